@@ -1,0 +1,153 @@
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::{Error, Item, Random, Result, Study, ensure};
+
+pub type Conditions = BTreeMap<String, String>;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Form {
+    pub id: String,
+    pub set: String,
+    #[serde(default)]
+    pub conditions: Conditions,
+    pub questions: Vec<Slot>,
+}
+
+/// One position on a form.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "write a question's id, a list of ids, or { question = \"ID\", with = { … } }")]
+pub enum Slot {
+    Question(String),
+    Pool(Vec<String>),
+    /// A question whose generator gets these settings in place of its own.
+    Fixed {
+        question: String,
+        with: Map<String, Value>,
+    },
+}
+
+impl Slot {
+    pub fn question_ids(&self) -> &[String] {
+        match self {
+            Self::Question(question) | Self::Fixed { question, .. } => {
+                std::slice::from_ref(question)
+            }
+            Self::Pool(pool) => pool,
+        }
+    }
+}
+
+impl Study {
+    pub fn form(&self, id: &str) -> Result<&Form> {
+        self.forms
+            .iter()
+            .find(|form| form.id == id)
+            .ok_or_else(|| Error::new(format!("there is no form `{id}`")))
+    }
+
+    /// The names of the form sets, in the order of the file.
+    pub fn form_sets(&self) -> Vec<&str> {
+        let mut sets = Vec::new();
+        for form in &self.forms {
+            if !sets.contains(&form.set.as_str()) {
+                sets.push(form.set.as_str());
+            }
+        }
+        sets
+    }
+
+    /// The forms of `set` that meet all of `conditions`; there is at least one.
+    pub fn forms_matching(&self, set: &str, conditions: &Conditions) -> Result<Vec<&Form>> {
+        let sets = self.form_sets();
+        ensure(sets.contains(&set), || {
+            format!("there is no form set `{set}`; this study has {}", sets.join(", "))
+        })?;
+        self.check_conditions(conditions)?;
+        let meets = |form: &Form| {
+            conditions.iter().all(|(name, value)| form.conditions.get(name) == Some(value))
+        };
+        let forms: Vec<&Form> =
+            self.forms.iter().filter(|form| form.set == set && meets(form)).collect();
+        ensure(!forms.is_empty(), || {
+            format!("no form of the set `{set}` has the conditions {conditions:?}")
+        })?;
+        Ok(forms)
+    }
+
+    pub(crate) fn check_conditions(&self, conditions: &Conditions) -> Result<()> {
+        for (name, value) in conditions {
+            let Some(values) = self.conditions.get(name) else {
+                let known: Vec<_> = self.conditions.keys().collect();
+                return Err(Error::new(format!(
+                    "there is no condition `{name}`; this study has {known:?}"
+                )));
+            };
+            ensure(values.contains_key(value), || {
+                format!(
+                    "`{name}` cannot be `{value}`; its values are {:?}",
+                    values.keys().collect::<Vec<_>>()
+                )
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The items of one attempt. The same seed always gives the same items.
+    pub fn draw(&self, form: &Form, seed: u64) -> Result<Vec<Item>> {
+        let draw_slot = |(slot, position): (&Slot, u64)| {
+            let id = Random::new(Random::derive(seed, "pool", position))
+                .choose(slot.question_ids())
+                .ok_or_else(|| Error::new("a list of questions to draw from is empty"))?;
+            let question = self.question(id)?;
+            let settings = match slot {
+                Slot::Fixed { with, .. } => with,
+                _ => &question.with,
+            };
+            Item::generate(self, question, settings, Random::derive(seed, "item", position))
+        };
+        form.questions.iter().zip(0..).map(draw_slot).collect()
+    }
+}
+
+/// Gives each session of a run its form and seed. Conditions take turns, and within each the
+/// forms come in shuffled blocks, so that any number of sessions is as even as it can be.
+pub struct SessionPlan<'a> {
+    forms_by_conditions: Vec<Vec<&'a Form>>,
+    seed: u64,
+}
+
+impl<'a> SessionPlan<'a> {
+    pub fn new(study: &'a Study, set: &str, conditions: &Conditions, seed: u64) -> Result<Self> {
+        let mut groups: BTreeMap<&Conditions, Vec<&Form>> = BTreeMap::new();
+        for form in study.forms_matching(set, conditions)? {
+            groups.entry(&form.conditions).or_default().push(form);
+        }
+        Ok(Self { forms_by_conditions: groups.into_values().collect(), seed })
+    }
+
+    pub fn session(&self, index: u64) -> (&'a Form, u64) {
+        let groups = self.forms_by_conditions.len() as u64;
+        let (group, round) = (index % groups, index / groups);
+        let mut block = self.forms_by_conditions[group as usize].clone();
+        let size = block.len() as u64;
+        Random::new(Random::derive(self.seed, "block", round / size * groups + group))
+            .shuffle(&mut block);
+        (block[(round % size) as usize], Random::derive(self.seed, "session", index))
+    }
+
+    /// How many questions the first `sessions` sessions ask in all.
+    pub fn turns(&self, sessions: u64) -> u64 {
+        let mut lengths =
+            self.forms_by_conditions.iter().flatten().map(|form| form.questions.len() as u64);
+        let first = lengths.next().unwrap_or_default();
+        if lengths.all(|length| length == first) {
+            return first * sessions;
+        }
+        (0..sessions).map(|index| self.session(index).0.questions.len() as u64).sum()
+    }
+}

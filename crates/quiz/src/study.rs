@@ -1,0 +1,243 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Conditions, Error, Form, Result, Rubric, Score, ensure, template, validate};
+
+pub const STUDY_FILE_LIMIT: usize = 5 * 1024 * 1024;
+
+/// A study file, parsed and checked. `docs/study-files.md` describes each field.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Study {
+    pub name: String,
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    pub consent: String,
+    /// The form set that people take, and models unless told otherwise.
+    pub default_forms: String,
+    pub system_prompt: Option<String>,
+    #[serde(default)]
+    pub skipped: SkipRule,
+    /// Condition, then value, then the words that respondents read for it.
+    #[serde(default)]
+    pub conditions: BTreeMap<String, BTreeMap<String, String>>,
+    #[serde(default)]
+    pub background: Vec<BackgroundQuestion>,
+    pub self_rating: Option<SelfRating>,
+    pub feedback: Option<String>,
+    #[serde(default)]
+    pub exclusions: Vec<ExclusionRule>,
+    pub levels: Vec<Level>,
+    pub rubrics: BTreeMap<String, Rubric>,
+    #[serde(default)]
+    pub tags: Vec<Tag>,
+    #[serde(default)]
+    pub programs: BTreeMap<String, String>,
+    pub questions: Vec<Question>,
+    pub forms: Vec<Form>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SkipRule {
+    #[default]
+    LowestScore,
+    LeftOut,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BackgroundQuestion {
+    pub id: String,
+    pub prompt: String,
+    pub kind: BackgroundKind,
+    #[serde(default)]
+    pub choices: Vec<Choice>,
+    /// The chosen value names the respondent's population, so an answer is required.
+    #[serde(default)]
+    pub sets_population: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BackgroundKind {
+    Choice,
+    Text,
+    Count,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+}
+
+/// People are assigned a value of `condition`, rate their knowledge of it, and only then get a form.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SelfRating {
+    pub condition: String,
+    pub prompt: String,
+    pub steps: Vec<String>,
+    #[serde(default)]
+    pub reroutes: Vec<Reroute>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reroute {
+    pub from: String,
+    pub to: String,
+    pub at_most: u32,
+}
+
+impl SelfRating {
+    /// Where someone goes who rated `value` at `step`, counted from 1.
+    pub fn reroute(&self, value: &str, step: u32) -> Option<&str> {
+        self.reroutes
+            .iter()
+            .find(|reroute| reroute.from == value && step <= reroute.at_most)
+            .map(|reroute| reroute.to.as_str())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExclusionRule {
+    pub reason: String,
+    pub when: ExclusionTest,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExclusionTest {
+    SelfRatingAtMost(u32),
+    ShareAnsweredBelow(Score),
+}
+
+impl ExclusionTest {
+    pub fn excludes(self, self_rating: Option<u32>, answered: usize, asked: usize) -> bool {
+        match self {
+            Self::SelfRatingAtMost(limit) => self_rating.is_some_and(|step| step <= limit),
+            Self::ShareAnsweredBelow(share) => {
+                Score::fraction(answered as i64, asked as i64).unwrap_or_default() < share
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Level {
+    pub id: String,
+    pub name: String,
+    #[serde(default)]
+    pub description: String,
+}
+
+impl Level {
+    /// The level that pools every other.
+    pub const ALL: &str = "all";
+
+    /// Tracks such as `4a` and `4b` are also reported together, as `4`.
+    pub fn pool_of(id: &str) -> Option<&str> {
+        id.strip_suffix(|track: char| track.is_ascii_lowercase())
+            .filter(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tag {
+    pub id: String,
+    pub description: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    pub id: String,
+    pub level: String,
+    pub rubric: String,
+    #[serde(default)]
+    pub input: Input,
+    pub prompt: String,
+    pub reference: String,
+    #[serde(default)]
+    pub notes: String,
+    pub key: Option<Value>,
+    pub generator: Option<String>,
+    #[serde(default)]
+    pub with: Map<String, Value>,
+    pub checker: Option<String>,
+    #[serde(default)]
+    pub params: Map<String, Value>,
+}
+
+/// The kind of box that a person answers in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Input {
+    #[default]
+    Text,
+    Code,
+}
+
+impl Study {
+    pub fn parse(source: &str) -> Result<Self> {
+        ensure(source.len() <= STUDY_FILE_LIMIT, || "a study file may be at most 5 MB".into())?;
+        // Editors on Windows add both, and neither may change a prompt.
+        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let study: Self = toml::from_str(&source).map_err(|error| Error::new(error.to_string()))?;
+        validate::check(&study)?;
+        Ok(study)
+    }
+
+    pub fn question(&self, id: &str) -> Result<&Question> {
+        self.questions
+            .iter()
+            .find(|question| question.id == id)
+            .ok_or_else(|| Error::new(format!("there is no question `{id}`")))
+    }
+
+    pub fn level(&self, id: &str) -> Option<&Level> {
+        self.levels.iter().find(|level| level.id == id)
+    }
+
+    /// The lowest and highest score, which all of a study's rubrics share.
+    pub fn score_range(&self) -> (Score, Score) {
+        self.rubrics.values().next().map(Rubric::range).unwrap_or_default()
+    }
+
+    pub fn population_question(&self) -> Option<&BackgroundQuestion> {
+        self.background.iter().find(|question| question.sets_population)
+    }
+
+    pub fn condition_label<'a>(&'a self, condition: &str, value: &'a str) -> &'a str {
+        self.conditions
+            .get(condition)
+            .and_then(|labels| labels.get(value))
+            .map_or(value, |label| label)
+    }
+
+    pub fn system_prompt_for(&self, conditions: &Conditions) -> Result<Option<String>> {
+        let values = self.labels(conditions);
+        self.system_prompt.as_deref().map(|prompt| template::render(prompt, &values)).transpose()
+    }
+
+    pub fn self_rating_prompt(&self, rating: &SelfRating, value: &str) -> Result<String> {
+        let conditions = Conditions::from([(rating.condition.clone(), value.to_owned())]);
+        template::render(&rating.prompt, &self.labels(&conditions))
+    }
+
+    fn labels(&self, conditions: &Conditions) -> Map<String, Value> {
+        conditions
+            .iter()
+            .map(|(name, value)| (name.clone(), self.condition_label(name, value).into()))
+            .collect()
+    }
+}

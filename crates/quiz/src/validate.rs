@@ -1,0 +1,170 @@
+//! Finds, when a study is read, every fault that would otherwise surface in front of a class.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    BackgroundKind, Conditions, ExclusionTest, Item, Level, Result, Rubric, Score, Slot, Study,
+    ensure,
+};
+
+/// Conditions, background questions and axes become export columns beside these.
+const RESERVED_COLUMNS: &str = "answer answer_id ci_high ci_low comment difference excluded \
+    exclusion_reason failed family feedback finished form form_set grader kind level mean method n \
+    n_a n_b not_asked not_reached p p_holm paired population population_a population_b prompt \
+    provisional question respondent rubric_version same_questions score score_source self_rating \
+    simulated skipped source state study_version superseded tags time ungraded unit";
+
+pub fn check(study: &Study) -> Result<()> {
+    check_ids("study name", [&study.name])?;
+    check_ids("level", study.levels.iter().map(|level| &level.id))?;
+    check_ids("question", study.questions.iter().map(|question| &question.id))?;
+    check_ids("form", study.forms.iter().map(|form| &form.id))?;
+    check_ids("tag", study.tags.iter().map(|tag| &tag.id))?;
+    check_columns(
+        study.conditions.keys().chain(study.background.iter().map(|question| &question.id)),
+    )?;
+    check_levels(study)?;
+    check_rubrics(study)?;
+    check_background(study)?;
+    check_questions(study)?;
+    check_forms(study)?;
+    check_self_rating(study)
+}
+
+fn check_ids<'a>(kind: &str, ids: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for id in ids {
+        let plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        ensure(plain && (1..=64).contains(&id.len()), || {
+            format!("the {kind} `{id}` must be 1 to 64 letters, digits, `-` or `_`")
+        })?;
+        ensure(seen.insert(id), || format!("the {kind} `{id}` is defined twice"))?;
+    }
+    Ok(())
+}
+
+fn check_columns<'a>(names: impl Iterator<Item = &'a String> + Clone) -> Result<()> {
+    check_ids("name", names.clone())?;
+    for name in names {
+        ensure(RESERVED_COLUMNS.split_whitespace().all(|column| column != name), || {
+            format!("`{name}` is already a column of the exported tables; choose another name")
+        })?;
+    }
+    Ok(())
+}
+
+fn check_levels(study: &Study) -> Result<()> {
+    let pools = study.levels.iter().filter_map(|level| Level::pool_of(&level.id));
+    for pool in pools.chain([Level::ALL]) {
+        ensure(study.level(pool).is_none(), || {
+            format!("the level `{pool}` clashes with the pooled level of that name; rename it")
+        })?;
+    }
+    Ok(())
+}
+
+fn check_rubrics(study: &Study) -> Result<()> {
+    for (name, rubric) in &study.rubrics {
+        let (low, high) = rubric.range();
+        ensure(low < high, || format!("the rubric `{name}` needs at least two different scores"))?;
+        let (study_low, study_high) = study.score_range();
+        ensure((low, high) == (study_low, study_high), || {
+            format!(
+                "the rubric `{name}` runs from {low} to {high} but another from {study_low} to \
+                 {study_high}; levels are pooled, so all rubrics need the same range"
+            )
+        })?;
+        if let Rubric::Axes(axes) = rubric {
+            check_columns(axes.iter().map(|axis| &axis.id))?;
+            ensure(axes.iter().all(|axis| axis.weight > Score::from(0)), || {
+                format!("every axis of the rubric `{name}` needs a weight above 0")
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn check_background(study: &Study) -> Result<()> {
+    for question in &study.background {
+        let is_choice = question.kind == BackgroundKind::Choice;
+        ensure(is_choice != question.choices.is_empty(), || {
+            format!(
+                "background `{}`: `choices` goes with kind = \"choice\", and only with it",
+                question.id
+            )
+        })?;
+        ensure(is_choice || !question.sets_population, || {
+            format!("background `{}`: only a choice can set the population", question.id)
+        })?;
+    }
+    ensure(study.background.iter().filter(|question| question.sets_population).count() <= 1, || {
+        "only one background question can set the population".into()
+    })
+}
+
+fn check_questions(study: &Study) -> Result<()> {
+    for question in &study.questions {
+        ensure(study.level(&question.level).is_some(), || {
+            format!("question `{}`: there is no level `{}`", question.id, question.level)
+        })?;
+        ensure(study.rubrics.contains_key(&question.rubric), || {
+            format!("question `{}`: there is no rubric `{}`", question.id, question.rubric)
+        })?;
+        Item::generate(study, question, &question.with, 0)?;
+    }
+    Ok(())
+}
+
+fn check_forms(study: &Study) -> Result<()> {
+    study
+        .forms_matching(&study.default_forms, &Conditions::new())
+        .map_err(|error| error.within("default_forms"))?;
+    for form in &study.forms {
+        let check_form = || {
+            ensure(!form.questions.is_empty(), || "it has no questions".into())?;
+            study.check_conditions(&form.conditions)?;
+            for id in form.questions.iter().flat_map(Slot::question_ids) {
+                study.question(id)?;
+            }
+            study
+                .system_prompt_for(&form.conditions)
+                .map_err(|error| error.within("system_prompt"))?;
+            study.draw(form, 0)
+        };
+        check_form().map_err(|error| error.within(format_args!("form `{}`", form.id)))?;
+    }
+    Ok(())
+}
+
+fn check_self_rating(study: &Study) -> Result<()> {
+    let Some(rating) = &study.self_rating else {
+        let uses_rating = study
+            .exclusions
+            .iter()
+            .any(|rule| matches!(rule.when, ExclusionTest::SelfRatingAtMost(_)));
+        return ensure(!uses_rating, || {
+            "an exclusion uses the self-rating, but there is no [self_rating]".into()
+        });
+    };
+    let check_rating = || {
+        ensure(rating.steps.len() >= 2, || "it needs at least two steps".into())?;
+        let values =
+            study.conditions.get(&rating.condition).into_iter().flat_map(|labels| labels.keys());
+        ensure(values.clone().next().is_some(), || {
+            format!("there is no condition `{}`", rating.condition)
+        })?;
+        for value in
+            values.chain(rating.reroutes.iter().flat_map(|reroute| [&reroute.from, &reroute.to]))
+        {
+            let conditions = Conditions::from([(rating.condition.clone(), value.clone())]);
+            study.forms_matching(&study.default_forms, &conditions)?;
+            study.self_rating_prompt(rating, value)?;
+        }
+        let chained = rating
+            .reroutes
+            .iter()
+            .any(|first| rating.reroutes.iter().any(|next| next.from == first.to));
+        ensure(!chained, || "a reroute may not lead to a value that is itself rerouted".into())
+    };
+    check_rating().map_err(|error| error.within("self_rating"))
+}
