@@ -1,0 +1,9 @@
+//! Intervals and tests for small samples of bounded scores. `docs/statistics.md` gives the formulas.
+
+mod holm;
+mod interval;
+mod permutation;
+
+pub use holm::holm;
+pub use interval::{Estimate, bounded_interval, difference};
+pub use permutation::permutation_p;
