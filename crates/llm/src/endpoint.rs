@@ -1,0 +1,72 @@
+use std::fmt;
+
+use url::{Host, Url};
+
+pub const OPENAI_BASE_URL: &str = "https://api.openai.com/v1";
+
+/// A provider's base URL, known to be usable and to hold no password.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Endpoint(Url);
+
+impl Endpoint {
+    pub fn parse(base_url: &str) -> Result<Self, String> {
+        let mut url = Url::parse(base_url.trim())
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or("The base URL must be a web address, such as http://localhost:11434/v1.")?;
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err(
+                "The base URL is stored and shown, so it may not hold a name or password.".into()
+            );
+        }
+        let path = url.path().trim_end_matches('/').to_owned();
+        url.set_path(&path);
+        url.set_fragment(None);
+        Ok(Self(url))
+    }
+
+    pub fn is_openai(&self) -> bool {
+        self.0.host_str() == Some("api.openai.com")
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        match self.0.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        }
+    }
+
+    /// Keeps the base's query, which Azure needs.
+    pub(crate) fn route(&self, route: &str) -> Url {
+        let mut url = self.0.clone();
+        url.set_path(&format!("{}/{route}", self.0.path().trim_end_matches('/')));
+        url
+    }
+}
+
+impl fmt::Display for Endpoint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// A secret. It has no `Debug` or `Display`, so it cannot slip into a log.
+#[derive(Clone)]
+pub struct ApiKey(String);
+
+impl ApiKey {
+    pub fn new(key: &str) -> Option<Self> {
+        Some(key.trim()).filter(|key| !key.is_empty()).map(|key| Self(key.to_owned()))
+    }
+
+    pub(crate) fn expose(&self) -> &str {
+        &self.0
+    }
+
+    /// Some servers quote the key that they refuse. Placeholders such as `x` are left alone,
+    /// since hiding those would garble the message.
+    pub(crate) fn redact(&self, text: &str) -> String {
+        if self.0.len() < 6 { text.to_owned() } else { text.replace(&self.0, "[key]") }
+    }
+}
