@@ -1,0 +1,56 @@
+//! One respondent going through one form. People and models share these tables.
+
+mod answering;
+mod edit;
+mod person;
+mod places;
+pub(crate) mod store;
+pub mod transcript;
+
+pub use answering::{Move, Posed, question, save_answer, save_feedback, unanswered};
+pub use edit::{ANSWER_LIMIT, Edit, Saved};
+pub use person::{Attempt, Welcome, begin, begin_preview, find, rate, save_background, welcome};
+
+use crate::time::{HOUR, Millis};
+
+/// After this long without activity, an attempt's place is given out again and its answers go to
+/// the graders. The person can still come back.
+pub(crate) const ABANDONED_AFTER: Millis = 3 * HOUR;
+
+words! {
+    Stage {
+        Background = "background",
+        SelfRating = "self_rating",
+        Questions = "questions",
+        Finished = "finished",
+        /// A model session that waits for its failed turn to be retried.
+        Failed = "failed",
+    }
+}
+
+words! {
+    AnswerState {
+        Answered = "answered",
+        Skipped = "skipped",
+        Truncated = "truncated",
+        Refused = "refused",
+        Failed = "failed",
+        NotReached = "not_reached",
+        NotAsked = "not_asked",
+    }
+}
+
+impl AnswerState {
+    /// Truncated and refused replies are graded too: dropping them would flatter the model.
+    pub fn is_gradable(self) -> bool {
+        matches!(self, Self::Answered | Self::Truncated | Self::Refused)
+    }
+}
+
+words! {
+    RespondentKind {
+        Person = "person",
+        Model = "model",
+        Imported = "imported",
+    }
+}

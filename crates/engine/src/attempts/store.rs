@@ -1,0 +1,150 @@
+//! The writes that people's attempts and model sessions have in common.
+
+use quiz::{Form, Item};
+
+use super::{RespondentKind, Stage};
+use crate::db::{Transaction, json, sql};
+use crate::time::Millis;
+use crate::{Result, token};
+
+pub struct NewAttempt<'a> {
+    pub study_id: i64,
+    pub version_id: i64,
+    pub origin: Origin<'a>,
+    pub population: Option<&'a str>,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    Person { token: &'a str, is_preview: bool },
+    Session { run_id: i64, index: u64 },
+}
+
+pub async fn insert(
+    transaction: &mut Transaction,
+    new: NewAttempt<'_>,
+    now: Millis,
+) -> Result<i64> {
+    let (kind, token_hash, is_preview, run_id, index) = match new.origin {
+        Origin::Person { token, is_preview } => {
+            (RespondentKind::Person, Some(token::hash(token)), is_preview, None, None)
+        }
+        Origin::Session { run_id, index } => {
+            (RespondentKind::Model, None, false, Some(run_id), Some(index as i64))
+        }
+    };
+    let respondent = sql(
+        "INSERT INTO respondents (study_id, kind, population) VALUES ($1, $2, $3) RETURNING id",
+    )
+    .bind(new.study_id)
+    .bind(kind)
+    .bind(new.population)
+    .one(&mut *transaction)
+    .await?;
+    sql("INSERT INTO attempts (respondent_id, study_id, study_version_id, token_hash, is_preview,
+                               run_id, session_index, seed, stage, started_at, last_active_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10) RETURNING id")
+    .bind(respondent.get::<i64>("id")?)
+    .bind(new.study_id)
+    .bind(new.version_id)
+    .bind(token_hash.as_deref())
+    .bind(is_preview)
+    .bind(run_id)
+    .bind(index)
+    .bind(new.seed as i64)
+    .bind(Stage::Background)
+    .bind(now)
+    .one(transaction)
+    .await?
+    .get("id")
+}
+
+/// Stores the form's items with an empty answer for each, whose ids it returns.
+pub async fn hand_out(
+    transaction: &mut Transaction,
+    study_id: i64,
+    attempt_id: i64,
+    form: &Form,
+    items: &[Item],
+) -> Result<Vec<i64>> {
+    sql("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4")
+        .bind(&form.set)
+        .bind(&form.id)
+        .bind(json(&form.conditions)?)
+        .bind(attempt_id)
+        .run(transaction)
+        .await?;
+    let mut answer_ids = Vec::new();
+    for (position, item) in (1_i64..).zip(items) {
+        let item_id = item_id(transaction, study_id, item).await?;
+        let answer =
+            sql("INSERT INTO answers (attempt_id, position, item_id, blind_id, state, text)
+                          VALUES ($1, $2, $3, $4, 'not_reached', '') RETURNING id")
+            .bind(attempt_id)
+            .bind(position)
+            .bind(item_id)
+            .bind(token::random_id())
+            .one(&mut *transaction)
+            .await?;
+        answer_ids.push(answer.get("id")?);
+    }
+    Ok(answer_ids)
+}
+
+pub async fn set_stage(
+    transaction: &mut Transaction,
+    attempt_id: i64,
+    stage: Stage,
+    now: Millis,
+) -> Result<()> {
+    sql("UPDATE attempts SET stage = $1, last_active_at = $2 WHERE id = $3")
+        .bind(stage)
+        .bind(now)
+        .bind(attempt_id)
+        .run(transaction)
+        .await
+        .map(drop)
+}
+
+pub async fn set_background(
+    transaction: &mut Transaction,
+    attempt_id: i64,
+    population: &str,
+    background: &std::collections::BTreeMap<String, String>,
+) -> Result<()> {
+    sql("UPDATE respondents SET population = $1, background = $2
+         WHERE id = (SELECT respondent_id FROM attempts WHERE id = $3)")
+    .bind(population)
+    .bind(json(background)?)
+    .bind(attempt_id)
+    .run(transaction)
+    .await
+    .map(drop)
+}
+
+async fn item_id(transaction: &mut Transaction, study_id: i64, item: &Item) -> Result<i64> {
+    let content = json(item)?;
+    let content_hash = token::hash(&content);
+    let stored = || {
+        sql("SELECT id FROM items WHERE study_id = $1 AND content_hash = $2")
+            .bind(study_id)
+            .bind(&content_hash)
+    };
+    if let Some(row) = stored().optional(&mut *transaction).await? {
+        return row.get("id");
+    }
+    // Two transactions that added the same items in different orders would deadlock.
+    transaction.lock(&format!("items of study {study_id}")).await?;
+    sql("INSERT INTO items (study_id, content_hash, question, level, pairing_key, content)
+         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (study_id, content_hash) DO NOTHING")
+    .bind(study_id)
+    .bind(&content_hash)
+    .bind(&item.question)
+    .bind(&item.level)
+    .bind(item.pairing_key())
+    .bind(content)
+    .run(transaction)
+    .await?;
+    stored().one(transaction).await?.get("id")
+}

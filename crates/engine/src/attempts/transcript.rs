@@ -1,0 +1,188 @@
+//! What researchers can read of attempts: lists of them, and each one in full.
+
+use std::collections::BTreeMap;
+
+use quiz::{Item, Score};
+
+use super::{AnswerState, RespondentKind, Stage};
+use crate::access::{Caller, Role, authorize};
+use crate::db::{Row, sql};
+use crate::grading::{self, Grade};
+use crate::time::Millis;
+use crate::{Engine, Error, Result, studies};
+
+pub const PAGE_SIZE: i64 = 20;
+
+pub struct Summary {
+    pub id: i64,
+    pub respondent: i64,
+    pub kind: RespondentKind,
+    pub population: Option<String>,
+    pub form: Option<String>,
+    pub stage: Stage,
+    pub answered: i64,
+    pub started_at: Millis,
+}
+
+pub struct Transcript {
+    pub summary: Summary,
+    pub run_id: Option<i64>,
+    pub study_version: i64,
+    pub system_prompt: Option<String>,
+    pub background: BTreeMap<String, String>,
+    pub self_ratings: BTreeMap<String, u32>,
+    pub feedback: String,
+    pub turns: Vec<Turn>,
+}
+
+pub struct Turn {
+    pub item: Item,
+    pub state: AnswerState,
+    pub text: String,
+    pub score: Option<Score>,
+    /// The newest model call beneath the answer.
+    pub sample: Option<Sample>,
+}
+
+pub struct Sample {
+    pub returned_model: Option<String>,
+    pub reasoning: Option<String>,
+    pub input_tokens: Option<i64>,
+    pub output_tokens: Option<i64>,
+    pub duration_ms: i64,
+    pub error: Option<String>,
+}
+
+pub struct Turnout {
+    pub started: i64,
+    pub finished: i64,
+}
+
+/// How many people have consented, and how many of them finished.
+pub async fn turnout(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Turnout> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    let row =
+        sql("SELECT COUNT(*) AS started, COUNT(*) FILTER (WHERE stage = 'finished') AS finished
+                   FROM attempts WHERE study_id = $1 AND run_id IS NULL AND NOT is_preview")
+        .bind(study.id)
+        .one(&engine.db)
+        .await?;
+    Ok(Turnout { started: row.get("started")?, finished: row.get("finished")? })
+}
+
+/// A page of a run's sessions, or with no run of people's attempts: newest first, older than `before`.
+pub async fn list(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    run_id: Option<i64>,
+    before: Option<i64>,
+) -> Result<Vec<Summary>> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    let rows = sql("SELECT attempts.id, respondent_id, kind, population, form, stage, started_at,
+                           (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id
+                            AND state IN ('answered', 'truncated', 'refused')) AS answered
+                    FROM attempts JOIN respondents ON respondents.id = respondent_id
+                    WHERE attempts.study_id = $1 AND NOT is_preview AND COALESCE(run_id, 0) = $2 AND attempts.id < $3
+                    ORDER BY attempts.id DESC LIMIT $4")
+    .bind(study.id)
+    .bind(run_id.unwrap_or(0))
+    .bind(before.unwrap_or(i64::MAX))
+    .bind(PAGE_SIZE)
+    .all(&engine.db)
+    .await?;
+    rows.iter().map(|row| summary(row, row.get("answered")?)).collect()
+}
+
+pub async fn read(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    attempt_id: i64,
+) -> Result<Transcript> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    let row = sql("SELECT attempts.id, respondent_id, kind, population, form, stage, started_at, run_id, number,
+                          study_version_id, conditions, background, self_ratings, feedback
+                   FROM attempts JOIN respondents ON respondents.id = respondent_id
+                   JOIN study_versions ON study_versions.id = study_version_id
+                   WHERE attempts.id = $1 AND attempts.study_id = $2 AND NOT is_preview")
+    .bind(attempt_id)
+    .bind(study.id)
+    .optional(&engine.db)
+    .await?
+    .ok_or_else(|| Error::NotFound("This study has no such attempt.".into()))?;
+    let turns = turns(engine, attempt_id).await?;
+    let run_id: Option<i64> = row.get("run_id")?;
+    let system_prompt = match run_id {
+        Some(_) => studies::definition(engine, row.get("study_version_id")?)
+            .await?
+            .system_prompt_for(&row.json("conditions")?)?,
+        None => None,
+    };
+    Ok(Transcript {
+        summary: summary(
+            &row,
+            turns.iter().filter(|turn| turn.state.is_gradable()).count() as i64,
+        )?,
+        run_id,
+        study_version: row.get("number")?,
+        system_prompt,
+        background: row.json("background")?,
+        self_ratings: row.json("self_ratings")?,
+        feedback: row.get("feedback")?,
+        turns,
+    })
+}
+
+async fn turns(engine: &Engine, attempt_id: i64) -> Result<Vec<Turn>> {
+    let rows = sql("SELECT answers.id, content, state, answers.text, returned_model, reasoning, input_tokens,
+                           output_tokens, duration_ms, error
+                    FROM answers JOIN items ON items.id = item_id
+                    LEFT JOIN samples ON samples.id = (SELECT MAX(id) FROM samples WHERE answer_id = answers.id)
+                    WHERE attempt_id = $1 ORDER BY position")
+    .bind(attempt_id)
+    .all(&engine.db)
+    .await?;
+    let mut turns = Vec::new();
+    for row in rows {
+        let grades = sql("SELECT grades.* FROM grades JOIN answers ON answers.id = answer_id
+                          WHERE answer_id = $1 AND answer_revision = revision ORDER BY grades.id")
+        .bind(row.get::<i64>("id")?)
+        .all(&engine.db)
+        .await?;
+        let grades = grades.iter().map(Grade::from_row).collect::<Result<Vec<_>>>()?;
+        turns.push(Turn {
+            item: row.json("content")?,
+            state: row.word("state")?,
+            text: row.get("text")?,
+            score: grading::final_score(&grades).map(|(score, _)| score),
+            sample: sample(&row)?,
+        });
+    }
+    Ok(turns)
+}
+
+fn sample(row: &Row) -> Result<Option<Sample>> {
+    let Some(duration_ms) = row.get("duration_ms")? else { return Ok(None) };
+    Ok(Some(Sample {
+        returned_model: row.get("returned_model")?,
+        reasoning: row.get("reasoning")?,
+        input_tokens: row.get("input_tokens")?,
+        output_tokens: row.get("output_tokens")?,
+        duration_ms,
+        error: row.get("error")?,
+    }))
+}
+
+fn summary(row: &Row, answered: i64) -> Result<Summary> {
+    Ok(Summary {
+        id: row.get("id")?,
+        respondent: row.get("respondent_id")?,
+        kind: row.word("kind")?,
+        population: row.get("population")?,
+        form: row.get("form")?,
+        stage: row.word("stage")?,
+        answered,
+        started_at: row.get("started_at")?,
+    })
+}

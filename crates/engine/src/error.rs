@@ -1,0 +1,56 @@
+/// Every message is a sentence for the user that names the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("{0}")]
+    NotFound(String),
+    /// The request was sound, but things have moved on.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("Your account may not do that. Ask the study's researcher, or an admin, for access.")]
+    Forbidden,
+    #[error("Too many tries. Wait five minutes, then try again.")]
+    Throttled,
+    #[error("The database failed: {0}")]
+    Database(sqlx::Error),
+    /// A fault of the program or of its stored data, not of the request.
+    #[error("{0}")]
+    Internal(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid(message.into())
+    }
+
+    pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
+        Self::Internal(cause.to_string())
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+impl From<quiz::Error> for Error {
+    fn from(error: quiz::Error) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Internal(format!("A stored value could not be read or written: {error}"))
+    }
+}
+
+pub(crate) fn ensure(holds: bool, problem: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::invalid(problem)) }
+}

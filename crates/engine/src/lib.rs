@@ -1,0 +1,72 @@
+//! Grasp's use cases, each in one module with its SQL. Pages and commands are thin callers of
+//! these functions, which take the caller's authority as an argument.
+
+#[macro_use]
+mod word;
+
+pub mod access;
+pub mod accounts;
+pub mod attempts;
+mod db;
+pub mod demo;
+mod error;
+pub mod export;
+pub mod grading;
+pub mod results;
+pub mod runs;
+pub mod studies;
+pub mod time;
+pub mod token;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+pub use db::Location;
+pub use error::{Error, Result};
+pub use {quiz, stats};
+
+/// The environment variables that provider keys and addresses are read from.
+pub type Environment = HashMap<String, String>;
+
+#[derive(Clone)]
+pub struct Engine {
+    db: db::Database,
+    environment: Arc<Environment>,
+    /// Parsed study files by version. A version never changes, so this cannot go stale.
+    definitions: Arc<Mutex<HashMap<i64, Arc<quiz::Study>>>>,
+    clock: time::Clock,
+}
+
+impl Engine {
+    /// Opens the database, creating and migrating it as needed.
+    pub async fn open(location: &Location, environment: Environment) -> Result<Self> {
+        Ok(Self {
+            db: db::Database::open(location).await?,
+            environment: Arc::new(environment),
+            definitions: Arc::default(),
+            clock: time::Clock::default(),
+        })
+    }
+
+    /// The same engine at a later time, for testing what expires.
+    pub fn later_by(&self, wait: std::time::Duration) -> Self {
+        Self { clock: self.clock.later_by(wait), ..self.clone() }
+    }
+
+    pub fn now(&self) -> time::Millis {
+        self.clock.now()
+    }
+
+    pub fn database_name(&self) -> &'static str {
+        self.db.name()
+    }
+
+    pub async fn check_health(&self) -> Result<()> {
+        db::sql("SELECT version FROM migrations").all(&self.db).await.map(drop)
+    }
+
+    /// Waits for writes in progress, and folds SQLite's log into its file.
+    pub async fn close(&self) {
+        self.db.close().await;
+    }
+}

@@ -1,0 +1,135 @@
+//! Keeps a run going. A lease in the run's row lets one process at a time do so.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures::{FutureExt, StreamExt, TryStreamExt, stream};
+use quiz::SessionPlan;
+
+use super::session::Sessions;
+use super::{Run, Status, load, pause_because, provider};
+use crate::db::sql;
+use crate::time::{Millis, SECOND};
+use crate::{Engine, Result, studies, token};
+
+const LEASE: Millis = 5 * SECOND;
+const HEARTBEAT: Duration = Duration::from_millis(500);
+
+/// Returns when the run has finished or paused. If another process is driving it, this waits, and
+/// takes over should that process die.
+pub async fn drive(engine: &Engine, run: &Run) -> Result<Run> {
+    loop {
+        drive_if_free(engine, run.id).await?;
+        let run = load(engine, run.id).await?;
+        if run.status != Status::Running {
+            return Ok(run);
+        }
+        tokio::time::sleep(HEARTBEAT).await;
+    }
+}
+
+/// A server's endless task: picks up new runs, and those that a crash left behind.
+pub async fn supervise(engine: Engine) {
+    loop {
+        let waiting = sql("SELECT id FROM runs WHERE status = 'running' AND driver = 'server' AND lease_until < $1")
+            .bind(engine.now())
+            .all(&engine.db)
+            .await;
+        match waiting
+            .and_then(|rows| rows.iter().map(|row| row.get("id")).collect::<Result<Vec<i64>>>())
+        {
+            Ok(ids) => {
+                for id in ids {
+                    let engine = engine.clone();
+                    tokio::spawn(async move {
+                        if let Err(error) = drive_if_free(&engine, id).await {
+                            tracing::error!("run {id} will be tried again: {error}");
+                        }
+                    });
+                }
+            }
+            Err(error) => tracing::error!("waiting runs could not be listed: {error}"),
+        }
+        tokio::time::sleep(HEARTBEAT).await;
+    }
+}
+
+async fn drive_if_free(engine: &Engine, id: i64) -> Result<()> {
+    let holder = token::new();
+    let claimed = sql("UPDATE runs SET lease_holder = $1, lease_until = $2 WHERE id = $3 AND status = 'running' AND lease_until < $4")
+        .bind(&holder)
+        .bind(engine.now() + LEASE)
+        .bind(id)
+        .bind(engine.now())
+        .commit(&engine.db)
+        .await?;
+    if claimed == 0 {
+        return Ok(());
+    }
+    let run = load(engine, id).await?;
+    let stopping = AtomicBool::new(false);
+    tokio::select! {
+        outcome = run_sessions(engine, &run, &stopping) => outcome?,
+        lost = hold_lease(engine, id, &holder, &stopping) => return lost,
+    }
+    // The rows decide, since failed sessions may have been queued again in the meantime.
+    sql("UPDATE runs SET lease_until = 0, status = CASE
+             WHEN (SELECT COUNT(*) FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')) = $2
+             THEN 'finished' ELSE status END
+         WHERE id = $1 AND lease_holder = $3")
+    .bind(id)
+    .bind(run.plan.sessions as i64)
+    .bind(holder)
+    .commit(&engine.db)
+    .await
+    .map(drop)
+}
+
+/// Renews the lease and passes on a pause. Returns only if another process has taken over.
+async fn hold_lease(engine: &Engine, id: i64, holder: &str, stopping: &AtomicBool) -> Result<()> {
+    loop {
+        tokio::time::sleep(HEARTBEAT).await;
+        let mut transaction = engine.db.begin().await?;
+        let renewed = sql(
+            "UPDATE runs SET lease_until = $1 WHERE id = $2 AND lease_holder = $3 RETURNING status",
+        )
+        .bind(engine.now() + LEASE)
+        .bind(id)
+        .bind(holder)
+        .optional(&mut transaction)
+        .await?;
+        transaction.commit().await?;
+        let Some(row) = renewed else { return Ok(()) };
+        if row.word::<Status>("status")? != Status::Running {
+            stopping.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Result<()> {
+    let connection = match provider::connect(engine, &run.plan) {
+        Ok(connection) => connection,
+        Err(problem) => return pause_because(engine, run.id, &problem.to_string()).await,
+    };
+    let ended = sql(
+        "SELECT session_index FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')",
+    )
+    .bind(run.id)
+    .all(&engine.db)
+    .await?
+    .iter()
+    .map(|row| row.get("session_index"))
+    .collect::<Result<HashSet<i64>>>()?;
+    let definition = studies::definition(engine, run.version_id).await?;
+    let plan = SessionPlan::new(&definition, &run.plan.forms, &run.plan.conditions, run.plan.seed)?;
+    let sessions = Sessions { engine, run, definition: &definition, plan, connection, stopping };
+    let waiting = (0..run.plan.sessions)
+        .filter(|&index| !ended.contains(&(index as i64)))
+        .take_while(|_| !stopping.load(Ordering::Relaxed));
+    stream::iter(waiting)
+        .map(Ok)
+        .try_for_each_concurrent(run.plan.concurrency, |index| sessions.go_through(index))
+        .boxed()
+        .await
+}

@@ -1,0 +1,248 @@
+//! Adding, versioning, opening and closing studies.
+
+use std::sync::Arc;
+
+use crate::access::{Caller, Role, authorize, role_in};
+use crate::accounts::members;
+use crate::db::{Transaction, json, sql};
+use crate::{Engine, Error, Result};
+
+/// A study at its newest version.
+#[derive(Debug, Clone)]
+pub struct Study {
+    pub(crate) id: i64,
+    pub(crate) version_id: i64,
+    pub name: String,
+    pub version: i64,
+    pub is_open: bool,
+    pub is_simulated: bool,
+    pub definition: Arc<quiz::Study>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Change {
+    Added,
+    Unchanged,
+    Updated,
+}
+
+impl Study {
+    /// Everything in a simulated study says so, down to the names of its populations.
+    pub(crate) fn population(&self, name: &str) -> String {
+        if self.is_simulated && !name.starts_with("simulated ") {
+            format!("simulated {name}")
+        } else {
+            name.to_owned()
+        }
+    }
+}
+
+/// Harmless when repeated. A changed definition is refused; `update` takes it.
+pub async fn add(engine: &Engine, caller: Caller<'_>, source: &str) -> Result<(Study, Change)> {
+    caller.require(Role::Researcher)?;
+    let definition = quiz::Study::parse(source)?;
+    let mut transaction = engine.db.begin().await?;
+    let created = insert(engine, &mut transaction, source, &definition, false).await?;
+    if let (Some(study), Caller::Account(account)) = (&created, caller) {
+        members::grant(&mut transaction, study.id, account.id, Role::Researcher).await?;
+    }
+    transaction.commit().await?;
+    if let Some(study) = created {
+        return Ok((study, Change::Added));
+    }
+    let study = authorize(engine, caller, &definition.name, Role::Researcher).await?;
+    if *study.definition != definition {
+        return Err(Error::Conflict(format!(
+            "The study {} exists with a different definition. Add --update to replace it; earlier answers keep their wording.",
+            study.name
+        )));
+    }
+    Ok((study, Change::Unchanged))
+}
+
+/// Adds the study, or gives it this definition. It gets a new version number if it has attempts.
+pub async fn update(engine: &Engine, caller: Caller<'_>, source: &str) -> Result<(Study, Change)> {
+    match add(engine, caller, source).await {
+        Err(Error::Conflict(_)) => {}
+        outcome => return outcome,
+    }
+    let definition = quiz::Study::parse(source)?;
+    let study = authorize(engine, caller, &definition.name, Role::Researcher).await?;
+    let mut transaction = engine.db.begin().await?;
+    transaction.lock(&format!("study {}", study.id)).await?;
+    let used = sql("SELECT COALESCE(MAX(number), 0) AS number FROM study_versions WHERE study_id = $1
+                    AND (id IN (SELECT study_version_id FROM attempts WHERE study_id = $1 AND NOT is_preview)
+                         OR id IN (SELECT study_version_id FROM runs WHERE study_id = $1))")
+    .bind(study.id)
+    .one(&mut transaction)
+    .await?
+    .get::<i64>("number")?;
+    if used > 0 && definition.score_range() != study.definition.score_range() {
+        return Err(Error::invalid(
+            "This study has attempts, so its range of scores cannot change. Give the new definition another name.",
+        ));
+    }
+    insert_version(engine, &mut transaction, study.id, used + 1, source, &definition).await?;
+    transaction.commit().await?;
+    Ok((find(engine, &study.name).await?, Change::Updated))
+}
+
+/// Adds and opens `algorithms` on a database's first start, and never again.
+pub async fn prepare_first_start(engine: &Engine) -> Result<()> {
+    let mut transaction = engine.db.begin().await?;
+    let first = sql("INSERT INTO settings (name, value) VALUES ('first_start', $1) ON CONFLICT (name) DO NOTHING")
+        .bind(crate::time::iso_8601(engine.now()))
+        .run(&mut transaction)
+        .await?;
+    if let (1, Some(source)) = (first, quiz::built_in_study("algorithms"))
+        && let Some(study) =
+            insert(engine, &mut transaction, source, &quiz::Study::parse(source)?, false).await?
+    {
+        sql("UPDATE studies SET is_open = TRUE WHERE id = $1")
+            .bind(study.id)
+            .run(&mut transaction)
+            .await?;
+    }
+    transaction.commit().await
+}
+
+/// The studies that the caller works on, with their role in each.
+pub async fn list(engine: &Engine, caller: Caller<'_>) -> Result<Vec<(Study, Role)>> {
+    let mut studies = Vec::new();
+    for row in sql("SELECT name FROM studies ORDER BY id").all(&engine.db).await? {
+        let study = find(engine, &row.get::<String>("name")?).await?;
+        if let Some(role) = role_in(engine, caller, &study).await? {
+            studies.push((study, role));
+        }
+    }
+    Ok(studies)
+}
+
+pub async fn set_open(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    is_open: bool,
+) -> Result<()> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    sql("UPDATE studies SET is_open = $1 WHERE id = $2")
+        .bind(is_open)
+        .bind(study.id)
+        .commit(&engine.db)
+        .await
+        .map(drop)
+}
+
+pub async fn source(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<String> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    version_source(engine, study.version_id).await
+}
+
+pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
+    let row =
+        sql("SELECT studies.id, is_open, is_simulated, study_versions.id AS version_id, number
+                   FROM studies JOIN study_versions ON study_id = studies.id
+                   WHERE name = $1 ORDER BY study_versions.id DESC LIMIT 1")
+        .bind(name)
+        .optional(&engine.db)
+        .await?
+        .ok_or_else(|| Error::NotFound(format!("There is no study named {name}.")))?;
+    let version_id = row.get("version_id")?;
+    Ok(Study {
+        id: row.get("id")?,
+        version_id,
+        name: name.to_owned(),
+        version: row.get("number")?,
+        is_open: row.get("is_open")?,
+        is_simulated: row.get("is_simulated")?,
+        definition: definition(engine, version_id).await?,
+    })
+}
+
+pub(crate) async fn definition(engine: &Engine, version_id: i64) -> Result<Arc<quiz::Study>> {
+    let cache = || engine.definitions.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    if let Some(definition) = cache().get(&version_id) {
+        return Ok(definition.clone());
+    }
+    let source = version_source(engine, version_id).await?;
+    let definition = Arc::new(quiz::Study::parse(&source).map_err(Error::internal)?);
+    cache().insert(version_id, definition.clone());
+    Ok(definition)
+}
+
+async fn version_source(engine: &Engine, version_id: i64) -> Result<String> {
+    sql("SELECT source FROM study_versions WHERE id = $1")
+        .bind(version_id)
+        .one(&engine.db)
+        .await?
+        .get("source")
+}
+
+/// Gives `None` if the name is taken.
+pub(crate) async fn insert(
+    engine: &Engine,
+    transaction: &mut Transaction,
+    source: &str,
+    definition: &quiz::Study,
+    is_simulated: bool,
+) -> Result<Option<Study>> {
+    let inserted = sql(
+        "INSERT INTO studies (name, is_open, is_simulated, created_at) VALUES ($1, FALSE, $2, $3)
+                        ON CONFLICT (name) DO NOTHING RETURNING id",
+    )
+    .bind(&definition.name)
+    .bind(is_simulated)
+    .bind(engine.now())
+    .optional(&mut *transaction)
+    .await?;
+    let Some(row) = inserted else { return Ok(None) };
+    let id = row.get("id")?;
+    Ok(Some(Study {
+        id,
+        version_id: insert_version(engine, transaction, id, 1, source, definition).await?,
+        name: definition.name.clone(),
+        version: 1,
+        is_open: false,
+        is_simulated,
+        definition: Arc::new(definition.clone()),
+    }))
+}
+
+async fn insert_version(
+    engine: &Engine,
+    transaction: &mut Transaction,
+    study_id: i64,
+    number: i64,
+    source: &str,
+    definition: &quiz::Study,
+) -> Result<i64> {
+    for (name, rubric) in &definition.rubrics {
+        let newest = newest_rubric(study_id, name).optional(&mut *transaction).await?;
+        let version = match newest {
+            Some(row) if row.json::<quiz::Rubric>("definition")? == *rubric => continue,
+            Some(row) => row.get::<i64>("version")? + 1,
+            None => 1,
+        };
+        sql("INSERT INTO rubrics (study_id, name, version, definition) VALUES ($1, $2, $3, $4)")
+            .bind(study_id)
+            .bind(name)
+            .bind(version)
+            .bind(json(rubric)?)
+            .run(transaction)
+            .await?;
+    }
+    sql("INSERT INTO study_versions (study_id, number, source, created_at) VALUES ($1, $2, $3, $4) RETURNING id")
+        .bind(study_id)
+        .bind(number)
+        .bind(source)
+        .bind(engine.now())
+        .one(transaction)
+        .await?
+        .get("id")
+}
+
+pub(crate) fn newest_rubric(study_id: i64, name: &str) -> crate::db::Query {
+    sql("SELECT id, version, definition FROM rubrics WHERE study_id = $1 AND name = $2 ORDER BY version DESC LIMIT 1")
+        .bind(study_id)
+        .bind(name)
+}

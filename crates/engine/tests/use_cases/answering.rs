@@ -1,0 +1,210 @@
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use engine::access::Caller::Operator;
+use engine::access::Role;
+use engine::attempts::{self, ANSWER_LIMIT, Edit, Move, Saved, Stage};
+use engine::export::TableName;
+use engine::studies::Change;
+use engine::{Engine, Error, grading, studies, token};
+use futures::future::join_all;
+
+use crate::lab::{Lab, STUDY, Student, source, typed};
+
+#[tokio::test]
+async fn saved_text_is_the_same_on_resume_for_the_grader_and_in_the_export() {
+    let text = "\n</textarea><b> 0<x<55 a*b*c &amp; {{x}} ');--\n    indented\n\t🙂 ";
+    let lab = Lab::new().await;
+    let student = Student::at_first_question(&lab.engine).await;
+    student.save(1, typed(&text.replace('\n', "\r\n"), 1, 1), Move::Stay).await.unwrap();
+
+    let restarted = Engine::open(&lab.location, Default::default()).await.unwrap();
+    let student = Student { engine: restarted, ..student };
+    assert_eq!(student.text(1).await, text);
+    student.finish(&[]).await;
+    let grader = lab.member("ta", Role::Grader).await;
+    let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
+    assert_eq!(grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap().text, text);
+    assert_eq!(lab.table(TableName::Answers).await[0]["answer"], text);
+}
+
+#[tokio::test]
+async fn every_request_can_be_sent_twice_at_once_and_again_later() {
+    let lab = Lab::new().await;
+    let student = Student { engine: lab.engine.clone(), token: token::new() };
+    for _ in 0..2 {
+        for begun in
+            join_all([(); 2].map(|()| attempts::begin(&lab.engine, STUDY, &student.token))).await
+        {
+            begun.unwrap();
+        }
+        join_all([(); 2].map(|()| student.introduce("doctoral", 5))).await;
+        join_all([(); 2].map(|()| student.finish(&["a", "b", "c", "d", "e"]))).await;
+    }
+    let answers = lab.table(TableName::Answers).await;
+    assert_eq!(
+        answers.iter().map(|row| row["answer"].as_str().unwrap()).collect::<String>(),
+        "abcde"
+    );
+    assert_eq!(lab.table(TableName::Respondents).await.len(), 1);
+}
+
+#[tokio::test]
+async fn neither_a_late_autosave_nor_an_untouched_tab_undoes_newer_text() {
+    let lab = Lab::new().await;
+    let student = Student::at_first_question(&lab.engine).await;
+    student.save(1, typed("the whole answer", 10, 16), Move::Forward).await.unwrap();
+    student.save(1, typed("the wh", 10, 6), Move::Stay).await.unwrap();
+    let untouched = Edit { base: Saved::default().fingerprint(), ..typed("", 9, 0) };
+    student.save(1, untouched, Move::Forward).await.unwrap();
+    assert_eq!(student.text(1).await, "the whole answer");
+
+    let base = Saved { text: "the whole answer".into(), ..Saved::default() }.fingerprint();
+    student.save(1, Edit { base, ..typed("", 11, 0) }, Move::Forward).await.unwrap();
+    assert_eq!(lab.table(TableName::Answers).await[0]["state"], "skipped");
+}
+
+#[tokio::test]
+async fn text_that_cannot_be_saved_is_refused_and_the_old_text_stays() {
+    let lab = Lab::new().await;
+    let student = Student::at_first_question(&lab.engine).await;
+    let longest = "x".repeat(ANSWER_LIMIT);
+    student.save(1, typed(&longest, 1, 1), Move::Stay).await.unwrap();
+    assert!(matches!(
+        student.save(1, typed(&format!("{longest}x"), 1, 2), Move::Stay).await,
+        Err(Error::TooLarge(_))
+    ));
+    assert!(matches!(student.save(6, typed("x", 1, 2), Move::Stay).await, Err(Error::NotFound(_))));
+
+    studies::set_open(&lab.engine, Operator, STUDY, false).await.unwrap();
+    assert!(matches!(
+        student.save(1, typed("closed", 1, 3), Move::Stay).await,
+        Err(Error::Conflict(_))
+    ));
+    assert!(attempts::begin(&lab.engine, STUDY, &token::new()).await.is_err());
+    studies::set_open(&lab.engine, Operator, STUDY, true).await.unwrap();
+    student.finish(&[]).await;
+    assert!(matches!(
+        student.save(1, typed("finished", 1, 4), Move::Stay).await,
+        Err(Error::Conflict(_))
+    ));
+    assert_eq!(student.text(1).await, longest);
+}
+
+#[tokio::test]
+async fn a_low_rating_of_flow_reroutes_to_euclid_once_however_often_it_is_sent() {
+    let lab = Lab::new().await;
+    let mut assigned = BTreeMap::new();
+    for _ in 0..2 {
+        let student = Student::consenting(&lab.engine).await;
+        student.give_background("master's").await;
+        assigned.insert(student.attempt().await.conditions["algorithm"].clone(), student);
+    }
+    let student = &assigned["flow"];
+    for _ in 0..2 {
+        attempts::rate(&lab.engine, &student.attempt().await, "flow", Some(3)).await.unwrap();
+    }
+    let attempt = student.attempt().await;
+    assert_eq!(
+        (attempt.stage, attempt.was_rerouted, attempt.conditions["algorithm"].as_str()),
+        (Stage::SelfRating, true, "euclid")
+    );
+    assert!(attempts::rate(&lab.engine, &attempt, "euclid", Some(7)).await.is_err());
+    attempts::rate(&lab.engine, &attempt, "euclid", Some(1)).await.unwrap();
+    assert!(
+        attempts::question(&lab.engine, &student.attempt().await, 1)
+            .await
+            .unwrap()
+            .prompt
+            .contains("Euclidean")
+    );
+}
+
+#[tokio::test]
+async fn previews_count_nowhere_and_abandoned_places_are_given_out_again() {
+    let lab = Lab::new().await;
+    for _ in 0..5 {
+        let preview = Student { engine: lab.engine.clone(), token: token::new() };
+        attempts::begin_preview(&lab.engine, Operator, STUDY, &preview.token).await.unwrap();
+        preview.introduce("doctoral", 6).await;
+        preview.finish(&["preview"; 5]).await;
+    }
+    assert!(
+        lab.table(TableName::Respondents).await.is_empty()
+            && lab.table(TableName::Answers).await.is_empty()
+    );
+    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap(), []);
+
+    // They stop at different points, so the blocks that they leave behind are uneven.
+    for abandoner in 0..6 {
+        let student = Student::consenting(&lab.engine).await;
+        if abandoner < 2 {
+            student.give_background("other").await
+        } else {
+            student.introduce("other", 5).await
+        }
+    }
+    let next_day = lab.engine.later_by(Duration::from_secs(24 * 3600));
+    join_all(
+        (0..30).map(async |_| Student::at_first_question(&next_day).await.finish(&["x"; 5]).await),
+    )
+    .await;
+
+    let mut finishers = BTreeMap::new();
+    for row in lab.table(TableName::Respondents).await.iter().filter(|row| row["finished"] == true)
+    {
+        *finishers.entry(row["form"].to_string()).or_insert(0) += 1;
+    }
+    assert_eq!(finishers.into_values().collect::<Vec<_>>(), [5; 6]);
+}
+
+#[tokio::test]
+async fn an_abandoned_place_goes_to_the_next_person_but_a_held_one_does_not() {
+    let lab = Lab::new().await;
+    let algorithm =
+        async |engine: &Engine| Student::at_first_question(engine).await.attempt().await.conditions;
+    let first = algorithm(&lab.engine).await;
+    for days in 1..8 {
+        assert_eq!(
+            algorithm(&lab.engine.later_by(Duration::from_secs(days * 24 * 3600))).await,
+            first
+        );
+    }
+    assert_ne!(algorithm(&lab.engine).await, first);
+}
+
+#[tokio::test]
+async fn editing_a_question_leaves_old_answers_with_the_wording_that_was_shown() {
+    let lab = Lab::new().await;
+    let edited = |words| source().replace("prompt = \"Use the", &format!("prompt = \"{words}"));
+    let (study, change) = studies::update(&lab.engine, Operator, &edited("Try the")).await.unwrap();
+    assert_eq!((study.version, change), (1, Change::Updated));
+    let early = Student::at_first_question(&lab.engine).await;
+    early.answer(&["early"]).await;
+
+    assert!(matches!(
+        studies::add(&lab.engine, Operator, &edited("Run the")).await,
+        Err(Error::Conflict(_))
+    ));
+    studies::update(&lab.engine, Operator, &edited("Run the")).await.unwrap();
+    assert_eq!(
+        studies::add(&lab.engine, Operator, &edited("Run the")).await.unwrap().1,
+        Change::Unchanged
+    );
+    Student::at_first_question(&lab.engine).await.answer(&["late"]).await;
+
+    assert!(
+        attempts::question(&lab.engine, &early.attempt().await, 2)
+            .await
+            .unwrap()
+            .prompt
+            .starts_with("Try the")
+    );
+    let answers = lab.table(TableName::Answers).await;
+    for (row, answer, version, wording) in
+        [(&answers[0], "early", 1, "Try the"), (&answers[5], "late", 2, "Run the")]
+    {
+        assert!(row["answer"] == answer && row["study_version"] == version, "{row}");
+        assert!(row["prompt"].as_str().unwrap().starts_with(wording));
+    }
+}

@@ -1,0 +1,182 @@
+//! A fresh database with the `algorithms` study, and shorthands for the people who use it.
+
+use std::collections::BTreeMap;
+
+use engine::access::Caller::Operator;
+use engine::access::{Account, Role};
+use engine::attempts::{self, Attempt, Edit, Move, Stage};
+use engine::export::{self, Format, TableName};
+use engine::grading::{self, Sheet, Verdict};
+use engine::quiz::{Mark, Rubric};
+use engine::{Engine, Environment, Location, accounts, studies, token};
+use serde_json::Value;
+use sqlx::{Connection, Executor};
+
+pub const STUDY: &str = "algorithms";
+pub const PASSWORD: &str = "correct horse";
+
+pub struct Lab {
+    pub engine: Engine,
+    pub location: Location,
+    _folder: tempfile::TempDir,
+}
+
+pub fn source() -> &'static str {
+    engine::quiz::built_in_study(STUDY).unwrap()
+}
+
+pub fn typed(text: &str, page: i64, edit: i64) -> Edit {
+    Edit { text: text.into(), page, edit, base: String::new() }
+}
+
+/// A verdict of 0, or of full marks.
+pub fn verdict(sheet: &Sheet, is_right: bool) -> Verdict {
+    let mark = match &sheet.rubric {
+        Rubric::Scale(_) => Mark::Point(if is_right { 2 } else { 0 }.into()),
+        Rubric::Axes(axes) => {
+            Mark::AxesMet(axes.iter().filter(|_| is_right).map(|axis| axis.id.clone()).collect())
+        }
+    };
+    Verdict {
+        mark,
+        tags: vec![],
+        comment: String::new(),
+        revision: sheet.revision,
+        rubric_version: sheet.rubric_version,
+    }
+}
+
+impl Lab {
+    pub async fn new() -> Self {
+        Self::with_environment(&[]).await
+    }
+
+    pub async fn with_environment(variables: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let location = match std::env::var("GRASP_TEST_DATABASE_URL") {
+            Ok(url) => {
+                let schema = format!("test_{}", token::new());
+                let mut connection = sqlx::PgConnection::connect(&url).await.unwrap();
+                connection
+                    .execute(sqlx::AssertSqlSafe(format!("CREATE SCHEMA {schema}")))
+                    .await
+                    .unwrap();
+                let separator = if url.contains('?') { '&' } else { '?' };
+                Location::Url(format!("{url}{separator}options=-csearch_path%3D{schema}"))
+            }
+            Err(_) => Location::Folder(folder.path().into()),
+        };
+        let environment: Environment =
+            variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        let engine = Engine::open(&location, environment).await.unwrap();
+        studies::prepare_first_start(&engine).await.unwrap();
+        Self { engine, location, _folder: folder }
+    }
+
+    pub async fn member(&self, name: &str, role: Role) -> Account {
+        let account = accounts::add(&self.engine, Operator, name, PASSWORD, role).await.unwrap();
+        accounts::members::add(&self.engine, Operator, STUDY, &account).await.unwrap();
+        account
+    }
+
+    pub async fn table(&self, table: TableName) -> Vec<Value> {
+        table_of(&self.engine, STUDY, table, &[]).await
+    }
+
+    pub async fn cell(&self, population: &str, level: &str) -> Value {
+        let mut rows = self.table(TableName::Levels).await.into_iter();
+        rows.find(|row| row["population"] == population && row["level"] == level).unwrap()
+    }
+
+    /// Grades the whole queue: answers that contain "right" get full marks, others 0.
+    pub async fn grade_all(&self, grader: &Account) {
+        while let Some(id) = grading::next(&self.engine, grader, STUDY, None).await.unwrap() {
+            let sheet = grading::sheet(&self.engine, grader, STUDY, id).await.unwrap();
+            grading::grade(
+                &self.engine,
+                grader,
+                STUDY,
+                id,
+                &verdict(&sheet, sheet.text.contains("right")),
+            )
+            .await
+            .unwrap();
+        }
+    }
+}
+
+pub async fn table_of(engine: &Engine, study: &str, table: TableName, by: &[String]) -> Vec<Value> {
+    serde_json::from_slice(
+        &export::export(engine, Operator, study, table, Format::Json, by).await.unwrap(),
+    )
+    .unwrap()
+}
+
+pub struct Student {
+    pub engine: Engine,
+    pub token: String,
+}
+
+impl Student {
+    pub async fn consenting(engine: &Engine) -> Self {
+        let token = token::new();
+        attempts::begin(engine, STUDY, &token).await.unwrap();
+        Self { engine: engine.clone(), token }
+    }
+
+    pub async fn at_first_question(engine: &Engine) -> Self {
+        let student = Self::consenting(engine).await;
+        student.introduce("undergraduate", 5).await;
+        student
+    }
+
+    pub async fn attempt(&self) -> Attempt {
+        attempts::find(&self.engine, STUDY, &self.token).await.unwrap().unwrap()
+    }
+
+    pub async fn give_background(&self, course_level: &str) {
+        let background = BTreeMap::from([("course_level".to_owned(), course_level.to_owned())]);
+        attempts::save_background(&self.engine, &self.attempt().await, &background).await.unwrap();
+    }
+
+    pub async fn introduce(&self, course_level: &str, self_rating: u32) {
+        self.give_background(course_level).await;
+        while self.attempt().await.stage == Stage::SelfRating {
+            let attempt = self.attempt().await;
+            attempts::rate(
+                &self.engine,
+                &attempt,
+                &attempt.conditions["algorithm"],
+                Some(self_rating),
+            )
+            .await
+            .unwrap();
+        }
+    }
+
+    pub async fn save(&self, position: i64, edit: Edit, next: Move) -> engine::Result<()> {
+        attempts::save_answer(&self.engine, &self.attempt().await, position, &edit, next).await
+    }
+
+    pub async fn text(&self, position: i64) -> String {
+        attempts::question(&self.engine, &self.attempt().await, position).await.unwrap().saved.text
+    }
+
+    pub async fn answer(&self, texts: &[&str]) {
+        for (position, text) in (1..).zip(texts) {
+            self.save(position, typed(text, 1, 1), Move::Forward).await.unwrap();
+        }
+    }
+
+    pub async fn finish(&self, texts: &[&str]) {
+        self.answer(texts).await;
+        attempts::save_feedback(
+            &self.engine,
+            &self.attempt().await,
+            &Edit::default(),
+            Move::Forward,
+        )
+        .await
+        .unwrap();
+    }
+}

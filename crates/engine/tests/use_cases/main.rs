@@ -1,0 +1,8 @@
+//! The engine against a real database: SQLite, or the PostgreSQL that `GRASP_TEST_DATABASE_URL` names.
+
+mod accounts;
+mod answering;
+mod grading;
+mod lab;
+mod results;
+mod runs;

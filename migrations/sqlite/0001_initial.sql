@@ -1,0 +1,235 @@
+-- Times are milliseconds since 1970 in UTC. Secrets are stored as SHA-256 hashes.
+-- Columns that are described as JSON are never queried into.
+
+CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    -- The name in lower case, folded by the program so that both databases agree.
+    name_key TEXT NOT NULL UNIQUE,
+    password_hash TEXT NOT NULL,
+    role TEXT NOT NULL CHECK (role IN ('admin', 'researcher', 'grader')),
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE sign_ins (
+    token_hash TEXT PRIMARY KEY,
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    expires_at BIGINT NOT NULL
+);
+
+-- The name is hashed, because people sometimes type their password into that box.
+CREATE TABLE sign_in_tries (
+    name_hash TEXT NOT NULL,
+    tried_at BIGINT NOT NULL
+);
+CREATE INDEX sign_in_tries_by_name ON sign_in_tries (name_hash);
+
+CREATE TABLE studies (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    is_open BOOLEAN NOT NULL,
+    is_simulated BOOLEAN NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+-- Rows never change. Editing a version that has no attempts adds a row with the same number.
+CREATE TABLE study_versions (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    number BIGINT NOT NULL,
+    -- The study file, which holds the questions and forms.
+    source TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX study_versions_by_study ON study_versions (study_id, id);
+
+CREATE TABLE rubrics (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    name TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    definition TEXT NOT NULL, -- JSON
+    UNIQUE (study_id, name, version)
+);
+
+CREATE TABLE memberships (
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    role TEXT NOT NULL CHECK (role IN ('researcher', 'grader')),
+    PRIMARY KEY (study_id, account_id)
+);
+
+-- A row is deleted when its link is used. The set-up link is an invitation to be the admin.
+CREATE TABLE invitations (
+    token_hash TEXT PRIMARY KEY,
+    role TEXT NOT NULL CHECK (role IN ('admin', 'researcher', 'grader')),
+    study_id BIGINT REFERENCES studies (id),
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE data_sets (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    name TEXT NOT NULL,
+    content_hash TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    UNIQUE (study_id, name, content_hash)
+);
+
+CREATE TABLE data_rows (
+    id INTEGER PRIMARY KEY,
+    data_set_id BIGINT NOT NULL REFERENCES data_sets (id),
+    position BIGINT NOT NULL,
+    fields TEXT NOT NULL, -- JSON
+    UNIQUE (data_set_id, position)
+);
+
+-- Never changed, so an answer keeps the wording that was shown. Equal items share a row.
+CREATE TABLE items (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    content_hash TEXT NOT NULL,
+    question TEXT NOT NULL,
+    level TEXT NOT NULL,
+    pairing_key TEXT NOT NULL,
+    data_row_id BIGINT REFERENCES data_rows (id),
+    content TEXT NOT NULL, -- JSON: prompt, figure, key, reference answer, checker
+    UNIQUE (study_id, content_hash)
+);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    study_version_id BIGINT NOT NULL REFERENCES study_versions (id),
+    plan TEXT NOT NULL, -- JSON: provider, model, settings, forms, seed; never a key
+    status TEXT NOT NULL CHECK (status IN ('running', 'paused', 'finished', 'cancelled')),
+    pause_reason TEXT,
+    -- A terminal's run may need that terminal's environment, so servers leave it alone.
+    driver TEXT NOT NULL CHECK (driver IN ('server', 'terminal')),
+    lease_holder TEXT,
+    lease_until BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX runs_by_status ON runs (status);
+
+CREATE TABLE respondents (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    kind TEXT NOT NULL CHECK (kind IN ('person', 'model', 'imported')),
+    -- Unknown until a person has answered the background questions.
+    population TEXT,
+    background TEXT NOT NULL DEFAULT '{}' -- JSON
+);
+
+CREATE TABLE attempts (
+    id INTEGER PRIMARY KEY,
+    respondent_id BIGINT NOT NULL REFERENCES respondents (id),
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    -- This also records which consent text was accepted.
+    study_version_id BIGINT NOT NULL REFERENCES study_versions (id),
+    token_hash TEXT UNIQUE,
+    is_preview BOOLEAN NOT NULL,
+    run_id BIGINT REFERENCES runs (id),
+    session_index BIGINT,
+    seed BIGINT NOT NULL,
+    form_set TEXT,
+    form TEXT,
+    conditions TEXT NOT NULL DEFAULT '{}', -- JSON
+    self_ratings TEXT NOT NULL DEFAULT '{}', -- JSON: every rating, also one that led to a reroute
+    self_rating BIGINT, -- of what the form is about
+    stage TEXT NOT NULL
+        CHECK (stage IN ('background', 'self_rating', 'questions', 'finished', 'failed')),
+    -- The question to resume at; one past the last is the closing page.
+    position BIGINT NOT NULL DEFAULT 1,
+    feedback TEXT NOT NULL DEFAULT '',
+    feedback_page BIGINT NOT NULL DEFAULT 0,
+    feedback_edit BIGINT NOT NULL DEFAULT 0,
+    started_at BIGINT NOT NULL,
+    last_active_at BIGINT NOT NULL,
+    UNIQUE (run_id, session_index)
+);
+CREATE INDEX attempts_by_study ON attempts (study_id);
+
+-- The shuffled blocks of random assignment. A place leaves when its attempt finishes.
+CREATE TABLE places (
+    id INTEGER PRIMARY KEY,
+    study_version_id BIGINT NOT NULL REFERENCES study_versions (id),
+    -- What is being assigned, such as the forms of one algorithm.
+    lottery TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    attempt_id BIGINT REFERENCES attempts (id),
+    held_until BIGINT NOT NULL
+);
+CREATE INDEX places_by_lottery ON places (study_version_id, lottery, held_until);
+CREATE INDEX places_by_attempt ON places (attempt_id);
+
+CREATE TABLE answers (
+    id INTEGER PRIMARY KEY,
+    attempt_id BIGINT NOT NULL REFERENCES attempts (id),
+    position BIGINT NOT NULL,
+    item_id BIGINT NOT NULL REFERENCES items (id),
+    -- Random, and all that graders see: consecutive ids would give a run away.
+    blind_id BIGINT NOT NULL UNIQUE,
+    state TEXT NOT NULL CHECK (state IN
+        ('answered', 'skipped', 'truncated', 'refused', 'failed', 'not_reached', 'not_asked')),
+    text TEXT NOT NULL,
+    -- Rises when the text changes. A grade counts only for the revision that was read.
+    revision BIGINT NOT NULL DEFAULT 0,
+    -- Which edit in which page load wrote the text, so that a late autosave cannot undo a newer one.
+    page BIGINT NOT NULL DEFAULT 0,
+    edit BIGINT NOT NULL DEFAULT 0,
+    saved_at BIGINT,
+    UNIQUE (attempt_id, position)
+);
+CREATE INDEX answers_by_item ON answers (item_id, blind_id);
+
+-- One model call. Its messages are the system prompt and the attempt's earlier items and answers.
+CREATE TABLE samples (
+    id INTEGER PRIMARY KEY,
+    answer_id BIGINT NOT NULL REFERENCES answers (id),
+    settings TEXT NOT NULL, -- JSON
+    text TEXT,
+    reasoning TEXT,
+    finish_reason TEXT,
+    returned_model TEXT,
+    input_tokens BIGINT,
+    output_tokens BIGINT,
+    error TEXT,
+    started_at BIGINT NOT NULL,
+    duration_ms BIGINT NOT NULL
+);
+CREATE INDEX samples_by_answer ON samples (answer_id);
+
+-- Append-only: a grader who changes their mind adds a row.
+CREATE TABLE grades (
+    id INTEGER PRIMARY KEY,
+    answer_id BIGINT NOT NULL REFERENCES answers (id),
+    answer_revision BIGINT NOT NULL,
+    source TEXT NOT NULL CHECK (source IN ('person', 'adjudication', 'checker', 'judge')),
+    -- An account's name, a checker and its version, or a judge's model.
+    grader TEXT NOT NULL,
+    account_id BIGINT REFERENCES accounts (id),
+    score_numerator BIGINT NOT NULL,
+    score_denominator BIGINT NOT NULL CHECK (score_denominator > 0),
+    is_certain BOOLEAN NOT NULL DEFAULT FALSE,
+    axes TEXT NOT NULL, -- JSON: each axis, and whether it was met
+    tags TEXT NOT NULL, -- JSON
+    comment TEXT NOT NULL,
+    rubric_id BIGINT NOT NULL REFERENCES rubrics (id),
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX grades_by_answer ON grades (answer_id);
+CREATE INDEX grades_by_account ON grades (account_id, id);
+
+CREATE TABLE grading_leases (
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    answer_id BIGINT NOT NULL REFERENCES answers (id),
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (study_id, account_id)
+);
