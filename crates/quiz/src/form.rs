@@ -97,6 +97,14 @@ impl Study {
         Ok(())
     }
 
+    /// One item for each question.
+    pub fn examples(&self) -> Result<Vec<Item>> {
+        self.questions
+            .iter()
+            .map(|question| Item::generate(self, question, &question.with, 0))
+            .collect()
+    }
+
     /// The items of one attempt. The same seed always gives the same items.
     pub fn draw(&self, form: &Form, seed: u64) -> Result<Vec<Item>> {
         let draw_slot = |(slot, position): (&Slot, u64)| {

@@ -2,6 +2,7 @@
 //! Nothing here reads a file, a clock or a database.
 
 mod built_in;
+mod encoding;
 mod form;
 mod generators;
 mod item;
@@ -14,6 +15,7 @@ mod template;
 mod validate;
 
 pub use built_in::{BUILT_IN_STUDIES, built_in_study};
+pub use encoding::decode;
 pub use form::{Conditions, Form, SessionPlan, Slot};
 pub use generators::GAP;
 pub use item::{Figure, Item};

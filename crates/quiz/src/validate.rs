@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    BackgroundKind, Conditions, ExclusionTest, Item, Level, Result, Rubric, Score, Slot, Study,
-    ensure,
+    BackgroundKind, Conditions, ExclusionTest, Level, Result, Rubric, Score, Slot, Study, ensure,
 };
 
 /// Conditions, background questions and axes become export columns beside these.
@@ -110,9 +109,8 @@ fn check_questions(study: &Study) -> Result<()> {
         ensure(study.rubrics.contains_key(&question.rubric), || {
             format!("question `{}`: there is no rubric `{}`", question.id, question.rubric)
         })?;
-        Item::generate(study, question, &question.with, 0)?;
     }
-    Ok(())
+    study.examples().map(drop)
 }
 
 fn check_forms(study: &Study) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::db::sql;
 use crate::time::{Millis, SECOND};
 use crate::{Engine, Result, studies, token};
 
-const LEASE: Millis = 5 * SECOND;
+pub const LEASE: Millis = 5 * SECOND;
 const HEARTBEAT: Duration = Duration::from_millis(500);
 
 /// Returns when the run has finished or paused. If another process is driving it, this waits, and

@@ -193,7 +193,9 @@ async fn load(engine: &Engine, id: i64) -> Result<Run> {
 
 fn from_row(engine: &Engine, row: &Row) -> Result<Run> {
     let status = row.word("status")?;
-    let is_unheld = row.get::<i64>("lease_until")? < engine.now();
+    let held_until =
+        row.get::<i64>("lease_until")?.max(row.get::<i64>("created_at")? + driver::LEASE);
+    let is_unheld = held_until < engine.now();
     Ok(Run {
         id: row.get("id")?,
         study_id: row.get("study_id")?,

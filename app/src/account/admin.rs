@@ -1,0 +1,45 @@
+use axum::extract::State;
+use engine::{accounts, runs};
+use leptos::prelude::*;
+
+use crate::components::{facts, row, table};
+use crate::web::{App, Origin, Page, Reply, Staff};
+
+pub async fn show(State(app): State<App>, Staff(account): Staff, Origin(origin): Origin) -> Reply {
+    let accounts = accounts::list(&app.engine, account.caller()).await?;
+    let provider = match runs::default_provider(&app.engine) {
+        Ok(provider) => format!(
+            "{}, {}",
+            provider.base_url,
+            if provider.has_key { "with a key" } else { "no key set" }
+        ),
+        Err(error) => error.to_string(),
+    };
+    let server = vec![
+        ("Version", env!("CARGO_PKG_VERSION").to_owned()),
+        ("Database", app.engine.database_name().to_owned()),
+        ("Address in links", origin),
+        ("Model provider", provider),
+    ];
+    let warning = app.site.missing_browser_half;
+    let body = move || {
+        let rows =
+            accounts.into_iter().map(|account| row(account.name, [account.role.word()])).collect();
+        view! {
+            <h1>"Admin"</h1>
+            {warning.map(|warning| view! { <p class="notice warning">{warning}</p> })}
+            <h2>"This server"</h2>
+            {facts(server)}
+            <p class="muted">
+                "The provider comes from " <code>"OPENAI_BASE_URL"</code> " and " <code>"OPENAI_API_KEY"</code> ", read when Grasp starts."
+            </p>
+            <h2>"Accounts"</h2>
+            {table("Accounts", ["Name", "Role"], rows)}
+            <p class="muted">
+                "Invite graders and researchers from a study’s Grade page. For a forgotten password, run "
+                <code>"grasp user reset-password NAME"</code> "."
+            </p>
+        }
+    };
+    Page::new("Admin", body).for_staff(account).reply()
+}

@@ -1,0 +1,19 @@
+//! Signing in, joining by link, and the admin's page.
+
+mod admin;
+mod join;
+mod sign_in;
+
+use axum::Router;
+use axum::routing::{get, post};
+
+use crate::web::App;
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/sign-in", get(sign_in::show).post(sign_in::submit))
+        .route("/sign-out", post(sign_in::sign_out))
+        .route("/setup/{token}", get(join::show).post(join::submit))
+        .route("/join/{token}", get(join::show).post(join::submit))
+        .route("/admin", get(admin::show))
+}

@@ -1,0 +1,101 @@
+//! Pieces that several pages share.
+
+mod forms;
+mod highlight;
+mod markdown;
+mod network_figure;
+mod network_layout;
+mod study_page;
+mod text;
+
+use engine::quiz::Figure;
+use leptos::prelude::*;
+
+pub use forms::{Field, TextArea, action_button, choice, select};
+pub use markdown::markdown;
+pub use study_page::{Step, study_page};
+pub use text::{count, fraction, level_name, number};
+
+use crate::web::Problem;
+
+/// A question as everyone sees it.
+pub fn posed(prompt: &str, figure: Option<&Figure>) -> AnyView {
+    view! {
+        {markdown(prompt)}
+        {figure.map(|Figure::Network(network)| network_figure::network_figure(network))}
+    }
+    .into_any()
+}
+
+/// A respondent's text exactly as given. A `<pre>` would swallow a leading newline.
+pub fn verbatim(text: String) -> AnyView {
+    if text.is_empty() {
+        return view! { <p class="muted">"No text."</p> }.into_any();
+    }
+    view! { <div class="verbatim">{text}</div> }.into_any()
+}
+
+pub fn problem_notice(problem: Option<Problem>) -> AnyView {
+    problem
+        .map(|problem| view! { <p class="notice error" role="alert">{problem.message}</p> })
+        .into_any()
+}
+
+/// A table that scrolls sideways on a phone. The first cell of each row should be a `<th>`.
+pub fn table(
+    label: &str,
+    columns: impl IntoIterator<Item = impl Into<String>>,
+    rows: Vec<AnyView>,
+) -> AnyView {
+    table_of(label.to_owned(), columns.into_iter().map(Into::into).collect(), rows)
+}
+
+fn table_of(label: String, columns: Vec<String>, rows: Vec<AnyView>) -> AnyView {
+    view! {
+        <div class="scrolls" role="region" aria-label=label tabindex="0">
+            <table>
+                <thead>
+                    <tr>{columns.into_iter().map(|name| view! { <th scope="col">{name}</th> }).collect_view()}</tr>
+                </thead>
+                <tbody>{rows}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn row(heading: impl IntoAny, cells: impl IntoIterator<Item = impl IntoAny>) -> AnyView {
+    row_of(heading.into_any(), cells.into_iter().map(IntoAny::into_any).collect())
+}
+
+fn row_of(heading: AnyView, cells: Vec<AnyView>) -> AnyView {
+    view! {
+        <tr>
+            <th scope="row">{heading}</th>
+            {cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
+        </tr>
+    }
+    .into_any()
+}
+
+pub fn link(href: String, text: impl Into<String>) -> AnyView {
+    view! { <a href=href>{text.into()}</a> }.into_any()
+}
+
+pub fn facts(facts: Vec<(impl Into<String>, String)>) -> AnyView {
+    let fact =
+        |(name, value): (String, String)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
+    view! { <dl class="facts">{facts.into_iter().map(|(name, value)| fact((name.into(), value))).collect_view()}</dl> }.into_any()
+}
+
+/// A link to pass on to someone else.
+pub fn shareable(url: String) -> AnyView {
+    let shown = url.clone();
+    view! {
+        <div class="shareable">
+            <code>{shown}</code>
+            <crate::islands::CopyButton text=url />
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,76 @@
+use engine::quiz::Network;
+use leptos::prelude::*;
+
+use super::network_layout::{Arrow, Point, RADIUS, layout};
+use super::row;
+
+/// A drawing, with the same edges as a table for screen readers.
+pub fn network_figure(network: &Network) -> AnyView {
+    let layout = layout(network);
+    let Point(width, height) = layout.size;
+    let caption =
+        format!("Source {}, sink {}. The numbers are capacities.", network.source, network.sink);
+    let vertices = layout.vertices.iter().map(|(name, centre)| {
+        vertex(name, *centre, *name == network.source || *name == network.sink)
+    });
+    let edges = network.edges.iter().map(|edge| {
+        row(
+            format!("{} to {}{}", edge.from, edge.to, if edge.dotted { ", dotted" } else { "" }),
+            [edge.capacity.to_string()],
+        )
+    });
+    view! {
+        <figure class="network">
+            <svg viewBox=format!("0 0 {width} {height}") width=width aria-hidden="true">
+                {layout.arrows.iter().map(line).collect_view()}
+                {layout.arrows.iter().map(capacity).collect_view()}
+                {vertices.collect_view()}
+            </svg>
+            <div class="unseen">
+                <table>
+                    <thead>
+                        <tr><th scope="col">"Edge"</th><th scope="col">"Capacity"</th></tr>
+                    </thead>
+                    <tbody>{edges.collect_view()}</tbody>
+                </table>
+            </div>
+            <figcaption>{caption}</figcaption>
+        </figure>
+    }
+    .into_any()
+}
+
+fn line(arrow: &Arrow) -> AnyView {
+    let [start, control, end] = arrow.line.map(coordinates);
+    view! {
+        <g class=if arrow.edge.dotted { "edge dotted" } else { "edge" }>
+            <path d=format!("M{start} Q{control} {end}") />
+            <polygon points=arrow.head.map(coordinates).join(" ") />
+        </g>
+    }
+    .into_any()
+}
+
+fn capacity(arrow: &Arrow) -> AnyView {
+    view! {
+        <g class="capacity" transform=format!("translate({})", coordinates(arrow.label))>
+            <circle r="14" />
+            <text>{arrow.edge.capacity}</text>
+        </g>
+    }
+    .into_any()
+}
+
+fn vertex(name: &str, centre: Point, is_terminal: bool) -> AnyView {
+    view! {
+        <g class=if is_terminal { "vertex terminal" } else { "vertex" } transform=format!("translate({})", coordinates(centre))>
+            <circle r=RADIUS />
+            <text>{name.to_owned()}</text>
+        </g>
+    }
+    .into_any()
+}
+
+fn coordinates(Point(x, y): Point) -> String {
+    format!("{x:.1},{y:.1}")
+}

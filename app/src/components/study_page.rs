@@ -1,0 +1,68 @@
+use engine::access::Account;
+use engine::studies::Study;
+use leptos::prelude::*;
+
+use crate::web::Page;
+
+/// A researcher's path through a study.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    Design,
+    Collect,
+    Grade,
+    Results,
+}
+
+impl Step {
+    const ALL: [Self; 4] = [Self::Design, Self::Collect, Self::Grade, Self::Results];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Design => "Design",
+            Self::Collect => "Collect",
+            Self::Grade => "Grade",
+            Self::Results => "Results",
+        }
+    }
+
+    pub fn path(self, study: &str) -> String {
+        format!("/studies/{study}/{}", self.name().to_lowercase())
+    }
+
+    pub fn links(study: &Study, current: Option<Self>) -> AnyView {
+        let link = |step: Self| {
+            view! {
+                <li><a href=step.path(&study.name) aria-current=(Some(step) == current).then_some("page")>{step.name()}</a></li>
+            }
+        };
+        view! {
+            <nav class="path" aria-label=format!("Steps of {}", study.name)>
+                <ol>{Self::ALL.map(link)}</ol>
+            </nav>
+        }
+        .into_any()
+    }
+}
+
+/// A page under the study's title and its path.
+pub fn study_page<V: IntoView + 'static>(
+    account: Account,
+    study: &Study,
+    step: Step,
+    body: impl FnOnce() -> V + Send + 'static,
+) -> Page {
+    let study = study.clone();
+    let title = format!("{} · {}", step.name(), study.definition.title);
+    Page::new(title, move || (heading(&study, step), body().into_any())).for_staff(account)
+}
+
+fn heading(study: &Study, step: Step) -> AnyView {
+    view! {
+        <h1>{study.definition.title.clone()}</h1>
+        {Step::links(study, Some(step))}
+        {study.is_simulated.then(|| view! {
+            <p class="notice warning">"This study is simulated. Its answers and scores are random draws, and say nothing about real people or models."</p>
+        })}
+    }
+    .into_any()
+}

@@ -1,0 +1,41 @@
+//! Numbers and text as people read them.
+
+use engine::quiz::{Level, Score, Study};
+
+/// Two decimals with a true minus sign, and never `−0.00`.
+pub fn number(value: f64) -> String {
+    let digits = format!("{:.2}", value.abs());
+    if value < 0.0 && digits != "0.00" { format!("−{digits}") } else { digits }
+}
+
+pub fn fraction(score: Score) -> String {
+    let exact = score.to_string();
+    let glyphs =
+        [("1/2", "½"), ("1/3", "⅓"), ("2/3", "⅔"), ("4/3", "1⅓"), ("3/2", "1½"), ("5/3", "1⅔")];
+    glyphs
+        .iter()
+        .find(|(plain, _)| *plain == exact)
+        .map_or(exact.clone(), |(_, glyph)| (*glyph).to_owned())
+}
+
+/// Such as `1 answer` or `3 answers`.
+pub fn count(how_many: impl ToString, noun: &str) -> String {
+    let how_many = how_many.to_string();
+    format!("{how_many} {noun}{}", if how_many == "1" { "" } else { "s" })
+}
+
+pub fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// Such as `4a · Exemplification`.
+pub fn level_name(study: &Study, id: &str) -> String {
+    match study.level(id) {
+        Some(level) => format!("{id} · {}", level.name),
+        None if id == Level::ALL => "All levels".to_owned(),
+        None if study.levels.iter().any(|level| Level::pool_of(&level.id) == Some(id)) => {
+            format!("{id} · Tracks pooled")
+        }
+        None => id.to_owned(),
+    }
+}

@@ -1,0 +1,37 @@
+//! Browser functions that the islands share.
+
+use leptos::prelude::window;
+use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{AbortSignal, RequestInit, Response, UrlSearchParams};
+
+const TIMEOUT_MS: u32 = 10_000;
+
+/// The status and body of a GET, or with `form` a POST. `None` if the server was not reached.
+pub async fn fetch(url: &str, form: Option<&UrlSearchParams>) -> Option<(u16, String)> {
+    let options = RequestInit::new();
+    options.set_signal(Some(&AbortSignal::timeout_with_u32(TIMEOUT_MS)));
+    if let Some(form) = form {
+        options.set_method("POST");
+        options.set_body(form);
+    }
+    let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, &options))
+        .await
+        .ok()?
+        .unchecked_into();
+    let body = JsFuture::from(response.text().ok()?).await.ok()?.as_string()?;
+    // A redirect leads to a sign-in page or a captive portal, not to what was asked for.
+    Some((if response.redirected() { 401 } else { response.status() }, body))
+}
+
+/// Types at the cursor. Unlike setting the value, this keeps the undo history.
+pub fn type_text(text: &str) -> bool {
+    exec_command("insertText", false, text)
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = document, js_name = execCommand)]
+    fn exec_command(command: &str, show_ui: bool, value: &str) -> bool;
+}

@@ -1,0 +1,74 @@
+use axum::response::Response;
+use engine::attempts::{self, Attempt, Move, Posed, Stage};
+use engine::quiz::Input;
+use leptos::prelude::*;
+
+use super::Visit;
+use super::writing::{Unsaved, Writing, autosave_reply, read_edit, read_move};
+use crate::components::posed;
+use crate::web::{Fields, Page, Problem, Reply, go_to};
+
+pub async fn show(visit: Visit) -> Reply {
+    match visit.attempt_at(&[Stage::Questions]).await? {
+        Some(attempt) => page(&visit, &attempt, None).await,
+        None => visit.onward().await,
+    }
+}
+
+pub async fn submit(visit: Visit, fields: Fields) -> Reply {
+    let text = fields.text("text");
+    let attempt =
+        visit.sender(&fields).await.map_err(|error| Problem::from(error).keeping(text.clone()))?;
+    let next = read_move(&fields);
+    match save(&visit, &attempt, &fields, next).await {
+        Ok(()) => go_to(
+            &visit
+                .question_path(&attempt, visit.position + if next == Move::Back { -1 } else { 1 }),
+        ),
+        Err(error) => {
+            let problem = Problem::from(error);
+            let unsaved = Unsaved { text: text.clone(), problem: problem.clone() };
+            page(&visit, &attempt, Some(unsaved)).await.map_err(|_| problem.keeping(text))
+        }
+    }
+}
+
+pub async fn autosave(visit: Visit, fields: Fields) -> Response {
+    autosave_reply(
+        async { save(&visit, &visit.sender(&fields).await?, &fields, Move::Stay).await }.await,
+    )
+}
+
+async fn save(visit: &Visit, attempt: &Attempt, fields: &Fields, next: Move) -> engine::Result<()> {
+    attempts::save_answer(&visit.app.engine, attempt, visit.position, &read_edit(fields)?, next)
+        .await
+}
+
+async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Reply {
+    let (position, count) = (visit.position, attempt.question_count);
+    let Posed { prompt, figure, input, saved } =
+        attempts::question(&visit.app.engine, attempt, position).await?;
+    let writing = Writing::new(visit, visit.question_path(attempt, position), saved, unsaved);
+    let problem = writing.problem();
+    let title = format!("Question {position} of {count}");
+    let heading = title.clone();
+    let body = move || {
+        let is_code = input == Input::Code;
+        let action = writing.action.clone();
+        view! {
+            <progress class="steps" value=position max=count aria-label="Progress"></progress>
+            <h1>{heading}</h1>
+            {posed(&prompt, figure.as_ref())}
+            <form method="post" action=action autocomplete="off" class="question">
+                {writing.fields(Some(if is_code { "Your code" } else { "Your answer" }.into()), is_code, 9)}
+                <div class="actions">
+                    <button class="primary" name="go" value="forward">"Continue"</button>
+                    {(position > 1).then(|| view! { <button name="go" value="back">"Back"</button> })}
+                    // Going on from an empty box skips it, so this can never throw text away.
+                    <button class="link skip" name="go" value="skip">"Skip this question"</button>
+                </div>
+            </form>
+        }
+    };
+    visit.show(attempt, Page::new(title, body).with_islands().status_of(problem.as_ref()))
+}

@@ -1,0 +1,39 @@
+//! The researcher's pages.
+
+mod attempt_list;
+mod collect;
+mod design;
+mod differences;
+mod downloads;
+mod home;
+mod level_chart;
+mod level_table;
+mod results;
+mod run;
+mod run_form;
+mod transcript;
+
+use axum::Router;
+use axum::routing::{get, post};
+
+use crate::web::App;
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/", get(home::show))
+        .route("/demo", post(home::add_demo))
+        .route("/studies/{study}", get(home::enter_study))
+        .route("/studies/{study}/design", get(design::show))
+        .route("/studies/{study}/study.toml", get(downloads::study_file))
+        .route("/studies/{study}/collect", get(collect::show))
+        .route("/studies/{study}/open", post(collect::open))
+        .route("/studies/{study}/close", post(collect::close))
+        .route("/studies/{study}/runs", post(collect::start_run))
+        .route("/studies/{study}/attempts/{attempt}", get(transcript::show))
+        .route("/studies/{study}/results", get(results::show))
+        .route("/studies/{study}/export/{file}", get(downloads::table))
+        .route("/runs/{run}", get(run::show))
+        .route("/runs/{run}/progress", get(run::live_progress))
+        .route("/runs/{run}/pause", post(run::pause))
+        .route("/runs/{run}/resume", post(run::resume))
+}

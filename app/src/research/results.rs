@@ -1,0 +1,162 @@
+use axum::extract::State;
+use engine::export::{Format, TableName};
+use engine::quiz::Level;
+use engine::results::{self, Cell, Comparison, Headcount, Results};
+use leptos::prelude::*;
+
+use super::differences::differences;
+use super::level_chart::level_chart;
+use super::level_table::{Grid, level_table};
+use crate::components::{Step, count, link, row, study_page, table};
+use crate::web::{App, Query, Reply, Segments, Staff};
+
+pub async fn show(
+    State(app): State<App>,
+    Staff(account): Staff,
+    Segments(study): Segments<String>,
+    Query(query): Query,
+) -> Reply {
+    let results = results::results(&app.engine, account.caller(), &study, &query.all("by")).await?;
+    let comparisons = results::compare(&results.cells).await?;
+    study_page(account, &results.study.clone(), Step::Results, move || page(&results, &comparisons))
+        .reply()
+}
+
+fn page(results: &Results, comparisons: &[Comparison]) -> AnyView {
+    if results.headcounts.is_empty() {
+        return view! {
+            <h2>"No answers yet"</h2>
+            <p>"The table appears here once a student or a model has answered."</p>
+            <a class="button primary" href=Step::Collect.path(&results.study.name)>"Collect answers"</a>
+        }
+        .into_any();
+    }
+    let sections = results
+        .cells
+        .chunk_by(|a, b| a.split == b.split)
+        .map(|cells| section(results, cells, comparisons));
+    view! {
+        {split_switch(results)}
+        {caveats(results)}
+        {sections.collect_view()}
+        <h2>"Who was counted"</h2>
+        {headcounts(results)}
+        <h2>"Downloads"</h2>
+        {downloads(results)}
+    }
+    .into_any()
+}
+
+fn split_switch(results: &Results) -> AnyView {
+    let here = Step::Results.path(&results.study.name);
+    let option = |href: String, label: String, is_current: bool| view! { <a href=href aria-current=is_current.then_some("true")>{label}</a> };
+    let splits = results.study.definition.conditions.keys().map(|name| {
+        option(format!("{here}?by={name}"), format!("By {name}"), results.by.contains(name))
+    });
+    view! {
+        <nav class="switch" aria-label="Split the results">
+            {option(here.clone(), "Together".into(), results.by.is_empty())}
+            {splits.collect_view()}
+        </nav>
+    }
+    .into_any()
+}
+
+fn caveats(results: &Results) -> AnyView {
+    let ungraded: usize = results
+        .cells
+        .iter()
+        .filter(|cell| cell.level == Level::ALL)
+        .map(|cell| cell.left_out.ungraded)
+        .sum();
+    let versions: Vec<String> = results.versions.iter().map(i64::to_string).collect();
+    view! {
+        {(ungraded > 0).then(|| view! {
+            <p class="notice">
+                <strong>"Provisional. "</strong>
+                {format!("With {} not yet graded, the numbers marked † may change. ", count(ungraded, "answer"))}
+                {link(Step::Grade.path(&results.study.name), "Go to grading")}
+            </p>
+        })}
+        {(versions.len() > 1).then(|| view! {
+            <p class="notice">{format!("These results pool versions {} of the study, whose wording may differ.", versions.join(", "))}</p>
+        })}
+        {results.cells.is_empty().then(|| view! {
+            <p class="notice">"Everyone so far is excluded by the rules below, or has yet to answer enough questions."</p>
+        })}
+    }
+    .into_any()
+}
+
+/// The chart, table and differences for one value of the split.
+fn section(results: &Results, cells: &[Cell], comparisons: &[Comparison]) -> AnyView {
+    let (study, split) = (&results.study.definition, &cells[0].split);
+    let scope: String = results
+        .by
+        .iter()
+        .zip(split)
+        .map(|(name, value)| format!(": {}", study.condition_label(name, value)))
+        .collect();
+    let grid = Grid::new(cells, &results.cells);
+    let comparisons: Vec<&Comparison> =
+        comparisons.iter().filter(|row| row.split == *split).collect();
+    view! {
+        <h2>{format!("Scores by level{scope}")}</h2>
+        {level_chart(study, &grid)}
+        {level_table(study, &grid, &scope)}
+        {(!comparisons.is_empty()).then(|| view! { <h2>{format!("Differences{scope}")}</h2> {differences(study, &comparisons, &scope)} })}
+    }
+    .into_any()
+}
+
+fn headcounts(results: &Results) -> AnyView {
+    let rules = &results.study.definition.exclusions;
+    let mut columns = vec!["Population".to_owned(), "Started".into(), "Finished".into()];
+    columns.extend(rules.iter().map(|rule| format!("Excluded: {}", rule.reason)));
+    columns.push("Analysed".into());
+    let population_row = |count: &Headcount| {
+        let numbers =
+            [&[count.started, count.finished], count.excluded.as_slice(), &[count.analysed]]
+                .concat();
+        row(count.population.clone().unwrap_or_else(|| "Not given".into()), numbers)
+    };
+    view! {
+        {table("Who was counted", columns, results.headcounts.iter().map(population_row).collect())}
+        <p class="hint">
+            "The rules apply to people, and each person is counted under the first that fits. Nothing is deleted. "
+            "Analysed means not excluded, with at least one score."
+        </p>
+    }
+    .into_any()
+}
+
+fn downloads(results: &Results) -> AnyView {
+    let query: Vec<String> = results.by.iter().map(|name| format!("by={name}")).collect();
+    let query = if query.is_empty() { String::new() } else { format!("?{}", query.join("&")) };
+    let table_row = |name: &TableName| {
+        let holds = match name {
+            TableName::Levels => "Each population and level, with n, mean and interval",
+            TableName::Comparisons => "Each difference, with its interval and p",
+            TableName::Answers => "Each answer, with its prompt and final score",
+            TableName::Grades => "Each grade, with its axes, tags and comment",
+            TableName::Respondents => "Each respondent, with background, exclusion and feedback",
+        };
+        let file = |format: &Format| {
+            let (table, extension) = (name.word(), format.word());
+            let (href, text) = (
+                format!("/studies/{}/export/{table}.{extension}{query}", results.study.name),
+                extension.to_uppercase(),
+            );
+            let label = format!("{table} as {text}");
+            view! { <a class="button small" href=href aria-label=label>{text}</a> }
+        };
+        view! {
+            <li>
+                <span><strong>{name.word()}</strong> <span class="muted">{format!(" {holds}")}</span></span>
+                {Format::ALL.iter().map(file).collect_view()}
+            </li>
+        }
+    };
+    view! { <ul class="downloads">{TableName::ALL.iter().map(table_row).collect_view()}</ul> }
+        .into_any()
+}

@@ -1,0 +1,96 @@
+//! One attempt, turn by turn.
+
+use axum::extract::State;
+use engine::access::{Role, authorize};
+use engine::attempts::AnswerState;
+use engine::attempts::transcript::{self, Sample, Transcript, Turn};
+use engine::studies::Study;
+use leptos::prelude::*;
+
+use super::attempt_list::{respondent_name, stage_name};
+use crate::components::{Step, facts, fraction, level_name, link, posed, study_page, verbatim};
+use crate::web::{App, Reply, Segments, Staff};
+
+pub async fn show(
+    State(app): State<App>,
+    Staff(account): Staff,
+    Segments((study, id)): Segments<(String, i64)>,
+) -> Reply {
+    let transcript = transcript::read(&app.engine, account.caller(), &study, id).await?;
+    let study = authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
+    let shown = study.clone();
+    study_page(account, &study, Step::Collect, move || page(&shown, transcript)).reply()
+}
+
+fn page(study: &Study, transcript: Transcript) -> AnyView {
+    let summary = &transcript.summary;
+    let mut about = vec![
+        ("Population".to_owned(), summary.population.clone().unwrap_or_default()),
+        ("Form".to_owned(), summary.form.clone().unwrap_or_default()),
+        ("State".to_owned(), stage_name(summary.stage).to_owned()),
+        ("Study version".to_owned(), transcript.study_version.to_string()),
+    ];
+    about.extend(
+        transcript.background.into_iter().map(|(id, answer)| (id.replace('_', " "), answer)),
+    );
+    about.extend(
+        transcript
+            .self_ratings
+            .iter()
+            .map(|(subject, step)| (format!("Self-rating, {subject}"), step.to_string())),
+    );
+    about.retain(|(_, value)| !value.is_empty());
+    let is_model = transcript.run_id.is_some();
+    let aside = |title: &'static str, text: String| view! { <section class="example"><h3>{title}</h3>{verbatim(text)}</section> };
+    view! {
+        <h2>{format!("Transcript: {}", respondent_name(summary))}</h2>
+        {facts(about)}
+        {transcript.run_id.map(|id| view! { <p>{link(format!("/runs/{id}"), format!("Back to run {id}"))}</p> })}
+        {transcript.system_prompt.map(|prompt| aside("System prompt", prompt))}
+        {transcript.turns.into_iter().map(|turn| turn_section(study, turn, is_model)).collect_view()}
+        {(!transcript.feedback.is_empty()).then(|| aside("Feedback", transcript.feedback))}
+    }
+    .into_any()
+}
+
+fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
+    let Turn { item, state, text, score, sample } = turn;
+    let outcome = match score {
+        Some(score) => format!("Score {}", fraction(score)),
+        None if state.is_gradable() => "Not graded yet".to_owned(),
+        None => state.word().replace('_', " "),
+    };
+    let is_cut_short = matches!(state, AnswerState::Truncated | AnswerState::Refused);
+    let sent = is_model.then(|| view! { <details><summary>"As the model got it"</summary>{verbatim(item.text())}</details> });
+    view! {
+        <section class="example">
+            <h3>{format!("Level {} ({})", level_name(&study.definition, &item.level), item.question)}</h3>
+            {posed(&item.prompt, item.figure.as_ref())}
+            {sent}
+            {state.is_gradable().then(|| verbatim(text))}
+            <p>
+                <span class="badge">{outcome}</span>
+                {is_cut_short.then(|| view! { <span class="badge warning">{state.word()}</span> })}
+            </p>
+            {sample.map(call_details)}
+        </section>
+    }
+    .into_any()
+}
+
+fn call_details(sample: Sample) -> AnyView {
+    let tokens = |count: Option<i64>, way: &str| count.map(|count| format!("{count} tokens {way}"));
+    let seconds = format!("{:.1} s", sample.duration_ms as f64 / 1000.0);
+    let parts = [
+        sample.returned_model,
+        tokens(sample.input_tokens, "in"),
+        tokens(sample.output_tokens, "out"),
+        Some(seconds),
+    ];
+    view! {
+        {sample.error.map(|error| view! { <p class="notice error">{error}</p> })}
+        {sample.reasoning.map(|text| view! { <details><summary>"Reasoning, which graders do not see"</summary>{verbatim(text)}</details> })}
+        <p class="hint">{parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</p>
+    }
+    .into_any()
+}

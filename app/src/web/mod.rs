@@ -1,0 +1,63 @@
+//! What every handler uses: shared state, requests, pages and errors.
+
+pub(crate) mod cookies;
+mod page;
+mod problem;
+mod request;
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::{Router, middleware};
+use engine::Engine;
+use leptos::config::LeptosOptions;
+
+pub(crate) use page::Page;
+pub use page::render_pages;
+pub use problem::Problem;
+pub(crate) use request::{Fields, Origin, Query, Segments, Staff};
+
+use crate::{account, grading, participant, research};
+
+#[derive(Clone)]
+pub struct App {
+    pub engine: Engine,
+    pub site: Arc<Site>,
+}
+
+pub struct Site {
+    pub leptos: LeptosOptions,
+    /// The path that static files are served under. It changes with their content.
+    pub asset_root: String,
+    /// Why this build has no islands, and the remedy.
+    pub missing_browser_half: Option<&'static str>,
+    /// The origin that people use, when a proxy stands in front.
+    pub public_origin: Option<String>,
+}
+
+pub(crate) type Reply = Result<Response, Problem>;
+
+/// Every page and form. `render_pages` must be layered over these.
+pub fn routes(app: &App) -> Router<App> {
+    Router::new()
+        .merge(participant::routes("/s"))
+        .merge(participant::routes("/preview").route_layer(middleware::from_fn_with_state(
+            app.clone(),
+            participant::researchers_only,
+        )))
+        .merge(account::routes())
+        .merge(research::routes())
+        .merge(grading::routes())
+        .fallback(async || Problem::no_such_page())
+        .method_not_allowed_fallback(async || {
+            Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "This address cannot be opened that way. Go back, and use the page's own buttons.",
+            )
+        })
+}
+
+pub(crate) fn go_to(path: &str) -> Reply {
+    Ok(Redirect::to(path).into_response())
+}

@@ -1,0 +1,73 @@
+//! The one place where failures become responses.
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use engine::Error;
+use leptos::prelude::*;
+
+use super::Page;
+use crate::components::TextArea;
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub(crate) status: StatusCode,
+    pub(crate) message: String,
+    typed: Option<String>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), typed: None }
+    }
+
+    pub(crate) fn no_such_page() -> Self {
+        Self::new(
+            StatusCode::NOT_FOUND,
+            "There is no page at this address. Check the link that you were given.",
+        )
+    }
+
+    /// Hands back what the person typed, for when their own page cannot be shown again.
+    pub(crate) fn keeping(self, typed: String) -> Self {
+        Self { typed: Some(typed).filter(|typed| !typed.is_empty()), ..self }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::Invalid(_) => StatusCode::BAD_REQUEST,
+            Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Error::NotFound(_) => StatusCode::NOT_FOUND,
+            Error::Conflict(_) => StatusCode::CONFLICT,
+            Error::Forbidden => StatusCode::FORBIDDEN,
+            Error::Throttled => StatusCode::TOO_MANY_REQUESTS,
+            Error::Database(_) | Error::Internal(_) => {
+                tracing::error!("{error}");
+                let message = "The server has a problem, and nothing was saved. Try again in a moment; its log has the cause.";
+                return Self::new(StatusCode::INTERNAL_SERVER_ERROR, message);
+            }
+        };
+        Self::new(status, error.to_string())
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let title = match self.status {
+            StatusCode::NOT_FOUND => "Not found",
+            StatusCode::FORBIDDEN | StatusCode::UNAUTHORIZED => "No access",
+            _ => "That did not work",
+        };
+        let Self { status, message, typed } = self;
+        let body = move || {
+            view! {
+                <h1>{title}</h1>
+                <p>{message}</p>
+                {typed.map(|text| view! { <TextArea name="typed" label="Here is your text, to copy" text /> })}
+                {(status == StatusCode::UNAUTHORIZED).then(|| view! { <p><a href="/sign-in" target="_blank">"Sign in"</a></p> })}
+            }
+        };
+        Page::new(title, body).status(status).into_response()
+    }
+}

@@ -1,0 +1,199 @@
+//! The commands and their flags. Scripts rely on these: add to them, but change none.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use engine::access::Role;
+use engine::export::{Format, TableName};
+
+/// One quiz for people and language models, graded blind. With no command, it serves.
+#[derive(Parser)]
+#[command(name = "grasp", version)]
+pub struct Cli {
+    #[command(flatten)]
+    pub storage: Storage,
+    #[command(flatten)]
+    pub serve: Serve,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Storage")]
+pub struct Storage {
+    /// The folder for the SQLite database [env: GRASP_DATA] [default: ./grasp-data]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// A PostgreSQL database to use instead [env: GRASP_DATABASE_URL]
+    #[arg(long, global = true, value_name = "URL")]
+    pub database_url: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve the pages
+    Serve(Serve),
+    /// Add, open, close, list and check studies
+    #[command(subcommand)]
+    Study(StudyCommand),
+    /// Add accounts and reset passwords
+    #[command(subcommand)]
+    User(UserCommand),
+    /// Add the study `demo`, with simulated respondents
+    Demo {
+        #[arg(long, value_name = "N", default_value_t = engine::demo::DEFAULT_RESPONDENTS)]
+        respondents: u64,
+    },
+    /// Print a study's items with their keys, as JSON Lines
+    Items(Items),
+    /// Have a model take a study
+    Run(Box<Run>),
+    /// Write a table of results
+    Export(Export),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Serving")]
+pub struct Serve {
+    /// Where to listen; 0.0.0.0:3000 takes other computers too [default: 127.0.0.1:3000]
+    #[arg(long, value_name = "HOST:PORT", env = "GRASP_ADDR")]
+    pub addr: Option<String>,
+    /// The address that people use, for links and for origin checks behind a proxy
+    #[arg(long, value_name = "URL", env = "GRASP_PUBLIC_URL")]
+    pub public_url: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum StudyCommand {
+    /// Add a built-in study or a study file
+    Add {
+        #[arg(value_name = "NAME-OR-FILE")]
+        study: String,
+        /// Accept a changed definition; earlier answers keep their wording
+        #[arg(long)]
+        update: bool,
+    },
+    /// Start taking people at /s/STUDY
+    Open { study: String },
+    /// Stop taking people's answers
+    Close { study: String },
+    /// List the studies in the database
+    List,
+    /// Check a study file without adding it
+    Check { file: String },
+    /// Write a study's file into a folder, to edit
+    Eject { name: String, dir: PathBuf },
+}
+
+#[derive(Subcommand)]
+pub enum UserCommand {
+    /// Add an account; the password comes from a prompt or standard input
+    Add {
+        name: String,
+        /// admin, researcher or grader
+        #[arg(long)]
+        role: Role,
+        /// Let the account into this study (repeatable)
+        #[arg(long = "study", value_name = "STUDY")]
+        studies: Vec<String>,
+    },
+    /// Set a new password, and sign the account out everywhere
+    ResetPassword { name: String },
+}
+
+#[derive(Args)]
+pub struct Items {
+    /// A study in the database, a built-in study or a study file
+    pub study: String,
+    /// A run with the same seed and form set asks the same items
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How many items to print
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub count: u64,
+    /// The form set to draw from [default: each of the study's sets in turn]
+    #[arg(long, value_name = "SET")]
+    pub forms: Option<String>,
+    /// Keep to one value of a condition (repeatable)
+    #[arg(long = "condition", value_name = "KEY=VALUE", value_parser = condition)]
+    pub conditions: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Go on with a paused or interrupted run, and retry its failed turns
+    #[arg(long, value_name = "RUN", conflicts_with = "NewRun")]
+    pub resume: Option<i64>,
+    /// The environment variable that holds the provider's key
+    #[arg(long, value_name = "VARIABLE")]
+    pub api_key_env: Option<String>,
+    #[command(flatten)]
+    pub new: NewRun,
+}
+
+#[derive(Args)]
+pub struct NewRun {
+    #[arg(required_unless_present = "resume")]
+    pub study: Option<String>,
+    /// The model, as the provider spells it
+    #[arg(long, value_name = "NAME", required_unless_present = "resume")]
+    pub model: Option<String>,
+    /// How many sessions in all, spread evenly over the conditions
+    #[arg(long, value_name = "N", required_unless_present = "resume")]
+    pub sessions: Option<u64>,
+    /// The protocol: Chat Completions, from OpenAI or any compatible server
+    #[arg(long, value_parser = ["openai"])]
+    pub provider: Option<String>,
+    /// The server to call [default: OPENAI_BASE_URL, or OpenAI]
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// The name in results [default: the model's]
+    #[arg(long, value_name = "NAME")]
+    pub population: Option<String>,
+    /// Sessions at once [default: 8]
+    #[arg(long, value_name = "N")]
+    pub concurrency: Option<usize>,
+    /// Decides the forms and items [default: random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// [default: the provider's]
+    #[arg(long)]
+    pub temperature: Option<f64>,
+    /// The longest reply [default: the provider's]
+    #[arg(long, value_name = "N")]
+    pub max_tokens: Option<u32>,
+    /// The form set [default: the one that people take]
+    #[arg(long, value_name = "SET")]
+    pub forms: Option<String>,
+    /// Keep to one value of a condition (repeatable)
+    #[arg(long = "condition", value_name = "KEY=VALUE", value_parser = condition)]
+    pub conditions: Vec<(String, String)>,
+    /// Count the calls, and make none
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Export {
+    pub study: String,
+    /// levels, comparisons, answers, grades or respondents
+    #[arg(long, default_value = "levels")]
+    pub table: TableName,
+    /// csv or json
+    #[arg(long, default_value = "csv")]
+    pub format: Format,
+    /// Split the rows by a condition, such as algorithm (repeatable)
+    #[arg(long, value_name = "CONDITION")]
+    pub by: Vec<String>,
+    /// The method of the intervals
+    #[arg(long, value_parser = [engine::results::INTERVAL_METHOD])]
+    pub interval: Option<String>,
+    /// Write here, not to standard output
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+fn condition(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write KEY=VALUE, such as algorithm=euclid")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}

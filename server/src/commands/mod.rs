@@ -1,0 +1,50 @@
+//! One module for each command. Data goes to standard output, and messages to standard error.
+
+mod export;
+mod items;
+mod run;
+mod serve;
+mod storage;
+mod study;
+mod user;
+
+use anyhow::Result;
+use engine::access::Caller::Operator;
+use engine::demo;
+use engine::studies::Change;
+
+use crate::cli::{Cli, Command, Serve};
+
+pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
+    match command {
+        None => serve::serve(&storage, serve).await,
+        Some(Command::Serve(options)) => {
+            let options = Serve {
+                addr: options.addr.or(serve.addr),
+                public_url: options.public_url.or(serve.public_url),
+            };
+            serve::serve(&storage, options).await
+        }
+        Some(Command::Study(command)) => study::run(&storage, command).await,
+        Some(Command::Items(options)) => items::print(&storage, options).await,
+        Some(Command::User(command)) => {
+            storage.with_engine(async |engine| user::run(engine, command).await).await
+        }
+        Some(Command::Run(options)) => {
+            storage.with_engine(async |engine| run::run(engine, *options).await).await
+        }
+        Some(Command::Export(options)) => export::write(&storage, options).await,
+        Some(Command::Demo { respondents }) => {
+            match storage
+                .with_engine(async |engine| Ok(demo::add(engine, Operator, respondents).await?))
+                .await?
+            {
+                Change::Added => {
+                    eprintln!("Added the study demo, with {respondents} simulated respondents.")
+                }
+                _ => eprintln!("The study demo is there already, and was left as it is."),
+            }
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,129 @@
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use engine::Engine;
+use engine::access::Caller::Operator;
+use engine::quiz::Conditions;
+use engine::runs::{self, Progress, Request, Run, Status};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::serve::stop_requested;
+use super::study::{add_if_built_in, with_remedy};
+use crate::cli::{self, NewRun};
+
+/// How often progress is printed where there is no terminal to redraw.
+const LOG_EVERY: Duration = Duration::from_secs(5);
+
+pub async fn run(engine: &Engine, cli::Run { resume, api_key_env, new }: cli::Run) -> Result<()> {
+    let run = match resume {
+        Some(id) => runs::resume(engine, Operator, id, api_key_env).await?,
+        None => {
+            let (study, is_dry) = (new.study.clone().unwrap_or_default(), new.dry_run);
+            let request = request(new, api_key_env)?;
+            add_if_built_in(engine, &study).await?;
+            if is_dry {
+                let estimate =
+                    runs::estimate(engine, Operator, &study, request).await.map_err(with_remedy)?;
+                return Ok(writeln!(
+                    std::io::stdout(),
+                    "{}",
+                    json!({"sessions": estimate.sessions, "calls": estimate.calls})
+                )?);
+            }
+            runs::start(engine, Operator, &study, request).await.map_err(with_remedy)?
+        }
+    };
+    let (id, plan) = (run.id, &run.plan);
+    eprintln!(
+        "Run {id}: {} sessions of {} on {}, forms {}, seed {}.",
+        plan.sessions, plan.settings.model, run.study, plan.forms, plan.seed
+    );
+    eprintln!("If it stops, go on with `grasp run --resume {id}`.");
+
+    let bar =
+        ProgressBar::new(plan.turns).with_style(ProgressStyle::with_template("{bar:30} {msg}")?);
+    let ended = tokio::select! {
+        ended = runs::drive(engine, &run) => ended,
+        failed = show_progress(engine, &run, &bar) => failed,
+        () = stop_requested() => Ok(run.clone()),
+    };
+    bar.finish_and_clear();
+    let run = ended?;
+    report(&run, &runs::progress(engine, &run).await?)
+}
+
+pub fn conditions(pairs: Vec<(String, String)>) -> Result<Conditions> {
+    let given = pairs.len();
+    let conditions = Conditions::from_iter(pairs);
+    ensure!(
+        conditions.len() == given,
+        "--condition names one condition twice. Leave it out to get all of its values."
+    );
+    Ok(conditions)
+}
+
+fn request(new: NewRun, api_key_env: Option<String>) -> Result<Request> {
+    Ok(Request {
+        model: new.model.unwrap_or_default(),
+        sessions: new.sessions.unwrap_or_default(),
+        base_url: new.base_url,
+        api_key_env,
+        population: new.population,
+        concurrency: new.concurrency,
+        seed: new.seed,
+        temperature: new.temperature,
+        max_tokens: new.max_tokens,
+        forms: new.forms,
+        conditions: conditions(new.conditions)?,
+    })
+}
+
+/// Ends only if the database fails.
+async fn show_progress<T>(engine: &Engine, run: &Run, bar: &ProgressBar) -> engine::Result<T> {
+    let mut logged_at = Instant::now();
+    loop {
+        let started = Instant::now();
+        let progress = runs::progress(engine, run).await?;
+        bar.set_position(progress.stored_turns);
+        bar.set_message(describe(run, &progress));
+        if !std::io::stderr().is_terminal() && logged_at.elapsed() >= LOG_EVERY {
+            eprintln!("{}", describe(run, &progress));
+            logged_at = Instant::now();
+        }
+        // Counting a very large run is slow, and must not crowd out the run itself.
+        tokio::time::sleep(Duration::from_millis(250).max(started.elapsed() * 10)).await;
+    }
+}
+
+fn describe(run: &Run, progress: &Progress) -> String {
+    let Progress { stored_turns, finished_sessions, failed_sessions, truncated_turns, .. } =
+        progress;
+    let (turns, sessions) = (run.plan.turns, run.plan.sessions);
+    format!(
+        "{stored_turns}/{turns} answers ({truncated_turns} cut short), {finished_sessions}/{sessions} sessions finished, {failed_sessions} failed"
+    )
+}
+
+fn report(run: &Run, progress: &Progress) -> Result<()> {
+    eprintln!("{}", describe(run, progress));
+    let resume = format!("`grasp run --resume {}`", run.id);
+    match (run.status, &progress.last_error) {
+        (Status::Running, _) => {
+            bail!("The run was interrupted. What it stored is kept; go on with {resume}.")
+        }
+        (Status::Paused, _) => bail!(
+            "The run is paused. {} Then go on with {resume}.",
+            run.pause_reason.as_deref().unwrap_or_default()
+        ),
+        (Status::Finished, Some(cause)) => bail!(
+            "{} of the sessions stopped at a failed call. {cause} Retry them with {resume}.",
+            progress.failed_sessions
+        ),
+        (Status::Finished, None) => {
+            eprintln!("Finished. Grade the answers at /studies/{}/grade.", run.study);
+            Ok(())
+        }
+    }
+}

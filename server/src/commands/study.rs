@@ -1,0 +1,159 @@
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use engine::access::Caller::Operator;
+use engine::quiz::{self, BUILT_IN_STUDIES, STUDY_FILE_LIMIT};
+use engine::studies::{self, Change};
+use engine::{Engine, Error};
+
+use crate::cli::{Storage, StudyCommand};
+
+pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
+    match command {
+        StudyCommand::Add { study, update } => {
+            let (source, _) = read(&study)?;
+            storage.with_engine(async |engine| add(engine, &source, update).await).await?;
+        }
+        StudyCommand::Open { study } => {
+            storage
+                .with_engine(async |engine| {
+                    add_if_built_in(engine, &study).await?;
+                    studies::set_open(engine, Operator, &study, true).await.map_err(with_remedy)
+                })
+                .await?;
+            eprintln!("{study} is open, and takes people at /s/{study}.");
+        }
+        StudyCommand::Close { study } => {
+            storage
+                .with_engine(async |engine| {
+                    studies::set_open(engine, Operator, &study, false).await.map_err(with_remedy)
+                })
+                .await?;
+            eprintln!("{study} is closed.");
+        }
+        StudyCommand::List => storage.with_engine(list).await?,
+        StudyCommand::Check { file } => {
+            let (_, study) = read(&file)?;
+            eprintln!(
+                "{file} is a valid study: {}, with {} questions on {} forms.",
+                study.name,
+                study.questions.len(),
+                study.forms.len()
+            );
+        }
+        StudyCommand::Eject { name, dir } => eject(storage, &name, &dir).await?,
+    }
+    Ok(())
+}
+
+/// Lets a built-in study be used by name before the server has ever started.
+pub async fn add_if_built_in(engine: &Engine, name: &str) -> Result<()> {
+    if let (Some(source), Err(Error::NotFound(_))) =
+        (quiz::built_in_study(name), studies::source(engine, Operator, name).await)
+    {
+        studies::add(engine, Operator, source).await?;
+        eprintln!("Added the built-in study {name}.");
+    }
+    Ok(())
+}
+
+pub fn with_remedy(error: Error) -> anyhow::Error {
+    match error {
+        Error::NotFound(message) => anyhow!(
+            "{message} See `grasp study list`, check --data, or add it with `grasp study add`."
+        ),
+        error => error.into(),
+    }
+}
+
+/// The study's file as the database has it, if it is there.
+pub async fn stored_source(storage: &Storage, name: &str) -> Result<Option<String>> {
+    if !storage.exists()? {
+        return Ok(None);
+    }
+    storage
+        .with_engine(async |engine| match studies::source(engine, Operator, name).await {
+            Err(Error::NotFound(_)) => Ok(None),
+            source => Ok(Some(source?)),
+        })
+        .await
+}
+
+/// A built-in study or a file: its text, and what that means.
+pub fn read(name_or_file: &str) -> Result<(String, quiz::Study)> {
+    let source = match quiz::built_in_study(name_or_file) {
+        Some(source) => source.to_owned(),
+        None => read_file(name_or_file)?,
+    };
+    let study = quiz::Study::parse(&source)
+        .with_context(|| format!("{name_or_file} is not a valid study"))?;
+    Ok((source, study))
+}
+
+fn read_file(path: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    match File::open(path)
+        .and_then(|file| file.take(STUDY_FILE_LIMIT as u64 + 1).read_to_end(&mut bytes))
+    {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            let names: Vec<&str> = BUILT_IN_STUDIES.iter().map(|(name, _)| *name).collect();
+            bail!(
+                "There is no study or file named {path}. The built-in studies are: {}.",
+                names.join(", ")
+            );
+        }
+        outcome => outcome.with_context(|| format!("Cannot read {path}"))?,
+    };
+    quiz::decode(&bytes).with_context(|| format!("Cannot read {path}"))
+}
+
+async fn add(engine: &Engine, source: &str, update: bool) -> Result<()> {
+    let (study, change) = if update {
+        studies::update(engine, Operator, source).await?
+    } else {
+        studies::add(engine, Operator, source).await?
+    };
+    let name = study.name;
+    match change {
+        Change::Added => eprintln!("Added {name}. To take people, run `grasp study open {name}`."),
+        Change::Unchanged => eprintln!("{name} is there already, unchanged."),
+        Change::Updated => eprintln!("Updated {name}, which is now at version {}.", study.version),
+    }
+    Ok(())
+}
+
+async fn list(engine: &Engine) -> Result<()> {
+    let studies = studies::list(engine, Operator).await?;
+    if studies.is_empty() {
+        eprintln!("There are no studies yet. Try `grasp study add algorithms`.");
+    }
+    for (study, _) in studies {
+        let state = if study.is_open { "open" } else { "closed" };
+        writeln!(
+            std::io::stdout(),
+            "{}\t{state}\tversion {}\t{}",
+            study.name,
+            study.version,
+            study.definition.title
+        )?;
+    }
+    Ok(())
+}
+
+async fn eject(storage: &Storage, name: &str, dir: &Path) -> Result<()> {
+    let source = match quiz::built_in_study(name) {
+        Some(source) => source.to_owned(),
+        None => stored_source(storage, name)
+            .await?
+            .ok_or_else(|| anyhow!("There is no study named {name}. See `grasp study list`."))?,
+    };
+    let path = dir.join(format!("{name}.toml"));
+    fs::create_dir_all(dir)
+        .and_then(|()| File::create_new(&path))
+        .and_then(|mut file| file.write_all(source.as_bytes()))
+        .with_context(|| format!("Cannot write {}; choose another folder", path.display()))?;
+    eprintln!("Wrote {}.", path.display());
+    Ok(())
+}

@@ -1,0 +1,47 @@
+use std::io::{IsTerminal, stdin};
+
+use anyhow::{Result, ensure};
+use engine::access::Caller::Operator;
+use engine::access::{Role, authorize};
+use engine::{Engine, accounts};
+
+use super::study::with_remedy;
+use crate::cli::UserCommand;
+
+pub async fn run(engine: &Engine, command: UserCommand) -> Result<()> {
+    match command {
+        UserCommand::Add { name, role, studies } => {
+            // A misspelt study must not leave a half-made account.
+            for study in &studies {
+                authorize(engine, Operator, study, Role::Researcher).await.map_err(with_remedy)?;
+            }
+            let account = accounts::add(engine, Operator, &name, &read_password()?, role).await?;
+            for study in &studies {
+                accounts::members::add(engine, Operator, study, &account).await?;
+            }
+            eprintln!("Added the {} {}.", role.word(), account.name);
+            if role != Role::Admin && studies.is_empty() {
+                eprintln!("They are in no study yet: send them an invitation from its Grade page.");
+            }
+        }
+        UserCommand::ResetPassword { name } => {
+            accounts::reset_password(engine, Operator, &name, &read_password()?).await?;
+            eprintln!("{name} has a new password, and is signed out everywhere.");
+        }
+    }
+    Ok(())
+}
+
+fn read_password() -> Result<String> {
+    if stdin().is_terminal() {
+        let password = rpassword::prompt_password("Password: ")?;
+        ensure!(
+            password == rpassword::prompt_password("Again: ")?,
+            "The two passwords differ. Nothing was changed."
+        );
+        return Ok(password);
+    }
+    let mut line = String::new();
+    stdin().read_line(&mut line)?;
+    Ok(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
+}
