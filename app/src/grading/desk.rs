@@ -133,7 +133,7 @@ fn panels(sheet: &Sheet, form: AnyView) -> AnyView {
     view! {
         <div class="desk">
             <section class="desk-question">
-                <h2>{format!("Question {}", item.question)}</h2>
+                <h2>"Question " <span class="id">{item.question.clone()}</span></h2>
                 {posed(&item.prompt, item.figure.as_ref())}
             </section>
             <section class="desk-answer">

@@ -19,13 +19,14 @@ pub fn rubric_form(sheet: &Sheet, action: String, shown: Option<Verdict>) -> Any
     view! {
         <form method="post" action=action autocomplete="off" class="rubric">
             // Enter in a checkbox presses a form's first button, which must not be a score.
-            <button disabled hidden>"Nothing"</button>
+            // Outside a dialog, this method sends nothing.
+            <button formmethod="dialog" class="unseen" tabindex="-1" aria-hidden="true"></button>
             <input type="hidden" name="revision" value=sheet.revision />
             <input type="hidden" name="rubric_version" value=sheet.rubric_version />
             {sheet.earlier.is_some().then(|| view! { <p class="notice">"You have graded this answer. Saving again replaces your grade."</p> })}
             {marks}
             <details open=has_notes>
-                <summary>"Add tags or a comment, before you score"</summary>
+                <summary>"Add tags or a comment"</summary>
                 {sheet.study.definition.tags.iter().map(|tag| tag_box(tag, tags.contains(&tag.id))).collect_view()}
                 <TextArea name="comment" label="Comment" text=comment rows=2 />
             </details>

@@ -31,8 +31,9 @@ pub fn AnswerBox(
     let edits = RwSignal::new(0_i64);
     let status = RwSignal::new("");
     let trouble = RwSignal::new(String::new());
-    let autosave = StoredValue::new_local(None::<Rc<Autosave>>);
 
+    // Effects run only in the browser. Outside this one, anything thread-local would also be made
+    // on the server, and panic when another of its threads dropped it.
     Effect::new(move || {
         let Some(text_box) = root.get().and_then(|root| root.query_selector("textarea").ok()?)
         else {
@@ -50,16 +51,11 @@ pub fn AnswerBox(
             is_kept: Cell::new(false),
         });
         saver.start(saved_version, is_unsaved);
-        autosave.set_value(Some(saver));
+        window_event_listener(ev::input, move |_| saver.note_edit());
     });
-    let on_input = move |_| {
-        if let Some(saver) = autosave.get_value() {
-            saver.note_edit();
-        }
-    };
 
     view! {
-        <div class="answer-box" node_ref=root on:input=on_input on:keydown=keep_indentation>
+        <div class="answer-box" node_ref=root on:keydown=keep_indentation>
             {children()}
             <input type="hidden" name="edit" value=move || edits.get() />
             <p class="save-status" class:saved=move || status.get() == SAVED>{move || status.get()}</p>

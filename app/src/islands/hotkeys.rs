@@ -18,11 +18,14 @@ pub fn Hotkeys(children: Children) -> impl IntoView {
             set_timeout(move || is_leaving.set_value(false), Duration::from_secs(5));
         });
         window_event_listener(ev::keydown, move |event| {
-            if let Some(control) = control_for(&event) {
+            let Some(key) = hotkey(&event) else { return };
+            let control =
+                document().query_selector(&format!("[data-key='{key}' i]")).ok().flatten();
+            if control.is_some() || key == "Enter" {
                 event.prevent_default();
-                if !event.repeat() && !is_leaving.get_value() {
-                    control.click();
-                }
+            }
+            if let Some(control) = control.filter(|_| !event.repeat() && !is_leaving.get_value()) {
+                control.unchecked_into::<HtmlElement>().click();
             }
         });
         is_ready.set(true);
@@ -30,20 +33,15 @@ pub fn Hotkeys(children: Children) -> impl IntoView {
     view! { <div class="hotkeys" hidden=move || !is_ready.get()>{children()}</div> }
 }
 
-fn control_for(event: &KeyboardEvent) -> Option<HtmlElement> {
+/// The key, unless it belongs to the browser or to what has the focus.
+fn hotkey(event: &KeyboardEvent) -> Option<String> {
     let key = event.key();
     let owners = if key == "Enter" { "textarea, a, button, summary" } else { "textarea" };
-    let is_taken = event
+    let is_owned = event
         .target()?
         .dyn_into::<Element>()
         .is_ok_and(|focused| focused.matches(owners) == Ok(true));
-    if is_taken
-        || event.ctrl_key()
-        || event.meta_key()
-        || event.alt_key()
-        || !key.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    {
-        return None;
-    }
-    document().query_selector(&format!("[data-key='{key}' i]")).ok()??.dyn_into().ok()
+    let is_modified = event.ctrl_key() || event.meta_key() || event.alt_key();
+    (!is_owned && !is_modified && key.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        .then_some(key)
 }

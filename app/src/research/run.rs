@@ -112,7 +112,7 @@ fn next_step(run: &Run, progress: &Progress) -> AnyView {
     match run.status {
         Status::Running if run.is_interrupted => stopped("The terminal that was running this has stopped. What it stored is kept.".into(), "Resume"),
         Status::Running => view! {
-            <div class="actions">{action_button(format!("{here}/pause"), "Pause", "")} {link(here.clone(), "Refresh")}</div>
+            <div class="actions">{action_button(format!("{here}/pause"), "Pause", "")} {link(here.clone(), "Refresh the list of sessions")}</div>
         }
         .into_any(),
         Status::Paused => stopped(run.pause_reason.clone().unwrap_or_default(), "Resume"),
@@ -136,7 +136,7 @@ fn settings(run: &Run) -> AnyView {
         ("Forms", format!("{}{conditions}", plan.forms)),
         ("Seed", plan.seed.to_string()),
         ("Temperature", or_default(plan.settings.temperature.map(|value| value.to_string()))),
-        ("Maximum tokens", or_default(plan.settings.max_tokens.map(|value| value.to_string()))),
+        ("Token limit", or_default(plan.settings.max_tokens.map(|value| value.to_string()))),
         ("Started", time::readable(run.created_at)),
     ])
 }

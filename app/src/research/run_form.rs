@@ -98,7 +98,7 @@ fn more_settings(study: &Study, fields: &Fields) -> AnyView {
                 <Field name="population" label="Population" value=fields.text("population") hint="Empty: the model’s name." />
                 {select("condition", "Conditions", conditions, &fields.text("condition"))}
                 <Field name="temperature" label="Temperature" kind="number" step="any" value=fields.text("temperature") hint=provider_default />
-                <Field name="max_tokens" label="Maximum tokens" kind="number" value=fields.text("max_tokens") hint=provider_default />
+                <Field name="max_tokens" label="Token limit" kind="number" value=fields.text("max_tokens") hint=provider_default />
                 <Field name="seed" label="Seed" kind="number" value=fields.text("seed") hint="The same seed draws the same items." />
                 <Field name="concurrency" label="At once" kind="number" value=fields.text("concurrency") hint=format!("Empty: {DEFAULT_CONCURRENCY} sessions.") />
             </div>

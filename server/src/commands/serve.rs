@@ -16,6 +16,7 @@ use crate::{assets, http};
 const DRAIN: Duration = Duration::from_secs(10);
 
 pub async fn serve(storage: &Storage, options: Serve) -> Result<()> {
+    any_spawner::Executor::init_tokio()?;
     let site = Site {
         leptos: leptos::config::get_config_from_str(include_str!("../../../Leptos.toml"))?,
         asset_root: assets::ROOT.to_owned(),

@@ -1,0 +1,92 @@
+import { expect, test } from "./support/fixtures.js";
+import { press, reachFirstQuestion } from "./support/people.js";
+
+const saved = (page) => page.getByText("Saved", { exact: true });
+
+async function readyToType(visitor) {
+  const page = await visitor();
+  await reachFirstQuestion(page);
+  await expect(page.getByText("Saves as you type")).toBeVisible();
+  return page;
+}
+
+/** Another device, which has the cookie but not this one's storage. */
+async function reopenElsewhere(page, visitor) {
+  const elsewhere = await visitor({ storageState: { cookies: await page.context().cookies(), origins: [] } });
+  await elsewhere.goto("/s/algorithms");
+  return elsewhere;
+}
+
+test("once it says saved, the text survives the tab", async ({ visitor }) => {
+  const page = await readyToType(visitor);
+  await page.getByRole("textbox").pressSequentially("24 = 15 + 9", { delay: 120 });
+  await expect(saved(page)).toBeVisible();
+  await page.close();
+  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("24 = 15 + 9");
+});
+
+test("offline, it never says saved, keeps the text, and catches up", async ({ visitor }) => {
+  const page = await readyToType(visitor);
+  await page.getByRole("textbox").fill("online");
+  await expect(saved(page)).toBeVisible();
+  await page.context().setOffline(true);
+  await page.getByRole("textbox").fill("online, then offline");
+  await expect(saved(page)).toBeHidden();
+  await expect(page.getByText("Offline", { exact: true })).toBeVisible();
+  await page.getByRole("button", { name: "Continue" }).click();
+  await expect(page.getByRole("textbox")).toHaveValue("online, then offline");
+
+  await page.context().setOffline(false);
+  await expect(saved(page)).toBeVisible();
+  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("online, then offline");
+});
+
+test("text typed offline survives the tab too", async ({ visitor }) => {
+  const page = await readyToType(visitor);
+  await page.context().setOffline(true);
+  await page.getByRole("textbox").fill("\n  typed on the train");
+  await expect(page.getByText("kept on this device")).toBeVisible();
+  await page.close();
+
+  await page.context().setOffline(false);
+  const reopened = await page.context().newPage();
+  await reopened.goto("/s/algorithms");
+  await expect(reopened.getByRole("textbox")).toHaveValue("\n  typed on the train");
+  await expect(saved(reopened)).toBeVisible();
+});
+
+test("a captive portal's 200 is not taken for saved", async ({ visitor }) => {
+  const page = await readyToType(visitor);
+  await page.route("**/save", (route) => route.fulfill({ body: "Accept the terms to use this network" }));
+  await page.getByRole("textbox").fill("text");
+  await expect(page.getByText("Not saved")).toBeVisible();
+});
+
+test("text typed before the browser code arrives is kept and saved", async ({ visitor }) => {
+  const page = await visitor();
+  let deliver;
+  const delivered = new Promise((resolve) => (deliver = resolve));
+  await page.route("**/*.wasm", (route) => delivered.then(() => route.continue()));
+  await reachFirstQuestion(page);
+  await page.getByRole("textbox").fill("early bird");
+  await expect(page.getByText(/Sav(es|ed|ing)/)).toBeHidden();
+  deliver();
+  await expect(saved(page)).toBeVisible();
+  await expect(page.getByRole("textbox")).toHaveValue("early bird");
+  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("early bird");
+});
+
+test("the code box keeps indentation, corrects nothing, and lets Tab leave", async ({ visitor }) => {
+  const page = await readyToType(visitor);
+  await press(page, "Skip this question");
+  await press(page, "Skip this question");
+  await expect(page.getByText("Saves as you type")).toBeVisible();
+  const box = page.getByLabel("Your code");
+  await box.pressSequentially("while b:\n    🙂 = 1\nb = 2");
+  await expect(box).toHaveValue("while b:\n    🙂 = 1\n    b = 2");
+  await expect(box).toHaveAttribute("autocorrect", "off");
+  await expect(box).toHaveAttribute("autocapitalize", "off");
+  await expect(box).toHaveAttribute("spellcheck", "false");
+  await page.keyboard.press("Tab");
+  await expect(page.getByRole("button", { name: "Continue" })).toBeFocused();
+});

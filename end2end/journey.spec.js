@@ -1,0 +1,125 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "./support/fixtures.js";
+import { PHONE, answer, createAccount, follow, gradeAll, press, reachFirstQuestion } from "./support/people.js";
+
+async function download(page, name) {
+  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
+  return readFileSync(await file.path(), "utf8");
+}
+
+test("from the first start, through a student, a model and a grader, to the table", async ({
+  grasp,
+  model,
+  visitor,
+}) => {
+  const researcher = await visitor();
+  await createAccount(researcher, grasp.setUpLink, "researcher");
+
+  await test.step("a student answers on a phone, and skips the last question", async () => {
+    const student = await visitor(PHONE);
+    await reachFirstQuestion(student);
+    for (const worth of [2, 1, 0, 2]) await answer(student, `Mine is worth ${worth}.`);
+    await press(student, "Skip this question");
+    await press(student, "Finish");
+    await expect(student.locator("main[data-finished]")).toContainText("Thank you");
+  });
+
+  await test.step("six model sessions run, with live progress", async () => {
+    let release;
+    await follow(researcher, "Collect");
+    await researcher.getByLabel("Model", { exact: true }).fill("telltale-model");
+    await researcher.getByLabel("Sessions").fill("6");
+    model.gate = new Promise((resolve) => (release = resolve));
+    await press(researcher, "Start the run");
+    await expect(researcher.getByText("12 of 30")).toBeVisible();
+    release();
+    await expect(researcher.getByRole("link", { name: "Grade the answers" })).toBeVisible();
+    expect(model.calls).toBe(30);
+    await follow(researcher, "Session 2");
+    await expect(researcher.getByText("This is worth 1.")).toBeVisible();
+  });
+
+  await test.step("an invited grader scores everything by keyboard", async () => {
+    await follow(researcher, "Grade");
+    await press(researcher, "Invite a grader");
+    const grader = await visitor();
+    await createAccount(grader, await researcher.getByText("/join/").textContent(), "ta");
+    await follow(grader, "Start grading");
+    expect(await gradeAll(grader, { byKeyboard: true })).toBe(34);
+    await expect(grader.getByText("Nothing is waiting to be graded")).toBeVisible();
+  });
+
+  await follow(researcher, "Results");
+  await expect(researcher.getByRole("row", { name: /Execution/ }).first()).toContainText("2.00 1.34 to 2.00 n = 6");
+  const [header, ...lines] = (await download(researcher, "levels as CSV")).trim().split("\n");
+  expect(header).toMatch(/^population,level,n,mean,ci_low,ci_high,ungraded,provisional,unit,method/);
+  const rounded = lines
+    .map((line) => line.split(","))
+    .filter(([, level]) => !/\d[ab]/.test(level))
+    .map(([population, level, n, ...rest]) =>
+      [population, level, n, ...rest.slice(0, 3).map((x) => Number(x).toFixed(4)), rest[4]].join(" "),
+    );
+  // The intervals were computed with SciPy.
+  expect(rounded).toEqual([
+    "telltale-model 1 6 2.0000 1.3392 2.0000 false",
+    "telltale-model 2 6 2.0000 1.3392 2.0000 false",
+    "telltale-model 3 6 1.0000 0.7391 1.2609 false",
+    "telltale-model 4 6 0.0000 0.0000 0.6608 false",
+    "telltale-model 5 6 0.0000 0.0000 0.6608 false",
+    "telltale-model all 6 1.0000 0.7391 1.2609 false",
+    "undergraduate 1 1 2.0000 0.2935 2.0000 false",
+    "undergraduate 2 1 1.0000 0.2455 1.7545 false",
+    "undergraduate 3 1 0.0000 0.0000 1.7065 false",
+    "undergraduate 4 1 2.0000 0.2935 2.0000 false",
+    "undergraduate 5 1 0.0000 0.0000 1.7065 false",
+    "undergraduate all 1 1.0000 0.2455 1.7545 false",
+  ]);
+
+  const answers = JSON.parse(await download(researcher, "answers as JSON"));
+  expect(answers).toHaveLength(35);
+  expect(answers[4]).toMatchObject({ population: "undergraduate", state: "skipped", score: 0 });
+});
+
+test("without JavaScript, a newcomer adds the demo and grades it by mouse", async ({ grasp, visitor }) => {
+  const page = await visitor({ javaScriptEnabled: false });
+  await createAccount(page, grasp.setUpLink, "researcher");
+  await press(page, "Add the simulated demo");
+  await expect(page.getByText("With 16 answers not yet graded")).toBeVisible();
+  await follow(page, "Go to grading");
+  await follow(page, "Start grading");
+  for (let left = 16; left > 0; left -= 1) {
+    await expect(page.getByRole("link", { name: new RegExp(`^${left} answers? left`) })).toBeVisible();
+    await page.getByRole("button", { name: /^(2|Save)/ }).click();
+  }
+  await follow(page, "Results");
+  await expect(page.getByText("This study is simulated")).toBeVisible();
+  await expect(page.getByText("not yet graded")).toBeHidden();
+});
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`keys in a tag or a comment give no score, with JavaScript ${javaScriptEnabled ? "on" : "off"}`, async ({
+    grasp,
+    visitor,
+  }) => {
+    const student = await visitor();
+    await reachFirstQuestion(student);
+    await answer(student, "worth 2");
+    await student.goto("/s/algorithms/finish");
+    await press(student, "Finish");
+
+    const page = await visitor({ javaScriptEnabled });
+    await createAccount(page, grasp.setUpLink, "researcher");
+    await page.goto("/studies/algorithms/grade/next");
+    await expect(page.getByText("Keys:")).toBeVisible({ visible: javaScriptEnabled });
+    await page.getByText("Add tags or a comment").click();
+    await page.getByLabel("hedged").check();
+    await page.keyboard.press("Enter");
+    await page.getByLabel("Comment").pressSequentially("2 su\n1");
+    expect(await gradeAll(page, { byKeyboard: false })).toBe(1);
+
+    await follow(page, "Revise my last grade");
+    await expect(page.getByLabel("Comment")).toHaveValue("2 su\n1");
+    const grades = await (await page.request.get("/studies/algorithms/export/grades.json")).json();
+    expect(grades).toMatchObject([{ score: 2, tags: "hedged", comment: "2 su\n1" }]);
+  });
+}

@@ -1,0 +1,140 @@
+// Visits every page. Set GRASP_SCREENSHOTS to a folder to get a picture of each in every look.
+
+import path from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "./support/fixtures.js";
+import { PHONE, answer, consent, createAccount, follow, giveBackground, press, rate } from "./support/people.js";
+
+const DESKTOP = { width: 1280, height: 860 };
+const LOOKS = [
+  ["desktop-light", DESKTOP, "light"],
+  ["phone-dark", PHONE.viewport, "dark"],
+  ...(process.env.GRASP_SCREENSHOTS
+    ? [
+        ["desktop-dark", DESKTOP, "dark"],
+        ["phone-light", PHONE.viewport, "light"],
+      ]
+    : []),
+];
+
+/** Adds the page's faults to `faults`: what axe finds, and anything wider than the screen. */
+async function inspect(page, name, faults) {
+  for (const [look, viewport, colorScheme] of LOOKS) {
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ colorScheme });
+    if (process.env.GRASP_SCREENSHOTS) {
+      await page.screenshot({ path: path.join(process.env.GRASP_SCREENSHOTS, `${name}-${look}.png`), fullPage: true });
+    }
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ rules: { "target-size": { enabled: true } } });
+    for (const { id, nodes } of (await axe.analyze()).violations)
+      faults.push(`${name}, ${look}: ${id} at ${nodes[0].html}`);
+    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+      faults.push(`${name}, ${look}: too wide`);
+  }
+}
+
+const openEverything = (page) =>
+  page.evaluate(() => document.querySelectorAll("details").forEach((part) => (part.open = true)));
+
+test("a student's pages are accessible and fit a phone", async ({ visitor }) => {
+  const faults = [];
+  const first = await visitor();
+  await first.goto("/s/algorithms");
+  await inspect(first, "consent", faults);
+  for (const page of [first, await visitor()]) {
+    await consent(page);
+    await inspect(page, "background", faults);
+    await giveBackground(page);
+    const topic = (await page.locator("legend").textContent()).match(/Euclid|Ford/)[0].toLowerCase();
+    await inspect(page, "rating", faults);
+    await rate(page);
+    for (const position of [1, 2, 3, 4, 5]) {
+      await inspect(page, `${topic}-${position}`, faults);
+      await answer(page, ["", "an answer"][position % 2]);
+    }
+  }
+  await inspect(first, "closing", faults);
+  await press(first, "Finish");
+  await inspect(first, "thanks", faults);
+  await first.goto("/s/no-such-study");
+  await inspect(first, "not-found", faults);
+  expect(faults).toEqual([]);
+});
+
+test("a new server's staff pages are accessible and fit a phone", async ({ grasp, model, visitor }) => {
+  const faults = [];
+  const page = await visitor();
+  await page.goto("/");
+  await inspect(page, "sign-in", faults);
+  await page.goto(grasp.setUpLink);
+  await inspect(page, "set-up", faults);
+  await createAccount(page, grasp.setUpLink, "researcher");
+  await inspect(page, "home", faults);
+  await follow(page, "Admin");
+  await inspect(page, "admin", faults);
+  await page.goto("/studies/algorithms");
+  await inspect(page, "design", faults);
+  await openEverything(page);
+  await inspect(page, "design-open", faults);
+  await follow(page, "Results");
+  await inspect(page, "results-empty", faults);
+  await follow(page, "Grade");
+  await press(page, "Invite a grader");
+  await inspect(page, "invitation", faults);
+  const invitation = await page.getByText("/join/").textContent();
+
+  await follow(page, "Collect");
+  await inspect(page, "collect-empty", faults);
+  await openEverything(page);
+  await page.getByLabel("Model", { exact: true }).fill("mock");
+  await page.getByLabel("Temperature").fill("9");
+  await press(page, "Start the run");
+  await inspect(page, "collect-refused", faults);
+  await page.getByLabel("Temperature").fill("0.7");
+  model.gate = new Promise(() => {});
+  await press(page, "Start the run");
+  await expect(page.getByText("16 of 60")).toBeVisible();
+  await inspect(page, "run-live", faults);
+  await press(page, "Pause");
+  await inspect(page, "run-paused", faults);
+  await follow(page, "Results");
+  await inspect(page, "results-ungraded", faults);
+  await follow(page, "Collect");
+  await press(page, "Close the study");
+
+  await page.goto(invitation);
+  await inspect(page, "join-signed-in", faults);
+  const grader = await visitor();
+  await grader.goto("/s/algorithms");
+  await inspect(grader, "closed", faults);
+  await grader.goto(invitation);
+  await inspect(grader, "join", faults);
+  await createAccount(grader, invitation, "ta");
+  await inspect(grader, "grader-overview", faults);
+  await follow(grader, "Start grading");
+  await inspect(grader, "desk-scale", faults);
+  expect(faults).toEqual([]);
+});
+
+test("the demo's pages are accessible and fit a phone", async ({ grasp, visitor }) => {
+  const faults = [];
+  const page = await visitor();
+  await createAccount(page, grasp.setUpLink, "researcher");
+  await press(page, "Add the simulated demo");
+  await inspect(page, "results", faults);
+  await follow(page, "By algorithm");
+  await inspect(page, "results-split", faults);
+  await follow(page, "Collect");
+  await inspect(page, "collect", faults);
+  await follow(page, "Run 1");
+  await inspect(page, "run", faults);
+  await follow(page, "Session 90");
+  await inspect(page, "transcript", faults);
+  await follow(page, "Grade");
+  await inspect(page, "grade", faults);
+  await follow(page, "Start grading");
+  while (await page.getByLabel("Intuitiveness").isHidden()) await follow(page, "Skip");
+  await openEverything(page);
+  await inspect(page, "desk-axes", faults);
+  expect(faults).toEqual([]);
+});

@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { defineConfig } from "@playwright/test";
+
+const onPath = ["chromium", "chromium-browser", "google-chrome"]
+  .flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)))
+  .find(existsSync);
+
+export default defineConfig({
+  timeout: 240_000,
+  expect: { timeout: 20_000 },
+  workers: 2,
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    actionTimeout: 20_000,
+    // With neither, Playwright uses the browser that `npx playwright install` fetched.
+    launchOptions: { executablePath: process.env.CHROMIUM ?? onPath },
+  },
+});

@@ -1,0 +1,123 @@
+import { expect, test } from "./support/fixtures.js";
+import {
+  PHONE,
+  answer,
+  consent,
+  createAccount,
+  follow,
+  giveBackground,
+  press,
+  rate,
+  reachFirstQuestion,
+} from "./support/people.js";
+
+const AWKWARD = "\n</textarea><b>bold</b> 0<x<55 a*b*c &amp; {{x}}\n    indented = True\n\t🙂 ";
+
+for (const javaScriptEnabled of [true, false]) {
+  test.describe(`with JavaScript ${javaScriptEnabled ? "on" : "off"}`, () => {
+    test("awkward text is the same on resume, for the grader and in the export", async ({ grasp, visitor }) => {
+      const before = await visitor({ ...PHONE, javaScriptEnabled });
+      await reachFirstQuestion(before);
+      await answer(before, AWKWARD);
+      await before.getByRole("textbox").fill("left behind on going back");
+      await press(before, "Back");
+
+      // A new browser that holds only the cookies that outlive a session.
+      const cookies = (await before.context().cookies()).filter((cookie) => cookie.expires > 0);
+      const page = await visitor({ ...PHONE, javaScriptEnabled, storageState: { cookies, origins: [] } });
+      await page.goto("/s/algorithms");
+      await expect(page.getByRole("textbox")).toHaveValue(AWKWARD);
+      await press(page, "Continue");
+      await expect(page.getByRole("textbox")).toHaveValue("left behind on going back");
+      await press(page, "Continue");
+      await press(page, "Skip this question");
+      await answer(page, "four");
+      await answer(page, "five");
+      await expect(page.getByRole("listitem")).toHaveText(["Question 3"]);
+      await press(page, "Finish");
+      await page.goto("/s/algorithms/q/1");
+      await expect(page.locator("main[data-finished]")).toBeVisible();
+      await expect(page.locator("main form")).toHaveCount(0);
+
+      const staff = await visitor();
+      await createAccount(staff, grasp.setUpLink, "researcher");
+      await staff.goto("/studies/algorithms/grade/next");
+      await expect(staff.locator(".verbatim")).toHaveJSProperty("textContent", AWKWARD);
+      const answers = await (await staff.request.get("/studies/algorithms/export/answers.json")).json();
+      expect(answers.map((row) => row.answer)).toEqual([AWKWARD, "left behind on going back", "", "four", "five"]);
+    });
+
+    test("going back and reloading ten times shows the same form and numbers", async ({ visitor }) => {
+      const page = await visitor({ javaScriptEnabled });
+      await reachFirstQuestion(page);
+      await answer(page, "first");
+      const question = page.locator("main > :is(h1, .prose, figure)");
+      const shown = await question.allTextContents();
+      for (let round = 0; round < 10; round += 1) {
+        await page.goBack();
+        await expect(page.getByRole("textbox")).toHaveValue("first");
+        await page.goBack();
+        await page.goto("/s/algorithms");
+        await page.reload();
+        await expect(question).toHaveText(shown);
+        await press(page, "Back");
+        await press(page, "Continue");
+      }
+    });
+
+    test("an overlong answer is refused by name, and stays in the box", async ({ visitor }) => {
+      const page = await visitor({ javaScriptEnabled });
+      const long = "word ".repeat(14_000);
+      await reachFirstQuestion(page);
+      await answer(page, long);
+      await expect(page.getByRole("alert").first()).toContainText("the limit is 64 KB");
+      await expect(page.getByRole("textbox")).toHaveValue(long);
+      await expect(page.getByText("Saved", { exact: true })).toBeHidden();
+      await answer(page, "short");
+      await expect(page.getByRole("heading")).toHaveText("Question 2 of 5");
+    });
+  });
+}
+
+test("two students get one algorithm each, and not knowing flow leads to Euclid", async ({ visitor }) => {
+  const byTopic = {};
+  for (const page of [await visitor(), await visitor()]) {
+    await consent(page);
+    await giveBackground(page);
+    byTopic[(await page.locator("legend").textContent()).match(/Euclidean|Ford/)[0]] = page;
+  }
+  await rate(byTopic.Ford, "I have only heard of it");
+  await expect(byTopic.Ford.locator("legend")).toContainText("Euclidean");
+  await rate(byTopic.Ford);
+  await expect(byTopic.Ford.getByText("greatest common divisor of 24 and 15")).toBeVisible();
+});
+
+test("the next person at a shared computer starts afresh", async ({ visitor }) => {
+  const page = await visitor();
+  await reachFirstQuestion(page);
+  await answer(page, "the first person's answer");
+  await page.goto("/s/algorithms/finish");
+  await press(page, "Finish");
+  await follow(page, "Start a quiz for a new person");
+  await page.getByRole("checkbox").check();
+  await press(page, "Begin");
+  await giveBackground(page);
+  await rate(page);
+  await expect(page.getByRole("textbox")).toHaveValue("");
+});
+
+test("the first page transfers under 120 KB", async ({ visitor }) => {
+  const page = await visitor();
+  const network = await page.context().newCDPSession(page);
+  let bytes = 0;
+  await network.send("Network.enable");
+  network.on("Network.loadingFinished", (event) => (bytes += event.encodedDataLength));
+  await page.goto("/s/algorithms");
+  await expect(page.getByRole("button", { name: "Begin" })).toBeVisible();
+  const firstPage = bytes;
+  await reachFirstQuestion(page);
+  await expect(page.getByText("Saves as you type")).toBeVisible();
+  console.log(`First page: ${firstPage} bytes. Everything up to a working first question: ${bytes} bytes.`);
+  expect(firstPage).toBeGreaterThan(2000);
+  expect(firstPage).toBeLessThan(120_000);
+});

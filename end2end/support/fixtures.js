@@ -1,0 +1,76 @@
+// Each test gets a server on its first start, and a mock model for it to call.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { json } from "node:stream/consumers";
+import { test as base, expect } from "@playwright/test";
+
+const target = process.env.CARGO_TARGET_DIR ?? path.join(import.meta.dirname, "../../target");
+const binary = process.env.GRASP_BINARY ?? path.join(target, "debug/grasp");
+
+export { expect };
+
+export const test = base.extend({
+  // It earns 2, 2, 1, 0 and 0 from `gradeAll`, and stalls before turn 3 while `model.gate` is pending.
+  // eslint-disable-next-line no-empty-pattern
+  model: async ({}, use) => {
+    const model = { gate: null, calls: 0 };
+    const server = createServer(async (request, response) => {
+      const turn = (await json(request)).messages.length / 2;
+      if (turn === 3) await model.gate;
+      model.calls += 1;
+      const content = `This is worth ${[2, 2, 1, 0, 0][turn - 1]}.`;
+      response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    model.url = `http://127.0.0.1:${server.address().port}/v1`;
+    await use(model);
+    server.closeAllConnections();
+    server.close();
+  },
+
+  grasp: async ({ model }, use) => {
+    const data = mkdtempSync(path.join(tmpdir(), "grasp-"));
+    const server = spawn(binary, ["serve", "--data", data, "--addr", "127.0.0.1:0"], {
+      env: { OPENAI_BASE_URL: model.url },
+    });
+    let log = "";
+    const setUpLink = await new Promise((resolve, reject) => {
+      server.on("error", reject);
+      server.on("exit", () => reject(new Error(`Grasp stopped: ${log}`)));
+      server.stderr.on("data", (chunk) => {
+        log += chunk;
+        const link = log.match(/(http:\S+\/setup\/\w+)\n/);
+        if (link) resolve(link[1]);
+      });
+    });
+    await use({ setUpLink, url: new URL(setUpLink).origin });
+    server.kill("SIGKILL");
+    await once(server, "exit");
+    rmSync(data, { recursive: true });
+    expect(log).not.toMatch(/ERROR|panicked|warning:/);
+  },
+
+  baseURL: ({ grasp }, use) => use(grasp.url),
+
+  // Opens a page for another person. A script error or a blocked resource fails the test.
+  visitor: async ({ browser, baseURL }, use) => {
+    const contexts = [];
+    const faults = [];
+    await use(async (options = {}) => {
+      const context = await browser.newContext({ baseURL, ...options });
+      contexts.push(context);
+      context.on("weberror", (fault) => faults.push(fault.error().message));
+      context.on("console", (message) => {
+        if (/Content Security Policy|island/.test(message.text())) faults.push(message.text());
+      });
+      return context.newPage();
+    });
+    await Promise.all(contexts.map((context) => context.close()));
+    expect(faults).toEqual([]);
+  },
+});

@@ -1,0 +1,201 @@
+use reqwest::Method;
+
+use crate::browser::Browser;
+use crate::grasp::{Grasp, PASSWORD, model, reply};
+
+#[tokio::test]
+async fn every_staff_route_checks_the_role_and_the_study() {
+    let (grasp, model) = (Grasp::new(), model(reply("answer")).await);
+    let server = grasp.serve();
+    grasp.ok(&format!("run algorithms --model m --sessions 1 --base-url {}", model.uri()));
+    grasp.ok("demo --respondents 4");
+    for account in [
+        "owner --role researcher --study algorithms",
+        "ta --role grader --study algorithms",
+        "outsider --role researcher --study demo",
+    ] {
+        grasp.ok(&format!("user add {account}"));
+    }
+    let mut callers = vec![
+        ("nobody", Browser::new(&server)),
+        ("student", Browser::at_first_question(&server).await.0),
+    ];
+    for name in ["outsider", "ta", "owner"] {
+        callers.push((name, Browser::signed_in(&server, name).await));
+    }
+    let answer = callers[3].1.get("/studies/algorithms/grade/next").await.path;
+    let elsewhere = |path: &str| path.replace("algorithms", "demo");
+    let fields = [
+        ("model", "m"),
+        ("sessions", "1"),
+        ("score", "2"),
+        ("revision", "0"),
+        ("rubric_version", "1"),
+    ];
+
+    let (graders, owner) = (&["ta", "owner"][..], &["owner"][..]);
+    for (route, allowed) in [
+        ("GET /studies/algorithms", graders),
+        ("GET /studies/algorithms/grade", graders),
+        ("GET /studies/algorithms/grade/next", graders),
+        (&format!("GET {answer}"), graders),
+        (&format!("POST {answer}"), graders),
+        ("GET /studies/algorithms/design", owner),
+        ("GET /studies/algorithms/study.toml", owner),
+        ("GET /studies/algorithms/collect", owner),
+        ("GET /studies/algorithms/attempts/1", owner),
+        ("GET /studies/algorithms/results", owner),
+        ("GET /studies/algorithms/export/levels.csv", owner),
+        ("GET /studies/algorithms/export/answers.json", owner),
+        ("POST /studies/algorithms/runs", owner),
+        ("POST /studies/algorithms/close", owner),
+        ("POST /studies/algorithms/open", owner),
+        ("POST /studies/algorithms/invitations", owner),
+        ("POST /studies/algorithms/members/99/remove", owner),
+        ("GET /preview/algorithms", owner),
+        ("GET /preview/algorithms/q/1", owner),
+        ("GET /runs/1", owner),
+        ("GET /runs/1/progress", owner),
+        ("POST /runs/1/pause", owner),
+        ("POST /runs/1/resume", owner),
+        ("GET /admin", &[]),
+        ("POST /demo", &["outsider", "owner"]),
+    ] {
+        let (method, path) = route.split_once(' ').unwrap();
+        for (name, browser) in &mut callers {
+            let page = browser.send(method.parse().unwrap(), path, &fields).await;
+            let to_sign_in = page
+                .headers
+                .get("location")
+                .is_some_and(|to| to.as_bytes().starts_with(b"/sign-in"));
+            let is_refused = to_sign_in || matches!(page.status, 401 | 403);
+            assert!(
+                page.status < 500 && is_refused != allowed.contains(name),
+                "{route} as {name}: {}",
+                page.status
+            );
+        }
+    }
+    for path in [elsewhere(&answer), elsewhere("/studies/algorithms/attempts/1")] {
+        assert_eq!(callers[2].1.get(&path).await.status, 404, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn nothing_that_a_grader_receives_says_who_wrote_an_answer() {
+    let (grasp, model) = (Grasp::new(), model(reply("an answer")).await);
+    let server = grasp.serve();
+    grasp.ok(&format!("run algorithms --model telltale-model --population telltale-group --sessions 2 --base-url {}", model.uri()));
+    let (mut student, page) = Browser::at_first_question(&server).await;
+    student.submit(&page, &[("text", "an answer")]).await;
+    grasp.ok("study close algorithms");
+    grasp.ok("user add ta --role grader --study algorithms");
+
+    let mut grader = Browser::signed_in(&server, "ta").await;
+    let mut page = grader.get("/studies/algorithms/grade/next").await;
+    while page.body.contains("Reference answer") {
+        let mark =
+            if page.body.contains("name=\"axis\"") { ("axis", "audience") } else { ("score", "1") };
+        page = grader.submit(&page, &[mark]).await;
+        assert_eq!(page.status, 200);
+    }
+    assert_eq!(grasp.table("grades").len(), 11);
+    assert!(!grader.seen.contains("telltale") && !grader.seen.contains("doctoral"));
+}
+
+#[tokio::test]
+async fn posts_from_other_sites_are_refused() {
+    let grasp = Grasp::new();
+    grasp.ok("user add admin --role admin");
+    let server = grasp.serve_with("--public-url https://quiz.example.edu/");
+    let mut browser = Browser::signed_in(&server, "admin").await;
+    for (header, value, status) in [
+        ("origin", "https://elsewhere.example", 403),
+        ("origin", "null", 403),
+        ("origin", "http://127.0.0.1:1", 403),
+        ("sec-fetch-site", "cross-site", 403),
+        ("sec-fetch-site", "same-site", 403),
+        ("origin", "https://quiz.example.edu", 200),
+        ("origin", &server.url, 200),
+    ] {
+        browser.extra_headers = vec![(header, value.to_owned())];
+        assert_eq!(
+            browser.post("/studies/algorithms/open", &[]).await.status,
+            status,
+            "{header}: {value}"
+        );
+    }
+    assert!(
+        browser.seen.contains("https://quiz.example.edu/s/algorithms")
+            && browser.seen.contains("Secure")
+    );
+}
+
+#[tokio::test]
+async fn cookies_and_pages_are_locked_down() {
+    let grasp = Grasp::new();
+    grasp.ok("user add admin --role admin");
+    let server = grasp.serve();
+    let (mut browser, page) = Browser::at_first_question(&server).await;
+    let policy = page.headers["content-security-policy"].to_str().unwrap();
+    assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe-inline"));
+    assert_eq!(page.headers["cache-control"], "no-store");
+
+    for next in
+        ["//elsewhere.example", "/\\elsewhere.example", "https://elsewhere.example", "/\r\nx: y"]
+    {
+        let page = browser
+            .send(
+                Method::POST,
+                "/sign-in",
+                &[("name", "admin"), ("password", PASSWORD), ("next", next)],
+            )
+            .await;
+        assert_eq!(page.headers["location"], "/");
+    }
+    assert_eq!(browser.seen.matches("\"set-cookie\"").count(), 5);
+    assert_eq!(browser.seen.matches("HttpOnly; SameSite=Lax").count(), 5);
+
+    let mut thief = browser.clone();
+    browser.post("/sign-out", &[]).await;
+    assert!(thief.get("/admin").await.path.starts_with("/sign-in"));
+    let mut statuses = Vec::new();
+    for _ in 0..6 {
+        statuses.push(
+            browser.post("/sign-in", &[("name", "admin"), ("password", "guess")]).await.status,
+        );
+    }
+    assert_eq!(statuses, [400, 400, 400, 400, 400, 429]);
+}
+
+#[tokio::test]
+async fn names_stay_text_on_every_page_that_shows_them() {
+    let (grasp, model) = (Grasp::new(), model(reply("<i>reply</i>")).await);
+    let source = engine::quiz::built_in_study("algorithms")
+        .unwrap()
+        .replace("Understanding algorithms", "</title><i>title");
+    std::fs::write(grasp.folder().join("study.toml"), source).unwrap();
+    grasp.ok("study add study.toml");
+    grasp.ok("user add <i>admin --role admin");
+    grasp.ok(&format!(
+        "run algorithms --model </title>\"><i>model --sessions 1 --base-url {}",
+        model.uri()
+    ));
+    let server = grasp.serve();
+    let mut browser = Browser::signed_in(&server, "<i>admin").await;
+    let desk = browser.get("/studies/algorithms/grade/next").await;
+    browser.submit(&desk, &[("score", "2"), ("comment", "</textarea><i>")]).await;
+    for path in [
+        &desk.path,
+        "/admin",
+        "/runs/1",
+        "/studies/algorithms/collect",
+        "/studies/algorithms/attempts/1",
+        "/studies/algorithms/results",
+        "/preview/algorithms",
+    ] {
+        assert!(browser.get(path).await.body.contains("&lt;i&gt;"), "{path}");
+    }
+    let markup = browser.seen.find("<i>").map(|at| &browser.seen[at - 60..at + 20]);
+    assert_eq!(markup, None);
+}

@@ -1,0 +1,101 @@
+use serde_json::Value;
+use wiremock::ResponseTemplate;
+
+use crate::grasp::{Grasp, Process, model, reply};
+
+#[tokio::test]
+async fn items_are_reproducible_need_no_database_and_are_what_a_run_asks() {
+    let (grasp, model) = (Grasp::new(), model(reply("φ≤")).await);
+    let printed = grasp.ok("items algorithms --seed 5 --count 10 --forms random");
+    assert!(!grasp.folder().join("grasp-data").exists());
+    assert_ne!(
+        grasp.ok("items algorithms --seed 5 --count 10"),
+        grasp.ok("items algorithms --seed 6 --count 10")
+    );
+
+    grasp.ok(&format!("run algorithms --model m --sessions 2 --concurrency 1 --seed 5 --forms random --base-url {}", model.uri()));
+    let items: Vec<Value> =
+        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let prompts = |rows: &[Value]| rows.iter().map(|row| row["prompt"].clone()).collect::<Vec<_>>();
+    assert_eq!(prompts(&items), prompts(&grasp.table("answers")));
+    assert!(
+        items[0]["checker"] == "gcd-trace"
+            && items[0]["params"]["a"].is_u64()
+            && items[0]["key"].is_u64()
+    );
+
+    let header = "\u{feff}answer_id,respondent,population,study_version,form,algorithm,question,level,prompt,answer,state,score,score_source,excluded";
+    assert!(grasp.ok("export algorithms --table answers --format csv").starts_with(header));
+    assert!(
+        grasp
+            .ok("export algorithms --by algorithm")
+            .lines()
+            .next()
+            .unwrap()
+            .ends_with(",algorithm")
+    );
+}
+
+#[test]
+fn a_study_can_be_ejected_edited_and_updated() {
+    let grasp = Grasp::new();
+    grasp.ok("study add algorithms");
+    grasp.ok("study eject algorithms mine");
+    assert!(grasp.fails("study eject algorithms mine").contains("exists"));
+    grasp.ok("study add mine/algorithms.toml");
+
+    let file = grasp.folder().join("mine/algorithms.toml");
+    std::fs::write(
+        &file,
+        std::fs::read_to_string(&file).unwrap().replace("Understanding algorithms", "Ours"),
+    )
+    .unwrap();
+    grasp.ok("study check mine/algorithms.toml");
+    assert!(grasp.fails("study add mine/algorithms.toml").contains("--update"));
+    grasp.ok("study add mine/algorithms.toml --update");
+    grasp.ok("study open algorithms");
+    assert_eq!(grasp.ok("study list"), "algorithms\topen\tversion 1\tOurs\n");
+}
+
+#[tokio::test]
+async fn failures_name_the_cause_and_the_remedy() {
+    let (grasp, locked) = (Grasp::new(), model(ResponseTemplate::new(401)).await);
+    std::fs::write(grasp.folder().join("broken.toml"), "name = \"a\"\ntitle = \n").unwrap();
+    for (line, remedy) in [
+        ("export algorithms", "--data"),
+        ("run algorithms --model m --sessions 1", "Set OPENAI_API_KEY"),
+        (
+            &format!("run algorithms --model m --sessions 1 --base-url {}", locked.uri()),
+            "--api-key-env",
+        ),
+        ("run algorithms --model m --sessions 1 --condition algorithm=sort", "euclid"),
+        ("run algorithms --model m", "--sessions"),
+        ("run --resume 1 --model m", "cannot be used with"),
+        ("run --resume 99", "no run 99"),
+        ("export algoritms", "grasp study list"),
+        ("export algorithms --by colour", "conditions are: algorithm"),
+        ("export algorithms --table level", "levels, comparisons"),
+        ("study add sorting", "built-in studies are: algorithms"),
+        ("study check broken.toml", "line 2"),
+        ("user reset-password nobody", "no account"),
+        ("--database-url mysql://here study list", "postgres://"),
+    ] {
+        let message = grasp.fails(line);
+        assert!(message.contains(remedy), "{line}: {message}");
+    }
+    assert_eq!(
+        grasp.ok("run algorithms --model m --sessions 4 --forms random-both-tracks --dry-run"),
+        "{\"calls\":28,\"sessions\":4}\n"
+    );
+}
+
+#[test]
+fn several_commands_can_create_the_database_at_once() {
+    let grasp = Grasp::new();
+    let racers: Vec<Process> =
+        (0..6).map(|_| Process(grasp.command("study add algorithms").spawn().unwrap())).collect();
+    for mut racer in racers {
+        assert!(racer.0.wait().unwrap().success());
+    }
+    assert_eq!(grasp.ok("study list").lines().count(), 1);
+}

@@ -1,0 +1,8 @@
+//! The built program, driven as its users drive it: by command line and over HTTP.
+
+mod access;
+mod answering;
+mod browser;
+mod commands;
+mod crashes;
+mod grasp;
