@@ -2,6 +2,7 @@
 //! Nothing here reads a file, a clock or a database.
 
 mod built_in;
+pub mod checkers;
 mod encoding;
 mod form;
 mod generators;

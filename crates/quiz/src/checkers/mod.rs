@@ -1,0 +1,70 @@
+//! Checkers read an answer as people and chat models write it, and settle what can be proved.
+//! A certain verdict that is wrong is the worst fault: in any doubt they give a hint instead.
+
+mod code;
+mod euclid;
+mod flow;
+mod plain_text;
+mod runner;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Error, Result, Score};
+
+pub use flow::offered_network;
+pub use runner::{Ending, Execution, Language, NoRunner, Program, Runner};
+
+/// Raise this whenever a checker's verdict on some answer changes. Grades record it.
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Verdict {
+    /// Out of 2.
+    pub score: Option<Score>,
+    /// Any careful grader would give the same score.
+    pub is_certain: bool,
+    /// One line that a grader can verify at a glance.
+    pub reason: String,
+}
+
+impl Verdict {
+    fn certain(score: i64, reason: impl Into<String>) -> Self {
+        Self { score: Some(score.into()), is_certain: true, reason: reason.into() }
+    }
+
+    fn hint(score: i64, reason: impl Into<String>) -> Self {
+        Self { is_certain: false, ..Self::certain(score, reason) }
+    }
+
+    pub fn undecided(reason: impl Into<String>) -> Self {
+        Self { score: None, is_certain: false, reason: reason.into() }
+    }
+}
+
+/// Fails only if the checker is unknown or its parameters are wrong, whatever the answer.
+pub fn check(
+    checker: &str,
+    params: &Map<String, Value>,
+    answer: &str,
+    runner: &dyn Runner,
+) -> Result<Verdict> {
+    match checker {
+        "gcd-trace" => euclid::check_trace(read(params)?, answer),
+        "gcd-most-steps" => euclid::check_most_steps(read(params)?, answer),
+        "gcd-calls" => euclid::check_calls(read(params)?, answer),
+        "gcd-counterexample" => euclid::check_counterexample(read(params)?, answer),
+        "flow-trace" => flow::check_trace(read(params)?, answer),
+        "flow-example" => flow::check_example(read(params)?, answer),
+        "gcd-code" => code::check_gcd(answer, runner),
+        "masked-code" => code::check_masked(read(params)?, answer, runner),
+        _ => Err(Error::new(format!(
+            "there is no checker `{checker}`; use gcd-trace, gcd-most-steps, gcd-calls, \
+             gcd-counterexample, flow-trace, flow-example, gcd-code or masked-code"
+        ))),
+    }
+}
+
+fn read<T: DeserializeOwned>(params: &Map<String, Value>) -> Result<T> {
+    T::deserialize(params).map_err(|error| Error::new(format!("the checker's `params`: {error}")))
+}
