@@ -37,8 +37,8 @@ pub async fn run(database: &Database) -> Result<()> {
     }
     for (version, migration) in (1_i64..).zip(MIGRATIONS).skip(applied) {
         match &mut transaction {
-            Transaction::Sqlite(inner) => drop(inner.execute(migration.sqlite).await?),
-            Transaction::Postgres(inner) => drop(inner.execute(migration.postgres).await?),
+            Transaction::Sqlite(inner) => inner.execute(migration.sqlite).await.map(drop)?,
+            Transaction::Postgres(inner) => inner.execute(migration.postgres).await.map(drop)?,
         }
         sql("INSERT INTO migrations (version) VALUES ($1)")
             .bind(version)
