@@ -97,6 +97,7 @@ CREATE TABLE items (
     question TEXT NOT NULL,
     level TEXT NOT NULL,
     pairing_key TEXT NOT NULL,
+    checker TEXT,
     data_row_id BIGINT REFERENCES data_rows (id),
     content TEXT NOT NULL, -- JSON: prompt, figure, key, reference answer, checker
     UNIQUE (study_id, content_hash)
@@ -184,9 +185,22 @@ CREATE TABLE answers (
     page BIGINT NOT NULL DEFAULT 0,
     edit BIGINT NOT NULL DEFAULT 0,
     saved_at BIGINT,
+    -- Set while the answer waits for its checker.
+    check_due_at BIGINT,
+    -- Drawn once, when a checker first settles the answer.
+    is_audited BOOLEAN,
     UNIQUE (attempt_id, position)
 );
 CREATE INDEX answers_by_item ON answers (item_id, blind_id);
+CREATE INDEX answers_to_check ON answers (check_due_at) WHERE check_due_at IS NOT NULL;
+
+CREATE TABLE audit_strata (
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    population TEXT NOT NULL,
+    settled BIGINT NOT NULL,
+    sampled BIGINT NOT NULL,
+    PRIMARY KEY (study_id, population)
+);
 
 -- One model call. Its messages are the system prompt and the attempt's earlier items and answers.
 CREATE TABLE samples (
@@ -214,8 +228,9 @@ CREATE TABLE grades (
     -- An account's name, a checker and its version, or a judge's model.
     grader TEXT NOT NULL,
     account_id BIGINT REFERENCES accounts (id),
-    score_numerator BIGINT NOT NULL,
-    score_denominator BIGINT NOT NULL CHECK (score_denominator > 0),
+    -- Only a checker may leave the score open.
+    score_numerator BIGINT CHECK (score_numerator IS NOT NULL OR source = 'checker'),
+    score_denominator BIGINT CHECK (score_denominator > 0),
     is_certain BOOLEAN NOT NULL DEFAULT FALSE,
     axes TEXT NOT NULL, -- JSON: each axis, and whether it was met
     tags TEXT NOT NULL, -- JSON

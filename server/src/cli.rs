@@ -48,6 +48,8 @@ pub enum Command {
     Items(Items),
     /// Have a model take a study
     Run(Box<Run>),
+    /// Check answers: JSON Lines of id, checker, params and answer in; id, score, certain and reason out
+    Autograde,
     /// Write a table of results
     Export(Export),
 }
@@ -81,6 +83,8 @@ pub enum StudyCommand {
     List,
     /// Check a study file without adding it
     Check { file: String },
+    /// Run the checkers over a study's answers again
+    Recheck { study: String },
     /// Write a study's file into a folder, to edit
     Eject { name: String, dir: PathBuf },
 }

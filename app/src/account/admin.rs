@@ -1,4 +1,5 @@
 use axum::extract::State;
+use engine::checking::{self, Finding};
 use engine::{accounts, runs};
 use leptos::prelude::*;
 
@@ -21,6 +22,7 @@ pub async fn show(State(app): State<App>, Staff(account): Staff, Origin(origin):
         ("Address in links", origin),
         ("Model provider", provider),
     ];
+    let findings = checking::findings(&app.engine, account.caller()).await?;
     let warning = app.site.missing_browser_half;
     let body = move || {
         let rows =
@@ -33,6 +35,9 @@ pub async fn show(State(app): State<App>, Staff(account): Staff, Origin(origin):
             <p class="muted">
                 "The provider comes from " <code>"OPENAI_BASE_URL"</code> " and " <code>"OPENAI_API_KEY"</code> ", read when Grasp starts."
             </p>
+            <h2>"Running submitted code"</h2>
+            <p class="muted">"Code runs only in the sandbox. Where something is missing, those answers go to a person; install it, then check the study again."</p>
+            <ul class="findings">{findings.into_iter().map(finding).collect_view()}</ul>
             <h2>"Accounts"</h2>
             {table("Accounts", ["Name", "Role"], rows)}
             <p class="muted">
@@ -42,4 +47,10 @@ pub async fn show(State(app): State<App>, Staff(account): Staff, Origin(origin):
         }
     };
     Page::new("Admin", body).for_staff(account).reply()
+}
+
+fn finding(Finding { part, problem }: Finding) -> AnyView {
+    let (class, state) =
+        if problem.is_some() { ("badge warning", "Missing") } else { ("badge good", "Works") };
+    view! { <li><span class=class>{state}</span><strong>{part}</strong>{problem.map(|problem| format!(": {problem}."))}</li> }.into_any()
 }

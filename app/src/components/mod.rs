@@ -9,10 +9,12 @@ mod study_page;
 mod text;
 
 use engine::quiz::Figure;
+use engine::quiz::checkers::Verdict;
 use leptos::prelude::*;
 
 pub use forms::{Field, TextArea, action_button, choice, select};
 pub use markdown::markdown;
+pub use network_figure::network_figure;
 pub use study_page::{Step, study_page};
 pub use text::{count, fraction, level_name, number};
 
@@ -22,7 +24,7 @@ use crate::web::Problem;
 pub fn posed(prompt: &str, figure: Option<&Figure>) -> AnyView {
     view! {
         {markdown(prompt)}
-        {figure.map(|Figure::Network(network)| network_figure::network_figure(network))}
+        {figure.map(|Figure::Network(network)| network_figure(network))}
     }
     .into_any()
 }
@@ -33,6 +35,16 @@ pub fn verbatim(text: String) -> AnyView {
         return view! { <p class="muted">"No text."</p> }.into_any();
     }
     view! { <div class="verbatim">{text}</div> }.into_any()
+}
+
+pub fn checker_note(verdict: &Verdict) -> AnyView {
+    let opening = match verdict.score.map(fraction) {
+        Some(score) if verdict.is_certain => format!("The checker is certain of {score}: "),
+        Some(score) => format!("The checker suggests {score}: "),
+        None => "The checker cannot tell: ".to_owned(),
+    };
+    view! { <p class="notice checker-note"><strong>{opening}</strong>{verdict.reason.clone()}</p> }
+        .into_any()
 }
 
 pub fn problem_notice(problem: Option<Problem>) -> AnyView {

@@ -65,7 +65,7 @@ fn vertex(name: &str, centre: Point, is_terminal: bool) -> AnyView {
     view! {
         <g class=if is_terminal { "vertex terminal" } else { "vertex" } transform=format!("translate({})", coordinates(centre))>
             <circle r=RADIUS />
-            <text>{name.to_owned()}</text>
+            <text class=(name.chars().count() > 2).then_some("long")>{name.to_owned()}</text>
         </g>
     }
     .into_any()

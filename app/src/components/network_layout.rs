@@ -50,13 +50,15 @@ impl Point {
 pub fn layout(network: &Network) -> Layout<'_> {
     let columns = columns(network);
     let tallest = columns.iter().map(Vec::len).max().unwrap_or(1);
-    let height = ROW * (tallest - 1) as f64 + 2.0 * MARGIN + if tallest == 1 { 40.0 } else { 16.0 };
+    // A respondent's network may stack many vertices.
+    let row = if tallest > 2 { ROW / 2.0 } else { ROW };
+    let height = row * (tallest - 1) as f64 + 2.0 * MARGIN + if tallest == 1 { 40.0 } else { 16.0 };
     let spacing = if columns.len() <= 3 { COLUMN * 1.2 } else { COLUMN };
     let mut vertices = BTreeMap::new();
     for (x, column) in columns.iter().enumerate() {
         for (y, name) in column.iter().enumerate() {
             let offset = y as f64 - (column.len() - 1) as f64 / 2.0;
-            vertices.insert(*name, Point(MARGIN + spacing * x as f64, height / 2.0 + ROW * offset));
+            vertices.insert(*name, Point(MARGIN + spacing * x as f64, height / 2.0 + row * offset));
         }
     }
     let curves: Vec<[Point; 3]> =

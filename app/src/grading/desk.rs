@@ -3,11 +3,14 @@
 use axum::extract::State;
 use engine::access::Account;
 use engine::grading::{self, Sheet, Verdict};
-use engine::quiz::Mark;
+use engine::quiz::{Mark, Network};
 use leptos::prelude::*;
 
 use super::rubric_form::rubric_form;
-use crate::components::{Step, count, level_name, link, markdown, posed, problem_notice, verbatim};
+use crate::components::{
+    Step, checker_note, count, level_name, link, markdown, network_figure, posed, problem_notice,
+    verbatim,
+};
 use crate::web::{App, Fields, Page, Problem, Query, Reply, Segments, Staff, go_to};
 
 pub async fn next(
@@ -139,13 +142,26 @@ fn panels(sheet: &Sheet, form: AnyView) -> AnyView {
             <section class="desk-answer">
                 <h2>"Answer"</h2>
                 {verbatim(sheet.text.clone())}
+                {sheet.hint.as_ref().map(checker_note)}
                 {form}
+                {sheet.offered.as_ref().map(offered_network)}
             </section>
             <section class="desk-reference">
                 <h2>"Reference answer"</h2>
                 {markdown(&item.reference)}
                 {(!item.notes.is_empty()).then(|| view! { <h2>"How to score"</h2> {markdown(&item.notes)} })}
             </section>
+        </div>
+    }
+    .into_any()
+}
+
+fn offered_network(network: &Network) -> AnyView {
+    view! {
+        <div class="offered">
+            <h2>"The answer’s network, as it was read"</h2>
+            <p>"Its true maximum flow is " <strong>{network.max_flow()}</strong> ". Check the drawing against the text."</p>
+            {network_figure(network)}
         </div>
     }
     .into_any()

@@ -3,10 +3,12 @@
 use axum::extract::State;
 use engine::access::{Account, Role, authorize, role_in};
 use engine::accounts::{invitations, members};
+use engine::checking;
 use engine::grading::{self, LevelProgress};
 use engine::studies::Study;
 use leptos::prelude::*;
 
+use super::audit::audit_section;
 use crate::components::{
     Step, action_button, count, level_name, link, row, shareable, study_page, table,
 };
@@ -41,6 +43,15 @@ pub async fn remove_member(
     go_to(&Step::Grade.path(&study))
 }
 
+pub async fn check_again(
+    State(app): State<App>,
+    Staff(account): Staff,
+    Segments(study): Segments<String>,
+) -> Reply {
+    checking::check_again(&app.engine, account.caller(), &study).await?;
+    go_to(&Step::Grade.path(&study))
+}
+
 async fn page(
     app: &App,
     account: Account,
@@ -57,8 +68,14 @@ async fn page(
         return Page::new("Grade", body).for_staff(account).reply();
     }
     let (members, own_id) = (members::list(engine, caller, &study.name).await?, account.id);
-    let body =
-        move || (progress(&shown, &levels, previous), team(&shown, members, own_id, invitation));
+    let audit = checking::audit(engine, caller, &study.name).await?;
+    let body = move || {
+        (
+            progress(&shown, &levels, previous),
+            audit_section(&shown, &audit),
+            team(&shown, members, own_id, invitation),
+        )
+    };
     study_page(account, &study, Step::Grade, body).with_islands().reply()
 }
 
@@ -72,20 +89,25 @@ fn progress(study: &Study, levels: &[LevelProgress], previous: Option<i64>) -> A
     }
     let total = |part: fn(&LevelProgress) -> i64| levels.iter().map(part).sum::<i64>();
     let (waiting, in_progress) = (total(|level| level.waiting), total(|level| level.in_progress));
+    let checking = total(|level| level.checking);
     let path = Step::Grade.path(&study.name);
     let rows = levels.iter().map(|level| {
-        let all = level.graded + level.waiting + level.in_progress;
-        let bar = view! { <progress value=level.graded max=all aria-label=format!("Level {} graded", level.level)></progress> };
-        row(level_name(&study.definition, &level.level), [level.graded.into_any(), level.waiting.into_any(), bar.into_any()])
+        let done = level.graded + level.settled;
+let all = done + level.waiting + level.checking + level.in_progress;
+        let bar = view! { <progress value=done max=all aria-label=format!("Level {} graded", level.level)></progress> };
+        row(level_name(&study.definition, &level.level), [level.settled.into_any(), level.graded.into_any(), level.waiting.into_any(), bar.into_any()])
     });
     view! {
         <h2>{if waiting == 0 { "Nothing is waiting to be graded".to_owned() } else { format!("{} to grade", count(waiting, "answer")) }}</h2>
         <p class="muted">"You see one answer at a time, question by question, and never who or what wrote it."</p>
+        {(checking > 0).then(|| view! {
+            <p class="notice">{format!("The checkers are at work on {}. ", count(checking, "more answer"))} {link(path.clone(), "Refresh")}</p>
+        })}
         <div class="actions">
             {(waiting > 0).then(|| view! { <a class="button primary" href=format!("{path}/next")>"Start grading"</a> })}
             {previous.map(|id| link(format!("{path}/{id}"), "Revise my last grade"))}
         </div>
-        {table("Grading progress", ["Level", "Graded", "Waiting", "Progress"], rows.collect())}
+        {table("Grading progress", ["Level", "By a checker", "By a person", "Waiting", "Progress"], rows.collect())}
         {(in_progress > 0).then(|| view! {
             <p class="muted">{format!(
                 "Held back: {} from people who are still taking the quiz. They join the queue when the person finishes, after three idle hours, or when the study closes.",

@@ -8,7 +8,9 @@ use engine::studies::Study;
 use leptos::prelude::*;
 
 use super::attempt_list::{respondent_name, stage_name};
-use crate::components::{Step, facts, fraction, level_name, link, posed, study_page, verbatim};
+use crate::components::{
+    Step, checker_note, facts, fraction, level_name, link, posed, study_page, verbatim,
+};
 use crate::web::{App, Reply, Segments, Staff};
 
 pub async fn show(
@@ -54,9 +56,9 @@ fn page(study: &Study, transcript: Transcript) -> AnyView {
 }
 
 fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
-    let Turn { item, state, text, score, sample } = turn;
+    let Turn { item, state, text, blind_id, score, check, sample } = turn;
     let outcome = match score {
-        Some(score) => format!("Score {}", fraction(score)),
+        Some((score, source)) => format!("Score {}, by {}", fraction(score), source.word()),
         None if state.is_gradable() => "Not graded yet".to_owned(),
         None => state.word().replace('_', " "),
     };
@@ -68,9 +70,11 @@ fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
             {posed(&item.prompt, item.figure.as_ref())}
             {sent}
             {state.is_gradable().then(|| verbatim(text))}
+            {check.as_ref().map(checker_note)}
             <p>
                 <span class="badge">{outcome}</span>
                 {is_cut_short.then(|| view! { <span class="badge warning">{state.word()}</span> })}
+                {state.is_gradable().then(|| link(format!("{}/{blind_id}", Step::Grade.path(&study.name)), "Grade this answer"))}
             </p>
             {sample.map(call_details)}
         </section>

@@ -7,6 +7,7 @@ mod word;
 pub mod access;
 pub mod accounts;
 pub mod attempts;
+pub mod checking;
 mod db;
 pub mod demo;
 mod error;
@@ -34,6 +35,7 @@ pub struct Engine {
     environment: Arc<Environment>,
     /// Parsed study files by version. A version never changes, so this cannot go stale.
     definitions: Arc<Mutex<HashMap<i64, Arc<quiz::Study>>>>,
+    sandbox: Arc<sandbox::Sandbox>,
     clock: time::Clock,
 }
 
@@ -44,6 +46,7 @@ impl Engine {
             db: db::Database::open(location).await?,
             environment: Arc::new(environment),
             definitions: Arc::default(),
+            sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
             clock: time::Clock::default(),
         })
     }
@@ -69,4 +72,9 @@ impl Engine {
     pub async fn close(&self) {
         self.db.close().await;
     }
+}
+
+/// Long work must not hold up the threads that serve students.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }

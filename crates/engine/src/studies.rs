@@ -165,7 +165,7 @@ pub(crate) async fn definition(engine: &Engine, version_id: i64) -> Result<Arc<q
         return Ok(definition.clone());
     }
     let source = version_source(engine, version_id).await?;
-    let definition = Arc::new(quiz::Study::parse(&source).map_err(Error::internal)?);
+    let definition = Arc::new(quiz::Study::parse_accepted(&source).map_err(Error::internal)?);
     cache().insert(version_id, definition.clone());
     Ok(definition)
 }

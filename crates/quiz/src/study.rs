@@ -30,6 +30,9 @@ pub struct Study {
     pub feedback: Option<String>,
     #[serde(default)]
     pub exclusions: Vec<ExclusionRule>,
+    /// The share of the answers that checkers settle which people grade all the same.
+    #[serde(default = "one_tenth")]
+    pub audit_share: Score,
     pub levels: Vec<Level>,
     pub rubrics: BTreeMap<String, Rubric>,
     #[serde(default)]
@@ -38,6 +41,10 @@ pub struct Study {
     pub programs: BTreeMap<String, String>,
     pub questions: Vec<Question>,
     pub forms: Vec<Form>,
+}
+
+fn one_tenth() -> Score {
+    Score::fraction(1, 10).unwrap_or_default()
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
@@ -189,12 +196,17 @@ pub enum Input {
 
 impl Study {
     pub fn parse(source: &str) -> Result<Self> {
+        let study = Self::parse_accepted(source)?;
+        validate::check(&study)?;
+        Ok(study)
+    }
+
+    /// For a study that `parse` once accepted, which must still open when the checks get stricter.
+    pub fn parse_accepted(source: &str) -> Result<Self> {
         ensure(source.len() <= STUDY_FILE_LIMIT, || "a study file may be at most 5 MB".into())?;
         // Editors on Windows add both, and neither may change a prompt.
         let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let study: Self = toml::from_str(&source).map_err(|error| Error::new(error.to_string()))?;
-        validate::check(&study)?;
-        Ok(study)
+        toml::from_str(&source).map_err(|error| Error::new(error.to_string()))
     }
 
     pub fn question(&self, id: &str) -> Result<&Question> {

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use crate::checkers::{self, NoRunner};
 use crate::{
-    BackgroundKind, Conditions, ExclusionTest, Level, Result, Rubric, Score, Slot, Study, ensure,
+    BackgroundKind, Conditions, ExclusionTest, Item, Level, Mark, Result, Rubric, Score, Slot,
+    Study, ensure,
 };
 
 /// Conditions, background questions and axes become export columns beside these.
-const RESERVED_COLUMNS: &str = "answer answer_id ci_high ci_low comment difference excluded \
+const RESERVED_COLUMNS: &str = "answer answer_id certain ci_high ci_low comment difference excluded \
     exclusion_reason failed family feedback finished form form_set grader kind level mean method n \
     n_a n_b not_asked not_reached p p_holm paired population population_a population_b prompt \
     provisional question respondent rubric_version same_questions score score_source self_rating \
@@ -110,7 +112,20 @@ fn check_questions(study: &Study) -> Result<()> {
             format!("question `{}`: there is no rubric `{}`", question.id, question.rubric)
         })?;
     }
-    study.examples().map(drop)
+    ensure((Score::from(0)..=Score::from(1)).contains(&study.audit_share), || {
+        "`audit_share` must be from 0 to 1".into()
+    })?;
+    study.examples()?.iter().try_for_each(|item| check_checker(study, item))
+}
+
+fn check_checker(study: &Study, item: &Item) -> Result<()> {
+    let Some(checker) = &item.checker else { return Ok(()) };
+    let rubric = &study.rubrics[&item.rubric];
+    let fits =
+        rubric.range() == (0.into(), 2.into()) && rubric.score(&Mark::Point(1.into())).is_ok();
+    ensure(fits, || "a checker scores 0, 1 or 2, so it needs a rubric with that scale".into())
+        .and_then(|()| checkers::check(checker, &item.params, "", &NoRunner).map(drop))
+        .map_err(|error| error.within(format_args!("question `{}`", item.question)))
 }
 
 fn check_forms(study: &Study) -> Result<()> {
@@ -127,7 +142,7 @@ fn check_forms(study: &Study) -> Result<()> {
             study
                 .system_prompt_for(&form.conditions)
                 .map_err(|error| error.within("system_prompt"))?;
-            study.draw(form, 0)
+            study.draw(form, 0)?.iter().try_for_each(|item| check_checker(study, item))
         };
         check_form().map_err(|error| error.within(format_args!("form `{}`", form.id)))?;
     }

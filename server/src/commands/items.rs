@@ -9,7 +9,7 @@ use crate::cli::{Items, Storage};
 
 pub async fn print(storage: &Storage, options: Items) -> Result<()> {
     let study = match study::stored_source(storage, &options.study).await? {
-        Some(source) => Study::parse(&source)?,
+        Some(source) => Study::parse_accepted(&source)?,
         None => study::read(&options.study)?.1,
     };
     let conditions: Conditions = run::conditions(options.conditions)?;

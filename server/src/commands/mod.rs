@@ -1,5 +1,6 @@
 //! One module for each command. Data goes to standard output, and messages to standard error.
 
+mod autograde;
 mod export;
 mod items;
 mod run;
@@ -33,6 +34,7 @@ pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
         Some(Command::Run(options)) => {
             storage.with_engine(async |engine| run::run(engine, *options).await).await
         }
+        Some(Command::Autograde) => autograde::grade_lines(),
         Some(Command::Export(options)) => export::write(&storage, options).await,
         Some(Command::Demo { respondents }) => {
             match storage

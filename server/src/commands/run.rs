@@ -2,10 +2,10 @@ use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use engine::Engine;
 use engine::access::Caller::Operator;
 use engine::quiz::Conditions;
 use engine::runs::{self, Progress, Request, Run, Status};
+use engine::{Engine, checking};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
@@ -51,7 +51,16 @@ pub async fn run(engine: &Engine, cli::Run { resume, api_key_env, new }: cli::Ru
     };
     bar.finish_and_clear();
     let run = ended?;
-    report(&run, &runs::progress(engine, &run).await?)
+    let progress = runs::progress(engine, &run).await?;
+    eprintln!("{}", describe(&run, &progress));
+    if run.status != Status::Running && progress.stored_turns > 0 {
+        eprintln!("Running the checkers.");
+        tokio::select! {
+            checked = checking::finish_study(engine, Operator, &run.study) => checked?,
+            () = stop_requested() => bail!("Checking was interrupted. A server, or `grasp run --resume {id}`, goes on with it."),
+        }
+    }
+    report(&run, &progress)
 }
 
 pub fn conditions(pairs: Vec<(String, String)>) -> Result<Conditions> {
@@ -107,7 +116,6 @@ fn describe(run: &Run, progress: &Progress) -> String {
 }
 
 fn report(run: &Run, progress: &Progress) -> Result<()> {
-    eprintln!("{}", describe(run, progress));
     let resume = format!("`grasp run --resume {}`", run.id);
     match (run.status, &progress.last_error) {
         (Status::Running, _) => {
@@ -122,7 +130,7 @@ fn report(run: &Run, progress: &Progress) -> Result<()> {
             progress.failed_sessions
         ),
         (Status::Finished, None) => {
-            eprintln!("Finished. Grade the answers at /studies/{}/grade.", run.study);
+            eprintln!("Finished. Grade what the checkers left at /studies/{}/grade.", run.study);
             Ok(())
         }
     }

@@ -5,8 +5,9 @@ use anyhow::{Context, Result, anyhow};
 use app::web::{App, Site};
 use engine::access::Caller::Operator;
 use engine::accounts::invitations;
-use engine::{Engine, runs, studies};
+use engine::{Engine, checking, runs, studies};
 use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
 use url::Url;
 
 use crate::cli::{Serve, Storage};
@@ -31,13 +32,17 @@ pub async fn serve(storage: &Storage, options: Serve) -> Result<()> {
         .with_engine(async |engine| {
             studies::prepare_first_start(engine).await?;
             announce(engine, &site, &listener).await?;
-            let supervisor = tokio::spawn(runs::supervise(engine.clone()));
+            let background = [
+                tokio::spawn(runs::supervise(engine.clone())),
+                tokio::spawn(checking::supervise(engine.clone())),
+                tokio::spawn(probe_sandbox(engine.clone())),
+            ];
             let router = http::router(App { engine: engine.clone(), site: Arc::new(site) });
             tokio::select! {
                 served = axum::serve(listener, router).with_graceful_shutdown(stop_requested()) => served?,
                 () = async { stop_requested().await; tokio::time::sleep(DRAIN).await } => {}
             }
-            supervisor.abort();
+            background.iter().for_each(JoinHandle::abort);
             Ok(())
         })
         .await
@@ -65,6 +70,13 @@ async fn announce(engine: &Engine, site: &Site, listener: &TcpListener) -> Resul
     }
     eprintln!("{}", lines.join("\n"));
     Ok(())
+}
+
+async fn probe_sandbox(engine: Engine) {
+    let findings = checking::findings(&engine, Operator).await.unwrap_or_default();
+    for problem in findings.into_iter().filter_map(|finding| finding.problem) {
+        eprintln!("warning: {problem}. Until then, such answers go to a person.");
+    }
 }
 
 fn origin_of(public_url: &str) -> Result<String> {

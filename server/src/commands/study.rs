@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use engine::access::Caller::Operator;
 use engine::quiz::{self, BUILT_IN_STUDIES, STUDY_FILE_LIMIT};
 use engine::studies::{self, Change};
-use engine::{Engine, Error};
+use engine::{Engine, Error, checking};
 
 use crate::cli::{Storage, StudyCommand};
 
@@ -32,6 +32,9 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
                 })
                 .await?;
             eprintln!("{study} is closed.");
+        }
+        StudyCommand::Recheck { study } => {
+            storage.with_engine(async |engine| recheck(engine, &study).await).await?
         }
         StudyCommand::List => storage.with_engine(list).await?,
         StudyCommand::Check { file } => {
@@ -122,6 +125,12 @@ async fn add(engine: &Engine, source: &str, update: bool) -> Result<()> {
         Change::Updated => eprintln!("Updated {name}, which is now at version {}.", study.version),
     }
     Ok(())
+}
+
+async fn recheck(engine: &Engine, study: &str) -> Result<()> {
+    let queued = checking::check_again(engine, Operator, study).await.map_err(with_remedy)?;
+    eprintln!("Checking {queued} answers again.");
+    Ok(checking::finish_study(engine, Operator, study).await?)
 }
 
 async fn list(engine: &Engine) -> Result<()> {

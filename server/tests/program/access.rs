@@ -1,7 +1,7 @@
 use reqwest::Method;
 
 use crate::browser::Browser;
-use crate::grasp::{Grasp, PASSWORD, model, reply};
+use crate::grasp::{Grasp, PASSWORD, eventually, model, reply};
 
 #[tokio::test]
 async fn every_staff_route_checks_the_role_and_the_study() {
@@ -50,6 +50,7 @@ async fn every_staff_route_checks_the_role_and_the_study() {
         ("POST /studies/algorithms/runs", owner),
         ("POST /studies/algorithms/close", owner),
         ("POST /studies/algorithms/open", owner),
+        ("POST /studies/algorithms/recheck", owner),
         ("POST /studies/algorithms/invitations", owner),
         ("POST /studies/algorithms/members/99/remove", owner),
         ("GET /preview/algorithms", owner),
@@ -89,6 +90,7 @@ async fn nothing_that_a_grader_receives_says_who_wrote_an_answer() {
     let (mut student, page) = Browser::at_first_question(&server).await;
     student.submit(&page, &[("text", "an answer")]).await;
     grasp.ok("study close algorithms");
+    eventually(async || grasp.table("grades").iter().any(|row| row["answer_id"] == 11)).await;
     grasp.ok("user add ta --role grader --study algorithms");
 
     let mut grader = Browser::signed_in(&server, "ta").await;
@@ -99,7 +101,13 @@ async fn nothing_that_a_grader_receives_says_who_wrote_an_answer() {
         page = grader.submit(&page, &[mark]).await;
         assert_eq!(page.status, 200);
     }
-    assert_eq!(grasp.table("grades").len(), 11);
+    assert!(
+        grasp
+            .table("answers")
+            .iter()
+            .all(|row| row["score"].is_null() == (row["state"] != "answered"))
+    );
+    assert!(grader.seen.contains("The checker"));
     assert!(!grader.seen.contains("telltale") && !grader.seen.contains("doctoral"));
 }
 

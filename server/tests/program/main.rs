@@ -3,6 +3,7 @@
 mod access;
 mod answering;
 mod browser;
+mod checkers;
 mod commands;
 mod crashes;
 mod grasp;

@@ -18,14 +18,14 @@ pub async fn hash(password: &str) -> Result<String> {
         )));
     }
     let password = password.to_owned();
-    let hash = off_thread(move || Argon2::default().hash_password(password.as_bytes())).await?;
+    let hash = in_turn(move || Argon2::default().hash_password(password.as_bytes())).await?;
     Ok(hash.map_err(Error::internal)?.to_string())
 }
 
 /// Takes as long without a stored hash as with one, so timing does not reveal which names exist.
 pub async fn verify(password: &str, stored: Option<String>) -> Result<bool> {
     let password = password.as_bytes().to_owned();
-    off_thread(move || match stored.and_then(|stored| PasswordHash::new(&stored).ok()) {
+    in_turn(move || match stored.and_then(|stored| PasswordHash::new(&stored).ok()) {
         Some(stored) => Argon2::default().verify_password(&password, &stored).is_ok(),
         None => {
             std::hint::black_box(Argon2::default().hash_password(&password).is_ok());
@@ -35,11 +35,11 @@ pub async fn verify(password: &str, stored: Option<String>) -> Result<bool> {
     .await
 }
 
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let turn = HASHING.acquire().await.map_err(Error::internal)?;
-    let task = tokio::task::spawn_blocking(move || {
+    crate::off_thread(move || {
         let _turn = turn;
         work()
-    });
-    task.await.map_err(Error::internal)
+    })
+    .await
 }

@@ -4,7 +4,11 @@ use quiz::{Figure, Input, Item};
 
 use super::{AnswerState, Attempt, Edit, Saved, Stage, places, store};
 use crate::db::{Row, Transaction, sql};
+use crate::time::{MINUTE, Millis};
 use crate::{Engine, Error, Result};
+
+/// An autosaved text is checked only once it has been left alone for this long.
+const STILL_TYPING: Millis = MINUTE;
 
 /// The part of an item that a respondent may see, with what they have written.
 pub struct Posed {
@@ -56,9 +60,8 @@ pub async fn save_answer(
 ) -> Result<()> {
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = sql(
-        "SELECT id, state, text, page, edit FROM answers WHERE attempt_id = $1 AND position = $2",
-    )
+    let row = sql("SELECT answers.id, state, text, page, edit, check_due_at, checker
+         FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 AND position = $2")
     .bind(attempt.id)
     .bind(position)
     .optional(&mut transaction)
@@ -74,15 +77,24 @@ pub async fn save_answer(
         AnswerState::NotReached if next != Move::Forward => AnswerState::NotReached,
         _ => AnswerState::Skipped,
     };
-    sql("UPDATE answers SET state = $1, text = $2, page = $3, edit = $4, revision = revision + $5, saved_at = $6
+    let is_changed = after.text != before.text;
+    let needs_check = state == AnswerState::Answered
+        && !attempt.is_preview
+        && row.get::<Option<String>>("checker")?.is_some()
+        && (is_changed || row.get::<Option<i64>>("check_due_at")?.is_some());
+    let check_due_at =
+        needs_check.then(|| engine.now() + if next == Move::Stay { STILL_TYPING } else { 0 });
+    sql("UPDATE answers SET state = $1, text = $2, page = $3, edit = $4, revision = revision + $5, saved_at = $6,
+                            check_due_at = $8
          WHERE id = $7")
     .bind(state)
     .bind(&after.text)
     .bind(after.page)
     .bind(after.edit)
-    .bind(i64::from(after.text != before.text))
+    .bind(i64::from(is_changed))
     .bind(engine.now())
     .bind(row.get::<i64>("id")?)
+    .bind(check_due_at)
     .run(&mut transaction)
     .await?;
     match next {

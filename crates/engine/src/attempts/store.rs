@@ -136,14 +136,17 @@ async fn item_id(transaction: &mut Transaction, study_id: i64, item: &Item) -> R
     }
     // Two transactions that added the same items in different orders would deadlock.
     transaction.lock(&format!("items of study {study_id}")).await?;
-    sql("INSERT INTO items (study_id, content_hash, question, level, pairing_key, content)
-         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (study_id, content_hash) DO NOTHING")
+    sql(
+        "INSERT INTO items (study_id, content_hash, question, level, pairing_key, content, checker)
+         VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (study_id, content_hash) DO NOTHING",
+    )
     .bind(study_id)
     .bind(&content_hash)
     .bind(&item.question)
     .bind(&item.level)
     .bind(item.pairing_key())
     .bind(content)
+    .bind(item.checker.as_deref())
     .run(transaction)
     .await?;
     stored().one(transaction).await?.get("id")

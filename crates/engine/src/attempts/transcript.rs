@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use quiz::checkers::Verdict;
 use quiz::{Item, Score};
 
 use super::{AnswerState, RespondentKind, Stage};
 use crate::access::{Caller, Role, authorize};
 use crate::db::{Row, sql};
-use crate::grading::{self, Grade};
+use crate::grading::{self, Grade, Source};
 use crate::time::Millis;
 use crate::{Engine, Error, Result, studies};
 
@@ -39,7 +40,9 @@ pub struct Turn {
     pub item: Item,
     pub state: AnswerState,
     pub text: String,
-    pub score: Option<Score>,
+    pub blind_id: i64,
+    pub score: Option<(Score, Source)>,
+    pub check: Option<Verdict>,
     /// The newest model call beneath the answer.
     pub sample: Option<Sample>,
 }
@@ -135,7 +138,7 @@ pub async fn read(
 }
 
 async fn turns(engine: &Engine, attempt_id: i64) -> Result<Vec<Turn>> {
-    let rows = sql("SELECT answers.id, content, state, answers.text, returned_model, reasoning, input_tokens,
+    let rows = sql("SELECT answers.id, blind_id, content, state, answers.text, returned_model, reasoning, input_tokens,
                            output_tokens, duration_ms, error
                     FROM answers JOIN items ON items.id = item_id
                     LEFT JOIN samples ON samples.id = (SELECT MAX(id) FROM samples WHERE answer_id = answers.id)
@@ -150,12 +153,15 @@ async fn turns(engine: &Engine, attempt_id: i64) -> Result<Vec<Turn>> {
         .bind(row.get::<i64>("id")?)
         .all(&engine.db)
         .await?;
+        let check = grading::latest_check(row.get("id")?).optional(&engine.db).await?;
         let grades = grades.iter().map(Grade::from_row).collect::<Result<Vec<_>>>()?;
         turns.push(Turn {
             item: row.json("content")?,
             state: row.word("state")?,
             text: row.get("text")?,
-            score: grading::final_score(&grades).map(|(score, _)| score),
+            blind_id: row.get("blind_id")?,
+            score: grading::final_score(&grades),
+            check: check.as_ref().map(Grade::verdict_from_row).transpose()?,
             sample: sample(&row)?,
         });
     }

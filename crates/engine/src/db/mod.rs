@@ -22,6 +22,21 @@ pub enum Location {
     Url(String),
 }
 
+impl Location {
+    /// The folder that holds the data, if that is on this computer's disk.
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Folder(folder) => Some(folder.clone()),
+            Self::Url(url) if url.starts_with("sqlite:") => {
+                let file =
+                    url.parse::<SqliteConnectOptions>().ok()?.get_filename().canonicalize().ok()?;
+                file.parent().map(Path::to_owned)
+            }
+            Self::Url(_) => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub enum Database {
     /// SQLite allows one writer, and queueing for a single connection is fairer than its busy wait.

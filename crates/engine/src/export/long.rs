@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use quiz::{Item, Rubric};
+use quiz::{Item, Rubric, Score};
 
 use super::{Table, column};
 use crate::Result;
 use crate::attempts::Stage;
 use crate::db::{Row, Transaction, sql};
-use crate::grading::Grade;
+use crate::grading::{Grade, Source};
 use crate::results::records::{self, AnswerRecord, AttemptRecord};
 use crate::studies::Study;
 use crate::time::{self, Millis};
@@ -118,7 +118,8 @@ struct GradeRow {
 pub async fn grades(snapshot: &mut Transaction, study: &Study) -> Result<Table> {
     let rows = sql("SELECT grades.*, version, answer_revision <> revision OR EXISTS (
                                SELECT 1 FROM grades AS later WHERE later.answer_id = grades.answer_id AND later.id > grades.id
-                               AND later.grader = grades.grader AND later.source = grades.source) AS is_superseded
+                               AND later.source = grades.source
+                               AND (later.grader = grades.grader OR later.source = 'checker')) AS is_superseded
                     FROM grades JOIN rubrics ON rubrics.id = rubric_id JOIN answers ON answers.id = answer_id
                     WHERE study_id = $1 ORDER BY grades.id")
     .bind(study.id)
@@ -142,7 +143,7 @@ pub async fn grades(snapshot: &mut Transaction, study: &Study) -> Result<Table> 
         column("answer_id", |row: &&GradeRow| row.answer_id),
         column("grader", |row: &&GradeRow| row.grade.grader.clone()),
         column("source", |row: &&GradeRow| row.grade.source.word()),
-        column("score", |row: &&GradeRow| row.grade.score.to_f64()),
+        column("score", |row: &&GradeRow| row.grade.score.map(Score::to_f64)),
     ];
     let axes = study.definition.rubrics.values().flat_map(|rubric| match rubric {
         Rubric::Axes(axes) => axes.as_slice(),
@@ -159,6 +160,9 @@ pub async fn grades(snapshot: &mut Transaction, study: &Study) -> Result<Table> 
         column("rubric_version", |row: &&GradeRow| row.rubric_version),
         column("time", |row: &&GradeRow| time::iso_8601(row.time)),
         column("superseded", |row: &&GradeRow| row.is_superseded),
+        column("certain", |row: &&GradeRow| {
+            (row.grade.source == Source::Checker).then_some(row.grade.is_certain)
+        }),
     ]);
     Ok(Table::new(&columns, &grades))
 }

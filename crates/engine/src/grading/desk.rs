@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use quiz::{Item, Mark, Rubric};
+use quiz::{Item, Mark, Network, Rubric, checkers};
 
-use super::Grade;
+use super::{Grade, latest_check};
 use crate::access::{Account, Role, authorize};
 use crate::attempts::ANSWER_LIMIT;
 use crate::db::{Transaction, json, sql};
@@ -25,6 +25,10 @@ pub struct Sheet {
     pub rubric_version: i64,
     /// This grader's own latest grade, never another's.
     pub earlier: Option<Verdict>,
+    /// What the checker made of the answer. An audited answer has neither this nor `offered`.
+    pub hint: Option<checkers::Verdict>,
+    /// The network that the answer describes, as the checker read it.
+    pub offered: Option<Network>,
 }
 
 /// A grade as it is given, with the versions of the text and the rubric that were read.
@@ -39,7 +43,7 @@ pub struct Verdict {
 
 pub async fn sheet(engine: &Engine, grader: &Account, study: &str, blind_id: i64) -> Result<Sheet> {
     let study = authorize(engine, grader.caller(), study, Role::Grader).await?;
-    let answer = sql("SELECT answers.id, text, revision, content
+    let answer = sql("SELECT answers.id, text, revision, content, COALESCE(is_audited, FALSE) AS is_audited
                       FROM answers JOIN attempts ON attempts.id = attempt_id JOIN items ON items.id = item_id
                       WHERE blind_id = $1 AND attempts.study_id = $2 AND NOT is_preview
                         AND state IN ('answered', 'truncated', 'refused')")
@@ -60,7 +64,15 @@ pub async fn sheet(engine: &Engine, grader: &Account, study: &str, blind_id: i64
         rubric: rubric.json("definition")?,
         rubric_version: rubric.get("version")?,
         earlier: None,
+        hint: None,
+        offered: None,
     };
+    let check = latest_check(sheet.answer_id).optional(&engine.db).await?;
+    let check = check.as_ref().map(Grade::verdict_from_row).transpose()?;
+    if !(answer.get("is_audited")? && check.as_ref().is_some_and(|check| check.is_certain)) {
+        sheet.hint = check;
+        sheet.offered = checkers::network_offered_for(&sheet.item, &sheet.text);
+    }
     sheet.earlier = earlier_verdict(engine, grader, &sheet).await?;
     Ok(sheet)
 }
@@ -156,7 +168,7 @@ async fn earlier_verdict(
     .await?;
     let Some(row) = found else { return Ok(None) };
     let mark = match sheet.rubric {
-        Rubric::Scale(_) => Mark::Point(Grade::from_row(&row)?.score),
+        Rubric::Scale(_) => Mark::Point(Grade::from_row(&row)?.score.unwrap_or_default()),
         Rubric::Axes(_) => {
             let axes: BTreeMap<String, bool> = row.json("axes")?;
             Mark::AxesMet(axes.into_iter().filter_map(|(id, met)| met.then_some(id)).collect())

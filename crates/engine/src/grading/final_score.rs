@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
 use quiz::Score;
+use quiz::checkers::Verdict;
 
-use crate::db::Row;
-use crate::{Error, Result};
+use crate::Result;
+use crate::db::{Query, Row, sql};
 
 words! {
     Source {
@@ -17,19 +18,26 @@ words! {
 pub struct Grade {
     pub source: Source,
     pub grader: String,
-    pub score: Score,
+    /// Missing only where a checker could not tell.
+    pub score: Option<Score>,
     pub is_certain: bool,
 }
 
 impl Grade {
     pub fn from_row(row: &Row) -> Result<Self> {
-        let score = Score::fraction(row.get("score_numerator")?, row.get("score_denominator")?);
+        let terms = row.get::<Option<i64>>("score_numerator")?.zip(row.get("score_denominator")?);
         Ok(Self {
             source: row.word("source")?,
             grader: row.get("grader")?,
-            score: score.ok_or_else(|| Error::internal("A stored score has no denominator."))?,
+            score: terms
+                .and_then(|(numerator, denominator)| Score::fraction(numerator, denominator)),
             is_certain: row.get("is_certain")?,
         })
+    }
+
+    pub fn verdict_from_row(row: &Row) -> Result<Verdict> {
+        let Self { score, is_certain, .. } = Self::from_row(row)?;
+        Ok(Verdict { score, is_certain, reason: row.get("comment")? })
     }
 }
 
@@ -37,18 +45,31 @@ impl Grade {
 /// `grades` are those of the answer's present text, oldest first.
 pub fn final_score(grades: &[Grade]) -> Option<(Score, Source)> {
     let from = |source| grades.iter().filter(move |grade| grade.source == source);
-    if let Some(grade) = from(Source::Adjudication).next_back() {
-        return Some((grade.score, grade.source));
+    if let Some(score) = from(Source::Adjudication).next_back().and_then(|grade| grade.score) {
+        return Some((score, Source::Adjudication));
     }
-    let latest: BTreeMap<&str, Score> =
+    let latest: BTreeMap<&str, Option<Score>> =
         from(Source::Person).map(|grade| (grade.grader.as_str(), grade.score)).collect();
-    if let Some(mean) = Score::mean(&latest.into_values().collect::<Vec<_>>()) {
+    if let Some(mean) = Score::mean(&latest.into_values().flatten().collect::<Vec<_>>()) {
         return Some((mean, Source::Person));
     }
-    from(Source::Checker)
-        .next_back()
-        .filter(|grade| grade.is_certain)
-        .map(|grade| (grade.score, grade.source))
+    settled_score(grades).map(|score| (score, Source::Checker))
+}
+
+/// The newest check's score, if it is certain. A later doubt takes back an earlier certainty.
+pub fn settled_score(grades: &[Grade]) -> Option<Score> {
+    grades
+        .iter()
+        .rfind(|grade| grade.source == Source::Checker)
+        .filter(|grade| grade.is_certain)?
+        .score
+}
+
+/// The newest check of the answer's present text.
+pub fn latest_check(answer_id: i64) -> Query {
+    sql("SELECT grades.* FROM grades JOIN answers ON answers.id = answer_id
+         WHERE answer_id = $1 AND answer_revision = revision AND source = 'checker' ORDER BY grades.id DESC LIMIT 1")
+    .bind(answer_id)
 }
 
 #[cfg(test)]
@@ -60,7 +81,7 @@ mod tests {
         let grade = |&(source, grader, score, is_certain): &(Source, &str, i64, bool)| Grade {
             source,
             grader: grader.into(),
-            score: score.into(),
+            score: Some(score.into()),
             is_certain,
         };
         final_score(&grades.iter().map(grade).collect::<Vec<_>>())
@@ -80,6 +101,7 @@ mod tests {
             (Person, "b", 1, false),
         ];
         assert_eq!(decide(&grades[..2]), None);
+        assert_eq!(decide(&[grades[2], grades[1]]), None);
         assert_eq!(decide(&grades[..3]), Some(("2".into(), Checker)));
         assert_eq!(decide(&grades[..4]), Some(("0".into(), Person)));
         assert_eq!(decide(&grades[..6]), Some(("3/2".into(), Person)));

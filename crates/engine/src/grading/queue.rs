@@ -9,16 +9,20 @@ use crate::{Engine, Result};
 
 const LEASE: Millis = 10 * MINUTE;
 
-/// The answers of study `$1` that graders may see. One is ready when its author has stopped
-/// writing: a model at once, a person on finishing or when last active before `$2`.
+/// The answers of study `$1` that graders may see. One is written when its author has stopped: a
+/// model at once, a person on finishing or when last active before `$2`. An audited one is not settled.
 macro_rules! with_gradable {
     ($query:literal) => {
         concat!(
             "WITH gradable AS (
                  SELECT answers.id, blind_id, level, question, item_id,
-                        run_id IS NOT NULL OR stage = 'finished' OR last_active_at < $2 AS is_ready,
+                        run_id IS NOT NULL OR stage = 'finished' OR last_active_at < $2 AS is_written,
+                        check_due_at IS NULL AS is_checked,
                         EXISTS (SELECT 1 FROM grades WHERE answer_id = answers.id AND answer_revision = revision
-                                AND (source IN ('person', 'adjudication') OR is_certain)) AS is_graded
+                                AND source IN ('person', 'adjudication')) AS is_graded,
+                        NOT COALESCE(is_audited, FALSE) AND COALESCE((
+                            SELECT is_certain FROM grades WHERE answer_id = answers.id AND answer_revision = revision
+                            AND source = 'checker' ORDER BY grades.id DESC LIMIT 1), FALSE) AS is_settled
                  FROM answers JOIN attempts ON attempts.id = attempt_id JOIN items ON items.id = item_id
                  WHERE attempts.study_id = $1 AND NOT is_preview AND state IN ('answered', 'truncated', 'refused')
              ) ",
@@ -31,7 +35,10 @@ macro_rules! with_gradable {
 pub struct LevelProgress {
     pub level: String,
     pub graded: i64,
+    /// By a checker, with no person needed.
+    pub settled: i64,
     pub waiting: i64,
+    pub checking: i64,
     /// Answers of people who are still taking the quiz.
     pub in_progress: i64,
 }
@@ -44,8 +51,10 @@ pub async fn progress(
     let study = authorize(engine, caller, study, Role::Grader).await?;
     let query = with_gradable!(
         "SELECT level, COUNT(*) FILTER (WHERE is_graded) AS graded,
-                COUNT(*) FILTER (WHERE NOT is_graded AND is_ready) AS waiting,
-                COUNT(*) FILTER (WHERE NOT is_graded AND NOT is_ready) AS in_progress
+                COUNT(*) FILTER (WHERE NOT is_graded AND is_written AND is_checked AND is_settled) AS settled,
+                COUNT(*) FILTER (WHERE NOT is_graded AND is_written AND is_checked AND NOT is_settled) AS waiting,
+                COUNT(*) FILTER (WHERE NOT is_graded AND is_written AND NOT is_checked) AS checking,
+                COUNT(*) FILTER (WHERE NOT is_graded AND NOT is_written) AS in_progress
          FROM gradable GROUP BY level ORDER BY level"
     );
     let rows = over(engine, &study, query).all(&engine.db).await?;
@@ -54,7 +63,9 @@ pub async fn progress(
             Ok(LevelProgress {
                 level: row.get("level")?,
                 graded: row.get("graded")?,
+                settled: row.get("settled")?,
                 waiting: row.get("waiting")?,
+                checking: row.get("checking")?,
                 in_progress: row.get("in_progress")?,
             })
         })
@@ -74,7 +85,7 @@ pub async fn next(
     let study = authorize(engine, grader.caller(), study, Role::Grader).await?;
     let query = with_gradable!(
         "SELECT id, blind_id FROM gradable
-         WHERE is_ready AND NOT is_graded
+         WHERE is_written AND is_checked AND NOT is_graded AND NOT is_settled
            AND id NOT IN (SELECT answer_id FROM grading_leases WHERE study_id = $1 AND account_id <> $3 AND expires_at > $4)
          ORDER BY COALESCE((level, question, blind_id) <= (
                       SELECT level, question, blind_id FROM answers JOIN items ON items.id = item_id WHERE blind_id = $5

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use stats::Estimate;
 
-use super::{Cell, off_thread};
-use crate::Result;
+use super::Cell;
+use crate::{Result, off_thread};
 
 #[derive(Debug, Clone)]
 pub struct Comparison {

@@ -12,7 +12,7 @@ pub use levels::{Cell, LeftOut};
 use crate::access::{Caller, Role, authorize};
 use crate::attempts::Stage;
 use crate::studies::Study;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, off_thread};
 use records::AttemptRecord;
 
 pub const INTERVAL_METHOD: &str = "bounded";
@@ -57,11 +57,6 @@ pub async fn results(
         by,
     })
     .await
-}
-
-/// Arithmetic over a whole study must not hold up the threads that serve students.
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }
 
 pub(crate) fn checked_split(study: &Study, by: &[String]) -> Result<Vec<String>> {

@@ -26,6 +26,7 @@ pub struct Sessions<'a> {
 struct Turn {
     attempt_id: i64,
     answer_id: i64,
+    has_checker: bool,
     is_last: bool,
     started_at: Millis,
 }
@@ -47,14 +48,15 @@ impl Sessions<'_> {
         let mut messages =
             Vec::from_iter(system_prompt.map(|content| Message { role: Role::System, content }));
         for (position, row) in (1..).zip(&rows) {
-            messages
-                .push(Message { role: Role::User, content: row.json::<Item>("content")?.text() });
+            let item: Item = row.json("content")?;
+            messages.push(Message { role: Role::User, content: item.text() });
             let content = if row.word::<AnswerState>("state")?.is_gradable() {
                 row.get("text")?
             } else {
                 let turn = Turn {
                     attempt_id,
                     answer_id: row.get("id")?,
+                    has_checker: item.checker.is_some(),
                     is_last: position == rows.len(),
                     started_at: self.engine.now(),
                 };
@@ -142,11 +144,14 @@ impl Sessions<'_> {
         };
         let mut transaction = self.engine.db.begin().await?;
         // If a process that took the run over has answered this turn, its answer stands.
-        let changed = sql("UPDATE answers SET state = $1, text = $2, saved_at = $3 WHERE id = $4 AND state IN ('not_reached', 'failed')")
+        let changed =
+            sql("UPDATE answers SET state = $1, text = $2, saved_at = $3, check_due_at = $5
+             WHERE id = $4 AND state IN ('not_reached', 'failed')")
             .bind(state)
             .bind(text)
             .bind(now)
             .bind(turn.answer_id)
+            .bind((turn.has_checker && state.is_gradable()).then_some(now))
             .run(&mut transaction)
             .await?;
         if changed == 0 {

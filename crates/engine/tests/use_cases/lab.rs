@@ -21,8 +21,10 @@ pub struct Lab {
     _folder: tempfile::TempDir,
 }
 
-pub fn source() -> &'static str {
-    engine::quiz::built_in_study(STUDY).unwrap()
+/// The built-in study without its checkers, so that people do all the grading.
+pub fn source() -> String {
+    let lines = engine::quiz::built_in_study(STUDY).unwrap().lines();
+    lines.filter(|line| !line.starts_with("checker = ")).collect::<Vec<_>>().join("\n")
 }
 
 pub fn typed(text: &str, page: i64, edit: i64) -> Edit {
@@ -70,6 +72,7 @@ impl Lab {
             variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let engine = Engine::open(&location, environment).await.unwrap();
         studies::prepare_first_start(&engine).await.unwrap();
+        studies::update(&engine, Operator, &source()).await.unwrap();
         Self { engine, location, _folder: folder }
     }
 

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod answering;
+mod checking;
 mod grading;
 mod lab;
 mod results;

@@ -9,7 +9,7 @@ use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use crate::lab::{Lab, STUDY};
 
-fn reply(content: Value, finish_reason: &str) -> ResponseTemplate {
+pub fn reply(content: Value, finish_reason: &str) -> ResponseTemplate {
     ResponseTemplate::new(200).set_body_json(
         json!({"choices": [{"message": {"content": content}, "finish_reason": finish_reason}]}),
     )
@@ -20,7 +20,7 @@ fn messages(request: &wiremock::Request) -> Vec<Value> {
 }
 
 /// A model that answers rightly, after giving each of `first` once.
-async fn model(first: Vec<ResponseTemplate>) -> MockServer {
+pub async fn model(first: Vec<ResponseTemplate>) -> MockServer {
     let server = MockServer::start().await;
     for response in first {
         Mock::given(any()).respond_with(response).up_to_n_times(1).mount(&server).await;
@@ -32,11 +32,11 @@ async fn model(first: Vec<ResponseTemplate>) -> MockServer {
     server
 }
 
-fn request(server: &MockServer, sessions: u64) -> Request {
+pub fn request(server: &MockServer, sessions: u64) -> Request {
     Request { model: "mock".into(), sessions, base_url: Some(server.uri()), ..Request::default() }
 }
 
-async fn run(lab: &Lab, request: Request) -> Run {
+pub async fn run(lab: &Lab, request: Request) -> Run {
     runs::drive(&lab.engine, &runs::start(&lab.engine, Operator, STUDY, request).await.unwrap())
         .await
         .unwrap()

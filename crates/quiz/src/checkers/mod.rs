@@ -10,7 +10,7 @@ mod runner;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Error, Result, Score};
+use crate::{Error, Item, Network, Result, Score};
 
 pub use flow::offered_network;
 pub use runner::{Ending, Execution, Language, NoRunner, Program, Runner};
@@ -63,6 +63,11 @@ pub fn check(
              gcd-counterexample, flow-trace, flow-example, gcd-code or masked-code"
         ))),
     }
+}
+
+/// The network in an answer, if the item asks for one and it can be read.
+pub fn network_offered_for(item: &Item, answer: &str) -> Option<Network> {
+    (item.checker.as_deref() == Some("flow-example")).then(|| offered_network(answer)).flatten()
 }
 
 fn read<T: DeserializeOwned>(params: &Map<String, Value>) -> Result<T> {

@@ -1,0 +1,74 @@
+//! For researchers: what the checkers settled, and how often people agree with them.
+
+use engine::checking::{Audit, Disagreement, PopulationAudit};
+use engine::studies::Study;
+use leptos::prelude::*;
+
+use crate::components::{action_button, fraction, link, row, table};
+
+const MOST_LISTED: usize = 50;
+
+pub fn audit_section(study: &Study, audit: &Audit) -> AnyView {
+    if study.definition.questions.iter().all(|question| question.checker.is_none()) {
+        return ().into_any();
+    }
+    let columns = [
+        "Population",
+        "Checked",
+        "Settled",
+        "Sampled",
+        "Graded",
+        "Agree",
+        "Agreement (95% interval)",
+    ];
+    let rows: Vec<AnyView> =
+        audit.populations.iter().map(|(name, counts)| population_row(name, counts)).collect();
+    view! {
+        <h2 id="checkers">"Checkers"</h2>
+        <p class="muted">{format!(
+            "Checkers settle the answers whose score can be proved. A random {} of those in each population still go to the graders, \
+             with no hint. A person’s grade always overrides a checker’s.",
+            percent(study.definition.audit_share.to_f64()),
+        )}</p>
+        {(!rows.is_empty()).then(|| view! {
+            {table("Audit of the checkers", columns, rows)}
+            {disagreements(study, &audit.disagreements)}
+            {action_button(format!("/studies/{}/recheck", study.name), "Check all answers again", "")}
+        })}
+    }
+    .into_any()
+}
+
+fn population_row(name: &str, counts: &PopulationAudit) -> AnyView {
+    let agreement = counts.agreement().map_or("–".to_owned(), |share| {
+        format!("{} ({} to {})", percent(share.value), percent(share.low), percent(share.high))
+    });
+    let numbers = [counts.checked, counts.settled, counts.sampled, counts.graded, counts.agreed]
+        .map(|count| count.to_string());
+    row(name.to_owned(), numbers.into_iter().chain([agreement]))
+}
+
+fn disagreements(study: &Study, all: &[Disagreement]) -> AnyView {
+    let disagreement_row = |found: &Disagreement| {
+        let transcript = link(
+            format!("/studies/{}/attempts/{}", study.name, found.attempt_id),
+            found.question.clone(),
+        );
+        row(transcript, [fraction(found.checker), fraction(found.people)])
+    };
+    let rows = all.iter().rev().take(MOST_LISTED).map(disagreement_row).collect();
+    (!all.is_empty())
+        .then(|| {
+            view! {
+                <details>
+                    <summary>{format!("Where people overrode a checker ({})", all.len())}</summary>
+                    {table("The newest overrides", ["Question", "Checker", "People"], rows)}
+                </details>
+            }
+        })
+        .into_any()
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0).replace(".0%", "%")
+}

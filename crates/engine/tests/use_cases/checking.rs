@@ -1,0 +1,146 @@
+use std::time::Duration;
+
+use engine::access::Caller::Operator;
+use engine::access::Role;
+use engine::attempts::Move;
+use engine::checking::{self, PopulationAudit};
+use engine::export::TableName;
+use engine::{Engine, grading, studies};
+use serde_json::json;
+use wiremock::MockServer;
+
+use crate::lab::{Lab, STUDY, Student, typed, verdict};
+use crate::runs::{model, reply, request, run};
+
+const RIGHT: &str = "24 = 1*15 + 9\n15 = 1*9 + 6\n9 = 1*6 + 3\n6 = 2*3 + 0\nThe gcd is 3.";
+
+/// A study whose only question is GCD(24, 15), under the usual name.
+async fn lab(audit_share: &str) -> Lab {
+    let source = format!(
+        r#"name = "{STUDY}"
+        title = "One question"
+        consent = ""
+        default_forms = "all"
+        audit_share = {audit_share}
+        levels = [{{ id = "1", name = "Execution" }}]
+        rubrics.plain.scale = [{{ score = 0, label = "" }}, {{ score = 1, label = "" }}, {{ score = 2, label = "" }}]
+        forms = [{{ id = "only", set = "all", questions = ["gcd"] }}]
+        [[questions]]
+        id = "gcd"
+        level = "1"
+        rubric = "plain"
+        generator = "gcd"
+        with = {{ a = 24, b = 15 }}
+        checker = "gcd-trace"
+        params = {{ steps_required = true }}
+        prompt = "{{{{ a }}}}, {{{{ b }}}}"
+        reference = "{{{{ gcd }}}}""#
+    );
+    let lab = Lab::new().await;
+    studies::update(&lab.engine, Operator, &source).await.unwrap();
+    lab
+}
+
+async fn model_that_is_right(sessions: usize) -> MockServer {
+    model(vec![reply(json!(RIGHT), "stop"); sessions]).await
+}
+
+#[tokio::test]
+async fn a_settled_answer_is_scored_after_a_restart_and_a_doubtful_one_goes_to_a_person() {
+    let lab = lab("0").await;
+    for text in [RIGHT, "3"] {
+        Student::consenting(&lab.engine).await.finish(&[text]).await;
+    }
+    let grader = lab.member("ta", Role::Grader).await;
+    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap()[0].checking, 2);
+    assert_eq!(grading::next(&lab.engine, &grader, STUDY, None).await.unwrap(), None);
+
+    let restarted = Engine::open(&lab.location, Default::default()).await.unwrap();
+    let (first, second) = tokio::join!(
+        checking::check_due(&restarted),
+        checking::finish_study(&lab.engine, Operator, STUDY)
+    );
+    first.and(second).unwrap();
+    let answers = lab.table(TableName::Answers).await;
+    assert_eq!(
+        json!([answers[0]["score"], answers[0]["score_source"], answers[1]["score"]]),
+        json!([2.0, "checker", null])
+    );
+    assert_eq!(lab.cell("people", "1").await["provisional"], true);
+    let grades = lab.table(TableName::Grades).await;
+    assert_eq!(
+        (grades.len(), &grades[0]["grader"]),
+        (2, &json!(format!("gcd-trace v{}", engine::quiz::checkers::VERSION)))
+    );
+
+    let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
+    let sheet = grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap();
+    assert_eq!((sheet.text.as_str(), sheet.hint.unwrap().is_certain), ("3", false));
+}
+
+#[tokio::test]
+async fn a_verdict_does_not_outlive_its_text() {
+    let lab = lab("0").await;
+    let student = Student::consenting(&lab.engine).await;
+    student.answer(&[RIGHT]).await;
+    checking::check_due(&lab.engine).await.unwrap();
+    assert_eq!(lab.cell("people", "1").await["mean"], 2.0);
+
+    student.save(1, typed("I take that back", 2, 1), Move::Stay).await.unwrap();
+    assert!(lab.cell("people", "1").await["mean"].is_null());
+    student.save(1, typed(RIGHT, 2, 2), Move::Stay).await.unwrap();
+    checking::check_due(&lab.engine).await.unwrap();
+    assert!(lab.cell("people", "1").await["mean"].is_null());
+    checking::check_due(&lab.engine.later_by(Duration::from_secs(61))).await.unwrap();
+    assert_eq!(lab.cell("people", "1").await["mean"], 2.0);
+}
+
+#[tokio::test]
+async fn a_truncated_reply_is_never_settled() {
+    let (lab, server) = (lab("0").await, model(vec![reply(json!(RIGHT), "length")]).await);
+    run(&lab, request(&server, 1)).await;
+    checking::check_due(&lab.engine).await.unwrap();
+    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap()[0].waiting, 1);
+}
+
+#[tokio::test]
+async fn a_tenth_of_each_population_is_audited_without_a_hint_and_people_override() {
+    let (lab, server) = (lab("0.1").await, model_that_is_right(30).await);
+    run(&lab, request(&server, 30)).await;
+    for _ in 0..10 {
+        Student::consenting(&lab.engine).await.finish(&[RIGHT]).await;
+    }
+    checking::check_due(&lab.engine).await.unwrap();
+    assert_eq!(lab.cell("people", "1").await["provisional"], false);
+
+    // The grader agrees three times, then not.
+    let grader = lab.member("ta", Role::Grader).await;
+    for agrees in [true, true, true, false] {
+        let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
+        let sheet = grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap();
+        assert_eq!(sheet.hint, None);
+        grading::grade(&lab.engine, &grader, STUDY, id, &verdict(&sheet, agrees)).await.unwrap();
+    }
+    assert_eq!(checking::check_again(&lab.engine, Operator, STUDY).await.unwrap(), 40);
+    checking::check_due(&lab.engine).await.unwrap();
+    assert_eq!(grading::next(&lab.engine, &grader, STUDY, None).await.unwrap(), None);
+    assert_eq!(lab.table(TableName::Grades).await.len(), 44);
+
+    let audit = checking::audit(&lab.engine, Operator, STUDY).await.unwrap();
+    let counts = |name: &str| {
+        let PopulationAudit { settled, sampled, graded, .. } = audit.populations[name];
+        [settled, sampled, graded]
+    };
+    assert_eq!((counts("mock"), counts("people")), ([30, 3, 3], [10, 1, 1]));
+    assert_eq!(
+        (
+            audit.populations.values().map(|counts| counts.agreed).sum::<usize>(),
+            audit.disagreements.len()
+        ),
+        (3, 1)
+    );
+    assert_eq!(
+        lab.table(TableName::Answers).await.iter().filter(|row| row["score"] == 0.0).count(),
+        1
+    );
+}

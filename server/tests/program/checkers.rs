@@ -1,0 +1,118 @@
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::browser::Browser;
+use crate::grasp::{Grasp, eventually, model, reply};
+
+const EUCLID: &str = "def gcd(a, b):\n    return a if b == 0 else gcd(b, a % b)";
+
+/// The verdicts, and whether the command succeeded.
+fn autograde(mut command: std::process::Command, input: &str) -> (Vec<Value>, bool) {
+    let mut child = command.spawn().unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
+    std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+    let output = child.wait_with_output().unwrap();
+    let verdicts = String::from_utf8(output.stdout)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    (verdicts, output.status.success())
+}
+
+#[test]
+fn autograde_answers_every_line_in_order_and_needs_no_database() {
+    let grasp = Grasp::new();
+    let case = |id: Value, checker: &str| json!({"id": id, "checker": checker, "params": {"n": 55}, "answer": "34", "note": 1});
+    let input = format!(
+        "\u{feff}{}\r\n\r\n{}\nnot json\n{}",
+        case(json!("a"), "gcd-most-steps"),
+        case(json!(2), "guess"),
+        case(json!(3), "gcd-trace")
+    );
+    let (verdicts, succeeded) = autograde(grasp.command("autograde"), &input);
+    let brief: Vec<Value> = verdicts
+        .iter()
+        .map(|verdict| json!([verdict["id"], verdict["score"], verdict["certain"]]))
+        .collect();
+    assert_eq!(
+        json!(brief),
+        json!([["a", 2, true], [2, null, false], [null, null, false], [3, null, false]])
+    );
+    assert!(!succeeded && verdicts[1]["reason"].as_str().unwrap().contains("no checker `guess`"));
+    assert!(!grasp.folder().join("grasp-data").exists());
+}
+
+#[test]
+fn without_bubblewrap_no_code_runs() {
+    let grasp = Grasp::new();
+    let trace = grasp.folder().join("ran");
+    let answer = format!("{EUCLID}\nopen({trace:?}, 'w')");
+    let mut command = grasp.command("autograde");
+    command.env("PATH", grasp.folder());
+    let (verdicts, succeeded) =
+        autograde(command, &json!({"id": 1, "checker": "gcd-code", "answer": answer}).to_string());
+    assert!(succeeded && verdicts[0]["certain"] == false && !trace.exists());
+    assert!(
+        verdicts[0]["reason"].as_str().unwrap().contains("install bubblewrap"),
+        "{}",
+        verdicts[0]
+    );
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn no_checker_is_certain_that_an_items_own_reference_answer_is_wrong() {
+    let grasp = Grasp::new();
+    let items = grasp.ok("items algorithms --seed 3 --count 300");
+    let as_case = |line: &str| {
+        let item: Value = serde_json::from_str(line).unwrap();
+        json!({"id": item["question"], "checker": item["checker"], "params": item["params"], "answer": item["reference"]}).to_string() + "\n"
+    };
+    let cases: std::collections::BTreeSet<String> = items.lines().map(as_case).collect();
+    let (verdicts, succeeded) =
+        autograde(grasp.command("autograde"), &cases.into_iter().collect::<String>());
+    assert!(succeeded);
+    for verdict in verdicts {
+        let is_routine = verdict["id"].as_str().unwrap()[1..].starts_with(['1', '2', '3']);
+        assert!(
+            if verdict["certain"] == true { verdict["score"] == 2 } else { !is_routine },
+            "{verdict}"
+        );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap and the toolchains"]
+async fn code_from_a_run_is_scored_and_cannot_read_the_database() {
+    let grasp = Grasp::new();
+    let database = grasp.folder().join("grasp-data/grasp.sqlite");
+    let snooping = format!(
+        "import os\nSEEN = os.path.exists({database:?})\n{}",
+        EUCLID.replace("return a if", "return a + SEEN if")
+    );
+    let model = model(reply(&snooping)).await;
+    grasp.ok(&format!(
+        "run algorithms --model m --sessions 1 --condition algorithm=euclid --base-url {}",
+        model.uri()
+    ));
+    let checks = grasp.table("grades");
+    let check =
+        checks.iter().find(|row| row["grader"].as_str().unwrap().starts_with("gcd-code")).unwrap();
+    assert!(database.exists() && check["score"] != 0.0 && check["score"] != 1.0, "{check}");
+    assert!(check["comment"].as_str().unwrap().contains("right"), "{check}");
+}
+
+#[tokio::test]
+async fn a_server_checks_a_students_answer_in_the_background() {
+    let grasp = Grasp::new();
+    let server = grasp.serve();
+    let (mut student, page) = Browser::at_first_question(&server).await;
+    let right =
+        if page.body.contains("Euclidean") { "The gcd is 3." } else { "The maximum flow is 10." };
+    student.submit(&page, &[("text", right)]).await;
+    eventually(async || grasp.table("answers")[0]["score"] == 2.0).await;
+    grasp.ok("study recheck algorithms");
+    assert_eq!(grasp.table("grades").len(), 1);
+}
