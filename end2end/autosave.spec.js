@@ -90,3 +90,28 @@ test("the code box keeps indentation, corrects nothing, and lets Tab leave", asy
   await page.keyboard.press("Tab");
   await expect(page.getByRole("button", { name: "Continue" })).toBeFocused();
 });
+
+test("text left unsent at one question is sent from the next page that opens", async ({ visitor }) => {
+  const page = await readyToType(visitor);
+  await page.context().setOffline(true);
+  await page.getByRole("textbox").fill("never sent");
+  await page.close();
+  await page.context().setOffline(false);
+
+  const later = await page.context().newPage();
+  await Promise.all([later.waitForResponse("**/q/1/save"), later.goto("/s/algorithms/finish")]);
+  await expect((await reopenElsewhere(later, visitor)).getByRole("textbox")).toHaveValue("never sent");
+});
+
+test("an old tab cannot overwrite a newer answer, and is shown both", async ({ visitor }) => {
+  const old = await readyToType(visitor);
+  const newer = await reopenElsewhere(old, visitor);
+  await newer.getByRole("textbox").fill("the real answer");
+  await expect(saved(newer)).toBeVisible();
+  await old.getByRole("textbox").fill("stray");
+  await expect(old.getByText("changed in another tab")).toBeVisible();
+  await press(old, "Continue");
+  await expect(old.getByRole("textbox")).toHaveValue("the real answer\n\nstray");
+  await press(old, "Continue");
+  await expect(old.getByRole("heading")).toHaveText("Question 2 of 5");
+});

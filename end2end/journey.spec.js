@@ -1,6 +1,17 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "./support/fixtures.js";
-import { PHONE, answer, createAccount, follow, gradeAll, press, reachFirstQuestion } from "./support/people.js";
+import {
+  PHONE,
+  answer,
+  createAccount,
+  follow,
+  gradeAll,
+  leave,
+  press,
+  reachFirstQuestion,
+  startGrading,
+  worth,
+} from "./support/people.js";
 
 async function download(page, name) {
   const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
@@ -18,7 +29,7 @@ test("from the first start, through a student, a model and a grader, to the tabl
   await test.step("a student answers on a phone, and skips the last question", async () => {
     const student = await visitor(PHONE);
     await reachFirstQuestion(student);
-    for (const worth of [2, 1, 0, 2]) await answer(student, `Mine is worth ${worth}.`);
+    for (const score of [2, 1, 0, 2]) await answer(student, worth(score));
     await press(student, "Skip this question");
     await press(student, "Finish");
     await expect(student.locator("main[data-finished]")).toContainText("Thank you");
@@ -36,7 +47,7 @@ test("from the first start, through a student, a model and a grader, to the tabl
     await expect(researcher.getByRole("link", { name: "Grade the answers" })).toBeVisible();
     expect(model.calls).toBe(30);
     await follow(researcher, "Session 2");
-    await expect(researcher.getByText("This is worth 1.")).toBeVisible();
+    await expect(researcher.getByText(worth(1))).toBeVisible();
   });
 
   await test.step("an invited grader scores everything by keyboard", async () => {
@@ -44,7 +55,7 @@ test("from the first start, through a student, a model and a grader, to the tabl
     await press(researcher, "Invite a grader");
     const grader = await visitor();
     await createAccount(grader, await researcher.getByText("/join/").textContent(), "ta");
-    await follow(grader, "Start grading");
+    await startGrading(grader);
     expect(await gradeAll(grader, { byKeyboard: true })).toBe(34);
     await expect(grader.getByText("Nothing is waiting to be graded")).toBeVisible();
   });
@@ -103,13 +114,13 @@ for (const javaScriptEnabled of [true, false]) {
   }) => {
     const student = await visitor();
     await reachFirstQuestion(student);
-    await answer(student, "worth 2");
+    await answer(student, worth(2));
     await student.goto("/s/algorithms/finish");
     await press(student, "Finish");
 
     const page = await visitor({ javaScriptEnabled });
     await createAccount(page, grasp.setUpLink, "researcher");
-    await page.goto("/studies/algorithms/grade/next");
+    await startGrading(page);
     await expect(page.getByText("Keys:")).toBeVisible({ visible: javaScriptEnabled });
     await page.getByText("Add tags or a comment").click();
     await page.getByLabel("hedged").check();
@@ -120,6 +131,26 @@ for (const javaScriptEnabled of [true, false]) {
     await follow(page, "Revise my last grade");
     await expect(page.getByLabel("Comment")).toHaveValue("2 su\n1");
     const grades = await (await page.request.get("/studies/algorithms/export/grades.json")).json();
-    expect(grades).toMatchObject([{ score: 2, tags: "hedged", comment: "2 su\n1" }]);
+    expect(grades.filter((grade) => grade.source === "person")).toMatchObject([
+      { score: 2, tags: "hedged", comment: "2 su\n1" },
+    ]);
   });
 }
+
+test("the second half of a double click cannot score the next answer", async ({ grasp, visitor }) => {
+  const page = await visitor();
+  await createAccount(page, grasp.setUpLink, "researcher");
+  await press(page, "Add the simulated demo");
+  await page.goto("/studies/demo/grade/next");
+  await leave(page, () => page.getByRole("button", { name: /^1/ }).click());
+  const canBeClickedAt = (milliseconds) =>
+    page.locator(".rubric fieldset").evaluate((scores, time) => {
+      scores.style.animationName = "none";
+      scores.getAnimations();
+      scores.style.animationName = "";
+      scores.getAnimations()[0].currentTime = time;
+      return getComputedStyle(scores).pointerEvents !== "none";
+    }, milliseconds);
+  expect([await canBeClickedAt(400), await canBeClickedAt(600)]).toEqual([false, true]);
+  await expect(page.getByRole("link", { name: "Last grade: 1" })).toBeVisible();
+});

@@ -3,7 +3,17 @@
 import path from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "./support/fixtures.js";
-import { PHONE, answer, consent, createAccount, follow, giveBackground, press, rate } from "./support/people.js";
+import {
+  PHONE,
+  answer,
+  consent,
+  createAccount,
+  follow,
+  giveBackground,
+  press,
+  rate,
+  startGrading,
+} from "./support/people.js";
 
 const DESKTOP = { width: 1280, height: 860 };
 const LOOKS = [
@@ -111,7 +121,7 @@ test("a new server's staff pages are accessible and fit a phone", async ({ grasp
   await inspect(grader, "join", faults);
   await createAccount(grader, invitation, "ta");
   await inspect(grader, "grader-overview", faults);
-  await follow(grader, "Start grading");
+  await startGrading(grader);
   await inspect(grader, "desk-scale", faults);
   expect(faults).toEqual([]);
 });
@@ -136,5 +146,50 @@ test("the demo's pages are accessible and fit a phone", async ({ grasp, visitor 
   while (await page.getByLabel("Intuitiveness").isHidden()) await follow(page, "Skip");
   await openEverything(page);
   await inspect(page, "desk-axes", faults);
+  expect(faults).toEqual([]);
+});
+
+test("a grader sees the checker's hint and the answer's network, and the audit is shown", async ({
+  grasp,
+  model,
+  visitor,
+}) => {
+  const faults = [];
+  const network = "source->a 2, source->b 2, source->c 3, a->b 1, a->sink 2, b->sink 2, c->sink 3\n2+2+3=6";
+  model.replies = ["A -> B carries 10. The maximum flow is 10.", "I make it 11.", "pass", network, "No."];
+  const page = await visitor();
+  await createAccount(page, grasp.setUpLink, "researcher");
+  await follow(page, "Collect");
+  await openEverything(page);
+  await page.getByLabel("Model", { exact: true }).fill("mock");
+  await page.getByLabel("Sessions").fill("10");
+  await page.getByLabel("Conditions").selectOption("algorithm=flow");
+  await press(page, "Start the run");
+  await expect(page.getByRole("link", { name: "Grade the answers" })).toBeVisible();
+
+  // Of the ten right answers at level 1, only an audited one can be in the queue, and it has no hint.
+  await startGrading(page);
+  const hints = [];
+  while (await page.getByText("Question F4a-1").isHidden()) {
+    hints.push([
+      await page.getByRole("heading", { level: 1 }).textContent(),
+      await page.locator(".checker-note").count(),
+    ]);
+    await follow(page, "Skip");
+  }
+  expect(hints.filter(([level, count]) => level.startsWith("Level 1") && count > 0)).toEqual([]);
+  await expect(page.getByText("Its true maximum flow is 7")).toBeVisible();
+  await expect(page.locator(".checker-note")).toContainText("7");
+  await inspect(page, "desk-network", faults);
+
+  await page.goto("/studies/algorithms/attempts/1");
+  await expect(page.getByText("The checker is certain of 2").first()).toBeVisible();
+  await inspect(page, "transcript-checked", faults);
+  await follow(page, "Grade this answer");
+  await page.getByRole("button", { name: /^1/ }).click();
+  await page.goto("/studies/algorithms/grade");
+  await openEverything(page);
+  await expect(page.getByText("Where people overrode a checker (1)")).toBeVisible();
+  await inspect(page, "audit", faults);
   expect(faults).toEqual([]);
 });

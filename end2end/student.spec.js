@@ -9,6 +9,7 @@ import {
   press,
   rate,
   reachFirstQuestion,
+  startGrading,
 } from "./support/people.js";
 
 const AWKWARD = "\n</textarea><b>bold</b> 0<x<55 a*b*c &amp; {{x}}\n    indented = True\n\t🙂 ";
@@ -41,7 +42,7 @@ for (const javaScriptEnabled of [true, false]) {
 
       const staff = await visitor();
       await createAccount(staff, grasp.setUpLink, "researcher");
-      await staff.goto("/studies/algorithms/grade/next");
+      await startGrading(staff);
       await expect(staff.locator(".verbatim")).toHaveJSProperty("textContent", AWKWARD);
       const answers = await (await staff.request.get("/studies/algorithms/export/answers.json")).json();
       expect(answers.map((row) => row.answer)).toEqual([AWKWARD, "left behind on going back", "", "four", "five"]);

@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { json } from "node:stream/consumers";
 import { test as base, expect } from "@playwright/test";
+import { worth } from "./people.js";
 
 const target = process.env.CARGO_TARGET_DIR ?? path.join(import.meta.dirname, "../../target");
 const binary = process.env.GRASP_BINARY ?? path.join(target, "debug/grasp");
@@ -18,12 +19,12 @@ export const test = base.extend({
   // It earns 2, 2, 1, 0 and 0 from `gradeAll`, and stalls before turn 3 while `model.gate` is pending.
   // eslint-disable-next-line no-empty-pattern
   model: async ({}, use) => {
-    const model = { gate: null, calls: 0 };
+    const model = { gate: null, calls: 0, replies: [2, 2, 1, 0, 0].map(worth) };
     const server = createServer(async (request, response) => {
       const turn = (await json(request)).messages.length / 2;
       if (turn === 3) await model.gate;
       model.calls += 1;
-      const content = `This is worth ${[2, 2, 1, 0, 0][turn - 1]}.`;
+      const content = model.replies[turn - 1];
       response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
     });
     await once(server.listen(0, "127.0.0.1"), "listening");

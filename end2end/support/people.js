@@ -52,24 +52,39 @@ export async function answer(page, text) {
   await press(page, "Continue");
 }
 
+const QUALITIES = ["poor", "middling", "excellent"];
+
+/** An answer that no checker can settle, and that `gradeAll` gives this score. */
+export const worth = (score) => `My working is on paper, and it is ${QUALITIES[score]}.`;
+
+/** Opens the first answer to grade, once the checkers have had their turn. */
+export async function startGrading(page) {
+  await expect(async () => {
+    await page.goto("/studies/algorithms/grade");
+    await expect(page.getByText("The checkers are at work")).toBeHidden({ timeout: 1 });
+  }).toPass({ timeout: 90_000 });
+  await follow(page, "Start grading");
+}
+
 /** Gives each answer the score that it says it is worth, by keyboard or by mouse. */
 export async function gradeAll(page, { byKeyboard }) {
   let graded = 0;
   while (/\/grade\/\d+$/.test(page.url())) {
-    const worth = (await page.locator(".verbatim").textContent()).match(/worth (\d)/)[1];
+    const text = await page.locator(".verbatim").textContent();
+    const score = String(QUALITIES.findIndex((quality) => text.includes(quality)));
     const hasAxes = await page.getByLabel("Intuitiveness").isVisible();
-    const ticks = hasAxes && worth === "2" ? ["1", "2", "3"] : [];
+    const ticks = hasAxes && score === "2" ? ["1", "2", "3"] : [];
     if (byKeyboard) {
       await expect(page.getByText("Keys:")).toBeVisible();
       for (const key of ticks) await page.keyboard.press(key);
-      await leave(page, () => page.keyboard.press(hasAxes ? "Enter" : worth));
+      await leave(page, () => page.keyboard.press(hasAxes ? "Enter" : score));
     } else {
       for (const key of ticks)
         await page
           .getByRole("checkbox")
           .nth(key - 1)
           .check();
-      await leave(page, () => page.getByRole("button", { name: hasAxes ? "Save" : new RegExp(`^${worth}`) }).click());
+      await leave(page, () => page.getByRole("button", { name: hasAxes ? "Save" : new RegExp(`^${score}`) }).click());
     }
     graded += 1;
   }

@@ -8,8 +8,8 @@ use leptos::prelude::*;
 
 use super::rubric_form::rubric_form;
 use crate::components::{
-    Step, checker_note, count, level_name, link, markdown, network_figure, posed, problem_notice,
-    verbatim,
+    Step, checker_note, count, fraction, level_name, link, markdown, network_figure, posed,
+    problem_notice, verbatim,
 };
 use crate::web::{App, Fields, Page, Problem, Query, Reply, Segments, Staff, go_to};
 
@@ -99,8 +99,9 @@ async fn page(
 ) -> Reply {
     let sheet = grading::sheet(&app.engine, &grader, study, id).await?;
     let waiting = waiting(app, &grader, study).await?;
-    let previous =
-        grading::last_graded(&app.engine, &grader, study).await?.filter(|previous| *previous != id);
+    let previous = grading::last_graded(&app.engine, &grader, study)
+        .await?
+        .filter(|(previous, _)| *previous != id);
     let (problem, fields) = refused.unzip();
     let shown = match fields {
         Some(fields) => Some(Verdict {
@@ -120,7 +121,9 @@ async fn page(
                 {sheet.study.is_simulated.then(|| view! { <span class="badge warning">"Simulated"</span> })}
                 <nav aria-label="Queue">
                     {link(overview.clone(), format!("{} left", count(waiting, "answer")))}
-                    {previous.map(|previous| view! { <a href=format!("{overview}/{previous}") data-key="u">"Last graded"</a> })}
+                    {previous.map(|(previous, score)| view! {
+                        <a href=format!("{overview}/{previous}") data-key="u">{format!("Last grade: {}", fraction(score))}</a>
+                    })}
                     <a href=format!("{overview}/next?after={id}") data-key="s">"Skip"</a>
                 </nav>
             </div>

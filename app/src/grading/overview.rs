@@ -61,7 +61,7 @@ async fn page(
     let (engine, caller) = (&app.engine, account.caller());
     let study = authorize(engine, caller, study, Role::Grader).await?;
     let levels = grading::progress(engine, caller, &study.name).await?;
-    let previous = grading::last_graded(engine, &account, &study.name).await?;
+    let previous = grading::last_graded(engine, &account, &study.name).await?.map(|(id, _)| id);
     let shown = study.clone();
     if role_in(engine, caller, &study).await? < Some(Role::Researcher) {
         let body = move || view! { <h1>{shown.definition.title.clone()}</h1> {progress(&shown, &levels, previous)} };

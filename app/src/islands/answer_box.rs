@@ -5,7 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use leptos::{ev, html};
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlTextAreaElement, KeyboardEvent, UrlSearchParams};
+use web_sys::{HtmlTextAreaElement, KeyboardEvent};
 
 use super::browser;
 use super::draft::Draft;
@@ -21,6 +21,7 @@ pub fn AnswerBox(
     save_url: String,
     attempt: String,
     page: i64,
+    base: String,
     /// The page load and edit that wrote the saved text.
     saved_version: (i64, i64),
     /// The page came back with text that the server could not save.
@@ -44,6 +45,7 @@ pub fn AnswerBox(
             url: save_url.clone(),
             attempt: attempt.clone(),
             page,
+            base: base.clone(),
             edits,
             status,
             trouble,
@@ -69,6 +71,7 @@ struct Autosave {
     url: String,
     attempt: String,
     page: i64,
+    base: String,
     edits: RwSignal<i64>,
     status: RwSignal<&'static str>,
     trouble: RwSignal<String>,
@@ -98,6 +101,8 @@ impl Autosave {
             self.status.set(if served.is_empty() { "Saves as you type" } else { SAVED });
         }
 
+        wasm_bindgen_futures::spawn_local(self.clone().send_other_drafts());
+
         // Offline, sending the form would swap the question for the browser's error page.
         let trouble = self.trouble;
         window_event_listener(ev::submit, move |event| {
@@ -112,14 +117,8 @@ impl Autosave {
     }
 
     fn note_edit(self: &Rc<Self>) {
-        let edit = self.edits.get_untracked() + 1;
-        self.edits.set(edit);
-        let draft = Draft {
-            attempt: self.attempt.clone(),
-            version: (self.page, edit),
-            text: self.text_box.value(),
-        };
-        self.is_kept.set(draft.keep(&self.url));
+        self.edits.set(self.edits.get_untracked() + 1);
+        self.is_kept.set(self.draft().keep(&self.url));
         if self.trouble.with_untracked(String::is_empty) {
             self.status.set("Saving…");
         }
@@ -135,7 +134,7 @@ impl Autosave {
 
     async fn save(self: Rc<Self>) {
         let edit = self.edits.get_untracked();
-        let outcome = self.send(edit).await;
+        let outcome = self.draft().send(&self.url).await;
         let is_latest = edit == self.edits.get_untracked();
         let kept = if self.is_kept.get() {
             "Your text is kept on this device"
@@ -160,9 +159,6 @@ impl Autosave {
                 Some(RETRY_AFTER),
             ),
         };
-        if status == SAVED {
-            Draft::discard(&self.url);
-        }
         self.status.set(status);
         // Setting it again would make a screen reader repeat it.
         if self.trouble.with_untracked(|shown| *shown != trouble) {
@@ -174,13 +170,31 @@ impl Autosave {
         }
     }
 
-    async fn send(&self, edit: i64) -> Option<(u16, String)> {
-        let form = UrlSearchParams::new().ok()?;
-        form.append("text", &self.text_box.value());
-        form.append("attempt", &self.attempt);
-        form.append("page", &self.page.to_string());
-        form.append("edit", &edit.to_string());
-        browser::fetch(&self.url, Some(&form)).await
+    fn draft(&self) -> Draft {
+        let version = (self.page, self.edits.get_untracked());
+        Draft {
+            attempt: self.attempt.clone(),
+            version,
+            base: self.base.clone(),
+            text: self.text_box.value(),
+        }
+    }
+
+    /// Text that was left unsent at another question must not wait for that page to be opened again.
+    async fn send_other_drafts(self: Rc<Self>) {
+        for (url, draft) in
+            Draft::all_of(&self.attempt).into_iter().filter(|(url, _)| *url != self.url)
+        {
+            if !matches!(draft.send(&url).await, Some((204, _))) {
+                let page = url.rsplit('/').nth(1).unwrap_or_default();
+                let place = if page == "finish" {
+                    "the last page".to_owned()
+                } else {
+                    format!("question {page}")
+                };
+                self.trouble.set(format!("Some of what you typed at {place} is not saved. Open it again before you finish."));
+            }
+        }
     }
 }
 

@@ -21,9 +21,9 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
     match save(&visit, &attempt, &fields, read_move(&fields)).await {
         Ok(()) => visit.onward().await,
         Err(error) => {
-            let problem = Problem::from(error);
-            let unsaved = Unsaved { text: text.clone(), problem: problem.clone() };
-            page(&visit, &attempt, Some(unsaved)).await.map_err(|_| problem.keeping(text))
+            let unsaved = Unsaved::new(text, error);
+            let last_resort = unsaved.last_resort();
+            page(&visit, &attempt, Some(unsaved)).await.map_err(|_| last_resort)
         }
     }
 }

@@ -87,5 +87,5 @@ async fn show(visit: &Visit, page: &str) -> Reply {
         };
         Page::new("Closed", body).status(StatusCode::FORBIDDEN)
     };
-    visit.frame(page, &welcome.title, welcome.is_simulated).reply()
+    visit.frame(page, &welcome.title, welcome.is_simulated, None).reply()
 }

@@ -26,9 +26,9 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
                 .question_path(&attempt, visit.position + if next == Move::Back { -1 } else { 1 }),
         ),
         Err(error) => {
-            let problem = Problem::from(error);
-            let unsaved = Unsaved { text: text.clone(), problem: problem.clone() };
-            page(&visit, &attempt, Some(unsaved)).await.map_err(|_| problem.keeping(text))
+            let unsaved = Unsaved::new(text, error);
+            let last_resort = unsaved.last_resort();
+            page(&visit, &attempt, Some(unsaved)).await.map_err(|_| last_resort)
         }
     }
 }

@@ -95,16 +95,23 @@ impl Visit {
         }
     }
 
-    pub fn frame(&self, page: Page, title: &str, is_simulated: bool) -> Page {
+    pub fn frame(
+        &self,
+        page: Page,
+        title: &str,
+        is_simulated: bool,
+        fresh_start: Option<String>,
+    ) -> Page {
         let banner = if self.is_preview {
             Some("Preview: nothing here is counted")
         } else {
             is_simulated.then_some("Simulated study")
         };
-        page.for_participant(title.to_owned(), banner)
+        page.for_participant(title.to_owned(), banner, fresh_start)
     }
 
     pub fn show(&self, attempt: &Attempt, page: Page) -> Reply {
-        self.frame(page, &attempt.definition.title, attempt.is_simulated()).reply()
+        let fresh_start = (attempt.stage != Stage::Finished).then(|| self.path("/new"));
+        self.frame(page, &attempt.definition.title, attempt.is_simulated(), fresh_start).reply()
     }
 }

@@ -15,6 +15,25 @@ use crate::web::{Fields, Problem};
 pub struct Unsaved {
     pub text: String,
     pub problem: Problem,
+    was_edited_elsewhere: bool,
+}
+
+impl Unsaved {
+    pub fn new(text: String, error: engine::Error) -> Self {
+        let was_edited_elsewhere = matches!(error, engine::Error::EditedElsewhere);
+        let problem = if was_edited_elsewhere {
+            let message = "This was also changed in another tab. The box has both versions: keep what you want, then go on.";
+            Problem::new(StatusCode::CONFLICT, message)
+        } else {
+            error.into()
+        };
+        Self { text, problem, was_edited_elsewhere }
+    }
+
+    /// What is left to show if the person's own page cannot be.
+    pub fn last_resort(&self) -> Problem {
+        self.problem.clone().keeping(self.text.clone())
+    }
 }
 
 pub struct Writing {
@@ -44,10 +63,17 @@ impl Writing {
             <input type="hidden" name="base" value=saved.fingerprint() />
         };
         let (is_unsaved, saved_version) = (unsaved.is_some(), (saved.page, saved.edit));
-        let text = unsaved.map_or(saved.text, |unsaved| unsaved.text);
+        let base = saved.fingerprint();
+        let text = match unsaved {
+            Some(unsaved) if unsaved.was_edited_elsewhere => {
+                format!("{}\n\n{}", saved.text, unsaved.text)
+            }
+            Some(unsaved) => unsaved.text,
+            None => saved.text,
+        };
         let text_box = match label {
             Some(label) => view! {
-                <AnswerBox save_url=format!("{action}/save") attempt page saved_version is_unsaved>
+                <AnswerBox save_url=format!("{action}/save") attempt page base saved_version is_unsaved>
                     <TextArea name="text" label text is_code rows />
                 </AnswerBox>
             }

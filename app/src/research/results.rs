@@ -81,6 +81,13 @@ fn caveats(results: &Results) -> AnyView {
         {(versions.len() > 1).then(|| view! {
             <p class="notice">{format!("These results pool versions {} of the study, whose wording may differ.", versions.join(", "))}</p>
         })}
+        {results.headcounts.iter().filter(|count| count.form_sets.len() > 1).map(|count| view! {
+            <p class="notice">{format!(
+                "{} pools the form sets {}. To keep runs apart, give each its own population.",
+                count.population.as_deref().unwrap_or_default(),
+                Vec::from_iter(count.form_sets.iter().cloned()).join(" and "),
+            )}</p>
+        }).collect_view()}
         {results.cells.is_empty().then(|| view! {
             <p class="notice">"Everyone so far is excluded by the rules below, or has yet to answer enough questions."</p>
         })}

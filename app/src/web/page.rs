@@ -28,7 +28,7 @@ pub struct Page {
 
 enum Header {
     Brand,
-    Study { title: String, banner: Option<&'static str> },
+    Study { title: String, banner: Option<&'static str>, fresh_start: Option<String> },
     Staff(Account),
 }
 
@@ -65,8 +65,14 @@ impl Page {
         Self { header: Header::Staff(account), is_wide: true, ..self }
     }
 
-    pub fn for_participant(self, title: String, banner: Option<&'static str>) -> Self {
-        Self { header: Header::Study { title, banner }, ..self }
+    /// `fresh_start` is for whoever finds someone else's quiz open on a shared computer.
+    pub fn for_participant(
+        self,
+        title: String,
+        banner: Option<&'static str>,
+        fresh_start: Option<String>,
+    ) -> Self {
+        Self { header: Header::Study { title, banner, fresh_start }, ..self }
     }
 
     pub fn with_islands(self) -> Self {
@@ -146,9 +152,10 @@ fn header(header: Header) -> AnyView {
     let brand = || view! { <a class="brand" href="/">"Grasp"</a> };
     match header {
         Header::Brand => brand().into_any(),
-        Header::Study { title, banner } => view! {
+        Header::Study { title, banner, fresh_start } => view! {
             <span class="brand">{title}</span>
             {banner.map(|banner| view! { <span class="badge warning">{banner}</span> })}
+            {fresh_start.map(|path| view! { <a class="aside" href=path>"Not you?"</a> })}
         }
         .into_any(),
         Header::Staff(account) => view! {

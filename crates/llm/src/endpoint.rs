@@ -14,9 +14,15 @@ impl Endpoint {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or("The base URL must be a web address, such as http://localhost:11434/v1.")?;
-        if !url.username().is_empty() || url.password().is_some() {
+        let names_a_secret = |name: &str| {
+            ["key", "token", "secret"].iter().any(|word| name.to_lowercase().contains(word))
+        };
+        if !url.username().is_empty()
+            || url.password().is_some()
+            || url.query_pairs().any(|(name, _)| names_a_secret(&name))
+        {
             return Err(
-                "The base URL is stored and shown, so it may not hold a name or password.".into()
+                "The base URL is stored and shown, so it may not hold a password or a key.".into(),
             );
         }
         let path = url.path().trim_end_matches('/').to_owned();

@@ -79,7 +79,14 @@ impl Failure {
         } else if labelled(&["unsupported_parameter", "unsupported_value"]) {
             (FailureKind::Misconfigured, "The model does not accept one of the settings")
         } else {
-            match status {
+            // Gemini and OpenRouter say these with a plain 400.
+            let lower = said.to_lowercase();
+            let meant = match status {
+                400 if lower.contains("api key") => 401,
+                400 if lower.contains("not a valid model") || labelled(&["model_not_found"]) => 404,
+                _ => status,
+            };
+            match meant {
                 401 | 403 => (FailureKind::KeyRefused, "The provider refused access"),
                 429 => (FailureKind::RateLimited, "The provider is limiting the rate of calls"),
                 200 | 408 | 409 | 500.. => (FailureKind::Transient, "The provider had a fault"),

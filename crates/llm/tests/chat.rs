@@ -121,6 +121,8 @@ async fn lasting_faults_are_named_and_never_quote_the_key() {
         (401, json!({"message": format!("Bad key {KEY}")}), FailureKind::KeyRefused, 1),
         (429, json!({"type": "insufficient_quota"}), FailureKind::QuotaSpent, 1),
         (429, json!({"code": "credit_balance_exhausted"}), FailureKind::QuotaSpent, 1),
+        (400, json!({"message": "API key not valid."}), FailureKind::KeyRefused, 1),
+        (400, json!({"message": "typo is not a valid model ID"}), FailureKind::Misconfigured, 1),
         (402, json!({}), FailureKind::QuotaSpent, 1),
         (404, json!({"code": "model_not_found"}), FailureKind::Misconfigured, 1),
         (

@@ -105,6 +105,25 @@ impl Study {
             .collect()
     }
 
+    /// Brings the reference answer and notes up to date, if this version still asks the very same
+    /// item. One with random numbers is rarely found again, and keeps its own.
+    pub fn update_guidance(&self, item: &mut Item) -> Result<()> {
+        let Ok(question) = self.question(&item.question) else { return Ok(()) };
+        let fixed =
+            self.forms.iter().flat_map(|form| &form.questions).filter_map(|slot| match slot {
+                Slot::Fixed { question, with } if *question == item.question => Some(with),
+                _ => None,
+            });
+        for settings in fixed.chain([&question.with]) {
+            let newest = Item::generate(self, question, settings, 0)?;
+            if newest.text() == item.text() {
+                (item.reference, item.notes) = (newest.reference, newest.notes);
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// The items of one attempt. The same seed always gives the same items.
     pub fn draw(&self, form: &Form, seed: u64) -> Result<Vec<Item>> {
         let draw_slot = |(slot, position): (&Slot, u64)| {

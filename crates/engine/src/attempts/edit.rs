@@ -44,13 +44,16 @@ impl Saved {
                 sent.text.len().div_ceil(1024)
             )));
         }
-        let is_stale = if sent.page == self.page {
-            // Overtaken on its way by a later edit.
-            sent.edit < self.edit
-        } else {
+        if sent.page == self.page {
+            // It may have been overtaken on its way by a later edit.
+            return Ok(if sent.edit < self.edit { self.clone() } else { sent });
+        }
+        if sent.edit == 0 && sent.fingerprint() == incoming.base {
             // A tab that was left open and never typed in.
-            sent.edit == 0 && sent.fingerprint() == incoming.base
-        };
-        Ok(if is_stale { self.clone() } else { sent })
+            return Ok(self.clone());
+        }
+        let has_seen_it =
+            incoming.base == self.fingerprint() || sent.text.starts_with(self.text.trim_end());
+        if has_seen_it { Ok(sent) } else { Err(Error::EditedElsewhere) }
     }
 }

@@ -52,7 +52,8 @@ pub async fn sheet(engine: &Engine, grader: &Account, study: &str, blind_id: i64
     .optional(&engine.db)
     .await?
     .ok_or_else(|| Error::NotFound("This study has no such answer to grade.".into()))?;
-    let item: Item = answer.json("content")?;
+    let mut item: Item = answer.json("content")?;
+    study.definition.update_guidance(&mut item)?;
     let rubric = newest_rubric(study.id, &item.rubric).one(&engine.db).await?;
     let mut sheet = Sheet {
         answer_id: answer.get("id")?,

@@ -1,5 +1,8 @@
 //! Which answer a grader gets next.
 
+use quiz::Score;
+
+use super::Grade;
 use crate::access::{Account, Caller, Role, authorize};
 use crate::attempts::ABANDONED_AFTER;
 use crate::db::{Query, sql};
@@ -102,16 +105,20 @@ pub async fn next(
     }
 }
 
-/// The blind id of the answer that this grader scored last.
-pub async fn last_graded(engine: &Engine, grader: &Account, study: &str) -> Result<Option<i64>> {
+/// The blind id of the answer that this grader scored last, and the score.
+pub async fn last_graded(
+    engine: &Engine,
+    grader: &Account,
+    study: &str,
+) -> Result<Option<(i64, Score)>> {
     let study = authorize(engine, grader.caller(), study, Role::Grader).await?;
-    sql("SELECT blind_id FROM grades JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
+    sql("SELECT blind_id, grades.* FROM grades JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
          WHERE account_id = $1 AND study_id = $2 ORDER BY grades.id DESC LIMIT 1")
     .bind(grader.id)
     .bind(study.id)
     .optional(&engine.db)
     .await?
-    .map(|row| row.get("blind_id"))
+    .map(|row| Ok((row.get("blind_id")?, Grade::from_row(&row)?.score.unwrap_or_default())))
     .transpose()
 }
 

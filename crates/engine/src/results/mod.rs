@@ -38,6 +38,8 @@ pub struct Headcount {
     /// For each of the study's rules, those for whom it is the first that applies.
     pub excluded: Vec<usize>,
     pub analysed: usize,
+    /// More than one means that different quizzes are pooled.
+    pub form_sets: BTreeSet<String>,
 }
 
 pub async fn results(
@@ -87,8 +89,10 @@ fn headcounts(study: &Study, attempts: &[AttemptRecord]) -> Vec<Headcount> {
                 finished: 0,
                 excluded: vec![0; study.definition.exclusions.len()],
                 analysed: 0,
+                form_sets: BTreeSet::new(),
             });
         count.started += 1;
+        count.form_sets.extend(attempt.form_set.clone());
         count.finished += usize::from(attempt.stage == Stage::Finished);
         match attempt.excluded_by {
             Some(rule) => count.excluded[rule] += 1,

@@ -42,12 +42,14 @@ pub fn connect(engine: &Engine, plan: &Plan) -> Result<Connection> {
     let is_default = default_endpoint(engine).is_ok_and(|default| default == endpoint);
     let variable = plan.api_key_env.as_deref().or(is_default.then_some(KEY_VARIABLE));
     let key = variable.and_then(|variable| key(engine, variable));
-    // Someone who passes the key itself must not find it in a message or a stored run.
-    if variable
-        .is_some_and(|name| !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
+    // Someone who passes the key itself must not find it in a message.
+    if key.is_none()
+        && variable.is_some_and(|name| {
+            name.contains(|letter: char| letter.is_lowercase() || letter == '-')
+        })
     {
         return Err(Error::invalid(
-            "--api-key-env takes the name of an environment variable, not the key itself.",
+            "No variable of that name is set. --api-key-env takes a variable's name, not the key itself.",
         ));
     }
     let key_remedy = match (variable, &key) {

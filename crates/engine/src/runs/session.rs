@@ -139,7 +139,6 @@ impl Sessions<'_> {
             Ok(Reply { ending: Ending::Refused, text, .. }) => {
                 (AnswerState::Refused, text.as_str())
             }
-            Err(Failure { kind: FailureKind::Filtered, .. }) => (AnswerState::Refused, ""),
             Err(_) => (AnswerState::Failed, ""),
         };
         let mut transaction = self.engine.db.begin().await?;

@@ -50,13 +50,15 @@ async fn every_request_can_be_sent_twice_at_once_and_again_later() {
 }
 
 #[tokio::test]
-async fn neither_a_late_autosave_nor_an_untouched_tab_undoes_newer_text() {
+async fn neither_a_late_autosave_nor_an_old_tab_undoes_newer_text() {
     let lab = Lab::new().await;
     let student = Student::at_first_question(&lab.engine).await;
     student.save(1, typed("the whole answer", 10, 16), Move::Forward).await.unwrap();
     student.save(1, typed("the wh", 10, 6), Move::Stay).await.unwrap();
     let untouched = Edit { base: Saved::default().fingerprint(), ..typed("", 9, 0) };
     student.save(1, untouched, Move::Forward).await.unwrap();
+    let old_tab = Edit { base: Saved::default().fingerprint(), ..typed(" ", 9, 1) };
+    assert!(matches!(student.save(1, old_tab, Move::Stay).await, Err(Error::EditedElsewhere)));
     assert_eq!(student.text(1).await, "the whole answer");
 
     let base = Saved { text: "the whole answer".into(), ..Saved::default() }.fingerprint();

@@ -9,7 +9,7 @@ use engine::{Engine, grading, studies};
 use serde_json::json;
 use wiremock::MockServer;
 
-use crate::lab::{Lab, STUDY, Student, typed, verdict};
+use crate::lab::{Lab, STUDY, Student, verdict};
 use crate::runs::{model, reply, request, run};
 
 const RIGHT: &str = "24 = 1*15 + 9\n15 = 1*9 + 6\n9 = 1*6 + 3\n6 = 2*3 + 0\nThe gcd is 3.";
@@ -86,9 +86,9 @@ async fn a_verdict_does_not_outlive_its_text() {
     checking::check_due(&lab.engine).await.unwrap();
     assert_eq!(lab.cell("people", "1").await["mean"], 2.0);
 
-    student.save(1, typed("I take that back", 2, 1), Move::Stay).await.unwrap();
+    student.rewrite(1, "I take that back", Move::Stay).await;
     assert!(lab.cell("people", "1").await["mean"].is_null());
-    student.save(1, typed(RIGHT, 2, 2), Move::Stay).await.unwrap();
+    student.rewrite(1, RIGHT, Move::Stay).await;
     checking::check_due(&lab.engine).await.unwrap();
     assert!(lab.cell("people", "1").await["mean"].is_null());
     checking::check_due(&lab.engine.later_by(Duration::from_secs(61))).await.unwrap();

@@ -7,7 +7,7 @@ use engine::export::TableName;
 use engine::{Error, grading, studies};
 use futures::future::join_all;
 
-use crate::lab::{Lab, STUDY, Student, source, typed, verdict};
+use crate::lab::{Lab, STUDY, Student, source, verdict};
 
 #[tokio::test]
 async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
@@ -66,7 +66,7 @@ async fn a_grade_does_not_outlive_the_text_that_it_was_given_for() {
     lab.grade_all(&grader).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 0.0);
 
-    student.save(1, typed("right", 2, 1), Move::Forward).await.unwrap();
+    student.rewrite(1, "right", Move::Forward).await;
     let cell = lab.cell("undergraduate", "1").await;
     assert!(cell["mean"].is_null() && cell["provisional"] == true, "{cell}");
     let stale = grading::grade(&lab.engine, &grader, STUDY, id, &verdict(&old_sheet, false)).await;
@@ -85,13 +85,23 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
     studies::update(
         &lab.engine,
         Operator,
-        &source().replace("label = \"Right\"", "label = \"Flawless\""),
+        &source()
+            .replace("label = \"Right\"", "label = \"Flawless\"")
+            .replace("The right result earns", "New notes:"),
     )
     .await
     .unwrap();
     let refusal =
         grading::grade(&lab.engine, &grader, STUDY, id, &verdict(&sheet, true)).await.unwrap_err();
     assert!(refusal.to_string().contains("rubric changed"));
+    assert!(
+        grading::sheet(&lab.engine, &grader, STUDY, id)
+            .await
+            .unwrap()
+            .item
+            .notes
+            .starts_with("New notes:")
+    );
     lab.grade_all(&grader).await;
     assert_eq!(lab.table(TableName::Grades).await[0]["rubric_version"], 2);
 }

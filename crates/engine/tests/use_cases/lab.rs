@@ -161,6 +161,19 @@ impl Student {
         attempts::save_answer(&self.engine, &self.attempt().await, position, &edit, next).await
     }
 
+    /// Edits the text in a newly loaded page.
+    pub async fn rewrite(&self, position: i64, text: &str, next: Move) {
+        let saved =
+            attempts::question(&self.engine, &self.attempt().await, position).await.unwrap().saved;
+        self.save(
+            position,
+            Edit { base: saved.fingerprint(), ..typed(text, saved.page + 1, 1) },
+            next,
+        )
+        .await
+        .unwrap();
+    }
+
     pub async fn text(&self, position: i64) -> String {
         attempts::question(&self.engine, &self.attempt().await, position).await.unwrap().saved.text
     }

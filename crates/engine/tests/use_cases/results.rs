@@ -80,14 +80,16 @@ async fn exclusions_are_counted_and_kept_and_unreached_questions_are_not_zeros()
                 started: 3,
                 finished: 2,
                 excluded: vec![1, 1],
-                analysed: 1
+                analysed: 1,
+                form_sets: ["survey".into()].into()
             },
             Headcount {
                 population: None,
                 started: 1,
                 finished: 0,
                 excluded: vec![0, 1],
-                analysed: 0
+                analysed: 0,
+                form_sets: [].into()
             },
         ]
     );

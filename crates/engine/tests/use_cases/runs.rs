@@ -190,6 +190,11 @@ async fn a_request_that_cannot_work_is_refused_before_it_is_stored() {
         (Request { base_url: None, ..good() }, "Set OPENAI_API_KEY"),
         (Request { api_key_env: Some("UNSET_KEY".into()), ..good() }, "Set UNSET_KEY"),
         (Request { base_url: Some("localhost:8080".into()), ..good() }, "web address"),
+        (Request { api_key_env: Some("gsk_thekey".into()), ..good() }, "not the key itself"),
+        (
+            Request { base_url: Some(format!("{}?api-key=k", server.uri())), ..good() },
+            "may not hold",
+        ),
         (Request { sessions: 1_000_001, ..good() }, "1,000,000"),
         (Request { forms: Some("exam".into()), ..good() }, "survey, random"),
         (Request { population: Some("doctoral".into()), ..good() }, "population of people"),
