@@ -1,12 +1,22 @@
-pub fn check_trace(_: serde_json::Value, _: &str) -> crate::Result<super::Verdict> {
-    Ok(super::Verdict::undecided("not read"))
-}
-pub fn check_most_steps(_: serde_json::Value, _: &str) -> crate::Result<super::Verdict> {
-    Ok(super::Verdict::undecided("not read"))
-}
-pub fn check_calls(_: serde_json::Value, _: &str) -> crate::Result<super::Verdict> {
-    Ok(super::Verdict::undecided("not read"))
-}
-pub fn check_counterexample(_: serde_json::Value, _: &str) -> crate::Result<super::Verdict> {
-    Ok(super::Verdict::undecided("not read"))
-}
+//! Checkers for the questions on the Euclidean algorithm.
+
+mod arithmetic;
+mod bezout;
+mod calls;
+mod counterexample;
+mod examples;
+mod expression;
+mod most_steps;
+mod offer;
+mod phrase;
+mod replay;
+mod statements;
+mod tokens;
+mod trace;
+mod wording;
+mod working;
+
+pub use calls::check_calls;
+pub use counterexample::check_counterexample;
+pub use most_steps::check_most_steps;
+pub use trace::check_trace;

@@ -1,0 +1,262 @@
+//! Follows a trace from the inputs, taking each slip at face value to see what comes of it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::arithmetic::{gcd, is_bezout_pair, ordered};
+use super::statements::Statement;
+
+type Pair = (i64, i64);
+
+pub struct Slip {
+    pub description: String,
+    /// It could as well be a misunderstanding, such as taking the quotient for the remainder.
+    pub is_doubtful: bool,
+}
+
+#[derive(Default)]
+pub struct Replay {
+    inputs: Pair,
+    /// The larger number first.
+    pub pair: Pair,
+    pub steps: usize,
+    pub slips: Vec<Slip>,
+    /// The first statement that is false or out of place, other than a slip in a step.
+    pub problem: Option<String>,
+    /// A remainder of 0 is mentioned where there is none.
+    pub has_stray_zero: bool,
+    /// Numbers that the steps account for.
+    pub known: HashSet<i64>,
+    /// What each earlier pair's larger number was reduced to.
+    history: HashMap<Pair, i64>,
+    /// A division that still lacks its remainder: dividend, divisor and any quotient.
+    announced: Option<(i64, i64, Option<i64>)>,
+}
+
+impl Replay {
+    pub fn new(a: i64, b: i64) -> Self {
+        let known = [0, a, b, a / gcd(a, b), b / gcd(a, b)].into();
+        Self { inputs: (a, b), pair: ordered(a, b), known, ..Self::default() }
+    }
+
+    /// The result that the trace has reached, if it has ended.
+    pub fn end(&self) -> Option<i64> {
+        match self.pair {
+            (larger, 0) => Some(larger),
+            (larger, smaller) => (smaller == larger || smaller == 1).then_some(smaller),
+        }
+    }
+
+    pub fn follow(&mut self, statement: &Statement) {
+        match *statement {
+            Statement::Division { dividend, divisor, quotient, remainder } => {
+                let earlier = self.announced.take_if(|(a, b, _)| (*a, *b) == (dividend, divisor));
+                let quotient = quotient.or(earlier.and_then(|(_, _, quotient)| quotient));
+                self.finish();
+                match remainder {
+                    Some(remainder) => self.divide(dividend, divisor, quotient, remainder),
+                    None => self.announced = Some((dividend, divisor, quotient)),
+                }
+            }
+            Statement::Quotient(quotient) => {
+                let (larger, smaller) = self.pair;
+                let is_repeated =
+                    self.known.contains(&quotient) && larger.checked_div(smaller) != Some(quotient);
+                match &mut self.announced {
+                    Some(announced) => announced.2 = Some(quotient),
+                    None if is_repeated => {}
+                    None => self.announced = Some((larger, smaller, Some(quotient))),
+                }
+            }
+            Statement::Remainder(remainder) => self.remainder(remainder),
+            Statement::Reduction { total, factors, rest, is_subtraction } => {
+                self.reduction(total, factors, rest, is_subtraction);
+            }
+            Statement::Pair(left, right) => self.visit(left, right),
+            Statement::Row(ref numbers) => self.row(numbers),
+            Statement::Falsehood(left, right) => {
+                self.object(format!("an equation sets {left} equal to {right}"));
+            }
+            _ => {}
+        }
+    }
+
+    /// Settles a division that was given a quotient and no remainder.
+    pub fn finish(&mut self) {
+        if let Some((dividend, divisor, Some(quotient))) = self.announced.take() {
+            if quotient.checked_mul(divisor) == Some(dividend) {
+                self.divide(dividend, divisor, Some(quotient), 0);
+            } else if dividend.checked_div(divisor) != Some(quotient) {
+                self.object(format!("{dividend} / {divisor} is not {quotient}"));
+            } else {
+                // It may be meant as exact.
+                self.has_stray_zero = true;
+            }
+        }
+    }
+
+    fn object(&mut self, problem: String) {
+        self.problem.get_or_insert(problem);
+    }
+
+    fn remainder(&mut self, remainder: i64) {
+        let (larger, smaller) = self.pair;
+        if let Some((dividend, divisor, quotient)) = self.announced.take() {
+            self.divide(dividend, divisor, quotient, remainder);
+        } else if larger.checked_rem(smaller) == Some(remainder) {
+            self.advance(remainder);
+        } else if remainder == 0 {
+            self.has_stray_zero |= smaller != 0;
+        } else if !self.known.contains(&remainder) {
+            self.divide(larger, smaller, None, remainder);
+        } else if remainder != smaller && remainder != larger {
+            self.object(format!("the remainder {remainder} is out of place"));
+        }
+    }
+
+    fn advance(&mut self, rest: i64) {
+        let (larger, smaller) = self.pair;
+        let quotient = larger.checked_div(smaller).unwrap_or(0);
+        self.steps += 1;
+        self.known.extend([rest, quotient, quotient * smaller]);
+        self.history.insert(self.pair, rest);
+        self.pair = ordered(smaller, rest);
+    }
+
+    fn slip(&mut self, rest: i64, correction: String, is_doubtful: bool) {
+        let description = format!("step {}: {correction}", self.steps + 1);
+        let is_doubtful = is_doubtful || rest <= 0 || rest >= self.pair.0;
+        self.slips.push(Slip { description, is_doubtful });
+        self.advance(rest.max(0));
+    }
+
+    fn divide(&mut self, dividend: i64, divisor: i64, quotient: Option<i64>, remainder: i64) {
+        let Some(right) = dividend.checked_rem_euclid(divisor) else {
+            return self.object(format!("it divides {dividend} by {divisor}"));
+        };
+        let adds_up = |quotient: i64| {
+            quotient.checked_mul(divisor).and_then(|product| product.checked_add(remainder))
+                == Some(dividend)
+        };
+        let holds = quotient.map_or(remainder == right, adds_up);
+        let is_next = (dividend, divisor) == self.pair;
+        let correction = || format!("{dividend} mod {divisor} is {right}, not {remainder}");
+        if holds {
+            if is_next && (0..dividend).contains(&remainder) {
+                self.advance(remainder);
+            }
+        } else if remainder == right {
+            self.object(format!("{dividend} / {divisor} has the wrong quotient"));
+            if is_next {
+                self.advance(remainder);
+            }
+        } else if is_next {
+            let may_be_quotient = quotient.is_none() && remainder == dividend / divisor;
+            self.slip(remainder, correction(), may_be_quotient || remainder >= divisor);
+        } else if self.history.get(&(dividend, divisor)) != Some(&remainder) {
+            self.object(correction());
+        }
+    }
+
+    fn reduction(&mut self, total: i64, (left, right): Pair, rest: i64, is_subtraction: bool) {
+        let (larger, smaller) = self.pair;
+        let Some(product) = left.checked_mul(right) else {
+            return self.object(format!("{left} * {right} is out of place"));
+        };
+        let difference = total.saturating_sub(product);
+        let is_multiple = product > 0 && product.checked_rem(smaller) == Some(0);
+        let is_on_pair = total == larger && is_multiple;
+        let is_repeated = [left, right, product]
+            .iter()
+            .any(|divisor| self.history.get(&(total, *divisor)) == Some(&rest));
+        if is_on_pair && (is_subtraction || left == smaller || right == smaller) {
+            self.announced = None;
+            if difference == rest && rest >= 0 {
+                self.advance(rest);
+            } else if is_subtraction {
+                let correction = format!("{total} - {product} is {difference}, not {rest}");
+                self.slip(rest, correction, difference < 0);
+            } else {
+                self.divide(total, smaller, Some(product / smaller), rest);
+            }
+        } else if difference != rest && !is_repeated {
+            self.object(match rest {
+                0 if !is_subtraction => format!("{left} * {right} is {product}, not {total}"),
+                _ => format!("{total} - {product} is {difference}, not {rest}"),
+            });
+        }
+    }
+
+    /// A pair is the present one, an earlier one, or the outcome of a step.
+    fn visit(&mut self, left: i64, right: i64) {
+        let visited = ordered(left, right);
+        if visited == self.pair || self.history.contains_key(&visited) {
+            return;
+        }
+        self.finish();
+        let ((larger, smaller), (a, b)) = (self.pair, self.inputs);
+        let rest = if left == smaller { right } else { left };
+        let is_check = self.end().is_some_and(|end| {
+            visited == (end, 0)
+                || visited == ordered(a / end, b / end)
+                || is_bezout_pair((left, right), (a, b))
+                || is_bezout_pair((right, left), (a, b))
+        });
+        let is_step = smaller > 0 && (left == smaller || right == smaller);
+        if is_step && (0..larger).contains(&rest) && (larger - rest) % smaller == 0 {
+            self.advance(rest);
+        } else if is_check || visited == self.pair {
+        } else if is_step && (0..smaller).contains(&rest) {
+            self.divide(larger, smaller, None, rest);
+        } else if is_step && (0..larger).contains(&rest) {
+            let correction = format!("{larger} - {smaller} is {}, not {rest}", larger - smaller);
+            // Only a near miss is plainly a subtraction.
+            self.slip(rest, correction, (larger - smaller - rest).abs() * 2 > smaller);
+        } else {
+            self.object(format!("({left}, {right}) does not follow from ({larger}, {smaller})"));
+        }
+    }
+
+    fn row(&mut self, numbers: &[i64]) {
+        let (larger, smaller) = self.pair;
+        let (quotient, remainder) = (larger.checked_div(smaller), larger.checked_rem(smaller));
+        let is_sequence = numbers.windows(3).all(|run| run[0].checked_rem(run[1]) == Some(run[2]));
+        let division = match *numbers {
+            [a, b, q, r] | [a, q, b, r] | [q, a, b, r] | [a, b, r, q]
+                if !is_sequence && (a, b) == self.pair && Some(q) == quotient =>
+            {
+                Some((q, r))
+            }
+            _ => None,
+        };
+        if let Some((quotient, remainder)) = division {
+            return self.divide(larger, smaller, Some(quotient), remainder);
+        }
+        match *numbers {
+            [left, right] if right == smaller || Some(left) != remainder => {
+                self.visit(left, right);
+            }
+            // The first row of a table that starts with the smaller input only swaps them.
+            [a, b, 0, r] | [a, b, r] if a < b && a == r && (b, a) == self.pair => {}
+            [1, ..] if self.is_divisor_list(numbers) => {}
+            [first, ..] if Some(first) == remainder => {
+                numbers.iter().for_each(|number| self.visit(self.pair.1, *number));
+            }
+            [a, b, ref rest @ ..] => {
+                self.visit(a, b);
+                let mut previous = a.min(b);
+                // From the smaller input, the first step gives it back.
+                for &number in rest.iter().skip(usize::from(a < b && rest.first() == Some(&a))) {
+                    self.visit(previous, number);
+                    previous = previous.min(number);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn is_divisor_list(&self, numbers: &[i64]) -> bool {
+        let (a, b) = self.inputs;
+        let all_divide = |input: i64| numbers.iter().all(|n| input.checked_rem(*n) == Some(0));
+        numbers.contains(&gcd(a, b)) && (all_divide(a) || all_divide(b))
+    }
+}
