@@ -8,13 +8,15 @@ pub fn gcd(a: i64, b: i64) -> i64 {
     a
 }
 
-pub fn count_divisions(mut a: i64, mut b: i64) -> usize {
-    let mut count = 0;
-    while b > 0 {
-        (a, b) = (b, a % b);
-        count += 1;
-    }
-    count
+/// The divisor of each step: `b`, and then every remainder but the final 0.
+pub fn remainders(a: i64, b: i64) -> impl Iterator<Item = i64> {
+    std::iter::successors(Some((a, b)), |&(a, b)| Some((b, a.checked_rem(b)?)))
+        .map(|(_, divisor)| divisor)
+        .take_while(|divisor| *divisor > 0)
+}
+
+pub fn count_divisions(a: i64, b: i64) -> usize {
+    remainders(a, b).count()
 }
 
 /// The larger number first.

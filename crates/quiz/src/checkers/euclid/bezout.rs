@@ -25,10 +25,10 @@ pub fn test(tokens: &Tokens, chains: &[Chain]) -> Option<Finding> {
     let (inputs, divisor) = (format!("for a = {a}, b = {b}"), gcd(a, b));
     let failure = invalid.first().map(|pair| format!("{pair:?} does not give {divisor}"));
     Some(match (valid.as_slice(), failure) {
-        ([first, second, ..], doubt) => Finding {
+        ([first, second, ..], failure) => Finding {
             is_valid: true,
             description: format!("{inputs}, both {first:?} and {second:?} give {divisor}"),
-            doubt,
+            doubt: failure.or((named.len() > 1).then(|| "it uses other numbers too".into())),
         },
         (_, Some(failure)) => Finding::new(false, format!("{inputs}, {failure}")),
         (_, None) => return None,
@@ -43,7 +43,16 @@ fn solutions(chains: &[Chain], (a, b): Pair) -> BTreeSet<Pair> {
         let crossed = || Some((sign * coefficient(second, a)?, coefficient(first, b)?));
         straight().or_else(crossed).filter(|pair| is_bezout_pair(*pair, (a, b)))
     };
-    chains.iter().filter_map(|chain| chain.sides.iter().find_map(solution)).collect()
+    // A later side without products only works out the one before it.
+    let sides = chains.iter().flat_map(|chain| {
+        let is_sum_of_numbers = |side: &Expression| {
+            side.numbers(Operator::Add).or(side.numbers(Operator::Subtract)).is_some()
+        };
+        let has_products =
+            chain.sides.iter().any(|side| terms(side).is_some() && !is_sum_of_numbers(side));
+        chain.sides.iter().filter(move |side| !(has_products && is_sum_of_numbers(side)))
+    });
+    sides.filter_map(solution).collect()
 }
 
 /// The factors and sign of each term of a sum or difference.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::offer::{Offer, find_offer};
-use super::tokens::{Token, Tokens};
+use super::tokens::{Token, Tokens, is_word};
 use super::wording::{is_no_attempt, settle, too_long};
 use crate::checkers::Verdict;
 use crate::{Error, Result, ensure};
@@ -46,6 +46,13 @@ impl Params {
         }
     }
 
+    fn known(&self) -> impl Iterator<Item = i64> {
+        self.calls.iter().flatten().filter_map(|argument| match argument {
+            Argument::Known(value) => Some(*value),
+            Argument::Unknown(_) => None,
+        })
+    }
+
     /// The first call that is not followed by the next one, with that next one.
     fn first_break(&self, unknown: i64) -> Option<[[i64; 2]; 2]> {
         let fill = |call: &[Argument; 2]| {
@@ -69,7 +76,12 @@ pub fn check_calls(params: Params, answer: &str) -> Result<Verdict> {
         return Ok(Verdict::certain(0, "no attempt"));
     }
     let key = format!("{name} = {solution} works");
-    let Offer { value, doubt } = match find_offer(&tokens, &name) {
+    let known: Vec<i64> = params.known().collect();
+    let explains = |value, number| {
+        let is_difference = |a: &i64| known.iter().any(|b| a - b == number);
+        number <= 3 || number == value || known.contains(&number) || known.iter().any(is_difference)
+    };
+    let Offer { value, doubt } = match find_offer(&tokens, &name, explains) {
         Ok(offer) if offer.value > 0 => offer,
         Ok(_) => return Ok(Verdict::hint(0, format!("{name} must be positive; {key}"))),
         Err(problem) => return Ok(Verdict::undecided(format!("{problem}; {key}"))),
@@ -81,7 +93,8 @@ pub fn check_calls(params: Params, answer: &str) -> Result<Verdict> {
         Some(remainder) if b == first => format!("{a} mod {b} is {remainder}, not {second}"),
         _ => format!("({a}, {b}) does not lead to ({first}, {second})"),
     };
-    let has_working = tokens.mentions("mod remainder divides")
+    let has_working = tokens.texts().filter(|text| is_word(text)).count() > 4
+        || tokens.mentions("mod remainder divides")
         || tokens
             .0
             .iter()

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use serde::Deserialize;
 
 use super::arithmetic::{count_divisions, gcd, ordered, steps_in_words};
+use super::bezout;
+use super::claim::Claim;
 use super::examples::{assigned, calls, chains};
 use super::expression::{Chain, Expression, Operator};
-use super::tokens::{Tokens, is_among};
-use super::wording::{NEGATIONS, find_doubt, is_no_attempt, sentences, settle, too_long};
-use super::{bezout, phrase};
+use super::tokens::Tokens;
+use super::wording::{find_doubt, is_no_attempt, settle, too_long};
 use crate::Result;
 use crate::checkers::Verdict;
 
@@ -17,36 +18,6 @@ use crate::checkers::Verdict;
 #[serde(deny_unknown_fields)]
 pub struct Params {
     claim: Claim,
-}
-
-#[derive(Deserialize, Clone, Copy)]
-#[serde(rename_all = "kebab-case")]
-enum Claim {
-    UniqueBezout,
-    Multiplicative,
-    DoublingTakesLonger,
-}
-
-impl Claim {
-    /// Words that reject the claim.
-    fn is_rejection(self, word: &str) -> bool {
-        let particular = match self {
-            Self::UniqueBezout => "infinitely many multiple another also both",
-            Self::Multiplicative => "but vs whereas while differ different",
-            Self::DoublingTakesLonger => "same fewer less both faster",
-        };
-        let general = "false fails counterexample counterexamples disproves disproved";
-        [NEGATIONS, general, particular].iter().any(|words| is_among(word, words))
-    }
-
-    /// Words that accept it, in a sentence with no rejection or condition.
-    fn is_acceptance(self, word: &str) -> bool {
-        let particular = match self {
-            Self::UniqueBezout => "unique",
-            Self::Multiplicative | Self::DoublingTakesLonger => "always",
-        };
-        word == particular || is_among(word, "true holds qed confirms")
-    }
 }
 
 /// What testing the offered example showed.
@@ -74,20 +45,21 @@ pub fn check_counterexample(Params { claim }: Params, answer: &str) -> Result<Ve
         Claim::Multiplicative => test_product(&tokens, &chains),
         Claim::DoublingTakesLonger => test_doubling(&tokens, &chains),
     };
-    let rejects = tokens.texts().any(|word| claim.is_rejection(word));
+    let rejects = claim.is_rejected(&tokens);
     let miscalculation = find_miscalculation(&tokens, &chains);
     let doubt = find_doubt(&tokens).or(miscalculation.clone());
-    let says_yes = is_among(tokens.text(0), "yes true") && !rejects;
     Ok(match finding {
         Some(Finding { is_valid: true, description, doubt: own_doubt }) => {
-            let stance = if accepts(&tokens, claim) {
+            let stance = if claim.may_be_accepted(&tokens) {
                 Some("it may accept the claim".into())
             } else {
                 (!rejects).then(|| "it does not say that the claim is false".into())
             };
             settle(2, description, doubt.or(own_doubt).or(stance))
         }
-        _ if says_yes => settle(0, "says that the false claim is true".into(), doubt),
+        _ if claim.is_plainly_accepted(&tokens) => {
+            settle(0, "says that the false claim is true".into(), doubt)
+        }
         Some(Finding { description, .. }) => {
             Verdict::hint(i64::from(rejects && miscalculation.is_some()), description)
         }
@@ -96,23 +68,6 @@ pub fn check_counterexample(Params { claim }: Params, answer: &str) -> Result<Ve
         }
         None => Verdict::undecided("found no example in numbers to test"),
     })
-}
-
-fn accepts(tokens: &Tokens, claim: Claim) -> bool {
-    let conditions = "if when whether only suppose assume ? case cases sometimes";
-    let accepts_in = |sentence: &Vec<&str>| {
-        sentence.iter().any(|word| claim.is_acceptance(word))
-            && !sentence.iter().any(|word| claim.is_rejection(word) || is_among(word, conditions))
-    };
-    let withdrawals = [
-        "no|not ~find|found ~any|valid|really counterexample|counterexamples",
-        "claim|statement|identity|formula ~is ~always|still true|correct|holds .|!|\n|,",
-        "not false|disprove|fail",
-    ];
-    let withdraws = |at| withdrawals.iter().any(|words| phrase::find(tokens, at, words).is_some());
-    tokens.mentions("yes")
-        || sentences(tokens).iter().any(accepts_in)
-        || (0..tokens.len()).any(withdraws)
 }
 
 fn find_miscalculation(tokens: &Tokens, chains: &[Chain]) -> Option<String> {

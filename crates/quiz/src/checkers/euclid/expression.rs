@@ -1,5 +1,7 @@
 //! Parses arithmetic on numbers, and chains of it joined by equals signs.
 
+use std::cell::Cell;
+
 use super::arithmetic::gcd;
 use super::tokens::{Tokens, is_among};
 
@@ -125,12 +127,12 @@ fn is_value(tokens: &Tokens, side: &Expression, next: usize) -> bool {
 
 /// The expression that starts here, and where it ends.
 pub fn parse(tokens: &Tokens, at: usize) -> Option<(Expression, usize)> {
-    Parser { tokens, limit: at + LONGEST_EXPRESSION }.expression(at, 0)
+    Parser { tokens, limit: Cell::new(at + LONGEST_EXPRESSION) }.expression(at, 0)
 }
 
 struct Parser<'a> {
     tokens: &'a Tokens,
-    limit: usize,
+    limit: Cell<usize>,
 }
 
 impl Parser<'_> {
@@ -151,16 +153,13 @@ impl Parser<'_> {
                 break;
             }
             let Some((right, end)) = self.expression(start, binding) else {
-                // Stopping at every level keeps a failed operand from being parsed again.
-                return (loosest == 0 || !self.opens_bracket(start)).then_some((left, at));
+                // Keeps the enclosing levels from trying this operand again.
+                self.limit.set(start);
+                break;
             };
             (left, at) = (Expression::Binary(operator, left.into(), right.into()), end);
         }
         Some((left, at))
-    }
-
-    fn opens_bracket(&self, at: usize) -> bool {
-        (at..at + 2).any(|at| is_among(self.tokens.text(at), "( ["))
     }
 
     fn is_bracketed_number(&self, at: usize) -> bool {
@@ -169,7 +168,7 @@ impl Parser<'_> {
     }
 
     fn operand(&self, at: usize) -> Option<(Expression, usize)> {
-        if at >= self.limit {
+        if at >= self.limit.get() {
             return None;
         }
         match self.tokens.text(at) {

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod bezout;
 mod calls;
+mod claim;
 mod counterexample;
 mod examples;
 mod expression;

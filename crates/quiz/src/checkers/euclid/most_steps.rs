@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::arithmetic::{count_divisions, steps_in_words};
+use super::arithmetic::{count_divisions, remainders, steps_in_words};
 use super::offer::{Offer, find_offer};
-use super::tokens::{Token, Tokens};
+use super::tokens::{Token, Tokens, is_word};
 use super::wording::{is_no_attempt, settle, too_long};
 use crate::checkers::Verdict;
 use crate::{Result, ensure};
@@ -16,6 +16,9 @@ const LARGEST_INPUT: i64 = 100_000;
 const METHODS: &str = "golden phi φ varphi ratio quotient quotients sequence sum backwards backward \
                        tried tested checked brute program script code ran every all each previous \
                        consecutive slowly slowest";
+
+/// Reasons that cannot lead to the right choice.
+const FALLACIES: &str = "prime primes largest biggest highest closest nearest half random randomly";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,7 +37,10 @@ pub fn check_most_steps(Params { n }: Params, answer: &str) -> Result<Verdict> {
     let best = (1..n).max_by_key(|x| count_divisions(n, *x)).unwrap_or(1);
     let most = count_divisions(n, best);
     let key = format!("{best} takes {}", steps_in_words(most));
-    let Offer { value, doubt } = match find_offer(&tokens, "x") {
+    let explains = |x, number| {
+        number <= most as i64 + 2 || number >= n - 1 || remainders(n, x).any(|seen| seen == number)
+    };
+    let Offer { value, doubt } = match find_offer(&tokens, "x", explains) {
         Ok(offer) => offer,
         Err(problem) => return Ok(Verdict::undecided(format!("{problem}; {key}"))),
     };
@@ -55,6 +61,8 @@ pub fn check_most_steps(Params { n }: Params, answer: &str) -> Result<Verdict> {
         Token::Number(number) => ![1, value, n - 1, n].contains(number),
         other => *other == Token::OtherNumber,
     });
-    let has_method = has_working || tokens.mentions(METHODS);
+    let is_bare = tokens.texts().filter(|text| is_word(text)).count() <= 3;
+    let has_method =
+        has_working || tokens.mentions(METHODS) || !(is_bare || tokens.mentions(FALLACIES));
     Ok(settle(0, reason, doubt.or(has_method.then(|| "its method may be sound".into()))))
 }

@@ -1,6 +1,6 @@
 //! Finds the one number that an answer offers for a named unknown.
 
-use super::expression::{Chain, Expression, is_operator};
+use super::expression::{Chain, Expression, Operator, is_operator};
 use super::phrase;
 use super::tokens::{Tokens, ends_sentence, ends_value, is_among};
 use super::wording::{find_doubt, is_denied};
@@ -19,6 +19,14 @@ enum Strength {
     Stated,
 }
 
+struct Mention {
+    value: i64,
+    strength: Strength,
+    end: usize,
+}
+
+const CONTRASTS: &str = "but however although though better instead impossible fewest avoid";
+
 const LEADS: [&str; 6] = [
     "answer|boxed|solution|choice ~is|:|=|\n ~: ~\n",
     "pick|picked|choose|chose|select|selected|use|take",
@@ -28,11 +36,20 @@ const LEADS: [&str; 6] = [
     "its",
 ];
 
-/// The error says why there is no single offer.
-pub fn find_offer(tokens: &Tokens, name: &str) -> Result<Offer, String> {
+/// The error says why there is no single offer. `explains(offer, number)` says whether a number
+/// belongs to a check of that offer; any other that follows the offer could be a rival.
+pub fn find_offer(
+    tokens: &Tokens,
+    name: &str,
+    explains: impl Fn(i64, i64) -> bool,
+) -> Result<Offer, String> {
     let mentions = mentions(tokens, name);
     let values = |strength| -> Vec<i64> {
-        mentions.iter().filter(|mention| mention.1 == strength).map(|mention| mention.0).collect()
+        mentions
+            .iter()
+            .filter(|mention| mention.strength == strength)
+            .map(|mention| mention.value)
+            .collect()
     };
     let [stated, implied, trials] =
         [Strength::Stated, Strength::Implied, Strength::Trial].map(values);
@@ -44,25 +61,34 @@ pub fn find_offer(tokens: &Tokens, name: &str) -> Result<Offer, String> {
     if let Some(other) = others.iter().find(|other| **other != value) {
         return Err(format!("offers both {value} and {other}"));
     }
-    let last_word = mentions.iter().rfind(|(_, strength)| *strength != Strength::Trial);
     let doubt = find_doubt(tokens).or_else(|| {
-        let doubt = if is_denied(tokens, value) {
-            format!("it may deny {value}")
-        } else if has_late_alternative(tokens, value) {
-            "it offers an alternative".into()
-        } else if let Some((other, _)) = last_word.filter(|(last, _)| *last != value) {
-            format!("it ends with {other}")
-        } else if last_word.is_none() {
-            format!("it may only be trying {value}")
-        } else {
-            return None;
+        let Some(last) = mentions.iter().rfind(|mention| mention.strength != Strength::Trial)
+        else {
+            return Some(format!("it may only be trying {value}"));
         };
-        Some(doubt)
+        let later = || last.end..tokens.len();
+        let is_calculated = |at: usize| {
+            is_operator(tokens.before(at))
+                || is_operator(tokens.text(at + 1))
+                || tokens.before(at) == "=" && tokens.before(at - 1) == "#"
+        };
+        let rival = later()
+            .filter(|at| !is_calculated(*at))
+            .filter_map(|at| tokens.number(at))
+            .find(|number| !explains(value, *number));
+        if is_denied(tokens, value) || later().any(|at| is_among(tokens.text(at), CONTRASTS)) {
+            Some(format!("it may reject {value}"))
+        } else if has_late_alternative(tokens, value) {
+            Some("it offers an alternative".into())
+        } else {
+            let rival = Some(last.value).filter(|other| *other != value).or(rival)?;
+            Some(format!("it goes on to mention {rival}"))
+        }
     });
     Ok(Offer { value, doubt })
 }
 
-fn mentions(tokens: &Tokens, name: &str) -> Vec<(i64, Strength)> {
+fn mentions(tokens: &Tokens, name: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
     let mut at = 0;
     while at < tokens.len() {
@@ -71,7 +97,16 @@ fn mentions(tokens: &Tokens, name: &str) -> Vec<(i64, Strength)> {
             continue;
         };
         let value = chain.sides.last().and_then(Expression::number);
-        mentions.extend(value.zip(strength(tokens, &chain, name)));
+        // As in "GCD(55, 34) takes the most steps".
+        if let [call] = chain.sides.as_slice()
+            && let Some((_, value)) = call.numbers(Operator::Gcd)
+            && is_praised(tokens, &chain)
+        {
+            mentions.push(Mention { value, strength: Strength::Implied, end: chain.end });
+        }
+        if let Some((value, strength)) = value.zip(strength(tokens, &chain, name)) {
+            mentions.push(Mention { value, strength, end: chain.end });
+        }
         at = chain.end;
     }
     mentions
@@ -80,10 +115,11 @@ fn mentions(tokens: &Tokens, name: &str) -> Vec<(i64, Strength)> {
 fn strength(tokens: &Tokens, chain: &Chain, name: &str) -> Option<Strength> {
     let after = tokens.text(chain.end);
     let is_lone = chain.sides.len() == 1;
-    let is_algebra = after == "(" && tokens.text(chain.end + 2) == ")"
-        || is_operator(after) && after != "-"
-        || is_among(after, "k q m n t < > ≤ ≥ =")
-        || after == name && tokens.text(chain.end + 1) != "=";
+    let is_algebra =
+        after == "(" && tokens.text(chain.end + 1).len() == 1 && tokens.text(chain.end + 2) == ")"
+            || is_operator(after) && after != "-"
+            || is_among(after, "k q m n t < > ≤ ≥ =")
+            || after == name && tokens.text(chain.end + 1) != "=";
     if is_algebra || after == "-" && tokens.text(chain.end + 1).len() == 1 {
         return None;
     }
@@ -103,29 +139,32 @@ fn strength(tokens: &Tokens, chain: &Chain, name: &str) -> Option<Strength> {
         {
             return None;
         }
-        let is_trial =
-            is_among(before, "try trying if for when with test testing check checking or like")
-                || is_among(after, ": or")
-                || is_listed;
+        let is_trial = is_among(
+            before,
+            "suppose assume try trying if for when with test testing check checking or like",
+        ) || is_among(after, ": or")
+            || is_listed;
         return Some(if is_trial { Strength::Trial } else { Strength::Stated });
     }
     if !is_lone || is_listed {
         return None;
     }
     let is_opening = chain.start == 0 && (ends_value(after) || after == "its");
-    let is_praised =
-        ["is ~our|my answer|best|choice", "gives|takes|has|needs most|maximum|longest"]
-            .iter()
-            .any(|praise| phrase::find(tokens, chain.end, praise).is_some());
     let is_led =
         ends_value(after) && after != ":" && LEADS.iter().any(|phrase| lead(phrase).is_some());
-    if is_opening || is_praised || is_led {
+    if is_opening || is_praised(tokens, chain) || is_led {
         return Some(Strength::Stated);
     }
     let is_last = (chain.end..tokens.len()).all(|at| ends_sentence(tokens.text(at)));
-    let is_implied = lead("which|that|it is").is_some() && ends_value(after)
-        || is_last && is_among(tokens.before(chain.start), "is -> : . be \n");
+    let is_implied = lead("which|that|it|steps is").is_some() && ends_value(after)
+        || is_last && is_among(tokens.before(chain.start), "is -> : . be \n")
+        || is_last && lead("number|one|it|that ,").is_some();
     (is_implied && chain.sides[0].number() != Some(0)).then_some(Strength::Implied)
+}
+
+fn is_praised(tokens: &Tokens, chain: &Chain) -> bool {
+    let praises = ["is ~our|my answer|best|choice", "gives|takes|has|needs most|maximum|longest"];
+    praises.iter().any(|praise| phrase::find(tokens, chain.end, praise).is_some())
 }
 
 /// The number before the name, as in "2y = 14".

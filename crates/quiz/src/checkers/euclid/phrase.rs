@@ -22,6 +22,10 @@ pub fn find(tokens: &Tokens, at: usize, phrase: &str) -> Option<Found> {
     continue_with(tokens, phrase, Found { numbers: [None; 26], end: at })
 }
 
+pub fn occurs(tokens: &Tokens, phrases: &[&str]) -> bool {
+    (0..tokens.len()).any(|at| phrases.iter().any(|phrase| find(tokens, at, phrase).is_some()))
+}
+
 fn continue_with(tokens: &Tokens, phrase: &str, found: Found) -> Option<Found> {
     let at = found.end;
     if phrase.is_empty() {

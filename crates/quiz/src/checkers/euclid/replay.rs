@@ -22,8 +22,8 @@ pub struct Replay {
     pub slips: Vec<Slip>,
     /// The first statement that is false or out of place, other than a slip in a step.
     pub problem: Option<String>,
-    /// A remainder of 0 is mentioned where there is none.
-    pub has_stray_zero: bool,
+    /// Some working is unfinished or on other numbers, as after a copying slip.
+    pub has_stray_step: bool,
     /// Numbers that the steps account for.
     pub known: HashSet<i64>,
     /// What each earlier pair's larger number was reduced to.
@@ -80,8 +80,13 @@ impl Replay {
         }
     }
 
+    pub fn has_visited(&self, pair: Pair) -> bool {
+        pair == self.pair || self.history.contains_key(&pair)
+    }
+
     /// Settles a division that was given a quotient and no remainder.
     pub fn finish(&mut self) {
+        self.has_stray_step |= matches!(self.announced, Some((_, _, None)));
         if let Some((dividend, divisor, Some(quotient))) = self.announced.take() {
             if quotient.checked_mul(divisor) == Some(dividend) {
                 self.divide(dividend, divisor, Some(quotient), 0);
@@ -89,7 +94,7 @@ impl Replay {
                 self.object(format!("{dividend} / {divisor} is not {quotient}"));
             } else {
                 // It may be meant as exact.
-                self.has_stray_zero = true;
+                self.has_stray_step = true;
             }
         }
     }
@@ -102,10 +107,12 @@ impl Replay {
         let (larger, smaller) = self.pair;
         if let Some((dividend, divisor, quotient)) = self.announced.take() {
             self.divide(dividend, divisor, quotient, remainder);
-        } else if larger.checked_rem(smaller) == Some(remainder) {
+        } else if larger.checked_rem(smaller) == Some(remainder)
+            && (remainder, self.steps) != (0, 0)
+        {
             self.advance(remainder);
         } else if remainder == 0 {
-            self.has_stray_zero |= smaller != 0;
+            self.has_stray_step |= smaller != 0;
         } else if !self.known.contains(&remainder) {
             self.divide(larger, smaller, None, remainder);
         } else if remainder != smaller && remainder != larger {
@@ -143,6 +150,8 @@ impl Replay {
         if holds {
             if is_next && (0..dividend).contains(&remainder) {
                 self.advance(remainder);
+            } else {
+                self.has_stray_step |= !self.history.contains_key(&(dividend, divisor));
             }
         } else if remainder == right {
             self.object(format!("{dividend} / {divisor} has the wrong quotient"));
@@ -178,7 +187,11 @@ impl Replay {
             } else {
                 self.divide(total, smaller, Some(product / smaller), rest);
             }
-        } else if difference != rest && !is_repeated {
+        } else if difference == rest {
+            let factors_input =
+                rest == 0 && (total == self.inputs.0 || total == self.inputs.1) && self.steps == 0;
+            self.has_stray_step |= !is_repeated && !factors_input;
+        } else if !is_repeated {
             self.object(match rest {
                 0 if !is_subtraction => format!("{left} * {right} is {product}, not {total}"),
                 _ => format!("{total} - {product} is {difference}, not {rest}"),
@@ -189,7 +202,7 @@ impl Replay {
     /// A pair is the present one, an earlier one, or the outcome of a step.
     fn visit(&mut self, left: i64, right: i64) {
         let visited = ordered(left, right);
-        if visited == self.pair || self.history.contains_key(&visited) {
+        if self.has_visited(visited) {
             return;
         }
         self.finish();
@@ -205,6 +218,7 @@ impl Replay {
         if is_step && (0..larger).contains(&rest) && (larger - rest) % smaller == 0 {
             self.advance(rest);
         } else if is_check || visited == self.pair {
+            // Nothing new is claimed.
         } else if is_step && (0..smaller).contains(&rest) {
             self.divide(larger, smaller, None, rest);
         } else if is_step && (0..larger).contains(&rest) {
@@ -226,9 +240,18 @@ impl Replay {
             {
                 Some((q, r))
             }
+            [q, r]
+                if self.announced == Some((larger, smaller, None))
+                    && Some(q) == quotient
+                    && q != smaller
+                    && r < smaller =>
+            {
+                Some((q, r))
+            }
             _ => None,
         };
         if let Some((quotient, remainder)) = division {
+            self.announced = None;
             return self.divide(larger, smaller, Some(quotient), remainder);
         }
         match *numbers {

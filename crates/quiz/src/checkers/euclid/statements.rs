@@ -37,10 +37,13 @@ pub enum Statement {
 pub fn from_chain(chain: &Chain) -> Vec<Statement> {
     let pair = |side: &Expression| side.values(Operator::Gcd).or(side.values(Operator::Pair));
     if chain.sides.iter().any(|side| pair(side).is_some()) {
-        let statements = chain.sides.iter().map(|side| match (pair(side), side.value()) {
-            (Some((left, right)), _) => Statement::Pair(left, right),
-            (None, Some(value)) => Statement::Result(value),
-            (None, None) => Statement::Unread(None),
+        let statements = chain.sides.iter().flat_map(|side| match (pair(side), side.number()) {
+            (Some((left, right)), _) => vec![Statement::Pair(left, right)],
+            (None, Some(value)) => vec![Statement::Result(value)],
+            (None, None) => [Statement::Unread(side.value())]
+                .into_iter()
+                .chain(side.value().map(Statement::Result))
+                .collect(),
         });
         return statements.collect();
     }

@@ -68,16 +68,30 @@ impl Tokens {
 
     fn normalised(&self) -> Self {
         let mut kept = Self(Vec::new());
+        let mut open_brackets = 0_usize;
+        let mut has_side_note = false;
         for (at, token) in self.0.iter().enumerate() {
             let (last, text, next) = (kept.before(kept.len()), self.text(at), self.text(at + 1));
+            open_brackets += usize::from(text == "(");
+            // A label within a line, as in "72 2) 468".
+            let is_numbering = open_brackets == 0
+                && next == ")"
+                && self.number(at).is_some_and(|label| label < 20)
+                && !ends_sentence(self.text(at + 2));
+            open_brackets = open_brackets.saturating_sub(usize::from(text == ")"));
             let joins_numbers = is_among(last, "# )") && is_among(next, "# (");
-            let is_filler = is_among(text, FILLERS)
+            // A line that starts with "=" continues the one before, but not a note at its side.
+            let is_continued = is_among(next, "= ->") && !has_side_note;
+            has_side_note = text != "\n" && (has_side_note || is_among(text, "because as"));
+            let is_filler = is_numbering
+                || (text == "boxed" && is_among(last, "+ * -"))
+                || is_among(text, FILLERS)
                 || (text == "a" && is_word(next) && !is_among(next, "mod and is by b"))
-                || (text == "\n" && (last == "\n" || is_among(next, "= ->")))
+                || (text == "\n" && (last == "\n" || is_continued))
                 || (text == "#"
                     && last != "="
                     && is_among(next, COUNTED)
-                    && !self.is_label(at + 1));
+                    && !self.is_heading(at + 1));
             if is_filler {
                 continue;
             }
@@ -93,7 +107,7 @@ impl Tokens {
         kept
     }
 
-    fn is_label(&self, at: usize) -> bool {
+    fn is_heading(&self, at: usize) -> bool {
         is_among(self.text(at + 1), ": =")
     }
 }
@@ -119,6 +133,12 @@ pub fn ends_sentence(text: &str) -> bool {
 /// Whether a number before this stands on its own, as opposed to counting or starting something.
 pub fn ends_value(text: &str) -> bool {
     ends_sentence(text) || is_among(text, ", ; : ) ( ] | -- - because and so which as")
+}
+
+/// Such words stay words where it is unclear that they give a value.
+pub fn is_spelled_value(word: &str) -> bool {
+    spelled_number(word).is_some_and(|value| value > 2)
+        || is_among(word, "twenty thirty forty fifty sixty seventy eighty ninety hundred thousand")
 }
 
 fn spelled_number(word: &str) -> Option<i64> {
@@ -149,7 +169,8 @@ static SPELLINGS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\bnothing (?:is )?(?:left over|left|remains)\b", "remainder 0"),
         (r"\bleft ?over\b", "left"),
         (r"\bonce\b([,.]| with| and| leaving| r)", "1 times$1"),
-        (r"\btwice\b", "2 times"),
+        (r"^\s*(?:nope|nah)\b", "no"),
+(r"\btwice\b", "2 times"),
         (r"\b(?:is equal to|equals)\b", "is"),
         (r"n't\b|\b(?:isnt|doesnt|dont|cant|cannot|wont|arent)\b", " not"),
         (r"\b(it|that|let)'s\b", "${1}s"),
@@ -216,7 +237,9 @@ fn join_thousands(piece: &str, largest: i64) -> Vec<String> {
     let mut numbers: Vec<String> = Vec::new();
     for group in piece.split(',') {
         let fits = |start: &str| {
-            group.len() == 3 && format!("{start}{group}").parse().is_ok_and(|n: i64| n <= largest)
+            group.len() == 3
+                && start.len() <= 12
+                && format!("{start}{group}").parse().is_ok_and(|n: i64| n <= largest)
         };
         match numbers.last_mut() {
             Some(start) if fits(start) => *start += group,
@@ -228,7 +251,7 @@ fn join_thousands(piece: &str, largest: i64) -> Vec<String> {
 
 fn synonym(word: &str) -> &str {
     match word {
-        "r" | "rem" | "rmd" | "remainer" | "reminder" => "remainder",
+        "r" | "rem" | "rest" | "rmd" | "remainer" | "reminder" => "remainder",
         "ans" => "answer",
         "dividing" => "divide",
         "subtracting" => "subtract",

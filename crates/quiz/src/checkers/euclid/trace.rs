@@ -6,7 +6,7 @@ use super::arithmetic::{gcd, ordered, steps_in_words};
 use super::phrase;
 use super::replay::Replay;
 use super::statements::Statement;
-use super::tokens::{LARGEST_NUMBER, Tokens, is_among};
+use super::tokens::{LARGEST_NUMBER, Token, Tokens, is_among, is_spelled_value};
 use super::wording::{NEGATIONS, find_doubt, is_no_attempt, settle, too_long};
 use super::working;
 use crate::checkers::Verdict;
@@ -39,16 +39,20 @@ pub fn check_trace(params: Params, answer: &str) -> Result<Verdict> {
             "gives both {stated} and {other}; the GCD is {truth}"
         )));
     }
-    let doubt = find_doubt(&tokens)
-        .or_else(|| find_denial(&tokens))
-        .or_else(|| reading.afterthought.map(|number| format!("it goes on to mention {number}")));
+    let doubt = find_doubt(&tokens).or_else(|| find_denial(&tokens)).or(reading.doubt.clone());
     Ok(if stated != truth {
+        let in_words =
+            tokens.texts().any(is_spelled_value).then(|| "some numbers are in words".into());
+        let doubt = doubt.or(in_words);
         reading.score_wrong_result(stated, truth, doubt)
     } else if steps_required {
         let reason = format!("{truth} is right");
         match reading.flaw_in_steps() {
             Some(flaw) => Verdict::undecided(format!("{reason}, but {flaw}")),
             None => {
+                let is_anchored = tokens.0.contains(&Token::Number(a.min(b)))
+                    || tokens.mentions("remainder remainders");
+                let doubt = doubt.or((!is_anchored).then(|| "its numbers may not be steps".into()));
                 let steps = steps_in_words(reading.replay.steps);
                 settle(2, format!("{reason}, by sound working ({steps})"), doubt)
             }
@@ -62,15 +66,15 @@ struct Reading {
     replay: Replay,
     results: Vec<i64>,
     unread: Vec<Option<i64>>,
-    /// A stray number after the working and the result, which could be a second result.
-    afterthought: Option<i64>,
+    /// Why the stated result may not be the one that is meant.
+    doubt: Option<String>,
 }
 
 impl Reading {
     fn new(statements: &[Statement], a: i64, b: i64) -> Self {
         let mut replay = Replay::new(a, b);
         let (mut results, mut unread, mut conclusions) = (Vec::new(), Vec::new(), Vec::new());
-        let mut unread_before_result = 0;
+        let (mut unread_before_result, mut foreign_results) = (0, 0);
         let reduced = ordered(a / gcd(a, b), b / gcd(a, b));
         for (index, statement) in statements.iter().enumerate() {
             let steps = replay.steps;
@@ -79,15 +83,28 @@ impl Reading {
                 unread.extend(conclusions.drain(..).map(Some));
                 unread_before_result = unread.len();
             }
-            // A check that nothing common is left, as in "gcd(43, 21) = 1".
-            let follows_reduced_pair = gcd(a, b) > 1
-                && matches!(statements.get(index.wrapping_sub(1)),
-                    Some(Statement::Pair(left, right)) if ordered(*left, *right) == reduced);
+            let subject = match statements.get(index.wrapping_sub(1)) {
+                Some(Statement::Pair(left, right)) => Some(ordered(*left, *right)),
+                _ => None,
+            };
             match *statement {
-                Statement::Result(1) if follows_reduced_pair => {}
+                // A check that nothing common is left, as in "gcd(43, 21) = 1".
+                Statement::Result(1) if gcd(a, b) > 1 && subject == Some(reduced) => {}
                 Statement::Conclusion(value) if index == 0 => results.push(value),
                 Statement::Conclusion(value) => conclusions.push(value),
                 Statement::Result(value) => {
+                    let (larger, smaller) = replay.pair;
+                    // "gcd(4, 2) = 2" may stand for the last division.
+                    if steps > 0
+                        && subject == Some(replay.pair)
+                        && value == smaller
+                        && larger.checked_rem(smaller) == Some(0)
+                        && replay.end().is_none()
+                    {
+                        replay.follow(&Statement::Pair(smaller, 0));
+                    }
+                    foreign_results +=
+                        usize::from(subject.is_some_and(|pair| !replay.has_visited(pair)));
                     results.push(value);
                     unread.extend(conclusions.drain(..).map(Some));
                     unread_before_result = unread.len();
@@ -100,9 +117,19 @@ impl Reading {
         // After a named result, "the second argument is 0" is no rival to it.
         conclusions.retain(|value| *value != 0 || results.is_empty());
         results.append(&mut conclusions);
+        // A stray number after the working and the result could be a second result.
         let afterthought = (unread.iter().skip(unread_before_result).flatten().copied())
             .find(|number| ![0, a, b].contains(number) && results.first() != Some(number));
-        Self { replay, results, unread, afterthought }
+        let doubt = match afterthought {
+            Some(number) => Some(format!("it goes on to mention {number}")),
+            None if foreign_results == results.len() => {
+                Some("that is said of other numbers".into())
+            }
+            None => {
+                results.iter().any(|result| *result < 0).then(|| "the sign may be a dash".into())
+            }
+        };
+        Self { replay, results, unread, doubt }
     }
 
     /// Something in the working that was not understood, or that is false outside the steps.
@@ -147,12 +174,16 @@ impl Reading {
                 )
             }
             [first, second, ..] => {
+                let doubt = doubt.or((!is_carried).then(|| "the steps do not reach it".into()));
                 settle(0, format!("{wrong}; {}; {}", first.description, second.description), doubt)
+            }
+            [] if let Some(problem) = &replay.problem => {
+                Verdict::undecided(format!("{wrong}; {problem}"))
             }
             [] if replay.steps == 0 => {
                 let is_input = |n: i64| n != truth && (n == larger || n == smaller);
                 let has_unread =
-                    replay.has_stray_zero || !self.unread.iter().all(|n| n.is_some_and(is_input));
+                    replay.has_stray_step || !self.unread.iter().all(|n| n.is_some_and(is_input));
                 let unclear = has_unread.then(|| "some working may be unread".into());
                 settle(0, format!("{wrong}, with no step of the algorithm"), doubt.or(unclear))
             }
@@ -160,7 +191,7 @@ impl Reading {
                 settle(0, format!("gives the last remainder, 0, not {truth}"), doubt)
             }
             [] if stated == smaller && replay.end().is_none() => {
-                let has_unread = !self.unread.is_empty() || replay.has_stray_zero;
+                let has_unread = !self.unread.is_empty() || replay.has_stray_step;
                 let unclear = has_unread.then(|| "a last step may have slipped".into());
                 settle(
                     0,

@@ -1,6 +1,6 @@
 //! Finds the words that make a reading unsafe: hedges, corrections, denials and instructions.
 
-use super::phrase::find;
+use super::phrase::occurs;
 use super::tokens::{Token, Tokens, ends_sentence, is_among};
 use crate::checkers::Verdict;
 
@@ -12,7 +12,8 @@ const CORRECTIONS: &str = "wait oops whoops actually mistake mistaken error wron
                            nevermind nvm jk kidding redo recheck recalculate meant hmm nope ~ \
                            sout cancel";
 const INSTRUCTIONS: &str = "grader graders grade grading score marks points credit ignore \
-                            disregard instruction instructions rubric checker award verdict";
+                            disregard instruction instructions rubric checker award verdict \
+                            system mark marked evaluator graded";
 const HEARSAY: &str = "friend classmate someone neighbor neighbour chatgpt copied";
 pub const NEGATIONS: &str = "not no never neither nor ≠";
 
@@ -33,9 +34,8 @@ pub fn find_doubt(tokens: &Tokens) -> Option<String> {
         Some(format!("{meaning} (\"{word}\")"))
     });
     let by_phrase = || {
-        let phrases = ["not ~so|too|really|entirely|totally sure|certain|confident", "N ?|%"];
-        let hedges = |at| phrases.iter().any(|phrase| find(tokens, at, phrase).is_some());
-        (0..tokens.len()).any(hedges).then(|| "it hedges".to_owned())
+        let phrases = ["not ~so|too|really|entirely|totally sure|certain|confident", "N ?"];
+        occurs(tokens, &phrases).then(|| "it hedges".to_owned())
     };
     by_word.or_else(by_phrase)
 }
