@@ -1,9 +1,13 @@
-pub fn check_trace(_: serde_json::Value, _: &str) -> crate::Result<super::Verdict> {
-    Ok(super::Verdict::undecided("not read"))
-}
-pub fn check_example(_: serde_json::Value, _: &str) -> crate::Result<super::Verdict> {
-    Ok(super::Verdict::undecided("not read"))
-}
-pub fn offered_network(_: &str) -> Option<crate::Network> {
-    None
-}
+//! The Ford-Fulkerson checkers: one replays a trace, the other tests an offered network.
+
+mod arithmetic;
+mod doubts;
+mod example;
+mod residual;
+mod tokens;
+mod trace;
+
+pub use example::{check_example, offered_network};
+pub use trace::check_trace;
+
+const TOO_LONG: &str = "the answer is too long to check";

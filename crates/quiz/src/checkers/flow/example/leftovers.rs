@@ -1,0 +1,106 @@
+//! Looks through what was not read as an edge for signs that the network is more than was read.
+
+use super::super::tokens::{Kind, Token, Tokens};
+use super::mentions::Mention;
+use super::names;
+use crate::Network;
+
+const CHANGES: &str = "chang~ modif~ adjust~ replac~ remov~ delet~ except alternativ~ undirected \
+    bidirectional isolated disconnected unconnected dummy etc similarly likewise infinite infinity inf \
+    unlimited <-> <- doubl~ twice halv~ swap~ tweak~";
+/// Letters that are words or symbols more often than vertices.
+const SYMBOLS: &str = "a i c e f g k m n o p s t u v w";
+const DESCRIPTIONS: &str = "cut flow flows source sink vertices nodes v total path paths leaving \
+    entering out into leave leaves enter enters outgoing incoming push~ send~ maxflow";
+
+pub fn doubt(
+    answer: &str,
+    tokens: &Tokens,
+    mentions: &[Mention],
+    network: &Network,
+) -> Option<String> {
+    if answer.lines().any(is_drawing) {
+        return Some("the answer has a drawing".into());
+    }
+    if may_alter_network(tokens) {
+        return Some("the answer may alter its network, or offer another".into());
+    }
+    if (0..tokens.len()).any(|at| tokens[at].kind == Kind::OddNumber) {
+        return Some("a number could not be read".into());
+    }
+    let mut is_read = vec![false; tokens.len()];
+    for mention in mentions {
+        is_read
+            .iter_mut()
+            .take(mention.span.end)
+            .skip(mention.span.start)
+            .for_each(|is| *is = true);
+    }
+    let vertices = network.vertices();
+    let is_vertex =
+        |token: &Token| vertices.iter().any(|name| name.eq_ignore_ascii_case(&token.written));
+    let has_indices = vertices.iter().any(|name| names::split_index(name).1.is_some());
+    for sentence in tokens.split(Token::ends_sentence) {
+        let unread = || sentence.clone().filter(|&at| !is_read[at]);
+        for at in unread() {
+            let token = &tokens[at];
+            let is_beside_vertex = tokens.before(at, 1).is(",")
+                && is_vertex(tokens.before(at, 2))
+                && !is_read[at - 2]
+                && !tokens[at + 1].is_word()
+                || tokens[at + 1].is(",") && is_vertex(&tokens[at + 2]) && !is_read[at + 2];
+            let is_symbol = token.is(SYMBOLS) && !is_beside_vertex
+                || token.text.starts_with(['p', 'f']) && token.text.len() > 1
+                || names::is_indexed(&token.text) && has_indices;
+            if names::is_letter(token) && !is_vertex(token) && !is_symbol {
+                return Some(format!("no edge was read for {}", token.written));
+            }
+            if token.is("...") && !has_indices && !is_vertex(&tokens[tokens.skip(at + 1, ",")]) {
+                return Some("the answer leaves some edges out".into());
+            }
+        }
+        let is_name = |&at: &usize| {
+            is_vertex(&tokens[at]) && !(tokens[at].written == "a" && tokens[at + 1].text.len() > 3)
+        };
+        let names = unread().filter(is_name).count();
+        let has_number = unread().any(|at| tokens[at].number().is_some());
+        let has = |choices| unread().any(|at| tokens[at].is(choices));
+        let is_edge_like = names >= 2 && (has_number || has("connect~ join~ link~ between"))
+            || names >= 1 && has("->");
+        let is_addition = names >= 1 && has("add also plus extra another") && has("edge edges arc");
+        if is_edge_like && !has(DESCRIPTIONS) || is_addition {
+            return Some("an edge may have been missed".into());
+        }
+    }
+    None
+}
+
+fn may_alter_network(tokens: &Tokens) -> bool {
+    tokens.has(CHANGES)
+        || tokens.has_pair(
+            "another second new different better simpler",
+            "example graph network attempt",
+        )
+        || tokens.has_pair("example graph network option attempt", "2 two")
+        || tokens.has_pair("both", "ways directions")
+        || tokens.has_pair("so", "on")
+        || tokens.has_pair("increase raise lower reduce decrease set make", "the capacity it")
+        || tokens.has_pair("add plus", "a an one another edge edges two")
+            && !tokens.has_pair("edge", "from")
+}
+
+/// A line of slopes and uprights, which no list, table or formula has.
+fn is_drawing(line: &str) -> bool {
+    let line = line.trim();
+    let is_stroke = |letter: char| "/\\|^↑↓↗↘↙↖│╱╲┌┐└┘".contains(letter);
+    let is_table = line.starts_with('|')
+        && line.ends_with('|')
+        && line.contains(|letter: char| letter == '-' || letter.is_ascii_digit());
+    !is_table
+        && line != r"\\"
+        && line.contains(is_stroke)
+        && line.chars().all(|letter| {
+            is_stroke(letter) || letter.is_ascii_digit() || " \t-_<>v()─".contains(letter)
+        })
+        && !matches!(line, r"\(" | r"\)")
+}

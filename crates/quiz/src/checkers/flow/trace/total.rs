@@ -1,0 +1,94 @@
+//! Decides which number the answer gives as the maximum flow.
+
+use super::items::Role;
+use super::reading::{Reading, Remark};
+use super::replay::Replay;
+
+pub struct Total {
+    pub value: u64,
+    /// Another number competes with it, or it is put as a question.
+    pub is_disputed: bool,
+    /// How often the running totals on the way go astray.
+    pub running_slips: usize,
+    /// The last running total does not lead to it.
+    pub ends_on_slip: bool,
+    /// Something is sent that belongs to no path that was read.
+    pub has_stray_amount: bool,
+}
+
+pub fn find(reading: &Reading, replay: &Replay, steps_required: bool) -> Option<Total> {
+    let sent = |remark: &Remark| replay.totals[remark.mentions_before];
+    let is_last = |remark: &Remark| sent(remark) == replay.total();
+    let last_with = |role| {
+        reading
+            .remarks
+            .iter()
+            .rposition(|remark| remark.role == role && (role == Role::Result || is_last(remark)))
+    };
+    // `max_flow = 0` at the start, or a sum on the way, is not the result.
+    let is_on_the_way = |remark: &Remark| !is_last(remark) && remark.value == sent(remark);
+    let closing = reading.remarks.iter().rposition(|remark| {
+        matches!(remark.role, Role::Unmarked | Role::Amount)
+            && is_last(remark)
+            && (remark.ends_sentence || !steps_required)
+    });
+    let opening = reading.remarks.first().filter(|remark| {
+        remark.mentions_before == 0
+            && remark.value > 0
+            && matches!(remark.role, Role::Total | Role::Unmarked)
+            && remark.ends_sentence
+    });
+    let chosen = last_with(Role::Result)
+        .filter(|&at| !is_on_the_way(&reading.remarks[at]))
+        .or(last_with(Role::Total))
+        .or(opening.map(|_| 0))
+        .or(closing);
+    let value = match (chosen, &replay.steps[..]) {
+        (Some(at), _) => reading.remarks[at].value,
+        (None, [only]) if !steps_required => only.amount,
+        _ => return None,
+    };
+
+    let mut total = Total {
+        value,
+        is_disputed: false,
+        running_slips: 0,
+        ends_on_slip: false,
+        has_stray_amount: false,
+    };
+    let mut offset = 0;
+    for (at, remark) in reading.remarks.iter().enumerate() {
+        let is_later = chosen.is_none_or(|chosen| at > chosen);
+        let is_known_amount = replay.steps.iter().any(|step| step.amount == remark.value);
+        let is_start = remark.value == 0 && sent(remark) == 0;
+        if remark.value == value {
+            total.is_disputed |= remark.is_questioned;
+            continue;
+        }
+        match remark.role {
+            _ if is_start && !is_later => {}
+            Role::Result => total.is_disputed |= !is_on_the_way(remark),
+            Role::Total if is_last(remark) => total.is_disputed = true,
+            Role::Total => {
+                let drift = i128::from(remark.value) - i128::from(sent(remark));
+                total.running_slips += usize::from(drift != offset);
+                offset = drift;
+            }
+            Role::Unmarked if is_later && is_last(remark) && remark.ends_sentence => {
+                total.is_disputed = true;
+            }
+            Role::Amount | Role::Unmarked
+                if !steps_required && last_with(Role::Result).is_none() =>
+            {
+                total.is_disputed |= !is_known_amount && remark.ends_sentence;
+            }
+            Role::Amount => {
+                total.has_stray_amount |=
+                    !is_known_amount && remark.value != 0 && remark.value != sent(remark);
+            }
+            _ => {}
+        }
+    }
+    total.ends_on_slip = i128::from(value) - i128::from(replay.total()) != offset;
+    Some(total)
+}
