@@ -49,9 +49,9 @@ pub fn generate(
     let last_line = before.rsplit('\n').next().unwrap_or_default();
     let indent = &last_line[..last_line.len() - last_line.trim_start().len()];
     let missing = hidden.replace(&format!("\n{indent}"), "\n");
-    let params = object([("program", format!("{before}{GAP}{after}").into())]);
-    let mut values =
-        object([("lines", missing.lines().count().into()), ("missing", missing.clone().into())]);
+    let program = format!("{before}{GAP}{after}");
+    let params = object([("program", program.into()), ("missing", missing.clone().into())]);
+    let mut values = object([("lines", missing.lines().count().into())]);
     values.extend(params.clone());
     Ok(Generated { values, figure: None, key: missing.into(), params })
 }

@@ -1,0 +1,213 @@
+//! `gcd-code`: a whole program, in any of five languages.
+
+mod programs;
+mod repairs;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::functions::{Code, Function};
+use super::harness::Target;
+use super::method::{Method, method};
+use super::trial::{self, Case, Failure, Outcome, Symptom};
+use super::{blocks, pairs, pattern};
+use crate::Result;
+use crate::checkers::{Language, Runner, Verdict};
+
+const VERSION_LIMIT: usize = 3;
+const REPAIR_LIMIT: usize = 2;
+
+/// The verdict, or why the code could not be run.
+type Judged = std::result::Result<Verdict, String>;
+
+pub fn check_gcd(answer: &str, runner: &dyn Runner) -> Result<Verdict> {
+    Ok(judge(answer, runner).unwrap_or_else(Verdict::undecided))
+}
+
+fn judge(answer: &str, runner: &dyn Runner) -> Judged {
+    static READS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\b(input|stdin|scanf|cin|System\.in|readFileSync|readline|prompt)\b")
+    });
+    let parts = blocks::split(answer)?;
+    let sources = programs::sources(&parts);
+    let codes: Vec<_> =
+        sources.iter().map(|source| Code::read(&source.text, source.language)).collect();
+    let mut versions: Vec<_> = (codes.iter())
+        .flat_map(|code| code.entries().into_iter().map(move |entry| (code, Some(entry))))
+        .collect();
+    if versions.is_empty() {
+        let scripts = codes.iter().filter(|code| READS.is_match(code.source));
+        versions = scripts.map(|code| (code, None)).collect();
+    }
+    let judge = Judge { answer, runner, is_alone: versions.len() == 1 && parts.blocks.len() <= 1 };
+    match (&versions[..], codes.first()) {
+        ([], None) => Err("no code in Python, JavaScript, C, C++ or Java was found".into()),
+        ([], Some(code)) => judge.without_inputs(code),
+        (&[(code, entry)], _) => judge.version(code, entry),
+        _ if versions.len() > VERSION_LIMIT => Err("there are too many versions to check".into()),
+        _ => {
+            let verdicts = versions.iter().map(|&(code, entry)| judge.version(code, entry));
+            Ok(combine(verdicts.collect::<std::result::Result<_, _>>()?))
+        }
+    }
+}
+
+fn combine(verdicts: Vec<Verdict>) -> Verdict {
+    let count = verdicts.len();
+    match verdicts.into_iter().enumerate().find(|(_, verdict)| !verdict.is_certain) {
+        None => {
+            Verdict::certain(2, format!("all {count} versions are Euclid's algorithm, and right"))
+        }
+        Some((index, verdict)) => Verdict {
+            reason: format!("version {} of {count}: {}", index + 1, verdict.reason),
+            ..verdict
+        },
+    }
+}
+
+struct Judge<'a> {
+    answer: &'a str,
+    runner: &'a dyn Runner,
+    /// No other code in the answer could make up for this code's faults.
+    is_alone: bool,
+}
+
+impl Judge<'_> {
+    fn version(&self, code: &Code, entry: Option<&Function>) -> Judged {
+        let method = method(code, entry);
+        let mut cases = pairs::small();
+        if method != Method::TrialDivision {
+            cases.extend(pairs::large());
+        }
+        let positive = cases.len();
+        cases.extend(pairs::with_zero());
+        let outcome = match entry {
+            Some(entry) => trial::run(code, Target::Function(entry), &cases, self.runner)?,
+            None => self.run_script(code, &cases)?,
+        };
+        let failure = match outcome {
+            Outcome::Untested(reason) => return Ok(Verdict::undecided(reason)),
+            Outcome::Right => return Ok(self.right(method, cases.len())),
+            Outcome::Failed(failure) => failure,
+        };
+        let reason = &failure.reason;
+        let is_at_zero = (positive..cases.len()).contains(&failure.passed);
+        Ok(match (method, entry) {
+            (Method::TrialDivision, _) => Verdict::hint(0, format!("trial division, and {reason}")),
+            (Method::Formula, Some(_)) if failure.symptom == Symptom::WrongNumber => {
+                let reason = format!("one expression with no loop or recursion: {reason}");
+                self.below_full(0, !self.describes_steps(), reason)
+            }
+            _ if failure.passed == cases.len() => {
+                Verdict::hint(2, format!("the function is right, but {reason}"))
+            }
+            (method, _) if is_at_zero => {
+                let is_proved = method == Method::Euclid
+                    && entry.is_some()
+                    && failure.symptom != Symptom::Stopped
+                    && !self.excludes_zero();
+                self.below_full(1, is_proved, format!("right on positive inputs, but {reason}"))
+            }
+            (Method::Euclid, Some(entry)) => self.repair(code, entry, &cases, &failure)?,
+            (Method::Euclid, None) => Verdict::hint(1, reason),
+            _ => Verdict::undecided(reason),
+        })
+    }
+
+    fn right(&self, method: Method, count: usize) -> Verdict {
+        let right = format!("right on all {count} inputs");
+        match method {
+            Method::Euclid => {
+                Verdict::certain(2, format!("Euclid's algorithm, {right}, zero and large ones too"))
+            }
+            Method::Library(name) => {
+                let reason =
+                    format!("it relies on the library (`{name}`), with no steps of its own");
+                self.below_full(0, !self.describes_steps(), reason)
+            }
+            Method::TrialDivision => Verdict::hint(0, format!("{right}, but by trial division")),
+            Method::Formula => {
+                Verdict::undecided(format!("{right}, but with no loop or recursion"))
+            }
+            Method::Unclear(obstacle) => {
+                Verdict::undecided(format!("{right}, but check that it is Euclid's: it {obstacle}"))
+            }
+        }
+    }
+
+    fn repair(&self, code: &Code, entry: &Function, cases: &[Case], failure: &Failure) -> Judged {
+        let repairs = match failure.symptom {
+            _ if !self.is_alone => Vec::new(),
+            Symptom::WrongNumber => repairs::of_returns(code, entry),
+            Symptom::Fault => repairs::of_calls(code, entry),
+            Symptom::NotANumber | Symptom::Stopped => Vec::new(),
+        };
+        for repair in repairs.iter().take(REPAIR_LIMIT) {
+            // The repair keeps the function's name and class, which are all that the harness needs.
+            let repaired = Code::read(&repair.source, code.language);
+            if trial::run(&repaired, Target::Function(entry), cases, self.runner)? == Outcome::Right
+            {
+                let reason = format!("{}; it is right with {}", failure.reason, repair.description);
+                return Ok(self.below_full(1, !self.assumes_order(), reason));
+            }
+        }
+        Ok(Verdict::hint(1, &failure.reason))
+    }
+
+    /// A script may want its two numbers on one line or on two.
+    fn run_script(&self, code: &Code, cases: &[Case]) -> std::result::Result<Outcome, String> {
+        let run = |separator| trial::run(code, Target::Script(separator), cases, self.runner);
+        let on_one_line = run(" ")?;
+        let reads_lines = !matches!(code.language, Language::C | Language::Cpp);
+        if reads_lines && matches!(on_one_line, Outcome::Failed(Failure { passed: 0, .. })) {
+            let on_two_lines = run("\n")?;
+            let misread = |outcome: &Outcome| matches!(outcome, Outcome::Failed(failure) if failure.reason.contains("ValueError"));
+            if !misread(&on_two_lines) {
+                return Ok(on_two_lines);
+            }
+        }
+        Ok(on_one_line)
+    }
+
+    /// Code that takes no two numbers cannot be tested, but one run shows whether it ends.
+    fn without_inputs(&self, code: &Code) -> Judged {
+        const PROBLEM: &str = "there is no function of two numbers, and no input is read";
+        let case = Case { label: "the code".into(), ..pairs::small().swap_remove(0) };
+        Err(match trial::run(code, Target::Script(" "), &[case], self.runner)? {
+            Outcome::Untested(reason) => reason,
+            Outcome::Failed(Failure {
+                symptom: Symptom::Fault | Symptom::Stopped, reason, ..
+            }) => {
+                format!("{reason}; {PROBLEM}")
+            }
+            _ => PROBLEM.into(),
+        })
+    }
+
+    fn below_full(&self, score: i64, is_proved: bool, reason: String) -> Verdict {
+        Verdict { is_certain: is_proved && self.is_alone, ..Verdict::hint(score, reason) }
+    }
+
+    /// The right idea in words may earn a point that the code does not.
+    fn describes_steps(&self) -> bool {
+        static STEPS: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?i)remainder|modulo|\bmod\b|repeat|recurs|until|subtract|loop|while|again|keep|then",
+            )
+        });
+        STEPS.is_match(self.answer) || self.answer.matches('%').count() > 1
+    }
+
+    /// A grader may accept a stated assumption.
+    fn excludes_zero(&self) -> bool {
+        static STATED: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"(?i)positive|non-?zero|assum|natural|\b(assert|raise|throw)\b")
+        });
+        STATED.is_match(self.answer)
+    }
+
+    fn assumes_order(&self) -> bool {
+        self.answer.to_lowercase().contains("assum")
+    }
+}

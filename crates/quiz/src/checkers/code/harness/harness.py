@@ -1,0 +1,87 @@
+import ast
+import io
+import json
+import os
+import signal
+import sys
+
+job = json.load(sys.stdin)
+output = sys.stdout
+
+
+class OutOfTime(BaseException):
+    pass
+
+
+def interrupt(*_):
+    raise OutOfTime
+
+
+def report(text):
+    output.write("\n%s %s\n" % (job["mark"], text[:200].replace("\n", " ")))
+    output.flush()
+
+
+def stop(text):
+    report(text)
+    os._exit(0)
+
+
+def timed(action):
+    # Processor time, which a busy machine does not use up.
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.5)
+    try:
+        return action()
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+LIMITS = {OutOfTime: "time", MemoryError: "memory", BlockingIOError: "processes"}
+
+
+def describe(error):
+    if isinstance(error, RecursionError):
+        return "recursion"
+    return LIMITS.get(type(error)) or "error %s: %s" % (type(error).__name__, error)
+
+
+def try_script(program):
+    for numbers in job["inputs"]:
+        sys.stdin = io.StringIO(job["separator"].join(map(str, numbers)) + "\n")
+        try:
+            timed(lambda: exec(program, {"__name__": "__main__"}))
+        except SystemExit:
+            pass
+        report("printed")
+
+
+def try_function(tree):
+    names = {"__name__": "answer"}
+    sys.stdin = io.StringIO()
+    excess = None
+    # An example call that fails, or that asks for input, says nothing about the function.
+    for statement in tree.body:
+        try:
+            timed(lambda: exec(compile(ast.Module([statement], []), "answer", "exec"), names))
+        except BaseException as error:
+            excess = excess or LIMITS.get(type(error))
+    function = eval(job["entry"], names)
+    for arguments in job["inputs"]:
+        report("value %r" % (timed(lambda: function(*arguments)),))
+    if excess:
+        stop(excess)
+
+
+signal.signal(signal.SIGVTALRM, interrupt)
+try:
+    program = compile(job["source"], "answer", "exec")
+except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    line = (getattr(error, "text", None) or "").strip()
+    stop("syntax %s%s" % (getattr(error, "msg", error), line and " in `%s`" % line))
+try:
+    if job["entry"]:
+        try_function(ast.parse(job["source"]))
+    else:
+        try_script(program)
+except BaseException as error:
+    stop(describe(error))

@@ -1,0 +1,195 @@
+//! `masked-code`: the missing part of a given Python program.
+
+mod candidates;
+mod networks;
+mod slips;
+mod template;
+
+use serde::Deserialize;
+
+use super::functions::Code;
+use super::harness::Target;
+use super::indentation::Line;
+use super::method::{Method, method};
+use super::trial::{self, Case, Outcome, Symptom};
+use super::{blocks, is_among, pairs};
+use crate::checkers::{Language, Runner, Verdict};
+use crate::{Result, ensure};
+use template::{Filled, Template};
+
+const CANDIDATE_LIMIT: usize = 5;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Params {
+    program: String,
+    /// The reference answer. Without it no minor error is certain.
+    missing: Option<String>,
+    task: Task,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Task {
+    Gcd,
+    MaxFlow,
+}
+
+impl Task {
+    fn function(self) -> &'static str {
+        match self {
+            Self::Gcd => "gcd",
+            Self::MaxFlow => "max_flow",
+        }
+    }
+
+    fn cases(self) -> Vec<Case> {
+        match self {
+            Self::Gcd => pairs::small().into_iter().chain(pairs::large()).collect(),
+            Self::MaxFlow => networks::cases(),
+        }
+    }
+}
+
+pub fn check_masked(params: Params, answer: &str, runner: &dyn Runner) -> Result<Verdict> {
+    let template = Template::new(&params.program)?;
+    let name = params.task.function();
+    ensure(Code::read(&params.program, Language::Python).defines(name), || {
+        format!("for this `task`, `program` must define `{name}`")
+    })?;
+    let reference = params.missing.and_then(|missing| template.fill(&missing));
+    let judge = Judge { task: params.task, template, reference, runner };
+    Ok(judge.answer(answer).unwrap_or_else(Verdict::undecided))
+}
+
+struct Judge<'a> {
+    task: Task,
+    template: Template,
+    reference: Option<Filled>,
+    runner: &'a dyn Runner,
+}
+
+struct Tried {
+    filled: Filled,
+    is_in_prose: bool,
+    outcome: Outcome,
+}
+
+impl Judge<'_> {
+    /// Fails with the reason why nothing could be tested.
+    fn answer(&self, answer: &str) -> std::result::Result<Verdict, String> {
+        let parts = blocks::split(answer)?;
+        let wavers = candidates::wavers(&parts.prose);
+        let mut offered: Vec<(Filled, bool)> = Vec::new();
+        for candidate in candidates::candidates(&parts, &self.template) {
+            let Some(filled) = self.template.fill(&candidate.code) else { continue };
+            match offered.iter_mut().find(|(known, _)| self.is_same(known, &filled)) {
+                Some((known, _)) => known.is_altered |= filled.is_altered,
+                None => offered.push((filled, candidate.is_in_prose)),
+            }
+            if offered.len() > CANDIDATE_LIMIT {
+                return Err("there are too many pieces of code to tell which is meant".into());
+            }
+        }
+        let cases = self.task.cases();
+        let mut tried = Vec::new();
+        for (filled, is_in_prose) in offered {
+            let outcome = self.run(&filled, &cases)?;
+            tried.push(Tried { filled, is_in_prose, outcome });
+        }
+        let (right, mut others): (Vec<_>, Vec<_>) =
+            tried.iter().partition(|tried| tried.outcome == Outcome::Right);
+        if !wavers {
+            // An explanation quotes parts of the answer, which do not work on their own.
+            others.retain(|other| !right.iter().any(|whole| self.is_remark(other, whole)));
+        }
+        others.sort_by_key(|other| matches!(other.outcome, Outcome::Untested(_)));
+        Ok(match (right.first(), others.first()) {
+            (None, None) => Verdict::undecided("no code for the gap was found"),
+            (Some(_), None) => match right.iter().find_map(|tried| self.doubt(tried, wavers)) {
+                Some(doubt) => Verdict::hint(2, format!("right on all tests, but {doubt}")),
+                None => Verdict::certain(
+                    2,
+                    format!("the program is right on all {} tests", cases.len()),
+                ),
+            },
+            (Some(_), Some(other)) => {
+                let reason = self.failed(other, false).reason;
+                Verdict::hint(1, format!("one piece of code is right, but with another {reason}"))
+            }
+            (None, Some(other)) => self.failed(other, others.len() == 1 && !wavers),
+        })
+    }
+
+    fn is_same(&self, first: &Filled, second: &Filled) -> bool {
+        let outline = |line: &Line| (line.level, line.key.clone());
+        first.lines.iter().map(outline).eq(second.lines.iter().map(outline))
+    }
+
+    fn run(&self, filled: &Filled, cases: &[Case]) -> std::result::Result<Outcome, String> {
+        let code = Code::read(&filled.source, Language::Python);
+        let name = self.task.function();
+        match code.functions.iter().find(|function| function.name == name) {
+            Some(entry) => trial::run(&code, Target::Function(entry), cases, self.runner),
+            None => Ok(Outcome::Untested(format!("the code leaves no function `{name}`"))),
+        }
+    }
+
+    fn is_remark(&self, piece: &Tried, whole: &Tried) -> bool {
+        let lead = self.template.lead();
+        let is_within = |line: &Line| {
+            let key = line.key.strip_prefix(lead).unwrap_or(&line.key);
+            let mut known = whole.filled.lines.iter().chain(self.template.lines());
+            known.any(|other| other.key.contains(key))
+        };
+        let is_fragment = piece.is_in_prose || piece.filled.lines.len() < whole.filled.lines.len();
+        is_fragment && piece.filled.lines.iter().all(is_within)
+    }
+
+    /// Why a grader might not give 2 for code that passes.
+    fn doubt(&self, tried: &Tried, wavers: bool) -> Option<String> {
+        let uses = |list: &str| {
+            let mut words = tried.filled.lines.iter().flat_map(|line| line.key.split(' '));
+            words.find(|word| is_among(word, list)).map(|word| format!("it uses `{word}`"))
+        };
+        if tried.filled.is_altered {
+            return Some("the program was changed outside the gap".into());
+        }
+        if wavers && tried.is_in_prose {
+            return Some("the words around it may take it back".into());
+        }
+        if self.task == Task::MaxFlow {
+            return uses("import __import__ exec eval globals open");
+        }
+        let code = Code::read(&tried.filled.source, Language::Python);
+        match method(&code, code.functions.iter().find(|function| function.name == "gcd")) {
+            // In `this or that`, Python never tries the second.
+            Method::Euclid => uses("or"),
+            Method::Unclear(obstacle) => Some(format!("it {obstacle}")),
+            _ => Some("it is not Euclid's algorithm".into()),
+        }
+    }
+
+    fn failed(&self, tried: &Tried, is_alone: bool) -> Verdict {
+        let failure = match &tried.outcome {
+            Outcome::Failed(failure) => failure,
+            Outcome::Untested(reason) => return Verdict::undecided(reason),
+            Outcome::Right => return Verdict::undecided("right on all tests"),
+        };
+        let Filled { lines, is_altered, .. } = &tried.filled;
+        let reference = self.reference.as_ref().map_or(&[][..], |reference| &reference.lines);
+        if let Some(slip) = slips::slip(self.task, reference, lines) {
+            let is_certain = is_alone && !is_altered && failure.symptom != Symptom::Stopped;
+            return Verdict {
+                is_certain,
+                ..Verdict::hint(1, format!("{slip}: {}", failure.reason))
+            };
+        }
+        // Code that fails the simplest case may be a slip away from right, or nowhere near.
+        if failure.passed == 0 {
+            Verdict::undecided(&failure.reason)
+        } else {
+            Verdict::hint(1, &failure.reason)
+        }
+    }
+}

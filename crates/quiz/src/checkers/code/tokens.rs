@@ -1,0 +1,115 @@
+//! Splits source code into tokens, leaving out the comments.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+use crate::checkers::Language;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Word,
+    Number,
+    Quoted,
+    Sign,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Token<'a> {
+    pub text: &'a str,
+    pub kind: Kind,
+    pub start: usize,
+    /// The column, if the token is the first on its line and outside every bracket.
+    pub indent: Option<usize>,
+    /// How many brackets enclose it. A bracket does not enclose itself.
+    pub depth: usize,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+const COMMON: &str = concat!(
+    r#""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"#,
+    r"|[0-9][0-9A-Za-z_]*(?:\.[0-9]+)?|[A-Za-z_$][0-9A-Za-z_$]*",
+    r"|[=!]==|[-+*/%^&|<>=!:]=|=>|->|::|\+\+|--|<<|>>|&&|\|\||\S",
+);
+
+static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r#"#.*|(?s:""".*?(?:"""|\z)|'''.*?(?:'''|\z))|//=?|{COMMON}"#))
+});
+
+static BRACES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r"//.*|#[ ]*include[ ]*<[^>\n]*>?|(?s:/\*.*?(?:\*/|\z))|`[^`]*`?|{COMMON}"))
+});
+
+pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
+    let (lexer, comments): (_, &[&str]) = match language {
+        Language::Python => (&PYTHON, &["#"]),
+        _ => (&BRACES, &["//", "/*"]),
+    };
+    let mut tokens = Vec::new();
+    let (mut depth, mut previous_end) = (0_usize, 0);
+    for found in lexer.find_iter(source) {
+        let text = found.as_str();
+        let space = &source[previous_end..found.start()];
+        let column = match space.rsplit_once('\n') {
+            Some((_, margin)) => Some(margin.len()),
+            None => (previous_end == 0).then_some(space.len()),
+        };
+        previous_end = found.end();
+        if comments.iter().any(|mark| text.starts_with(mark)) {
+            continue;
+        }
+        let kind = match text.as_bytes() {
+            [b'"' | b'\'' | b'`', ..] => Kind::Quoted,
+            [b'0'..=b'9', ..] => Kind::Number,
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => Kind::Word,
+            _ => Kind::Sign,
+        };
+        let indent = column.filter(|_| depth == 0);
+        depth = depth.saturating_sub(matches!(text, ")" | "]" | "}").into());
+        tokens.push(Token { text, kind, start: found.start(), indent, depth });
+        depth += usize::from(matches!(text, "(" | "[" | "{"));
+    }
+    tokens
+}
+
+/// The text of a token, or nothing past either end.
+pub fn text_at<'a>(tokens: &[Token<'a>], index: usize) -> &'a str {
+    tokens.get(index).map_or("", |token| token.text)
+}
+
+pub fn text_before<'a>(tokens: &[Token<'a>], index: usize, distance: usize) -> &'a str {
+    index.checked_sub(distance).map_or("", |earlier| text_at(tokens, earlier))
+}
+
+/// Where the bracket at `open` closes, or the length if it never does.
+pub fn closing(tokens: &[Token], open: usize) -> usize {
+    (open + 1..tokens.len())
+        .find(|&index| tokens[index].depth <= tokens[open].depth)
+        .unwrap_or(tokens.len())
+}
+
+/// The items of a list, split at its own commas.
+pub fn items<'a, 'b>(list: &'a [Token<'b>]) -> Vec<&'a [Token<'b>]> {
+    let Some(first) = list.first() else { return Vec::new() };
+    list.split(|token| token.text == "," && token.depth == first.depth).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_go_and_strings_stay_whole() {
+        let texts = |source, language| -> Vec<_> {
+            tokenize(source, language).iter().map(|token| token.text).collect()
+        };
+        assert_eq!(texts("a //= b # c\n'#'", Language::Python), ["a", "//=", "b", "'#'"]);
+        assert_eq!(texts("a /* b */ %= \"//\" // c", Language::C), ["a", "%=", "\"//\""]);
+    }
+}

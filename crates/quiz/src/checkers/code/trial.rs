@@ -1,0 +1,156 @@
+//! Runs code on test cases, and compares what comes back with the values kept out here.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::functions::Code;
+use super::harness::{self, Target};
+use super::{excerpt, pattern};
+use crate::Random;
+use crate::checkers::{Ending, Execution, Runner};
+
+pub struct Case {
+    pub arguments: Value,
+    pub expected: u64,
+    pub label: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Outcome {
+    Right,
+    /// Nothing was learnt, for this reason.
+    Untested(String),
+    Failed(Failure),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Failure {
+    /// How many cases were right before it.
+    pub passed: usize,
+    pub symptom: Symptom,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Symptom {
+    WrongNumber,
+    NotANumber,
+    /// An error or an endless loop, which the harness saw within one call.
+    Fault,
+    /// The run was cut short, perhaps only because the machine was busy.
+    Stopped,
+}
+
+/// Fails with the runner's own words if it cannot run the code.
+pub fn run(
+    code: &Code,
+    target: Target,
+    cases: &[Case],
+    runner: &dyn Runner,
+) -> Result<Outcome, String> {
+    // An answer cannot print this by chance, since it depends on the answer's own text.
+    let mark = format!("@{:x}", Random::derive(0, code.source, 0));
+    let inputs: Vec<_> = cases.iter().map(|case| &case.arguments).collect();
+    let execution = runner
+        .run(&harness::program(code, target, &inputs, &mark))
+        .map_err(|problem| format!("the code was not run: {problem}"))?;
+    Ok(compare(&execution, cases, &mark))
+}
+
+/// The harness writes a line for each case: the mark, a word, and a detail.
+fn compare(execution: &Execution, cases: &[Case], mark: &str) -> Outcome {
+    if execution.ending == Ending::DidNotCompile {
+        let error = execution.errors.lines().find_map(|line| line.split_once("error: "));
+        return does_not_compile(error.map_or("see the code", |(_, message)| message));
+    }
+    let fail = |passed: usize, symptom, what: &str| {
+        let subject = cases.get(passed).map_or("the code around the function", |case| &case.label);
+        Outcome::Failed(Failure { passed, symptom, reason: format!("{subject} {what}") })
+    };
+    let limit = match execution.ending {
+        Ending::OutOfMemory => Some(fault("memory", "")),
+        Ending::TooManyProcesses => Some(fault("processes", "")),
+        Ending::TooMuchOutput => Some("prints far too much output".into()),
+        _ => None,
+    };
+    let mut pieces = execution.output.split(mark);
+    let mut printed = pieces.next().unwrap_or_default();
+    let mut passed = 0;
+    for piece in pieces {
+        let Some((report, rest)) = piece.split_once('\n') else { break };
+        let (word, detail) = report.trim().split_once(' ').unwrap_or((report.trim(), ""));
+        let value = match word {
+            "syntax" => return does_not_compile(detail),
+            "value" => detail,
+            "printed" => last_number(printed).unwrap_or("no number"),
+            _ if limit.is_some() => break,
+            _ => return fail(passed, Symptom::Fault, &fault(word, detail)),
+        };
+        let Some(case) = cases.get(passed) else {
+            return fail(passed, Symptom::Stopped, "disturbs the test");
+        };
+        let number = value.parse::<f64>();
+        if number != Ok(case.expected as f64) {
+            let symptom = if number.is_ok() { Symptom::WrongNumber } else { Symptom::NotANumber };
+            let what = format!("gives {}, not {}", excerpt(value), case.expected);
+            return limit.map_or(fail(passed, symptom, &what), |limit| {
+                fail(passed, Symptom::Stopped, &limit)
+            });
+        }
+        passed += 1;
+        printed = rest;
+    }
+    let what = match execution.ending {
+        Ending::Succeeded if passed == cases.len() => return Outcome::Right,
+        Ending::OutOfTime => "runs out of time, perhaps in an endless loop",
+        _ => limit.as_deref().unwrap_or("stops without a result"),
+    };
+    fail(passed, Symptom::Stopped, what)
+}
+
+fn does_not_compile(message: &str) -> Outcome {
+    Outcome::Untested(format!("the code does not compile: {}", excerpt(message)))
+}
+
+fn fault(word: &str, detail: &str) -> String {
+    match word {
+        "time" => "runs out of time, as in an endless loop".into(),
+        "recursion" => "recurses until the stack overflows".into(),
+        "memory" => "uses too much memory".into(),
+        "processes" => "starts too many processes".into(),
+        _ => format!("fails with {}", excerpt(detail)),
+    }
+}
+
+fn last_number(printed: &str) -> Option<&str> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"-?[0-9]+(\.[0-9]+)?"));
+    NUMBER.find_iter(printed).last().map(|found| found.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checkers::code::pairs;
+
+    fn reason(ending: Ending, output: &str) -> Option<String> {
+        let execution = Execution { ending, output: output.into(), errors: String::new() };
+        match compare(&execution, &pairs::with_zero()[..2], "@m") {
+            Outcome::Right => None,
+            Outcome::Untested(reason) | Outcome::Failed(Failure { reason, .. }) => Some(reason),
+        }
+    }
+
+    #[test]
+    fn only_marked_lines_count() {
+        assert_eq!(reason(Ending::Succeeded, "value 9\n@m value 5\nIt is 5.\n@m printed\n"), None);
+        for (ending, output, expected) in [
+            (Ending::Succeeded, "@m value 5\n5\n@m value 0\n", "gcd(0, 5) gives 0, not 5"),
+            (Ending::Succeeded, "5\n5\n", "gcd(5, 0) stops without a result"),
+            (Ending::TooMuchOutput, "@m value 5\n@m val", "gcd(0, 5) prints far too much output"),
+        ] {
+            assert_eq!(reason(ending, output).as_deref(), Some(expected));
+        }
+    }
+}
