@@ -24,7 +24,7 @@ impl Claim {
         match self {
             Self::UniqueBezout => "infinitely multiple another also both",
             Self::Multiplicative => "but vs whereas differ",
-            Self::DoublingTakesLonger => "same both",
+            Self::DoublingTakesLonger => "same",
         }
     }
 

@@ -10,6 +10,7 @@ mod expression;
 mod most_steps;
 mod offer;
 mod phrase;
+mod reading;
 mod replay;
 mod statements;
 mod tokens;

@@ -118,7 +118,7 @@ fn strength(tokens: &Tokens, chain: &Chain, name: &str) -> Option<Strength> {
     let is_algebra =
         after == "(" && tokens.text(chain.end + 1).len() == 1 && tokens.text(chain.end + 2) == ")"
             || is_operator(after) && after != "-"
-            || is_among(after, "k q m n t < > ≤ ≥ =")
+            || is_among(after, "k q m n t < > ≤ ≥ = more less greater larger smaller bigger times")
             || after == name && tokens.text(chain.end + 1) != "=";
     if is_algebra || after == "-" && tokens.text(chain.end + 1).len() == 1 {
         return None;

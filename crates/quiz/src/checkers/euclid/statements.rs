@@ -31,6 +31,8 @@ pub enum Statement {
     Result(i64),
     /// The result only if no step follows, as in "so 22".
     Conclusion(i64),
+    /// Something other than the result is said to have this value.
+    Assertion(i64),
     Unread(Option<i64>),
 }
 

@@ -166,7 +166,7 @@ static SPELLINGS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\bplus\b", " + "),
         (r"%|\bmodulo\b", " mod "),
         (r"\b(?:no|without a|without any|without) remainder\b", "remainder 0"),
-        (r"\bnothing (?:is )?(?:left over|left|remains)\b", "remainder 0"),
+        (r"\bnothing (?:is )?(?:left over|left|remains)\b|\bleaves nothing\b", "remainder 0"),
         (r"\bleft ?over\b", "left"),
         (r"\bonce\b([,.]| with| and| leaving| r)", "1 times$1"),
         (r"^\s*(?:nope|nah)\b", "no"),

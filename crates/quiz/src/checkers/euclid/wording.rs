@@ -34,7 +34,12 @@ pub fn find_doubt(tokens: &Tokens) -> Option<String> {
         Some(format!("{meaning} (\"{word}\")"))
     });
     let by_phrase = || {
-        let phrases = ["not ~so|too|really|entirely|totally sure|certain|confident", "N ?"];
+        let phrases = [
+            "not ~so|too|really|entirely|totally sure|certain|confident",
+            "N ?",
+            "no idea|clue",
+            "second thought|thoughts",
+        ];
         occurs(tokens, &phrases).then(|| "it hedges".to_owned())
     };
     by_word.or_else(by_phrase)

@@ -7,7 +7,12 @@ use super::tokens::{Tokens, ends_sentence, ends_value, is_among};
 
 const RESULT_WORDS: &str = "gcd answer result return returns returned output outputs boxed \
                             lastnonzero solution";
-const LINKS: &str = "is = : -> , -- - ( be was so of as \n";
+const LINKS: &str = "is = : -> , -- - ( be was so as \n";
+/// All that may stand between a result word and its value. "The GCD is a multiple of 6" names none.
+const BRIDGES: &str = "of these those them both two numbers number integers inputs values value a b \
+                       and here then also still must will has to comes out turns which that it its \
+                       last final previous current divisor remainder nonzero at in this step \
+                       case equal ) ≡";
 
 type Meaning = fn(&Found) -> Option<Statement>;
 
@@ -27,6 +32,7 @@ const PHRASES: &[(&str, Meaning)] = &[
     ),
     ("divide ~previous|last divisor ~( A ~) by ~previous|last|new remainder ~( B ~)", division),
     ("divide B into A", division),
+    ("A over B", division),
     ("B goes|fits|divides ~evenly|perfectly in|into A ~, Q times", division),
     ("B goes|fits|divides evenly|perfectly in|into A", exact_division),
     ("B goes|fits in|into A evenly|perfectly", exact_division),
@@ -47,7 +53,14 @@ const PHRASES: &[(&str, Meaning)] = &[
     ("leaves ~remainder ~of R", remainder),
     ("R left|remaining|remains", remainder),
     ("with R remainder", remainder),
-    ("R is ~our|their|your ~final gcd|answer|result|lastnonzero", result),
+    ("( R ) is gcd|answer|result", result),
+    ("R ~, is ~our|their|your ~final gcd|answer|result|lastnonzero", result),
+    ("s|u|x = - A ,|and t|v|y = B", |found| {
+        Some(Statement::Pair(-found.get(b'A')?, found.get(b'B')?))
+    }),
+    ("s|u|x = A ,|and t|v|y = - B", |found| {
+        Some(Statement::Pair(found.get(b'A')?, -found.get(b'B')?))
+    }),
 ];
 
 fn division(found: &Found) -> Option<Statement> {
@@ -208,13 +221,21 @@ impl Reader<'_> {
 
     fn lone(&mut self, value: i64, chain: &Chain) {
         let (before, after) = (self.tokens.before(chain.start), self.tokens.text(chain.end));
-        let is_linked = is_among(before, LINKS) || is_among(before, RESULT_WORDS);
-        let is_concluded = is_among(before, "so -> its thats get got = is : . , ; \n");
+        let earlier = self.tokens.text(chain.start.wrapping_sub(2));
+        let is_linked = is_among(before, LINKS)
+            || is_among(before, RESULT_WORDS)
+            || (before == "of" && is_among(earlier, RESULT_WORDS))
+            || (earlier, before) == ("equal", "to");
+        let is_concluded = is_among(before, "so -> its thats get got . \n")
+            || (before == "is" && is_among(earlier, "it which that"))
+            || (earlier, before) == ("\n", "=");
         let is_given_with_reason = chain.start == 0 && ends_value(after);
         self.statements.push(if self.awaits_result && is_linked && ends_value(after) {
             Statement::Result(value)
         } else if is_given_with_reason || is_concluded && ends_sentence(after) {
             Statement::Conclusion(value)
+        } else if is_among(before, "is be its") && ends_value(after) {
+            Statement::Assertion(value)
         } else {
             Statement::Unread(Some(value))
         });
@@ -225,11 +246,17 @@ impl Reader<'_> {
         let (before, text) = (self.tokens.before(at), self.tokens.text(at));
         let is_heading =
             text == "\n" && (is_among(before, "is = :") || is_among(before, RESULT_WORDS));
-        if is_among(text, RESULT_WORDS) {
-            self.awaits_result = true;
-        } else if (ends_sentence(text) && !is_heading) || is_among(text, "because ;") {
-            self.awaits_result = false;
-        } else if text == "#" && !is_among(before, "≈ =") {
+        let is_formula = text == "gcd"
+            && self.tokens.text(at + 1) == "("
+            && phrase::find(self.tokens, at + 2, "a , b )").is_none();
+        let is_bridge =
+            is_heading || (text != "\n" && is_among(text, LINKS)) || is_among(text, BRIDGES);
+        self.awaits_result = if is_among(text, RESULT_WORDS) {
+            !is_formula
+        } else {
+            self.awaits_result && is_bridge
+        };
+        if text == "#" && !is_among(before, "≈ =") {
             self.statements.push(Statement::Unread(None));
         } else if is_among(text, "evenly perfectly") {
             self.statements.push(Statement::Remainder(0));
