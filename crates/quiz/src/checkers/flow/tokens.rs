@@ -91,7 +91,7 @@ impl Tokens {
         for found in PIECE.find_iter(&text) {
             push_piece(&mut tokens, &text[..found.start()], found.as_str());
         }
-        (tokens.len() <= MOST_TOKENS).then(|| Self(tokens).without_labels())
+        (tokens.len() <= MOST_TOKENS).then(|| Self(tokens).without_labels().with_spelled_numbers())
     }
 
     pub fn len(&self) -> usize {
@@ -124,6 +124,21 @@ impl Tokens {
         let mut start = 0;
         let ends = (0..=self.len()).filter(|&at| is_end(&self[at]));
         ends.map(|end| std::mem::replace(&mut start, end + 1)..end).collect()
+    }
+
+    /// "Two units" and "capacity two" are numbers, but "one path" and "the second one" are not.
+    fn with_spelled_numbers(mut self) -> Self {
+        for at in 0..self.len() {
+            let (previous, next) = (self.before(at, 1), &self[at + 1]);
+            let is_quantity = self[self.skip(at + 1, "more")].is("unit units")
+                || previous.is("capacity") && !next.is("edge edges")
+                || (at == 0 || previous.is("is of = :")) && next.ends_sentence();
+            let value = (0..).zip(SPELLED.split(' ')).find(|(_, word)| *word == self[at].text);
+            if let Some((value, _)) = value.filter(|_| is_quantity) {
+                self.0[at].kind = Kind::Number(value);
+            }
+        }
+        self
     }
 
     /// A number is a label only if it counts on from the last one: "10. Because" is an answer.
@@ -164,6 +179,8 @@ impl Tokens {
     }
 }
 
+const SPELLED: &str = "zero one two three four five six seven eight nine ten eleven twelve \
+    thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty";
 const NUMBERED_THINGS: &str = "step iteration iter round path augmentation route phase pass";
 
 fn push_piece(tokens: &mut Vec<Token>, before: &str, piece: &str) {

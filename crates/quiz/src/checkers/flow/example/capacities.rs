@@ -20,7 +20,7 @@ pub fn after(tokens: &Tokens, at: usize) -> Option<Capacity> {
     let mut is_named = false;
     while place < at + 8 {
         let token = &tokens[place];
-        let is_symbol = token.is("c w") && tokens[place + 1].is("= :");
+        let is_symbol = token.is("c w") && tokens[place + 1].is("=");
         is_named |= token.is(CAPACITY) || is_symbol;
         let is_article = token.is("a") && tokens[place + 1].is(CAPACITY);
         let joins = token

@@ -32,7 +32,7 @@ pub fn denies_any_example(tokens: &Tokens, property: Property) -> bool {
                 tokens[at].is("impossible") && !tokens.before(at, 1).is("not")
                     || tokens[at].is("not isn't") && tokens[at + 1].is("possible")
                     || tokens[at].is("no") && tokens[at + 1].is("such")
-            }) && !tokens.has("unless but however if without example")
+            }) && !tokens.has("unless but however if without example look~ seem~ appear~ yet")
         }
     }
 }

@@ -7,7 +7,8 @@ use crate::Network;
 
 const CHANGES: &str = "chang~ modif~ adjust~ replac~ remov~ delet~ except alternativ~ undirected \
     bidirectional isolated disconnected unconnected dummy etc similarly likewise infinite infinity inf \
-    unlimited <-> <- doubl~ twice halv~ swap~ tweak~";
+    unlimited <-> <- doubl~ twice halv~ swap~ tweak~ \
+    option~ variant shortcut bypass";
 /// Letters that are words or symbols more often than vertices.
 const SYMBOLS: &str = "a i c e f g k m n o p s t u v w";
 const DESCRIPTIONS: &str = "cut flow flows source sink vertices nodes v total path paths leaving \
@@ -68,11 +69,25 @@ pub fn doubt(
         let is_edge_like = names >= 2 && (has_number || has("connect~ join~ link~ between"))
             || names >= 1 && has("->");
         let is_addition = names >= 1 && has("add also plus extra another") && has("edge edges arc");
-        if is_edge_like && !has(DESCRIPTIONS) || is_addition {
+        let is_in_words = has_number
+            && (has("from") && has("to") || has("between"))
+            && !has("flow flows path paths cut total units maxflow push~ send~");
+        if is_edge_like && !has(DESCRIPTIONS) || is_addition || is_in_words {
             return Some("an edge may have been missed".into());
         }
     }
     None
+}
+
+/// Words that can describe more of a network than its listed edges show.
+pub fn may_describe_more(tokens: &Tokens) -> bool {
+    tokens.has(
+        "copy copies parallel repeat~ replicat~ duplicat~ same identical fifth sixth extra \
+        others rest layer~ pattern continu~ extend~",
+    ) || tokens.has_pair(
+        "more other additional further another",
+        "middle intermediate vertex vertices node nodes edge edges routes branches such like",
+    ) || tokens.has_pair("for", "each every all")
 }
 
 fn may_alter_network(tokens: &Tokens) -> bool {

@@ -3,6 +3,7 @@
 mod capacities;
 mod claims;
 mod ends;
+mod indices;
 mod leftovers;
 mod mentions;
 mod names;
@@ -29,12 +30,13 @@ pub struct Params {
 
 /// The network that an answer offers, as the `flow-example` checker reads it.
 pub fn offered_network(answer: &str) -> Option<Network> {
-    Some(offer::read(answer, &Tokens::read(answer)?)?.network)
+    let offer = offer::read(answer, &Tokens::read(answer)?)?;
+    offer.is_well_formed.then_some(offer.network)
 }
 
 pub fn check_example(Params { property }: Params, answer: &str) -> Result<Verdict> {
     let Some(tokens) = Tokens::read(answer) else { return Ok(Verdict::undecided(TOO_LONG)) };
-    let Some(Offer { network, doubt }) = offer::read(answer, &tokens) else {
+    let Some(Offer { network, doubt, .. }) = offer::read(answer, &tokens) else {
         return Ok(judge_without_network(&tokens, property));
     };
     let mut budget = Budget::new();
@@ -56,6 +58,9 @@ pub fn check_example(Params { property }: Params, answer: &str) -> Result<Verdic
         Holds::Always => claims::doubt_about_valid(&tokens, property, network.max_flow()),
         Holds::InSomeOrders => Some("see whether the answer states an order that works"),
         Holds::Nearly => Some("that is off by one"),
+        Holds::Never if leftovers::may_describe_more(&tokens) => {
+            Some("the words may add to the edges listed")
+        }
         Holds::Never => may_be_one_slip(&tokens, property, &network, &mut budget)
             .then_some("one slip might explain it"),
     });

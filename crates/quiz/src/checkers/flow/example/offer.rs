@@ -7,8 +7,8 @@ use super::super::residual::Graph;
 use super::super::tokens::{Token, Tokens};
 use super::capacities::{self, Blanket};
 use super::mentions::{self, Link, Mention};
-use super::names::{self, MOST_VERTICES};
-use super::{ends, leftovers};
+use super::names::MOST_VERTICES;
+use super::{ends, indices, leftovers};
 use crate::{Edge, Network};
 
 const MOST_EDGES: usize = 120;
@@ -23,6 +23,8 @@ const LEFT_OVER: &str = "residual remaining left update~ flow flows after satura
 pub struct Offer {
     pub network: Network,
     pub doubt: Option<String>,
+    /// No loop, parallel edge or second capacity had to be left out.
+    pub is_well_formed: bool,
 }
 
 pub fn read(answer: &str, tokens: &Tokens) -> Option<Offer> {
@@ -30,16 +32,17 @@ pub fn read(answer: &str, tokens: &Tokens) -> Option<Offer> {
     if mentions.iter().map(|mention| mention.links.len()).sum::<usize>() > MOST_LINKS {
         return None;
     }
-    let mut builder = Builder::new(tokens, &mentions);
-    builder.expand_indices(&mut mentions);
-    for mention in &mentions {
-        builder.add_stated(mention);
-    }
+    let is_expanded = indices::expand(tokens, &mut mentions);
     let blankets = capacities::blankets(tokens);
-    for mention in &mentions {
-        builder.add_bare(mention, &blankets);
+    let mut builder = Builder::new(tokens, &mentions, !blankets.is_empty());
+
+    for (index, mention) in mentions.iter().enumerate() {
+        builder.add_stated(mention, mentions[..index].last());
     }
-    let Builder { edges, mut doubt, .. } = builder;
+    for (index, mention) in mentions.iter().enumerate() {
+        builder.add_bare(mention, mentions.get(index + 1), &blankets);
+    }
+    let Builder { edges, mut doubt, is_well_formed, .. } = builder;
     let mut network = Network { edges, source: String::new(), sink: String::new() };
     if network.edges.len() > MOST_EDGES || network.vertices().len() > MOST_VERTICES {
         return None;
@@ -47,10 +50,11 @@ pub fn read(answer: &str, tokens: &Tokens) -> Option<Offer> {
     let ends = ends::find(tokens, &network)?;
     (network.source, network.sink) = (ends.source, ends.sink);
     doubt = doubt
+        .or((!is_expanded).then(|| "an index has no clear range".into()))
         .or(ends.is_guess.then(|| "the source or the sink is a guess".into()))
         .or_else(|| stranded_vertex(&network))
         .or_else(|| leftovers::doubt(answer, tokens, &mentions, &network));
-    Some(Offer { network, doubt })
+    Some(Offer { network, doubt, is_well_formed })
 }
 
 /// A vertex on no route from source to sink suggests a missed edge.
@@ -72,15 +76,16 @@ struct Builder<'a> {
     spellings: BTreeMap<String, String>,
     edges: Vec<Edge>,
     doubt: Option<String>,
+    is_well_formed: bool,
 }
 
 impl<'a> Builder<'a> {
-    fn new(tokens: &'a Tokens, mentions: &[Mention]) -> Self {
+    fn new(tokens: &'a Tokens, mentions: &[Mention], has_blanket: bool) -> Self {
         let lines = tokens.split(Token::ends_line);
         let first = mentions.iter().find(|mention| {
             mention.shared.is_some() || mention.links.iter().any(|link| link.capacity.is_some())
         });
-        let has_blanket = !capacities::blankets(tokens).is_empty();
+
         let first = if has_blanket { mentions.first() } else { first };
         let start = first.map_or(0, |mention| mention.span.end);
         let working_starts =
@@ -95,11 +100,25 @@ impl<'a> Builder<'a> {
         });
         let is_about_flow = is_about_flow.collect();
         let (spellings, edges) = (BTreeMap::new(), Vec::new());
-        Self { tokens, lines, is_about_flow, working_starts, spellings, edges, doubt: None }
+        Self {
+            tokens,
+            lines,
+            is_about_flow,
+            working_starts,
+            spellings,
+            edges,
+            doubt: None,
+            is_well_formed: true,
+        }
     }
 
     fn doubt(&mut self, link: &Link, problem: &str) {
         self.doubt.get_or_insert_with(|| format!("{} → {} {problem}", link.from, link.to));
+    }
+
+    fn leave_out(&mut self, link: &Link, problem: &str) {
+        self.is_well_formed = false;
+        self.doubt(link, problem);
     }
 
     fn capacity(&self, from: &str, to: &str) -> Option<u64> {
@@ -114,10 +133,13 @@ impl<'a> Builder<'a> {
 
     fn add(&mut self, link: &Link, capacity: u64, at: usize) {
         if link.from.eq_ignore_ascii_case(&link.to) {
-            return self.doubt(link, "is a loop");
+            return self.leave_out(link, "is a loop");
         }
         if at > self.working_starts {
             self.doubt(link, "first appears in the working");
+        }
+        if self.tokens.has_within(at.saturating_sub(4)..at, "no not without or instead") {
+            self.doubt(link, "may not be part of the network");
         }
         let [from, to] = [&link.from, &link.to].map(|name| {
             self.spellings.entry(name.to_ascii_lowercase()).or_insert_with(|| name.clone()).clone()
@@ -132,7 +154,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Takes the edges that come with a capacity of their own.
-    fn add_stated(&mut self, mention: &Mention) {
+    fn add_stated(&mut self, mention: &Mention, previous: Option<&Mention>) {
         let at = mention.span.start;
         let line = self.lines.partition_point(|line| line.end < at);
         let is_about_flow = self.is_about_flow.get(line).is_some_and(|&is| is);
@@ -141,12 +163,19 @@ impl<'a> Builder<'a> {
             let opposite = self.capacity(&link.to, &link.from);
             match self.capacity(&link.from, &link.to) {
                 Some(known) if known == capacity => {
-                    if at < self.working_starts && !is_about_flow && !mention.is_chain {
-                        self.doubt(link, "is listed twice");
+                    // Twice in a row means parallel edges. Later, it is only a reminder.
+                    let is_repeat = previous.is_some_and(|previous| {
+                        previous.span.end + 2 >= at
+                            && previous.links.last().is_some_and(|last| {
+                                (&last.from, &last.to) == (&link.from, &link.to)
+                            })
+                    });
+                    if is_repeat {
+                        self.leave_out(link, "is listed twice");
                     }
                 }
                 Some(known) if capacity < known && is_about_flow => {}
-                Some(_) => self.doubt(link, "is given two capacities"),
+                Some(_) => self.leave_out(link, "is given two capacities"),
                 None if is_about_flow && opposite.is_some_and(|known| capacity <= known) => {}
                 None => self.add(link, capacity, at),
             }
@@ -154,7 +183,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Takes the edges whose capacity is given elsewhere. Most bare mentions are only paths.
-    fn add_bare(&mut self, mention: &Mention, blankets: &[Blanket]) {
+    fn add_bare(&mut self, mention: &Mention, next: Option<&Mention>, blankets: &[Blanket]) {
+        let overlaps =
+            mention.links.iter().any(|link| self.capacity(&link.from, &link.to).is_some());
+        // In `a -> t and b -> t are 2`, the number may be meant for both.
+        let next_capacity = next
+            .filter(|next| self.tokens.skip(mention.span.end, ", and") >= next.span.start)
+            .and_then(|next| next.links.first()?.capacity);
         let at = mention.span.start;
         for link in mention.links.iter().filter(|link| link.capacity.is_none()) {
             let is_prose = [&link.from, &link.to].iter().all(|name| !self.is_vertex(name))
@@ -173,45 +208,15 @@ impl<'a> Builder<'a> {
                     self.doubt(link, "may be an edge or a reverse edge");
                 }
             } else if let Some(capacity) = mention.shared.or_else(|| blanket_at(blankets, at)) {
-                let is_shared_edge =
-                    mention.shared.is_some() && self.is_shared_between_chains(mention);
-                if is_shared_edge {
+                if mention.shared.is_none() && next_capacity.is_some_and(|next| next != capacity) {
+                    self.doubt(link, "may share the next edge's capacity");
+                }
+                if mention.shared.is_some() && overlaps {
                     self.doubt(link, "is in a chain whose number may be a flow");
                 }
                 self.add(link, capacity, at);
             } else {
                 self.doubt(link, "has no capacity that could be read");
-            }
-        }
-    }
-
-    /// Some edge of the chain has another capacity already, or is still to come from elsewhere.
-    fn is_shared_between_chains(&self, mention: &Mention) -> bool {
-        mention.links.iter().any(|link| {
-            self.capacity(&link.from, &link.to).is_some_and(|known| Some(known) != mention.shared)
-        })
-    }
-
-    /// Turns `s -> v_i` into one edge for each `i`.
-    fn expand_indices(&mut self, mentions: &mut [Mention]) {
-        let count = index_count(self.tokens);
-        for mention in mentions {
-            for link in std::mem::take(&mut mention.links) {
-                if !names::is_indexed(&link.from) && !names::is_indexed(&link.to) {
-                    mention.links.push(link);
-                    continue;
-                }
-                if count.is_none() {
-                    self.doubt(&link, "stands for an unknown number of edges");
-                }
-                mention.links.extend((1..=count.unwrap_or(0)).map(|index| {
-                    let [from, to] =
-                        [&link.from, &link.to].map(|name| match name.strip_suffix('i') {
-                            Some(stem) if names::is_indexed(name) => format!("{stem}{index}"),
-                            _ => name.clone(),
-                        });
-                    Link { from, to, capacity: link.capacity }
-                }));
             }
         }
     }
@@ -227,30 +232,4 @@ fn blanket_at(blankets: &[Blanket], at: usize) -> Option<u64> {
     };
     let value = candidates.first()?.value;
     candidates.iter().all(|blanket| blanket.value == value).then_some(value)
-}
-
-/// The 6 of `i = 1, ..., 6`, `1 ≤ i ≤ 6` or `v1, ..., v6`, if the answer gives just one such number.
-fn index_count(tokens: &Tokens) -> Option<u64> {
-    let mut counts = (0..tokens.len()).filter_map(|at| {
-        if tokens[at].is("i") {
-            let first = tokens.skip(at + 1, "= in from ∈ [ (");
-            if tokens[first].is("≤") && tokens.before(at, 2).number() == Some(1) {
-                return tokens[first + 1].number();
-            }
-            let is_range =
-                |&place: &usize| tokens[place].number().is_some() || tokens[place].is(", ... to -");
-            let last = (first..first + 40)
-                .take_while(is_range)
-                .filter_map(|place| tokens[place].number())
-                .last();
-            last.filter(|_| tokens[first].number() == Some(1))
-        } else {
-            let list = (names::split_index(&tokens[at].text).1 == Some(1))
-                .then(|| names::list(tokens, at))??;
-            let indices = list.names.iter().map_while(|name| names::split_index(name).1);
-            indices.max().map(u64::from).filter(|&count| count > 1)
-        }
-    });
-    let count = counts.next()?;
-    (count <= 20 && counts.all(|other| other == count)).then_some(count)
 }

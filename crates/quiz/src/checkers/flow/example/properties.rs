@@ -57,7 +57,7 @@ impl Property {
                 (settled(flow < leaving && flow < entering, false), facts)
             }
             Self::SixAugmentingPaths if flow < 5 => {
-                (Holds::Never, format!("a maximum flow of {flow} allows no more than {flow} paths"))
+                (Holds::Never, format!("a maximum flow of {flow} cannot take six paths"))
             }
             Self::SixAugmentingPaths => {
                 let counts = counts(Search::Any)?;
@@ -90,7 +90,16 @@ impl Property {
                 (across(counts.iter().map(|&count| count > edges), false), facts)
             }
             Self::DepthFirstNeedsFewer => {
-                let (breadth, depth) = (counts(Search::Shortest)?, counts(Search::Any)?);
+                let breadth = counts(Search::Shortest)?;
+                let widest = network.edges.iter().map(|edge| edge.capacity).max()?.max(1);
+                if flow.div_ceil(widest) >= u64::try_from(*breadth.last()?).ok()? {
+                    let facts = format!(
+                        "breadth-first search takes {}, and no search takes fewer",
+                        describe(&breadth)
+                    );
+                    return Some(Finding { holds: Holds::Never, facts });
+                }
+                let depth = counts(Search::Any)?;
                 // Depth-first search may happen on the shortest paths, so it never always wins.
                 let holds =
                     if depth.first() < breadth.last() { Holds::InSomeOrders } else { Holds::Never };

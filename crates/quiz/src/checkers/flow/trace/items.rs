@@ -44,12 +44,14 @@ pub struct Item {
 }
 
 const RESULT: &str = "max maximum maximal maxflow mf answer ans result boxed final";
-const TOTAL: &str = "total~ overall cumulative running far sum altogether current accumulated";
+const TOTAL: &str = "total~ overall cumulative running far sum altogether current accumulated \
+    making";
 const BOTTLENECK: &str = "bottleneck~ min minimum smallest limit~ δ delta";
 const AMOUNT: &str = "flow flows f push~ send~ sent carr~ augment augmented augments add adds \
     added adding amount increase~ gives";
 const ASIDE: &str = "residual~ remaining remain~ left leftover leaves leaving spare unused \
     capacities reverse back backward~ reduce~ decrease~ subtract~ update~";
+const SUPPOSING: &str = "would if suppos~ say says claim~ false doubt~ untrue";
 const BOUND: &str = "not isn't isnt cannot can't cant never than most least exceed~ bound~ if \
     would < ≤ ≥ ≠ about around between";
 
@@ -99,7 +101,13 @@ fn role_of_words(tokens: &Tokens, words: Range<usize>) -> Role {
     let is_increase = has("increase~ add~ augment~") && tokens.before(words.end, 1).is("by");
     if let Some(cue) = from(RESULT).or(from(TOTAL)) {
         let since = |choices| tokens.has_within(cue..words.end, choices);
-        if since(BOUND) || since("capacity capacities") && !since("flow") {
+        let is_denied =
+            words.clone().any(|at| tokens[at].is("not") && tokens[at + 1].is("true the mean"));
+        if since(BOUND)
+            || has(SUPPOSING)
+            || is_denied
+            || since("capacity capacities") && !since("flow")
+        {
             Role::Aside
         } else if is_increase
             || is_of_one_path(cue) && !has(TOTAL)
@@ -117,6 +125,8 @@ fn role_of_words(tokens: &Tokens, words: Range<usize>) -> Role {
         Role::Total
     } else if has(BOTTLENECK) || is_increase {
         Role::Amount
+    } else if has("residual") && has("capacity") && !has("reverse back backward~ update~") {
+        Role::Capacity
     } else if has(ASIDE) {
         Role::Aside
     } else if has(AMOUNT) || tokens.before(words.end, 1).is("+") {

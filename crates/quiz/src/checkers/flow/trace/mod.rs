@@ -6,6 +6,8 @@ mod replay;
 mod routes;
 mod total;
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use self::items::Role;
@@ -42,7 +44,7 @@ pub fn check_trace(params: Params, answer: &str) -> Result<Verdict> {
     }
     let replay = Replay::new(&graph, &reading.mentions);
     let maximum = network.max_flow();
-    let Some(total) = total::find(&reading, &replay, steps_required) else {
+    let Some(total) = total::find(&reading, &replay, maximum, steps_required) else {
         return Ok(if maximum > 0 && replay.faults().is_empty() && replay.total() == maximum {
             Verdict::hint(2, format!("the paths carry {}, but no total was found", replay.sum()))
         } else {
@@ -185,11 +187,9 @@ impl Trace<'_> {
             ref faults @ [(number, first), ..] => {
                 // One miscopied capacity can overfill the same edge twice.
                 let overfull = || faults.iter().filter(|(_, step)| step.amount > step.bottleneck);
-                let is_separate = overfull().any(|(_, one)| {
-                    overfull().any(|(_, other)| {
-                        !super::residual::hops(other.path).any(|hop| hop == one.tightest)
-                    })
-                });
+                let edges: BTreeSet<_> =
+                    overfull().flat_map(|(_, step)| step.overfull_hops()).collect();
+                let is_separate = overfull().count() > 1 && edges.len() > 1;
                 let fault = first.describe_fault(number, &self.graph);
                 let reason = format!("{fault} (first of {} faults); {wrong}", faults.len());
                 verdict(0, adds_up && is_separate, reason)
@@ -204,7 +204,7 @@ impl Trace<'_> {
             sum.operation == Operation::Sum && sum.value == stated && sum.true_value == self.maximum
         });
         let is_near = matches!(stated.abs_diff(self.maximum), 1 | 2)
-            && !self.is_sum_of_capacities()
+            && (self.total.running_slips == 1 || !self.is_sum_of_capacities())
             && steps.iter().all(|step| step.amount != stated);
         let has_other_sum = self.calculations.iter().any(|sum| sum.true_value == stated);
         steps.len() > 1

@@ -71,6 +71,7 @@ pub fn read(tokens: &Tokens, mut items: Vec<Item>) -> Reading {
                     mentions_before: reading.mentions.len(),
                     ends_sentence: tokens[next].ends_sentence(),
                     is_questioned: tokens[next].is("? or * %")
+                        || tokens.before(item.span.start, 1).is("or *")
                         || tokens[next].is("is") && tokens[next + 1].is("not"),
                 });
             }
@@ -101,6 +102,9 @@ fn demote_listed_edges(tokens: &Tokens, items: &mut [Item]) {
     let is_route = |item: &&Item| !matches!(item.content, Content::Number { .. });
     let is_bare = |from: usize, to: usize| {
         to <= from + 12
+            && (from..to).all(|at| {
+                !(tokens[at].is(".") || tokens[at].ends_line() && tokens[at + 1].ends_line())
+            })
             && (from..to)
                 .all(|at| !tokens[at].is_word() || tokens[at].is("capacity cap with and c"))
     };

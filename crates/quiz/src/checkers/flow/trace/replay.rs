@@ -73,6 +73,13 @@ impl<'a> Replay<'a> {
 }
 
 impl Step<'_> {
+    pub fn overfull_hops(&self) -> impl Iterator<Item = Hop> {
+        hops(self.path)
+            .zip(&self.rooms)
+            .filter(|(_, room)| **room < self.amount)
+            .map(|(hop, _)| hop)
+    }
+
     pub fn describe_fault(&self, number: usize, graph: &Graph) -> String {
         let (from, to) = self.tightest;
         let edge = graph.describe(self.tightest);

@@ -11,14 +11,36 @@ pub struct Route {
 
 impl Route {
     pub fn at(tokens: &Tokens, at: usize, graph: &Graph) -> Option<Self> {
-        run_together(tokens, at, graph)
-            .or_else(|| linked(tokens, at, graph))
-            .or_else(|| listed(tokens, at, graph))
+        edge_by_edge(tokens, at, graph).or_else(|| simple(tokens, at, graph))
     }
 
     pub fn is_path(&self, graph: &Graph) -> bool {
         self.vertices.first() == Some(&graph.source) && self.vertices.last() == Some(&graph.sink)
     }
+}
+
+fn simple(tokens: &Tokens, at: usize, graph: &Graph) -> Option<Route> {
+    run_together(tokens, at, graph)
+        .or_else(|| linked(tokens, at, graph))
+        .or_else(|| listed(tokens, at, graph))
+}
+
+/// `A -> B, B -> D`, where it opens a line or is called a path.
+fn edge_by_edge(tokens: &Tokens, at: usize, graph: &Graph) -> Option<Route> {
+    let start = at - usize::from(tokens.before(at, 1).is("("));
+    let is_announced = tokens.before(start, 1).ends_line()
+        || tokens.has_within(start.saturating_sub(2)..start, "path");
+    let mut route = is_announced.then(|| simple(tokens, at, graph))??;
+    while !route.is_path(graph) && route.vertices.len() < graph.names.len() {
+        let next = simple(tokens, tokens.skip(route.end, ") , ( then and"), graph)?;
+        let &[from, to] = &next.vertices[..] else { return None };
+        if route.vertices.last() != Some(&from) {
+            return None;
+        }
+        route.vertices.push(to);
+        route.end = next.end;
+    }
+    route.is_path(graph).then_some(route)
 }
 
 fn vertex(name: &str, graph: &Graph) -> Option<usize> {

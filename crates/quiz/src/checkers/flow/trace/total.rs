@@ -16,7 +16,12 @@ pub struct Total {
     pub has_stray_amount: bool,
 }
 
-pub fn find(reading: &Reading, replay: &Replay, steps_required: bool) -> Option<Total> {
+pub fn find(
+    reading: &Reading,
+    replay: &Replay,
+    maximum: u64,
+    steps_required: bool,
+) -> Option<Total> {
     let sent = |remark: &Remark| replay.totals[remark.mentions_before];
     let is_last = |remark: &Remark| sent(remark) == replay.total();
     let last_with = |role| {
@@ -65,6 +70,14 @@ pub fn find(reading: &Reading, replay: &Replay, steps_required: bool) -> Option<
             total.is_disputed |= remark.is_questioned;
             continue;
         }
+        // The right value after a wrong total may be the real conclusion, in words not understood.
+        let is_capacity = matches!(remark.role, Role::Capacity | Role::OnEdge(_));
+        total.is_disputed |= remark.value == maximum && is_later && !is_capacity;
+        total.has_stray_amount |= remark.role == Role::Unmarked
+            && value < maximum
+            && remark.value == maximum - value
+            && is_last(remark)
+            && !is_known_amount;
         match remark.role {
             _ if is_start && !is_later => {}
             Role::Result => total.is_disputed |= !is_on_the_way(remark),
