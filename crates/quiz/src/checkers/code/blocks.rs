@@ -123,13 +123,13 @@ fn is_code(line: &str) -> bool {
         pattern(concat!(
             r"[;{}]$|^(#|//|/\*|@)|^(def|static|public|private|int|long) .*\(",
             r"|^(import|from|class|return|template)\b[^.]*(\.\w+[^.]*)*$",
-            r"|^(else:?|do|try:|pass|break|continue)$",
+            r"|^(else:?|do|try:|pass|break|continue)$|^\w+ \w+ *\(\w+ \w+, *\w+ \w+\)$",
         ))
     });
     // A worked example, a label, a list item or an alternative.
     static NEVER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"^\w+\([0-9, ]*\) *(=[^=]|->|→)|^[A-Z][a-z]+[:,]? |^(>|- |\*|or |[0-9]+[.)] )|[.?!]$",
+            r"^\w+\([0-9, ]*\) *(=[^=]|->|→)|^[A-Z][a-z']+[:,]? [^=]|^(>|- |\*|or |[0-9]+[.)] )|[.?!]$",
         )
     });
     if SURELY.is_match(line) {
@@ -143,8 +143,7 @@ fn is_code(line: &str) -> bool {
     let reads_as_words = (1..tokens.len()).any(|index| is_name(index - 1) && is_name(index));
     let has_operator = line.contains(['(', '[', '=', '%', '-', '<', '>'])
         || line.contains(',') && !line.ends_with([',', ':'])
-        || line.ends_with(':')
-            && tokens.first().is_some_and(|first| is_among(first.text, KEYWORDS));
+        || line.contains(':') && tokens.first().is_some_and(|first| is_among(first.text, KEYWORDS));
     let code = tokens.last().map_or("", |last| &line[..last.end()]);
     has_operator && !reads_as_words && !code.contains('`') && !NEVER.is_match(code)
 }

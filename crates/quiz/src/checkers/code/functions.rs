@@ -185,7 +185,7 @@ impl<'a> Code<'a> {
     fn owner(&self, position: usize) -> Option<&'a str> {
         let tokens = &self.tokens;
         let class = if self.language == Language::Python {
-            let outer = (0..position).rfind(|&index| tokens[index].indent == Some(0))?;
+            let outer = (0..=position).rfind(|&index| tokens[index].indent == Some(0))?;
             Some(outer).filter(|&index| tokens[index].text == "class")?
         } else {
             let brace =

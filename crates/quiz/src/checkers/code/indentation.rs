@@ -11,6 +11,8 @@ pub struct Line {
     pub text: String,
     /// Its tokens between single spaces, to compare lines however they are spaced and quoted.
     pub key: String,
+    /// It stands well left of the lines above, so it may be meant to leave an enclosing block.
+    pub is_outdented: bool,
 }
 
 impl Line {
@@ -30,11 +32,14 @@ pub fn lines(source: &str) -> Vec<Line> {
             continue;
         }
         let follows_header = lines.last().is_some_and(Line::is_header);
-        place(&mut columns, first.indent.unwrap_or(0), follows_header);
+        let column = first.indent.unwrap_or(0);
+        let is_outdented = columns.first().is_some_and(|&margin| column + 1 < margin);
+        place(&mut columns, column, follows_header);
         lines.push(Line {
             level: columns.len() - 1,
             text: source[first.start..last.end()].to_owned(),
             key: key(statement),
+            is_outdented,
         });
     }
     lines

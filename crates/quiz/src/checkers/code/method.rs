@@ -64,6 +64,9 @@ pub fn method(code: &Code, entry: Option<&Function>) -> Method {
     if let Some(function) = reached.iter().find(|function| is_redefined(code, function)) {
         return unclear("gives a second meaning to", function.name);
     }
+    if let Some(name) = shadowed_call(code) {
+        return unclear("gives a second meaning to", name);
+    }
     if let Some(flaw) = reached.iter().find_map(|function| luck::flaw(code, function)) {
         return Method::Unclear(flaw);
     }
@@ -177,6 +180,22 @@ fn is_redefined(code: &Code, function: &Function) -> bool {
         || (0..tokens.len()).any(is_rebound)
         || imports_all_later
         || is_decorated
+}
+
+/// A harmless name that is called, but has been made to stand for something else.
+fn shadowed_call<'a>(code: &Code) -> Option<&'a str> {
+    let tokens = &code.tokens;
+    let is_rebound = |name: &str| {
+        tokens.windows(3).any(|run| {
+            let is_assigned = run[2].text == "=" && run[1].depth == 0;
+            run[1].text == name && (is_assigned || run[0].text == "as")
+        })
+    };
+    let is_called =
+        |name: &str| tokens.windows(2).any(|run| [run[0].text, run[1].text] == [name, "("]);
+    HARMLESS_CALLS
+        .split(' ')
+        .find(|name| is_called(name) && !code.defines(name) && is_rebound(name))
 }
 
 fn is_one_expression(body: &[Token]) -> bool {

@@ -21,6 +21,9 @@ pub use masked::check_masked;
 /// takes bounded time.
 const CODE_LIMIT: usize = 16 * 1024;
 
+/// Fails with the reason why the code could not be tested.
+type Judged<T = super::Verdict> = Result<T, String>;
+
 fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("a valid pattern")
 }

@@ -11,15 +11,12 @@ use super::functions::{Code, Function};
 use super::harness::Target;
 use super::method::{Method, method};
 use super::trial::{self, Case, Failure, Outcome, Symptom};
-use super::{blocks, pairs, pattern};
+use super::{Judged, blocks, pairs, pattern};
 use crate::Result;
 use crate::checkers::{Language, Runner, Verdict};
 
 const VERSION_LIMIT: usize = 3;
 const REPAIR_LIMIT: usize = 2;
-
-/// The verdict, or why the code could not be run.
-type Judged = std::result::Result<Verdict, String>;
 
 pub fn check_gcd(answer: &str, runner: &dyn Runner) -> Result<Verdict> {
     Ok(judge(answer, runner).unwrap_or_else(Verdict::undecided))
@@ -40,7 +37,9 @@ fn judge(answer: &str, runner: &dyn Runner) -> Judged {
         let scripts = codes.iter().filter(|code| READS.is_match(code.source));
         versions = scripts.map(|code| (code, None)).collect();
     }
-    let judge = Judge { answer, runner, is_alone: versions.len() == 1 && parts.blocks.len() <= 1 };
+    let is_alone = parts.blocks.len() <= 1
+        && matches!(versions[..], [(code, entry)] if entry.is_none_or(|entry| uses_all(code, entry)));
+    let judge = Judge { answer, runner, is_alone };
     match (&versions[..], codes.first()) {
         ([], None) => Err("no code in Python, JavaScript, C, C++ or Java was found".into()),
         ([], Some(code)) => judge.without_inputs(code),
@@ -48,9 +47,16 @@ fn judge(answer: &str, runner: &dyn Runner) -> Judged {
         _ if versions.len() > VERSION_LIMIT => Err("there are too many versions to check".into()),
         _ => {
             let verdicts = versions.iter().map(|&(code, entry)| judge.version(code, entry));
-            Ok(combine(verdicts.collect::<std::result::Result<_, _>>()?))
+            Ok(combine(verdicts.collect::<Judged<_>>()?))
         }
     }
+}
+
+/// Another function could be the one that was meant, with this one as its helper.
+fn uses_all(code: &Code, entry: &Function) -> bool {
+    let reached = code.reached_from(entry);
+    let is_reached = |name| reached.iter().any(|function| function.name == name);
+    code.functions.iter().all(|function| function.name == "main" || is_reached(function.name))
 }
 
 fn combine(verdicts: Vec<Verdict>) -> Verdict {
@@ -131,7 +137,7 @@ impl Judge<'_> {
                 Verdict::undecided(format!("{right}, but with no loop or recursion"))
             }
             Method::Unclear(obstacle) => {
-                Verdict::undecided(format!("{right}, but check that it is Euclid's: it {obstacle}"))
+                Verdict::undecided(format!("{right}, but look at how: it {obstacle}"))
             }
         }
     }
@@ -156,7 +162,7 @@ impl Judge<'_> {
     }
 
     /// A script may want its two numbers on one line or on two.
-    fn run_script(&self, code: &Code, cases: &[Case]) -> std::result::Result<Outcome, String> {
+    fn run_script(&self, code: &Code, cases: &[Case]) -> Judged<Outcome> {
         let run = |separator| trial::run(code, Target::Script(separator), cases, self.runner);
         let on_one_line = run(" ")?;
         let reads_lines = !matches!(code.language, Language::C | Language::Cpp);
@@ -202,7 +208,7 @@ impl Judge<'_> {
     /// A grader may accept a stated assumption.
     fn excludes_zero(&self) -> bool {
         static STATED: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(?i)positive|non-?zero|assum|natural|\b(assert|raise|throw)\b")
+            pattern(r"(?i)positive|non-?zero|assum|natural|\b(assert|raise|throw)[ (]")
         });
         STATED.is_match(self.answer)
     }

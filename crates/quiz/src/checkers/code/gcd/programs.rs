@@ -42,9 +42,10 @@ fn source(block: &Block) -> Option<Source> {
 
 fn detect(code: &str) -> Option<Language> {
     static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?m)^ *(def \w+ *\(|(while|for) [^{;\n]*:|import \w+$|print\(.*\)$)|= *lambda |input\(",
-        )
+        pattern(concat!(
+            r"(?m)^ *(def \w+ *\(|(while |for \w)[^{;?:\n]*:[^{;\n]*$|import \w+$|print\(.*\)$)",
+            r"|= *lambda |\binput\(",
+        ))
     });
     static TYPED: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"\w[ \n]+\w+ *\([^()]*\)[\w \n]*\{|\bauto \w+ *= *\["));
@@ -91,6 +92,7 @@ mod tests {
             ("class A { public: int f(int a, int b) { return a; } };", Some(Language::Cpp)),
             ("public static int f(int a, int b) { return a; }", Some(Language::Java)),
             ("func f(a, b int) int { return a }", None),
+            ("int f(int a, int b) {\nfor (a = std::min(a, b);;) {} }", Some(Language::Cpp)),
             ("f x 0 = x", None),
         ] {
             assert_eq!(detect(code), language, "{code}");

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,6 +40,9 @@ static int grasp_try(void) {
         }
         waitpid(child, &status, 0);
         if (WIFSIGNALED(status)) {
+            struct rusage used;
+            getrusage(RUSAGE_CHILDREN, &used);
+            if (used.ru_maxrss > 256 * 1024) grasp_stop("memory");
             if (WTERMSIG(status) == SIGVTALRM) grasp_stop("time");
             if (WTERMSIG(status) == SIGFPE) grasp_stop("error a division by zero");
             if (WTERMSIG(status) == SIGABRT) grasp_stop("error an assertion or an exception");

@@ -48,6 +48,13 @@ pub fn wavers(prose: &str) -> bool {
     WAVERS.is_match(prose)
 }
 
+/// Whether the prose may supply a step that the code lacks.
+pub fn amends(prose: &str) -> bool {
+    static AMENDS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)revers|back|opposite|visit|seen|parent|swap|other way"));
+    AMENDS.is_match(prose)
+}
+
 fn without_label(code: &str) -> String {
     static LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*_*MISSING_* *(=>|->|=|:|→) *"));
     LABEL.replace(code, "").into_owned()

@@ -11,8 +11,8 @@ use super::functions::Code;
 use super::harness::Target;
 use super::indentation::Line;
 use super::method::{Method, method};
-use super::trial::{self, Case, Outcome, Symptom};
-use super::{blocks, is_among, pairs};
+use super::trial::{self, Case, Failure, Outcome, Symptom};
+use super::{Judged, blocks, is_among, pairs};
 use crate::checkers::{Language, Runner, Verdict};
 use crate::{Result, ensure};
 use template::{Filled, Template};
@@ -23,7 +23,7 @@ const CANDIDATE_LIMIT: usize = 5;
 #[serde(deny_unknown_fields)]
 pub struct Params {
     program: String,
-    /// The reference answer. Without it no minor error is certain.
+    /// The reference answer, by which most minor errors are recognised.
     missing: Option<String>,
     task: Task,
 }
@@ -58,12 +58,14 @@ pub fn check_masked(params: Params, answer: &str, runner: &dyn Runner) -> Result
         format!("for this `task`, `program` must define `{name}`")
     })?;
     let reference = params.missing.and_then(|missing| template.fill(&missing));
-    let judge = Judge { task: params.task, template, reference, runner };
+    let judge =
+        Judge { task: params.task, cases: params.task.cases(), template, reference, runner };
     Ok(judge.answer(answer).unwrap_or_else(Verdict::undecided))
 }
 
 struct Judge<'a> {
     task: Task,
+    cases: Vec<Case>,
     template: Template,
     reference: Option<Filled>,
     runner: &'a dyn Runner,
@@ -76,8 +78,7 @@ struct Tried {
 }
 
 impl Judge<'_> {
-    /// Fails with the reason why nothing could be tested.
-    fn answer(&self, answer: &str) -> std::result::Result<Verdict, String> {
+    fn answer(&self, answer: &str) -> Judged {
         let parts = blocks::split(answer)?;
         let wavers = candidates::wavers(&parts.prose);
         let mut offered: Vec<(Filled, bool)> = Vec::new();
@@ -91,33 +92,35 @@ impl Judge<'_> {
                 return Err("there are too many pieces of code to tell which is meant".into());
             }
         }
-        let cases = self.task.cases();
         let mut tried = Vec::new();
         for (filled, is_in_prose) in offered {
-            let outcome = self.run(&filled, &cases)?;
+            let outcome = self.run(&filled)?;
             tried.push(Tried { filled, is_in_prose, outcome });
         }
         let (right, mut others): (Vec<_>, Vec<_>) =
             tried.iter().partition(|tried| tried.outcome == Outcome::Right);
         if !wavers {
-            // An explanation quotes parts of the answer, which do not work on their own.
             others.retain(|other| !right.iter().any(|whole| self.is_remark(other, whole)));
         }
         others.sort_by_key(|other| matches!(other.outcome, Outcome::Untested(_)));
-        Ok(match (right.first(), others.first()) {
-            (None, None) => Verdict::undecided("no code for the gap was found"),
-            (Some(_), None) => match right.iter().find_map(|tried| self.doubt(tried, wavers)) {
-                Some(doubt) => Verdict::hint(2, format!("right on all tests, but {doubt}")),
-                None => Verdict::certain(
-                    2,
-                    format!("the program is right on all {} tests", cases.len()),
-                ),
-            },
-            (Some(_), Some(other)) => {
-                let reason = self.failed(other, false).reason;
-                Verdict::hint(1, format!("one piece of code is right, but with another {reason}"))
+        let is_alone = others.len() == 1 && !wavers && !candidates::amends(&parts.prose);
+        Ok(match (right.is_empty(), others.first().map(|other| (other, &other.outcome))) {
+            (true, Some((other, Outcome::Failed(failure)))) => {
+                self.failed(other, failure, is_alone)?
             }
-            (None, Some(other)) => self.failed(other, others.len() == 1 && !wavers),
+            (true, Some((_, Outcome::Untested(reason)))) => Verdict::undecided(reason),
+            (true, _) => Verdict::undecided("no code for the gap was found"),
+            (
+                false,
+                Some((_, Outcome::Failed(Failure { reason, .. }) | Outcome::Untested(reason))),
+            ) => Verdict::hint(1, format!("one piece of code is right, but not another: {reason}")),
+            (false, _) => {
+                let passes = format!("right on all {} tests", self.cases.len());
+                match right.iter().find_map(|tried| self.doubt(tried, wavers)) {
+                    Some(doubt) => Verdict::hint(2, format!("{passes}, but {doubt}")),
+                    None => Verdict::certain(2, format!("the completed program is {passes}")),
+                }
+            }
         })
     }
 
@@ -126,16 +129,20 @@ impl Judge<'_> {
         first.lines.iter().map(outline).eq(second.lines.iter().map(outline))
     }
 
-    fn run(&self, filled: &Filled, cases: &[Case]) -> std::result::Result<Outcome, String> {
+    fn run(&self, filled: &Filled) -> Judged<Outcome> {
         let code = Code::read(&filled.source, Language::Python);
         let name = self.task.function();
         match code.functions.iter().find(|function| function.name == name) {
-            Some(entry) => trial::run(&code, Target::Function(entry), cases, self.runner),
+            Some(entry) => trial::run(&code, Target::Function(entry), &self.cases, self.runner),
             None => Ok(Outcome::Untested(format!("the code leaves no function `{name}`"))),
         }
     }
 
+    /// An explanation states identities and quotes parts of the answer, which do not work alone.
     fn is_remark(&self, piece: &Tried, whole: &Tried) -> bool {
+        if piece.is_in_prose && matches!(piece.outcome, Outcome::Untested(_)) {
+            return true;
+        }
         let lead = self.template.lead();
         let is_within = |line: &Line| {
             let key = line.key.strip_prefix(lead).unwrap_or(&line.key);
@@ -170,26 +177,28 @@ impl Judge<'_> {
         }
     }
 
-    fn failed(&self, tried: &Tried, is_alone: bool) -> Verdict {
-        let failure = match &tried.outcome {
-            Outcome::Failed(failure) => failure,
-            Outcome::Untested(reason) => return Verdict::undecided(reason),
-            Outcome::Right => return Verdict::undecided("right on all tests"),
-        };
-        let Filled { lines, is_altered, .. } = &tried.filled;
-        let reference = self.reference.as_ref().map_or(&[][..], |reference| &reference.lines);
-        if let Some(slip) = slips::slip(self.task, reference, lines) {
-            let is_certain = is_alone && !is_altered && failure.symptom != Symptom::Stopped;
-            return Verdict {
-                is_certain,
-                ..Verdict::hint(1, format!("{slip}: {}", failure.reason))
-            };
+    fn failed(&self, tried: &Tried, failure: &Failure, is_alone: bool) -> Judged {
+        let reason = &failure.reason;
+        Ok(match self.slip(&tried.filled.lines)? {
+            Some(slip) => {
+                let is_certain =
+                    is_alone && !tried.filled.is_altered && failure.symptom != Symptom::Stopped;
+                Verdict { is_certain, ..Verdict::hint(1, format!("{slip}: {reason}")) }
+            }
+            // Code that fails the simplest case may be a slip away from right, or nowhere near.
+            None if failure.passed == 0 => Verdict::undecided(reason),
+            None => Verdict::hint(1, reason),
+        })
+    }
+
+    fn slip(&self, lines: &[Line]) -> Judged<Option<&'static str>> {
+        let repaired = slips::with_reverse_edge(lines).and_then(|code| self.template.fill(&code));
+        if let Some(repaired) = repaired
+            && self.run(&repaired)? == Outcome::Right
+        {
+            return Ok(Some("the reverse edge is not updated"));
         }
-        // Code that fails the simplest case may be a slip away from right, or nowhere near.
-        if failure.passed == 0 {
-            Verdict::undecided(&failure.reason)
-        } else {
-            Verdict::hint(1, &failure.reason)
-        }
+        let reference = self.reference.as_ref();
+        Ok(reference.and_then(|reference| slips::slip(self.task, &reference.lines, lines)))
     }
 }

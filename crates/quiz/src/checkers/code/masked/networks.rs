@@ -56,11 +56,8 @@ fn parse(list: &str) -> Edges {
 fn draw(random: &mut Random) -> Edges {
     let vertices = &"STABCD"[..random.between([4, 6]) as usize];
     let pairs = vertices.chars().flat_map(|from| vertices.chars().map(move |to| (from, to)));
-    pairs
-        .filter_map(|(from, to)| {
-            (from != to && random.below(2) == 0).then(|| (from, to, random.between([1, 9])))
-        })
-        .collect()
+    let edges = pairs.map(|(from, to)| (from, to, random.below(18).saturating_sub(8)));
+    edges.filter(|&(from, to, capacity)| from != to && capacity > 0).collect()
 }
 
 fn case(edges: &Edges, shuffler: Option<&mut Random>) -> Case {

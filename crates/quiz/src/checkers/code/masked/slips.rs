@@ -19,9 +19,8 @@ static GCD: LazyLock<[Slip; 3]> = LazyLock::new(|| {
     ]
 });
 
-static MAX_FLOW: LazyLock<[Slip; 4]> = LazyLock::new(|| {
+static MAX_FLOW: LazyLock<[Slip; 3]> = LazyLock::new(|| {
     [
-        (pattern(r"(?m)^ *\w+ \[.*\] \+= \w+\n"), "", "the reverse edge is not updated"),
         (pattern(r"(?m)^ *\w+ = parent \[ \w+ \]\n"), "", "it does not move along the path"),
         (pattern(r"\w+ not in \w+ and "), "", "the test for visited vertices is missing"),
         (pattern(r" and \w+ not in \w+"), "", "the test for visited vertices is missing"),
@@ -44,6 +43,17 @@ pub fn slip(task: Task, reference: &[Line], answer: &[Line]) -> Option<&'static 
         })
     };
     slips.iter().find(explains).map(|slip| slip.2)
+}
+
+/// The code with the reverse edge updated too, if it only ever lowers the forward one.
+pub fn with_reverse_edge(answer: &[Line]) -> Option<String> {
+    static UPDATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\] \[ .* \] [-+]?= "));
+    static LOWERS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^( *)(\w+) \[ (.+) \] \[ (.+) \] -= (\w+)$"));
+    let code = outline(answer);
+    let is_only_update = code.lines().filter(|line| UPDATE.is_match(line)).count() == 1;
+    (is_only_update && LOWERS.is_match(&code))
+        .then(|| LOWERS.replace(&code, "$0\n$1$2[$4][$3] += $5").into_owned())
 }
 
 fn outline(lines: &[Line]) -> String {

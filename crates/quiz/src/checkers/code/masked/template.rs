@@ -72,7 +72,7 @@ impl Template {
         };
         let mut is_altered = has_examples_that_alter
             || is_misplaced
-            || middle.iter().any(|line| line.level < first.level)
+            || middle[1..].iter().any(|line| line.level < first.level || line.is_outdented)
             || is_reindented(&written[..start], &self.before[self.before.len() - start..])
             || is_reindented(&written[end..], &self.after);
 
@@ -87,7 +87,8 @@ impl Template {
         // Headers within the gap, as in two nested tests, push the block below them deeper.
         let deeper = lines.last().filter(|last| last.is_header()).map_or(0, |last| last.level);
         if let (Some(pasted), Some(own)) = (written.get(end), self.after.first()) {
-            is_altered |= step(first, pasted) != step(&self.gap, own) + deeper as isize;
+            let expected = step(&self.gap, own) + deeper as isize;
+            is_altered |= step(first, pasted) != expected && !(pasted.is_outdented && expected < 0);
         }
         let block = self.after.iter().take_while(|line| line.level > self.gap.level).count();
         let source = [
@@ -179,6 +180,9 @@ fn is_same_definition(own: &Line, written: &Line) -> bool {
 /// Adds the `if` and the colon to a bare condition.
 fn complete_header(lines: &mut [Line]) {
     let [line] = lines else { return };
+    if line.key.ends_with("continue") {
+        return;
+    }
     let tokens = tokenize(&line.text, Language::Python);
     let has_keyword = (tokens.first())
         .is_some_and(|first| first.kind == Kind::Word && is_among(first.text, "if for while"));
@@ -234,6 +238,7 @@ mod tests {
             "def f(a, b):\n  while a:\n    x()\n  return a",
             "def f(a, b):\n  while b:\n    x()\n    return a",
             "while b:\n  x()\ny()",
+            "        x()\n    y()",
             "def f(a, b):\n  while b:\n    x()\n  return a\nf = g",
         ] {
             assert!(fill(LOOP, code).1, "{code}");
