@@ -84,6 +84,8 @@ fn unfenced(text: &str) -> Parts {
     static LEAD_IN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?m)^([A-Za-z][A-Za-z ,'+]*[:.]) +((?:def|function|int|public|const) .*\()")
     });
+    let quoted = text.strip_prefix('`').and_then(|rest| rest.strip_suffix('`'));
+    let text = quoted.filter(|inside| !inside.contains('`')).unwrap_or(text);
     let text = LEAD_IN.replace_all(text, "$1\n$2");
     let mut parts = Parts::default();
     // The indentation of the open block's first line, and its unclosed brackets.

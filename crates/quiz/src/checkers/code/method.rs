@@ -129,6 +129,7 @@ fn is_harmless_number(body: &[Token], index: usize) -> bool {
     let before = text_before(body, index, 1);
     let is_minus_one = value == "1" && before == "-";
     value == "0"
+        || value == "1" && text_before(body, index, 2) == "while"
         || matches!(value, "1" | "2") && is_among(before, "== === != !== < <= > >= return [")
         || is_minus_one && is_among(text_before(body, index, 2), "* *= return")
         || is_minus_one && text_before(body, index, 2) == "=" && text_at(body, index + 1) == "*"

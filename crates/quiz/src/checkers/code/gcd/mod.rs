@@ -83,6 +83,7 @@ impl Judge<'_> {
     fn version(&self, code: &Code, entry: Option<&Function>) -> Judged {
         let method = method(code, entry);
         let mut cases = pairs::small();
+        let small = cases.len();
         if method != Method::TrialDivision {
             cases.extend(pairs::large());
         }
@@ -114,6 +115,10 @@ impl Judge<'_> {
                     && failure.symptom != Symptom::Stopped
                     && !self.excludes_zero();
                 self.below_full(1, is_proved, format!("right on positive inputs, but {reason}"))
+            }
+            // This may be an overflow, or trial division in disguise.
+            _ if failure.passed >= small => {
+                Verdict::undecided(format!("right on small inputs, but {reason}"))
             }
             (Method::Euclid, Some(entry)) => self.repair(code, entry, &cases, &failure)?,
             (Method::Euclid, None) => Verdict::hint(1, reason),

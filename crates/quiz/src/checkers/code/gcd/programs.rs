@@ -68,7 +68,7 @@ fn detect(code: &str) -> Option<Language> {
         None
     } else if has("std :: cout cin template auto namespace") || code.contains("public:") {
         Some(Language::Cpp)
-    } else if has("public private class System Math BigInteger Integer final") {
+    } else if has("public private class java System Math BigInteger Integer final") {
         Some(Language::Java)
     } else if includes("stdio.h>") {
         Some(Language::C)

@@ -12,7 +12,7 @@ pub struct Repair {
     pub description: String,
 }
 
-/// Returns the other variable.
+/// Returns a parameter in place of the other one, or of 0.
 pub fn of_returns(code: &Code, function: &Function) -> Vec<Repair> {
     let body = code.body(function);
     let mut repairs = Vec::new();
@@ -21,7 +21,8 @@ pub fn of_returns(code: &Code, function: &Function) -> Vec<Repair> {
         let is_whole = body.get(index + 2).is_none_or(|next| {
             next.indent.is_some() || matches!(next.text, ";" | "}" | "if" | "else" | "return")
         });
-        if pair[0].text == "return" && is_whole && function.parameters.contains(&returned.text) {
+        let is_simple = returned.text == "0" || function.parameters.contains(&returned.text);
+        if pair[0].text == "return" && is_whole && is_simple {
             for other in function.parameters.iter().filter(|&&name| name != returned.text) {
                 let place = pair[0].start..returned.end();
                 repairs.push(replace(code, place, &format!("return {other}")));
