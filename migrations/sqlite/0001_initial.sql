@@ -34,6 +34,9 @@ CREATE TABLE studies (
     name TEXT NOT NULL UNIQUE,
     is_open BOOLEAN NOT NULL,
     is_simulated BOOLEAN NOT NULL,
+    -- The share of answers that two people grade.
+    double_percent BIGINT NOT NULL DEFAULT 20 CHECK (double_percent BETWEEN 0 AND 100),
+    counts_judge BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL
 );
 
@@ -54,6 +57,8 @@ CREATE TABLE rubrics (
     name TEXT NOT NULL,
     version BIGINT NOT NULL,
     definition TEXT NOT NULL, -- JSON
+    -- Answers that were graded under this version are to be graded again.
+    is_requeued BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (study_id, name, version)
 );
 
@@ -124,6 +129,8 @@ CREATE TABLE respondents (
     kind TEXT NOT NULL CHECK (kind IN ('person', 'model', 'imported')),
     -- Unknown until a person has answered the background questions.
     population TEXT,
+    -- What an imported table called them.
+    label TEXT,
     background TEXT NOT NULL DEFAULT '{}' -- JSON
 );
 
@@ -174,12 +181,18 @@ CREATE TABLE answers (
     attempt_id BIGINT NOT NULL REFERENCES attempts (id),
     position BIGINT NOT NULL,
     item_id BIGINT NOT NULL REFERENCES items (id),
+    -- Copies of the item's, so that one index gives the order of grading.
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    level TEXT NOT NULL,
+    question TEXT NOT NULL,
+    -- A hash that identical answers to one item share. Missing while there is nothing to grade.
+    pile TEXT,
     -- Random, and all that graders see: consecutive ids would give a run away.
     blind_id BIGINT NOT NULL UNIQUE,
     state TEXT NOT NULL CHECK (state IN
         ('answered', 'skipped', 'truncated', 'refused', 'failed', 'not_reached', 'not_asked')),
     text TEXT NOT NULL,
-    -- Rises when the text changes. A grade counts only for the revision that was read.
+    -- Rises when the text changes.
     revision BIGINT NOT NULL DEFAULT 0,
     -- Which edit in which page load wrote the text, so that a late autosave cannot undo a newer one.
     page BIGINT NOT NULL DEFAULT 0,
@@ -191,7 +204,8 @@ CREATE TABLE answers (
     is_audited BOOLEAN,
     UNIQUE (attempt_id, position)
 );
-CREATE INDEX answers_by_item ON answers (item_id, blind_id);
+CREATE INDEX answers_in_grading_order ON answers (study_id, level, question, pile);
+CREATE INDEX answers_by_pile ON answers (pile, is_audited);
 CREATE INDEX answers_to_check ON answers (check_due_at) WHERE check_due_at IS NOT NULL;
 
 CREATE TABLE audit_strata (
@@ -219,11 +233,13 @@ CREATE TABLE samples (
 );
 CREATE INDEX samples_by_answer ON samples (answer_id);
 
--- Append-only: a grader who changes their mind adds a row.
+-- A grader who changes their mind adds a row. Only `taken_back_at` is ever updated.
+-- A checker's grade is for one revision of one answer. Any other is for the whole pile.
 CREATE TABLE grades (
     id INTEGER PRIMARY KEY,
     answer_id BIGINT NOT NULL REFERENCES answers (id),
     answer_revision BIGINT NOT NULL,
+    pile TEXT CHECK ((pile IS NULL) = (source = 'checker')),
     source TEXT NOT NULL CHECK (source IN ('person', 'adjudication', 'checker', 'judge')),
     -- An account's name, a checker and its version, or a judge's model.
     grader TEXT NOT NULL,
@@ -236,15 +252,64 @@ CREATE TABLE grades (
     tags TEXT NOT NULL, -- JSON
     comment TEXT NOT NULL,
     rubric_id BIGINT NOT NULL REFERENCES rubrics (id),
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    taken_back_at BIGINT
 );
 CREATE INDEX grades_by_answer ON grades (answer_id);
+CREATE INDEX grades_by_pile ON grades (pile, source);
 CREATE INDEX grades_by_account ON grades (account_id, id);
 
 CREATE TABLE grading_leases (
     study_id BIGINT NOT NULL REFERENCES studies (id),
     account_id BIGINT NOT NULL REFERENCES accounts (id),
-    answer_id BIGINT NOT NULL REFERENCES answers (id),
+    duty TEXT NOT NULL CHECK (duty IN ('grade', 'adjudicate')),
+    pile TEXT NOT NULL,
     expires_at BIGINT NOT NULL,
-    PRIMARY KEY (study_id, account_id)
+    PRIMARY KEY (pile, duty, account_id)
+);
+
+-- A grader's request that a researcher look at a pile.
+CREATE TABLE flags (
+    id INTEGER PRIMARY KEY,
+    answer_id BIGINT NOT NULL REFERENCES answers (id),
+    pile TEXT NOT NULL,
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    comment TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    -- The researcher who adjudicated or dismissed it.
+    closed_by BIGINT REFERENCES accounts (id)
+);
+CREATE INDEX flags_by_pile ON flags (pile);
+
+-- A model judge's pass over a study.
+CREATE TABLE judgings (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    -- Who agreed to send the answers there.
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    base_url TEXT NOT NULL,
+    model TEXT NOT NULL,
+    stop_reason TEXT,
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE judge_calls (
+    id INTEGER PRIMARY KEY,
+    judging_id BIGINT NOT NULL REFERENCES judgings (id),
+    answer_id BIGINT NOT NULL REFERENCES answers (id),
+    -- Set until the call has been made.
+    due_at BIGINT,
+    reply TEXT,
+    -- Why it gave no grade.
+    problem TEXT
+);
+CREATE INDEX judge_calls_by_judging ON judge_calls (judging_id);
+CREATE INDEX judge_calls_due ON judge_calls (due_at) WHERE due_at IS NOT NULL;
+
+-- Makes importing the same table twice harmless.
+CREATE TABLE imports (
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    content_hash TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (study_id, content_hash)
 );

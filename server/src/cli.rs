@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use engine::access::Role;
 use engine::export::{Format, TableName};
+use engine::quiz::Score;
 
 /// One quiz for people and language models, graded blind. With no command, it serves.
 #[derive(Parser)]
@@ -50,6 +51,8 @@ pub enum Command {
     Run(Box<Run>),
     /// Check answers: JSON Lines of id, checker, params and answer in; id, score, certain and reason out
     Autograde,
+    /// Make a study from a CSV table of answers or grades
+    Import(Import),
     /// Write a table of results
     Export(Export),
 }
@@ -178,9 +181,26 @@ pub struct NewRun {
 }
 
 #[derive(Args)]
+pub struct Import {
+    pub study: String,
+    /// Columns: respondent, population, level, and any of question, prompt, answer, score, grader, state
+    pub file: PathBuf,
+    /// Make the study from the table alone
+    #[arg(long, required = true)]
+    pub create: bool,
+    /// Say what would be imported, and store nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[arg(long, value_name = "SCORE", default_value = "0", allow_negative_numbers = true)]
+    pub min_score: Score,
+    #[arg(long, value_name = "SCORE", default_value = "2", allow_negative_numbers = true)]
+    pub max_score: Score,
+}
+
+#[derive(Args)]
 pub struct Export {
     pub study: String,
-    /// levels, comparisons, answers, grades or respondents
+    /// levels, comparisons, answers, grades, respondents, agreement or graders
     #[arg(long, default_value = "levels")]
     pub table: TableName,
     /// csv or json

@@ -10,6 +10,9 @@ pub fn TextArea(
     text: String,
     #[prop(optional)] is_code: bool,
     #[prop(default = 9)] rows: u8,
+    /// The hotkey that leads into the box.
+    #[prop(optional)]
+    key: Option<char>,
 ) -> impl IntoView {
     let off_for_code = is_code.then_some("off");
     let text_box = view! {
@@ -28,7 +31,7 @@ pub fn TextArea(
         ></textarea>
     };
     view! {
-        <label for=name>{label}</label>
+        <label for=name data-key=key>{label}</label>
         {text_box.attr("autocorrect", off_for_code)}
     }
     .into_any()

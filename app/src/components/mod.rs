@@ -1,10 +1,13 @@
 //! Pieces that several pages share.
 
 mod forms;
+mod grade_history;
 mod highlight;
 mod markdown;
+mod maths;
 mod network_figure;
 mod network_layout;
+mod rendered_answer;
 mod study_page;
 mod text;
 
@@ -13,10 +16,12 @@ use engine::quiz::checkers::Verdict;
 use leptos::prelude::*;
 
 pub use forms::{Field, TextArea, action_button, choice, select};
+pub use grade_history::grade_history;
 pub use markdown::markdown;
 pub use network_figure::network_figure;
-pub use study_page::{Step, study_page};
-pub use text::{count, fraction, level_name, number};
+pub use rendered_answer::rendered_answer;
+pub use study_page::{GradeTab, Step, study_page};
+pub use text::{count, fraction, interval, level_name, number, percentage};
 
 use crate::web::Problem;
 

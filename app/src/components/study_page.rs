@@ -66,3 +66,43 @@ fn heading(study: &Study, step: Step) -> AnyView {
     }
     .into_any()
 }
+
+/// The researcher's pages under Grade.
+#[derive(Clone, Copy, PartialEq)]
+pub enum GradeTab {
+    Progress,
+    Agreement,
+    Judge,
+}
+
+impl GradeTab {
+    pub fn path(self, study: &str) -> String {
+        match self {
+            Self::Progress => Step::Grade.path(study),
+            Self::Agreement => format!("/studies/{study}/agreement"),
+            Self::Judge => format!("/studies/{study}/judge"),
+        }
+    }
+
+    pub fn page(
+        self,
+        account: Account,
+        study: &Study,
+        body: impl FnOnce(&Study) -> AnyView + Send + 'static,
+    ) -> Page {
+        let shown = study.clone();
+        study_page(account, study, Step::Grade, move || (self.links(&shown.name), body(&shown)))
+    }
+
+    fn links(self, study: &str) -> AnyView {
+        let tabs = [
+            (Self::Progress, "Progress"),
+            (Self::Agreement, "Agreement"),
+            (Self::Judge, "Model judge"),
+        ];
+        let link = |(tab, name): (Self, &'static str)| {
+            view! { <a href=tab.path(study) aria-current=(tab == self).then_some("true")>{name}</a> }
+        };
+        view! { <nav class="switch" aria-label="Grading">{tabs.map(link)}</nav> }.into_any()
+    }
+}

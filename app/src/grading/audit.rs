@@ -4,7 +4,7 @@ use engine::checking::{Audit, Disagreement, PopulationAudit};
 use engine::studies::Study;
 use leptos::prelude::*;
 
-use crate::components::{action_button, fraction, link, row, table};
+use crate::components::{action_button, fraction, link, percentage, row, table};
 
 const MOST_LISTED: usize = 50;
 
@@ -27,8 +27,8 @@ pub fn audit_section(study: &Study, audit: &Audit) -> AnyView {
         <h2 id="checkers">"Checkers"</h2>
         <p class="muted">{format!(
             "Checkers settle the answers whose score can be proved. A random {} of those in each population still go to the graders, \
-             with no hint. A person’s grade always overrides a checker’s.",
-            percent(study.definition.audit_share.to_f64()),
+             with no hint; identical ones count once. A person’s grade always overrides a checker’s.",
+            percentage(study.definition.audit_share.to_f64()),
         )}</p>
         {(!rows.is_empty()).then(|| view! {
             {table("Audit of the checkers", columns, rows)}
@@ -41,7 +41,12 @@ pub fn audit_section(study: &Study, audit: &Audit) -> AnyView {
 
 fn population_row(name: &str, counts: &PopulationAudit) -> AnyView {
     let agreement = counts.agreement().map_or("–".to_owned(), |share| {
-        format!("{} ({} to {})", percent(share.value), percent(share.low), percent(share.high))
+        format!(
+            "{} ({} to {})",
+            percentage(share.value),
+            percentage(share.low),
+            percentage(share.high)
+        )
     });
     let numbers = [counts.checked, counts.settled, counts.sampled, counts.graded, counts.agreed]
         .map(|count| count.to_string());
@@ -67,8 +72,4 @@ fn disagreements(study: &Study, all: &[Disagreement]) -> AnyView {
             }
         })
         .into_any()
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.1}%", share * 100.0).replace(".0%", "%")
 }

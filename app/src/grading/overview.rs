@@ -1,18 +1,19 @@
-//! How far the grading has come and, for researchers, who is doing it.
+//! How far the grading has come.
 
 use axum::extract::State;
 use engine::access::{Account, Role, authorize, role_in};
-use engine::accounts::{invitations, members};
+use engine::accounts::members;
 use engine::checking;
-use engine::grading::{self, LevelProgress};
+use engine::grading::{self, Duty, LevelProgress, Workload};
 use engine::studies::Study;
 use leptos::prelude::*;
 
 use super::audit::audit_section;
-use crate::components::{
-    Step, action_button, count, level_name, link, row, shareable, study_page, table,
-};
-use crate::web::{App, Fields, Origin, Page, Reply, Segments, Staff, go_to};
+use super::policy::{double_marking, old_rubric_notice};
+use super::queue_path;
+use super::team::team;
+use crate::components::{GradeTab, Step, count, level_name, link, row, table};
+use crate::web::{App, Page, Reply, Segments, Staff, go_to};
 
 pub async fn show(
     State(app): State<App>,
@@ -20,27 +21,6 @@ pub async fn show(
     Segments(study): Segments<String>,
 ) -> Reply {
     page(&app, account, &study, None).await
-}
-
-pub async fn invite(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    Origin(origin): Origin,
-    fields: Fields,
-) -> Reply {
-    let role = fields.get("role").map_or(Ok(Role::Grader), str::parse)?;
-    let token = invitations::invite(&app.engine, account.caller(), &study, role).await?;
-    page(&app, account, &study, Some((role, format!("{origin}/join/{token}")))).await
-}
-
-pub async fn remove_member(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments((study, member)): Segments<(String, i64)>,
-) -> Reply {
-    members::remove(&app.engine, account.caller(), &study, member).await?;
-    go_to(&Step::Grade.path(&study))
 }
 
 pub async fn check_again(
@@ -52,7 +32,7 @@ pub async fn check_again(
     go_to(&Step::Grade.path(&study))
 }
 
-async fn page(
+pub async fn page(
     app: &App,
     account: Account,
     study: &str,
@@ -61,25 +41,28 @@ async fn page(
     let (engine, caller) = (&app.engine, account.caller());
     let study = authorize(engine, caller, study, Role::Grader).await?;
     let levels = grading::progress(engine, caller, &study.name).await?;
-    let previous = grading::last_graded(engine, &account, &study.name).await?.map(|(id, _)| id);
-    let shown = study.clone();
+    let own = grading::workload(engine, &account, &study.name, Duty::Grade).await?;
     if role_in(engine, caller, &study).await? < Some(Role::Researcher) {
-        let body = move || view! { <h1>{shown.definition.title.clone()}</h1> {progress(&shown, &levels, previous)} };
+        let body = move || view! { <h1>{study.definition.title.clone()}</h1> {progress(&study, &levels, own)} };
         return Page::new("Grade", body).for_staff(account).reply();
     }
     let (members, own_id) = (members::list(engine, caller, &study.name).await?, account.id);
     let audit = checking::audit(engine, caller, &study.name).await?;
-    let body = move || {
-        (
-            progress(&shown, &levels, previous),
-            audit_section(&shown, &audit),
-            team(&shown, members, own_id, invitation),
-        )
+    let old_rubrics = grading::old_rubrics(engine, caller, &study.name).await?;
+    let body = move |study: &Study| {
+        view! {
+            {old_rubric_notice(study, &old_rubrics)}
+            {progress(study, &levels, own)}
+            {double_marking(study, levels.iter().map(|level| level.to_adjudicate).sum())}
+            {audit_section(study, &audit)}
+            {team(study, members, own_id, invitation)}
+        }
+        .into_any()
     };
-    study_page(account, &study, Step::Grade, body).with_islands().reply()
+    GradeTab::Progress.page(account, &study, body).with_islands().reply()
 }
 
-fn progress(study: &Study, levels: &[LevelProgress], previous: Option<i64>) -> AnyView {
+fn progress(study: &Study, levels: &[LevelProgress], own: Workload) -> AnyView {
     if levels.is_empty() {
         return view! {
             <h2>"Nothing to grade yet"</h2>
@@ -88,26 +71,21 @@ fn progress(study: &Study, levels: &[LevelProgress], previous: Option<i64>) -> A
         .into_any();
     }
     let total = |part: fn(&LevelProgress) -> i64| levels.iter().map(part).sum::<i64>();
-    let (waiting, in_progress) = (total(|level| level.waiting), total(|level| level.in_progress));
-    let checking = total(|level| level.checking);
-    let path = Step::Grade.path(&study.name);
-    let rows = levels.iter().map(|level| {
-        let done = level.graded + level.settled;
-let all = done + level.waiting + level.checking + level.in_progress;
-        let bar = view! { <progress value=done max=all aria-label=format!("Level {} graded", level.level)></progress> };
-        row(level_name(&study.definition, &level.level), [level.settled.into_any(), level.graded.into_any(), level.waiting.into_any(), bar.into_any()])
-    });
+    let (checking, in_progress) = (total(|level| level.checking), total(|level| level.in_progress));
+    let path = queue_path(&study.name, Duty::Grade);
+    let columns =
+        ["Level", "By a checker", "By people", "Waiting", "Waiting for a second grade", "Progress"];
     view! {
-        <h2>{if waiting == 0 { "Nothing is waiting to be graded".to_owned() } else { format!("{} to grade", count(waiting, "answer")) }}</h2>
-        <p class="muted">"You see one answer at a time, question by question, and never who or what wrote it."</p>
+        <h2>{if own.left == 0 { "Nothing is waiting for you".to_owned() } else { format!("{} for you to grade", count(own.left, "answer")) }}</h2>
+        <p class="muted">"You see one answer at a time, question by question, and never who or what wrote it. Identical answers are graded, and counted here, once."</p>
         {(checking > 0).then(|| view! {
             <p class="notice">{format!("The checkers are at work on {}. ", count(checking, "more answer"))} {link(path.clone(), "Refresh")}</p>
         })}
         <div class="actions">
-            {(waiting > 0).then(|| view! { <a class="button primary" href=format!("{path}/next")>"Start grading"</a> })}
-            {previous.map(|id| link(format!("{path}/{id}"), "Revise my last grade"))}
+            {(own.left > 0).then(|| view! { <a class="button primary" href=format!("{path}/next")>"Start grading"</a> })}
+            {(own.done > 0).then(|| link(format!("{path}/mine"), "My grades"))}
         </div>
-        {table("Grading progress", ["Level", "By a checker", "By a person", "Waiting", "Progress"], rows.collect())}
+        {table("Grading progress", columns, levels.iter().map(|level| level_row(study, level)).collect())}
         {(in_progress > 0).then(|| view! {
             <p class="muted">{format!(
                 "Held back: {} from people who are still taking the quiz. They join the queue when the person finishes, after three idle hours, or when the study closes.",
@@ -118,39 +96,12 @@ let all = done + level.waiting + level.checking + level.in_progress;
     .into_any()
 }
 
-fn team(
-    study: &Study,
-    members: Vec<Account>,
-    own_id: i64,
-    invitation: Option<(Role, String)>,
-) -> AnyView {
-    let member_row = |member: Account| {
-        let remove = (member.id != own_id).then(|| {
-            action_button(
-                format!("/studies/{}/members/{}/remove", study.name, member.id),
-                "Remove",
-                "link",
-            )
-        });
-        row(member.name, [member.role.word().into_any(), remove.into_any()])
-    };
-    let list = (!members.is_empty()).then(|| {
-        table("Team", ["Name", "Role", "Access"], members.into_iter().map(member_row).collect())
-    });
-    view! {
-        <h2 id="team">"Team"</h2>
-        <p class="muted">"Graders see answers and nothing else. Researchers also see who wrote them, and the results."</p>
-        {list}
-        {invitation.map(|(role, url)| view! {
-            <div class="notice">
-                <p>{format!("Send this link to one {}. It works once, for {} days, and is shown only now.", role.word(), invitations::DAYS_VALID)}</p>
-                {shareable(url)}
-            </div>
-        })}
-        <form class="actions" method="post" action=format!("/studies/{}/invitations#team", study.name)>
-            <button name="role" value="grader">"Invite a grader"</button>
-            <button name="role" value="researcher">"Invite a researcher"</button>
-        </form>
-    }
-    .into_any()
+fn level_row(study: &Study, level: &LevelProgress) -> AnyView {
+    let by_people = level.graded + level.to_adjudicate;
+    let done = by_people + level.settled;
+    let all = done + level.waiting + level.waiting_for_second + level.checking + level.in_progress;
+    let bar = view! { <progress value=done max=all aria-label=format!("Level {} graded", level.level)></progress> };
+    let counts =
+        [level.settled, by_people, level.waiting, level.waiting_for_second].map(IntoAny::into_any);
+    row(level_name(&study.definition, &level.level), counts.into_iter().chain([bar.into_any()]))
 }

@@ -4,7 +4,7 @@ use leptos::prelude::window;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::prelude::wasm_bindgen;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortSignal, RequestInit, Response, UrlSearchParams};
+use web_sys::{AbortSignal, RequestInit, Response, Storage, UrlSearchParams};
 
 const TIMEOUT_MS: u32 = 10_000;
 
@@ -23,6 +23,11 @@ pub async fn fetch(url: &str, form: Option<&UrlSearchParams>) -> Option<(u16, St
     let body = JsFuture::from(response.text().ok()?).await.ok()?.as_string()?;
     // A redirect leads to a sign-in page or a captive portal, not to what was asked for.
     Some((if response.redirected() { 401 } else { response.status() }, body))
+}
+
+/// It may be switched off.
+pub fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
 }
 
 /// Types at the cursor. Unlike setting the value, this keeps the undo history.

@@ -1,10 +1,9 @@
 //! Text that the server has not yet confirmed, kept on the device in case the tab closes.
 //! A draft is stored under the address that saves it.
 
-use leptos::prelude::window;
-use web_sys::{Storage, UrlSearchParams};
+use web_sys::UrlSearchParams;
 
-use super::browser;
+use super::browser::{self, storage};
 
 #[derive(Clone)]
 pub struct Draft {
@@ -68,8 +67,4 @@ impl Draft {
             let _ = storage.remove_item(url);
         }
     }
-}
-
-fn storage() -> Option<Storage> {
-    window().local_storage().ok()?
 }

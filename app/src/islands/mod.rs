@@ -4,11 +4,11 @@
 mod answer_box;
 mod browser;
 mod copy_button;
+mod desk;
 mod draft;
-mod hotkeys;
 mod live;
 
 pub use answer_box::AnswerBox;
 pub use copy_button::CopyButton;
-pub use hotkeys::Hotkeys;
+pub use desk::Desk;
 pub use live::Live;

@@ -30,11 +30,11 @@ pub fn attempt_list(study: &str, here: &str, attempts: &[Summary]) -> AnyView {
 }
 
 pub fn respondent_name(attempt: &Summary) -> String {
-    format!(
-        "{} {}",
-        if attempt.kind == RespondentKind::Model { "Session" } else { "Person" },
-        attempt.respondent
-    )
+    match (&attempt.label, attempt.kind) {
+        (Some(label), _) => format!("Respondent {label}"),
+        (None, RespondentKind::Model) => format!("Session {}", attempt.respondent),
+        (None, _) => format!("Person {}", attempt.respondent),
+    }
 }
 
 pub fn stage_name(stage: Stage) -> &'static str {

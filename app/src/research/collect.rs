@@ -82,12 +82,14 @@ async fn page(
     let shown = study.clone();
     let body = move || {
         view! {
-            <div class="cards">
-                <section class="card">{people(&shown, &origin, &turnout)}</section>
-                <section class="card" id="models">{form.view(&shown)}</section>
-            </div>
+            {(!shown.definition.asks_nothing()).then(|| view! {
+                <div class="cards">
+                    <section class="card">{people(&shown, &origin, &turnout)}</section>
+                    <section class="card" id="models">{form.view(&shown)}</section>
+                </div>
+            })}
             {(!runs.is_empty()).then(|| view! { <h2>"Runs"</h2> {run_list(&runs)} })}
-            {(!attempts.is_empty()).then(|| view! { <h2>"People’s attempts"</h2> })}
+            {(!attempts.is_empty()).then(|| view! { <h2>{if shown.definition.asks_nothing() { "Imported attempts" } else { "People’s attempts" }}</h2> })}
             {attempt_list(&shown.name, &Step::Collect.path(&shown.name), &attempts)}
         }
     };

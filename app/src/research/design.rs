@@ -24,6 +24,14 @@ pub async fn show(
 
 fn page(study: &Study, examples: &[Item]) -> AnyView {
     let definition = &study.definition;
+    if definition.asks_nothing() {
+        return view! {
+            <h2>"Made from a table"</h2>
+            <p>"This study holds imported answers, and has no questions of its own to put to anyone."</p>
+            <a class="button primary" href=Step::Results.path(&study.name)>"See the results"</a>
+        }
+        .into_any();
+    }
     view! {
         <p class="lead">{definition.summary.clone()}</p>
         <div class="actions">

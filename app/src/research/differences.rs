@@ -6,8 +6,8 @@ use engine::stats::Estimate;
 use leptos::prelude::*;
 
 use super::level_chart::percent;
-use super::level_table::{interval, provisional_mark};
-use crate::components::{level_name, number, row, table};
+use super::level_table::provisional_mark;
+use crate::components::{interval, level_name, number, row, table};
 
 pub fn differences(study: &Study, comparisons: &[&Comparison], scope: &str) -> AnyView {
     let pairs = comparisons

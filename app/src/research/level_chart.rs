@@ -5,8 +5,8 @@ use engine::quiz::Study;
 use engine::results::Cell;
 use leptos::prelude::*;
 
-use super::level_table::{Grid, interval};
-use crate::components::number;
+use super::level_table::Grid;
+use crate::components::{interval, number};
 
 const TOP: f64 = 22.0;
 const BOTTOM: f64 = 262.0;

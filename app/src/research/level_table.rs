@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use engine::quiz::{SkipRule, Study};
 use engine::results::Cell;
-use engine::stats::Estimate;
 use leptos::prelude::*;
 
-use crate::components::{level_name, number, row, table};
+use crate::components::{interval, level_name, number, row, table};
 
 /// The cells of one split, by population and level.
 pub struct Grid<'a> {
@@ -61,10 +60,6 @@ pub fn level_table(study: &Study, grid: &Grid, scope: &str) -> AnyView {
     .into_any()
 }
 
-pub fn interval(estimate: Estimate) -> String {
-    format!("{} to {}", number(estimate.low), number(estimate.high))
-}
-
 pub fn provisional_mark(is_provisional: bool) -> AnyView {
     is_provisional.then(|| view! { <abbr title="provisional">"†"</abbr> }).into_any()
 }
@@ -72,6 +67,8 @@ pub fn provisional_mark(is_provisional: bool) -> AnyView {
 fn cell_view(cell: &Cell) -> AnyView {
     let left_out = cell.left_out;
     let counts = [
+        (cell.judged, "by a model judge"),
+        (cell.old_rubric, "under an earlier rubric"),
         (left_out.ungraded, "ungraded"),
         (left_out.failed, "failed"),
         (left_out.not_reached, "not reached"),

@@ -1,11 +1,13 @@
 //! The researcher's pages.
 
+mod agreement;
 mod attempt_list;
 mod collect;
 mod design;
 mod differences;
 mod downloads;
 mod home;
+mod judge;
 mod level_chart;
 mod level_table;
 mod results;
@@ -30,6 +32,11 @@ pub fn routes() -> Router<App> {
         .route("/studies/{study}/close", post(collect::close))
         .route("/studies/{study}/runs", post(collect::start_run))
         .route("/studies/{study}/attempts/{attempt}", get(transcript::show))
+        .route("/studies/{study}/agreement", get(agreement::show))
+        .route("/studies/{study}/judge", get(judge::show).post(judge::start))
+        .route("/studies/{study}/judge/progress", get(judge::live_progress))
+        .route("/studies/{study}/judge/stop", post(judge::stop))
+        .route("/studies/{study}/judge/counting", post(judge::set_counting))
         .route("/studies/{study}/results", get(results::show))
         .route("/studies/{study}/export/{file}", get(downloads::table))
         .route("/runs/{run}", get(run::show))

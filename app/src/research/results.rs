@@ -1,13 +1,14 @@
 use axum::extract::State;
-use engine::export::{Format, TableName};
+use engine::export::TableName;
 use engine::quiz::Level;
 use engine::results::{self, Cell, Comparison, Headcount, Results};
 use leptos::prelude::*;
 
 use super::differences::differences;
+use super::downloads::download_list;
 use super::level_chart::level_chart;
 use super::level_table::{Grid, level_table};
-use crate::components::{Step, count, link, row, study_page, table};
+use crate::components::{GradeTab, Step, count, link, row, study_page, table};
 use crate::web::{App, Query, Reply, Segments, Staff};
 
 pub async fn show(
@@ -63,12 +64,14 @@ fn split_switch(results: &Results) -> AnyView {
 }
 
 fn caveats(results: &Results) -> AnyView {
-    let ungraded: usize = results
-        .cells
-        .iter()
-        .filter(|cell| cell.level == Level::ALL)
-        .map(|cell| cell.left_out.ungraded)
-        .sum();
+    let total = |part: fn(&Cell) -> usize| -> usize {
+        results.cells.iter().filter(|cell| cell.level == Level::ALL).map(part).sum()
+    };
+    let (ungraded, judged, old_rubric) = (
+        total(|cell| cell.left_out.ungraded),
+        total(|cell| cell.judged),
+        total(|cell| cell.old_rubric),
+    );
     let versions: Vec<String> = results.versions.iter().map(i64::to_string).collect();
     view! {
         {(ungraded > 0).then(|| view! {
@@ -77,6 +80,12 @@ fn caveats(results: &Results) -> AnyView {
                 {format!("With {} not yet graded, the numbers marked † may change. ", count(ungraded, "answer"))}
                 {link(Step::Grade.path(&results.study.name), "Go to grading")}
             </p>
+        })}
+        {(judged > 0).then(|| view! {
+            <p class="notice warning">{format!("A model judge, and no person, scored {}. ", count(judged, "answer"))} {link(GradeTab::Judge.path(&results.study.name), "See how it agrees with people")}</p>
+        })}
+        {(old_rubric > 0).then(|| view! {
+            <p class="notice">{format!("A rubric has changed since the grading of {}.", count(old_rubric, "answer"))}</p>
         })}
         {(versions.len() > 1).then(|| view! {
             <p class="notice">{format!("These results pool versions {} of the study, whose wording may differ.", versions.join(", "))}</p>
@@ -140,30 +149,6 @@ fn headcounts(results: &Results) -> AnyView {
 fn downloads(results: &Results) -> AnyView {
     let query: Vec<String> = results.by.iter().map(|name| format!("by={name}")).collect();
     let query = if query.is_empty() { String::new() } else { format!("?{}", query.join("&")) };
-    let table_row = |name: &TableName| {
-        let holds = match name {
-            TableName::Levels => "Each population and level, with n, mean and interval",
-            TableName::Comparisons => "Each difference, with its interval and p",
-            TableName::Answers => "Each answer, with its prompt and final score",
-            TableName::Grades => "Each grade, with its axes, tags and comment",
-            TableName::Respondents => "Each respondent, with background, exclusion and feedback",
-        };
-        let file = |format: &Format| {
-            let (table, extension) = (name.word(), format.word());
-            let (href, text) = (
-                format!("/studies/{}/export/{table}.{extension}{query}", results.study.name),
-                extension.to_uppercase(),
-            );
-            let label = format!("{table} as {text}");
-            view! { <a class="button small" href=href aria-label=label>{text}</a> }
-        };
-        view! {
-            <li>
-                <span><strong>{name.word()}</strong> <span class="muted">{format!(" {holds}")}</span></span>
-                {Format::ALL.iter().map(file).collect_view()}
-            </li>
-        }
-    };
-    view! { <ul class="downloads">{TableName::ALL.iter().map(table_row).collect_view()}</ul> }
-        .into_any()
+    let tables: Vec<&str> = TableName::ALL.iter().map(|table| table.word()).collect();
+    download_list(&results.study.name, &tables, &query)
 }

@@ -4,13 +4,15 @@ use axum::extract::State;
 use engine::access::{Role, authorize};
 use engine::attempts::AnswerState;
 use engine::attempts::transcript::{self, Sample, Transcript, Turn};
+use engine::grading::Duty;
 use engine::studies::Study;
 use leptos::prelude::*;
 
 use super::attempt_list::{respondent_name, stage_name};
 use crate::components::{
-    Step, checker_note, facts, fraction, level_name, link, posed, study_page, verbatim,
+    Step, facts, fraction, grade_history, level_name, link, posed, study_page, verbatim,
 };
+use crate::grading::queue_path;
 use crate::web::{App, Reply, Segments, Staff};
 
 pub async fn show(
@@ -56,9 +58,9 @@ fn page(study: &Study, transcript: Transcript) -> AnyView {
 }
 
 fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
-    let Turn { item, state, text, blind_id, score, check, sample } = turn;
+    let Turn { item, state, text, blind_id, score, history, sample } = turn;
     let outcome = match score {
-        Some((score, source)) => format!("Score {}, by {}", fraction(score), source.word()),
+        Some(found) => format!("Score {}, by {}", fraction(found.score), found.source.word()),
         None if state.is_gradable() => "Not graded yet".to_owned(),
         None => state.word().replace('_', " "),
     };
@@ -70,11 +72,11 @@ fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
             {posed(&item.prompt, item.figure.as_ref())}
             {sent}
             {state.is_gradable().then(|| verbatim(text))}
-            {check.as_ref().map(checker_note)}
+            {(!history.is_empty()).then(|| grade_history(&history))}
             <p>
                 <span class="badge">{outcome}</span>
                 {is_cut_short.then(|| view! { <span class="badge warning">{state.word()}</span> })}
-                {state.is_gradable().then(|| link(format!("{}/{blind_id}", Step::Grade.path(&study.name)), "Grade this answer"))}
+                {state.is_gradable().then(|| link(format!("{}/{blind_id}", queue_path(&study.name, Duty::Adjudicate)), "Adjudicate this answer"))}
             </p>
             {sample.map(call_details)}
         </section>

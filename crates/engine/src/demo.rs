@@ -11,7 +11,7 @@ use crate::attempts::store::{self, NewAttempt, Origin};
 use crate::attempts::{AnswerState, Stage};
 use crate::db::{Transaction, sql};
 use crate::error::ensure;
-use crate::grading::{self, NewGrade, Verdict};
+use crate::grading::{NewGrade, Source, pile};
 use crate::runs::{self, Plan, Request, Status};
 use crate::studies::{self, Change, Study};
 use crate::{Engine, Error, Result, token};
@@ -49,9 +49,15 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, respondents: u64) -> Resul
         studies::insert(engine, &mut transaction, &source, &quiz::Study::parse(&source)?, true)
             .await?;
     if let Some(study) = &created {
-        Simulation { engine, study, transaction: &mut transaction, random: Random::new(1) }
-            .populate(respondents)
-            .await?;
+        Simulation {
+            engine,
+            study,
+            transaction: &mut transaction,
+            random: Random::new(1),
+            answered: 0,
+        }
+        .populate(respondents)
+        .await?;
     }
     let demo = sql("SELECT id FROM studies WHERE name = $1 AND is_simulated")
         .bind(NAME)
@@ -74,6 +80,7 @@ struct Simulation<'a> {
     study: &'a Study,
     transaction: &'a mut Transaction,
     random: Random,
+    answered: u64,
 }
 
 impl Simulation<'_> {
@@ -103,17 +110,17 @@ impl Simulation<'_> {
                 let (form, seed) = plan.session(index);
                 let attempt_id = self.insert_attempt(population, run_id, index, seed).await?;
                 let items = definition.draw(form, seed)?;
-                let answer_ids =
+                let blanks =
                     store::hand_out(self.transaction, self.study.id, attempt_id, form, &items)
                         .await?;
-                for (step, (item, answer_id)) in items.iter().zip(answer_ids).enumerate() {
+                for (step, (item, blank)) in items.iter().zip(blanks).enumerate() {
                     // A few of the hardest answers are left for the newcomer to grade.
                     let is_left = index < 2 && step >= 3;
                     let skips =
                         !population.is_model && !is_left && step >= 2 && self.random.below(100) < 8;
                     let chance = if skips { None } else { Some(population.skill[step.min(4)]) };
                     self.answer(
-                        answer_id,
+                        blank.answer_id,
                         item,
                         chance,
                         (!is_left).then(|| rubric_ids[&item.rubric]),
@@ -204,29 +211,43 @@ impl Simulation<'_> {
             ),
             None => (AnswerState::Skipped, String::new()),
         };
-        sql("UPDATE answers SET state = $1, text = $2 WHERE id = $3")
+        // Each has a pile of its own, and the same one in every database.
+        self.answered += 1;
+        let pile = pile::of(0, &format!("{NAME} {}", self.answered));
+        sql("UPDATE answers SET state = $1, text = $2, pile = $3 WHERE id = $4")
             .bind(state)
             .bind(text)
+            .bind(mark.is_some().then_some(pile.as_str()))
             .bind(answer_id)
             .run(self.transaction)
             .await?;
         let (Some(mark), Some(rubric_id)) = (mark, rubric_id) else { return Ok(()) };
-        let verdict = Verdict {
-            mark,
-            tags: Vec::new(),
-            comment: String::new(),
-            revision: 0,
-            rubric_version: 1,
-        };
-        let grade = NewGrade {
-            answer_id,
-            grader: "simulated grader",
-            account_id: None,
-            rubric,
-            rubric_id,
-            verdict: &verdict,
-        };
-        grading::insert(self.transaction, grade, self.engine.now()).await
+        let mut marks = vec![(Source::Person, "simulated grader A", mark.clone())];
+        if pile::is_marked_twice(&pile, self.study.double_percent) {
+            let second =
+                if self.random.below(100) < 25 { self.draw_mark(rubric, 70) } else { mark.clone() };
+            // A few disputes are left for the newcomer too.
+            if second != mark && self.random.below(100) < 75 {
+                marks.push((Source::Adjudication, "simulated adjudicator", mark));
+            }
+            marks.insert(1, (Source::Person, "simulated grader B", second));
+        }
+        for (source, grader, mark) in marks {
+            let grade = NewGrade {
+                answer_id,
+                pile: &pile,
+                source,
+                grader,
+                account_id: None,
+                rubric_id,
+                score: rubric.score(&mark)?,
+                axes: NewGrade::axes(rubric, &mark),
+                tags: &[],
+                comment: "",
+            };
+            grade.insert(self.transaction, self.engine.now()).await?;
+        }
+        Ok(())
     }
 
     fn draw_mark(&mut self, rubric: &Rubric, chance: u64) -> Mark {

@@ -49,6 +49,12 @@ impl From<quiz::Error> for Error {
     }
 }
 
+impl From<tables::Error> for Error {
+    fn from(error: tables::Error) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Internal(format!("A stored value could not be read or written: {error}"))

@@ -6,13 +6,17 @@ mod word;
 
 pub mod access;
 pub mod accounts;
+pub mod agreement;
 pub mod attempts;
 pub mod checking;
 mod db;
 pub mod demo;
 mod error;
 pub mod export;
+#[macro_use]
 pub mod grading;
+pub mod import;
+pub mod judging;
 pub mod results;
 pub mod runs;
 pub mod studies;
@@ -24,7 +28,7 @@ use std::sync::{Arc, Mutex};
 
 pub use db::Location;
 pub use error::{Error, Result};
-pub use {quiz, stats};
+pub use {quiz, stats, tables};
 
 /// The environment variables that provider keys and addresses are read from.
 pub type Environment = HashMap<String, String>;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::access::{Caller, Role, authorize, role_in};
 use crate::accounts::members;
 use crate::db::{Transaction, json, sql};
+use crate::error::ensure;
 use crate::{Engine, Error, Result};
 
 /// A study at its newest version.
@@ -16,6 +17,10 @@ pub struct Study {
     pub version: i64,
     pub is_open: bool,
     pub is_simulated: bool,
+    /// The share of answers that two people grade.
+    pub double_percent: i64,
+    /// Whether a model judge's grade is the final score where there is no other.
+    pub counts_judge: bool,
     pub definition: Arc<quiz::Study>,
 }
 
@@ -27,6 +32,13 @@ pub enum Change {
 }
 
 impl Study {
+    pub(crate) fn require_questions(&self) -> Result<()> {
+        ensure(
+            !self.definition.asks_nothing(),
+            "This study was made from a table, so it has no questions to put to anyone.",
+        )
+    }
+
     /// Everything in a simulated study says so, down to the names of its populations.
     pub(crate) fn population(&self, name: &str) -> String {
         if self.is_simulated && !name.starts_with("simulated ") {
@@ -125,6 +137,9 @@ pub async fn set_open(
     is_open: bool,
 ) -> Result<()> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
+    if is_open {
+        study.require_questions()?;
+    }
     sql("UPDATE studies SET is_open = $1 WHERE id = $2")
         .bind(is_open)
         .bind(study.id)
@@ -140,7 +155,7 @@ pub async fn source(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<
 
 pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
     let row =
-        sql("SELECT studies.id, is_open, is_simulated, study_versions.id AS version_id, number
+        sql("SELECT studies.id, is_open, is_simulated, double_percent, counts_judge, study_versions.id AS version_id, number
                    FROM studies JOIN study_versions ON study_id = studies.id
                    WHERE name = $1 ORDER BY study_versions.id DESC LIMIT 1")
         .bind(name)
@@ -155,6 +170,8 @@ pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
         version: row.get("number")?,
         is_open: row.get("is_open")?,
         is_simulated: row.get("is_simulated")?,
+        double_percent: row.get("double_percent")?,
+        counts_judge: row.get("counts_judge")?,
         definition: definition(engine, version_id).await?,
     })
 }
@@ -188,7 +205,7 @@ pub(crate) async fn insert(
 ) -> Result<Option<Study>> {
     let inserted = sql(
         "INSERT INTO studies (name, is_open, is_simulated, created_at) VALUES ($1, FALSE, $2, $3)
-                        ON CONFLICT (name) DO NOTHING RETURNING id",
+                        ON CONFLICT (name) DO NOTHING RETURNING id, double_percent",
     )
     .bind(&definition.name)
     .bind(is_simulated)
@@ -204,6 +221,8 @@ pub(crate) async fn insert(
         version: 1,
         is_open: false,
         is_simulated,
+        double_percent: row.get("double_percent")?,
+        counts_judge: false,
         definition: Arc::new(definition.clone()),
     }))
 }

@@ -7,6 +7,7 @@ mod encoding;
 mod form;
 mod generators;
 mod item;
+pub mod judge;
 mod network;
 mod random;
 mod rubric;

@@ -18,6 +18,18 @@ impl Score {
         (denominator > 0).then(|| Self(Rational64::new(numerator, denominator)))
     }
 
+    /// A spreadsheet's `0.666667` is ⅔. Any other number is kept to six decimals, so that scores
+    /// share their denominators and sums cannot overflow.
+    pub fn nearest(value: f64) -> Option<Self> {
+        let scaled = |denominator: i64| value * denominator as f64;
+        let fits = |&denominator: &i64| {
+            (scaled(denominator) - scaled(denominator).round()).abs() < 1e-6 * denominator as f64
+        };
+        let denominator = (1..=12).find(fits).unwrap_or(1_000_000);
+        Self::fraction(scaled(denominator).round() as i64, denominator)
+            .filter(|_| value.abs() < 1000.0)
+    }
+
     pub fn numerator(self) -> i64 {
         *self.0.numer()
     }
@@ -101,5 +113,16 @@ mod tests {
         for text in ["", "two", "1/0", "1/-2", "NaN", "1.-5", "99999999999"] {
             assert!(text.parse::<Score>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn rounded_thirds_become_exact_and_other_decimals_stay() {
+        let nearest = |value| Score::nearest(value).map(|score| score.to_string());
+        for (value, expected) in
+            [(0.666667, "2/3"), (4.0 / 3.0, "4/3"), (0.67, "67/100"), (-2.0, "-2")]
+        {
+            assert_eq!(nearest(value).unwrap(), expected);
+        }
+        assert_eq!([f64::NAN, f64::INFINITY, 1e9].map(nearest), [None, None, None]);
     }
 }

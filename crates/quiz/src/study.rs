@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Conditions, Error, Form, Result, Rubric, Score, ensure, template, validate};
+use crate::{Axis, Conditions, Error, Form, Result, Rubric, Score, ensure, template, validate};
 
 pub const STUDY_FILE_LIMIT: usize = 5 * 1024 * 1024;
 
@@ -150,6 +150,11 @@ impl Level {
     /// The level that pools every other.
     pub const ALL: &str = "all";
 
+    /// Sorts levels by number, each pool before its tracks, and `all` last.
+    pub fn order(id: &str) -> (bool, u64, &str) {
+        (id == Self::ALL, Self::pool_of(id).unwrap_or(id).parse().unwrap_or(u64::MAX), id)
+    }
+
     /// Tracks such as `4a` and `4b` are also reported together, as `4`.
     pub fn pool_of(id: &str) -> Option<&str> {
         id.strip_suffix(|track: char| track.is_ascii_lowercase())
@@ -216,6 +221,11 @@ impl Study {
             .ok_or_else(|| Error::new(format!("there is no question `{id}`")))
     }
 
+    /// A study that was made from a table holds answers, but has no questions to put to anyone.
+    pub fn asks_nothing(&self) -> bool {
+        self.questions.is_empty() && self.forms.is_empty()
+    }
+
     pub fn level(&self, id: &str) -> Option<&Level> {
         self.levels.iter().find(|level| level.id == id)
     }
@@ -223,6 +233,14 @@ impl Study {
     /// The lowest and highest score, which all of a study's rubrics share.
     pub fn score_range(&self) -> (Score, Score) {
         self.rubrics.values().next().map(Rubric::range).unwrap_or_default()
+    }
+
+    /// The axes of all its rubrics.
+    pub fn axes(&self) -> impl Iterator<Item = &Axis> {
+        self.rubrics.values().flat_map(|rubric| match rubric {
+            Rubric::Axes(axes) => axes.as_slice(),
+            Rubric::Scale(_) => &[],
+        })
     }
 
     pub fn population_question(&self) -> Option<&BackgroundQuestion> {

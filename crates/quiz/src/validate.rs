@@ -9,15 +9,15 @@ use crate::{
 };
 
 /// Conditions, background questions and axes become export columns beside these.
-const RESERVED_COLUMNS: &str = "answer answer_id certain ci_high ci_low comment difference excluded \
-    exclusion_reason failed family feedback finished form form_set grader kind level mean method n \
-    n_a n_b not_asked not_reached p p_holm paired population population_a population_b prompt \
-    provisional question respondent rubric_version same_questions score score_source self_rating \
-    simulated skipped source state study_version superseded tags time ungraded unit";
+const RESERVED_COLUMNS: &str = "alpha_interval alpha_ordinal answer answer_id certain ci_high ci_low \
+    comment difference exact excluded exclusion_reason failed family feedback finished form form_set \
+    grade_id grader judged kappa kind level mean method n n_a n_b not_asked not_reached note \
+    old_rubric p p_holm paired population population_a population_b prompt provisional question \
+    respondent rubric_version same_questions score score_source self_rating shared simulated skipped \
+    source state study_version superseded tags time ungraded unit";
 
 pub fn check(study: &Study) -> Result<()> {
     check_ids("study name", [&study.name])?;
-    check_ids("level", study.levels.iter().map(|level| &level.id))?;
     check_ids("question", study.questions.iter().map(|question| &question.id))?;
     check_ids("form", study.forms.iter().map(|form| &form.id))?;
     check_ids("tag", study.tags.iter().map(|tag| &tag.id))?;
@@ -54,7 +54,15 @@ fn check_columns<'a>(names: impl Iterator<Item = &'a String> + Clone) -> Result<
     Ok(())
 }
 
+/// Levels may come from someone's table, so their ids are free text.
 fn check_levels(study: &Study) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for Level { id, .. } in &study.levels {
+        ensure((1..=64).contains(&id.chars().count()) && !id.contains(char::is_control), || {
+            format!("the level `{id}` must be 1 to 64 characters, on one line")
+        })?;
+        ensure(seen.insert(id), || format!("the level `{id}` is defined twice"))?;
+    }
     let pools = study.levels.iter().filter_map(|level| Level::pool_of(&level.id));
     for pool in pools.chain([Level::ALL]) {
         ensure(study.level(pool).is_none(), || {
@@ -129,6 +137,9 @@ fn check_checker(study: &Study, item: &Item) -> Result<()> {
 }
 
 fn check_forms(study: &Study) -> Result<()> {
+    if study.asks_nothing() {
+        return Ok(());
+    }
     study
         .forms_matching(&study.default_forms, &Conditions::new())
         .map_err(|error| error.within("default_forms"))?;

@@ -2,6 +2,7 @@
 
 mod autograde;
 mod export;
+mod import;
 mod items;
 mod run;
 mod serve;
@@ -35,6 +36,7 @@ pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
             storage.with_engine(async |engine| run::run(engine, *options).await).await
         }
         Some(Command::Autograde) => autograde::grade_lines(),
+        Some(Command::Import(options)) => import::run(&storage, options).await,
         Some(Command::Export(options)) => export::write(&storage, options).await,
         Some(Command::Demo { respondents }) => {
             match storage

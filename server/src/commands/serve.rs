@@ -5,7 +5,7 @@ use anyhow::{Context, Result, anyhow};
 use app::web::{App, Site};
 use engine::access::Caller::Operator;
 use engine::accounts::invitations;
-use engine::{Engine, checking, runs, studies};
+use engine::{Engine, checking, judging, runs, studies};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use url::Url;
@@ -35,6 +35,7 @@ pub async fn serve(storage: &Storage, options: Serve) -> Result<()> {
             let background = [
                 tokio::spawn(runs::supervise(engine.clone())),
                 tokio::spawn(checking::supervise(engine.clone())),
+                tokio::spawn(judging::supervise(engine.clone())),
                 tokio::spawn(probe_sandbox(engine.clone())),
             ];
             let router = http::router(App { engine: engine.clone(), site: Arc::new(site) });

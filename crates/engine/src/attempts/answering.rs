@@ -4,6 +4,7 @@ use quiz::{Figure, Input, Item};
 
 use super::{AnswerState, Attempt, Edit, Saved, Stage, places, store};
 use crate::db::{Row, Transaction, sql};
+use crate::grading::pile;
 use crate::time::{MINUTE, Millis};
 use crate::{Engine, Error, Result};
 
@@ -60,7 +61,7 @@ pub async fn save_answer(
 ) -> Result<()> {
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = sql("SELECT answers.id, state, text, page, edit, check_due_at, checker
+    let row = sql("SELECT answers.id, item_id, state, text, page, edit, check_due_at, checker
          FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 AND position = $2")
     .bind(attempt.id)
     .bind(position)
@@ -78,14 +79,16 @@ pub async fn save_answer(
         _ => AnswerState::Skipped,
     };
     let is_changed = after.text != before.text;
-    let needs_check = state == AnswerState::Answered
-        && !attempt.is_preview
+    let item_id = row.get("item_id")?;
+    let pile = (state == AnswerState::Answered && !attempt.is_preview)
+        .then(|| pile::of(item_id, &after.text));
+    let needs_check = pile.is_some()
         && row.get::<Option<String>>("checker")?.is_some()
         && (is_changed || row.get::<Option<i64>>("check_due_at")?.is_some());
     let check_due_at =
         needs_check.then(|| engine.now() + if next == Move::Stay { STILL_TYPING } else { 0 });
     sql("UPDATE answers SET state = $1, text = $2, page = $3, edit = $4, revision = revision + $5, saved_at = $6,
-                            check_due_at = $8
+                            check_due_at = $8, pile = $9
          WHERE id = $7")
     .bind(state)
     .bind(&after.text)
@@ -95,6 +98,7 @@ pub async fn save_answer(
     .bind(engine.now())
     .bind(row.get::<i64>("id")?)
     .bind(check_due_at)
+    .bind(pile.as_deref())
     .run(&mut transaction)
     .await?;
     match next {

@@ -78,6 +78,7 @@ async fn insert_once(engine: &Engine, study: &Study, token: &str, is_preview: bo
         token::is_well_formed(token),
         "The consent form arrived incomplete. Reload the page and try again.",
     )?;
+    study.require_questions()?;
     let token_hash = token::hash(token);
     let mut transaction = engine.db.begin().await?;
     transaction.lock(&token_hash).await?;

@@ -2,7 +2,7 @@
 
 use quiz::{Form, Item};
 
-use super::{RespondentKind, Stage};
+use super::{AnswerState, RespondentKind, Stage};
 use crate::db::{Transaction, json, sql};
 use crate::time::Millis;
 use crate::{Result, token};
@@ -19,6 +19,7 @@ pub struct NewAttempt<'a> {
 pub enum Origin<'a> {
     Person { token: &'a str, is_preview: bool },
     Session { run_id: i64, index: u64 },
+    Imported { label: &'a str },
 }
 
 pub async fn insert(
@@ -33,13 +34,19 @@ pub async fn insert(
         Origin::Session { run_id, index } => {
             (RespondentKind::Model, None, false, Some(run_id), Some(index as i64))
         }
+        Origin::Imported { .. } => (RespondentKind::Imported, None, false, None, None),
+    };
+    let (label, stage) = match new.origin {
+        Origin::Imported { label } => (Some(label), Stage::Finished),
+        _ => (None, Stage::Background),
     };
     let respondent = sql(
-        "INSERT INTO respondents (study_id, kind, population) VALUES ($1, $2, $3) RETURNING id",
+        "INSERT INTO respondents (study_id, kind, population, label) VALUES ($1, $2, $3, $4) RETURNING id",
     )
     .bind(new.study_id)
     .bind(kind)
     .bind(new.population)
+    .bind(label)
     .one(&mut *transaction)
     .await?;
     sql("INSERT INTO attempts (respondent_id, study_id, study_version_id, token_hash, is_preview,
@@ -53,21 +60,28 @@ pub async fn insert(
     .bind(run_id)
     .bind(index)
     .bind(new.seed as i64)
-    .bind(Stage::Background)
+    .bind(stage)
     .bind(now)
     .one(transaction)
     .await?
     .get("id")
 }
 
-/// Stores the form's items with an empty answer for each, whose ids it returns.
+/// An answer that has no text yet.
+#[derive(Clone, Copy)]
+pub struct Blank {
+    pub answer_id: i64,
+    pub item_id: i64,
+}
+
+/// Stores the form's items with an empty answer for each.
 pub async fn hand_out(
     transaction: &mut Transaction,
     study_id: i64,
     attempt_id: i64,
     form: &Form,
     items: &[Item],
-) -> Result<Vec<i64>> {
+) -> Result<Vec<Blank>> {
     sql("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4")
         .bind(&form.set)
         .bind(&form.id)
@@ -75,21 +89,46 @@ pub async fn hand_out(
         .bind(attempt_id)
         .run(transaction)
         .await?;
-    let mut answer_ids = Vec::new();
+    let mut blanks = Vec::new();
     for (position, item) in (1_i64..).zip(items) {
         let item_id = item_id(transaction, study_id, item).await?;
-        let answer =
-            sql("INSERT INTO answers (attempt_id, position, item_id, blind_id, state, text)
-                          VALUES ($1, $2, $3, $4, 'not_reached', '') RETURNING id")
-            .bind(attempt_id)
-            .bind(position)
-            .bind(item_id)
-            .bind(token::random_id())
-            .one(&mut *transaction)
-            .await?;
-        answer_ids.push(answer.get("id")?);
+        let answer = NewAnswer {
+            attempt_id,
+            position,
+            item_id,
+            state: AnswerState::NotReached,
+            text: "",
+            pile: None,
+        };
+        blanks.push(Blank { answer_id: answer.insert(transaction).await?, item_id });
     }
-    Ok(answer_ids)
+    Ok(blanks)
+}
+
+pub struct NewAnswer<'a> {
+    pub attempt_id: i64,
+    pub position: i64,
+    pub item_id: i64,
+    pub state: AnswerState,
+    pub text: &'a str,
+    pub pile: Option<&'a str>,
+}
+
+impl NewAnswer<'_> {
+    pub async fn insert(self, transaction: &mut Transaction) -> Result<i64> {
+        sql("INSERT INTO answers (attempt_id, position, item_id, study_id, level, question, blind_id, state, text, pile)
+             SELECT $1, $2, id, study_id, level, question, $4, $5, $6, $7 FROM items WHERE id = $3 RETURNING id")
+        .bind(self.attempt_id)
+        .bind(self.position)
+        .bind(self.item_id)
+        .bind(token::random_id())
+        .bind(self.state)
+        .bind(self.text)
+        .bind(self.pile)
+        .one(transaction)
+        .await?
+        .get("id")
+    }
 }
 
 pub async fn set_stage(
@@ -123,7 +162,7 @@ pub async fn set_background(
     .map(drop)
 }
 
-async fn item_id(transaction: &mut Transaction, study_id: i64, item: &Item) -> Result<i64> {
+pub async fn item_id(transaction: &mut Transaction, study_id: i64, item: &Item) -> Result<i64> {
     let content = json(item)?;
     let content_hash = token::hash(&content);
     let stored = || {

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use quiz::checkers::Verdict;
-use quiz::{Item, Score};
+use quiz::Item;
 
 use super::{AnswerState, RespondentKind, Stage};
 use crate::access::{Caller, Role, authorize};
 use crate::db::{Row, sql};
-use crate::grading::{self, Grade, Source};
+use crate::grading::{self, FinalScore, Grade, Ledger};
 use crate::time::Millis;
 use crate::{Engine, Error, Result, studies};
 
@@ -17,6 +16,8 @@ pub const PAGE_SIZE: i64 = 20;
 pub struct Summary {
     pub id: i64,
     pub respondent: i64,
+    /// What an imported table called them.
+    pub label: Option<String>,
     pub kind: RespondentKind,
     pub population: Option<String>,
     pub form: Option<String>,
@@ -41,8 +42,9 @@ pub struct Turn {
     pub state: AnswerState,
     pub text: String,
     pub blind_id: i64,
-    pub score: Option<(Score, Source)>,
-    pub check: Option<Verdict>,
+    pub score: Option<FinalScore>,
+    /// Every grade of the present text, with whether it still counts.
+    pub history: Vec<(Grade, bool)>,
     /// The newest model call beneath the answer.
     pub sample: Option<Sample>,
 }
@@ -82,7 +84,7 @@ pub async fn list(
     before: Option<i64>,
 ) -> Result<Vec<Summary>> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let rows = sql("SELECT attempts.id, respondent_id, kind, population, form, stage, started_at,
+    let rows = sql("SELECT attempts.id, respondent_id, label, kind, population, form, stage, started_at,
                            (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id
                             AND state IN ('answered', 'truncated', 'refused')) AS answered
                     FROM attempts JOIN respondents ON respondents.id = respondent_id
@@ -104,7 +106,7 @@ pub async fn read(
     attempt_id: i64,
 ) -> Result<Transcript> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let row = sql("SELECT attempts.id, respondent_id, kind, population, form, stage, started_at, run_id, number,
+    let row = sql("SELECT attempts.id, respondent_id, label, kind, population, form, stage, started_at, run_id, number,
                           study_version_id, conditions, background, self_ratings, feedback
                    FROM attempts JOIN respondents ON respondents.id = respondent_id
                    JOIN study_versions ON study_versions.id = study_version_id
@@ -114,7 +116,7 @@ pub async fn read(
     .optional(&engine.db)
     .await?
     .ok_or_else(|| Error::NotFound("This study has no such attempt.".into()))?;
-    let turns = turns(engine, attempt_id).await?;
+    let turns = turns(engine, attempt_id, study.counts_judge).await?;
     let run_id: Option<i64> = row.get("run_id")?;
     let system_prompt = match run_id {
         Some(_) => studies::definition(engine, row.get("study_version_id")?)
@@ -137,8 +139,8 @@ pub async fn read(
     })
 }
 
-async fn turns(engine: &Engine, attempt_id: i64) -> Result<Vec<Turn>> {
-    let rows = sql("SELECT answers.id, blind_id, content, state, answers.text, returned_model, reasoning, input_tokens,
+async fn turns(engine: &Engine, attempt_id: i64, counts_judge: bool) -> Result<Vec<Turn>> {
+    let rows = sql("SELECT answers.id, blind_id, pile, content, state, answers.text, returned_model, reasoning, input_tokens,
                            output_tokens, duration_ms, error
                     FROM answers JOIN items ON items.id = item_id
                     LEFT JOIN samples ON samples.id = (SELECT MAX(id) FROM samples WHERE answer_id = answers.id)
@@ -148,20 +150,16 @@ async fn turns(engine: &Engine, attempt_id: i64) -> Result<Vec<Turn>> {
     .await?;
     let mut turns = Vec::new();
     for row in rows {
-        let grades = sql("SELECT grades.* FROM grades JOIN answers ON answers.id = answer_id
-                          WHERE answer_id = $1 AND answer_revision = revision ORDER BY grades.id")
-        .bind(row.get::<i64>("id")?)
-        .all(&engine.db)
-        .await?;
-        let check = grading::latest_check(row.get("id")?).optional(&engine.db).await?;
-        let grades = grades.iter().map(Grade::from_row).collect::<Result<Vec<_>>>()?;
+        let (id, pile) = (row.get("id")?, row.get::<Option<String>>("pile")?);
+        let ledger = Ledger::from_rows(Ledger::around(id, pile.as_deref()).all(&engine.db).await?)?;
+        let grades = ledger.of_answer(id, pile.as_deref());
         turns.push(Turn {
             item: row.json("content")?,
             state: row.word("state")?,
             text: row.get("text")?,
             blind_id: row.get("blind_id")?,
-            score: grading::final_score(&grades),
-            check: check.as_ref().map(Grade::verdict_from_row).transpose()?,
+            score: grading::final_score(&grades, counts_judge),
+            history: grading::history(&grades),
             sample: sample(&row)?,
         });
     }
@@ -184,6 +182,7 @@ fn summary(row: &Row, answered: i64) -> Result<Summary> {
     Ok(Summary {
         id: row.get("id")?,
         respondent: row.get("respondent_id")?,
+        label: row.get("label")?,
         kind: row.word("kind")?,
         population: row.get("population")?,
         form: row.get("form")?,

@@ -1,13 +1,13 @@
 //! A sample of the settled answers still goes to people, so that the checkers can be trusted for a reason.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use quiz::{Random, Score};
 use stats::Estimate;
 
 use crate::access::{Caller, Role, authorize};
-use crate::db::{Row, Transaction, sql};
-use crate::grading::{Grade, Source, final_score, settled_score};
+use crate::db::{Transaction, sql};
+use crate::grading::{Ledger, Source, final_score, independent, settled_score};
 use crate::{Engine, Result};
 
 #[derive(Debug, Default)]
@@ -21,6 +21,7 @@ pub struct Audit {
 pub struct PopulationAudit {
     pub checked: usize,
     pub settled: usize,
+    /// Identical answers count once, here and below.
     pub sampled: usize,
     /// Those of the sample that a person has graded.
     pub graded: usize,
@@ -46,46 +47,43 @@ impl PopulationAudit {
 
 pub async fn audit(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Audit> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let rows = sql("SELECT answer_id, attempt_id, question, COALESCE(population, '') AS population,
-                           COALESCE(is_audited, FALSE) AS is_audited,
-                           source, grader, score_numerator, score_denominator, is_certain
-                    FROM grades JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
-                    JOIN attempts ON attempts.id = attempt_id JOIN respondents ON respondents.id = respondent_id
-                    WHERE items.study_id = $1 AND checker IS NOT NULL AND answer_revision = revision ORDER BY grades.id")
+    let mut snapshot = engine.db.snapshot().await?;
+    let ledger = Ledger::of_study(&mut snapshot, study.id).await?;
+    let rows = sql("SELECT answers.id, pile, attempt_id, question, COALESCE(population, '') AS population,
+                           COALESCE(is_audited, FALSE) AS is_audited
+                    FROM answers JOIN attempts ON attempts.id = attempt_id JOIN respondents ON respondents.id = respondent_id
+                    WHERE answers.study_id = $1 AND pile IS NOT NULL ORDER BY answers.id")
     .bind(study.id)
-    .all(&engine.db)
+    .all(&mut snapshot)
     .await?;
-    let mut answers = BTreeMap::<i64, (&Row, Vec<Grade>)>::new();
-    for row in &rows {
-        answers
-            .entry(row.get("answer_id")?)
-            .or_insert((row, Vec::new()))
-            .1
-            .push(Grade::from_row(row)?);
-    }
     let mut audit = Audit::default();
-    for (row, grades) in answers
-        .values()
-        .filter(|(_, grades)| grades.iter().any(|grade| grade.source == Source::Checker))
-    {
-        let counts = audit.populations.entry(row.get("population")?).or_default();
-        counts.checked += 1;
-        let Some(checker) = settled_score(grades) else { continue };
-        let people = final_score(grades)
-            .filter(|(_, source)| *source != Source::Checker)
-            .map(|(score, _)| score);
-        counts.settled += 1;
-        if row.get("is_audited")? {
-            counts.sampled += 1;
-            counts.graded += usize::from(people.is_some());
-            counts.agreed += usize::from(people == Some(checker));
+    let (mut sampled, mut disagreed) = (HashSet::new(), HashSet::new());
+    for row in rows {
+        let (population, pile): (String, String) = (row.get("population")?, row.get("pile")?);
+        let grades = ledger.of_answer(row.get("id")?, Some(&pile));
+        if grades.iter().all(|grade| grade.source != Source::Checker) {
+            continue;
         }
-        if let Some(people) = people.filter(|people| *people != checker) {
+        let counts = audit.populations.entry(population.clone()).or_default();
+        counts.checked += 1;
+        let Some(checker) = settled_score(&grades) else { continue };
+        counts.settled += 1;
+        // One reading of identical answers is one piece of evidence.
+        if row.get("is_audited")? && sampled.insert((population, pile.clone())) {
+            let unaided: Vec<Score> =
+                independent(&grades).iter().filter_map(|grade| grade.score).collect();
+            counts.sampled += 1;
+            counts.graded += usize::from(!unaided.is_empty());
+            counts.agreed += usize::from(Score::mean(&unaided) == Some(checker));
+        }
+        if let Some(people) = final_score(&grades, false).filter(|people| people.score != checker)
+            && disagreed.insert(pile)
+        {
             audit.disagreements.push(Disagreement {
                 attempt_id: row.get("attempt_id")?,
                 question: row.get("question")?,
                 checker,
-                people,
+                people: people.score,
             });
         }
     }

@@ -35,7 +35,7 @@ pub async fn finish_study(engine: &Engine, caller: Caller<'_>, study: &str) -> R
         check_due(engine).await?;
         let waiting =
             sql("SELECT answers.id FROM answers JOIN attempts ON attempts.id = attempt_id
-                           WHERE check_due_at IS NOT NULL AND study_id = $1 AND saved_at <= $2
+                           WHERE check_due_at IS NOT NULL AND answers.study_id = $1 AND saved_at <= $2
                              AND (run_id IS NOT NULL OR stage = 'finished') LIMIT 1");
         if waiting.bind(study.id).bind(began).optional(&engine.db).await?.is_none() {
             return Ok(());
@@ -48,9 +48,8 @@ pub async fn finish_study(engine: &Engine, caller: Caller<'_>, study: &str) -> R
 pub async fn check_again(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<u64> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     sql("UPDATE answers SET check_due_at = $1
-         WHERE state IN ('answered', 'truncated', 'refused')
-           AND item_id IN (SELECT id FROM items WHERE study_id = $2 AND checker IS NOT NULL)
-           AND attempt_id IN (SELECT id FROM attempts WHERE study_id = $2 AND NOT is_preview)")
+         WHERE study_id = $2 AND pile IS NOT NULL
+           AND item_id IN (SELECT id FROM items WHERE study_id = $2 AND checker IS NOT NULL)")
     .bind(engine.now())
     .bind(study.id)
     .commit(&engine.db)

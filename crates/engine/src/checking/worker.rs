@@ -136,9 +136,9 @@ async fn record(
     let grader =
         format!("{} v{}", job.item.checker.as_deref().unwrap_or_default(), checkers::VERSION);
     let latest = latest_check(job.answer_id).optional(&mut *transaction).await?;
-    if let Some(row) = latest
-        && row.get::<String>("grader")? == grader
-        && Grade::verdict_from_row(&row)? == *verdict
+    if let Some(check) = latest.as_ref().map(Grade::from_row).transpose()?
+        && check.grader == grader
+        && check.verdict() == *verdict
     {
         return Ok(());
     }

@@ -1,17 +1,16 @@
-//! Tables with a row for each answer, grade or respondent.
+//! Tables with a row for each answer or respondent.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
-use quiz::{Item, Rubric, Score};
+use quiz::Item;
+use serde_json::Value;
 
-use super::{Table, column};
+use super::{Table, column, with_retired};
 use crate::Result;
 use crate::attempts::Stage;
 use crate::db::{Row, Transaction, sql};
-use crate::grading::{Grade, Source};
 use crate::results::records::{self, AnswerRecord, AttemptRecord};
 use crate::studies::Study;
-use crate::time::{self, Millis};
 
 type AnswerRow<'a> = (&'a AttemptRecord, &'a AnswerRecord);
 
@@ -22,14 +21,12 @@ pub async fn answers(snapshot: &mut Transaction, study: &Study) -> Result<Table>
         .all(&mut *snapshot)
         .await?;
     let prompts = by_id(items, |row| Ok(row.json::<Item>("content")?.text()))?;
-    let texts = sql(
-        "SELECT answers.id, text FROM answers JOIN items ON items.id = item_id WHERE study_id = $1",
-    );
+    let texts = sql("SELECT id, text FROM answers WHERE study_id = $1");
     let texts = by_id(texts.bind(study.id).all(snapshot).await?, |row| row.get::<String>("text"))?;
 
     let mut columns = vec![
         column("answer_id", |(_, answer): &AnswerRow| answer.id),
-        column("respondent", |(attempt, _): &AnswerRow| attempt.respondent),
+        column("respondent", |(attempt, _): &AnswerRow| respondent_name(attempt)),
         column("population", |(attempt, _): &AnswerRow| attempt.population.clone()),
         column("study_version", |(attempt, _): &AnswerRow| attempt.study_version),
         column("form", |(attempt, _): &AnswerRow| attempt.form.clone()),
@@ -49,6 +46,7 @@ pub async fn answers(snapshot: &mut Transaction, study: &Study) -> Result<Table>
         column("score_source", |(_, answer): &AnswerRow| answer.score.map(|(_, source)| source)),
         column("excluded", |(attempt, _): &AnswerRow| attempt.excluded_by.is_some()),
         column("form_set", |(attempt, _): &AnswerRow| attempt.form_set.clone()),
+        column("old_rubric", |(_, answer): &AnswerRow| answer.is_old_rubric),
     ]);
     let rows = attempts
         .iter()
@@ -72,7 +70,7 @@ pub async fn respondents(snapshot: &mut Transaction, study: &Study) -> Result<Ta
     })?;
 
     let mut columns = vec![
-        column("respondent", |(attempt, _): &RespondentRow| attempt.respondent),
+        column("respondent", |(attempt, _): &RespondentRow| respondent_name(attempt)),
         column("population", |(attempt, _): &RespondentRow| attempt.population.clone()),
     ];
     let asked = study.definition.background.iter().map(|question| &question.id);
@@ -104,67 +102,8 @@ pub async fn respondents(snapshot: &mut Transaction, study: &Study) -> Result<Ta
     ))
 }
 
-struct GradeRow {
-    answer_id: i64,
-    grade: Grade,
-    axes: BTreeMap<String, bool>,
-    tags: Vec<String>,
-    comment: String,
-    rubric_version: i64,
-    time: Millis,
-    is_superseded: bool,
-}
-
-pub async fn grades(snapshot: &mut Transaction, study: &Study) -> Result<Table> {
-    let rows = sql("SELECT grades.*, version, answer_revision <> revision OR EXISTS (
-                               SELECT 1 FROM grades AS later WHERE later.answer_id = grades.answer_id AND later.id > grades.id
-                               AND later.source = grades.source
-                               AND (later.grader = grades.grader OR later.source = 'checker')) AS is_superseded
-                    FROM grades JOIN rubrics ON rubrics.id = rubric_id JOIN answers ON answers.id = answer_id
-                    WHERE study_id = $1 ORDER BY grades.id")
-    .bind(study.id)
-    .all(snapshot)
-    .await?;
-    let read = |row: &Row| {
-        Ok(GradeRow {
-            answer_id: row.get("answer_id")?,
-            grade: Grade::from_row(row)?,
-            axes: row.json("axes")?,
-            tags: row.json("tags")?,
-            comment: row.get("comment")?,
-            rubric_version: row.get("version")?,
-            time: row.get("created_at")?,
-            is_superseded: row.get("is_superseded")?,
-        })
-    };
-    let grades = rows.iter().map(read).collect::<Result<Vec<_>>>()?;
-
-    let mut columns = vec![
-        column("answer_id", |row: &&GradeRow| row.answer_id),
-        column("grader", |row: &&GradeRow| row.grade.grader.clone()),
-        column("source", |row: &&GradeRow| row.grade.source.word()),
-        column("score", |row: &&GradeRow| row.grade.score.map(Score::to_f64)),
-    ];
-    let axes = study.definition.rubrics.values().flat_map(|rubric| match rubric {
-        Rubric::Axes(axes) => axes.as_slice(),
-        Rubric::Scale(_) => &[],
-    });
-    for name in
-        with_retired(axes.map(|axis| &axis.id), grades.iter().flat_map(|row| row.axes.keys()))
-    {
-        columns.push(column(name, move |row: &&GradeRow| row.axes.get(name).copied()));
-    }
-    columns.extend([
-        column("tags", |row: &&GradeRow| row.tags.join(" ")),
-        column("comment", |row: &&GradeRow| row.comment.clone()),
-        column("rubric_version", |row: &&GradeRow| row.rubric_version),
-        column("time", |row: &&GradeRow| time::iso_8601(row.time)),
-        column("superseded", |row: &&GradeRow| row.is_superseded),
-        column("certain", |row: &&GradeRow| {
-            (row.grade.source == Source::Checker).then_some(row.grade.is_certain)
-        }),
-    ]);
-    Ok(Table::new(&columns, &grades))
+fn respondent_name(attempt: &AttemptRecord) -> Value {
+    attempt.label.clone().map_or(attempt.respondent.into(), Value::from)
 }
 
 fn by_id<T>(rows: Vec<Row>, read: impl Fn(&Row) -> Result<T>) -> Result<HashMap<i64, T>> {
@@ -176,13 +115,4 @@ fn condition_names<'a>(study: &'a Study, attempts: &'a [AttemptRecord]) -> Vec<&
         study.definition.conditions.keys(),
         attempts.iter().flat_map(|attempt| attempt.conditions.keys()),
     )
-}
-
-/// The present version's names, then any that only earlier versions used, so that no data is hidden.
-fn with_retired<'a>(
-    present: impl Iterator<Item = &'a String>,
-    used: impl Iterator<Item = &'a String>,
-) -> Vec<&'a String> {
-    let mut seen = BTreeSet::new();
-    present.chain(used.collect::<BTreeSet<_>>()).filter(|name| seen.insert(*name)).collect()
 }

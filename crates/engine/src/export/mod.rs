@@ -1,8 +1,12 @@
 //! The tables that leave Grasp. Their columns are a fixed interface: add to the end only.
 
+mod agreement;
 mod format;
+mod grades;
 mod long;
 mod summary;
+
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -16,6 +20,8 @@ words! {
         Answers = "answers",
         Grades = "grades",
         Respondents = "respondents",
+        Agreement = "agreement",
+        Graders = "graders",
     }
 }
 
@@ -32,16 +38,19 @@ struct Table {
 }
 
 /// A name beside its value, so that a header and its content cannot drift apart.
-type Column<'a, T> = (&'a str, Box<dyn Fn(&T) -> Value + 'a>);
+type Column<'a, T> = (String, Box<dyn Fn(&T) -> Value + 'a>);
 
-fn column<'a, T, V: Into<Value>>(name: &'a str, value: impl Fn(&T) -> V + 'a) -> Column<'a, T> {
-    (name, Box::new(move |row| value(row).into()))
+fn column<'a, T, V: Into<Value>>(
+    name: impl Into<String>,
+    value: impl Fn(&T) -> V + 'a,
+) -> Column<'a, T> {
+    (name.into(), Box::new(move |row| value(row).into()))
 }
 
 impl Table {
     fn new<T>(columns: &[Column<'_, T>], rows: impl IntoIterator<Item = T>) -> Self {
         Self {
-            columns: columns.iter().map(|(name, _)| (*name).to_owned()).collect(),
+            columns: columns.iter().map(|(name, _)| name.clone()).collect(),
             rows: rows
                 .into_iter()
                 .map(|row| columns.iter().map(|(_, value)| value(&row)).collect())
@@ -70,7 +79,14 @@ pub async fn export(
             summary::comparisons(&results.by, results::compare(&results.cells).await?)
         }
         TableName::Answers => long::answers(&mut engine.db.snapshot().await?, &study).await?,
-        TableName::Grades => long::grades(&mut engine.db.snapshot().await?, &study).await?,
+        TableName::Grades => grades::grades(&mut engine.db.snapshot().await?, &study).await?,
+        TableName::Agreement => agreement::agreement(
+            &study,
+            &crate::agreement::agreement(engine, caller, &study.name, by).await?,
+        ),
+        TableName::Graders => agreement::graders(
+            &crate::agreement::agreement(engine, caller, &study.name, &[]).await?,
+        ),
         TableName::Respondents => {
             long::respondents(&mut engine.db.snapshot().await?, &study).await?
         }
@@ -79,4 +95,13 @@ pub async fn export(
         Format::Csv => format::csv(&table),
         Format::Json => format::json(&table),
     }
+}
+
+/// The present version's names, then any that only earlier versions used, so that no data is hidden.
+fn with_retired<'a>(
+    present: impl Iterator<Item = &'a String>,
+    used: impl Iterator<Item = &'a String>,
+) -> Vec<&'a String> {
+    let mut seen = BTreeSet::new();
+    present.chain(used.collect::<BTreeSet<_>>()).filter(|name| seen.insert(*name)).collect()
 }

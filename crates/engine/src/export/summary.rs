@@ -19,6 +19,8 @@ pub fn levels(results: &Results) -> Table {
         column("failed", |cell: &&Cell| cell.left_out.failed),
         column("not_reached", |cell: &&Cell| cell.left_out.not_reached),
         column("not_asked", |cell: &&Cell| cell.left_out.not_asked),
+        column("judged", |cell: &&Cell| cell.judged),
+        column("old_rubric", |cell: &&Cell| cell.old_rubric),
     ];
     for (index, name) in results.by.iter().enumerate() {
         columns.push(column(name, move |cell: &&Cell| cell.split[index].clone()));
@@ -43,6 +45,7 @@ pub fn comparisons(by: &[String], rows: Vec<Comparison>) -> Table {
         column("provisional", |row: &Comparison| row.is_provisional),
         column("method", |_| INTERVAL_METHOD),
         column("same_questions", |row: &Comparison| row.same_questions),
+        column("judged", |row: &Comparison| row.judged),
     ];
     for (index, name) in by.iter().enumerate() {
         columns.push(column(name, move |row: &Comparison| row.split[index].clone()));

@@ -1,110 +1,144 @@
-use std::collections::BTreeMap;
+//! The one rule that turns an answer's grades into its score. Grades come oldest first.
 
 use quiz::Score;
-use quiz::checkers::Verdict;
 
-use crate::Result;
-use crate::db::{Query, Row, sql};
+use super::{Grade, Source};
 
-words! {
-    Source {
-        Person = "person",
-        Adjudication = "adjudication",
-        Checker = "checker",
-        Judge = "judge",
-    }
-}
-
-pub struct Grade {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct FinalScore {
+    pub score: Score,
     pub source: Source,
-    pub grader: String,
-    /// Missing only where a checker could not tell.
-    pub score: Option<Score>,
-    pub is_certain: bool,
+    /// It rests on a grade that was given under an earlier rubric.
+    pub is_old_rubric: bool,
 }
 
-impl Grade {
-    pub fn from_row(row: &Row) -> Result<Self> {
-        let terms = row.get::<Option<i64>>("score_numerator")?.zip(row.get("score_denominator")?);
-        Ok(Self {
-            source: row.word("source")?,
-            grader: row.get("grader")?,
-            score: terms
-                .and_then(|(numerator, denominator)| Score::fraction(numerator, denominator)),
-            is_certain: row.get("is_certain")?,
-        })
-    }
-
-    pub fn verdict_from_row(row: &Row) -> Result<Verdict> {
-        let Self { score, is_certain, .. } = Self::from_row(row)?;
-        Ok(Verdict { score, is_certain, reason: row.get("comment")? })
-    }
+/// An adjudication; else the mean of people's latest grades; else a certain checker's; else a
+/// judge's, if the study counts those.
+pub fn final_score(grades: &[&Grade], counts_judge: bool) -> Option<FinalScore> {
+    let counting = counting(grades);
+    let from = |source| counting.iter().copied().filter(move |grade| grade.source == source);
+    let deciding: [Vec<&Grade>; 4] = [
+        from(Source::Adjudication).next_back().into_iter().collect(),
+        from(Source::Person).collect(),
+        from(Source::Checker).filter(|check| check.is_certain).collect(),
+        from(Source::Judge).next_back().filter(|_| counts_judge).into_iter().collect(),
+    ];
+    let grades = deciding.into_iter().find(|grades| !grades.is_empty())?;
+    Some(FinalScore {
+        score: Score::mean(&grades.iter().filter_map(|grade| grade.score).collect::<Vec<_>>())?,
+        source: grades[0].source,
+        is_old_rubric: grades
+            .iter()
+            .any(|grade| grade.is_old_rubric && grade.source != Source::Checker),
+    })
 }
 
-/// An adjudication; else the mean of each person's latest grade; else a certain checker's.
-/// `grades` are those of the answer's present text, oldest first.
-pub fn final_score(grades: &[Grade]) -> Option<(Score, Source)> {
-    let from = |source| grades.iter().filter(move |grade| grade.source == source);
-    if let Some(score) = from(Source::Adjudication).next_back().and_then(|grade| grade.score) {
-        return Some((score, Source::Adjudication));
-    }
-    let latest: BTreeMap<&str, Option<Score>> =
-        from(Source::Person).map(|grade| (grade.grader.as_str(), grade.score)).collect();
-    if let Some(mean) = Score::mean(&latest.into_values().flatten().collect::<Vec<_>>()) {
-        return Some((mean, Source::Person));
-    }
-    settled_score(grades).map(|score| (score, Source::Checker))
+/// The grades that nothing has replaced. Each grader's latest replaces their earlier ones, the
+/// newest check replaces all checks, and redoing an answer replaces the grades that were queued again.
+pub fn counting<'a>(grades: &[&'a Grade]) -> Vec<&'a Grade> {
+    let live = || grades.iter().copied().filter(|grade| !grade.is_taken_back);
+    let is_redone = live().any(|grade| grade.is_by_person() && !grade.is_requeued);
+    let replaces = |later: &Grade, grade: &Grade| {
+        later.id > grade.id
+            && later.source == grade.source
+            && (later.grader == grade.grader || grade.source == Source::Checker)
+    };
+    live()
+        .filter(|grade| !(is_redone && grade.is_by_person() && grade.is_requeued))
+        .filter(|grade| !live().any(|later| replaces(later, grade)))
+        .collect()
+}
+
+/// Every grade in the order given, with whether it still counts.
+pub fn history(grades: &[&Grade]) -> Vec<(Grade, bool)> {
+    let counting = counting(grades);
+    let entry = |&grade: &&Grade| (grade.clone(), counting.iter().any(|kept| kept.id == grade.id));
+    let mut history: Vec<_> = grades.iter().map(entry).collect();
+    history.sort_by_key(|(grade, _)| grade.id);
+    history
+}
+
+/// One grade from each person who graded without seeing anyone else's.
+pub fn independent<'a>(grades: &[&'a Grade]) -> Vec<&'a Grade> {
+    counting(grades).into_iter().filter(|grade| grade.source == Source::Person).collect()
 }
 
 /// The newest check's score, if it is certain. A later doubt takes back an earlier certainty.
-pub fn settled_score(grades: &[Grade]) -> Option<Score> {
-    grades
-        .iter()
-        .rfind(|grade| grade.source == Source::Checker)
-        .filter(|grade| grade.is_certain)?
+pub fn settled_score(grades: &[&Grade]) -> Option<Score> {
+    counting(grades)
+        .into_iter()
+        .find(|grade| grade.source == Source::Checker && grade.is_certain)?
         .score
-}
-
-/// The newest check of the answer's present text.
-pub fn latest_check(answer_id: i64) -> Query {
-    sql("SELECT grades.* FROM grades JOIN answers ON answers.id = answer_id
-         WHERE answer_id = $1 AND answer_revision = revision AND source = 'checker' ORDER BY grades.id DESC LIMIT 1")
-    .bind(answer_id)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Source::{Adjudication, Checker, Judge, Person};
     use super::*;
 
-    fn decide(grades: &[(Source, &str, i64, bool)]) -> Option<(String, Source)> {
-        let grade = |&(source, grader, score, is_certain): &(Source, &str, i64, bool)| Grade {
-            source,
-            grader: grader.into(),
-            score: Some(score.into()),
-            is_certain,
+    /// Each grade is `source grader score`, then any of `certain`, `old`, `requeued` and `undone`.
+    fn decide(grades: &[&str], counts_judge: bool) -> String {
+        let read = |(id, words): (i64, &&str)| {
+            let words: Vec<&str> = words.split(' ').collect();
+            Grade {
+                id,
+                answer_id: 1,
+                pile: None,
+                source: words[0].parse().unwrap(),
+                grader: words[1].into(),
+                score: words[2].parse().ok(),
+                is_certain: words.contains(&"certain"),
+                axes: Default::default(),
+                tags: vec![],
+                comment: String::new(),
+                rubric_version: 1,
+                is_old_rubric: words.contains(&"old"),
+                is_requeued: words.contains(&"requeued"),
+                is_taken_back: words.contains(&"undone"),
+                is_current: true,
+                time: 0,
+            }
         };
-        final_score(&grades.iter().map(grade).collect::<Vec<_>>())
-            .map(|(score, source)| (score.to_string(), source))
+        let grades: Vec<Grade> = (1..).zip(grades).map(read).collect();
+        final_score(&grades.iter().collect::<Vec<_>>(), counts_judge).map_or(
+            "none".into(),
+            |found| {
+                format!(
+                    "{} {}{}",
+                    found.score,
+                    found.source.word(),
+                    if found.is_old_rubric { " old" } else { "" }
+                )
+            },
+        )
     }
 
     #[test]
     fn each_source_yields_to_the_one_above_it() {
         let grades = [
-            (Judge, "model", 1, false),
-            (Checker, "hint", 0, false),
-            (Checker, "proof", 2, true),
-            (Person, "a", 0, false),
-            (Person, "b", 2, false),
-            (Person, "a", 1, false),
-            (Adjudication, "c", 0, false),
-            (Person, "b", 1, false),
+            "judge model 1",
+            "checker v1 0",
+            "checker v2 2 certain",
+            "person a 0",
+            "person b 2",
+            "person a 1",
+            "adjudication c 0",
+            "person b 1",
         ];
-        assert_eq!(decide(&grades[..2]), None);
-        assert_eq!(decide(&[grades[2], grades[1]]), None);
-        assert_eq!(decide(&grades[..3]), Some(("2".into(), Checker)));
-        assert_eq!(decide(&grades[..4]), Some(("0".into(), Person)));
-        assert_eq!(decide(&grades[..6]), Some(("3/2".into(), Person)));
-        assert_eq!(decide(&grades), Some(("0".into(), Adjudication)));
+        let after = |count: usize| decide(&grades[..count], true);
+        assert_eq!(
+            [2, 3, 4, 6, 8].map(after),
+            ["1 judge", "2 checker", "0 person", "3/2 person", "0 adjudication"]
+        );
+        assert_eq!(decide(&grades[..2], false), "none");
+        assert_eq!(decide(&["checker v1 2 certain", "checker v2 2"], false), "none");
+    }
+
+    #[test]
+    fn grades_under_an_old_rubric_count_flagged_until_they_are_redone() {
+        assert_eq!(decide(&["person a 0 old", "person b 2"], false), "1 person old");
+        let queued = ["person a 0 old requeued", "adjudication c 1 old requeued"];
+        assert_eq!(decide(&queued, false), "1 adjudication old");
+        assert_eq!(decide(&[queued[0], queued[1], "person b 2"], false), "2 person");
+        assert_eq!(decide(&[queued[0], "person b 2 undone"], false), "0 person old");
     }
 }

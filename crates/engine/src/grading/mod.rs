@@ -1,11 +1,52 @@
 //! Blind grading. Nothing that leaves this module says who or what wrote an answer.
 
-mod desk;
-mod final_score;
-mod queue;
+#[macro_use]
+mod gradable;
 
-pub(crate) use desk::{NewGrade, insert};
-pub use desk::{Sheet, Verdict, grade, sheet};
-pub use final_score::Source;
-pub(crate) use final_score::{Grade, final_score, latest_check, settled_score};
-pub use queue::{LevelProgress, last_graded, next, progress};
+mod final_score;
+mod grades;
+mod marking;
+pub(crate) mod pile;
+mod progress;
+mod queue;
+mod settings;
+mod sheet;
+
+use crate::access::Role;
+
+pub use final_score::FinalScore;
+pub(crate) use final_score::{counting, final_score, history, independent, settled_score};
+pub(crate) use gradable::over;
+pub use grades::{Grade, Source};
+pub(crate) use grades::{Ledger, NewGrade, latest_check};
+pub use marking::{Verdict, dismiss, flag, grade, undo};
+pub use progress::{LevelProgress, OWN_GRADES_PAGE, OwnGrade, own_grades, progress};
+pub use queue::{Workload, next, release, workload};
+pub use settings::{OldRubrics, old_rubrics, requeue, set_counts_judge, set_double_percent};
+pub(crate) use sheet::guidance;
+pub use sheet::{Flag, Sheet, sheet};
+
+words! {
+    /// The two queues.
+    Duty {
+        Grade = "grade",
+        /// Settling flagged answers, and those whose grades are a point or more apart.
+        Adjudicate = "adjudicate",
+    }
+}
+
+impl Duty {
+    fn role(self) -> Role {
+        match self {
+            Self::Grade => Role::Grader,
+            Self::Adjudicate => Role::Researcher,
+        }
+    }
+
+    fn source(self) -> Source {
+        match self {
+            Self::Grade => Source::Person,
+            Self::Adjudicate => Source::Adjudication,
+        }
+    }
+}

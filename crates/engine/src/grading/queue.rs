@@ -1,147 +1,183 @@
 //! Which answer a grader gets next.
 
-use quiz::Score;
-
-use super::Grade;
-use crate::access::{Account, Caller, Role, authorize};
-use crate::attempts::ABANDONED_AFTER;
-use crate::db::{Query, sql};
+use super::{Duty, over};
+use crate::access::{Account, authorize};
+use crate::db::{Query, Row, Transaction, sql};
+use crate::error::ensure;
 use crate::studies::Study;
 use crate::time::{MINUTE, Millis};
 use crate::{Engine, Result};
 
 const LEASE: Millis = 10 * MINUTE;
+const MOST_HELD: usize = 100;
 
-/// The answers of study `$1` that graders may see. One is written when its author has stopped: a
-/// model at once, a person on finishing or when last active before `$2`. An audited one is not settled.
-macro_rules! with_gradable {
+/// Adds `due`, what account `$4` could take up for duty `$5`, and `free`, the part of it that
+/// others' leases leave at time `$6`. The `+ 0` keeps SQLite from searching all of an account's grades.
+macro_rules! with_due {
     ($query:literal) => {
-        concat!(
-            "WITH gradable AS (
-                 SELECT answers.id, blind_id, level, question, item_id,
-                        run_id IS NOT NULL OR stage = 'finished' OR last_active_at < $2 AS is_written,
-                        check_due_at IS NULL AS is_checked,
-                        EXISTS (SELECT 1 FROM grades WHERE answer_id = answers.id AND answer_revision = revision
-                                AND source IN ('person', 'adjudication')) AS is_graded,
-                        NOT COALESCE(is_audited, FALSE) AND COALESCE((
-                            SELECT is_certain FROM grades WHERE answer_id = answers.id AND answer_revision = revision
-                            AND source = 'checker' ORDER BY grades.id DESC LIMIT 1), FALSE) AS is_settled
-                 FROM answers JOIN attempts ON attempts.id = attempt_id JOIN items ON items.id = item_id
-                 WHERE attempts.study_id = $1 AND NOT is_preview AND state IN ('answered', 'truncated', 'refused')
+        with_gradable!(
+            ", due AS NOT MATERIALIZED (
+                 SELECT id, blind_id, level, question, pile,
+                        CASE WHEN $5 = 'grade' THEN wanted - graders ELSE 1 END AS places
+                 FROM gradable WHERE CASE WHEN $5 = 'grade'
+                     THEN is_checked AND graders < wanted AND NOT is_settled AND is_written
+                          AND NOT is_flagged AND NOT is_adjudicated
+                          AND NOT EXISTS (SELECT 1 FROM standing WHERE pile = gradable.pile AND source = 'person'
+                                          AND account_id + 0 = $4)
+                     ELSE is_flagged OR is_disputed AND NOT is_adjudicated END
+             ), free AS NOT MATERIALIZED (
+                 SELECT * FROM due WHERE places > (SELECT COUNT(*) FROM grading_leases
+                     WHERE pile = due.pile AND duty = $5 AND account_id <> $4 AND expires_at > $6)
              ) ",
             $query
         )
     };
 }
 
-#[derive(Debug, PartialEq)]
-pub struct LevelProgress {
-    pub level: String,
-    pub graded: i64,
-    /// By a checker, with no person needed.
-    pub settled: i64,
-    pub waiting: i64,
-    pub checking: i64,
-    /// Answers of people who are still taking the quiz.
-    pub in_progress: i64,
+/// One person's queue, in piles.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Workload {
+    pub done: i64,
+    pub left: i64,
 }
 
-pub async fn progress(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-) -> Result<Vec<LevelProgress>> {
-    let study = authorize(engine, caller, study, Role::Grader).await?;
-    let query = with_gradable!(
-        "SELECT level, COUNT(*) FILTER (WHERE is_graded) AS graded,
-                COUNT(*) FILTER (WHERE NOT is_graded AND is_written AND is_checked AND is_settled) AS settled,
-                COUNT(*) FILTER (WHERE NOT is_graded AND is_written AND is_checked AND NOT is_settled) AS waiting,
-                COUNT(*) FILTER (WHERE NOT is_graded AND is_written AND NOT is_checked) AS checking,
-                COUNT(*) FILTER (WHERE NOT is_graded AND NOT is_written) AS in_progress
-         FROM gradable GROUP BY level ORDER BY level"
-    );
-    let rows = over(engine, &study, query).all(&engine.db).await?;
-    rows.iter()
-        .map(|row| {
-            Ok(LevelProgress {
-                level: row.get("level")?,
-                graded: row.get("graded")?,
-                settled: row.get("settled")?,
-                waiting: row.get("waiting")?,
-                checking: row.get("checking")?,
-                in_progress: row.get("in_progress")?,
-            })
-        })
-        .collect()
+/// A position in the queue: level, question and pile.
+#[derive(Default)]
+struct Place([String; 3]);
+
+struct Queue<'a> {
+    engine: &'a Engine,
+    study: Study,
+    account: &'a Account,
+    duty: Duty,
 }
 
-/// Leases the next ungraded answer, so that two graders do not meet, and gives its blind id.
+/// Leases the next answer, so that graders do not meet, and gives its blind id.
 ///
-/// The order is question by question and then by blind id, which mixes the populations. It goes on
-/// from `after` and wraps round, so an answer that was passed over comes back at the end.
+/// The order is question by question and then by pile, which mixes the populations. It goes on
+/// from `after` and wraps round, so an answer that was passed over comes back at the end. `held`
+/// are the answers that the grader still has in hand: their leases are renewed, and all others end.
 pub async fn next(
     engine: &Engine,
-    grader: &Account,
+    account: &Account,
     study: &str,
+    duty: Duty,
     after: Option<i64>,
+    held: &[i64],
 ) -> Result<Option<i64>> {
-    let study = authorize(engine, grader.caller(), study, Role::Grader).await?;
-    let query = with_gradable!(
-        "SELECT id, blind_id FROM gradable
-         WHERE is_written AND is_checked AND NOT is_graded AND NOT is_settled
-           AND id NOT IN (SELECT answer_id FROM grading_leases WHERE study_id = $1 AND account_id <> $3 AND expires_at > $4)
-         ORDER BY COALESCE((level, question, blind_id) <= (
-                      SELECT level, question, blind_id FROM answers JOIN items ON items.id = item_id WHERE blind_id = $5
-                  ), FALSE), level, question, blind_id
-         LIMIT 1"
-    );
-    // The search reads the whole queue, so it stays outside the write that students wait behind.
-    loop {
-        let search = over(engine, &study, query).bind(grader.id).bind(engine.now()).bind(after);
-        let Some(answer) = search.optional(&engine.db).await? else { return Ok(None) };
-        if lease(engine, &study, grader, answer.get("id")?).await? {
-            return answer.get("blind_id").map(Some);
+    let queue = Queue::open(engine, account, study, duty).await?;
+    ensure(held.len() <= MOST_HELD, "Too many grades are waiting to be saved.")?;
+    let mut held_piles = Vec::new();
+    for &blind_id in held {
+        held_piles.extend(queue.place_of(blind_id).await?.map(|Place([.., pile])| pile));
+    }
+    let start = match after {
+        Some(blind_id) => queue.place_of(blind_id).await?,
+        None => None,
+    };
+    for mut place in start.into_iter().chain([Place::default()]) {
+        // The search may pass many graded answers, so it stays outside the write that students wait behind.
+        while let Some(row) = queue.first_after(&place).optional(&engine.db).await? {
+            let blind_id = row.get("blind_id")?;
+            place = Place::of(&row)?;
+            if !held_piles.contains(&place.0[2]) && queue.lease(held, blind_id).await? {
+                return Ok(Some(blind_id));
+            }
         }
+    }
+    Ok(None)
+}
+
+/// Hands back what the grader had in hand, without waiting for the leases to expire.
+pub async fn release(engine: &Engine, account: &Account, study: &str, duty: Duty) -> Result<()> {
+    Queue::open(engine, account, study, duty).await?.end_leases().commit(&engine.db).await.map(drop)
+}
+
+pub async fn workload(
+    engine: &Engine,
+    account: &Account,
+    study: &str,
+    duty: Duty,
+) -> Result<Workload> {
+    let query = with_due!(
+        "SELECT (SELECT COUNT(DISTINCT pile) FROM due) AS remaining,
+                (SELECT COUNT(DISTINCT pile) FROM standing WHERE account_id = $4 AND source = $7
+                 AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)) AS done"
+    );
+    let queue = Queue::open(engine, account, study, duty).await?;
+    let row = queue.query(query).bind(duty.source()).one(&engine.db).await?;
+    Ok(Workload { done: row.get("done")?, left: row.get("remaining")? })
+}
+
+impl Place {
+    fn of(row: &Row) -> Result<Self> {
+        Ok(Self([row.get("level")?, row.get("question")?, row.get("pile")?]))
     }
 }
 
-/// The blind id of the answer that this grader scored last, and the score.
-pub async fn last_graded(
-    engine: &Engine,
-    grader: &Account,
-    study: &str,
-) -> Result<Option<(i64, Score)>> {
-    let study = authorize(engine, grader.caller(), study, Role::Grader).await?;
-    sql("SELECT blind_id, grades.* FROM grades JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
-         WHERE account_id = $1 AND study_id = $2 ORDER BY grades.id DESC LIMIT 1")
-    .bind(grader.id)
-    .bind(study.id)
-    .optional(&engine.db)
-    .await?
-    .map(|row| Ok((row.get("blind_id")?, Grade::from_row(&row)?.score.unwrap_or_default())))
-    .transpose()
-}
+impl<'a> Queue<'a> {
+    async fn open(
+        engine: &'a Engine,
+        account: &'a Account,
+        study: &str,
+        duty: Duty,
+    ) -> Result<Self> {
+        let study = authorize(engine, account.caller(), study, duty.role()).await?;
+        Ok(Self { engine, study, account, duty })
+    }
 
-async fn lease(engine: &Engine, study: &Study, grader: &Account, answer_id: i64) -> Result<bool> {
-    let mut transaction = engine.db.begin().await?;
-    transaction.lock(&format!("grading of study {}", study.id)).await?;
-    let taken = sql("INSERT INTO grading_leases (study_id, account_id, answer_id, expires_at)
-                     SELECT $1, $2, $3, $4 WHERE NOT EXISTS
-                         (SELECT 1 FROM grading_leases WHERE answer_id = $3 AND account_id <> $2 AND expires_at > $5)
-                     ON CONFLICT (study_id, account_id)
-                     DO UPDATE SET answer_id = excluded.answer_id, expires_at = excluded.expires_at")
-    .bind(study.id)
-    .bind(grader.id)
-    .bind(answer_id)
-    .bind(engine.now() + LEASE)
-    .bind(engine.now())
-    .run(&mut transaction)
-    .await?;
-    transaction.commit().await?;
-    Ok(taken == 1)
-}
+    fn query(&self, text: &'static str) -> Query {
+        over(self.engine, &self.study, text)
+            .bind(self.account.id)
+            .bind(self.duty)
+            .bind(self.engine.now())
+    }
 
-fn over(engine: &Engine, study: &Study, query: &'static str) -> Query {
-    let idle_since = if study.is_open { engine.now() - ABANDONED_AFTER } else { Millis::MAX };
-    sql(query).bind(study.id).bind(idle_since)
+    async fn place_of(&self, blind_id: i64) -> Result<Option<Place>> {
+        sql("SELECT level, question, pile FROM answers WHERE blind_id = $1 AND study_id = $2 AND pile IS NOT NULL")
+            .bind(blind_id)
+            .bind(self.study.id)
+            .optional(&self.engine.db)
+            .await?
+            .as_ref()
+            .map(Place::of)
+            .transpose()
+    }
+
+    fn first_after(&self, place: &Place) -> Query {
+        let query = with_due!(
+            "SELECT blind_id, level, question, pile FROM free WHERE (level, question, pile) > ($7, $8, $9)
+             ORDER BY level, question, pile LIMIT 1"
+        );
+        place.0.iter().fold(self.query(query), Query::bind)
+    }
+
+    fn end_leases(&self) -> Query {
+        sql("DELETE FROM grading_leases WHERE study_id = $1 AND (account_id = $2 AND duty = $3 OR expires_at <= $4)")
+            .bind(self.study.id)
+            .bind(self.account.id)
+            .bind(self.duty)
+            .bind(self.engine.now())
+    }
+
+    /// Whether `wanted` was still free.
+    async fn lease(&self, held: &[i64], wanted: i64) -> Result<bool> {
+        let mut transaction = self.engine.db.begin().await?;
+        transaction.lock(&format!("grading of study {}", self.study.id)).await?;
+        self.end_leases().run(&mut transaction).await?;
+        for &blind_id in held {
+            self.take(&mut transaction, blind_id).await?;
+        }
+        let is_taken = self.take(&mut transaction, wanted).await?;
+        transaction.commit().await?;
+        Ok(is_taken)
+    }
+
+    async fn take(&self, transaction: &mut Transaction, blind_id: i64) -> Result<bool> {
+        let query = with_due!(
+            "INSERT INTO grading_leases (study_id, account_id, duty, pile, expires_at)
+             SELECT $1, $4, $5, pile, $6 + $8 FROM free WHERE blind_id = $7 ON CONFLICT DO NOTHING"
+        );
+        Ok(self.query(query).bind(blind_id).bind(LEASE).run(transaction).await? == 1)
+    }
 }

@@ -22,6 +22,8 @@ pub struct Comparison {
     pub family: String,
     pub is_provisional: bool,
     pub same_questions: bool,
+    /// Answers on either side whose score is a model judge's.
+    pub judged: usize,
 }
 
 /// Every pair of populations in name order, at each level where both have scores. A pair has two
@@ -74,5 +76,6 @@ fn compare_cells(a: &Cell, b: &Cell) -> Option<Comparison> {
         family: format!("exploratory: {} and {}, {levels}{split}", a.population, b.population),
         is_provisional: a.is_provisional() || b.is_provisional(),
         same_questions: a.questions == b.questions,
+        judged: a.judged + b.judged,
     })
 }

@@ -20,6 +20,10 @@ pub struct Cell {
     pub scores: Vec<f64>,
     pub estimate: Option<Estimate>,
     pub skipped: usize,
+    /// Answers whose score is a model judge's.
+    pub judged: usize,
+    /// Answers that were graded under an earlier rubric.
+    pub old_rubric: usize,
     pub left_out: LeftOut,
     /// The questions behind the scores.
     pub questions: BTreeSet<String>,
@@ -40,27 +44,23 @@ impl Cell {
         self.left_out.ungraded > 0
     }
 
-    /// Sorts levels by number, each pool before its tracks, and `all` last.
     pub fn level_order(&self) -> (bool, u64, &str) {
-        let number = Level::pool_of(&self.level).unwrap_or(&self.level).parse().unwrap_or(u64::MAX);
-        (self.level == Level::ALL, number, &self.level)
+        Level::order(&self.level)
     }
 }
 
 pub fn cells(study: &quiz::Study, attempts: &[AttemptRecord], by: &[String]) -> Vec<Cell> {
-    let mut groups = BTreeMap::<(Vec<&str>, &str), BTreeMap<&str, Cell>>::new();
+    let mut groups = BTreeMap::<(Vec<String>, &str), BTreeMap<&str, Cell>>::new();
     for attempt in attempts.iter().filter(|attempt| attempt.excluded_by.is_none()) {
         let Some(population) = &attempt.population else { continue };
-        let split =
-            by.iter().map(|name| attempt.conditions.get(name).map_or("", |value| value)).collect();
-        add(groups.entry((split, population)).or_default(), attempt);
+        add(groups.entry((attempt.split(by), population)).or_default(), attempt);
     }
     let (lowest, highest) = study.score_range();
     let mut table = Vec::new();
     for ((split, population), cells) in groups {
         let first = table.len();
         table.extend(cells.into_iter().map(|(level, cell)| Cell {
-            split: split.iter().map(|&value| value.to_owned()).collect(),
+            split: split.clone(),
             population: population.to_owned(),
             level: level.to_owned(),
             estimate: stats::bounded_interval(&cell.scores, (lowest.to_f64(), highest.to_f64())),
@@ -81,6 +81,8 @@ fn add<'a>(cells: &mut BTreeMap<&'a str, Cell>, attempt: &'a AttemptRecord) {
         {
             let cell = cells.entry(level).or_default();
             cell.is_pooled |= level != answer.level;
+            cell.judged += usize::from(answer.is_judged());
+            cell.old_rubric += usize::from(answer.is_old_rubric);
             match answer.state {
                 AnswerState::Skipped => cell.skipped += 1,
                 AnswerState::Failed => cell.left_out.failed += 1,

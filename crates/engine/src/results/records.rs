@@ -8,11 +8,13 @@ use quiz::{Conditions, Score, SkipRule};
 use crate::Result;
 use crate::attempts::{AnswerState, RespondentKind, Stage};
 use crate::db::{Transaction, sql};
-use crate::grading::{Grade, final_score};
+use crate::grading::{Ledger, Source, final_score};
 use crate::studies::Study;
 
 pub struct AttemptRecord {
     pub respondent: i64,
+    /// What an imported table called them.
+    pub label: Option<String>,
     pub kind: RespondentKind,
     pub population: Option<String>,
     pub study_version: i64,
@@ -34,11 +36,34 @@ pub struct AnswerRecord {
     pub state: AnswerState,
     /// The final score, and the word for where it came from.
     pub score: Option<(Score, &'static str)>,
+    pub is_old_rubric: bool,
+    pub pile: Option<String>,
+}
+
+impl AttemptRecord {
+    /// Its value of each of these conditions.
+    pub fn split(&self, by: &[String]) -> Vec<String> {
+        by.iter().map(|name| self.conditions.get(name).cloned().unwrap_or_default()).collect()
+    }
+}
+
+impl AnswerRecord {
+    pub fn is_judged(&self) -> bool {
+        self.score.is_some_and(|(_, source)| source == Source::Judge.word())
+    }
 }
 
 pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<Vec<AttemptRecord>> {
-    let mut answers = answers_by_attempt(snapshot, study).await?;
-    let rows = sql("SELECT attempts.id, respondent_id, kind, population, number, form_set, form, conditions, self_rating, stage
+    Ok(load_with_grades(snapshot, study).await?.0)
+}
+
+pub async fn load_with_grades(
+    snapshot: &mut Transaction,
+    study: &Study,
+) -> Result<(Vec<AttemptRecord>, Ledger)> {
+    let ledger = Ledger::of_study(snapshot, study.id).await?;
+    let mut answers = answers_by_attempt(snapshot, study, &ledger).await?;
+    let rows = sql("SELECT attempts.id, respondent_id, label, kind, population, number, form_set, form, conditions, self_rating, stage
                     FROM attempts JOIN respondents ON respondents.id = respondent_id
                     JOIN study_versions ON study_versions.id = study_version_id
                     WHERE attempts.study_id = $1 AND NOT is_preview ORDER BY attempts.id")
@@ -49,6 +74,7 @@ pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<Vec<Attem
     for row in rows {
         let mut attempt = AttemptRecord {
             respondent: row.get("respondent_id")?,
+            label: row.get("label")?,
             kind: row.word("kind")?,
             population: row.get("population")?,
             study_version: row.get("number")?,
@@ -76,46 +102,39 @@ pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<Vec<Attem
         }
         attempts.push(attempt);
     }
-    Ok(attempts)
+    Ok((attempts, ledger))
 }
 
 async fn answers_by_attempt(
     snapshot: &mut Transaction,
     study: &Study,
+    ledger: &Ledger,
 ) -> Result<HashMap<i64, Vec<AnswerRecord>>> {
-    let mut grades = HashMap::<i64, Vec<Grade>>::new();
-    let rows = sql("SELECT answer_id, source, grader, score_numerator, score_denominator, is_certain
-                    FROM grades JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
-                    WHERE study_id = $1 AND answer_revision = revision ORDER BY grades.id")
-    .bind(study.id)
-    .all(&mut *snapshot)
-    .await?;
-    for row in rows {
-        grades.entry(row.get("answer_id")?).or_default().push(Grade::from_row(&row)?);
-    }
-
     let definition = &study.definition;
     let skip_score = (definition.skipped == SkipRule::LowestScore)
         .then(|| (definition.score_range().0, "skipped"));
     let mut answers = HashMap::<i64, Vec<AnswerRecord>>::new();
-    let rows = sql("SELECT answers.id, attempt_id, item_id, question, level, state
-                    FROM answers JOIN items ON items.id = item_id WHERE study_id = $1 ORDER BY answers.id")
-    .bind(study.id)
-    .all(snapshot)
-    .await?;
+    let rows = sql("SELECT id, attempt_id, item_id, question, level, state, pile FROM answers WHERE study_id = $1 ORDER BY id")
+        .bind(study.id)
+        .all(snapshot)
+        .await?;
     for row in rows {
-        let (id, state) = (row.get("id")?, row.word("state")?);
-        let score = match state {
-            AnswerState::Skipped => skip_score,
-            _ => grades
-                .get(&id)
-                .and_then(|grades| final_score(grades))
-                .map(|(score, source)| (score, source.word())),
-        };
-        let (question, level) = (row.get("question")?, row.get("level")?);
-        let answer =
-            AnswerRecord { id, item_id: row.get("item_id")?, question, level, state, score };
-        answers.entry(row.get("attempt_id")?).or_default().push(answer);
+        let (id, state, pile) =
+            (row.get("id")?, row.word("state")?, row.get::<Option<String>>("pile")?);
+        let graded = final_score(&ledger.of_answer(id, pile.as_deref()), study.counts_judge);
+        answers.entry(row.get("attempt_id")?).or_default().push(AnswerRecord {
+            id,
+            item_id: row.get("item_id")?,
+            question: row.get("question")?,
+            level: row.get("level")?,
+            state,
+            score: match state {
+                AnswerState::Skipped => skip_score,
+                _ => graded.map(|graded| (graded.score, graded.source.word())),
+            },
+            is_old_rubric: graded.is_some_and(|graded| graded.is_old_rubric),
+            pile,
+        });
     }
     Ok(answers)
 }

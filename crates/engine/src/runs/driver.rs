@@ -108,10 +108,11 @@ async fn hold_lease(engine: &Engine, id: i64, holder: &str, stopping: &AtomicBoo
 }
 
 async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Result<()> {
-    let connection = match provider::connect(engine, &run.plan) {
-        Ok(connection) => connection,
-        Err(problem) => return pause_because(engine, run.id, &problem.to_string()).await,
-    };
+    let connection =
+        match provider::connect(engine, &run.plan.base_url, run.plan.api_key_env.as_deref()) {
+            Ok(connection) => connection,
+            Err(problem) => return pause_because(engine, run.id, &problem.to_string()).await,
+        };
     let ended = sql(
         "SELECT session_index FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')",
     )

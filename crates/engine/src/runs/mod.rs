@@ -2,10 +2,11 @@
 
 mod driver;
 mod plan;
-mod provider;
+pub(crate) mod provider;
 mod session;
 
 pub use driver::{drive, supervise};
+pub(crate) use plan::is_name;
 pub use plan::{
     DEFAULT_CONCURRENCY, Estimate, MOST_CONCURRENT, MOST_SESSIONS, Plan, Request, estimate,
 };
@@ -59,7 +60,7 @@ pub async fn start(
 ) -> Result<Run> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let plan = Plan::new(engine, caller, &study, request)?;
-    provider::connect(engine, &plan)?;
+    provider::connect(engine, &plan.base_url, plan.api_key_env.as_deref())?;
     let mut transaction = engine.db.begin().await?;
     let id = insert(engine, &mut transaction, &study, &plan, Status::Running, caller).await?;
     transaction.commit().await?;
@@ -125,7 +126,7 @@ pub async fn resume(
         caller.require(Role::Admin)?;
         plan.api_key_env = api_key_env;
     }
-    provider::connect(engine, &plan)?;
+    provider::connect(engine, &plan.base_url, plan.api_key_env.as_deref())?;
     let mut transaction = engine.db.begin().await?;
     sql("UPDATE runs SET status = 'running', pause_reason = NULL, driver = $1, plan = $2 WHERE id = $3")
         .bind(driver_for(caller))

@@ -1,4 +1,4 @@
-use llm::{Endpoint, Settings};
+use llm::Settings;
 use quiz::{Conditions, SessionPlan};
 use serde::{Deserialize, Serialize};
 
@@ -68,12 +68,10 @@ impl Plan {
         study: &Study,
         request: Request,
     ) -> Result<Self> {
+        study.require_questions()?;
         let model = request.model.trim();
         let population = request.population.as_deref().unwrap_or(model).trim();
         let concurrency = request.concurrency.unwrap_or(DEFAULT_CONCURRENCY);
-        let is_name = |name: &str| {
-            (1..=200).contains(&name.chars().count()) && !name.contains(char::is_control)
-        };
         ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
         ensure(is_name(population), "A population's name needs 1 to 200 characters, on one line.")?;
         ensure(
@@ -100,14 +98,11 @@ impl Plan {
                 "{population} is a population of people in this study. Give the model's another name."
             )));
         }
-        // Where the server connects to, and with which of its secrets, is the admin's business.
-        if request.base_url.is_some() || request.api_key_env.is_some() {
+        let endpoint = provider::chosen_endpoint(engine, caller, request.base_url.as_deref())?;
+        // Only an admin decides which of the server's secrets is sent.
+        if request.api_key_env.is_some() {
             caller.require(Role::Admin)?;
         }
-        let endpoint = match &request.base_url {
-            Some(base_url) => Endpoint::parse(base_url).map_err(Error::Invalid)?,
-            None => provider::default_endpoint(engine)?,
-        };
         let forms = request.forms.unwrap_or_else(|| definition.default_forms.clone());
         let seed = request.seed.unwrap_or_else(|| token::random_seed() % 1_000_000_000);
         Ok(Self {
@@ -128,4 +123,8 @@ impl Plan {
             concurrency,
         })
     }
+}
+
+pub(crate) fn is_name(name: &str) -> bool {
+    (1..=200).contains(&name.chars().count()) && !name.contains(char::is_control)
 }

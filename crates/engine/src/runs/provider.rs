@@ -1,8 +1,8 @@
 //! Which key goes to which address.
 
-use llm::{ApiKey, Client, Endpoint, OPENAI_BASE_URL};
+use llm::{ApiKey, Client, Endpoint, Failure, FailureKind, OPENAI_BASE_URL};
 
-use super::Plan;
+use crate::access::{Caller, Role};
 use crate::{Engine, Error, Result};
 
 const KEY_VARIABLE: &str = "OPENAI_API_KEY";
@@ -18,7 +18,35 @@ pub struct DefaultProvider {
 pub struct Connection {
     pub client: Client,
     /// What to do if the provider refuses access.
-    pub key_remedy: String,
+    key_remedy: String,
+}
+
+impl Connection {
+    /// Faults that would fail every other call too, and say nothing about the model.
+    pub fn reason_to_pause(&self, failure: &Failure) -> Option<String> {
+        match failure.kind {
+            FailureKind::KeyRefused => Some(format!("{failure} {}", self.key_remedy)),
+            FailureKind::RateLimited => Some(format!("{failure} Wait a while before resuming.")),
+            FailureKind::QuotaSpent | FailureKind::Misconfigured | FailureKind::Unreachable => {
+                Some(failure.to_string())
+            }
+            FailureKind::Transient
+            | FailureKind::ContextOverflow
+            | FailureKind::Filtered
+            | FailureKind::Rejected => None,
+        }
+    }
+}
+
+/// Where the server connects to is the admin's business. Others get the default.
+pub fn chosen_endpoint(
+    engine: &Engine,
+    caller: Caller<'_>,
+    base_url: Option<&str>,
+) -> Result<Endpoint> {
+    let Some(base_url) = base_url else { return default_endpoint(engine) };
+    caller.require(Role::Admin)?;
+    Endpoint::parse(base_url).map_err(Error::Invalid)
 }
 
 pub fn default_provider(engine: &Engine) -> Result<DefaultProvider> {
@@ -30,17 +58,17 @@ pub fn default_provider(engine: &Engine) -> Result<DefaultProvider> {
     })
 }
 
-pub fn default_endpoint(engine: &Engine) -> Result<Endpoint> {
+fn default_endpoint(engine: &Engine) -> Result<Endpoint> {
     let base_url = engine.environment.get(BASE_URL_VARIABLE).filter(|url| !url.trim().is_empty());
     Endpoint::parse(base_url.map_or(OPENAI_BASE_URL, |url| url))
         .map_err(|problem| Error::Invalid(format!("{BASE_URL_VARIABLE} is wrong. {problem}")))
 }
 
 /// `OPENAI_API_KEY` goes only to the base URL that it was set with, unless the run names it.
-pub fn connect(engine: &Engine, plan: &Plan) -> Result<Connection> {
-    let endpoint = Endpoint::parse(&plan.base_url).map_err(Error::Invalid)?;
+pub fn connect(engine: &Engine, base_url: &str, api_key_env: Option<&str>) -> Result<Connection> {
+    let endpoint = Endpoint::parse(base_url).map_err(Error::Invalid)?;
     let is_default = default_endpoint(engine).is_ok_and(|default| default == endpoint);
-    let variable = plan.api_key_env.as_deref().or(is_default.then_some(KEY_VARIABLE));
+    let variable = api_key_env.or(is_default.then_some(KEY_VARIABLE));
     let key = variable.and_then(|variable| key(engine, variable));
     // Someone who passes the key itself must not find it in a message.
     if key.is_none()
@@ -64,7 +92,7 @@ pub fn connect(engine: &Engine, plan: &Plan) -> Result<Connection> {
              provider, or name the variable that holds its key with --api-key-env."
         ),
     };
-    if key.is_none() && (endpoint.is_openai() || plan.api_key_env.is_some()) {
+    if key.is_none() && (endpoint.is_openai() || api_key_env.is_some()) {
         return Err(Error::Invalid(key_remedy));
     }
     let client = Client::new(endpoint, key).map_err(|failure| Error::Invalid(failure.message))?;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use llm::{Ending, Failure, FailureKind, Message, Reply, Role};
+use llm::{Ending, Failure, Message, Reply, Role};
 use quiz::{Form, Item, SessionPlan};
 
 use super::provider::Connection;
@@ -10,6 +10,7 @@ use super::{Run, pause_because};
 use crate::attempts::store::{self, NewAttempt, Origin};
 use crate::attempts::{AnswerState, Stage};
 use crate::db::{json, sql};
+use crate::grading::pile;
 use crate::time::Millis;
 use crate::{Engine, Result};
 
@@ -26,6 +27,7 @@ pub struct Sessions<'a> {
 struct Turn {
     attempt_id: i64,
     answer_id: i64,
+    item_id: i64,
     has_checker: bool,
     is_last: bool,
     started_at: Millis,
@@ -37,7 +39,7 @@ impl Sessions<'_> {
         let (form, seed) = self.plan.session(index);
         let attempt_id = self.attempt(index, form, seed).await?;
         let rows = sql(
-            "SELECT answers.id, state, text, content FROM answers JOIN items ON items.id = item_id
+            "SELECT answers.id, item_id, state, text, content FROM answers JOIN items ON items.id = item_id
                         WHERE attempt_id = $1 ORDER BY position",
         )
         .bind(attempt_id)
@@ -56,6 +58,7 @@ impl Sessions<'_> {
                 let turn = Turn {
                     attempt_id,
                     answer_id: row.get("id")?,
+                    item_id: row.get("item_id")?,
                     has_checker: item.checker.is_some(),
                     is_last: position == rows.len(),
                     started_at: self.engine.now(),
@@ -98,28 +101,13 @@ impl Sessions<'_> {
         }
         let outcome = self.connection.client.complete(&self.run.plan.settings, messages).await;
         if let Err(failure) = &outcome
-            && let Some(reason) = self.reason_to_pause(failure)
+            && let Some(reason) = self.connection.reason_to_pause(failure)
         {
             self.stopping.store(true, Ordering::Relaxed);
             pause_because(self.engine, self.run.id, &reason).await?;
             return Ok(None);
         }
         self.store(turn, &outcome).await
-    }
-
-    /// Faults that would fail every other session too, and say nothing about the model.
-    fn reason_to_pause(&self, failure: &Failure) -> Option<String> {
-        match failure.kind {
-            FailureKind::KeyRefused => Some(format!("{failure} {}", self.connection.key_remedy)),
-            FailureKind::RateLimited => Some(format!("{failure} Wait a while before resuming.")),
-            FailureKind::QuotaSpent | FailureKind::Misconfigured | FailureKind::Unreachable => {
-                Some(failure.to_string())
-            }
-            FailureKind::Transient
-            | FailureKind::ContextOverflow
-            | FailureKind::Filtered
-            | FailureKind::Rejected => None,
-        }
     }
 
     async fn store(
@@ -143,16 +131,18 @@ impl Sessions<'_> {
         };
         let mut transaction = self.engine.db.begin().await?;
         // If a process that took the run over has answered this turn, its answer stands.
-        let changed =
-            sql("UPDATE answers SET state = $1, text = $2, saved_at = $3, check_due_at = $5
-             WHERE id = $4 AND state IN ('not_reached', 'failed')")
-            .bind(state)
-            .bind(text)
-            .bind(now)
-            .bind(turn.answer_id)
-            .bind((turn.has_checker && state.is_gradable()).then_some(now))
-            .run(&mut transaction)
-            .await?;
+        let changed = sql(
+            "UPDATE answers SET state = $1, text = $2, saved_at = $3, check_due_at = $5, pile = $6
+             WHERE id = $4 AND state IN ('not_reached', 'failed')",
+        )
+        .bind(state)
+        .bind(text)
+        .bind(now)
+        .bind(turn.answer_id)
+        .bind((turn.has_checker && state.is_gradable()).then_some(now))
+        .bind(state.is_gradable().then(|| pile::of(turn.item_id, text)).as_deref())
+        .run(&mut transaction)
+        .await?;
         if changed == 0 {
             return Ok(None);
         }

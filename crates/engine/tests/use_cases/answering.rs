@@ -5,6 +5,7 @@ use engine::access::Caller::Operator;
 use engine::access::Role;
 use engine::attempts::{self, ANSWER_LIMIT, Edit, Move, Saved, Stage};
 use engine::export::TableName;
+use engine::grading::Duty;
 use engine::studies::Change;
 use engine::{Engine, Error, grading, studies, token};
 use futures::future::join_all;
@@ -23,8 +24,12 @@ async fn saved_text_is_the_same_on_resume_for_the_grader_and_in_the_export() {
     assert_eq!(student.text(1).await, text);
     student.finish(&[]).await;
     let grader = lab.member("ta", Role::Grader).await;
-    let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
-    assert_eq!(grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap().text, text);
+    let id =
+        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
+    assert_eq!(
+        grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap().text,
+        text
+    );
     assert_eq!(lab.table(TableName::Answers).await[0]["answer"], text);
 }
 

@@ -5,7 +5,8 @@ use engine::access::Role;
 use engine::attempts::Move;
 use engine::checking::{self, PopulationAudit};
 use engine::export::TableName;
-use engine::{Engine, grading, studies};
+use engine::grading::Duty;
+use engine::{Engine, grading};
 use serde_json::json;
 use wiremock::MockServer;
 
@@ -14,35 +15,18 @@ use crate::runs::{model, reply, request, run};
 
 const RIGHT: &str = "24 = 1*15 + 9\n15 = 1*9 + 6\n9 = 1*6 + 3\n6 = 2*3 + 0\nThe gcd is 3.";
 
-/// A study whose only question is GCD(24, 15), under the usual name.
 async fn lab(audit_share: &str) -> Lab {
-    let source = format!(
-        r#"name = "{STUDY}"
-        title = "One question"
-        consent = ""
-        default_forms = "all"
-        audit_share = {audit_share}
-        levels = [{{ id = "1", name = "Execution" }}]
-        rubrics.plain.scale = [{{ score = 0, label = "" }}, {{ score = 1, label = "" }}, {{ score = 2, label = "" }}]
-        forms = [{{ id = "only", set = "all", questions = ["gcd"] }}]
-        [[questions]]
-        id = "gcd"
-        level = "1"
-        rubric = "plain"
-        generator = "gcd"
-        with = {{ a = 24, b = 15 }}
-        checker = "gcd-trace"
-        params = {{ steps_required = true }}
-        prompt = "{{{{ a }}}}, {{{{ b }}}}"
-        reference = "{{{{ gcd }}}}""#
-    );
-    let lab = Lab::new().await;
-    studies::update(&lab.engine, Operator, &source).await.unwrap();
-    lab
+    let checker = "checker = 'gcd-trace'\nparams = { steps_required = true }";
+    Lab::with_one_question(&format!("audit_share = {audit_share}"), checker).await
+}
+
+/// The same right answer in words that differ, so that each is graded apart.
+fn right_answer(number: usize) -> String {
+    format!("{}{RIGHT}", "\n".repeat(number))
 }
 
 async fn model_that_is_right(sessions: usize) -> MockServer {
-    model(vec![reply(json!(RIGHT), "stop"); sessions]).await
+    model((0..sessions).map(|number| reply(json!(right_answer(number)), "stop")).collect()).await
 }
 
 #[tokio::test]
@@ -53,7 +37,10 @@ async fn a_settled_answer_is_scored_after_a_restart_and_a_doubtful_one_goes_to_a
     }
     let grader = lab.member("ta", Role::Grader).await;
     assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap()[0].checking, 2);
-    assert_eq!(grading::next(&lab.engine, &grader, STUDY, None).await.unwrap(), None);
+    assert_eq!(
+        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        None
+    );
 
     let restarted = Engine::open(&lab.location, Default::default()).await.unwrap();
     let (first, second) = tokio::join!(
@@ -73,8 +60,9 @@ async fn a_settled_answer_is_scored_after_a_restart_and_a_doubtful_one_goes_to_a
         (2, &json!(format!("gcd-trace v{}", engine::quiz::checkers::VERSION)))
     );
 
-    let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
-    let sheet = grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap();
+    let id =
+        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
+    let sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
     assert_eq!((sheet.text.as_str(), sheet.hint.unwrap().is_certain), ("3", false));
 }
 
@@ -107,8 +95,8 @@ async fn a_truncated_reply_is_never_settled() {
 async fn a_tenth_of_each_population_is_audited_without_a_hint_and_people_override() {
     let (lab, server) = (lab("0.1").await, model_that_is_right(30).await);
     run(&lab, request(&server, 30)).await;
-    for _ in 0..10 {
-        Student::consenting(&lab.engine).await.finish(&[RIGHT]).await;
+    for number in 30..40 {
+        lab.collect(&[&right_answer(number)]).await;
     }
     checking::check_due(&lab.engine).await.unwrap();
     assert_eq!(lab.cell("people", "1").await["provisional"], false);
@@ -116,14 +104,22 @@ async fn a_tenth_of_each_population_is_audited_without_a_hint_and_people_overrid
     // The grader agrees three times, then not.
     let grader = lab.member("ta", Role::Grader).await;
     for agrees in [true, true, true, false] {
-        let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
-        let sheet = grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap();
+        let id = grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[])
+            .await
+            .unwrap()
+            .unwrap();
+        let sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
         assert_eq!(sheet.hint, None);
-        grading::grade(&lab.engine, &grader, STUDY, id, &verdict(&sheet, agrees)).await.unwrap();
+        grading::grade(&lab.engine, &grader, STUDY, Duty::Grade, id, &verdict(&sheet, agrees))
+            .await
+            .unwrap();
     }
     assert_eq!(checking::check_again(&lab.engine, Operator, STUDY).await.unwrap(), 40);
     checking::check_due(&lab.engine).await.unwrap();
-    assert_eq!(grading::next(&lab.engine, &grader, STUDY, None).await.unwrap(), None);
+    assert_eq!(
+        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        None
+    );
     assert_eq!(lab.table(TableName::Grades).await.len(), 44);
 
     let audit = checking::audit(&lab.engine, Operator, STUDY).await.unwrap();
@@ -142,5 +138,21 @@ async fn a_tenth_of_each_population_is_audited_without_a_hint_and_people_overrid
     assert_eq!(
         lab.table(TableName::Answers).await.iter().filter(|row| row["score"] == 0.0).count(),
         1
+    );
+}
+
+#[tokio::test]
+async fn identical_audited_answers_are_one_piece_of_evidence() {
+    let lab = lab("0.5").await;
+    lab.collect(&[RIGHT; 6]).await;
+    checking::check_due(&lab.engine).await.unwrap();
+    let grader = lab.member("ta", Role::Grader).await;
+    let sheet = lab.next(&grader, Duty::Grade).await.unwrap();
+    assert_eq!(sheet.hint, None);
+    lab.score(&grader, &sheet, 2).await;
+    assert!(lab.next(&grader, Duty::Grade).await.is_none());
+    assert_eq!(
+        checking::audit(&lab.engine, Operator, STUDY).await.unwrap().populations["people"],
+        PopulationAudit { checked: 6, settled: 6, sampled: 1, graded: 1, agreed: 1 }
     );
 }

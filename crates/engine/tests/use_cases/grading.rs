@@ -4,10 +4,12 @@ use engine::access::Caller::Operator;
 use engine::access::Role;
 use engine::attempts::Move;
 use engine::export::TableName;
+use engine::grading::{Duty, OldRubrics};
 use engine::{Error, grading, studies};
 use futures::future::join_all;
+use serde_json::json;
 
-use crate::lab::{Lab, STUDY, Student, source, verdict};
+use crate::lab::{Lab, STUDY, Student, one_question, source, verdict};
 
 #[tokio::test]
 async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
@@ -15,8 +17,9 @@ async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
     Student::at_first_question(&lab.engine).await.finish(&["a", "b", "c"]).await;
     let (first, second) =
         (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
-    let next =
-        async |grader, after| grading::next(&lab.engine, grader, STUDY, after).await.unwrap();
+    let next = async |grader, after| {
+        grading::next(&lab.engine, grader, STUDY, Duty::Grade, after, &[]).await.unwrap()
+    };
     let held = join_all([next(&first, None), next(&second, None)]).await;
     assert_ne!(held[0], held[1]);
     let third = next(&first, held[0]).await;
@@ -25,7 +28,10 @@ async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
 
     lab.grade_all(&first).await;
     let later = lab.engine.later_by(Duration::from_secs(11 * 60));
-    assert_eq!(grading::next(&later, &first, STUDY, None).await.unwrap(), held[1]);
+    assert_eq!(
+        grading::next(&later, &first, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        held[1]
+    );
 }
 
 #[tokio::test]
@@ -34,10 +40,13 @@ async fn two_grades_at_once_are_both_kept_and_only_a_graders_latest_counts() {
     Student::at_first_question(&lab.engine).await.finish(&["a", "b", "c"]).await;
     let (first, second) =
         (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
-    let id = grading::next(&lab.engine, &first, STUDY, None).await.unwrap().unwrap();
-    let sheet = grading::sheet(&lab.engine, &first, STUDY, id).await.unwrap();
+    let id =
+        grading::next(&lab.engine, &first, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
+    let sheet = grading::sheet(&lab.engine, &first, STUDY, Duty::Grade, id).await.unwrap();
     let grade = async |grader, is_right| {
-        grading::grade(&lab.engine, grader, STUDY, id, &verdict(&sheet, is_right)).await.unwrap()
+        grading::grade(&lab.engine, grader, STUDY, Duty::Grade, id, &verdict(&sheet, is_right))
+            .await
+            .unwrap()
     };
     join_all([grade(&first, true), grade(&second, false)]).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 1.0);
@@ -49,7 +58,13 @@ async fn two_grades_at_once_are_both_kept_and_only_a_graders_latest_counts() {
         (3, 1)
     );
     let third = lab.member("third", Role::Grader).await;
-    assert!(grading::sheet(&lab.engine, &third, STUDY, id).await.unwrap().earlier.is_none());
+    assert!(
+        grading::sheet(&lab.engine, &third, STUDY, Duty::Grade, id)
+            .await
+            .unwrap()
+            .earlier
+            .is_none()
+    );
 }
 
 #[tokio::test]
@@ -58,18 +73,24 @@ async fn a_grade_does_not_outlive_the_text_that_it_was_given_for() {
     let student = Student::at_first_question(&lab.engine).await;
     student.answer(&["wrong", "b", "c"]).await;
     let grader = lab.member("ta", Role::Grader).await;
-    assert_eq!(grading::next(&lab.engine, &grader, STUDY, None).await.unwrap(), None);
+    assert_eq!(
+        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        None
+    );
 
     lab.engine = lab.engine.later_by(Duration::from_secs(4 * 3600));
-    let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
-    let old_sheet = grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap();
+    let id =
+        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
+    let old_sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
     lab.grade_all(&grader).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 0.0);
 
     student.rewrite(1, "right", Move::Forward).await;
     let cell = lab.cell("undergraduate", "1").await;
     assert!(cell["mean"].is_null() && cell["provisional"] == true, "{cell}");
-    let stale = grading::grade(&lab.engine, &grader, STUDY, id, &verdict(&old_sheet, false)).await;
+    let stale =
+        grading::grade(&lab.engine, &grader, STUDY, Duty::Grade, id, &verdict(&old_sheet, false))
+            .await;
     assert!(matches!(stale, Err(Error::Conflict(_))));
     lab.grade_all(&grader).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 2.0);
@@ -80,8 +101,9 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
     let lab = Lab::new().await;
     Student::at_first_question(&lab.engine).await.finish(&["a"]).await;
     let grader = lab.member("ta", Role::Grader).await;
-    let id = grading::next(&lab.engine, &grader, STUDY, None).await.unwrap().unwrap();
-    let sheet = grading::sheet(&lab.engine, &grader, STUDY, id).await.unwrap();
+    let id =
+        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
+    let sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
     studies::update(
         &lab.engine,
         Operator,
@@ -92,10 +114,12 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
     .await
     .unwrap();
     let refusal =
-        grading::grade(&lab.engine, &grader, STUDY, id, &verdict(&sheet, true)).await.unwrap_err();
+        grading::grade(&lab.engine, &grader, STUDY, Duty::Grade, id, &verdict(&sheet, true))
+            .await
+            .unwrap_err();
     assert!(refusal.to_string().contains("rubric changed"));
     assert!(
-        grading::sheet(&lab.engine, &grader, STUDY, id)
+        grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id)
             .await
             .unwrap()
             .item
@@ -104,4 +128,86 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
     );
     lab.grade_all(&grader).await;
     assert_eq!(lab.table(TableName::Grades).await[0]["rubric_version"], 2);
+}
+
+#[tokio::test]
+async fn after_a_rubric_change_grades_are_flagged_not_changed_and_can_be_queued_again() {
+    let lab = Lab::with_one_question("", "").await;
+    lab.collect(&["right", "right too"]).await;
+    let (first, second) =
+        (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
+    lab.grade_all(&first).await;
+    let stricter = one_question("", "").replacen("label = \"\"", "label = \"No working\"", 1);
+    studies::update(&lab.engine, Operator, &stricter).await.unwrap();
+    let level = async || lab.columns(TableName::Levels, &["mean", "old_rubric"]).await[0].clone();
+    let counts = async || grading::old_rubrics(&lab.engine, Operator, STUDY).await.unwrap();
+    assert_eq!((level().await, counts().await.kept), (json!([2.0, 2]), 2));
+    assert!(lab.next(&first, Duty::Grade).await.is_none());
+
+    grading::requeue(&lab.engine, Operator, STUDY).await.unwrap();
+    assert_eq!(level().await, json!([2.0, 2]));
+    lab.score(&second, &lab.next(&second, Duty::Grade).await.unwrap(), 0).await;
+    assert_eq!(
+        (level().await, counts().await),
+        (json!([1.0, 1]), OldRubrics { kept: 0, queued_again: 1 })
+    );
+    assert!(lab.next(&first, Duty::Grade).await.unwrap().earlier.is_none());
+}
+
+#[tokio::test]
+async fn identical_answers_are_graded_once_and_each_can_be_traced_to_that_grade() {
+    let lab = Lab::with_one_question("", "").await;
+    lab.collect(&["3", " 3\n", "3"]).await;
+    let grader = lab.member("ta", Role::Grader).await;
+    assert_eq!(grading::workload(&lab.engine, &grader, STUDY, Duty::Grade).await.unwrap().left, 1);
+    lab.score(&grader, &lab.next(&grader, Duty::Grade).await.unwrap(), 2).await;
+    lab.collect(&["3"]).await;
+    assert!(lab.next(&grader, Duty::Grade).await.is_none());
+    assert_eq!(lab.columns(TableName::Levels, &["n", "mean"]).await[0], json!([4, 2.0]));
+    assert_eq!(
+        lab.columns(TableName::Grades, &["answer_id", "grade_id", "shared"]).await,
+        json!([[1, 1, false], [2, 1, true], [3, 1, true], [4, 1, true]])
+    );
+}
+
+#[tokio::test]
+async fn a_repeated_save_adds_nothing_and_an_undone_grade_returns_to_the_queue() {
+    let lab = Lab::with_one_question("", "").await;
+    lab.collect(&["3"]).await;
+    let grader = lab.member("ta", Role::Grader).await;
+    let sheet = lab.next(&grader, Duty::Grade).await.unwrap();
+    for score in [1, 1, 2] {
+        lab.score(&grader, &sheet, score).await;
+    }
+    let own =
+        async || grading::own_grades(&lab.engine, &grader, STUDY, Duty::Grade, None).await.unwrap();
+    assert_eq!(own().await.iter().map(|grade| grade.score).collect::<Vec<_>>(), [2.into()]);
+
+    grading::undo(&lab.engine, &grader, STUDY, Duty::Grade, sheet.blind_id).await.unwrap();
+    assert!(own().await.is_empty() && lab.cell("people", "1").await["mean"].is_null());
+    lab.score(&grader, &lab.next(&grader, Duty::Grade).await.unwrap(), 2).await;
+    assert_eq!(
+        lab.columns(TableName::Grades, &["score", "superseded"]).await,
+        json!([[1.0, true], [2.0, true], [2.0, false]])
+    );
+}
+
+#[tokio::test]
+async fn answers_in_hand_stay_leased_until_they_are_released() {
+    let lab = Lab::with_one_question("", "").await;
+    lab.collect(&["a", "a", "b"]).await;
+    let (first, second) =
+        (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
+    let mut held = Vec::new();
+    while let Some(id) =
+        grading::next(&lab.engine, &first, STUDY, Duty::Grade, held.last().copied(), &held)
+            .await
+            .unwrap()
+    {
+        held.push(id);
+    }
+    assert_eq!(held.len(), 2);
+    assert!(lab.next(&second, Duty::Grade).await.is_none());
+    grading::release(&lab.engine, &first, STUDY, Duty::Grade).await.unwrap();
+    assert_eq!(lab.next(&second, Duty::Grade).await.unwrap().blind_id, held[0]);
 }

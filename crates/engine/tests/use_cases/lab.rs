@@ -6,7 +6,7 @@ use engine::access::Caller::Operator;
 use engine::access::{Account, Role};
 use engine::attempts::{self, Attempt, Edit, Move, Stage};
 use engine::export::{self, Format, TableName};
-use engine::grading::{self, Sheet, Verdict};
+use engine::grading::{self, Duty, Sheet, Verdict};
 use engine::quiz::{Mark, Rubric};
 use engine::{Engine, Environment, Location, accounts, studies, token};
 use serde_json::Value;
@@ -25,6 +25,28 @@ pub struct Lab {
 pub fn source() -> String {
     let lines = engine::quiz::built_in_study(STUDY).unwrap().lines();
     lines.filter(|line| !line.starts_with("checker = ")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn one_question(settings: &str, question: &str) -> String {
+    format!(
+        r#"name = "{STUDY}"
+        title = "One question"
+        consent = ""
+        default_forms = "all"
+        {settings}
+        levels = [{{ id = "1", name = "Execution" }}]
+        rubrics.plain.scale = [{{ score = 0, label = "" }}, {{ score = 1, label = "" }}, {{ score = 2, label = "" }}]
+        forms = [{{ id = "only", set = "all", questions = ["gcd"] }}]
+        [[questions]]
+        id = "gcd"
+        level = "1"
+        rubric = "plain"
+        generator = "gcd"
+        with = {{ a = 24, b = 15 }}
+        {question}
+        prompt = "{{{{ a }}}}, {{{{ b }}}}"
+        reference = "{{{{ gcd }}}}""#
+    )
 }
 
 pub fn typed(text: &str, page: i64, edit: i64) -> Edit {
@@ -73,6 +95,7 @@ impl Lab {
         let engine = Engine::open(&location, environment).await.unwrap();
         studies::prepare_first_start(&engine).await.unwrap();
         studies::update(&engine, Operator, &source()).await.unwrap();
+        grading::set_double_percent(&engine, Operator, STUDY, 0).await.unwrap();
         Self { engine, location, _folder: folder }
     }
 
@@ -80,6 +103,38 @@ impl Lab {
         let account = accounts::add(&self.engine, Operator, name, PASSWORD, role).await.unwrap();
         accounts::members::add(&self.engine, Operator, STUDY, &account).await.unwrap();
         account
+    }
+
+    /// A study whose only question is GCD(24, 15), under the usual name. `settings` and `question`
+    /// are more lines for the study and for the question.
+    pub async fn with_one_question(settings: &str, question: &str) -> Self {
+        let lab = Self::new().await;
+        studies::update(&lab.engine, Operator, &one_question(settings, question)).await.unwrap();
+        lab
+    }
+
+    pub async fn collect(&self, texts: &[&str]) {
+        for text in texts {
+            Student::consenting(&self.engine).await.finish(&[text]).await;
+        }
+    }
+
+    pub async fn next(&self, account: &Account, duty: Duty) -> Option<Sheet> {
+        let id = grading::next(&self.engine, account, STUDY, duty, None, &[]).await.unwrap()?;
+        Some(grading::sheet(&self.engine, account, STUDY, duty, id).await.unwrap())
+    }
+
+    pub async fn score(&self, account: &Account, sheet: &Sheet, score: i64) {
+        let verdict = Verdict { mark: Mark::Point(score.into()), ..verdict(sheet, true) };
+        grading::grade(&self.engine, account, STUDY, sheet.duty, sheet.blind_id, &verdict)
+            .await
+            .unwrap();
+    }
+
+    /// These columns of each row.
+    pub async fn columns(&self, table: TableName, names: &[&str]) -> Value {
+        let pick = |row: &Value| names.iter().map(|name| row[name].clone()).collect::<Value>();
+        self.table(table).await.iter().map(pick).collect()
     }
 
     pub async fn table(&self, table: TableName) -> Vec<Value> {
@@ -93,12 +148,15 @@ impl Lab {
 
     /// Grades the whole queue: answers that contain "right" get full marks, others 0.
     pub async fn grade_all(&self, grader: &Account) {
-        while let Some(id) = grading::next(&self.engine, grader, STUDY, None).await.unwrap() {
-            let sheet = grading::sheet(&self.engine, grader, STUDY, id).await.unwrap();
+        while let Some(id) =
+            grading::next(&self.engine, grader, STUDY, Duty::Grade, None, &[]).await.unwrap()
+        {
+            let sheet = grading::sheet(&self.engine, grader, STUDY, Duty::Grade, id).await.unwrap();
             grading::grade(
                 &self.engine,
                 grader,
                 STUDY,
+                Duty::Grade,
                 id,
                 &verdict(&sheet, sheet.text.contains("right")),
             )

@@ -3,7 +3,10 @@
 mod accounts;
 mod answering;
 mod checking;
+mod double_marking;
 mod grading;
+mod import;
+mod judging;
 mod lab;
 mod results;
 mod runs;

@@ -1,0 +1,98 @@
+//! Grading without waiting. The server renders each sheet as a plain form; this keeps the next ones
+//! loaded, swaps them in on a key, and sends the grades in the background.
+
+mod keys;
+mod outbox;
+mod tray;
+
+use leptos::prelude::*;
+use leptos::{ev, html};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+
+use outbox::Entry;
+use tray::Tray;
+
+/// What the page says about the tray.
+#[derive(Clone, Copy)]
+struct Signals {
+    left: RwSignal<i64>,
+    status: RwSignal<&'static str>,
+    /// Why the server is not taking requests.
+    trouble: RwSignal<&'static str>,
+    refused: RwSignal<Vec<Entry>>,
+    /// `ready`, `loading` or `finished`, for the style sheet. Empty until this code runs.
+    state: RwSignal<&'static str>,
+}
+
+/// `base` is the queue's address. The children hold a `[data-slot]` with the first sheet in it.
+#[island]
+pub fn Desk(
+    base: String,
+    overview: String,
+    account: i64,
+    done: i64,
+    left: i64,
+    children: Children,
+) -> impl IntoView {
+    let root = NodeRef::<html::Div>::new();
+    let signals = Signals {
+        left: RwSignal::new(left),
+        status: RwSignal::new(""),
+        trouble: RwSignal::new(""),
+        refused: RwSignal::new(Vec::new()),
+        state: RwSignal::new(""),
+    };
+    let queue = base.clone();
+    Effect::new(move || {
+        let Some(slot) = root.get().and_then(|root| find(&root, "[data-slot]")) else { return };
+        Tray::start(queue.clone(), account, slot.into(), signals);
+        keys::listen();
+    });
+
+    let (total, remaining) = (done + left, move || signals.left.get().max(0));
+    view! {
+        <div class="desk-frame" node_ref=root data-state=move || signals.state.get()>
+            <div class="desk-count">
+                <a href=overview>{move || format!("{} answer{} left", remaining(), if remaining() == 1 { "" } else { "s" })}</a>
+                <progress value=move || (total - remaining()).max(0) max=total.max(1) aria-label="Your progress"></progress>
+                <span class="save-status" class:saved=move || signals.status.get() == tray::SAVED>{move || signals.status.get()}</span>
+            </div>
+            <div class="desk-trouble" role="alert">
+                <p class="notice error" hidden=move || signals.trouble.get().is_empty()>
+                    {move || signals.trouble.get()} " "
+                    <button type="button" class="small" data-retry>"Try again now"</button>
+                </p>
+                {move || signals.refused.get().iter().map(|entry| refusal(&base, entry)).collect_view()}
+            </div>
+            {children()}
+        </div>
+    }
+}
+
+fn refusal(base: &str, entry: &Entry) -> impl IntoView + use<> {
+    let comment =
+        entry.form().and_then(|form| form.get("comment")).filter(|comment| !comment.is_empty());
+    let comment =
+        comment.map(|comment| format!(" Your comment was: “{comment}”")).unwrap_or_default();
+    view! {
+        <p class="notice error">
+            {format!("A grade was not saved. {}{comment} ", entry.refusal)}
+            <a href=format!("{base}/{}", entry.answer)>"Open that answer"</a> " "
+            <button type="button" class="small" data-forget=entry.stamp.clone()>"Dismiss"</button>
+        </p>
+    }
+}
+
+fn find(within: &Element, selector: &str) -> Option<HtmlElement> {
+    Some(within.query_selector(selector).ok()??.unchecked_into())
+}
+
+fn find_in_page(selector: &str) -> Option<HtmlElement> {
+    find(&document().document_element()?, selector)
+}
+
+/// The nearest element round the event's target that matches.
+fn target(event: &ev::Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}

@@ -1,0 +1,199 @@
+//! How far graders agree with each other, and a model judge with them. The unit is the pile, so a
+//! grade that identical answers share counts once. Adjudications are not independent, and do not count.
+
+mod measures;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quiz::{Level, Score};
+use stats::Estimate;
+
+pub use measures::Measures;
+
+use crate::access::{Caller, Role, authorize};
+use crate::grading::{Grade, Ledger, Source, counting, independent};
+use crate::results::checked_split;
+use crate::results::records::{self, AttemptRecord};
+use crate::{Engine, Result, off_thread};
+use measures::Unit;
+
+pub struct Agreement {
+    pub by: Vec<String>,
+    /// In order of split and level, with `all` last in each split.
+    pub levels: Vec<LevelAgreement>,
+    pub graders: Vec<Leniency>,
+    /// Each two graders who have an answer in common.
+    pub pairs: Vec<([String; 2], Measures)>,
+    pub judges: Vec<JudgeAgreement>,
+}
+
+pub struct LevelAgreement {
+    pub split: Vec<String>,
+    pub level: String,
+    pub score: Measures,
+    pub axes: BTreeMap<String, Measures>,
+}
+
+pub struct Leniency {
+    pub grader: String,
+    pub graded: usize,
+    /// Those that someone else graded too.
+    pub compared: usize,
+    /// Their score minus the mean of the others'.
+    pub estimate: Option<Estimate>,
+}
+
+/// A judge against the mean of people's independent grades.
+pub struct JudgeAgreement {
+    pub judge: String,
+    pub population: String,
+    pub measures: Measures,
+    /// The judge's score minus people's.
+    pub leniency: Option<Estimate>,
+}
+
+type Piles<'a> = BTreeSet<&'a str>;
+
+pub async fn agreement(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    by: &[String],
+) -> Result<Agreement> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    let by = checked_split(&study, by)?;
+    let (attempts, ledger) =
+        records::load_with_grades(&mut engine.db.snapshot().await?, &study).await?;
+    let (lowest, highest) = study.definition.score_range();
+    let span = highest.to_f64() - lowest.to_f64();
+    off_thread(move || {
+        let all: Piles = attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
+        let units = units(&ledger, &all, |grade| grade.score.map(Score::to_f64));
+        Agreement {
+            levels: levels(&attempts, &ledger, &by),
+            graders: graders(&units, span),
+            pairs: pairs(&units),
+            judges: judges(&attempts, &ledger, span),
+            by,
+        }
+    })
+    .await
+}
+
+/// With their levels.
+fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&str, &str)> {
+    attempt
+        .answers
+        .iter()
+        .filter_map(|answer| Some((answer.level.as_str(), answer.pile.as_deref()?)))
+}
+
+fn units<'a>(
+    ledger: &'a Ledger,
+    piles: &Piles,
+    value: impl Fn(&Grade) -> Option<f64>,
+) -> Vec<Unit<'a>> {
+    let unit = |pile: &&str| {
+        let grades = independent(&ledger.of_pile(pile)).into_iter();
+        grades.filter_map(|grade| Some((grade.grader.as_str(), value(grade)?))).collect()
+    };
+    piles.iter().map(unit).collect()
+}
+
+fn levels(attempts: &[AttemptRecord], ledger: &Ledger, by: &[String]) -> Vec<LevelAgreement> {
+    let mut groups = BTreeMap::<(Vec<String>, _), Piles>::new();
+    if by.is_empty() {
+        groups.insert((Vec::new(), Level::order(Level::ALL)), Piles::new());
+    }
+    for attempt in attempts {
+        for (level, pile) in piles_of(attempt) {
+            for level in [level, Level::ALL] {
+                groups.entry((attempt.split(by), Level::order(level))).or_default().insert(pile);
+            }
+        }
+    }
+    let axes: BTreeSet<&String> =
+        ledger.grades.iter().flat_map(|grade| grade.axes.keys()).collect();
+    let mut rows = Vec::new();
+    for ((split, (.., level)), piles) in groups {
+        let of_axis = |&axis: &&String| {
+            let met =
+                units(ledger, &piles, |grade| grade.axes.get(axis).map(|&met| f64::from(met)));
+            (axis.clone(), Measures::of(met))
+        };
+        rows.push(LevelAgreement {
+            split,
+            level: level.to_owned(),
+            score: Measures::of(units(ledger, &piles, |grade| grade.score.map(Score::to_f64))),
+            axes: axes.iter().map(of_axis).filter(|(_, measures)| measures.n > 0).collect(),
+        });
+    }
+    rows
+}
+
+fn graders(units: &[Unit], span: f64) -> Vec<Leniency> {
+    let mut graders = BTreeMap::<&str, (usize, Vec<f64>)>::new();
+    for unit in units {
+        let total: f64 = unit.iter().map(|(_, score)| score).sum();
+        for &(grader, score) in unit {
+            let (graded, gaps) = graders.entry(grader).or_default();
+            *graded += 1;
+            gaps.extend(
+                (unit.len() > 1).then(|| score - (total - score) / (unit.len() - 1) as f64),
+            );
+        }
+    }
+    let leniency = |(grader, (graded, gaps)): (&str, (usize, Vec<f64>))| Leniency {
+        grader: grader.to_owned(),
+        graded,
+        compared: gaps.len(),
+        estimate: stats::bounded_interval(&gaps, (-span, span)),
+    };
+    graders.into_iter().map(leniency).collect()
+}
+
+fn pairs(units: &[Unit]) -> Vec<([String; 2], Measures)> {
+    let mut pairs = BTreeMap::<[&str; 2], Vec<Unit>>::new();
+    for unit in units {
+        for &a in unit {
+            for &b in unit.iter().filter(|b| a.0 < b.0) {
+                pairs.entry([a.0, b.0]).or_default().push(vec![a, b]);
+            }
+        }
+    }
+    pairs
+        .into_iter()
+        .map(|(names, units)| (names.map(str::to_owned), Measures::of(units)))
+        .collect()
+}
+
+fn judges(attempts: &[AttemptRecord], ledger: &Ledger, span: f64) -> Vec<JudgeAgreement> {
+    let mut scores = BTreeMap::<(&str, &str), BTreeMap<&str, (f64, f64)>>::new();
+    for attempt in attempts {
+        let population = attempt.population.as_deref().unwrap_or_default();
+        for (_, pile) in piles_of(attempt) {
+            let grades = ledger.of_pile(pile);
+            let people: Vec<Score> =
+                independent(&grades).iter().filter_map(|grade| grade.score).collect();
+            for grade in counting(&grades).into_iter().filter(|grade| grade.source == Source::Judge)
+            {
+                let both = grade.score.zip(Score::mean(&people));
+                let both = both.map(|(judge, people)| (pile, (judge.to_f64(), people.to_f64())));
+                scores.entry((&grade.grader, population)).or_default().extend(both);
+            }
+        }
+    }
+    let mut rows = Vec::new();
+    for ((judge, population), scores) in scores {
+        let gaps: Vec<f64> = scores.values().map(|(judge, people)| judge - people).collect();
+        let units =
+            scores.values().map(|&(judge, people)| vec![("judge", judge), ("people", people)]);
+        rows.push(JudgeAgreement {
+            judge: judge.to_owned(),
+            population: population.to_owned(),
+            measures: Measures::of(units.collect()),
+            leniency: stats::bounded_interval(&gaps, (-span, span)),
+        });
+    }
+    rows
+}

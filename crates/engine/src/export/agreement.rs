@@ -1,0 +1,49 @@
+//! Tables about the graders.
+
+use stats::Measure;
+
+use super::{Table, column, with_retired};
+use crate::agreement::{Agreement, Leniency, LevelAgreement, Measures};
+use crate::studies::Study;
+
+type Pick = fn(&Measures) -> Option<Measure>;
+
+pub fn agreement(study: &Study, agreement: &Agreement) -> Table {
+    let mut columns = vec![
+        column("level", |row: &&LevelAgreement| row.level.clone()),
+        column("n", |row: &&LevelAgreement| row.score.n),
+        column("exact", |row: &&LevelAgreement| row.score.exact.ok()),
+        column("alpha_ordinal", |row: &&LevelAgreement| row.score.alpha_ordinal.ok()),
+        column("alpha_interval", |row: &&LevelAgreement| row.score.alpha_interval.ok()),
+        column("kappa", |row: &&LevelAgreement| row.score.kappa.and_then(Measure::ok)),
+        column("note", |row: &&LevelAgreement| row.score.note()),
+    ];
+    let picks: [(&str, Pick); 3] = [
+        ("exact", |measures| Some(measures.exact)),
+        ("alpha", |measures| Some(measures.alpha_interval)),
+        ("kappa", |measures| measures.kappa),
+    ];
+    let used = agreement.levels.iter().flat_map(|level| level.axes.keys());
+    for axis in with_retired(study.definition.axes().map(|axis| &axis.id), used) {
+        for (name, pick) in picks {
+            let value = move |row: &&LevelAgreement| pick(row.axes.get(axis)?)?.ok();
+            columns.push(column(format!("{axis}_{name}"), value));
+        }
+    }
+    for (index, name) in agreement.by.iter().enumerate() {
+        columns.push(column(name, move |row: &&LevelAgreement| row.split[index].clone()));
+    }
+    Table::new(&columns, &agreement.levels)
+}
+
+pub fn graders(agreement: &Agreement) -> Table {
+    let columns = [
+        column("grader", |row: &&Leniency| row.grader.clone()),
+        column("graded", |row: &&Leniency| row.graded),
+        column("n", |row: &&Leniency| row.compared),
+        column("leniency", |row: &&Leniency| row.estimate.map(|estimate| estimate.value)),
+        column("ci_low", |row: &&Leniency| row.estimate.map(|estimate| estimate.low)),
+        column("ci_high", |row: &&Leniency| row.estimate.map(|estimate| estimate.high)),
+    ];
+    Table::new(&columns, &agreement.graders)
+}

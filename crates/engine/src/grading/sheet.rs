@@ -1,0 +1,144 @@
+//! One answer in front of a grader.
+
+use quiz::{Item, Mark, Network, Rubric, checkers};
+
+use super::{Duty, Grade, Ledger, Source, Verdict, counting};
+use crate::access::{Account, authorize};
+use crate::db::{Row, sql};
+use crate::studies::{Study, newest_rubric};
+use crate::{Engine, Error, Result};
+
+/// All that a grader sees. It leaves out the answer's state, since only models are truncated, and
+/// the size of its pile, since only models repeat themselves.
+pub struct Sheet {
+    pub(super) answer_id: i64,
+    pub(super) pile: String,
+    pub(super) rubric_id: i64,
+    pub blind_id: i64,
+    pub duty: Duty,
+    pub study: Study,
+    pub item: Item,
+    pub text: String,
+    pub revision: i64,
+    pub rubric: Rubric,
+    pub rubric_version: i64,
+    /// This grader's own latest grade, never another's.
+    pub earlier: Option<Verdict>,
+    /// What the checker made of the answer. An audited answer has neither this nor `offered`.
+    pub hint: Option<checkers::Verdict>,
+    /// The network that the answer describes, as the checker read it.
+    pub offered: Option<Network>,
+    /// For an adjudicator alone: every grade, with whether it still counts, and the open flags.
+    pub history: Vec<(Grade, bool)>,
+    pub flags: Vec<Flag>,
+}
+
+pub struct Flag {
+    pub grader: String,
+    pub comment: String,
+}
+
+/// An item as it is graded today.
+pub struct Guidance {
+    pub item: Item,
+    pub rubric: Rubric,
+    pub rubric_id: i64,
+    pub rubric_version: i64,
+}
+
+pub async fn guidance(engine: &Engine, study: &Study, mut item: Item) -> Result<Guidance> {
+    study.definition.update_guidance(&mut item)?;
+    let rubric = newest_rubric(study.id, &item.rubric).one(&engine.db).await?;
+    Ok(Guidance {
+        item,
+        rubric: rubric.json("definition")?,
+        rubric_id: rubric.get("id")?,
+        rubric_version: rubric.get("version")?,
+    })
+}
+
+pub async fn sheet(
+    engine: &Engine,
+    account: &Account,
+    study: &str,
+    duty: Duty,
+    blind_id: i64,
+) -> Result<Sheet> {
+    let study = authorize(engine, account.caller(), study, duty.role()).await?;
+    let answer = sql("SELECT answers.id, pile, text, revision, content,
+                             EXISTS (SELECT 1 FROM answers AS same WHERE same.pile = answers.pile AND same.is_audited = TRUE) AS is_audited
+                      FROM answers JOIN items ON items.id = item_id
+                      WHERE blind_id = $1 AND answers.study_id = $2 AND pile IS NOT NULL")
+    .bind(blind_id)
+    .bind(study.id)
+    .optional(&engine.db)
+    .await?
+    .ok_or_else(|| Error::NotFound("This study has no such answer to grade.".into()))?;
+    let (answer_id, pile, text): (i64, String, String) =
+        (answer.get("id")?, answer.get("pile")?, answer.get("text")?);
+    let Guidance { item, rubric, rubric_id, rubric_version } =
+        guidance(engine, &study, answer.json("content")?).await?;
+    let ledger = Ledger::from_rows(Ledger::around(answer_id, Some(&pile)).all(&engine.db).await?)?;
+    let grades = ledger.of_answer(answer_id, Some(&pile));
+    let counting = counting(&grades);
+
+    let check = counting.iter().find(|grade| grade.source == Source::Checker);
+    let is_unaided = duty == Duty::Grade && answer.get("is_audited")?;
+    let revision = answer.get("revision")?;
+    let earlier = counting
+        .iter()
+        .find(|grade| {
+            grade.source == duty.source() && grade.grader == account.name && !grade.is_old_rubric
+        })
+        .map(|grade| Verdict {
+            mark: mark_of(grade, &rubric),
+            tags: grade.tags.clone(),
+            comment: grade.comment.clone(),
+            revision,
+            rubric_version,
+        });
+    let (history, flags) = match duty {
+        Duty::Grade => Default::default(),
+        Duty::Adjudicate => (super::history(&grades), open_flags(engine, &pile).await?),
+    };
+    Ok(Sheet {
+        hint: check.filter(|_| !is_unaided).map(|check| check.verdict()),
+        offered: checkers::network_offered_for(&item, &text).filter(|_| !is_unaided),
+        answer_id,
+        pile,
+        rubric_id,
+        blind_id,
+        duty,
+        study,
+        item,
+        text,
+        revision,
+        rubric,
+        rubric_version,
+        earlier,
+        history,
+        flags,
+    })
+}
+
+fn mark_of(grade: &Grade, rubric: &Rubric) -> Mark {
+    match rubric {
+        Rubric::Scale(_) => Mark::Point(grade.score.unwrap_or_default()),
+        Rubric::Axes(axes) => {
+            let ids = axes.iter().map(|axis| axis.id.clone());
+            Mark::AxesMet(ids.filter(|id| grade.axes.get(id) == Some(&true)).collect())
+        }
+    }
+}
+
+async fn open_flags(engine: &Engine, pile: &str) -> Result<Vec<Flag>> {
+    let read = |row: &Row| Ok(Flag { grader: row.get("name")?, comment: row.get("comment")? });
+    sql("SELECT name, comment FROM flags JOIN accounts ON accounts.id = account_id
+         WHERE pile = $1 AND closed_by IS NULL ORDER BY flags.id")
+    .bind(pile)
+    .all(&engine.db)
+    .await?
+    .iter()
+    .map(read)
+    .collect()
+}

@@ -1,0 +1,111 @@
+use futures::future::join_all;
+use llm::{Ending, Message, Role, Settings};
+use quiz::judge;
+
+use super::stop_because;
+use crate::db::{Row, sql};
+use crate::grading::{NewGrade, Source, guidance};
+use crate::runs::provider;
+use crate::time::{MINUTE, Millis};
+use crate::{Engine, Result, studies};
+
+const AT_ONCE: i64 = 4;
+/// A claim that lapses only costs a second call, of which the first to end is kept.
+const CLAIM: Millis = 2 * MINUTE;
+/// Room for a reasoning model, and an end to one that rambles.
+const LONGEST_REPLY: u32 = 4000;
+
+/// Makes calls until none is due.
+pub async fn judge_due(engine: &Engine) -> Result<()> {
+    loop {
+        let calls = claim(engine).await?;
+        if calls.is_empty() {
+            return Ok(());
+        }
+        join_all(calls.iter().map(|call| judge(engine, call)))
+            .await
+            .into_iter()
+            .collect::<Result<()>>()?;
+    }
+}
+
+async fn claim(engine: &Engine) -> Result<Vec<Row>> {
+    let due = || {
+        sql("SELECT judge_calls.id, answer_id, pile, text, content, name, base_url, model
+             FROM judge_calls JOIN judgings ON judgings.id = judging_id JOIN studies ON studies.id = judgings.study_id
+             JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
+             WHERE due_at <= $1 ORDER BY due_at LIMIT $2")
+        .bind(engine.now())
+        .bind(AT_ONCE)
+    };
+    // An idle server should not take the write lock every second.
+    if due().all(&engine.db).await?.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut transaction = engine.db.begin().await?;
+    transaction.lock("judging").await?;
+    let calls = due().all(&mut transaction).await?;
+    for call in &calls {
+        let claim = sql("UPDATE judge_calls SET due_at = $1 WHERE id = $2");
+        claim.bind(engine.now() + CLAIM).bind(call.get::<i64>("id")?).run(&mut transaction).await?;
+    }
+    transaction.commit().await?;
+    Ok(calls)
+}
+
+async fn judge(engine: &Engine, call: &Row) -> Result<()> {
+    let study = studies::find(engine, &call.get::<String>("name")?).await?;
+    let Some(pile) = call.get::<Option<String>>("pile")? else {
+        let withdrawn = sql("DELETE FROM judge_calls WHERE id = $1").bind(call.get::<i64>("id")?);
+        return withdrawn.commit(&engine.db).await.map(drop);
+    };
+    let connection = match provider::connect(engine, &call.get::<String>("base_url")?, None) {
+        Ok(connection) => connection,
+        Err(error) => return stop_because(engine, study.id, &error.to_string()).await,
+    };
+    let guidance = guidance(engine, &study, call.json("content")?).await?;
+    let prompt = judge::prompt(&guidance.item, &guidance.rubric, &call.get::<String>("text")?);
+    let messages = [
+        Message { role: Role::System, content: prompt.instructions },
+        Message { role: Role::User, content: prompt.quoted_answer },
+    ];
+    let settings =
+        Settings { model: call.get("model")?, temperature: None, max_tokens: Some(LONGEST_REPLY) };
+    let reply = connection.client.complete(&settings, &messages).await;
+    let judgement = match &reply {
+        Ok(reply) if reply.ending != Ending::Complete => {
+            Err("The reply was cut short or refused.".to_owned())
+        }
+        Ok(reply) => {
+            judge::read_reply(&reply.text, &guidance.rubric).map_err(|error| error.to_string())
+        }
+        Err(failure) => match connection.reason_to_pause(failure) {
+            Some(reason) => return stop_because(engine, study.id, &reason).await,
+            None => Err(failure.to_string()),
+        },
+    };
+
+    let mut transaction = engine.db.begin().await?;
+    let is_first = sql("UPDATE judge_calls SET due_at = NULL, reply = $1, problem = $2 WHERE id = $3 AND due_at IS NOT NULL")
+        .bind(reply.as_ref().ok().map(|reply| reply.text.as_str()))
+        .bind(judgement.as_ref().err().map(String::as_str))
+        .bind(call.get::<i64>("id")?)
+        .run(&mut transaction)
+        .await?;
+    if let (1, Ok(judgement)) = (is_first, judgement) {
+        let grade = NewGrade {
+            answer_id: call.get("answer_id")?,
+            pile: &pile,
+            source: Source::Judge,
+            grader: &settings.model,
+            account_id: None,
+            rubric_id: guidance.rubric_id,
+            score: guidance.rubric.score(&judgement.mark)?,
+            axes: NewGrade::axes(&guidance.rubric, &judgement.mark),
+            tags: &[],
+            comment: &judgement.reason,
+        };
+        grade.insert(&mut transaction, engine.now()).await?;
+    }
+    transaction.commit().await
+}

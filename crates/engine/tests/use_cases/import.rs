@@ -1,0 +1,101 @@
+use engine::access::Caller::Operator;
+use engine::export::TableName;
+use engine::import;
+use engine::studies::{self, Change};
+use serde_json::{Value, json};
+
+use crate::lab::{Lab, table_of};
+
+async fn create(lab: &Lab, csv: &str, highest: i64) -> engine::Result<Change> {
+    import::create(
+        &lab.engine,
+        Operator,
+        &import::read("mine", csv.as_bytes(), (0.into(), highest.into()))?,
+    )
+    .await
+}
+
+async fn columns(lab: &Lab, table: TableName, names: &[&str]) -> Value {
+    let rows = table_of(&lab.engine, "mine", table, &[]).await;
+    rows.iter().map(|row| names.iter().map(|name| row[name].clone()).collect::<Value>()).collect()
+}
+
+#[tokio::test]
+async fn krippendorffs_worked_example_gives_his_alphas() {
+    // From "Computing Krippendorff's Alpha-Reliability": four observers and twelve units.
+    let observers = [
+        ("A", "123321412..."),
+        ("B", "1233224125.3"),
+        ("C", ".3332342251."),
+        ("D", "12332441251."),
+    ];
+    let mut csv = "respondent,population,level,grader,score\n".to_owned();
+    for (grader, scores) in observers {
+        csv.extend(
+            scores
+                .chars()
+                .enumerate()
+                .map(|(unit, score)| format!("{unit},example,1,{grader},{score}\n")),
+        );
+    }
+    let lab = Lab::new().await;
+    create(&lab, &csv, 5).await.unwrap();
+    let all = &table_of(&lab.engine, "mine", TableName::Agreement, &[]).await[1];
+    let alphas = ["alpha_ordinal", "alpha_interval"]
+        .map(|name| format!("{:.6}", all[name].as_f64().unwrap()));
+    assert_eq!(
+        json!([all["level"], all["n"], alphas]),
+        json!(["all", 11, ["0.815388", "0.849107"]])
+    );
+}
+
+#[tokio::test]
+async fn a_missing_score_is_not_a_zero_and_equal_texts_keep_their_own_grades() {
+    let csv = "Week 3\nRespondent;Population;Level;Answer;Score\n\
+               ann;class;4A;yes;0,666667\nann;class;4a;yes;2\nbo;class;4a;yes;NA\nann;other;1.0;;0\n";
+    let lab = Lab::new().await;
+    assert_eq!(create(&lab, csv, 2).await.unwrap(), Change::Added);
+    assert_eq!(create(&lab, &csv.replace(';', "\t"), 2).await.unwrap(), Change::Unchanged);
+    assert!(
+        create(&lab, &csv.replace("NA", "1"), 2)
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("different study")
+    );
+    let levels =
+        columns(&lab, TableName::Levels, &["population", "level", "n", "mean", "ungraded"]).await;
+    assert_eq!(
+        [&levels[1], &levels[3]],
+        [&json!(["class", "4a", 1, 4.0 / 3.0, 1]), &json!(["other", "1", 1, 0.0, 0])]
+    );
+    assert_eq!(
+        columns(&lab, TableName::Respondents, &["respondent"]).await,
+        json!([["ann"], ["bo"], ["ann"]])
+    );
+    assert!(studies::set_open(&lab.engine, Operator, "mine", true).await.is_err());
+}
+
+#[tokio::test]
+async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
+    let lab = Lab::new().await;
+    for (columns, rows, reason) in [
+        ("score", "1,a,1,2\n2,a,1,3", "Line 3: the score 3 is outside 0 to 2"),
+        ("score", "1,a,1,1/2", "`1/2` is not a number"),
+        ("score", "1,Grad,1,2\n2,grad,1,2", "only in letter case from `Grad` on line 2"),
+        ("score", "1,,1,2", "the population needs"),
+        ("score", "1,a,4,2\n1,a,4b,2", "clashes with the pooled level"),
+        ("score", "", "no rows"),
+        ("mark", "1,a,1,2", "score or answer"),
+        ("question,score", "1,a,1,q,2\n1,a,1,q,0", "question of line 2, and repeats it"),
+        ("grader,score", "1,a,1,A,2\n1,a,1,A,0", "A has graded that answer already"),
+        ("grader,score", "1,a,1,,2", "the grader needs"),
+        ("answer,grader,score", "1,a,1,x,A,2\n1,a,1,y,B,0", "a different answer"),
+        ("state,score", "1,a,1,failed,0", "cannot have that score"),
+    ] {
+        let csv = format!("respondent,population,level,{columns}\n{rows}");
+        let refusal = create(&lab, &csv, 2).await.unwrap_err().to_string();
+        assert!(refusal.contains(reason), "{refusal}");
+    }
+    assert_eq!(studies::list(&lab.engine, Operator).await.unwrap().len(), 1);
+}
