@@ -95,6 +95,10 @@ impl Sandbox {
             let Outcome { ending, output, errors } =
                 self.confined(compile, &program, b"", &COMPILING)?;
             if ending != Ending::Succeeded {
+                let errors = match ending {
+                    Ending::Crashed => errors,
+                    _ => "error: the compiler passed the limit on time, memory or output".into(),
+                };
                 return Ok(Execution {
                     ending: Ending::DidNotCompile,
                     output: String::new(),

@@ -17,6 +17,8 @@ pub const COMPILING: Limits = Limits { time: Duration::from_secs(20), output: 16
 
 const POLL: Duration = Duration::from_millis(4);
 const POLLS_PER_MEASUREMENT: u32 = 10;
+/// By the clock. A run that has not had its time by then is given up, with no verdict.
+const PATIENCE: Duration = Duration::from_secs(180);
 
 pub struct Limits {
     time: Duration,
@@ -69,6 +71,7 @@ fn collect(mut pipe: impl Read, written: &AtomicUsize, limit: usize) -> Vec<u8> 
 
 fn wait(child: &mut Child, written: &AtomicUsize, limits: &Limits) -> io::Result<Ending> {
     let started = Instant::now();
+    let mut slept = Duration::ZERO;
     loop {
         for _ in 0..POLLS_PER_MEASUREMENT {
             if let Some(status) = child.try_wait()? {
@@ -79,28 +82,27 @@ fn wait(child: &mut Child, written: &AtomicUsize, limits: &Limits) -> io::Result
         if written.load(Ordering::Relaxed) > limits.output {
             return Ok(Ending::TooMuchOutput);
         }
-        if let Some(ending) =
-            limit_passed(&usage::of_tree(child.id()), started.elapsed(), limits.time)?
-        {
+        let usage = usage::of_tree(child.id());
+        if usage.is_asleep {
+            // Not the clock's time, which would charge the program for this thread's delays.
+            slept += POLL * POLLS_PER_MEASUREMENT;
+        }
+        if let Some(ending) = limit_passed(&usage, slept, limits.time) {
             return Ok(ending);
+        }
+        if started.elapsed() >= PATIENCE {
+            return Err(io::Error::other("the server was too busy to give the program its time"));
         }
     }
 }
 
-/// Time is counted on the processor, so that a busy server does not make a right answer look slow.
-fn limit_passed(usage: &Usage, elapsed: Duration, time: Duration) -> io::Result<Option<Ending>> {
-    Ok(if usage.threads >= PROCESSES {
+/// Waiting for a turn is not counted, so that a busy server does not make a right answer look slow.
+fn limit_passed(usage: &Usage, slept: Duration, time: Duration) -> Option<Ending> {
+    if usage.threads >= PROCESSES {
         Some(Ending::TooManyProcesses)
     } else if usage.memory > MEMORY {
         Some(Ending::OutOfMemory)
-    } else if usage.processor_time >= time {
-        Some(Ending::OutOfTime)
-    } else if elapsed >= time && !usage.is_runnable && usage.processor_time < elapsed / 20 {
-        // It is asleep, or waits for something that will never come.
-        Some(Ending::OutOfTime)
-    } else if elapsed >= time * 12 {
-        return Err(io::Error::other("the server was too busy to give the program its time"));
     } else {
-        None
-    })
+        (usage.processor_time + slept >= time).then_some(Ending::OutOfTime)
+    }
 }

@@ -1,6 +1,10 @@
 //! The code checkers, with real toolchains.
 
 use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::io::ErrorKind;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
 
 use quiz::checkers::{Verdict, check};
@@ -103,8 +107,8 @@ fn right_values_without_the_algorithm_are_no_certain_two() {
 fn a_runaway_gets_a_plain_reason() {
     for (body, reason) in [
         ("pass", "endless loop"),
-        ("kept.append(' ' * 10**8)", "too much memory"),
-        ("os.fork() or time.sleep(9)", "too many processes"),
+        ("kept.append(bytes(10**8))", "too much memory"),
+        ("os.fork() or time.sleep(600)", "too many processes"),
         ("print('x' * 9999)", "too much output"),
     ] {
         let answer = format!("import os, time\nkept = []\ndef f(x, y):\n  while True: {body}");
@@ -114,6 +118,29 @@ fn a_runaway_gets_a_plain_reason() {
     expect_gcd("function f(x, y) { for (;;) {} }", None, "endless loop");
     expect_gcd("int f(int x, int y) { for (;;) {} }", None, "endless loop");
     expect_gcd("public int f(int x, int y) { for (;;) {} }", None, "endless loop");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn an_answer_cannot_read_the_database() {
+    let database = tempfile::Builder::new().suffix(".sqlite").tempfile().unwrap();
+    fs::write(&database, "3").unwrap();
+    // Anyone may read it, so only the sandbox stands in the way.
+    fs::set_permissions(&database, Permissions::from_mode(0o644)).unwrap();
+    let answer = format!("def f(x, y):\n  return int(open({:?}).read())", database.path());
+    expect_gcd(&answer, None, "gcd(24, 15) fails with FileNotFoundError");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn an_answer_cannot_call_a_listener_on_loopback() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let answer =
+        format!("import socket\ndef f(x, y):\n  socket.create_connection(('127.0.0.1', {port}))");
+    expect_gcd(&answer, None, "gcd(24, 15) fails with PermissionError");
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
 /// One item for each gap of the built-in study.

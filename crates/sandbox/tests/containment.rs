@@ -64,7 +64,7 @@ fn a_memory_hog_is_stopped_even_when_it_spreads_itself_out() {
         Ending::OutOfMemory
     );
     let spread =
-        "import os, time\nos.fork()\nos.fork()\nhoard = b'x' * 200_000_000\ntime.sleep(30)";
+        "import os, time\nos.fork()\nos.fork()\nhoard = b'x' * 200_000_000\ntime.sleep(600)";
     assert_eq!(python(spread).ending, Ending::OutOfMemory);
     assert!(python("import os\nos.memfd_create('hoard')").errors.contains("PermissionError"));
     assert!(python("open('big', 'wb').write(b'x' * 10**8)").errors.contains("No space left"));
@@ -74,7 +74,7 @@ fn a_memory_hog_is_stopped_even_when_it_spreads_itself_out() {
 #[ignore = "needs bubblewrap and the toolchains"]
 fn a_flood_of_processes_is_stopped() {
     let flood = python(
-        "import os, time\nfor n in range(200):\n    if not os.fork(): time.sleep(30); break\n    print(n)",
+        "import os, time\nfor n in range(200):\n    if not os.fork(): time.sleep(600); break\n    print(n)",
     );
     assert_eq!(flood.ending, Ending::TooManyProcesses);
     assert!(flood.output.lines().count() < 64);

@@ -53,10 +53,22 @@ pub fn run(
     // An answer cannot print this by chance, since it depends on the answer's own text.
     let mark = format!("@{:x}", Random::derive(0, code.source, 0));
     let inputs: Vec<_> = cases.iter().map(|case| &case.arguments).collect();
-    let execution = runner
-        .run(&harness::program(code, target, &inputs, &mark))
-        .map_err(|problem| format!("the code was not run: {problem}"))?;
-    Ok(compare(&execution, cases, &mark))
+    let program = harness::program(code, target, &inputs, &mark);
+    let execute =
+        || runner.run(&program).map_err(|problem| format!("the code was not run: {problem}"));
+    let execution = execute()?;
+    let outcome = compare(&execution, cases, &mark);
+    if !execution.output.contains(&format!("{mark} time")) {
+        return Ok(outcome);
+    }
+    // A stalled virtual machine can be charged as processor time, but hardly twice in one place.
+    let mut again = compare(&execute()?, cases, &mark);
+    if again != outcome
+        && let Outcome::Failed(failure) = &mut again
+    {
+        failure.symptom = Symptom::Stopped;
+    }
+    Ok(again)
 }
 
 /// The harness writes a line for each case: the mark, a word, and a detail.
@@ -131,14 +143,46 @@ fn last_number(printed: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::RefCell;
+
     use super::*;
     use crate::checkers::code::pairs;
+    use crate::checkers::{Language, Program};
 
     fn reason(ending: Ending, output: &str) -> Option<String> {
         let execution = Execution { ending, output: output.into(), errors: String::new() };
         match compare(&execution, &pairs::with_zero()[..2], "@m") {
             Outcome::Right => None,
             Outcome::Untested(reason) | Outcome::Failed(Failure { reason, .. }) => Some(reason),
+        }
+    }
+
+    /// Each run gives the next of these reports.
+    struct Scripted(RefCell<Vec<&'static str>>);
+
+    impl Runner for Scripted {
+        fn run(&self, program: &Program) -> Result<Execution, String> {
+            let job: Value = serde_json::from_str(&program.input).unwrap();
+            let output = self.0.borrow_mut().remove(0).replace('@', job["mark"].as_str().unwrap());
+            Ok(Execution { ending: Ending::Succeeded, output, errors: String::new() })
+        }
+    }
+
+    #[test]
+    fn a_timeout_proves_a_fault_only_if_it_is_repeated() {
+        for (second, expected) in [
+            ("@ time\n", Some(Symptom::Fault)),
+            ("@ value 5\n@ time\n", Some(Symptom::Stopped)),
+            ("@ value 5\n@ value 5\n", None),
+        ] {
+            let runner = Scripted(vec!["@ time\n", second].into());
+            let code = Code::read("", Language::Python);
+            let outcome = run(&code, Target::Script(" "), &pairs::with_zero()[..2], &runner);
+            let symptom = match outcome.unwrap() {
+                Outcome::Failed(failure) => Some(failure.symptom),
+                _ => None,
+            };
+            assert_eq!(symptom, expected, "{second}");
         }
     }
 
