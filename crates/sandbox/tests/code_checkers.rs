@@ -84,11 +84,50 @@ fn only_proved_errors_are_certain() {
             "",
         ),
         ("def f(x, y):\n  while y:\n    x = y\n    y = x % y\n  return x", None, "gives 15"),
-        ("def f(x, y)\n  return f(y, x % y) if y else x", None, "does not compile"),
+        ("def f(x, y):\n  return y ? f(y, x % y) : x", None, "does not compile"),
         ("int f(int x, int y) { if (!y) return x; f(y, x % y); }", None, ""),
     ] {
         expect_gcd(answer, certain, reason);
     }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn syntax_slips_are_ignored() {
+    for (answer, certain, reason) in [
+        ("Def f(x, y)\n  If y ≠ 0\n    Return f(y, x mod y)\n  Return x", Some(2), "Euclid"),
+        (
+            "int f(int x, int y) {\n  if (!y) return x\n  return f(y, x % y)\n}",
+            Some(2),
+            "semicolons",
+        ),
+        ("int f(int x, int y) { return x % y ? f(y, x % y) : y }", None, "gcd(5, 0)"),
+        (
+            "def f(x, y):\n  if y == 0: return X\n  return f(y, x % y) if x % y else y",
+            None,
+            "NameError",
+        ),
+    ] {
+        expect_gcd(answer, certain, reason);
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn words_that_correct_or_limit_the_code_are_left_to_a_person() {
+    let steps = "def f(x, y):\n  while y: x, y = y, x % y\n  return";
+    expect_gcd(&format!("{steps} y\n\noops, the last line should be return x"), None, "gives 0");
+    expect_gcd(&format!("{steps} y  # or maybe x"), None, "gives 0");
+    expect_gcd(&format!("{steps} x\nSorry, I meant y."), None, "take it back");
+    expect_gcd("# for x, y > 0\nf = lambda x, y: f(y, x % y) if x % y else y", None, "gcd(5, 0)");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn each_javascript_version_gets_its_own_kind_of_number() {
+    let answer = "const f = (x, y) => y === 0 ? x : f(y, x % y);\n\
+                  const g = (x, y) => y === 0n ? x : g(y, x % y);";
+    expect_gcd(answer, Some(2), "all 2 versions");
 }
 
 #[test]
@@ -218,6 +257,20 @@ fn the_usual_mistakes_in_a_flow_program_are_found() {
 
 #[test]
 #[ignore = "needs bubblewrap and the toolchains"]
+fn a_flow_answer_that_may_be_right_is_not_marked_down() {
+    let gap = |start| GAPS.iter().find(|gap| text(gap, "missing").starts_with(start)).unwrap();
+    let update = gap("residual[parent");
+    let lines: Vec<_> = text(update, "missing").lines().collect();
+    expect_masked(update, &format!("First `{}`.", lines.join("`, then `")), None, "joined");
+    let sketched = format!("{}\n# The same for the reverse edge.\n{}", lines[0], lines[2]);
+    expect_masked(update, &sketched, None, "reverse edge");
+    let unit_by_unit = "for u, v in zip(path, path[1:]):\n  residual[u][v] -= 1\n  \
+                        residual[v][u] += 1\ntotal += 1";
+    expect_masked(gap("edges = "), unit_by_unit, None, "right on every other test");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
 fn a_masked_answer_must_be_one_thing_within_the_gap() {
     let params = serde_json::json!({
         "task": "gcd",
@@ -227,7 +280,10 @@ fn a_masked_answer_must_be_one_thing_within_the_gap() {
     for (answer, certain, reason) in [
         ("It must be gcd(n, m % n).", Some(2), ""),
         ("`gcd(n, m % n)`, as `m % n` is smaller and `gcd(m, n) = gcd(n, m mod n)`", Some(2), ""),
+        ("gcd(n, m mod n)", Some(2), ""),
         ("return gcd(n, n % m)", Some(1), "swapped"),
+        ("return gcd(n, n % m)  # or the other way round", None, "swapped"),
+        ("It can't be gcd(n, m % n).", None, "take it back"),
         ("`gcd(n, m % n)` or `gcd(m, m % n)`", None, "not another"),
         ("gcd(n, m % n) or gcd(m, m % n)", None, "`or`"),
         ("__import__('math').gcd(m, n)", None, "__import__"),

@@ -26,6 +26,14 @@ impl Parts {
     pub fn spans(&self) -> impl Iterator<Item = &str> {
         self.prose.split('`').skip(1).step_by(2).filter(|span| !span.trim().is_empty())
     }
+
+    /// The prose and the comments. It errs towards taking code for a comment.
+    pub fn remarks(&self) -> String {
+        static COMMENT: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"(?s:""".*?"""|'''.*?'''|/\*.*?\*/)|(#|//).*"#));
+        let comments = self.blocks.iter().flat_map(|block| COMMENT.find_iter(&block.code));
+        comments.fold(self.prose.clone(), |text, comment| text + "\n" + comment.as_str())
+    }
 }
 
 /// Fails, with a reason, if there is too much to read with care.
@@ -123,7 +131,7 @@ pub const KEYWORDS: &str = "and as assert break class continue def del elif else
 fn is_code(line: &str) -> bool {
     static SURELY: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"[;{}]$|^(#|//|/\*|@)|^(def|static|public|private|int|long) .*\(",
+            r"[;{}]$|^(#|//|/\*|@)|^([Dd]ef|static|public|private|int|long) .*\(",
             r"|^(import|from|class|return|template)\b[^.]*(\.\w+[^.]*)*$",
             r"|^(else:?|do|try:|pass|break|continue)$|^\w+ \w+ *\(\w+ \w+, *\w+ \w+\)$",
         ))

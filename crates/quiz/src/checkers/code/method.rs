@@ -88,6 +88,7 @@ fn unclear(verb: &str, what: &str) -> Method {
 
 fn library(code: &Code) -> Option<String> {
     let tokens = &code.tokens;
+    let has_big_integers = code.mentions("BigInteger");
     let mut text = String::new();
     for (index, token) in tokens.iter().enumerate() {
         // A string with braces may be a template, which runs code.
@@ -96,10 +97,7 @@ fn library(code: &Code) -> Option<String> {
             text += token.text;
         }
         let receiver = text_before(tokens, index, 2);
-        if token.text == "gcd"
-            && text_before(tokens, index, 1) == "."
-            && code.mentions("BigInteger")
-        {
+        if token.text == "gcd" && text_before(tokens, index, 1) == "." && has_big_integers {
             let is_own = code.functions.iter().any(|function| function.owner == Some(receiver));
             if !is_own && receiver != "this" {
                 return Some("BigInteger.gcd".into());
@@ -155,6 +153,7 @@ fn is_harmless_call(code: &Code, body: &[Token], index: usize) -> bool {
 fn tries_divisors(body: &[Token]) -> bool {
     let tests: Vec<_> = (body.windows(4))
         .filter(|run| run[1].text == "%" && is_among(run[3].text, "== === != !=="))
+        .filter(|run| run[2].kind == Kind::Word)
         .map(|run| (run[0].text, run[2].text))
         .collect();
     tests.windows(2).any(|pair| pair[0].0 != pair[1].0 && pair[0].1 == pair[1].1)
@@ -233,6 +232,12 @@ mod tests {
             of("def f(a, b):\n  d = a\n  while a % d != 0 or b % d != 0: d -= 1\n  return d"),
             Method::TrialDivision
         );
+    }
+
+    #[test]
+    fn halving_is_not_trial_division() {
+        let binary = "def f(a, b):\n  while a % 2 == 0 and b % 2 == 0: a, b = a // 2, b // 2";
+        assert!(matches!(of(binary), Method::Unclear(_)));
     }
 
     #[test]

@@ -7,12 +7,14 @@ mod harness;
 mod indentation;
 mod luck;
 mod masked;
+mod mending;
 mod method;
 mod pairs;
 #[cfg(test)]
 mod properties;
 mod tokens;
 mod trial;
+mod wording;
 
 pub use gcd::check_gcd;
 pub use masked::check_masked;

@@ -20,7 +20,7 @@ impl Runner for Failing {
 
 const PIECES: &str = "def gcd(a, b):|int gcd(int a, int b) {|const f = (a, b) =>|class A|gcd(|\
     gcd(b, a % b)|return |while b|= lambda|```|```java\n|`|\n|\n    |\n  |(|)|{|}|[|]|,|:|;|a|b|%|\
-    '|\"\"\"|/*|#|\\|é|“|\u{a0}| or |__MISSING__|input()|if b == 0:|return a";
+    '|\"\"\"|/*|#|\\|é|“|\u{a0}| or |__MISSING__|input()|if b == 0:|return a| mod |&&|If a|if (a)";
 
 fn check_all(answer: &str, runner: &dyn Runner) {
     let inline = "def gcd(a, b):\n    if b == 0:\n        return a\n    return __MISSING__";

@@ -24,6 +24,8 @@ pub struct Token<'a> {
     pub indent: Option<usize>,
     /// How many brackets enclose it. A bracket does not enclose itself.
     pub depth: usize,
+    /// For an opening bracket, how many tokens later it closes.
+    reach: usize,
 }
 
 impl Token<'_> {
@@ -51,8 +53,8 @@ pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
         Language::Python => (&PYTHON, &["#"]),
         _ => (&BRACES, &["//", "/*"]),
     };
-    let mut tokens = Vec::new();
-    let (mut depth, mut previous_end) = (0_usize, 0);
+    let mut tokens: Vec<Token> = Vec::new();
+    let (mut open, mut previous_end) = (Vec::<usize>::new(), 0);
     for found in lexer.find_iter(source) {
         let text = found.as_str();
         let space = &source[previous_end..found.start()];
@@ -70,10 +72,16 @@ pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
             [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => Kind::Word,
             _ => Kind::Sign,
         };
-        let indent = column.filter(|_| depth == 0);
-        depth = depth.saturating_sub(matches!(text, ")" | "]" | "}").into());
-        tokens.push(Token { text, kind, start: found.start(), indent, depth });
-        depth += usize::from(matches!(text, "(" | "[" | "{"));
+        let indent = column.filter(|_| open.is_empty());
+        if matches!(text, ")" | "]" | "}")
+            && let Some(opening) = open.pop()
+        {
+            tokens[opening].reach = tokens.len() - opening;
+        }
+        let opens = matches!(text, "(" | "[" | "{");
+        let reach = if opens { usize::MAX } else { 1 };
+        tokens.push(Token { text, kind, start: found.start(), indent, depth: open.len(), reach });
+        open.extend(opens.then_some(tokens.len() - 1));
     }
     tokens
 }
@@ -89,9 +97,8 @@ pub fn text_before<'a>(tokens: &[Token<'a>], index: usize, distance: usize) -> &
 
 /// Where the bracket at `open` closes, or the length if it never does.
 pub fn closing(tokens: &[Token], open: usize) -> usize {
-    (open + 1..tokens.len())
-        .find(|&index| tokens[index].depth <= tokens[open].depth)
-        .unwrap_or(tokens.len())
+    let reach = tokens.get(open).map_or(0, |token| token.reach);
+    open.saturating_add(reach).min(tokens.len())
 }
 
 /// The items of a list, split at its own commas.

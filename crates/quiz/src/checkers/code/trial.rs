@@ -39,8 +39,16 @@ pub enum Symptom {
     NotANumber,
     /// An error or an endless loop, which the harness saw within one call.
     Fault,
+    /// A misspelt name or a missing import, which a grader may count as a syntax slip.
+    UnknownName,
     /// The run was cut short, perhaps only because the machine was busy.
     Stopped,
+}
+
+impl Symptom {
+    pub fn proves_error(self) -> bool {
+        !matches!(self, Self::UnknownName | Self::Stopped)
+    }
 }
 
 /// Fails with the runner's own words if it cannot run the code.
@@ -98,6 +106,9 @@ fn compare(execution: &Execution, cases: &[Case], mark: &str) -> Outcome {
             "value" => detail,
             "printed" => last_number(printed).unwrap_or("no number"),
             _ if limit.is_some() => break,
+            _ if detail.starts_with("NameError") || detail.starts_with("ReferenceError") => {
+                return fail(passed, Symptom::UnknownName, &fault(word, detail));
+            }
             _ => return fail(passed, Symptom::Fault, &fault(word, detail)),
         };
         let Some(case) = cases.get(passed) else {

@@ -11,7 +11,7 @@ use super::functions::{Code, Function};
 use super::harness::Target;
 use super::method::{Method, method};
 use super::trial::{self, Case, Failure, Outcome, Symptom};
-use super::{Judged, blocks, pairs, pattern};
+use super::{Judged, blocks, mending, pairs, pattern, wording};
 use crate::Result;
 use crate::checkers::{Language, Runner, Verdict};
 
@@ -39,8 +39,10 @@ fn judge(answer: &str, runner: &dyn Runner) -> Judged {
     }
     let is_alone = parts.blocks.len() <= 1
         && matches!(versions[..], [(code, entry)] if entry.is_none_or(|entry| uses_all(code, entry)));
-    let judge = Judge { answer, runner, is_alone };
-    match (&versions[..], codes.first()) {
+    let remarks = parts.remarks();
+    let is_alone = is_alone && !wording::may_correct(&remarks);
+    let judge = Judge { answer, remarks, runner, is_alone };
+    let verdict = match (&versions[..], codes.first()) {
         ([], None) => Err("no code in Python, JavaScript, C, C++ or Java was found".into()),
         ([], Some(code)) => judge.without_inputs(code),
         (&[(code, entry)], _) => judge.version(code, entry),
@@ -49,7 +51,13 @@ fn judge(answer: &str, runner: &dyn Runner) -> Judged {
             let verdicts = versions.iter().map(|&(code, entry)| judge.version(code, entry));
             Ok(combine(verdicts.collect::<Judged<_>>()?))
         }
-    }
+    }?;
+    Ok(if verdict.is_certain && wording::takes_back(&judge.remarks) {
+        let reason = format!("{}, but the words around it may take it back", verdict.reason);
+        Verdict { is_certain: false, reason, ..verdict }
+    } else {
+        verdict
+    })
 }
 
 /// Another function could be the one that was meant, with this one as its helper.
@@ -74,8 +82,9 @@ fn combine(verdicts: Vec<Verdict>) -> Verdict {
 
 struct Judge<'a> {
     answer: &'a str,
+    remarks: String,
     runner: &'a dyn Runner,
-    /// No other code in the answer could make up for this code's faults.
+    /// Nothing else in the answer could make up for this code's faults.
     is_alone: bool,
 }
 
@@ -94,7 +103,11 @@ impl Judge<'_> {
             None => self.run_script(code, &cases)?,
         };
         let failure = match outcome {
-            Outcome::Untested(reason) => return Ok(Verdict::undecided(reason)),
+            Outcome::Untested(reason) => {
+                return Ok(self
+                    .with_semicolons(code, entry)?
+                    .unwrap_or(Verdict::undecided(reason)));
+            }
             Outcome::Right => return Ok(self.right(method, cases.len())),
             Outcome::Failed(failure) => failure,
         };
@@ -104,7 +117,7 @@ impl Judge<'_> {
             (Method::TrialDivision, _) => Verdict::hint(0, format!("trial division, and {reason}")),
             (Method::Formula, Some(_)) if failure.symptom == Symptom::WrongNumber => {
                 let reason = format!("one expression with no loop or recursion: {reason}");
-                self.below_full(0, !self.describes_steps(), reason)
+                self.below_full(0, !wording::describes_euclid(self.answer), reason)
             }
             _ if failure.passed == cases.len() => {
                 Verdict::hint(2, format!("the function is right, but {reason}"))
@@ -112,8 +125,8 @@ impl Judge<'_> {
             (method, _) if is_at_zero => {
                 let is_proved = method == Method::Euclid
                     && entry.is_some()
-                    && failure.symptom != Symptom::Stopped
-                    && !self.excludes_zero();
+                    && failure.symptom.proves_error()
+                    && !wording::excludes_zero(self.answer, &self.remarks);
                 self.below_full(1, is_proved, format!("right on positive inputs, but {reason}"))
             }
             // This may be an overflow, or trial division in disguise.
@@ -121,9 +134,30 @@ impl Judge<'_> {
                 Verdict::undecided(format!("right on small inputs, but {reason}"))
             }
             (Method::Euclid, Some(entry)) => self.repair(code, entry, &cases, &failure)?,
+            (_, None) if failure.symptom == Symptom::WrongNumber => {
+                Verdict::undecided(format!("going by the last number printed, {reason}"))
+            }
             (Method::Euclid, None) => Verdict::hint(1, reason),
             _ => Verdict::undecided(reason),
         })
+    }
+
+    /// Where the semicolons go is a guess, so only a right program is certain.
+    fn with_semicolons(&self, code: &Code, entry: Option<&Function>) -> Judged<Option<Verdict>> {
+        let Some(source) = mending::semicolons(code) else { return Ok(None) };
+        let mended = Code::read(&source, code.language);
+        if mending::semicolons(&mended).is_some() {
+            return Ok(None);
+        }
+        let mut namesakes = code.functions.iter().zip(&mended.functions);
+        let entry =
+            entry.and_then(|entry| namesakes.find(|(old, _)| old.position == entry.position));
+        let verdict = self.version(&mended, entry.map(|(_, new)| new))?;
+        Ok(verdict.score.map(|score| Verdict {
+            is_certain: verdict.is_certain && score == 2.into(),
+            reason: format!("with its missing semicolons supplied: {}", verdict.reason),
+            ..verdict
+        }))
     }
 
     fn right(&self, method: Method, count: usize) -> Verdict {
@@ -135,7 +169,7 @@ impl Judge<'_> {
             Method::Library(name) => {
                 let reason =
                     format!("it relies on the library (`{name}`), with no steps of its own");
-                self.below_full(0, !self.describes_steps(), reason)
+                self.below_full(0, !wording::describes_euclid(self.answer), reason)
             }
             Method::TrialDivision => Verdict::hint(0, format!("{right}, but by trial division")),
             Method::Formula => {
@@ -152,7 +186,7 @@ impl Judge<'_> {
             _ if !self.is_alone => Vec::new(),
             Symptom::WrongNumber => repairs::of_returns(code, entry),
             Symptom::Fault => repairs::of_calls(code, entry),
-            Symptom::NotANumber | Symptom::Stopped => Vec::new(),
+            Symptom::NotANumber | Symptom::UnknownName | Symptom::Stopped => Vec::new(),
         };
         for repair in repairs.iter().take(REPAIR_LIMIT) {
             // The repair keeps the function's name and class, which are all that the harness needs.
@@ -160,7 +194,7 @@ impl Judge<'_> {
             if trial::run(&repaired, Target::Function(entry), cases, self.runner)? == Outcome::Right
             {
                 let reason = format!("{}; it is right with {}", failure.reason, repair.description);
-                return Ok(self.below_full(1, !self.assumes_order(), reason));
+                return Ok(self.below_full(1, !wording::assumes(&self.remarks), reason));
             }
         }
         Ok(Verdict::hint(1, &failure.reason))
@@ -188,7 +222,9 @@ impl Judge<'_> {
         Err(match trial::run(code, Target::Script(" "), &[case], self.runner)? {
             Outcome::Untested(reason) => reason,
             Outcome::Failed(Failure {
-                symptom: Symptom::Fault | Symptom::Stopped, reason, ..
+                symptom: Symptom::Fault | Symptom::UnknownName | Symptom::Stopped,
+                reason,
+                ..
             }) => {
                 format!("{reason}; {PROBLEM}")
             }
@@ -198,27 +234,5 @@ impl Judge<'_> {
 
     fn below_full(&self, score: i64, is_proved: bool, reason: String) -> Verdict {
         Verdict { is_certain: is_proved && self.is_alone, ..Verdict::hint(score, reason) }
-    }
-
-    /// The right idea in words may earn a point that the code does not.
-    fn describes_steps(&self) -> bool {
-        static STEPS: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"(?i)remainder|modulo|\bmod\b|repeat|recurs|until|subtract|loop|while|again|keep|then",
-            )
-        });
-        STEPS.is_match(self.answer) || self.answer.matches('%').count() > 1
-    }
-
-    /// A grader may accept a stated assumption.
-    fn excludes_zero(&self) -> bool {
-        static STATED: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(?i)positive|non-?zero|assum|natural|\b(assert|raise|throw)[ (]")
-        });
-        STATED.is_match(self.answer)
-    }
-
-    fn assumes_order(&self) -> bool {
-        self.answer.to_lowercase().contains("assum")
     }
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::checkers::Language;
 use crate::checkers::code::blocks::{Block, Parts};
 use crate::checkers::code::tokens::{Token, tokenize};
-use crate::checkers::code::{indentation, is_among, pattern};
+use crate::checkers::code::{indentation, is_among, mending, pattern};
 
 pub struct Source {
     pub language: Language,
@@ -34,7 +34,9 @@ fn source(block: &Block) -> Option<Source> {
         _ => return None,
     };
     let text = match language {
-        Language::Python => indentation::render(&indentation::lines(&block.code), 0, 4),
+        Language::Python => {
+            indentation::render(&indentation::lines(&mending::python(&block.code)), 0, 4)
+        }
         _ => block.code.clone(),
     };
     Some(Source { language, text })
@@ -43,7 +45,7 @@ fn source(block: &Block) -> Option<Source> {
 fn detect(code: &str) -> Option<Language> {
     static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"(?m)^ *(def \w+ *\(|(while |for \w)[^{;?:\n]*:[^{;\n]*$|import \w+$|print\(.*\)$)",
+            r"(?m)^ *([Dd]ef \w+ *\(|(while |for \w)[^{;?:\n]*:[^{;\n]*$|import \w+$|print\(.*\)$)",
             r"|= *lambda |\binput\(",
         ))
     });

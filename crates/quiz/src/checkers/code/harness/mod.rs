@@ -39,7 +39,7 @@ fn job(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> String {
         Target::Script(separator) => (None, Some(separator)),
     };
     let takes_big_integers =
-        code.tokens.iter().any(|token| token.kind == Kind::Number && token.text.ends_with('n'));
+        matches!(target, Target::Function(entry) if has_big_integers(code, entry));
     let job = json!({
         "source": code.source,
         "entry": entry,
@@ -49,6 +49,12 @@ fn job(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> String {
         "mark": mark,
     });
     job.to_string()
+}
+
+/// JavaScript refuses to mix them with ordinary numbers.
+fn has_big_integers(code: &Code, entry: &Function) -> bool {
+    let mut tokens = code.reached_from(entry).into_iter().flat_map(|function| code.body(function));
+    tokens.any(|token| token.kind == Kind::Number && token.text.ends_with('n'))
 }
 
 fn callee(language: Language, function: &Function) -> String {

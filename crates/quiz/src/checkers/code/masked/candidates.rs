@@ -8,7 +8,7 @@ use super::template::Template;
 use crate::checkers::Language;
 use crate::checkers::code::blocks::Parts;
 use crate::checkers::code::tokens::{Kind, Token, tokenize};
-use crate::checkers::code::{indentation, is_among, pattern};
+use crate::checkers::code::{indentation, is_among, mending, pattern, wording};
 
 pub struct Candidate {
     pub code: String,
@@ -19,11 +19,11 @@ pub struct Candidate {
 pub fn candidates(parts: &Parts, template: &Template) -> Vec<Candidate> {
     let blocks = (parts.blocks.iter())
         .filter(|block| !is_example(&block.code))
-        .map(|block| Candidate { code: without_label(&block.code), is_in_prose: false });
+        .map(|block| Candidate { code: tidied(&block.code), is_in_prose: false });
     let mut candidates: Vec<_> =
         blocks.filter(|candidate| template.fill(&candidate.code).is_some()).collect();
-    if candidates.is_empty() || wavers(&parts.prose) {
-        let mut spans: Vec<_> = parts.spans().map(without_label).collect();
+    if candidates.is_empty() || wording::wavers(&parts.prose) {
+        let mut spans: Vec<_> = parts.spans().map(tidied).collect();
         spans.extend(parts.prose.split('`').step_by(2).flat_map(|text| bare_spans(text, template)));
         let is_quotation = |span: &str| {
             let key = indentation::key(&tokenize(span, Language::Python));
@@ -37,27 +37,20 @@ pub fn candidates(parts: &Parts, template: &Template) -> Vec<Candidate> {
     candidates
 }
 
-/// Whether the prose offers an alternative, or takes something back.
-pub fn wavers(prose: &str) -> bool {
-    static WAVERS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r"(?im)\b(maybe|perhaps|possibly|either|alternativ\w*|actually|wait|wrong|incorrect)\b",
-            r"|(^|[`)]),? *or\b|\bnot +`",
-        ))
-    });
-    WAVERS.is_match(prose)
+/// All the pieces as one, for an answer that explains its lines one by one.
+pub fn joined(parts: &Parts) -> Option<String> {
+    let mut pieces: Vec<_> = parts.blocks.iter().map(|block| block.code.as_str()).collect();
+    if pieces.is_empty() {
+        pieces.extend(parts.spans());
+    }
+    let aligned = |piece: &&str| indentation::render(&indentation::lines(&tidied(piece)), 0, 4);
+    (pieces.len() > 1).then(|| pieces.iter().map(aligned).collect::<Vec<_>>().join("\n"))
 }
 
-/// Whether the prose may supply a step that the code lacks.
-pub fn amends(prose: &str) -> bool {
-    static AMENDS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)revers|back|opposite|visit|seen|parent|swap|other way"));
-    AMENDS.is_match(prose)
-}
-
-fn without_label(code: &str) -> String {
+/// Without its label, and with its syntax slips mended.
+fn tidied(code: &str) -> String {
     static LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*_*MISSING_* *(=>|->|=|:|→) *"));
-    LABEL.replace(code, "").into_owned()
+    mending::python(&LABEL.replace(code, ""))
 }
 
 /// A call with numbers, or its output.
@@ -74,13 +67,13 @@ fn bare_spans(prose: &str, template: &Template) -> Vec<String> {
     let is_code = |token: &Token| match token.kind {
         Kind::Word => {
             token.text != crate::GAP && token.text != "is" && names.contains(&token.text)
-                || is_among(token.text, "min max abs and not")
+                || is_among(token.text, "min max abs mod and not")
         }
         Kind::Number => true,
         Kind::Sign => token.text.is_ascii() && !is_among(token.text, "? ! $ \\"),
         Kind::Quoted => false,
     };
-    let is_edge = |token: &Token| is_among(token.text, ". , : ; * and in for");
+    let is_edge = |token: &Token| is_among(token.text, ". , : ; * and in for mod");
     let mut spans = Vec::new();
     for line in prose.lines() {
         let line = line.replace(['\'', '"'], "?");
@@ -94,7 +87,7 @@ fn bare_spans(prose: &str, template: &Template) -> Vec<String> {
             if let [first, .., last] = run
                 && run.iter().any(|token| is_among(token.text, "( [ % - ="))
             {
-                spans.push(line[first.start..last.end()].to_owned());
+                spans.push(mending::python(&line[first.start..last.end()]));
             }
         }
     }

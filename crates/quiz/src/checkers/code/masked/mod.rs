@@ -11,8 +11,8 @@ use super::functions::Code;
 use super::harness::Target;
 use super::indentation::Line;
 use super::method::{Method, method};
-use super::trial::{self, Case, Failure, Outcome, Symptom};
-use super::{Judged, blocks, is_among, pairs};
+use super::trial::{self, Case, Failure, Outcome};
+use super::{Judged, blocks, is_among, pairs, wording};
 use crate::checkers::{Language, Runner, Verdict};
 use crate::{Result, ensure};
 use template::{Filled, Template};
@@ -80,7 +80,7 @@ struct Tried {
 impl Judge<'_> {
     fn answer(&self, answer: &str) -> Judged {
         let parts = blocks::split(answer)?;
-        let wavers = candidates::wavers(&parts.prose);
+        let wavers = wording::wavers(&parts.prose);
         let mut offered: Vec<(Filled, bool)> = Vec::new();
         for candidate in candidates::candidates(&parts, &self.template) {
             let Some(filled) = self.template.fill(&candidate.code) else { continue };
@@ -103,7 +103,12 @@ impl Judge<'_> {
             others.retain(|other| !right.iter().any(|whole| self.is_remark(other, whole)));
         }
         others.sort_by_key(|other| matches!(other.outcome, Outcome::Untested(_)));
-        let is_alone = others.len() == 1 && !wavers && !candidates::amends(&parts.prose);
+        if right.is_empty() && self.is_right_when_joined(&parts)? {
+            return Ok(Verdict::hint(2, "right on all tests, if its pieces are joined in order"));
+        }
+        let remarks = parts.remarks();
+        let is_amended = wording::may_correct(&remarks) || wording::supplies_step(&remarks);
+        let is_alone = others.len() == 1 && !wavers && !is_amended;
         Ok(match (right.is_empty(), others.first().map(|other| (other, &other.outcome))) {
             (true, Some((other, Outcome::Failed(failure)))) => {
                 self.failed(other, failure, is_alone)?
@@ -116,12 +121,19 @@ impl Judge<'_> {
             ) => Verdict::hint(1, format!("one piece of code is right, but not another: {reason}")),
             (false, _) => {
                 let passes = format!("right on all {} tests", self.cases.len());
-                match right.iter().find_map(|tried| self.doubt(tried, wavers)) {
+                match right.iter().find_map(|tried| self.doubt(tried, wavers, &remarks)) {
                     Some(doubt) => Verdict::hint(2, format!("{passes}, but {doubt}")),
                     None => Verdict::certain(2, format!("the completed program is {passes}")),
                 }
             }
         })
+    }
+
+    fn is_right_when_joined(&self, parts: &blocks::Parts) -> Judged<bool> {
+        match candidates::joined(parts).and_then(|code| self.template.fill(&code)) {
+            Some(filled) => Ok(self.run(&filled)? == Outcome::Right),
+            None => Ok(false),
+        }
     }
 
     fn is_same(&self, first: &Filled, second: &Filled) -> bool {
@@ -154,7 +166,7 @@ impl Judge<'_> {
     }
 
     /// Why a grader might not give 2 for code that passes.
-    fn doubt(&self, tried: &Tried, wavers: bool) -> Option<String> {
+    fn doubt(&self, tried: &Tried, wavers: bool, remarks: &str) -> Option<String> {
         let uses = |list: &str| {
             let mut words = tried.filled.lines.iter().flat_map(|line| line.key.split(' '));
             words.find(|word| is_among(word, list)).map(|word| format!("it uses `{word}`"))
@@ -162,7 +174,7 @@ impl Judge<'_> {
         if tried.filled.is_altered {
             return Some("the program was changed outside the gap".into());
         }
-        if wavers && tried.is_in_prose {
+        if wavers && tried.is_in_prose || wording::takes_back(remarks) {
             return Some("the words around it may take it back".into());
         }
         if self.task == Task::MaxFlow {
@@ -182,11 +194,15 @@ impl Judge<'_> {
         Ok(match self.slip(&tried.filled.lines)? {
             Some(slip) => {
                 let is_certain =
-                    is_alone && !tried.filled.is_altered && failure.symptom != Symptom::Stopped;
+                    is_alone && !tried.filled.is_altered && failure.symptom.proves_error();
                 Verdict { is_certain, ..Verdict::hint(1, format!("{slip}: {reason}")) }
             }
             // Code that fails the simplest case may be a slip away from right, or nowhere near.
             None if failure.passed == 0 => Verdict::undecided(reason),
+            // The last case is a large one, on which a right program may only be slow.
+            None if failure.passed + 1 == self.cases.len() => {
+                Verdict::undecided(format!("right on every other test, but {reason}"))
+            }
             None => Verdict::hint(1, reason),
         })
     }

@@ -6,7 +6,7 @@ use crate::checkers::code::trial::Case;
 use crate::{Edge, Network, Random};
 
 /// Each edge is its two ends and its capacity. The source is S and the sink T.
-const DESIGNED: [&str; 12] = [
+const DESIGNED: [&str; 11] = [
     "ST4",
     "SA5 AT3",
     "SA3 AT5",
@@ -22,8 +22,8 @@ const DESIGNED: [&str; 12] = [
     "SA2 AB2 BT2 SC9 CD9 DB9 AE9 EF9 FT9",
     // Undoing adds to the capacity of an antiparallel edge.
     "SA2 AB2 BT2 BA3 SC9 CD9 DB9 AE9 EF9 FT9",
-    "SA3000000 AT2000000 AB5000000 BT700000",
 ];
+const LARGE: &str = "SA3000000 AT2000000 AB5000000 BT700000";
 
 /// Which path a search takes first depends on how the vertices are numbered.
 const NUMBERINGS: usize = 16;
@@ -42,6 +42,7 @@ pub fn cases() -> Vec<Case> {
         let edges = draw(&mut random);
         cases.push(case(&edges, Some(&mut random)));
     }
+    cases.push(case(&parse(LARGE), None));
     cases
 }
 
