@@ -117,6 +117,8 @@ fn syntax_slips_are_ignored() {
 fn words_that_correct_or_limit_the_code_are_left_to_a_person() {
     let steps = "def f(x, y):\n  while y: x, y = y, x % y\n  return";
     expect_gcd(&format!("{steps} y\n\noops, the last line should be return x"), None, "gives 0");
+    expect_gcd(&format!("{steps} y\nI mean x"), None, "gives 0");
+    expect_gcd(&format!("My try:\n{steps} y\nHope that helps!"), Some(1), "gives 0");
     expect_gcd(&format!("{steps} y  # or maybe x"), None, "gives 0");
     expect_gcd(&format!("{steps} x\nSorry, I meant y."), None, "take it back");
     expect_gcd("# for x, y > 0\nf = lambda x, y: f(y, x % y) if x % y else y", None, "gcd(5, 0)");
@@ -283,6 +285,9 @@ fn a_masked_answer_must_be_one_thing_within_the_gap() {
         ("gcd(n, m mod n)", Some(2), ""),
         ("return gcd(n, n % m)", Some(1), "swapped"),
         ("return gcd(n, n % m)  # or the other way round", None, "swapped"),
+        ("gcd(m % n, n)\nwith the two flipped", None, "swapped"),
+        ("I'd write `gcd(m % n, n)`.", Some(1), "swapped"),
+        ("Something other than gcd(n, m % n)", None, "take it back"),
         ("It can't be gcd(n, m % n).", None, "take it back"),
         ("`gcd(n, m % n)` or `gcd(m, m % n)`", None, "not another"),
         ("gcd(n, m % n) or gcd(m, m % n)", None, "`or`"),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::{is_among, pattern};
 
 /// Whether the writer corrects or disowns something.
 pub fn takes_back(text: &str) -> bool {
@@ -29,12 +29,22 @@ pub fn may_correct(text: &str) -> bool {
     takes_back(text) || CHANGES.is_match(text)
 }
 
+/// Corrections come in endless forms, but they name what they correct.
+pub fn names_part_of_code(prose: &str, parameters: &[&str]) -> bool {
+    const PARTS: &str = "return result zero 0 argument parameter variable number line order \
+        first second last other";
+    prose.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| {
+        parameters.contains(&word) || is_among(word.to_lowercase().trim_end_matches('s'), PARTS)
+    })
+}
+
 /// Whether the prose offers an alternative, or takes something back.
 pub fn wavers(prose: &str) -> bool {
     static WAVERS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?im)\b(maybe|perhaps|possibly|either|alternativ\w*|actually|wait)\b",
-            r"|(^|[`)]),? *or\b|(\bnot|n't|cannot)( be)? +(`|\w+\()",
+            r"|(^|[`)]),? *or\b",
+            r"|(\bnot|n't|cannot|(other|rather) than|anything but|instead of)( be)? +(`[^_]|\w+\()",
         ))
     });
     WAVERS.is_match(prose) || takes_back(prose)

@@ -37,10 +37,13 @@ fn judge(answer: &str, runner: &dyn Runner) -> Judged {
         let scripts = codes.iter().filter(|code| READS.is_match(code.source));
         versions = scripts.map(|code| (code, None)).collect();
     }
-    let is_alone = parts.blocks.len() <= 1
-        && matches!(versions[..], [(code, entry)] if entry.is_none_or(|entry| uses_all(code, entry)));
     let remarks = parts.remarks();
-    let is_alone = is_alone && !wording::may_correct(&remarks);
+    let stands_alone = |code, entry: &Function| {
+        uses_all(code, entry) && !wording::names_part_of_code(parts.afterword(), &entry.parameters)
+    };
+    let is_alone = parts.blocks.len() <= 1
+        && !wording::may_correct(&remarks)
+        && matches!(versions[..], [(code, entry)] if entry.is_none_or(|entry| stands_alone(code, entry)));
     let judge = Judge { answer, remarks, runner, is_alone };
     let verdict = match (&versions[..], codes.first()) {
         ([], None) => Err("no code in Python, JavaScript, C, C++ or Java was found".into()),

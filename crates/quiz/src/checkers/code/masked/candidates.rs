@@ -47,6 +47,15 @@ pub fn joined(parts: &Parts) -> Option<String> {
     (pieces.len() > 1).then(|| pieces.iter().map(aligned).collect::<Vec<_>>().join("\n"))
 }
 
+/// Words after the code may finish it or put it right.
+pub fn is_followed_by_words(parts: &Parts) -> bool {
+    let mut rest = parts.afterword();
+    if parts.blocks.is_empty() {
+        rest = rest.rsplit(['`', ')', ']']).next().unwrap_or_default();
+    }
+    rest.contains(char::is_alphabetic)
+}
+
 /// Without its label, and with its syntax slips mended.
 fn tidied(code: &str) -> String {
     static LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*_*MISSING_* *(=>|->|=|:|→) *"));

@@ -107,7 +107,9 @@ impl Judge<'_> {
             return Ok(Verdict::hint(2, "right on all tests, if its pieces are joined in order"));
         }
         let remarks = parts.remarks();
-        let is_amended = wording::may_correct(&remarks) || wording::supplies_step(&remarks);
+        let is_amended = wording::may_correct(&remarks)
+            || wording::supplies_step(&remarks)
+            || candidates::is_followed_by_words(&parts);
         let is_alone = others.len() == 1 && !wavers && !is_amended;
         Ok(match (right.is_empty(), others.first().map(|other| (other, &other.outcome))) {
             (true, Some((other, Outcome::Failed(failure)))) => {
