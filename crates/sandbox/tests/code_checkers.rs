@@ -1,6 +1,10 @@
 //! The code checkers, with real toolchains.
 
 use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::io::ErrorKind;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
 
 use quiz::checkers::{Verdict, check};
@@ -80,11 +84,52 @@ fn only_proved_errors_are_certain() {
             "",
         ),
         ("def f(x, y):\n  while y:\n    x = y\n    y = x % y\n  return x", None, "gives 15"),
-        ("def f(x, y)\n  return f(y, x % y) if y else x", None, "does not compile"),
+        ("def f(x, y):\n  return y ? f(y, x % y) : x", None, "does not compile"),
         ("int f(int x, int y) { if (!y) return x; f(y, x % y); }", None, ""),
     ] {
         expect_gcd(answer, certain, reason);
     }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn syntax_slips_are_ignored() {
+    for (answer, certain, reason) in [
+        ("Def f(x, y)\n  If y ≠ 0\n    Return f(y, x mod y)\n  Return x", Some(2), "Euclid"),
+        (
+            "int f(int x, int y) {\n  if (!y) return x\n  return f(y, x % y)\n}",
+            Some(2),
+            "semicolons",
+        ),
+        ("int f(int x, int y) { return x % y ? f(y, x % y) : y }", None, "gcd(5, 0)"),
+        (
+            "def f(x, y):\n  if y == 0: return X\n  return f(y, x % y) if x % y else y",
+            None,
+            "NameError",
+        ),
+    ] {
+        expect_gcd(answer, certain, reason);
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn words_that_correct_or_limit_the_code_are_left_to_a_person() {
+    let steps = "def f(x, y):\n  while y: x, y = y, x % y\n  return";
+    expect_gcd(&format!("{steps} y\n\noops, the last line should be return x"), None, "gives 0");
+    expect_gcd(&format!("{steps} y\nI mean x"), None, "gives 0");
+    expect_gcd(&format!("My try:\n{steps} y\nHope that helps!"), Some(1), "gives 0");
+    expect_gcd(&format!("{steps} y  # or maybe x"), None, "gives 0");
+    expect_gcd(&format!("{steps} x\nSorry, I meant y."), None, "take it back");
+    expect_gcd("# for x, y > 0\nf = lambda x, y: f(y, x % y) if x % y else y", None, "gcd(5, 0)");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn each_javascript_version_gets_its_own_kind_of_number() {
+    let answer = "const f = (x, y) => y === 0 ? x : f(y, x % y);\n\
+                  const g = (x, y) => y === 0n ? x : g(y, x % y);";
+    expect_gcd(answer, Some(2), "all 2 versions");
 }
 
 #[test]
@@ -103,8 +148,8 @@ fn right_values_without_the_algorithm_are_no_certain_two() {
 fn a_runaway_gets_a_plain_reason() {
     for (body, reason) in [
         ("pass", "endless loop"),
-        ("kept.append(' ' * 10**8)", "too much memory"),
-        ("os.fork() or time.sleep(9)", "too many processes"),
+        ("kept.append(bytes(10**8))", "too much memory"),
+        ("os.fork() or time.sleep(600)", "too many processes"),
         ("print('x' * 9999)", "too much output"),
     ] {
         let answer = format!("import os, time\nkept = []\ndef f(x, y):\n  while True: {body}");
@@ -114,6 +159,29 @@ fn a_runaway_gets_a_plain_reason() {
     expect_gcd("function f(x, y) { for (;;) {} }", None, "endless loop");
     expect_gcd("int f(int x, int y) { for (;;) {} }", None, "endless loop");
     expect_gcd("public int f(int x, int y) { for (;;) {} }", None, "endless loop");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn an_answer_cannot_read_the_database() {
+    let database = tempfile::Builder::new().suffix(".sqlite").tempfile().unwrap();
+    fs::write(&database, "3").unwrap();
+    // Anyone may read it, so only the sandbox stands in the way.
+    fs::set_permissions(&database, Permissions::from_mode(0o644)).unwrap();
+    let answer = format!("def f(x, y):\n  return int(open({:?}).read())", database.path());
+    expect_gcd(&answer, None, "gcd(24, 15) fails with FileNotFoundError");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn an_answer_cannot_call_a_listener_on_loopback() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let answer =
+        format!("import socket\ndef f(x, y):\n  socket.create_connection(('127.0.0.1', {port}))");
+    expect_gcd(&answer, None, "gcd(24, 15) fails with PermissionError");
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
 /// One item for each gap of the built-in study.
@@ -191,6 +259,20 @@ fn the_usual_mistakes_in_a_flow_program_are_found() {
 
 #[test]
 #[ignore = "needs bubblewrap and the toolchains"]
+fn a_flow_answer_that_may_be_right_is_not_marked_down() {
+    let gap = |start| GAPS.iter().find(|gap| text(gap, "missing").starts_with(start)).unwrap();
+    let update = gap("residual[parent");
+    let lines: Vec<_> = text(update, "missing").lines().collect();
+    expect_masked(update, &format!("First `{}`.", lines.join("`, then `")), None, "joined");
+    let sketched = format!("{}\n# The same for the reverse edge.\n{}", lines[0], lines[2]);
+    expect_masked(update, &sketched, None, "reverse edge");
+    let unit_by_unit = "for u, v in zip(path, path[1:]):\n  residual[u][v] -= 1\n  \
+                        residual[v][u] += 1\ntotal += 1";
+    expect_masked(gap("edges = "), unit_by_unit, None, "right on every other test");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
 fn a_masked_answer_must_be_one_thing_within_the_gap() {
     let params = serde_json::json!({
         "task": "gcd",
@@ -200,7 +282,13 @@ fn a_masked_answer_must_be_one_thing_within_the_gap() {
     for (answer, certain, reason) in [
         ("It must be gcd(n, m % n).", Some(2), ""),
         ("`gcd(n, m % n)`, as `m % n` is smaller and `gcd(m, n) = gcd(n, m mod n)`", Some(2), ""),
+        ("gcd(n, m mod n)", Some(2), ""),
         ("return gcd(n, n % m)", Some(1), "swapped"),
+        ("return gcd(n, n % m)  # or the other way round", None, "swapped"),
+        ("gcd(m % n, n)\nwith the two flipped", None, "swapped"),
+        ("I'd write `gcd(m % n, n)`.", Some(1), "swapped"),
+        ("Something other than gcd(n, m % n)", None, "take it back"),
+        ("It can't be gcd(n, m % n).", None, "take it back"),
         ("`gcd(n, m % n)` or `gcd(m, m % n)`", None, "not another"),
         ("gcd(n, m % n) or gcd(m, m % n)", None, "`or`"),
         ("__import__('math').gcd(m, n)", None, "__import__"),
