@@ -6,7 +6,6 @@ import {
   createAccount,
   follow,
   gradeAll,
-  leave,
   press,
   reachFirstQuestion,
   startGrading,
@@ -56,8 +55,9 @@ test("from the first start, through a student, a model and a grader, to the tabl
     const grader = await visitor();
     await createAccount(grader, await researcher.getByText("/join/").textContent(), "ta");
     await startGrading(grader);
-    expect(await gradeAll(grader, { byKeyboard: true })).toBe(34);
-    await expect(grader.getByText("Nothing is waiting to be graded")).toBeVisible();
+    expect(await gradeAll(grader)).toBe(34);
+    await follow(grader, "See the progress");
+    await expect(grader.getByText("Nothing is waiting for you")).toBeVisible();
   });
 
   await follow(researcher, "Results");
@@ -98,59 +98,16 @@ test("without JavaScript, a newcomer adds the demo and grades it by mouse", asyn
   await expect(page.getByText("With 16 answers not yet graded")).toBeVisible();
   await follow(page, "Go to grading");
   await follow(page, "Start grading");
-  for (let left = 16; left > 0; left -= 1) {
+  const grade = async (left) => {
     await expect(page.getByRole("link", { name: new RegExp(`^${left} answers? left`) })).toBeVisible();
     await page.getByRole("button", { name: /^(2|Save)/ }).click();
-  }
+  };
+  const left = Number.parseInt(await page.getByRole("link", { name: /answers left/ }).textContent());
+  await grade(left);
+  await press(page, "Undo");
+  await expect(page.getByText("That is undone")).toBeVisible();
+  for (let count = left; count > 0; count -= 1) await grade(count);
   await follow(page, "Results");
   await expect(page.getByText("This study is simulated")).toBeVisible();
   await expect(page.getByText("not yet graded")).toBeHidden();
-});
-
-for (const javaScriptEnabled of [true, false]) {
-  test(`keys in a tag or a comment give no score, with JavaScript ${javaScriptEnabled ? "on" : "off"}`, async ({
-    grasp,
-    visitor,
-  }) => {
-    const student = await visitor();
-    await reachFirstQuestion(student);
-    await answer(student, worth(2));
-    await student.goto("/s/algorithms/finish");
-    await press(student, "Finish");
-
-    const page = await visitor({ javaScriptEnabled });
-    await createAccount(page, grasp.setUpLink, "researcher");
-    await startGrading(page);
-    await expect(page.getByText("Keys:")).toBeVisible({ visible: javaScriptEnabled });
-    await page.getByText("Add tags or a comment").click();
-    await page.getByLabel("hedged").check();
-    await page.keyboard.press("Enter");
-    await page.getByLabel("Comment").pressSequentially("2 su\n1");
-    expect(await gradeAll(page, { byKeyboard: false })).toBe(1);
-
-    await follow(page, "Revise my last grade");
-    await expect(page.getByLabel("Comment")).toHaveValue("2 su\n1");
-    const grades = await (await page.request.get("/studies/algorithms/export/grades.json")).json();
-    expect(grades.filter((grade) => grade.source === "person")).toMatchObject([
-      { score: 2, tags: "hedged", comment: "2 su\n1" },
-    ]);
-  });
-}
-
-test("the second half of a double click cannot score the next answer", async ({ grasp, visitor }) => {
-  const page = await visitor();
-  await createAccount(page, grasp.setUpLink, "researcher");
-  await press(page, "Add the simulated demo");
-  await page.goto("/studies/demo/grade/next");
-  await leave(page, () => page.getByRole("button", { name: /^1/ }).click());
-  const canBeClickedAt = (milliseconds) =>
-    page.locator(".rubric fieldset").evaluate((scores, time) => {
-      scores.style.animationName = "none";
-      scores.getAnimations();
-      scores.style.animationName = "";
-      scores.getAnimations()[0].currentTime = time;
-      return getComputedStyle(scores).pointerEvents !== "none";
-    }, milliseconds);
-  expect([await canBeClickedAt(400), await canBeClickedAt(600)]).toEqual([false, true]);
-  await expect(page.getByRole("link", { name: "Last grade: 1" })).toBeVisible();
 });

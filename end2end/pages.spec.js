@@ -11,7 +11,9 @@ import {
   follow,
   giveBackground,
   press,
+  pressKeys,
   rate,
+  shownAnswer,
   startGrading,
 } from "./support/people.js";
 
@@ -142,10 +144,24 @@ test("the demo's pages are accessible and fit a phone", async ({ grasp, visitor 
   await inspect(page, "transcript", faults);
   await follow(page, "Grade");
   await inspect(page, "grade", faults);
-  await follow(page, "Start grading");
-  while (await page.getByLabel("Intuitiveness").isHidden()) await follow(page, "Skip");
-  await openEverything(page);
+  await follow(page, "Agreement");
+  await inspect(page, "agreement", faults);
+  await page.goto("/studies/demo/adjudicate/next");
+  await shownAnswer(page);
+  await inspect(page, "adjudication", faults);
+  await page.goto("/studies/demo/grade/next");
+  await shownAnswer(page);
+  while (await page.getByLabel("Intuitiveness").isHidden()) await pressKeys(page, "s");
+  await pressKeys(page, "1", "h", "m");
   await inspect(page, "desk-axes", faults);
+  await page.keyboard.press("?");
+  await inspect(page, "desk-keys", faults);
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await page.getByRole("button", { name: "Save and go on" }).click();
+  await expect(page.locator(".save-status")).toHaveText("Saved");
+  await follow(page, "My grades");
+  await inspect(page, "my-grades", faults);
   expect(faults).toEqual([]);
 });
 
@@ -157,6 +173,7 @@ test("a grader sees the checker's hint and the answer's network, and the audit i
   const faults = [];
   const network = "source->a 2, source->b 2, source->c 3, a->b 1, a->sink 2, b->sink 2, c->sink 3\n2+2+3=6";
   model.replies = ["A -> B carries 10. The maximum flow is 10.", "I make it 11.", "pass", network, "No."];
+  model.repeats = true;
   const page = await visitor();
   await createAccount(page, grasp.setUpLink, "researcher");
   await follow(page, "Collect");
@@ -169,13 +186,14 @@ test("a grader sees the checker's hint and the answer's network, and the audit i
 
   // Of the ten right answers at level 1, only an audited one can be in the queue, and it has no hint.
   await startGrading(page);
+  await shownAnswer(page);
   const hints = [];
   while (await page.getByText("Question F4a-1").isHidden()) {
     hints.push([
       await page.getByRole("heading", { level: 1 }).textContent(),
       await page.locator(".checker-note").count(),
     ]);
-    await follow(page, "Skip");
+    await pressKeys(page, "s");
   }
   expect(hints.filter(([level, count]) => level.startsWith("Level 1") && count > 0)).toEqual([]);
   await expect(page.getByText("Its true maximum flow is 7")).toBeVisible();
@@ -183,13 +201,26 @@ test("a grader sees the checker's hint and the answer's network, and the audit i
   await inspect(page, "desk-network", faults);
 
   await page.goto("/studies/algorithms/attempts/1");
-  await expect(page.getByText("The checker is certain of 2").first()).toBeVisible();
+  await expect(page.getByText("checker, certain").first()).toBeVisible();
   await inspect(page, "transcript-checked", faults);
-  await follow(page, "Grade this answer");
-  await page.getByRole("button", { name: /^1/ }).click();
+  await follow(page, "Adjudicate this answer");
+  await shownAnswer(page);
+  await pressKeys(page, "1");
+  await expect(page.locator(".save-status")).toHaveText("Saved");
+  await inspect(page, "desk-end", faults);
   await page.goto("/studies/algorithms/grade");
   await openEverything(page);
   await expect(page.getByText("Where people overrode a checker (1)")).toBeVisible();
   await inspect(page, "audit", faults);
+
+  await follow(page, "Agreement");
+  await inspect(page, "agreement-empty", faults);
+  model.replies = ['{"reason": "One slip.", "score": 1}'];
+  await follow(page, "Model judge");
+  await page.getByLabel("Model", { exact: true }).fill("arbiter");
+  await page.getByLabel("The answers may be sent").check();
+  await press(page, "Start the judge");
+  await expect(page.getByRole("button", { name: "Start the judge" })).toBeVisible();
+  await inspect(page, "judge", faults);
   expect(faults).toEqual([]);
 });

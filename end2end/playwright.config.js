@@ -7,6 +7,10 @@ const onPath = ["chromium", "chromium-browser", "google-chrome"]
   .find(existsSync);
 
 export default defineConfig({
+  projects: [
+    { name: "journeys", testMatch: "*.spec.js" },
+    { name: "benchmarks", testMatch: "*.bench.js" },
+  ],
   timeout: 240_000,
   expect: { timeout: 20_000 },
   workers: 2,

@@ -1,14 +1,15 @@
 // Each test gets a server on its first start, and a mock model for it to call.
 
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { json } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { test as base, expect } from "@playwright/test";
-import { worth } from "./people.js";
+import { PASSWORD, worth } from "./people.js";
 
 const target = process.env.CARGO_TARGET_DIR ?? path.join(import.meta.dirname, "../../target");
 const binary = process.env.GRASP_BINARY ?? path.join(target, "debug/grasp");
@@ -17,14 +18,15 @@ export { expect };
 
 export const test = base.extend({
   // It earns 2, 2, 1, 0 and 0 from `gradeAll`, and stalls before turn 3 while `model.gate` is pending.
+  // Unless `model.repeats`, no two replies are identical.
   // eslint-disable-next-line no-empty-pattern
   model: async ({}, use) => {
-    const model = { gate: null, calls: 0, replies: [2, 2, 1, 0, 0].map(worth) };
+    const model = { gate: null, calls: 0, repeats: false, replies: [2, 2, 1, 0, 0].map(worth) };
     const server = createServer(async (request, response) => {
       const turn = (await json(request)).messages.length / 2;
       if (turn === 3) await model.gate;
       model.calls += 1;
-      const content = model.replies[turn - 1];
+      const content = model.replies[turn - 1] + "!".repeat(model.repeats ? 0 : model.calls);
       response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -49,7 +51,18 @@ export const test = base.extend({
         if (link) resolve(link[1]);
       });
     });
-    await use({ setUpLink, url: new URL(setUpLink).origin });
+    /** Runs a command on the server's data, and gives its output. */
+    const run = async (...words) => {
+      const running = promisify(execFile)(binary, [...words, "--data", data]);
+      running.child.stdin.end(words[0] === "user" ? PASSWORD : undefined);
+      return (await running).stdout;
+    };
+    /** Saves a file beside the data, and gives its path. */
+    const file = (name, text) => {
+      writeFileSync(path.join(data, name), text);
+      return path.join(data, name);
+    };
+    await use({ setUpLink, url: new URL(setUpLink).origin, run, file });
     server.kill("SIGKILL");
     await once(server, "exit");
     rmSync(data, { recursive: true });

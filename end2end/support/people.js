@@ -66,27 +66,43 @@ export async function startGrading(page) {
   await follow(page, "Start grading");
 }
 
-/** Gives each answer the score that it says it is worth, by keyboard or by mouse. */
-export async function gradeAll(page, { byKeyboard }) {
+export async function signIn(page, name, next) {
+  await page.goto(next);
+  await page.getByLabel("Name").focus();
+  await page.keyboard.type(name);
+  await page.keyboard.press("Tab");
+  await page.keyboard.type(PASSWORD);
+  await leave(page, () => page.keyboard.press("Enter"));
+}
+
+/** Once the desk's keys work: the text of the answer on screen, or null if the queue has ended. */
+export async function shownAnswer(page) {
+  const frame = page.locator(".desk-frame");
+  await expect(frame).toHaveAttribute("data-state", /ready|finished/);
+  return (await frame.getAttribute("data-state")) === "ready" ? page.locator(".verbatim").textContent() : null;
+}
+
+/** Presses keys in turn, and gives the answer that is then on screen. */
+export async function pressKeys(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+  return shownAnswer(page);
+}
+
+/** Grades to the end of the queue by keyboard. `keysFor` gets each answer's text. */
+export async function workQueue(page, keysFor) {
   let graded = 0;
-  while (/\/grade\/\d+$/.test(page.url())) {
-    const text = await page.locator(".verbatim").textContent();
-    const score = String(QUALITIES.findIndex((quality) => text.includes(quality)));
-    const hasAxes = await page.getByLabel("Intuitiveness").isVisible();
-    const ticks = hasAxes && score === "2" ? ["1", "2", "3"] : [];
-    if (byKeyboard) {
-      await expect(page.getByText("Keys:")).toBeVisible();
-      for (const key of ticks) await page.keyboard.press(key);
-      await leave(page, () => page.keyboard.press(hasAxes ? "Enter" : score));
-    } else {
-      for (const key of ticks)
-        await page
-          .getByRole("checkbox")
-          .nth(key - 1)
-          .check();
-      await leave(page, () => page.getByRole("button", { name: hasAxes ? "Save" : new RegExp(`^${score}`) }).click());
-    }
-    graded += 1;
+  for (let text = await shownAnswer(page); text !== null; graded += 1) {
+    text = await pressKeys(page, ...(await keysFor(text)));
   }
+  await expect(page.locator(".save-status")).toHaveText("Saved");
   return graded;
+}
+
+/** Gives each answer the score that it says it is worth. */
+export function gradeAll(page) {
+  return workQueue(page, async (text) => {
+    const score = String(QUALITIES.findIndex((quality) => text.includes(quality)));
+    if (await page.getByLabel("Intuitiveness").isHidden()) return [score];
+    return score === "2" ? ["1", "2", "3", "Enter"] : ["Enter"];
+  });
 }

@@ -110,17 +110,17 @@ impl Simulation<'_> {
                 let (form, seed) = plan.session(index);
                 let attempt_id = self.insert_attempt(population, run_id, index, seed).await?;
                 let items = definition.draw(form, seed)?;
-                let blanks =
+                let answer_ids =
                     store::hand_out(self.transaction, self.study.id, attempt_id, form, &items)
                         .await?;
-                for (step, (item, blank)) in items.iter().zip(blanks).enumerate() {
+                for (step, (item, answer_id)) in items.iter().zip(answer_ids).enumerate() {
                     // A few of the hardest answers are left for the newcomer to grade.
                     let is_left = index < 2 && step >= 3;
                     let skips =
                         !population.is_model && !is_left && step >= 2 && self.random.below(100) < 8;
                     let chance = if skips { None } else { Some(population.skill[step.min(4)]) };
                     self.answer(
-                        blank.answer_id,
+                        answer_id,
                         item,
                         chance,
                         (!is_left).then(|| rubric_ids[&item.rubric]),

@@ -24,6 +24,7 @@ async fn every_staff_route_checks_the_role_and_the_study() {
         callers.push((name, Browser::signed_in(&server, name).await));
     }
     let answer = callers[3].1.get("/studies/algorithms/grade/next").await.path;
+    let adjudication = answer.replace("/grade/", "/adjudicate/");
     let elsewhere = |path: &str| path.replace("algorithms", "demo");
     let fields = [
         ("model", "m"),
@@ -31,6 +32,8 @@ async fn every_staff_route_checks_the_role_and_the_study() {
         ("score", "2"),
         ("revision", "0"),
         ("rubric_version", "1"),
+        ("percent", "20"),
+        ("answer", answer.rsplit('/').next().unwrap()),
     ];
 
     let (graders, owner) = (&["ta", "owner"][..], &["owner"][..]);
@@ -40,6 +43,28 @@ async fn every_staff_route_checks_the_role_and_the_study() {
         ("GET /studies/algorithms/grade/next", graders),
         (&format!("GET {answer}"), graders),
         (&format!("POST {answer}"), graders),
+        (&format!("POST {answer}/save"), graders),
+        ("POST /studies/algorithms/grade/sheet", graders),
+        ("GET /studies/algorithms/grade/left", graders),
+        ("GET /studies/algorithms/grade/mine", graders),
+        ("POST /studies/algorithms/grade/undo", graders),
+        ("POST /studies/algorithms/grade/release", graders),
+        (&format!("GET {adjudication}"), owner),
+        (&format!("POST {adjudication}"), owner),
+        (&format!("POST {adjudication}/save"), owner),
+        ("GET /studies/algorithms/adjudicate/next", owner),
+        ("POST /studies/algorithms/adjudicate/sheet", owner),
+        ("GET /studies/algorithms/adjudicate/left", owner),
+        ("GET /studies/algorithms/adjudicate/mine", owner),
+        ("POST /studies/algorithms/adjudicate/undo", owner),
+        ("POST /studies/algorithms/double-marking", owner),
+        ("POST /studies/algorithms/requeue", owner),
+        ("GET /studies/algorithms/agreement", owner),
+        ("GET /studies/algorithms/judge", owner),
+        ("POST /studies/algorithms/judge", owner),
+        ("GET /studies/algorithms/judge/progress", owner),
+        ("POST /studies/algorithms/judge/stop", owner),
+        ("POST /studies/algorithms/judge/counting", owner),
         ("GET /studies/algorithms/design", owner),
         ("GET /studies/algorithms/study.toml", owner),
         ("GET /studies/algorithms/collect", owner),
@@ -94,6 +119,7 @@ async fn nothing_that_a_grader_receives_says_who_wrote_an_answer() {
     grasp.ok("user add ta --role grader --study algorithms");
 
     let mut grader = Browser::signed_in(&server, "ta").await;
+    assert_eq!(grader.post("/studies/algorithms/grade/sheet", &[]).await.status, 200);
     let mut page = grader.get("/studies/algorithms/grade/next").await;
     while page.body.contains("Reference answer") {
         let mark =
@@ -107,6 +133,7 @@ async fn nothing_that_a_grader_receives_says_who_wrote_an_answer() {
             .iter()
             .all(|row| row["score"].is_null() == (row["state"] != "answered"))
     );
+    assert!(grader.get("/studies/algorithms/grade/mine").await.body.contains("an answer"));
     assert!(grader.seen.contains("The checker"));
     assert!(!grader.seen.contains("telltale") && !grader.seen.contains("doctoral"));
 }
@@ -195,6 +222,8 @@ async fn names_stay_text_on_every_page_that_shows_them() {
     browser.submit(&desk, &[("score", "2"), ("comment", "</textarea><i>")]).await;
     for path in [
         &desk.path,
+        &desk.path.replace("/grade/", "/adjudicate/"),
+        "/studies/algorithms/grade/mine",
         "/admin",
         "/runs/1",
         "/studies/algorithms/collect",
@@ -206,4 +235,27 @@ async fn names_stay_text_on_every_page_that_shows_them() {
     }
     let markup = browser.seen.find("<i>").map(|at| &browser.seen[at - 60..at + 20]);
     assert_eq!(markup, None);
+}
+
+#[tokio::test]
+async fn a_second_grader_receives_nothing_of_the_first_and_cannot_send_anothers_form() {
+    let (grasp, model) = (Grasp::new(), model(reply("an answer")).await);
+    grasp.ok(&format!("run algorithms --model m --sessions 1 --base-url {}", model.uri()));
+    grasp.ok("user add telltale --role researcher --study algorithms");
+    grasp.ok("user add second --role grader --study algorithms");
+    let server = grasp.serve();
+    let mut first = Browser::signed_in(&server, "telltale").await;
+    first.post("/studies/algorithms/double-marking", &[("percent", "100")]).await;
+    let desk = first.get("/studies/algorithms/grade/next").await;
+    let mut second = Browser::signed_in(&server, "second").await;
+    let sheet = async |browser: &mut Browser| {
+        browser.post("/studies/algorithms/grade/sheet", &[]).await.body
+    };
+    let before = sheet(&mut second).await;
+
+    first.submit(&desk, &[("score", "1"), ("tag", "hedged"), ("comment", "telltale")]).await;
+    assert_eq!(sheet(&mut second).await, before);
+    assert_eq!(second.get("/studies/algorithms/grade/next").await.path, desk.path);
+    assert_eq!(second.submit(&desk, &[("score", "2")]).await.status, 401);
+    assert!(!second.seen.contains("telltale"));
 }

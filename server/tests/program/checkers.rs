@@ -85,13 +85,10 @@ fn no_checker_is_certain_that_an_items_own_reference_answer_is_wrong() {
 
 #[tokio::test]
 #[ignore = "needs bubblewrap and the toolchains"]
-async fn code_from_a_run_is_scored_and_cannot_read_the_database() {
+async fn code_from_a_run_cannot_read_the_database() {
     let grasp = Grasp::new();
     let database = grasp.folder().join("grasp-data/grasp.sqlite");
-    let snooping = format!(
-        "import os\nSEEN = os.path.exists({database:?})\n{}",
-        EUCLID.replace("return a if", "return a + SEEN if")
-    );
+    let snooping = EUCLID.replace("    return", &format!("    open({database:?}, 'rb').read()\n    return"));
     let model = model(reply(&snooping)).await;
     grasp.ok(&format!(
         "run algorithms --model m --sessions 1 --condition algorithm=euclid --base-url {}",
@@ -100,8 +97,8 @@ async fn code_from_a_run_is_scored_and_cannot_read_the_database() {
     let checks = grasp.table("grades");
     let check =
         checks.iter().find(|row| row["grader"].as_str().unwrap().starts_with("gcd-code")).unwrap();
-    assert!(database.exists() && check["score"] != 0.0 && check["score"] != 1.0, "{check}");
-    assert!(check["comment"].as_str().unwrap().contains("right"), "{check}");
+    assert!(database.exists() && check["certain"] == false, "{check}");
+    assert!(check["comment"].as_str().unwrap().contains("FileNotFoundError"), "{check}");
 }
 
 #[tokio::test]

@@ -99,3 +99,24 @@ fn several_commands_can_create_the_database_at_once() {
     }
     assert_eq!(grasp.ok("study list").lines().count(), 1);
 }
+
+#[test]
+fn a_table_is_imported_only_when_it_is_no_dry_run() {
+    let grasp = Grasp::new();
+    let table =
+        "respondent,population,level,grader,score,room\n1,class,1,A,-1,x\n1,class,1,B,5,x\n";
+    std::fs::write(grasp.folder().join("grades.csv"), table).unwrap();
+    assert!(
+        grasp.fails("import mine grades.csv --create").contains("Line 2: the score -1 is outside")
+    );
+    let import = "import mine grades.csv --create --min-score -1 --max-score 5";
+    grasp.ok(&format!("{import} --dry-run"));
+    assert!(!grasp.folder().join("grasp-data").exists());
+    grasp.ok(import);
+    assert!(grasp.ok("export mine").contains("\nclass,1,1,2.0,"));
+    assert!(
+        grasp
+            .ok("export mine --table agreement")
+            .starts_with("level,n,exact,alpha_ordinal,alpha_interval,")
+    );
+}

@@ -67,21 +67,14 @@ pub async fn insert(
     .get("id")
 }
 
-/// An answer that has no text yet.
-#[derive(Clone, Copy)]
-pub struct Blank {
-    pub answer_id: i64,
-    pub item_id: i64,
-}
-
-/// Stores the form's items with an empty answer for each.
+/// Stores the form's items with an empty answer for each, whose ids it returns.
 pub async fn hand_out(
     transaction: &mut Transaction,
     study_id: i64,
     attempt_id: i64,
     form: &Form,
     items: &[Item],
-) -> Result<Vec<Blank>> {
+) -> Result<Vec<i64>> {
     sql("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4")
         .bind(&form.set)
         .bind(&form.id)
@@ -89,7 +82,7 @@ pub async fn hand_out(
         .bind(attempt_id)
         .run(transaction)
         .await?;
-    let mut blanks = Vec::new();
+    let mut answer_ids = Vec::new();
     for (position, item) in (1_i64..).zip(items) {
         let item_id = item_id(transaction, study_id, item).await?;
         let answer = NewAnswer {
@@ -100,9 +93,9 @@ pub async fn hand_out(
             text: "",
             pile: None,
         };
-        blanks.push(Blank { answer_id: answer.insert(transaction).await?, item_id });
+        answer_ids.push(answer.insert(transaction).await?);
     }
-    Ok(blanks)
+    Ok(answer_ids)
 }
 
 pub struct NewAnswer<'a> {
