@@ -96,7 +96,9 @@ fn row(tokens: &Tokens, at: usize) -> Option<Mention> {
 
 /// `s: {a: 3, b: 2}`, `s: a(3), b(2)` or `s: [(a, 3), (b, 2)]`.
 fn adjacency(tokens: &Tokens, at: usize) -> Option<Mention> {
-    if !names::is_plain(&tokens[at]) || !tokens[at + 1].is(":") || tokens[at].is("source sink") {
+    // `Source: s, 3 edges` names a vertex, but `source: {a: 3}` lists its edges.
+    let is_title = tokens[at].is("source sink") && !tokens[at + 3].is(":");
+    if !names::is_plain(&tokens[at]) || !tokens[at + 1].is(":") || is_title {
         return None;
     }
     let (mut links, mut end) = (Vec::new(), at + 2);
@@ -291,10 +293,9 @@ fn add_capacities(tokens: &Tokens, mention: &mut Mention, last_links: usize) {
 fn add_siblings(tokens: &Tokens, mention: &mut Mention) {
     while mention.links.len() < MOST_LINKS && tokens[mention.span.end].is(", and") {
         let to = tokens.skip(mention.span.end, ", and to ->");
-        let is_name = names::is_letter(&tokens[to])
-            && !tokens[to + 1].is("-")
-            && !(tokens[to].is("a") && tokens[to + 1].is(CAPACITY))
-            && !(tokens[to].is("f") && tokens[to + 1].is("="));
+        let is_label = tokens[to].is("a") && tokens[to + 1].is(CAPACITY)
+            || tokens[to].is("f") && tokens[to + 1].is("=");
+        let is_name = names::is_letter(&tokens[to]) && !tokens[to + 1].is("-") && !is_label;
         let Some(capacity) = capacities::after(tokens, to + 1).filter(|_| is_name) else { return };
         let (from, to) = (mention.links[0].from.clone(), tokens[to].written.clone());
         mention.links.push(Link { from, to, capacity: Some(capacity.value) });

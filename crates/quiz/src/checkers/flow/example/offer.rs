@@ -138,7 +138,7 @@ impl<'a> Builder<'a> {
         if at > self.working_starts {
             self.doubt(link, "first appears in the working");
         }
-        if self.tokens.has_within(at.saturating_sub(4)..at, "no not without or instead") {
+        if is_negated(self.tokens, at) {
             self.doubt(link, "may not be part of the network");
         }
         let [from, to] = [&link.from, &link.to].map(|name| {
@@ -220,6 +220,15 @@ impl<'a> Builder<'a> {
             }
         }
     }
+}
+
+/// The "No" of `No. s -> a 1` answers the question, and denies no edge.
+fn is_negated(tokens: &Tokens, at: usize) -> bool {
+    (at.saturating_sub(4)..at).any(|word| {
+        let next = &tokens[word + 1];
+        let is_reply = word == 0 && (next.ends_sentence() || next.is(", : -"));
+        tokens[word].is("no not without or instead") && !is_reply
+    })
 }
 
 /// The one value that the blankets of this sentence give, or else that all of them give.

@@ -250,14 +250,12 @@ impl Reader<'_> {
             (Role::Unmarked | Role::Amount, _) if self.is_named_result(span.end) => Role::Result,
             (Role::Unmarked, _) => match previous {
                 // The rest of a list, or the end of `cut = 7 + 3 = 10`.
-                Some(Item { content: Content::Number { role, .. }, span: last, .. })
-                    if tokens.skip(last.end, ", and -> to =") == span.start =>
-                {
-                    match role {
-                        Role::Aside | Role::Capacity | Role::OnEdge(_) => Role::Aside,
-                        _ => Role::Unmarked,
-                    }
-                }
+                Some(Item {
+                    content:
+                        Content::Number { role: Role::Aside | Role::Capacity | Role::OnEdge(_), .. },
+                    span: last,
+                    ..
+                }) if tokens.skip(last.end, ", and -> to =") == span.start => Role::Aside,
                 _ => Role::Unmarked,
             },
             (role, _) => role,

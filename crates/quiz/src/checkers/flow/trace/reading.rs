@@ -158,6 +158,9 @@ fn amount_after(tokens: &Tokens, items: &[Item], path: usize, until: usize) -> O
         let is_in_list = tokens[items[at].span.end].is(",")
             && tokens[items[at].span.end + 1].number().is_some()
             && tokens.before(items[at].span.start, 1).is("(");
+        let is_near = is_same_sentence
+            && (is_adjacent || tokens[items[at].span.end].ends_sentence())
+            || is_adjacent && items[at].sentence == items[path].sentence + 1;
         match role {
             Role::Amount if fallback.is_none() || is_same_sentence => {
                 return match fallback {
@@ -172,12 +175,8 @@ fn amount_after(tokens: &Tokens, items: &[Item], path: usize, until: usize) -> O
             {
                 return Some(at);
             }
-            Role::Unmarked | Role::Capacity if fallback.is_none() && !is_in_list => {
-                if is_same_sentence && (is_adjacent || tokens[items[at].span.end].ends_sentence())
-                    || is_adjacent && items[at].sentence == items[path].sentence + 1
-                {
-                    fallback = Some(at);
-                }
+            Role::Unmarked | Role::Capacity if fallback.is_none() && !is_in_list && is_near => {
+                fallback = Some(at);
             }
             Role::Result | Role::Total => break,
             _ => {}
