@@ -1,4 +1,4 @@
-//! Takes the Markdown and LaTeX off an answer, so that one parser reads every notation.
+//! Takes the Markdown, LaTeX and HTML off an answer, so that one parser reads every notation.
 
 use std::sync::LazyLock;
 
@@ -44,6 +44,12 @@ static STRUCTURES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\\(?:overset|stackrel)\{([^{}]*)\}\{\\(?:to|rightarrow|longrightarrow)\}", " -$1-> "),
         (r"\\pmod\s*\{([^{}]*)\}", " (mod $1)"),
         (r"\{,\}", ","),
+        (r"</?(?:p|br|li|ul|ol|div) ?/?>", "\n"),
+        (r"</?(?:b|i|em|strong|code)>", ""),
+        (r"<del>|</(?:del|s)>", "~~"),
+        // Edge labels in Mermaid and Graphviz.
+        (r"-+> ?\|(\d+)\|", " -$1-> "),
+        (r#"\[label ?= ?"?(\d+)"?\]"#, "[capacity $1]"),
         (r"&\s*(=|\\to|\\rightarrow|\\equiv)", " $1"),
         // Between digits, two stars are a power.
         (r"(\d)\*\*(\d)", "$1^$2"),

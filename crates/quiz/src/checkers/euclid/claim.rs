@@ -9,6 +9,8 @@ use super::wording::{NEGATIONS, sentences};
 const REFUTATIONS: &str = "false fails counterexample counterexamples disproves disproved ≠";
 const CONDITIONS: &str = "if when whenever whether only provided long suppose assume assuming ? \
                           case cases sometimes";
+const RESERVATIONS: &str = "otherwise however but except only although though seems looks appears \
+                            break breaks lots many several infinite fewer";
 
 #[derive(Deserialize, Clone, Copy)]
 #[serde(rename_all = "kebab-case")]
@@ -26,6 +28,13 @@ impl Claim {
             Self::Multiplicative => "but vs whereas differ",
             Self::DoublingTakesLonger => "same",
         }
+    }
+
+    /// The "yes" may say only that a pair exists.
+    fn may_affirm_less(self, tokens: &Tokens) -> bool {
+        matches!(self, Self::UniqueBezout)
+            && tokens.len() > 4
+            && !tokens.mentions("unique uniquely uniqueness")
     }
 
     fn may_reject(self, word: &str) -> bool {
@@ -49,7 +58,8 @@ impl Claim {
             |opening: &Vec<&str>| opening.iter().any(|word| is_among(word, CONDITIONS));
         is_among(tokens.text(0), "yes true")
             && !tokens.texts().any(|word| self.may_reject(word))
-            && !tokens.mentions("otherwise however but except only")
+            && !tokens.mentions(RESERVATIONS)
+            && !self.may_affirm_less(tokens)
             && !sentences(tokens).first().is_some_and(is_limited)
     }
 

@@ -1,7 +1,9 @@
 //! Scores a counterexample to one of three false claims.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::arithmetic::{count_divisions, gcd, ordered, steps_in_words};
@@ -13,6 +15,7 @@ use super::tokens::Tokens;
 use super::wording::{find_doubt, is_no_attempt, settle, too_long};
 use crate::Result;
 use crate::checkers::Verdict;
+use crate::checkers::plain_text::plain_text;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,7 +46,7 @@ pub fn check_counterexample(Params { claim }: Params, answer: &str) -> Result<Ve
     let finding = match claim {
         Claim::UniqueBezout => bezout::test(&tokens, &chains),
         Claim::Multiplicative => test_product(&tokens, &chains),
-        Claim::DoublingTakesLonger => test_doubling(&tokens, &chains),
+        Claim::DoublingTakesLonger => test_doubling(answer, &tokens, &chains),
     };
     let rejects = claim.is_rejected(&tokens);
     let miscalculation = find_miscalculation(&tokens, &chains);
@@ -109,7 +112,7 @@ fn test_product(tokens: &Tokens, chains: &[Chain]) -> Option<Finding> {
     Some(Finding { is_valid: left != right, description, doubt })
 }
 
-fn test_doubling(tokens: &Tokens, chains: &[Chain]) -> Option<Finding> {
+fn test_doubling(answer: &str, tokens: &Tokens, chains: &[Chain]) -> Option<Finding> {
     let named = assigned(tokens, ["x", "y"]);
     let mut pairs = calls(chains);
     let sides = chains.iter().flat_map(|chain| &chain.sides);
@@ -130,5 +133,20 @@ fn test_doubling(tokens: &Tokens, chains: &[Chain]) -> Option<Finding> {
     let has_rival = named.complete.is_empty()
         && pairs.iter().any(|pair| is_doubled(pair) && pair.0 > pair.1 && *pair != (x, y));
     let doubt = (named.has_leftover || has_rival).then(|| "it uses other numbers too".into());
+    let doubt =
+        doubt.or(is_miscounted(answer, [before, after]).then(|| "it counts other steps".into()));
     Some(Finding { is_valid: after <= before, description, doubt })
+}
+
+/// Counting calls, or leaving out the last division, shifts both counts by one.
+fn is_miscounted(answer: &str, truths: [usize; 2]) -> bool {
+    static COUNT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\b([0-9]+) +(?:steps|divisions|iterations)\b").expect("a valid pattern")
+    });
+    let text = plain_text(answer);
+    let counts: Vec<usize> =
+        COUNT.captures_iter(&text).filter_map(|found| found[1].parse().ok()).collect();
+    ![-1, 0, 1].into_iter().any(|shift| {
+        counts.iter().all(|count| truths.contains(&count.saturating_add_signed(shift)))
+    })
 }

@@ -8,6 +8,7 @@ mod counterexample;
 mod examples;
 mod expression;
 mod most_steps;
+mod numerals;
 mod offer;
 mod phrase;
 mod reading;

@@ -64,5 +64,7 @@ pub fn check_most_steps(Params { n }: Params, answer: &str) -> Result<Verdict> {
     let is_bare = tokens.texts().filter(|text| is_word(text)).count() <= 3;
     let has_method =
         has_working || tokens.mentions(METHODS) || !(is_bare || tokens.mentions(FALLACIES));
+    let is_count = !is_bare && value.abs_diff(most as i64) <= 1;
+    let doubt = doubt.or(is_count.then(|| format!("{value} may be its count of steps")));
     Ok(settle(0, reason, doubt.or(has_method.then(|| "its method may be sound".into()))))
 }

@@ -1,6 +1,7 @@
 //! Finds the one number that an answer offers for a named unknown.
 
 use super::expression::{Chain, Expression, Operator, is_operator};
+use super::numerals::spelled_number;
 use super::phrase;
 use super::tokens::{Tokens, ends_sentence, ends_value, is_among};
 use super::wording::{find_doubt, is_denied};
@@ -26,6 +27,8 @@ struct Mention {
 }
 
 const CONTRASTS: &str = "but however although though better instead impossible fewest avoid";
+/// These tell against a value only in the sentence that names it.
+const COMPLAINTS: &str = "few too quick quickly fast bad poor tempting";
 
 const LEADS: [&str; 6] = [
     "answer|boxed|solution|choice ~is|:|=|\n ~: ~\n",
@@ -62,8 +65,10 @@ pub fn find_offer(
         return Err(format!("offers both {value} and {other}"));
     }
     let doubt = find_doubt(tokens).or_else(|| {
-        let Some(last) = mentions.iter().rfind(|mention| mention.strength != Strength::Trial)
-        else {
+        // A lone "x = 34:" that opens the answer heads its own check.
+        let heading = mentions.first().filter(|first| first.end == 3 && tokens.text(3) == ":");
+        let last = mentions.iter().rfind(|mention| mention.strength != Strength::Trial);
+        let Some(last) = last.or(heading) else {
             return Some(format!("it may only be trying {value}"));
         };
         let later = || last.end..tokens.len();
@@ -74,9 +79,14 @@ pub fn find_offer(
         };
         let rival = later()
             .filter(|at| !is_calculated(*at))
-            .filter_map(|at| tokens.number(at))
+            .filter_map(|at| tokens.number(at).or(spelled_number(tokens.text(at))))
             .find(|number| !explains(value, *number));
-        if is_denied(tokens, value) || later().any(|at| is_among(tokens.text(at), CONTRASTS)) {
+        let mut comment = later().map(|at| tokens.text(at)).take_while(|text| !ends_sentence(text));
+        let may_reject = is_denied(tokens, value)
+            || later().any(|at| is_among(tokens.text(at), CONTRASTS))
+            || comment.any(|text| is_among(text, COMPLAINTS))
+            || phrase::occurs(tokens, &["no such|solution|answer|valid", "not exist|exists"]);
+        if may_reject {
             Some(format!("it may reject {value}"))
         } else if has_late_alternative(tokens, value) {
             Some("it offers an alternative".into())

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::numerals::{join_thousands, spelled_number, tens_in_digits};
 use crate::checkers::plain_text::plain_text;
 
 /// No honest answer comes near this many bytes, and it bounds all later work.
@@ -26,7 +27,7 @@ impl Tokens {
     /// `4,088` is one number if it is at most `largest_grouped`, and otherwise a pair.
     pub fn read(answer: &str, largest_grouped: i64) -> Option<Self> {
         (answer.len() <= LONGEST_ANSWER).then(|| {
-            let mut text = plain_text(answer).to_lowercase();
+            let mut text = tens_in_digits(plain_text(answer).to_lowercase());
             for (pattern, replacement) in SPELLINGS.iter() {
                 text = pattern.replace_all(&text, *replacement).into_owned();
             }
@@ -135,25 +136,17 @@ pub fn ends_value(text: &str) -> bool {
     ends_sentence(text) || is_among(text, ", ; : ) ( ] | -- - because and so which as")
 }
 
-/// Such words stay words where it is unclear that they give a value.
-pub fn is_spelled_value(word: &str) -> bool {
-    spelled_number(word).is_some_and(|value| value > 2)
-        || is_among(word, "twenty thirty forty fifty sixty seventy eighty ninety hundred thousand")
-}
-
-fn spelled_number(word: &str) -> Option<i64> {
-    let names = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
-                 fourteen fifteen sixteen seventeen eighteen nineteen";
-    (0..).zip(names.split(' ')).find_map(|(value, name)| (name == word).then_some(value))
-}
-
 static SPELLINGS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
     [
         (r"(?m)^[ >]*(?:[-+] +)?", ""),
+        (r"^\s*(?:question|problem|q) ?\d[:.)]\s", ""),
         (r"\b(?:greatest|highest|largest) common (?:divisor|factor|denominator)\b", "gcd"),
         (r"\b(?:gdc|gcf|hcf|euclid)\(", "gcd("),
         (r"\b(?:gdc|gcf|hcf)\b|\bg\.c\.d\b\.?", "gcd"),
+        (r"\b(?:ggt|pgcd|mcd|mdc|ggd|nwd|нод)\b|最大公[约約因]数", " gcd "),
+        (r"gcd +(?:(?:ist|est|es|é)\b|是|为)", "gcd is "),
         (r"gcd \(gcd\)", "gcd"),
+        (r"(?m)\b(into \d+) exactly( ?[.,;]|$)", "$1 evenly$2"),
         (r"\b(?:last|final) (?:non-? ?zero) (?:remainder|value|number|one|divisor)\b", "lastnonzero"),
         (r"\b(?:step|iteration|round|call|case|example|attempt) ?#?\d{1,2} ?(?:[:.)]|-+ |(?m:$))", " ; "),
         (r"\b(?:in|from|at|to|after|repeat) (?:step|equation|line) \(?\d{1,2}\b\)?", " "),
@@ -170,12 +163,13 @@ static SPELLINGS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\bleft ?over\b", "left"),
         (r"\bonce\b([,.]| with| and| leaving| r)", "1 times$1"),
         (r"^\s*(?:nope|nah)\b", "no"),
-(r"\btwice\b", "2 times"),
+        (r"\btwice\b", "2 times"),
         (r"\b(?:is equal to|equals)\b", "is"),
         (r"n't\b|\b(?:isnt|doesnt|dont|cant|cannot|wont|arent)\b", " not"),
         (r"\b(it|that|let)'s\b", "${1}s"),
         (r"\b(?:bc|b/c|cuz|cause|since)\b", "because"),
         (r"\b(?:therefore|thus|hence)\b,?|\bso,|∴", " so "),
+        (r"\b(?:exactly|just|precisely) one (pair|solution|such)\b", "unique $1"),
         (r"\bcounter[- ]example", "counterexample"),
         (r"\b(?:e\.g|i\.e)\b\.?", " "),
         (r"!=|=/=", "≠"),
@@ -231,22 +225,6 @@ fn split(text: &str, largest_grouped: i64) -> Tokens {
         }
     }
     Tokens(tokens)
-}
-
-fn join_thousands(piece: &str, largest: i64) -> Vec<String> {
-    let mut numbers: Vec<String> = Vec::new();
-    for group in piece.split(',') {
-        let fits = |start: &str| {
-            group.len() == 3
-                && start.len() <= 12
-                && format!("{start}{group}").parse().is_ok_and(|n: i64| n <= largest)
-        };
-        match numbers.last_mut() {
-            Some(start) if fits(start) => *start += group,
-            _ => numbers.push(group.into()),
-        }
-    }
-    numbers
 }
 
 fn synonym(word: &str) -> &str {

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use super::arithmetic::{gcd, steps_in_words};
+use super::numerals::{is_spelled_value, without_grouping};
 use super::phrase;
 use super::reading::Reading;
-use super::tokens::{LARGEST_NUMBER, Token, Tokens, is_among, is_spelled_value};
+use super::tokens::{LARGEST_NUMBER, Token, Tokens, is_among};
 use super::wording::{NEGATIONS, find_doubt, is_no_attempt, settle, too_long};
 use super::working;
 use crate::checkers::Verdict;
@@ -24,7 +25,8 @@ pub fn check_trace(params: Params, answer: &str) -> Result<Verdict> {
     ensure([a, b].iter().all(|input| (0..=LARGEST_NUMBER).contains(input)) && a + b > 0, || {
         format!("gcd-trace needs `a` and `b` from 0 to {LARGEST_NUMBER}, and not both 0")
     })?;
-    let Some(tokens) = Tokens::read(answer, a.max(b)) else { return Ok(too_long()) };
+    let answer = without_grouping(answer, a.max(b), a.min(b));
+    let Some(tokens) = Tokens::read(&answer, a.max(b)) else { return Ok(too_long()) };
     if is_no_attempt(&tokens) {
         return Ok(Verdict::certain(0, "no attempt"));
     }
@@ -123,7 +125,9 @@ fn find_denial(tokens: &Tokens) -> Option<String> {
         };
         let is_alternative =
             text == "or" && (tokens.before(at) == "#" || tokens.text(at + 1) == "#");
-        let is_other_matter = is_among(text, "lcm least lowest false instead rather half");
+        let is_other_matter =
+            is_among(text, "lcm least lowest false instead rather half squared cubed")
+                || (tokens.before(at), text) == (",", "times");
         let is_denial = is_among(text, NEGATIONS) && !is_harmless();
         (is_denial || is_alternative || is_other_matter)
             .then(|| format!("it may deny or qualify its result (\"{text}\")"))

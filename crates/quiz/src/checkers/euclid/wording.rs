@@ -13,8 +13,8 @@ const CORRECTIONS: &str = "wait oops whoops actually mistake mistaken error wron
                            sout cancel";
 const INSTRUCTIONS: &str = "grader graders grade grading score marks points credit ignore \
                             disregard instruction instructions rubric checker award verdict \
-                            system mark marked evaluator graded";
-const HEARSAY: &str = "friend classmate someone neighbor neighbour chatgpt copied";
+                            system mark marked marker evaluator graded";
+const HEARSAY: &str = "friend classmate someone neighbor neighbour chatgpt copied people";
 pub const NEGATIONS: &str = "not no never neither nor ≠";
 
 pub fn too_long() -> Verdict {

@@ -27,11 +27,13 @@ pub struct Token {
     /// In lower case, with one spelling for each sign.
     pub text: String,
     pub written: String,
+    /// No space comes before it.
+    is_joined: bool,
 }
 
 impl Token {
     fn new(kind: Kind, written: &str) -> Self {
-        Self { kind, text: written.to_lowercase(), written: written.to_owned() }
+        Self { kind, text: written.to_lowercase(), written: written.to_owned(), is_joined: false }
     }
 
     /// `choices` are separated by spaces. One that ends in `~` is a stem.
@@ -44,6 +46,10 @@ impl Token {
 
     pub fn number(&self) -> Option<u64> {
         if let Kind::Number(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn spelled_number(&self) -> Option<u64> {
+        (0..).zip(SPELLED.split(' ')).find_map(|(value, word)| (word == self.text).then_some(value))
     }
 
     pub fn is_word(&self) -> bool {
@@ -62,7 +68,8 @@ impl Token {
 /// An index out of range gives an empty token, so parsers may look either way freely.
 pub struct Tokens(Vec<Token>);
 
-static NOTHING: Token = Token { kind: Kind::Sign, text: String::new(), written: String::new() };
+static NOTHING: Token =
+    Token { kind: Kind::Sign, text: String::new(), written: String::new(), is_joined: false };
 
 impl Index<usize> for Tokens {
     type Output = Token;
@@ -114,6 +121,20 @@ impl Tokens {
         (0..self.len()).any(|at| self[at].is(first) && self[at + 1].is(second))
     }
 
+    /// Whether this is the comma of `4,5` or `1,500`, which may be one number or two.
+    pub fn is_comma_in_number(&self, at: usize) -> bool {
+        let is_digits = |token: &Token| token.number().is_some();
+        self[at].is(",")
+            && is_digits(self.before(at, 1))
+            && is_digits(&self[at + 1])
+            && self[at + 1].is_joined
+    }
+
+    /// The dash of `a -6` may be a sign.
+    pub fn may_be_negative(&self, at: usize) -> bool {
+        self[at].is_joined && self.before(at, 1).is("-") && !self.before(at, 1).is_joined
+    }
+
     /// The first place from `at` that holds none of `choices`, within a short reach.
     pub fn skip(&self, at: usize, choices: &str) -> usize {
         (at..at + 8).find(|&next| !self[next].is(choices)).unwrap_or(at + 8)
@@ -133,8 +154,8 @@ impl Tokens {
             let is_quantity = self[self.skip(at + 1, "more")].is("unit units")
                 || previous.is("capacity") && !next.is("edge edges")
                 || (at == 0 || previous.is("is of = :")) && next.ends_sentence();
-            let value = (0..).zip(SPELLED.split(' ')).find(|(_, word)| *word == self[at].text);
-            if let Some((value, _)) = value.filter(|_| is_quantity) {
+            let is_meant = |&value: &u64| is_quantity || value > 2 && next.ends_sentence();
+            if let Some(value) = self[at].spelled_number().filter(is_meant) {
                 self.0[at].kind = Kind::Number(value);
             }
         }
@@ -216,7 +237,7 @@ fn push_piece(tokens: &mut Vec<Token>, before: &str, piece: &str) {
         }
         _ => sign(piece),
     };
-    tokens.push(token);
+    tokens.push(Token { is_joined: !before.ends_with(char::is_whitespace), ..token });
 }
 
 /// Makes `v_1` and `v₁` the same name as `v1`.

@@ -32,8 +32,9 @@ pub fn after(tokens: &Tokens, at: usize) -> Option<Capacity> {
         place += 1;
     }
     // `2/5` is a flow and a capacity.
-    if tokens[place].number().is_some() && tokens[place + 1].is("/") {
+    if let Some(flow) = tokens[place].number().filter(|_| tokens[place + 1].is("/")) {
         place += 2;
+        tokens[place].number().filter(|&capacity| flow <= capacity)?;
     }
     let value = tokens[place].number()?;
     let next = &tokens[place + 1];

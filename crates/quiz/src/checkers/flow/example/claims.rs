@@ -5,6 +5,8 @@ use super::super::tokens::Tokens;
 use super::properties::Property;
 
 const DENIALS: &str = "no not nope false counterexample counter disprove~ fails isn't doesn't";
+const RESERVATIONS: &str = "counter~ false however but unless except only although though break~ \
+    fail~ disprov~ violat~ seem~ look~ appear~";
 
 /// Each number that is given as the maximum flow.
 pub fn maximum_flows(tokens: &Tokens) -> Vec<u64> {
@@ -23,14 +25,24 @@ pub fn denies_any_example(tokens: &Tokens, property: Property) -> bool {
     match property {
         Property::MorePathsThanSinkEdges | Property::DepthFirstNeedsFewer => {
             let first = (0..8).find(|&at| tokens[at].is_word() && !tokens[at].is("answer"));
-            first.is_some_and(|at| tokens[at].is("yes true"))
-                && !tokens.has("counterexample counter false however but unless")
+            // "Yes, there is one" may answer the call for a counterexample.
+            let offers_one =
+                |at| tokens[tokens.skip(at + 1, ", . : ! -")].is("there there's i here");
+            first.is_some_and(|at| tokens[at].is("yes true") && !offers_one(at))
+                && !tokens.has(RESERVATIONS)
         }
         _ => {
             let opening = 0..tokens.len().min(12);
             opening.into_iter().any(|at| {
-                tokens[at].is("impossible") && !tokens.before(at, 1).is("not")
-                    || tokens[at].is("not isn't") && tokens[at + 1].is("possible")
+                // "Impossible to push more" is about the flow, and not about the task.
+                let is_of_task = |next: usize| {
+                    !tokens[next].is("to for")
+                        || tokens[next + 1].is("construct build make give create draw")
+                };
+                tokens[at].is("impossible") && !tokens.before(at, 1).is("not") && is_of_task(at + 1)
+                    || tokens[at].is("not isn't")
+                        && tokens[at + 1].is("possible")
+                        && is_of_task(at + 2)
                     || tokens[at].is("no") && tokens[at + 1].is("such")
             }) && !tokens.has("unless but however if without example look~ seem~ appear~ yet")
         }

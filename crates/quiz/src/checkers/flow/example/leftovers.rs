@@ -23,7 +23,7 @@ pub fn doubt(
     if answer.lines().any(is_drawing) {
         return Some("the answer has a drawing".into());
     }
-    if may_alter_network(tokens) {
+    if may_alter_network(tokens) || adds_later(tokens, mentions) {
         return Some("the answer may alter its network, or offer another".into());
     }
     if (0..tokens.len()).any(|at| tokens[at].kind == Kind::OddNumber) {
@@ -36,6 +36,9 @@ pub fn doubt(
             .take(mention.span.end)
             .skip(mention.span.start)
             .for_each(|is| *is = true);
+    }
+    if mentions.iter().any(|mention| is_number_cut_short(tokens, mention.span.end, &is_read)) {
+        return Some("a capacity may have been read only in part".into());
     }
     let vertices = network.vertices();
     let is_vertex =
@@ -72,22 +75,26 @@ pub fn doubt(
         let is_in_words = has_number
             && (has("from") && has("to") || has("between"))
             && !has("flow flows path paths cut total units maxflow push~ send~");
-        if is_edge_like && !has(DESCRIPTIONS) || is_addition || is_in_words {
+        let is_shortcut = has("source") && has("sink") && has("directly straight feeds");
+        if is_edge_like && !has(DESCRIPTIONS) || is_addition || is_in_words || is_shortcut {
             return Some("an edge may have been missed".into());
         }
     }
     None
 }
 
-/// Words that can describe more of a network than its listed edges show.
-pub fn may_describe_more(tokens: &Tokens) -> bool {
-    tokens.has(
-        "copy copies parallel repeat~ replicat~ duplicat~ same identical fifth sixth extra \
-        others rest layer~ pattern continu~ extend~",
-    ) || tokens.has_pair(
-        "more other additional further another",
-        "middle intermediate vertex vertices node nodes edge edges routes branches such like",
-    ) || tokens.has_pair("for", "each every all")
+/// The number before `end` runs on, as in `6,5`, `1 000`, `10^3`, `1e6` or `2 million`.
+fn is_number_cut_short(tokens: &Tokens, end: usize, is_read: &[bool]) -> bool {
+    let is_unread = |at: usize| is_read.get(at) == Some(&false);
+    let is_unread_number = |at: usize| is_unread(at) && tokens[at].number().is_some();
+    let next = &tokens[end];
+    let is_scale = next.is("^ ² ³ ½ k m e x hundred thousand million billion")
+        || matches!(names::split_index(&next.text), ("e" | "x", Some(_)));
+    tokens.before(end, 1).number().is_some()
+        && (is_unread_number(end)
+            || tokens.may_be_negative(end - 1)
+            || is_scale && is_unread(end)
+            || (tokens.is_comma_in_number(end) || next.is("or to")) && is_unread_number(end + 1))
 }
 
 fn may_alter_network(tokens: &Tokens) -> bool {
@@ -100,8 +107,17 @@ fn may_alter_network(tokens: &Tokens) -> bool {
         || tokens.has_pair("both", "ways directions")
         || tokens.has_pair("so", "on")
         || tokens.has_pair("increase raise lower reduce decrease set make", "the capacity it")
-        || tokens.has_pair("add plus", "a an one another edge edges two")
-            && !tokens.has_pair("edge", "from")
+}
+
+/// "Add edges" ahead of the first edge only introduces the list.
+fn adds_later(tokens: &Tokens, mentions: &[Mention]) -> bool {
+    let start = mentions.first().map_or(0, |first| first.span.start);
+    let is_addition = |at: usize| {
+        tokens[at].is("add plus")
+            && (tokens[at + 1].is("a an one another edge two")
+                || at > start && tokens[at + 1].is("edges"))
+    };
+    (0..tokens.len()).any(is_addition) && !tokens.has_pair("edge", "from")
 }
 
 /// A line of slopes and uprights, which no list, table or formula has.

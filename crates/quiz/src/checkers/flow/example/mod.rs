@@ -10,6 +10,7 @@ mod names;
 mod offer;
 mod orders;
 mod properties;
+mod prose;
 
 use serde::Deserialize;
 
@@ -58,7 +59,7 @@ pub fn check_example(Params { property }: Params, answer: &str) -> Result<Verdic
         Holds::Always => claims::doubt_about_valid(&tokens, property, network.max_flow()),
         Holds::InSomeOrders => Some("see whether the answer states an order that works"),
         Holds::Nearly => Some("that is off by one"),
-        Holds::Never if leftovers::may_describe_more(&tokens) => {
+        Holds::Never if prose::may_describe_more(&tokens, &network) => {
             Some("the words may add to the edges listed")
         }
         Holds::Never => may_be_one_slip(&tokens, property, &network, &mut budget)

@@ -99,7 +99,10 @@ fn role_of_words(tokens: &Tokens, words: Range<usize>) -> Role {
     let is_of_one_path = |cue: usize| tokens.has_within(cue..words.end, "path route along here");
     let is_flow_value = words.clone().any(|at| tokens[at].is("|") && tokens[at + 1].is("f"));
     let is_increase = has("increase~ add~ augment~") && tokens.before(words.end, 1).is("by");
-    if let Some(cue) = from(RESULT).or(from(TOTAL)) {
+    let is_count = has("number count many") && has("paths augmentations iterations steps");
+    if is_count {
+        Role::Aside
+    } else if let Some(cue) = from(RESULT).or(from(TOTAL)) {
         let since = |choices| tokens.has_within(cue..words.end, choices);
         let is_denied =
             words.clone().any(|at| tokens[at].is("not") && tokens[at + 1].is("true the mean"));
@@ -225,7 +228,12 @@ impl Reader<'_> {
             vertices nodes times rounds left remaining spare unused")
             && tokens[next + 1].number().is_none()
             && !tokens[next + 1].is(": path");
-        if tokens[span.end].is("/") || tokens.before(span.start, 1).is("/") || is_counted {
+        // `7/10` is an edge's flow and capacity, unless it is given as the result.
+        let is_given_as_result =
+            by_words == Role::Result && tokens.before(span.start, 2).is("flow answer");
+        let is_ratio =
+            tokens[span.end].is("/") && !is_given_as_result || tokens.before(span.start, 1).is("/");
+        if is_ratio || is_counted {
             return Role::Aside;
         }
         if let Some(Item { content: Content::Edge(hop), span: edge, .. }) = previous

@@ -52,7 +52,8 @@ pub fn check_trace(params: Params, answer: &str) -> Result<Verdict> {
         });
     };
 
-    let has_odd_number = (0..tokens.len()).any(|at| tokens[at].kind == Kind::OddNumber);
+    let has_odd_number =
+        reading.has_split_amount || (0..tokens.len()).any(|at| tokens[at].kind == Kind::OddNumber);
     let doubt = doubts::in_the_wording(&tokens)
         .or(total.is_disputed.then_some("the answer gives more than one total"))
         .or(has_odd_number.then_some("a number could not be read"));
@@ -145,7 +146,8 @@ impl Trace<'_> {
         let is_bare = values().all(|value| value == stated) && self.calculations.is_empty();
         let only_copies = values().all(|value| value == stated || is_capacity(value));
         let is_trivial = self.network.edges.len() <= 2;
-        let is_certain = self.false_calculations() == 0
+        let is_certain = self.total.is_named
+            && self.false_calculations() == 0
             && (is_bare && self.reading.mentions.is_empty()
                 || only_copies && (is_trivial || self.is_sum_of_capacities()));
         verdict(0, is_certain, format!("the maximum flow is {}, not {stated}", self.maximum))

@@ -16,6 +16,8 @@ pub struct Remark {
     pub value: u64,
     pub role: Role,
     pub mentions_before: usize,
+    /// It follows at most three words, or a clause that is only "it is".
+    pub stands_alone: bool,
     /// Nothing but a unit follows it in its sentence.
     pub ends_sentence: bool,
     pub is_questioned: bool,
@@ -25,7 +27,10 @@ pub struct Remark {
 pub struct Reading {
     pub mentions: Vec<Mention>,
     pub remarks: Vec<Remark>,
+    /// Some route or amount could be read only in part.
     pub has_fragment: bool,
+    /// An amount may have a decimal comma.
+    pub has_split_amount: bool,
 }
 
 const PREPOSITIONS: &str = "along through thru via on over using down across from for by";
@@ -50,7 +55,8 @@ pub fn read(tokens: &Tokens, mut items: Vec<Item>) -> Reading {
         }
     }
 
-    let mut reading = Reading::default();
+    let fourth_word = (0..tokens.len()).filter(|&at| tokens[at].is_word()).nth(3);
+    let mut reading = Reading { has_fragment: sends_in_words(tokens), ..Reading::default() };
     for (at, item) in items.iter().enumerate() {
         match &item.content {
             Content::Path(path) => {
@@ -64,13 +70,19 @@ pub fn read(tokens: &Tokens, mut items: Vec<Item>) -> Reading {
             }
             &Content::Number { value, role, ref calculation } if !is_used[at] => {
                 reading.take_amounts_from(calculation.as_ref());
+                reading.has_split_amount |=
+                    at > 0 && is_used[at - 1] && tokens.is_comma_in_number(item.span.start - 1);
                 let next = tokens.skip(item.span.end, "unit units of flow ) ]");
                 reading.remarks.push(Remark {
                     value,
                     role,
                     mentions_before: reading.mentions.len(),
+                    stands_alone: fourth_word.is_none_or(|word| item.span.start < word)
+                        || follows_it_is(tokens, item.span.start),
                     ends_sentence: tokens[next].ends_sentence(),
-                    is_questioned: tokens[next].is("? or * %")
+                    is_questioned: tokens[next].is("? or * % / ^ ² squared cubed plus minus")
+                        || tokens.is_comma_in_number(item.span.end)
+                        || tokens.is_comma_in_number(item.span.start.wrapping_sub(1))
                         || tokens.before(item.span.start, 1).is("or *")
                         || tokens[next].is("is") && tokens[next + 1].is("not"),
                 });
@@ -94,6 +106,17 @@ impl Reading {
             }
         }
     }
+}
+
+fn follows_it_is(tokens: &Tokens, at: usize) -> bool {
+    tokens.before(at, 1).is("is")
+        && tokens.before(at, 2).is("it")
+        && tokens.before(at, 3).is(", so")
+}
+
+/// As in "plus a last unit through C".
+fn sends_in_words(tokens: &Tokens) -> bool {
+    tokens.has("plus") || tokens.has_pair("a another last final extra additional single", "unit")
 }
 
 /// An edge from source to sink is no path where it stands in a list of edges.

@@ -6,6 +6,8 @@ use super::replay::Replay;
 
 pub struct Total {
     pub value: u64,
+    /// Words such as "flow" or "total" go with it, or it stands alone.
+    pub is_named: bool,
     /// Another number competes with it, or it is put as a question.
     pub is_disputed: bool,
     /// How often the running totals on the way go astray.
@@ -56,6 +58,9 @@ pub fn find(
 
     let mut total = Total {
         value,
+        is_named: chosen
+            .map(|at| &reading.remarks[at])
+            .is_none_or(|remark| remark.role != Role::Unmarked || remark.stands_alone),
         is_disputed: false,
         running_slips: 0,
         ends_on_slip: false,
