@@ -197,7 +197,7 @@ test("a grader sees the checker's hint and the answer's network, and the audit i
   }
   expect(hints.filter(([level, count]) => level.startsWith("Level 1") && count > 0)).toEqual([]);
   await expect(page.getByText("Its true maximum flow is 7")).toBeVisible();
-  await expect(page.locator(".checker-note")).toContainText("7");
+  await expect(page.locator(".checker-note")).toContainText("3 to 5 paths");
   await inspect(page, "desk-network", faults);
 
   await page.goto("/studies/algorithms/attempts/1");
@@ -216,7 +216,7 @@ test("a grader sees the checker's hint and the answer's network, and the audit i
   await follow(page, "Agreement");
   await inspect(page, "agreement-empty", faults);
   model.replies = ['{"reason": "One slip.", "score": 1}'];
-  await follow(page, "Model judge");
+  await follow(page, "Judge");
   await page.getByLabel("Model", { exact: true }).fill("arbiter");
   await page.getByLabel("The answers may be sent").check();
   await press(page, "Start the judge");

@@ -98,7 +98,7 @@ impl GradeTab {
         let tabs = [
             (Self::Progress, "Progress"),
             (Self::Agreement, "Agreement"),
-            (Self::Judge, "Model judge"),
+            (Self::Judge, "Judge"),
         ];
         let link = |(tab, name): (Self, &'static str)| {
             view! { <a href=tab.path(study) aria-current=(tab == self).then_some("true")>{name}</a> }

@@ -38,9 +38,9 @@ pub fn sheet_view(
                     {if sheet.history.is_empty() { sheet.hint.as_ref().map(checker_note).into_any() } else { grades_so_far(sheet) }}
                     {sheet.flags.iter().map(flag_note).collect_view()}
                     {rubric_form(sheet, account_id, entered.or_else(|| sheet.earlier.clone()))}
-                    {sheet.offered.as_ref().map(offered_network)}
                 </section>
                 <section class="desk-reference">
+                    {sheet.offered.as_ref().map(offered_network)}
                     {guidance("Reference answer", &item.reference)}
                     {guidance("How to score", &item.notes)}
                 </section>
