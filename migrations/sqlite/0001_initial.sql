@@ -22,6 +22,15 @@ CREATE TABLE sign_ins (
     expires_at BIGINT NOT NULL
 );
 
+-- Revoking a token deletes its row.
+CREATE TABLE api_tokens (
+    id INTEGER PRIMARY KEY,
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    name TEXT NOT NULL,
+    token_hash TEXT NOT NULL UNIQUE,
+    created_at BIGINT NOT NULL
+);
+
 -- The name is hashed, because people sometimes type their password into that box.
 CREATE TABLE sign_in_tries (
     name_hash TEXT NOT NULL,
@@ -157,11 +166,13 @@ CREATE TABLE attempts (
     feedback TEXT NOT NULL DEFAULT '',
     feedback_page BIGINT NOT NULL DEFAULT 0,
     feedback_edit BIGINT NOT NULL DEFAULT 0,
+    -- Set when a researcher has excluded it by hand.
+    exclusion_reason TEXT,
     started_at BIGINT NOT NULL,
     last_active_at BIGINT NOT NULL,
     UNIQUE (run_id, session_index)
 );
-CREATE INDEX attempts_by_study ON attempts (study_id);
+CREATE INDEX attempts_by_study ON attempts (study_id, id);
 
 -- The shuffled blocks of random assignment. A place leaves when its attempt finishes.
 CREATE TABLE places (

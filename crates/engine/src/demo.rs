@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use quiz::{Conditions, Item, Mark, Random, Rubric, SessionPlan};
+use quiz::{Conditions, Form, Item, Mark, Random, Rubric, SessionPlan};
 
 use crate::access::{Caller, Role};
 use crate::accounts::members;
 use crate::attempts::store::{self, NewAttempt, Origin};
 use crate::attempts::{AnswerState, Stage};
-use crate::db::{Transaction, sql};
+use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
 use crate::grading::{NewGrade, Source, pile};
 use crate::runs::{self, Plan, Request, Status};
@@ -108,7 +108,7 @@ impl Simulation<'_> {
                 SessionPlan::new(definition, &definition.default_forms, &Conditions::new(), seed)?;
             for index in 0..size {
                 let (form, seed) = plan.session(index);
-                let attempt_id = self.insert_attempt(population, run_id, index, seed).await?;
+                let attempt_id = self.insert_attempt(population, form, run_id, index, seed).await?;
                 let items = definition.draw(form, seed)?;
                 let answer_ids =
                     store::hand_out(self.transaction, self.study.id, attempt_id, form, &items)
@@ -162,6 +162,7 @@ impl Simulation<'_> {
     async fn insert_attempt(
         &mut self,
         population: &Population,
+        form: &Form,
         run_id: Option<i64>,
         index: u64,
         seed: u64,
@@ -185,8 +186,10 @@ impl Simulation<'_> {
             } else {
                 self.random.between([4, 6])
             };
-            sql("UPDATE attempts SET self_rating = $1 WHERE id = $2")
+            let ratings: BTreeMap<&String, u64> = form.conditions.values().map(|subject| (subject, step)).collect();
+            sql("UPDATE attempts SET self_rating = $1, self_ratings = $2 WHERE id = $3")
                 .bind(step as i64)
+                .bind(json(&ratings)?)
                 .bind(id)
                 .run(self.transaction)
                 .await?;
@@ -232,6 +235,9 @@ impl Simulation<'_> {
             }
             marks.insert(1, (Source::Person, "simulated grader B", second));
         }
+        let is_flawed = rubric.score(&marks[0].2)? < rubric.range().1;
+        let tags = self.study.definition.tags.iter().filter(|_| is_flawed && self.random.below(100) < 30);
+        let tags: Vec<String> = tags.map(|tag| tag.id.clone()).collect();
         for (source, grader, mark) in marks {
             let grade = NewGrade {
                 answer_id,
@@ -242,7 +248,7 @@ impl Simulation<'_> {
                 rubric_id,
                 score: rubric.score(&mark)?,
                 axes: NewGrade::axes(rubric, &mark),
-                tags: &[],
+                tags: &tags,
                 comment: "",
             };
             grade.insert(self.transaction, self.engine.now()).await?;

@@ -17,6 +17,7 @@ pub mod export;
 pub mod grading;
 pub mod import;
 pub mod judging;
+pub mod planning;
 pub mod results;
 pub mod runs;
 pub mod studies;
@@ -28,7 +29,7 @@ use std::sync::{Arc, Mutex};
 
 pub use db::Location;
 pub use error::{Error, Result};
-pub use {quiz, stats, tables};
+pub use {figures, quiz, stats, tables};
 
 /// The environment variables that provider keys and addresses are read from.
 pub type Environment = HashMap<String, String>;
@@ -40,6 +41,8 @@ pub struct Engine {
     /// Parsed study files by version. A version never changes, so this cannot go stale.
     definitions: Arc<Mutex<HashMap<i64, Arc<quiz::Study>>>>,
     sandbox: Arc<sandbox::Sandbox>,
+    /// A download holds a database connection for as long as its reader takes, so few may run at once.
+    export_slots: Arc<tokio::sync::Semaphore>,
     clock: time::Clock,
 }
 
@@ -51,6 +54,7 @@ impl Engine {
             environment: Arc::new(environment),
             definitions: Arc::default(),
             sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
+            export_slots: Arc::new(tokio::sync::Semaphore::new(3)),
             clock: time::Clock::default(),
         })
     }

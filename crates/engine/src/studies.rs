@@ -187,7 +187,13 @@ pub(crate) async fn definition(engine: &Engine, version_id: i64) -> Result<Arc<q
     Ok(definition)
 }
 
-async fn version_source(engine: &Engine, version_id: i64) -> Result<String> {
+/// The id and number of each version, oldest first. One that was edited before it had attempts shares its number with the next.
+pub(crate) async fn versions(engine: &Engine, study: &Study) -> Result<Vec<(i64, i64)>> {
+        let rows = sql("SELECT id, number FROM study_versions WHERE study_id = $1 ORDER BY id").bind(study.id).all(&engine.db).await?;
+rows.iter().map(|row| Ok((row.get("id")?, row.get("number")?))).collect()
+}
+
+pub(crate) async fn version_source(engine: &Engine, version_id: i64) -> Result<String> {
     sql("SELECT source FROM study_versions WHERE id = $1")
         .bind(version_id)
         .one(&engine.db)

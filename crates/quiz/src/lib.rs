@@ -1,6 +1,7 @@
 //! What is asked and how it is scored: the study format, item generators and rubrics.
 //! Nothing here reads a file, a clock or a database.
 
+pub mod analysis;
 mod built_in;
 pub mod checkers;
 mod encoding;

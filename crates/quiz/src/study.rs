@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::analysis::{Groups, Hypothesis, Published};
 use crate::{Axis, Conditions, Error, Form, Result, Rubric, Score, ensure, template, validate};
 
 pub const STUDY_FILE_LIMIT: usize = 5 * 1024 * 1024;
@@ -41,6 +42,12 @@ pub struct Study {
     pub programs: BTreeMap<String, String>,
     pub questions: Vec<Question>,
     pub forms: Vec<Form>,
+    /// Populations that are also analysed together, by the group's name.
+    #[serde(default)]
+    pub groups: Groups,
+    #[serde(default)]
+    pub hypotheses: Vec<Hypothesis>,
+    pub published: Option<Published>,
 }
 
 fn one_tenth() -> Score {
@@ -152,7 +159,16 @@ impl Level {
 
     /// Sorts levels by number, each pool before its tracks, and `all` last.
     pub fn order(id: &str) -> (bool, u64, &str) {
-        (id == Self::ALL, Self::pool_of(id).unwrap_or(id).parse().unwrap_or(u64::MAX), id)
+        (id == Self::ALL, Self::number(id).unwrap_or(u64::MAX), id)
+    }
+
+    pub fn number(id: &str) -> Option<u64> {
+        Self::pool_of(id).unwrap_or(id).parse().ok()
+    }
+
+    /// Whether `pool` is this level, or one that pools it.
+    pub fn is_in(id: &str, pool: &str) -> bool {
+        id == pool || pool == Self::ALL || Self::pool_of(id) == Some(pool)
     }
 
     /// Tracks such as `4a` and `4b` are also reported together, as `4`.
@@ -228,6 +244,16 @@ impl Study {
 
     pub fn level(&self, id: &str) -> Option<&Level> {
         self.levels.iter().find(|level| level.id == id)
+    }
+
+    /// Such as `4a · Exemplification`.
+    pub fn level_name(&self, id: &str) -> String {
+        match self.level(id) {
+            Some(level) if !level.name.is_empty() => format!("{id} · {}", level.name),
+            None if id == Level::ALL => "All levels".to_owned(),
+            None if self.levels.iter().any(|level| Level::pool_of(&level.id) == Some(id)) => format!("{id} · Tracks pooled"),
+            _ => id.to_owned(),
+        }
     }
 
     /// The lowest and highest score, which all of a study's rubrics share.

@@ -9,12 +9,14 @@ use crate::{
 };
 
 /// Conditions, background questions and axes become export columns beside these.
-const RESERVED_COLUMNS: &str = "alpha_interval alpha_ordinal answer answer_id certain ci_high ci_low \
-    comment difference exact excluded exclusion_reason failed family feedback finished form form_set \
-    grade_id grader judged kappa kind level mean method n n_a n_b not_asked not_reached note \
-    old_rubric p p_holm paired population population_a population_b prompt provisional question \
-    respondent rubric_version same_questions score score_source self_rating shared simulated skipped \
-    source state study_version superseded tags time ungraded unit";
+const RESERVED_COLUMNS: &str = "\
+    alpha_interval alpha_ordinal analysed answer answer_id certain ci_high ci_low comment \
+    consented contrast detectable difference exact excluded exclusion_reason failed family \
+    feedback finished form form_set grade_id grader hedges_g hypothesis judged kappa kind level \
+    mean method n n_a n_b not_asked not_reached note old_rubric p p_holm p_welch paired \
+    population population_a population_b prompt provisional question respondent rubric_version \
+    run same_questions score score_source seed self_rating shared side_a side_b simulated skipped \
+    source started state study_version superseded tags time ungraded unit";
 
 pub fn check(study: &Study) -> Result<()> {
     check_ids("study name", [&study.name])?;
@@ -29,6 +31,8 @@ pub fn check(study: &Study) -> Result<()> {
     check_background(study)?;
     check_questions(study)?;
     check_forms(study)?;
+    check_ids("hypothesis", study.hypotheses.iter().map(|hypothesis| &hypothesis.id))?;
+    crate::analysis::check(study)?;
     check_self_rating(study)
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::moments::squares;
+
 /// Why a measure has no value.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Undefined {
@@ -51,7 +53,7 @@ pub fn weighted_kappa(pairs: &[(f64, f64)]) -> Measure {
     let size = pairs.len() as f64;
     let observed = pairs.iter().map(|(a, b)| (a - b).powi(2)).sum::<f64>() / size;
     let by_chance =
-        (squares(&first) + squares(&second)) / size + (mean(&first) - mean(&second)).powi(2);
+        (squares(&first) + squares(&second)) / size + (pairs.iter().map(|(a, b)| a - b).sum::<f64>() / size).powi(2);
     Ok(1.0 - observed / by_chance)
 }
 
@@ -70,11 +72,3 @@ fn disagreement(scores: &[f64]) -> f64 {
     squares(scores) * size / (size - 1.0)
 }
 
-fn squares(scores: &[f64]) -> f64 {
-    let mean = mean(scores);
-    scores.iter().map(|score| (score - mean).powi(2)).sum()
-}
-
-fn mean(scores: &[f64]) -> f64 {
-    scores.iter().sum::<f64>() / scores.len() as f64
-}

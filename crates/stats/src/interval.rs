@@ -1,5 +1,10 @@
 use statrs::function::beta::beta_reg;
 
+use crate::counts::{Draws, tally};
+use crate::moments::{mean, padded};
+
+const RESAMPLES: usize = 10_000;
+
 /// A value with its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
@@ -15,22 +20,37 @@ pub fn bounded_interval(scores: &[f64], (lowest, highest): (f64, f64)) -> Option
     if scores.is_empty() || span <= 0.0 {
         return None;
     }
-    let scaled = || scores.iter().map(|score| (score - lowest) / span);
-    // Half an observation is added at each end of the scale.
+        let (centre, variance) = padded(scores, (lowest, highest));
     let weight = scores.len() as f64 + 1.0;
-    let centre = (scaled().sum::<f64>() + 0.5) / weight;
-    let variance = (scaled().map(|x| x * x).sum::<f64>() + 0.5) / weight - centre * centre;
-    let concentration = centre * (1.0 - centre) * (weight + 1.0) / variance - 1.0;
+let concentration = centre * (1.0 - centre) * (weight + 1.0) / variance - 1.0;
     let (alpha, beta) = (centre * concentration, (1.0 - centre) * concentration);
     if !(alpha > 0.0 && beta > 0.0) {
         return None;
     }
-    let value = scores.iter().sum::<f64>() / scores.len() as f64;
+    let value = mean(scores)?;
     Some(Estimate {
         value,
         low: value.min(lowest + span * beta_quantile(alpha, beta, 0.025)),
         high: value.max(lowest + span * beta_quantile(alpha, beta, 0.975)),
     })
+}
+
+/// The percentile bootstrap. One score has none.
+pub fn bootstrap_interval(scores: &[f64]) -> Option<Estimate> {
+    let value = mean(scores).filter(|_| scores.len() > 1)?;
+    let (counts, size, mut random) = (tally(scores.iter().copied()), scores.len() as u64, Draws::new());
+    let mut resample = || {
+        let (mut left, mut wanted, mut sum) = (size, size, 0.0);
+        for &(score, count) in &counts {
+            let drawn = random.binomial(wanted, count as f64 / left as f64);
+            (left, wanted, sum) = (left - count, wanted - drawn, sum + score * drawn as f64);
+        }
+        sum / size as f64
+    };
+    let mut means: Vec<f64> = (0..RESAMPLES).map(|_| resample()).collect();
+    means.sort_by(f64::total_cmp);
+    let tail = RESAMPLES / 40;
+    Some(Estimate { value, low: means[tail].min(value), high: means[RESAMPLES - 1 - tail].max(value) })
 }
 
 /// `a − b` for independent groups, by Newcombe's square-and-add (MOVER).

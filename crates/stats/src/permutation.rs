@@ -1,38 +1,22 @@
-use std::collections::BTreeMap;
-
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
 use statrs::function::factorial::ln_binomial;
 
-const MOST_EXACT_TABLES: u64 = 200_000;
-const MOST_DRAWS: u32 = 100_000;
-const ENOUGH_HITS: u32 = 2_000;
-const NEGLIGIBLE: f64 = 1e-9;
+use crate::counts::{MOST_EXACT_TABLES, share_of_hits, tally};
+use crate::moments::NEGLIGIBLE;
 
 /// The two-sided permutation p-value of Welch's t, counting ties as hits. A group of one has none.
 ///
-/// Scores take few values, so a relabelling is a table of how many of each value fall to the first
-/// group, and the work hardly grows with the number of respondents.
+/// A relabelling is a table of how many of each value fall to the first group.
 pub fn permutation_p(a: &[f64], b: &[f64]) -> Option<f64> {
     if a.len().min(b.len()) < 2 {
         return None;
     }
-    let mut counts = BTreeMap::<i64, (u64, u64)>::new();
-    for (scores, in_a) in [(a, 1), (b, 0)] {
-        for score in scores {
-            let (count_in_a, total) = counts.entry((score * 1e12).round() as i64).or_default();
-            *count_in_a += in_a;
-            *total += 1;
-        }
+        let (values, totals): (Vec<f64>, Vec<u64>) = tally(a.iter().chain(b).copied()).into_iter().unzip();
+    let mut observed = vec![0; values.len()];
+    for (value, count) in tally(a.iter().copied()) {
+        observed[values.partition_point(|lower| *lower < value)] = count;
     }
-    let pool = Pool {
-        values: counts.keys().map(|&key| key as f64 / 1e12).collect(),
-        totals: counts.values().map(|count| count.1).collect(),
-        size: (a.len() + b.len()) as u64,
-        size_a: a.len() as u64,
-    };
-    let observed: Vec<u64> = counts.values().map(|count| count.0).collect();
-    let threshold = pool.welch_size(&observed) * (1.0 - NEGLIGIBLE);
+    let pool = Pool { values, totals, size: (a.len() + b.len()) as u64, size_a: a.len() as u64 };
+let threshold = pool.welch_size(&observed) * (1.0 - NEGLIGIBLE);
     let tables = pool
         .totals
         .iter()
@@ -106,57 +90,16 @@ impl Pool {
         chance
     }
 
-    fn sampled_share_of_hits(&self, threshold: f64) -> f64 {
-        let mut random = ChaCha8Rng::seed_from_u64(0);
+        fn sampled_share_of_hits(&self, threshold: f64) -> f64 {
         let mut table = vec![0; self.totals.len()];
-        let (mut hits, mut draws) = (0, 0);
-        while draws < MOST_DRAWS && hits < ENOUGH_HITS {
+        share_of_hits(|random| {
             let (mut left, mut wanted) = (self.size, self.size_a);
             for (count, &total) in table.iter_mut().zip(&self.totals) {
-                let uniform = (random.next_u64() >> 11) as f64 / (1_u64 << 53) as f64;
-                *count = hypergeometric(left, total, wanted, uniform);
+                *count = random.hypergeometric(left, total, wanted);
                 left -= total;
                 wanted -= *count;
             }
-            draws += 1;
-            hits += u32::from(self.welch_size(&table) >= threshold);
-        }
-        f64::from(hits + 1) / f64::from(draws + 1)
+            self.welch_size(&table) >= threshold
+        })
     }
-}
-
-/// How many of `marked` fall among `drawn` of `size`. The search runs outwards from the mode, so it
-/// takes about a standard deviation of steps, where statrs' sampler takes one for each draw.
-fn hypergeometric(size: u64, marked: u64, drawn: u64, mut uniform: f64) -> u64 {
-    let unmarked = size - marked;
-    let (fewest, most) = (drawn.saturating_sub(unmarked), drawn.min(marked));
-    let mode = ((drawn + 1) * (marked + 1) / (size + 2)).clamp(fewest, most);
-    let ratio_to_next = |count: u64| {
-        ((marked - count) * (drawn - count)) as f64
-            / ((count + 1) * (unmarked + count + 1 - drawn)) as f64
-    };
-    let peak = (ln_binomial(marked, mode) + ln_binomial(unmarked, drawn - mode)
-        - ln_binomial(size, drawn))
-    .exp();
-    let (mut below, mut chance_below, mut above, mut chance_above) = (mode, peak, mode, peak);
-    uniform -= peak;
-    while uniform > 0.0 && (below > fewest || above < most) {
-        if above < most {
-            chance_above *= ratio_to_next(above);
-            above += 1;
-            uniform -= chance_above;
-            if uniform <= 0.0 {
-                return above;
-            }
-        }
-        if below > fewest {
-            below -= 1;
-            chance_below /= ratio_to_next(below);
-            uniform -= chance_below;
-            if uniform <= 0.0 {
-                return below;
-            }
-        }
-    }
-    mode
 }

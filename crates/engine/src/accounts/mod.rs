@@ -1,5 +1,6 @@
 //! Staff accounts. Participants have none.
 
+pub mod api_tokens;
 pub mod invitations;
 pub mod members;
 mod password;
@@ -41,7 +42,7 @@ pub async fn admin_exists(engine: &Engine) -> Result<bool> {
     Ok(any_admin().optional(&engine.db).await?.is_some())
 }
 
-/// Also signs the account out everywhere, and lifts a throttle on it.
+/// Also signs the account out everywhere, revokes its tokens, and lifts a throttle on it.
 pub async fn reset_password(
     engine: &Engine,
     caller: Caller<'_>,
@@ -57,11 +58,10 @@ pub async fn reset_password(
         .optional(&mut transaction)
         .await?
         .ok_or_else(|| Error::NotFound(format!("There is no account named {name}.")))?;
-    sql("DELETE FROM sign_ins WHERE account_id = $1")
-        .bind(account.get::<i64>("id")?)
-        .run(&mut transaction)
-        .await?;
-    sign_ins::forget_tries(&mut transaction, name).await?;
+        for delete in ["DELETE FROM sign_ins WHERE account_id = $1", "DELETE FROM api_tokens WHERE account_id = $1"] {
+        sql(delete).bind(account.get::<i64>("id")?).run(&mut transaction).await?;
+    }
+sign_ins::forget_tries(&mut transaction, name).await?;
     transaction.commit().await
 }
 

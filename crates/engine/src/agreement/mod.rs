@@ -12,7 +12,9 @@ pub use measures::Measures;
 
 use crate::access::{Caller, Role, authorize};
 use crate::grading::{Grade, Ledger, Source, counting, independent};
-use crate::results::checked_split;
+use crate::db::Transaction;
+use crate::results::{Factors, View};
+use crate::studies::Study;
 use crate::results::records::{self, AttemptRecord};
 use crate::{Engine, Result, off_thread};
 use measures::Unit;
@@ -54,23 +56,23 @@ pub struct JudgeAgreement {
 
 type Piles<'a> = BTreeSet<&'a str>;
 
-pub async fn agreement(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    by: &[String],
-) -> Result<Agreement> {
+pub async fn agreement(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Agreement> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let by = checked_split(&study, by)?;
-    let (attempts, ledger) =
-        records::load_with_grades(&mut engine.db.snapshot().await?, &study).await?;
-    let (lowest, highest) = study.definition.score_range();
+    read(&mut engine.db.snapshot().await?, study, View::default()).await
+}
+
+pub(crate) async fn read(snapshot: &mut Transaction, study: Study, view: View) -> Result<Agreement> {
+    let (mut attempts, ledger) = records::load(snapshot, &study).await?;
+    let view = view.checked(&study, &Factors::of(&study, &attempts))?;
+    view.apply(&study, &mut attempts);
+    let by = view.by;
+let (lowest, highest) = study.definition.score_range();
     let span = highest.to_f64() - lowest.to_f64();
     off_thread(move || {
         let all: Piles = attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
         let units = units(&ledger, &all, |grade| grade.score.map(Score::to_f64));
         Agreement {
-            levels: levels(&attempts, &ledger, &by),
+            levels: levels(&study, &attempts, &ledger, &by),
             graders: graders(&units, span),
             pairs: pairs(&units),
             judges: judges(&attempts, &ledger, span),
@@ -100,7 +102,7 @@ fn units<'a>(
     piles.iter().map(unit).collect()
 }
 
-fn levels(attempts: &[AttemptRecord], ledger: &Ledger, by: &[String]) -> Vec<LevelAgreement> {
+fn levels(study: &Study, attempts: &[AttemptRecord], ledger: &Ledger, by: &[String]) -> Vec<LevelAgreement> {
     let mut groups = BTreeMap::<(Vec<String>, _), Piles>::new();
     if by.is_empty() {
         groups.insert((Vec::new(), Level::order(Level::ALL)), Piles::new());
@@ -108,7 +110,7 @@ fn levels(attempts: &[AttemptRecord], ledger: &Ledger, by: &[String]) -> Vec<Lev
     for attempt in attempts {
         for (level, pile) in piles_of(attempt) {
             for level in [level, Level::ALL] {
-                groups.entry((attempt.split(by), Level::order(level))).or_default().insert(pile);
+                groups.entry((attempt.split(study, by), Level::order(level))).or_default().insert(pile);
             }
         }
     }
@@ -170,7 +172,7 @@ fn pairs(units: &[Unit]) -> Vec<([String; 2], Measures)> {
 fn judges(attempts: &[AttemptRecord], ledger: &Ledger, span: f64) -> Vec<JudgeAgreement> {
     let mut scores = BTreeMap::<(&str, &str), BTreeMap<&str, (f64, f64)>>::new();
     for attempt in attempts {
-        let population = attempt.population.as_deref().unwrap_or_default();
+        let population = attempt.shown_as.as_deref().unwrap_or_default();
         for (_, pile) in piles_of(attempt) {
             let grades = ledger.of_pile(pile);
             let people: Vec<Score> =

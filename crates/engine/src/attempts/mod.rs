@@ -2,6 +2,7 @@
 
 mod answering;
 mod edit;
+mod exclusion;
 mod person;
 mod places;
 pub(crate) mod store;
@@ -9,6 +10,7 @@ pub mod transcript;
 
 pub use answering::{Move, Posed, question, save_answer, save_feedback, unanswered};
 pub use edit::{ANSWER_LIMIT, Edit, Saved};
+pub use exclusion::exclude_by_hand;
 pub use person::{Attempt, Welcome, begin, begin_preview, find, rate, save_background, welcome};
 
 use crate::time::{HOUR, Millis};

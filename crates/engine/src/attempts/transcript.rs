@@ -34,6 +34,8 @@ pub struct Transcript {
     pub background: BTreeMap<String, String>,
     pub self_ratings: BTreeMap<String, u32>,
     pub feedback: String,
+    /// Why a researcher has excluded it, if one has.
+    pub exclusion_reason: Option<String>,
     pub turns: Vec<Turn>,
 }
 
@@ -107,7 +109,7 @@ pub async fn read(
 ) -> Result<Transcript> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let row = sql("SELECT attempts.id, respondent_id, label, kind, population, form, stage, started_at, run_id, number,
-                          study_version_id, conditions, background, self_ratings, feedback
+                          study_version_id, conditions, background, self_ratings, feedback, exclusion_reason
                    FROM attempts JOIN respondents ON respondents.id = respondent_id
                    JOIN study_versions ON study_versions.id = study_version_id
                    WHERE attempts.id = $1 AND attempts.study_id = $2 AND NOT is_preview")
@@ -135,6 +137,7 @@ pub async fn read(
         background: row.json("background")?,
         self_ratings: row.json("self_ratings")?,
         feedback: row.get("feedback")?,
+        exclusion_reason: row.get("exclusion_reason")?,
         turns,
     })
 }

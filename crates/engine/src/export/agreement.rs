@@ -2,13 +2,13 @@
 
 use stats::Measure;
 
-use super::{Table, column, with_retired};
+use super::codebook::OwnColumns;
+use super::{Table, column};
 use crate::agreement::{Agreement, Leniency, LevelAgreement, Measures};
-use crate::studies::Study;
 
 type Pick = fn(&Measures) -> Option<Measure>;
 
-pub fn agreement(study: &Study, agreement: &Agreement) -> Table {
+pub fn agreement(own: &OwnColumns, agreement: &Agreement) -> Table {
     let mut columns = vec![
         column("level", |row: &&LevelAgreement| row.level.clone()),
         column("n", |row: &&LevelAgreement| row.score.n),
@@ -23,9 +23,8 @@ pub fn agreement(study: &Study, agreement: &Agreement) -> Table {
         ("alpha", |measures| Some(measures.alpha_interval)),
         ("kappa", |measures| measures.kappa),
     ];
-    let used = agreement.levels.iter().flat_map(|level| level.axes.keys());
-    for axis in with_retired(study.definition.axes().map(|axis| &axis.id), used) {
-        for (name, pick) in picks {
+        for axis in own.axes.iter().map(|axis| &axis.id) {
+for (name, pick) in picks {
             let value = move |row: &&LevelAgreement| pick(row.axes.get(axis)?)?.ok();
             columns.push(column(format!("{axis}_{name}"), value));
         }

@@ -1,118 +1,166 @@
-//! Tables with a row for each answer or respondent.
+//! Tables with a row for each answer, grade or respondent, for a span of attempts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use quiz::Item;
+use quiz::{Item, Score};
 use serde_json::Value;
 
-use super::{Table, column, with_retired};
-use crate::Result;
+use super::codebook::OwnColumns;
+use super::{Table, column};
 use crate::attempts::Stage;
 use crate::db::{Row, Transaction, sql};
-use crate::results::records::{self, AnswerRecord, AttemptRecord};
+use crate::grading::{Grade, Ledger, Source, counting};
+use crate::results::View;
+use crate::results::records::{self, AnswerRecord, AttemptRecord, Counting, Exclusion, Span};
 use crate::studies::Study;
+use crate::{Result, time};
+
+pub struct Part<'a> {
+    study: &'a Study,
+    span: Span,
+    attempts: Vec<AttemptRecord>,
+    ledger: Ledger,
+    counting: Counting,
+    is_anonymous: bool,
+}
 
 type AnswerRow<'a> = (&'a AttemptRecord, &'a AnswerRecord);
 
-pub async fn answers(snapshot: &mut Transaction, study: &Study) -> Result<Table> {
-    let attempts = records::load(snapshot, study).await?;
-    let items = sql("SELECT id, content FROM items WHERE study_id = $1")
-        .bind(study.id)
-        .all(&mut *snapshot)
-        .await?;
-    let prompts = by_id(items, |row| Ok(row.json::<Item>("content")?.text()))?;
-    let texts = sql("SELECT id, text FROM answers WHERE study_id = $1");
-    let texts = by_id(texts.bind(study.id).all(snapshot).await?, |row| row.get::<String>("text"))?;
-
-    let mut columns = vec![
-        column("answer_id", |(_, answer): &AnswerRow| answer.id),
-        column("respondent", |(attempt, _): &AnswerRow| respondent_name(attempt)),
-        column("population", |(attempt, _): &AnswerRow| attempt.population.clone()),
-        column("study_version", |(attempt, _): &AnswerRow| attempt.study_version),
-        column("form", |(attempt, _): &AnswerRow| attempt.form.clone()),
-    ];
-    for name in condition_names(study, &attempts) {
-        columns.push(column(name, move |(attempt, _): &AnswerRow| {
-            attempt.conditions.get(name).cloned()
-        }));
-    }
-    columns.extend([
-        column("question", |(_, answer): &AnswerRow| answer.question.clone()),
-        column("level", |(_, answer): &AnswerRow| answer.level.clone()),
-        column("prompt", |(_, answer): &AnswerRow| prompts.get(&answer.item_id).cloned()),
-        column("answer", |(_, answer): &AnswerRow| texts.get(&answer.id).cloned()),
-        column("state", |(_, answer): &AnswerRow| answer.state.word()),
-        column("score", |(_, answer): &AnswerRow| answer.score.map(|(score, _)| score.to_f64())),
-        column("score_source", |(_, answer): &AnswerRow| answer.score.map(|(_, source)| source)),
-        column("excluded", |(attempt, _): &AnswerRow| attempt.excluded_by.is_some()),
-        column("form_set", |(attempt, _): &AnswerRow| attempt.form_set.clone()),
-        column("old_rubric", |(_, answer): &AnswerRow| answer.is_old_rubric),
-    ]);
-    let rows = attempts
-        .iter()
-        .flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer)));
-    Ok(Table::new(&columns, rows))
+struct GradeRow<'a> {
+    answer_id: i64,
+    grade: &'a Grade,
+    counts: bool,
 }
 
-struct Said {
-    background: BTreeMap<String, String>,
-    feedback: String,
-}
-
-type RespondentRow<'a> = (&'a AttemptRecord, &'a Said);
-
-pub async fn respondents(snapshot: &mut Transaction, study: &Study) -> Result<Table> {
-    let attempts = records::load(snapshot, study).await?;
-    let rows = sql("SELECT respondents.id, background, feedback FROM respondents
-                    JOIN attempts ON respondent_id = respondents.id WHERE attempts.study_id = $1 AND NOT is_preview");
-    let said = by_id(rows.bind(study.id).all(snapshot).await?, |row| {
-        Ok(Said { background: row.json("background")?, feedback: row.get("feedback")? })
-    })?;
-
-    let mut columns = vec![
-        column("respondent", |(attempt, _): &RespondentRow| respondent_name(attempt)),
-        column("population", |(attempt, _): &RespondentRow| attempt.population.clone()),
-    ];
-    let asked = study.definition.background.iter().map(|question| &question.id);
-    for name in with_retired(asked, said.values().flat_map(|said| said.background.keys())) {
-        columns.push(column(name, move |(_, said): &RespondentRow| {
-            said.background.get(name).cloned()
-        }));
+impl<'a> Part<'a> {
+    pub async fn load(snapshot: &mut Transaction, study: &'a Study, view: &View, span: Span, is_anonymous: bool) -> Result<Self> {
+        let ledger = Ledger::of_attempts(snapshot, study.id, span).await?;
+        let mut attempts = records::within(snapshot, study, span, &ledger).await?;
+        view.apply(study, &mut attempts);
+        for attempt in attempts.iter_mut().filter(|_| is_anonymous) {
+            attempt.label = None;
+            if let Some(Exclusion::ByHand(reason)) = &mut attempt.exclusion {
+                *reason = "By hand".into();
+            }
+        }
+        Ok(Self { study, span, attempts, ledger, counting: Counting::of(study, view), is_anonymous })
     }
-    let reason = |attempt: &AttemptRecord| {
-        attempt.excluded_by.map(|rule| study.definition.exclusions[rule].reason.clone())
-    };
-    columns.extend([
-        column("excluded", |(attempt, _): &RespondentRow| attempt.excluded_by.is_some()),
-        column("exclusion_reason", move |(attempt, _): &RespondentRow| reason(attempt)),
-        column("kind", |(attempt, _): &RespondentRow| attempt.kind.word()),
-        column("form", |(attempt, _): &RespondentRow| attempt.form.clone()),
-        column("self_rating", |(attempt, _): &RespondentRow| attempt.self_rating),
-        column("finished", |(attempt, _): &RespondentRow| attempt.stage == Stage::Finished),
-        column("feedback", |(_, said): &RespondentRow| said.feedback.clone()),
-    ]);
-    for name in condition_names(study, &attempts) {
-        columns.push(column(name, move |(attempt, _): &RespondentRow| {
-            attempt.conditions.get(name).cloned()
-        }));
+
+    fn answer_rows(&self) -> impl Iterator<Item = AnswerRow<'_>> {
+        self.attempts.iter().flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer)))
     }
-    Ok(Table::new(
-        &columns,
-        attempts.iter().filter_map(|attempt| Some((attempt, said.get(&attempt.respondent)?))),
-    ))
+
+    /// `query` takes the study and the span, and gives an `id` in each row.
+    async fn by_id<T>(&self, snapshot: &mut Transaction, query: &'static str, read: impl Fn(&Row) -> Result<T>) -> Result<HashMap<i64, T>> {
+        let rows = sql(query).bind(self.study.id).bind(self.span.0).bind(self.span.1).all(snapshot).await?;
+        rows.into_iter().map(|row| Ok((row.get("id")?, read(&row)?))).collect()
+    }
+
+    pub async fn answers(&self, snapshot: &mut Transaction, own: &OwnColumns) -> Result<Table> {
+        let items = "SELECT id, content FROM items WHERE id IN (SELECT item_id FROM attempts CROSS JOIN answers
+                     WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id)";
+        let prompts = self.by_id(snapshot, items, |row| Ok(row.json::<Item>("content")?.text())).await?;
+        let texts = "SELECT answers.id, text FROM attempts CROSS JOIN answers
+                     WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id";
+        let texts = self.by_id(snapshot, texts, |row| row.get::<String>("text")).await?;
+
+        let mut columns = vec![
+            column("answer_id", |(_, answer): &AnswerRow| answer.id),
+            column("respondent", |(attempt, _): &AnswerRow| respondent_name(attempt)),
+            column("population", |(attempt, _): &AnswerRow| attempt.shown_as.clone()),
+            column("study_version", |(attempt, _): &AnswerRow| attempt.study_version),
+            column("form", |(attempt, _): &AnswerRow| attempt.form.clone()),
+        ];
+        for name in &own.conditions {
+            columns.push(column(name, move |(attempt, _): &AnswerRow| attempt.conditions.get(name).cloned()));
+        }
+        columns.extend([
+            column("question", |(_, answer): &AnswerRow| answer.question.clone()),
+            column("level", |(_, answer): &AnswerRow| answer.level.clone()),
+            column("prompt", |(_, answer): &AnswerRow| prompts.get(&answer.item_id).cloned()),
+            column("answer", |(_, answer): &AnswerRow| texts.get(&answer.id).cloned()),
+            column("state", |(_, answer): &AnswerRow| answer.state.word()),
+            column("score", |(_, answer): &AnswerRow| self.counting.score(answer).map(Score::to_f64)),
+            column("score_source", |(_, answer): &AnswerRow| self.counting.source(answer)),
+            column("excluded", |(attempt, _): &AnswerRow| attempt.exclusion.is_some()),
+            column("form_set", |(attempt, _): &AnswerRow| attempt.form_set.clone()),
+            column("old_rubric", |(_, answer): &AnswerRow| answer.is_old_rubric()),
+        ]);
+        Ok(Table::new(&columns, self.answer_rows()))
+    }
+
+    pub async fn respondents(&self, snapshot: &mut Transaction, own: &OwnColumns) -> Result<Table> {
+        let feedback = "SELECT id, feedback FROM attempts WHERE study_id = $1 AND id BETWEEN $2 AND $3";
+        let feedback = self.by_id(snapshot, feedback, |row| row.get::<String>("feedback")).await?;
+
+        let mut columns = vec![
+            column("respondent", |attempt: &&AttemptRecord| respondent_name(attempt)),
+            column("population", |attempt: &&AttemptRecord| attempt.shown_as.clone()),
+        ];
+        for question in own.background.iter().filter(|question| !self.is_anonymous || question.sets_population) {
+            columns.push(column(&question.id, |attempt: &&AttemptRecord| attempt.background.get(&question.id).cloned()));
+        }
+        columns.extend([
+            column("excluded", |attempt: &&AttemptRecord| attempt.exclusion.is_some()),
+            column("exclusion_reason", |attempt: &&AttemptRecord| attempt.exclusion_reason(self.study).map(str::to_owned)),
+            column("kind", |attempt: &&AttemptRecord| attempt.kind.word()),
+            column("form", |attempt: &&AttemptRecord| attempt.form.clone()),
+            column("self_rating", |attempt: &&AttemptRecord| attempt.self_rating),
+            column("finished", |attempt: &&AttemptRecord| attempt.stage == Stage::Finished),
+            column("feedback", |attempt: &&AttemptRecord| feedback.get(&attempt.id).filter(|_| !self.is_anonymous).cloned()),
+            column("run", |attempt: &&AttemptRecord| attempt.run_id),
+            // As text, since spreadsheets and JavaScript round numbers this long.
+            column("seed", |attempt: &&AttemptRecord| attempt.form.as_ref().map(|_| (attempt.seed as u64).to_string())),
+        ]);
+        for name in &own.conditions {
+            columns.push(column(name, move |attempt: &&AttemptRecord| attempt.conditions.get(name).cloned()));
+        }
+        Ok(Table::new(&columns, &self.attempts))
+    }
+
+    /// A grade has a row for each answer that it applies to, and one for the answer that it was given to.
+    pub fn grades(&self, own: &OwnColumns) -> Table {
+        let mut given_to = HashMap::<i64, Vec<&Grade>>::new();
+        for grade in &self.ledger.grades {
+            given_to.entry(grade.answer_id).or_default().push(grade);
+        }
+        let mut rows = Vec::new();
+        for (_, answer) in self.answer_rows() {
+            let mut grades = self.ledger.of_answer(answer.id, answer.pile.as_deref());
+            let counting = counting(&grades);
+            grades.extend(given_to.remove(&answer.id).unwrap_or_default());
+            grades.sort_by_key(|grade| grade.id);
+            grades.dedup_by_key(|grade| grade.id);
+            let counts = |grade: &Grade| counting.iter().any(|kept| kept.id == grade.id);
+            rows.extend(grades.into_iter().map(|grade| GradeRow { answer_id: answer.id, grade, counts: counts(grade) }));
+        }
+
+        let mut columns = vec![
+            column("answer_id", |row: &GradeRow| row.answer_id),
+            column("grader", |row: &GradeRow| row.grade.grader.clone()),
+            column("source", |row: &GradeRow| row.grade.source.word()),
+            column("score", |row: &GradeRow| row.grade.score.map(Score::to_f64)),
+        ];
+        for axis in &own.axes {
+            columns.push(column(&axis.id, |row: &GradeRow| row.grade.axes.get(&axis.id).copied()));
+        }
+        // A checker's time is the time at which a person answered, and a grader's comment may name them.
+        let is_private = |row: &GradeRow| self.is_anonymous && row.grade.is_by_person();
+        columns.extend([
+            column("tags", |row: &GradeRow| row.grade.tags.join(" ")),
+            column("comment", move |row: &GradeRow| (!is_private(row)).then(|| row.grade.comment.clone())),
+            column("rubric_version", |row: &GradeRow| row.grade.rubric_version),
+            column("time", |row: &GradeRow| (!self.is_anonymous).then(|| time::iso_8601(row.grade.time))),
+            column("superseded", |row: &GradeRow| !row.counts),
+            column("certain", |row: &GradeRow| (row.grade.source == Source::Checker).then_some(row.grade.is_certain)),
+            column("grade_id", |row: &GradeRow| row.grade.id),
+            column("shared", |row: &GradeRow| row.answer_id != row.grade.answer_id),
+            column("old_rubric", |row: &GradeRow| row.grade.is_old_rubric),
+        ]);
+        Table::new(&columns, rows)
+    }
 }
 
 fn respondent_name(attempt: &AttemptRecord) -> Value {
     attempt.label.clone().map_or(attempt.respondent.into(), Value::from)
-}
-
-fn by_id<T>(rows: Vec<Row>, read: impl Fn(&Row) -> Result<T>) -> Result<HashMap<i64, T>> {
-    rows.into_iter().map(|row| Ok((row.get("id")?, read(&row)?))).collect()
-}
-
-fn condition_names<'a>(study: &'a Study, attempts: &'a [AttemptRecord]) -> Vec<&'a String> {
-    with_retired(
-        study.definition.conditions.keys(),
-        attempts.iter().flat_map(|attempt| attempt.conditions.keys()),
-    )
 }

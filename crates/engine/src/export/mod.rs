@@ -1,27 +1,43 @@
 //! The tables that leave Grasp. Their columns are a fixed interface: add to the end only.
 
 mod agreement;
-mod format;
-mod grades;
+mod archive;
+mod codebook;
+mod formats;
 mod long;
+mod source;
 mod summary;
 
-use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde_json::Value;
+use tokio::sync::mpsc;
+
+pub use archive::archive;
 
 use crate::access::{Caller, Role, authorize};
-use crate::{Engine, Result, results};
+use crate::results::View;
+use crate::{Engine, Error, Result};
+use source::Source;
+
+/// How long a download may wait for its reader to take the next part.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 words! {
     TableName {
         Levels = "levels",
+        Wide = "wide",
         Comparisons = "comparisons",
+        Contrasts = "contrasts",
+        Headcounts = "headcounts",
+        Agreement = "agreement",
+        Graders = "graders",
         Answers = "answers",
         Grades = "grades",
         Respondents = "respondents",
-        Agreement = "agreement",
-        Graders = "graders",
+        Codebook = "codebook",
+        /// Every table, as the sheets of one workbook.
+        All = "all",
     }
 }
 
@@ -29,21 +45,71 @@ words! {
     Format {
         Csv = "csv",
         Json = "json",
+        Xlsx = "xlsx",
+        Latex = "latex",
+        Markdown = "markdown",
     }
 }
 
+impl TableName {
+    pub fn each() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|table| *table != Self::All)
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Levels => "Each population and level, with n, mean and interval",
+            Self::Wide => "The same as a paper prints it, with a column for each population",
+            Self::Comparisons => "Each difference between two populations",
+            Self::Contrasts => "Each difference between levels or conditions, and each slope",
+            Self::Headcounts => "Who was counted",
+            Self::Agreement => "How far graders agree, by level and axis",
+            Self::Graders => "Each grader’s leniency",
+            Self::Answers => "Each answer, with its prompt and final score",
+            Self::Grades => "Each grade, with its axes, tags and comment",
+            Self::Respondents => "Each respondent, with background, exclusion and feedback",
+            Self::Codebook => "What each column means",
+            Self::All => "Every table in one workbook",
+        }
+    }
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Latex => "tex",
+            Self::Markdown => "md",
+            other => other.word(),
+        }
+    }
+
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Json => "application/json",
+            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            Self::Latex => "application/x-tex; charset=utf-8",
+            Self::Markdown => "text/markdown; charset=utf-8",
+        }
+    }
+
+    fn is_printed(self) -> bool {
+        matches!(self, Self::Latex | Self::Markdown)
+    }
+}
+
+/// A table, or a part of a long one.
 struct Table {
     columns: Vec<String>,
     rows: Vec<Vec<Value>>,
+    /// What a reader of the printed table must be told.
+    note: String,
 }
 
 /// A name beside its value, so that a header and its content cannot drift apart.
 type Column<'a, T> = (String, Box<dyn Fn(&T) -> Value + 'a>);
 
-fn column<'a, T, V: Into<Value>>(
-    name: impl Into<String>,
-    value: impl Fn(&T) -> V + 'a,
-) -> Column<'a, T> {
+fn column<'a, T, V: Into<Value>>(name: impl Into<String>, value: impl Fn(&T) -> V + 'a) -> Column<'a, T> {
     (name.into(), Box::new(move |row| value(row).into()))
 }
 
@@ -51,57 +117,69 @@ impl Table {
     fn new<T>(columns: &[Column<'_, T>], rows: impl IntoIterator<Item = T>) -> Self {
         Self {
             columns: columns.iter().map(|(name, _)| name.clone()).collect(),
-            rows: rows
-                .into_iter()
-                .map(|row| columns.iter().map(|(_, value)| value(&row)).collect())
-                .collect(),
+            rows: rows.into_iter().map(|row| columns.iter().map(|(_, value)| value(&row)).collect()).collect(),
+            note: String::new(),
         }
     }
 }
 
-/// `by` splits the summary tables. The long ones hold every condition anyway.
-pub async fn export(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    table: TableName,
-    format: Format,
-    by: &[String],
-) -> Result<Vec<u8>> {
+/// A file that is written as it is read, all from one moment of the database.
+pub struct Download {
+    first: Option<Vec<u8>>,
+    /// `None` marks the end, so that a writer that broke off is not taken for a whole file.
+    rest: mpsc::Receiver<Result<Option<Vec<u8>>>>,
+}
+
+impl Download {
+    pub async fn next_part(&mut self) -> Result<Option<Vec<u8>>> {
+        match self.first.take() {
+            Some(first) => Ok(Some(first)),
+            None => self.rest.recv().await.unwrap_or_else(|| Err(Error::internal("The export broke off."))),
+        }
+    }
+
+    pub async fn whole(mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while let Some(part) = self.next_part().await? {
+            bytes.extend(part);
+        }
+        Ok(bytes)
+    }
+}
+
+/// The view's splits apply to the summary tables. The long ones hold every condition anyway.
+pub async fn export(engine: &Engine, caller: Caller<'_>, study: &str, table: TableName, format: Format, view: View) -> Result<Download> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    results::checked_split(&study, by)?;
-    let table = match table {
-        TableName::Levels => {
-            summary::levels(&results::results(engine, caller, &study.name, by).await?)
-        }
-        TableName::Comparisons => {
-            let results = results::results(engine, caller, &study.name, by).await?;
-            summary::comparisons(&results.by, results::compare(&results.cells).await?)
-        }
-        TableName::Answers => long::answers(&mut engine.db.snapshot().await?, &study).await?,
-        TableName::Grades => grades::grades(&mut engine.db.snapshot().await?, &study).await?,
-        TableName::Agreement => agreement::agreement(
-            &study,
-            &crate::agreement::agreement(engine, caller, &study.name, by).await?,
-        ),
-        TableName::Graders => agreement::graders(
-            &crate::agreement::agreement(engine, caller, &study.name, &[]).await?,
-        ),
-        TableName::Respondents => {
-            long::respondents(&mut engine.db.snapshot().await?, &study).await?
-        }
+    let tables: Vec<TableName> = match (table, format) {
+        (TableName::All, Format::Xlsx) => TableName::each().collect(),
+        (TableName::All, _) => return Err(Error::invalid("Only a workbook holds all the tables. Choose the format xlsx.")),
+        (TableName::Codebook, _) => vec![table],
+        (_, Format::Xlsx) => vec![table, TableName::Codebook],
+        _ => vec![table],
     };
-    match format {
-        Format::Csv => format::csv(&table),
-        Format::Json => format::json(&table),
-    }
-}
-
-/// The present version's names, then any that only earlier versions used, so that no data is hidden.
-fn with_retired<'a>(
-    present: impl Iterator<Item = &'a String>,
-    used: impl Iterator<Item = &'a String>,
-) -> Vec<&'a String> {
-    let mut seen = BTreeSet::new();
-    present.chain(used.collect::<BTreeSet<_>>()).filter(|name| seen.insert(*name)).collect()
+    let mut source = Source::open(engine, study, view, format.is_printed()).await?;
+    let (sender, rest) = mpsc::channel(2);
+    tokio::spawn(async move {
+        let send = async |part| sender.send_timeout(part, PATIENCE).await.map_err(|_| Error::internal("The reader has gone."));
+        let mut writer = formats::writer(format);
+        let writing = async {
+            for table in tables {
+                source.turn_to(table);
+                while let Some(part) = source.next_part().await? {
+                    writer.write(table, &part)?;
+                    if let Some(bytes) = writer.take_ready() {
+                        send(Ok(Some(bytes))).await?;
+                    }
+                }
+            }
+            drop(source);
+            send(Ok(Some(crate::off_thread(move || writer.finish()).await??))).await
+        };
+        // If the reader has gone there is nobody to tell.
+        let _ = send(writing.await.map(|()| None)).await;
+    });
+    // A bad request fails here, before any of the file has been promised.
+    let mut download = Download { first: None, rest };
+    download.first = download.next_part().await?;
+    Ok(download)
 }

@@ -112,6 +112,18 @@ impl Ledger {
         Self::from_rows(query.bind(study_id).all(snapshot).await?)
     }
 
+    /// What bears on the answers of a span of attempts.
+    pub async fn of_attempts(snapshot: &mut Transaction, study_id: i64, (first, last): (i64, i64)) -> Result<Self> {
+        let query = grades_where!(
+            "grades.id IN (
+                 SELECT given.id FROM attempts CROSS JOIN answers AS own CROSS JOIN grades AS given
+                 WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND own.attempt_id = attempts.id
+                   AND (given.answer_id = own.id OR given.pile = own.pile)
+             ) ORDER BY grades.id"
+        );
+        Self::from_rows(query.bind(study_id).bind(first).bind(last).all(snapshot).await?)
+    }
+
     /// The query for what bears on one answer.
     pub fn around(answer_id: i64, pile: Option<&str>) -> Query {
         grades_where!("(answer_id = $1 OR grades.pile = $2) ORDER BY grades.id")

@@ -1,36 +1,36 @@
 //! The population × level table.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use quiz::{Level, Score};
+use quiz::Level;
 use stats::Estimate;
 
-use super::records::AttemptRecord;
+use super::Results;
+use super::cohort::Cohort;
+use super::records::{AnswerRecord, Counting};
 use crate::attempts::AnswerState;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Cell {
-    /// The values of the conditions that the table is split by.
+    /// The values of the factors that the table is split by.
     pub split: Vec<String>,
     pub population: String,
     pub level: String,
     /// Whether this level pools others, as `4` and `all` do.
     pub is_pooled: bool,
-    /// One mean for each respondent who has a final score here.
-    pub scores: Vec<f64>,
-    pub estimate: Option<Estimate>,
+    /// The respondents who have a final score here.
+    pub n: usize,
+    pub mean: Option<f64>,
+    /// With one respondent, only the bounded method has one.
+    pub interval: Option<Estimate>,
     pub skipped: usize,
     /// Answers whose score is a model judge's.
     pub judged: usize,
     /// Answers that were graded under an earlier rubric.
     pub old_rubric: usize,
     pub left_out: LeftOut,
-    /// The questions behind the scores.
-    pub questions: BTreeSet<String>,
 }
 
 /// Answers that are not in the mean. None of them is a 0.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct LeftOut {
     pub ungraded: usize,
     pub failed: usize,
@@ -43,64 +43,35 @@ impl Cell {
     pub fn is_provisional(&self) -> bool {
         self.left_out.ungraded > 0
     }
-
-    pub fn level_order(&self) -> (bool, u64, &str) {
-        Level::order(&self.level)
-    }
 }
 
-pub fn cells(study: &quiz::Study, attempts: &[AttemptRecord], by: &[String]) -> Vec<Cell> {
-    let mut groups = BTreeMap::<(Vec<String>, &str), BTreeMap<&str, Cell>>::new();
-    for attempt in attempts.iter().filter(|attempt| attempt.excluded_by.is_none()) {
-        let Some(population) = &attempt.population else { continue };
-        add(groups.entry((attempt.split(by), population)).or_default(), attempt);
-    }
-    let (lowest, highest) = study.score_range();
-    let mut table = Vec::new();
-    for ((split, population), cells) in groups {
-        let first = table.len();
-        table.extend(cells.into_iter().map(|(level, cell)| Cell {
-            split: split.clone(),
-            population: population.to_owned(),
-            level: level.to_owned(),
-            estimate: stats::bounded_interval(&cell.scores, (lowest.to_f64(), highest.to_f64())),
-            ..cell
-        }));
-        table[first..].sort_by(|a, b| a.level_order().cmp(&b.level_order()));
-    }
-    table
+pub fn cells(results: &Results, by: &[String], counting: Counting) -> Vec<Cell> {
+    let populations: Vec<Cohort> = results.splits_under(by, counting).iter().flat_map(Cohort::populations).collect();
+    let row = |cohort: &Cohort| cohort.levels().into_iter().map(|level| cell(results, cohort, level)).collect::<Vec<_>>();
+    populations.iter().flat_map(row).collect()
 }
 
-/// The unit is the respondent, so their scores within a cell are averaged first.
-fn add<'a>(cells: &mut BTreeMap<&'a str, Cell>, attempt: &'a AttemptRecord) {
-    let mut own_scores = BTreeMap::<&str, Vec<Score>>::new();
-    for answer in &attempt.answers {
-        for level in [Some(answer.level.as_str()), Level::pool_of(&answer.level), Some(Level::ALL)]
-            .into_iter()
-            .flatten()
-        {
-            let cell = cells.entry(level).or_default();
-            cell.is_pooled |= level != answer.level;
-            cell.judged += usize::from(answer.is_judged());
-            cell.old_rubric += usize::from(answer.is_old_rubric);
-            match answer.state {
-                AnswerState::Skipped => cell.skipped += 1,
-                AnswerState::Failed => cell.left_out.failed += 1,
-                AnswerState::NotReached => cell.left_out.not_reached += 1,
-                AnswerState::NotAsked => cell.left_out.not_asked += 1,
-                AnswerState::Answered | AnswerState::Truncated | AnswerState::Refused => {
-                    cell.left_out.ungraded += usize::from(answer.score.is_none());
-                }
-            }
-            if let Some((score, _)) = answer.score {
-                own_scores.entry(level).or_default().push(score);
-                if !cell.questions.contains(&answer.question) {
-                    cell.questions.insert(answer.question.clone());
-                }
-            }
-        }
-    }
-    for (level, scores) in own_scores {
-        cells.entry(level).or_default().scores.extend(Score::mean(&scores).map(Score::to_f64));
+fn cell(results: &Results, cohort: &Cohort, (level, is_pooled): (&str, bool)) -> Cell {
+    let scores = cohort.at(&[level]).scores();
+    let answers: Vec<&AnswerRecord> = cohort.answers().filter(|answer| Level::is_in(&answer.level, level)).collect();
+    let count = |holds: fn(&AnswerRecord) -> bool| answers.iter().filter(|answer| holds(answer)).count();
+    let in_state = |state| answers.iter().filter(|answer| answer.state == state).count();
+    Cell {
+        split: cohort.split.clone(),
+        population: cohort.name.clone(),
+        level: level.to_owned(),
+        is_pooled,
+        n: scores.len(),
+        mean: stats::mean(&scores),
+        interval: results.view.interval.of(&scores, results.range()),
+        skipped: in_state(AnswerState::Skipped),
+        judged: count(AnswerRecord::is_judged),
+        old_rubric: count(AnswerRecord::is_old_rubric),
+        left_out: LeftOut {
+            ungraded: count(AnswerRecord::is_ungraded),
+            failed: in_state(AnswerState::Failed),
+            not_reached: in_state(AnswerState::NotReached),
+            not_asked: in_state(AnswerState::NotAsked),
+        },
     }
 }

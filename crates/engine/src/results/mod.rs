@@ -1,106 +1,110 @@
-//! From final scores to the tables that a paper prints.
+//! From final scores to the tables and figures that a paper prints.
 
-mod comparisons;
+mod charts;
+mod cohort;
+mod comparison;
+mod exploratory;
+mod headcounts;
 mod levels;
+mod planned;
 pub(crate) mod records;
+mod traced;
+mod view;
+mod wording;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-pub use comparisons::{Comparison, compare};
+pub use charts::{Chart, FigureFormat, FigureName};
+pub use comparison::{Comparison, Contrast};
+pub use headcounts::{Headcount, Sensitivity};
 pub use levels::{Cell, LeftOut};
+pub use planned::{Finding, Tests};
+pub use traced::{ANSWERS_PAGE, TracedAnswer};
+pub use view::{Factors, Interval, View};
+pub use wording::p_value;
 
 use crate::access::{Caller, Role, authorize};
-use crate::attempts::Stage;
+use crate::db::Transaction;
 use crate::studies::Study;
 use crate::{Engine, Error, Result, off_thread};
-use records::AttemptRecord;
+use records::{AttemptRecord, Counting};
 
-pub const INTERVAL_METHOD: &str = "bounded";
+const MOST_SPLITS: usize = 40;
 
 pub struct Results {
     pub study: Study,
-    /// The conditions that split the cells.
-    pub by: Vec<String>,
+    pub view: View,
     /// In order of split, population and level.
     pub cells: Vec<Cell>,
     pub headcounts: Vec<Headcount>,
     /// The study versions that are pooled.
     pub versions: BTreeSet<i64>,
+    /// What the whole study could be split or filtered by.
+    pub factors: Factors,
+    /// Those that pass the view's filters, excluded or not.
+    attempts: Vec<AttemptRecord>,
+    counting: Counting,
 }
 
-/// Who was counted in one population.
-#[derive(Debug, PartialEq)]
-pub struct Headcount {
-    /// Unknown for people who stopped before the background questions.
-    pub population: Option<String>,
-    pub started: usize,
-    pub finished: usize,
-    /// For each of the study's rules, those for whom it is the first that applies.
-    pub excluded: Vec<usize>,
-    pub analysed: usize,
-    /// More than one means that different quizzes are pooled.
-    pub form_sets: BTreeSet<String>,
-}
-
-pub async fn results(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    by: &[String],
-) -> Result<Results> {
+pub async fn results(engine: &Engine, caller: Caller<'_>, study: &str, view: View) -> Result<Arc<Results>> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let by = checked_split(&study, by)?;
-    let attempts = records::load(&mut engine.db.snapshot().await?, &study).await?;
-    off_thread(move || Results {
-        cells: levels::cells(&study.definition, &attempts, &by),
-        headcounts: headcounts(&study, &attempts),
-        versions: attempts.iter().map(|attempt| attempt.study_version).collect(),
-        study,
-        by,
+    read(&mut engine.db.snapshot().await?, study, view).await
+}
+
+pub(crate) async fn read(snapshot: &mut Transaction, study: Study, view: View) -> Result<Arc<Results>> {
+    let (mut attempts, _) = records::load(snapshot, &study).await?;
+    off_thread(move || {
+        let factors = Factors::of(&study, &attempts);
+        let view = view.checked(&study, &factors)?;
+        view.apply(&study, &mut attempts);
+        let counting = Counting::of(&study, &view);
+        let mut results = Results {
+            cells: Vec::new(),
+            headcounts: headcounts::count(&study, &attempts, counting),
+            versions: attempts.iter().map(|attempt| attempt.study_version).collect(),
+            study,
+            view,
+            factors,
+            attempts,
+            counting,
+        };
+        if results.splits(&results.view.by).len() > MOST_SPLITS {
+            return Err(Error::invalid("That would split the results more than 40 ways. Filter them, or split by less."));
+        }
+        results.cells = levels::cells(&results, &results.view.by, counting);
+        Ok(Arc::new(results))
     })
-    .await
+    .await?
 }
 
-pub(crate) fn checked_split(study: &Study, by: &[String]) -> Result<Vec<String>> {
-    let conditions = &study.definition.conditions;
-    let mut split = Vec::new();
-    for name in by {
-        if !conditions.contains_key(name) {
-            let known = conditions.keys().cloned().collect::<Vec<_>>().join(", ");
-            return Err(Error::Invalid(format!(
-                "Results cannot be split by {name}. This study's conditions are: {known}."
-            )));
-        }
-        if !split.contains(name) {
-            split.push(name.clone());
-        }
+impl Results {
+    /// For the costly parts, such as `tests` and `figure`.
+    pub async fn compute<T: Send + 'static>(self: &Arc<Self>, work: impl FnOnce(&Self) -> T + Send + 'static) -> Result<T> {
+        let results = self.clone();
+        off_thread(move || work(&results)).await
     }
-    Ok(split)
-}
 
-fn headcounts(study: &Study, attempts: &[AttemptRecord]) -> Vec<Headcount> {
-    let mut counts = BTreeMap::new();
-    for attempt in attempts {
-        let count = counts
-            .entry((attempt.population.is_none(), &attempt.population))
-            .or_insert_with(|| Headcount {
-                population: attempt.population.clone(),
-                started: 0,
-                finished: 0,
-                excluded: vec![0; study.definition.exclusions.len()],
-                analysed: 0,
-                form_sets: BTreeSet::new(),
-            });
-        count.started += 1;
-        count.form_sets.extend(attempt.form_set.clone());
-        count.finished += usize::from(attempt.stage == Stage::Finished);
-        match attempt.excluded_by {
-            Some(rule) => count.excluded[rule] += 1,
-            None => {
-                count.analysed +=
-                    usize::from(attempt.answers.iter().any(|answer| answer.score.is_some()))
-            }
-        }
+    pub fn range(&self) -> (f64, f64) {
+        let (lowest, highest) = self.study.definition.score_range();
+        (lowest.to_f64(), highest.to_f64())
     }
-    counts.into_values().collect()
+
+    /// In name order. A population keeps its place, and so its colour, in every figure.
+    pub fn populations(&self) -> Vec<&str> {
+        self.cells.iter().map(|cell| cell.population.as_str()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// One cell of each level, in order.
+    pub fn levels(&self) -> Vec<&Cell> {
+        let mut levels: Vec<&Cell> = self.cells.iter().collect();
+        levels.sort_by_key(|cell| quiz::Level::order(&cell.level));
+        levels.dedup_by_key(|cell| &cell.level);
+        levels
+    }
+
+    /// The sum of one count over every answer in the table.
+    pub fn total(&self, part: fn(&Cell) -> usize) -> usize {
+        self.cells.iter().filter(|cell| cell.level == quiz::Level::ALL).map(part).sum()
+    }
 }

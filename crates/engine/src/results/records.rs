@@ -1,31 +1,51 @@
 //! Every attempt of a study with its final scores and exclusion. All tables start from these, so
 //! each number can be traced to rows of the `answers` table.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use quiz::{Conditions, Score, SkipRule};
+use quiz::analysis::ALL_PEOPLE;
+use quiz::{BackgroundKind, Conditions, Score, SkipRule};
 
+use super::View;
+use super::view::{FORM_SET, POPULATION, STUDY_VERSION};
 use crate::Result;
 use crate::attempts::{AnswerState, RespondentKind, Stage};
-use crate::db::{Transaction, sql};
-use crate::grading::{Ledger, Source, final_score};
+use crate::db::{Row, Transaction, sql};
+use crate::grading::{FinalScore, Grade, Ledger, Source, counting, final_score};
 use crate::studies::Study;
 
+/// The ids of the first and the last attempt.
+pub type Span = (i64, i64);
+pub const ALL: Span = (0, i64::MAX);
+
 pub struct AttemptRecord {
+    pub id: i64,
     pub respondent: i64,
     /// What an imported table called them.
     pub label: Option<String>,
     pub kind: RespondentKind,
     pub population: Option<String>,
+    /// The population, or the group that the view puts it under.
+    pub shown_as: Option<String>,
     pub study_version: i64,
     pub form_set: Option<String>,
     pub form: Option<String>,
     pub conditions: Conditions,
+    pub background: BTreeMap<String, String>,
     pub self_rating: Option<u32>,
+    /// Every rating, also one that led to a reroute.
+    pub self_ratings: BTreeMap<String, u32>,
+    pub seed: i64,
+    pub run_id: Option<i64>,
     pub stage: Stage,
-    /// The first of the study's exclusion rules that applies, by position.
-    pub excluded_by: Option<usize>,
+    pub exclusion: Option<Exclusion>,
     pub answers: Vec<AnswerRecord>,
+}
+
+pub enum Exclusion {
+    /// The first of the study's rules that applies, by position.
+    Rule(usize),
+    ByHand(String),
 }
 
 pub struct AnswerRecord {
@@ -34,107 +54,193 @@ pub struct AnswerRecord {
     pub question: String,
     pub level: String,
     pub state: AnswerState,
-    /// The final score, and the word for where it came from.
-    pub score: Option<(Score, &'static str)>,
-    pub is_old_rubric: bool,
     pub pile: Option<String>,
+    pub graded: Option<FinalScore>,
+    /// The tags from each person who read it.
+    pub tags: Vec<Vec<String>>,
+}
+
+/// Whose answers count, and what a skip is worth.
+#[derive(Clone, Copy)]
+pub struct Counting {
+    pub with_excluded: bool,
+    pub skip_score: Option<Score>,
+}
+
+impl Counting {
+    pub fn of(study: &Study, view: &View) -> Self {
+        let is_scored = view.skip_rule(study) == SkipRule::LowestScore;
+        Self { with_excluded: view.with_excluded, skip_score: is_scored.then(|| study.definition.score_range().0) }
+    }
+
+    pub fn includes(self, attempt: &AttemptRecord) -> bool {
+        attempt.population.is_some() && (self.with_excluded || attempt.exclusion.is_none())
+    }
+
+    pub fn score(self, answer: &AnswerRecord) -> Option<Score> {
+        if answer.state == AnswerState::Skipped { self.skip_score } else { answer.graded.map(|graded| graded.score) }
+    }
+
+    /// The word for where the score comes from.
+    pub fn source(self, answer: &AnswerRecord) -> Option<&'static str> {
+        self.score(answer).map(|_| answer.graded.map_or("skipped", |graded| graded.source.word()))
+    }
 }
 
 impl AttemptRecord {
-    /// Its value of each of these conditions.
-    pub fn split(&self, by: &[String]) -> Vec<String> {
-        by.iter().map(|name| self.conditions.get(name).cloned().unwrap_or_default()).collect()
+    /// Empty where it has none. Typed answers are in lower case, so that `CS` and `cs` are one value.
+    pub fn value_of(&self, study: &Study, factor: &str) -> String {
+        let is_typed = || study.definition.background.iter().any(|asked| asked.id == factor && asked.kind == BackgroundKind::Text);
+        let answer = || self.background.get(factor).map(|answer| if is_typed() { answer.to_lowercase() } else { answer.clone() });
+        let value = match factor {
+            POPULATION => self.population.clone(),
+            FORM_SET => self.form_set.clone(),
+            STUDY_VERSION => Some(self.study_version.to_string()),
+            _ => self.conditions.get(factor).cloned().or_else(answer),
+        };
+        value.unwrap_or_default()
+    }
+
+    pub fn split(&self, study: &Study, by: &[String]) -> Vec<String> {
+        by.iter().map(|factor| self.value_of(study, factor)).collect()
+    }
+
+    /// `name` is a population or a group, as the study file spells it.
+    pub fn is_in(&self, study: &Study, name: &str) -> bool {
+        let is = |name: &str| self.population.as_ref() == Some(&study.population(name));
+        match study.definition.groups.get(name) {
+            Some(members) => members.iter().any(|member| is(member)),
+            None if name == ALL_PEOPLE => self.kind == RespondentKind::Person && self.population.is_some(),
+            None => is(name),
+        }
+    }
+
+    pub fn exclusion_reason<'a>(&'a self, study: &'a Study) -> Option<&'a str> {
+        Some(match self.exclusion.as_ref()? {
+            Exclusion::Rule(rule) => &study.definition.exclusions[*rule].reason,
+            Exclusion::ByHand(reason) => reason,
+        })
     }
 }
 
 impl AnswerRecord {
+    pub fn is_ungraded(&self) -> bool {
+        self.state.is_gradable() && self.graded.is_none()
+    }
+
     pub fn is_judged(&self) -> bool {
-        self.score.is_some_and(|(_, source)| source == Source::Judge.word())
+        self.graded.is_some_and(|graded| graded.source == Source::Judge)
+    }
+
+    pub fn is_old_rubric(&self) -> bool {
+        self.graded.is_some_and(|graded| graded.is_old_rubric)
     }
 }
 
-pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<Vec<AttemptRecord>> {
-    Ok(load_with_grades(snapshot, study).await?.0)
+pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<(Vec<AttemptRecord>, Ledger)> {
+    let ledger = Ledger::of_study(snapshot, study.id).await?;
+    Ok((within(snapshot, study, ALL, &ledger).await?, ledger))
 }
 
-pub async fn load_with_grades(
-    snapshot: &mut Transaction,
-    study: &Study,
-) -> Result<(Vec<AttemptRecord>, Ledger)> {
-    let ledger = Ledger::of_study(snapshot, study.id).await?;
-    let mut answers = answers_by_attempt(snapshot, study, &ledger).await?;
-    let rows = sql("SELECT attempts.id, respondent_id, label, kind, population, number, form_set, form, conditions, self_rating, stage
+/// The span of up to `size` attempts that follow `after`, for going through a study in parts.
+pub async fn span_after(snapshot: &mut Transaction, study: &Study, after: i64, size: i64) -> Result<Option<Span>> {
+    let row = sql("SELECT MIN(id) AS first_id, MAX(id) AS last_id
+                   FROM (SELECT id FROM attempts WHERE study_id = $1 AND id > $2 ORDER BY id LIMIT $3) AS part")
+    .bind(study.id)
+    .bind(after)
+    .bind(size)
+    .one(snapshot)
+    .await?;
+    Ok(row.get::<Option<i64>>("first_id")?.zip(row.get("last_id")?))
+}
+
+pub async fn within(snapshot: &mut Transaction, study: &Study, span: Span, ledger: &Ledger) -> Result<Vec<AttemptRecord>> {
+    let mut answers = answers_by_attempt(snapshot, study, span, ledger).await?;
+    let rows = sql("SELECT attempts.id, respondent_id, label, kind, population, background, number, form_set, form, conditions,
+                           self_rating, self_ratings, seed, run_id, stage, exclusion_reason
                     FROM attempts JOIN respondents ON respondents.id = respondent_id
                     JOIN study_versions ON study_versions.id = study_version_id
-                    WHERE attempts.study_id = $1 AND NOT is_preview ORDER BY attempts.id")
+                    WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND NOT is_preview ORDER BY attempts.id")
     .bind(study.id)
+    .bind(span.0)
+    .bind(span.1)
     .all(snapshot)
     .await?;
     let mut attempts = Vec::with_capacity(rows.len());
     for row in rows {
-        let mut attempt = AttemptRecord {
-            respondent: row.get("respondent_id")?,
-            label: row.get("label")?,
-            kind: row.word("kind")?,
-            population: row.get("population")?,
-            study_version: row.get("number")?,
-            form_set: row.get("form_set")?,
-            form: row.get("form")?,
-            conditions: row.json("conditions")?,
-            self_rating: row.get::<Option<i64>>("self_rating")?.map(|step| step as u32),
-            stage: row.word("stage")?,
-            excluded_by: None,
-            answers: answers.remove(&row.get("id")?).unwrap_or_default(),
-        };
+        let mut attempt = attempt(&row, answers.remove(&row.get("id")?).unwrap_or_default())?;
         let count = |state| attempt.answers.iter().filter(|answer| answer.state == state).count();
         if attempt.kind != RespondentKind::Model {
-            let (answered, asked) = (
-                count(AnswerState::Answered),
-                attempt.answers.len() - count(AnswerState::NotAsked),
-            );
+            let (answered, asked) = (count(AnswerState::Answered), attempt.answers.len() - count(AnswerState::NotAsked));
             let rules = &study.definition.exclusions;
-            attempt.excluded_by = rules
-                .iter()
-                .position(|rule| rule.when.excludes(attempt.self_rating, answered, asked));
+            let rule = rules.iter().position(|rule| rule.when.excludes(attempt.self_rating, answered, asked));
+            attempt.exclusion = rule.map(Exclusion::Rule).or(attempt.exclusion);
         } else if count(AnswerState::NotReached) == attempt.answers.len() {
             // The run paused before this session's first call, perhaps over a misspelt model.
             continue;
         }
         attempts.push(attempt);
     }
-    Ok((attempts, ledger))
+    Ok(attempts)
+}
+
+fn attempt(row: &Row, answers: Vec<AnswerRecord>) -> Result<AttemptRecord> {
+    Ok(AttemptRecord {
+        id: row.get("id")?,
+        respondent: row.get("respondent_id")?,
+        label: row.get("label")?,
+        kind: row.word("kind")?,
+        population: row.get("population")?,
+        shown_as: row.get("population")?,
+        study_version: row.get("number")?,
+        form_set: row.get("form_set")?,
+        form: row.get("form")?,
+        conditions: row.json("conditions")?,
+        background: row.json("background")?,
+        self_rating: row.get::<Option<i64>>("self_rating")?.map(|step| step as u32),
+        self_ratings: row.json("self_ratings")?,
+        seed: row.get("seed")?,
+        run_id: row.get("run_id")?,
+        stage: row.word("stage")?,
+        exclusion: row.get::<Option<String>>("exclusion_reason")?.map(Exclusion::ByHand),
+        answers,
+    })
 }
 
 async fn answers_by_attempt(
     snapshot: &mut Transaction,
     study: &Study,
+    span: Span,
     ledger: &Ledger,
 ) -> Result<HashMap<i64, Vec<AnswerRecord>>> {
-    let definition = &study.definition;
-    let skip_score = (definition.skipped == SkipRule::LowestScore)
-        .then(|| (definition.score_range().0, "skipped"));
     let mut answers = HashMap::<i64, Vec<AnswerRecord>>::new();
-    let rows = sql("SELECT id, attempt_id, item_id, question, level, state, pile FROM answers WHERE study_id = $1 ORDER BY id")
-        .bind(study.id)
-        .all(snapshot)
-        .await?;
+    let rows = sql("SELECT answers.id, attempt_id, item_id, question, level, state, pile FROM attempts CROSS JOIN answers
+                    WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id
+                    ORDER BY attempts.id, answers.position")
+    .bind(study.id)
+    .bind(span.0)
+    .bind(span.1)
+    .all(snapshot)
+    .await?;
     for row in rows {
-        let (id, state, pile) =
-            (row.get("id")?, row.word("state")?, row.get::<Option<String>>("pile")?);
-        let graded = final_score(&ledger.of_answer(id, pile.as_deref()), study.counts_judge);
+        let (id, pile) = (row.get("id")?, row.get::<Option<String>>("pile")?);
+        let grades = ledger.of_answer(id, pile.as_deref());
         answers.entry(row.get("attempt_id")?).or_default().push(AnswerRecord {
             id,
             item_id: row.get("item_id")?,
             question: row.get("question")?,
             level: row.get("level")?,
-            state,
-            score: match state {
-                AnswerState::Skipped => skip_score,
-                _ => graded.map(|graded| (graded.score, graded.source.word())),
-            },
-            is_old_rubric: graded.is_some_and(|graded| graded.is_old_rubric),
+            state: row.word("state")?,
+            graded: final_score(&grades, study.counts_judge),
+            tags: tags(&counting(&grades)),
             pile,
         });
     }
     Ok(answers)
+}
+
+/// An adjudicator is asked only about the score, so their tags count only if nobody else read it.
+fn tags(grades: &[&Grade]) -> Vec<Vec<String>> {
+    let from = |source| grades.iter().filter(|grade| grade.source == source).map(|grade| grade.tags.clone()).collect::<Vec<_>>();
+    Some(from(Source::Person)).filter(|tags| !tags.is_empty()).unwrap_or_else(|| from(Source::Adjudication))
 }

@@ -108,6 +108,18 @@ pub async fn progress(engine: &Engine, run: &Run) -> Result<Progress> {
     })
 }
 
+/// The names that the provider gave its model, which may be more exact than the one asked for.
+pub(crate) async fn returned_models(engine: &Engine, id: i64) -> Result<Vec<String>> {
+    sql("SELECT DISTINCT returned_model FROM attempts JOIN answers ON attempt_id = attempts.id JOIN samples ON answer_id = answers.id
+         WHERE run_id = $1 AND returned_model IS NOT NULL ORDER BY returned_model")
+    .bind(id)
+    .all(&engine.db)
+    .await?
+    .iter()
+    .map(|row| row.get("returned_model"))
+    .collect()
+}
+
 /// Calls under way still end and are stored.
 pub async fn pause(engine: &Engine, caller: Caller<'_>, id: i64) -> Result<()> {
     find(engine, caller, id).await?;

@@ -1,0 +1,110 @@
+//! Gives any of a study's tables, part by part, from one snapshot.
+
+use std::sync::Arc;
+
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::codebook::{self, OwnColumns};
+use super::long::Part;
+use super::{Table, TableName, agreement, summary};
+use crate::db::Transaction;
+use crate::results::{self, Factors, Results, Tests, View, records};
+use crate::studies::Study;
+use crate::{Engine, Error, Result};
+
+const ATTEMPTS_IN_A_PART: i64 = 200;
+
+pub struct Source {
+    pub study: Study,
+    view: View,
+    own_columns: OwnColumns,
+    is_printed: bool,
+    /// Leaves out whatever could identify a participant, other than their answers.
+    pub is_anonymous: bool,
+    snapshot: Transaction,
+    results: Option<Arc<Results>>,
+    tests: Option<Tests>,
+    table: TableName,
+    /// The last attempt that has been given, or `None` at the table's end.
+    position: Option<i64>,
+    _slot: OwnedSemaphorePermit,
+}
+
+impl Source {
+    pub async fn open(engine: &Engine, study: Study, view: View, is_printed: bool) -> Result<Self> {
+        let slot = engine.export_slots.clone().acquire_owned().await.map_err(Error::internal)?;
+        let own_columns = OwnColumns::of(engine, &study).await?;
+        let mut snapshot = engine.db.snapshot().await?;
+        // Only filters and groups have to be checked against the data.
+        let is_plain = view.filters.is_empty() && view.groups.is_empty();
+        let attempts = if is_plain { Vec::new() } else { records::load(&mut snapshot, &study).await?.0 };
+        Ok(Self {
+            view: view.checked(&study, &Factors::of(&study, &attempts))?,
+            study,
+            own_columns,
+            is_printed,
+            is_anonymous: false,
+            snapshot,
+            results: None,
+            tests: None,
+            table: TableName::Levels,
+            position: None,
+            _slot: slot,
+        })
+    }
+
+    pub fn turn_to(&mut self, table: TableName) {
+        (self.table, self.position) = (table, Some(0));
+    }
+
+    /// A table has at least one part, so that even an empty one has its header.
+    pub async fn next_part(&mut self) -> Result<Option<Table>> {
+        let Some(after) = self.position.take() else { return Ok(None) };
+        let mut table = match self.table {
+            TableName::Levels => summary::levels(&*self.results().await?),
+            TableName::Wide => summary::wide(&*self.results().await?, self.is_printed),
+            TableName::Headcounts => summary::headcounts(&*self.results().await?),
+            TableName::Comparisons | TableName::Contrasts => {
+                let results = self.results().await?;
+                let tests = match self.tests.take() {
+                    Some(tests) => tests,
+                    None => results.compute(Results::tests).await?,
+                };
+                summary::comparisons(&results, self.tests.insert(tests), self.table == TableName::Contrasts)
+            }
+            TableName::Agreement | TableName::Graders => {
+                let found = crate::agreement::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?;
+                match self.table {
+                    TableName::Agreement => agreement::agreement(&self.own_columns, &found),
+                    _ => agreement::graders(&found),
+                }
+            }
+            TableName::Answers | TableName::Grades | TableName::Respondents => self.long_part(after).await?,
+            TableName::Codebook | TableName::All => codebook::codebook(&self.study, &self.own_columns),
+        };
+        if self.study.is_simulated && table.note.is_empty() {
+            table.note = "Simulated data.".into();
+        }
+        Ok(Some(table))
+    }
+
+    pub async fn results(&mut self) -> Result<Arc<Results>> {
+        let results = match self.results.take() {
+            Some(results) => results,
+            None => results::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?,
+        };
+        Ok(self.results.insert(results).clone())
+    }
+
+    async fn long_part(&mut self, after: i64) -> Result<Table> {
+        let span = records::span_after(&mut self.snapshot, &self.study, after, ATTEMPTS_IN_A_PART).await?;
+        self.position = span.map(|(_, last)| last);
+        let Self { snapshot, study, view, own_columns, is_anonymous, .. } = self;
+        let part = Part::load(snapshot, study, view, span.unwrap_or_default(), *is_anonymous).await?;
+        match self.table {
+            TableName::Answers => part.answers(snapshot, own_columns).await,
+            TableName::Grades => Ok(part.grades(own_columns)),
+            _ => part.respondents(snapshot, own_columns).await,
+        }
+    }
+}

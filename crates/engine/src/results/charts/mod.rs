@@ -1,0 +1,124 @@
+//! The study's figures.
+
+mod differences;
+mod scores;
+mod traits;
+
+use figures::{Axis, Figure, Grouped, Panel, Point, Series};
+use stats::Estimate;
+
+use super::Results;
+use super::cohort::Cohort;
+use crate::{Error, Result};
+
+words! {
+    FigureName {
+        Means = "means",
+        ByCondition = "by-condition",
+        Distribution = "distribution",
+        Tracks = "tracks",
+        SelfRatings = "self-ratings",
+        ScoreByRating = "score-by-rating",
+        Differences = "differences",
+        Tags = "tags",
+    }
+}
+
+words! {
+    FigureFormat {
+        Svg = "svg",
+        Png = "png",
+        Pdf = "pdf",
+    }
+}
+
+pub enum Chart {
+    Drawn(Box<Figure>),
+    /// There is nothing to draw yet.
+    Empty { title: String, reason: &'static str },
+    /// The study has no such thing, such as self-ratings.
+    Absent,
+}
+
+/// A figure before the view's caveats are added. `chart` is the reason if it has no data.
+struct Sketch {
+    title: String,
+    caption: String,
+    chart: std::result::Result<figures::Chart, &'static str>,
+}
+
+impl Results {
+    pub fn chart(&self, name: FigureName) -> Chart {
+        let sketch = match name {
+            FigureName::Means => Some(scores::means(self, &self.view.by)),
+            FigureName::ByCondition => scores::by_condition(self),
+            FigureName::Distribution => Some(scores::distribution(self)),
+            FigureName::Tracks => differences::tracks(self),
+            FigureName::SelfRatings => traits::self_ratings(self),
+            FigureName::ScoreByRating => traits::score_by_rating(self),
+            FigureName::Differences => Some(differences::forest(self)),
+            FigureName::Tags => traits::tags(self),
+        };
+        match sketch {
+            Some(Sketch { title, caption, chart: Ok(chart) }) => {
+                let caption = format!("{caption} {}", self.caveats()).trim().to_owned();
+                Chart::Drawn(Box::new(Figure { title, caption, chart }))
+            }
+            Some(Sketch { title, chart: Err(reason), .. }) => Chart::Empty { title, reason },
+            None => Chart::Absent,
+        }
+    }
+
+    pub fn chart_file(&self, name: FigureName, format: FigureFormat) -> Result<Vec<u8>> {
+        match (self.chart(name), format) {
+            (Chart::Drawn(figure), FigureFormat::Svg) => Ok(figure.svg().into_bytes()),
+            (Chart::Drawn(figure), FigureFormat::Png) => figure.png().map_err(Error::Internal),
+            (Chart::Drawn(figure), FigureFormat::Pdf) => figure.pdf().map_err(Error::Internal),
+            (Chart::Empty { reason, .. }, _) => Err(Error::Conflict(reason.into())),
+            (Chart::Absent, _) => Err(Error::Conflict(format!("The figure {} does not apply to this study or view.", name.word()))),
+        }
+    }
+
+    /// A series for every population, with no points for one that `everyone` lacks.
+    fn panel(&self, title: String, everyone: &Cohort, points: impl Fn(&Cohort) -> Vec<Option<Point>>) -> Panel {
+        let series = |name: &str| {
+            let cohort = everyone.those(name.to_owned(), |attempt| attempt.shown_as.as_deref() == Some(name));
+            Series { name: name.to_owned(), points: points(&cohort) }
+        };
+        Panel { title, series: self.populations().into_iter().map(series).collect(), overlay: Vec::new() }
+    }
+
+    /// One for each of the view's splits.
+    fn panels(&self, points: impl Fn(&Cohort) -> Vec<Option<Point>>) -> Vec<Panel> {
+        let panel = |everyone: &Cohort| self.panel(self.split_name(&self.view.by, &everyone.split), everyone, &points);
+        self.splits(&self.view.by).iter().map(panel).collect()
+    }
+
+    fn mean_point(&self, scores: &[f64], range: (f64, f64), is_provisional: bool) -> Option<Point> {
+        let interval = self.view.interval.of(scores, range);
+        Some(point(stats::mean(scores)?, interval, Some(scores.len()), is_provisional))
+    }
+
+    fn score_axis(&self) -> Axis {
+        let (low, high) = self.range();
+        Axis { label: "Mean score".into(), low, high, is_share: false }
+    }
+
+    fn interval_note(&self) -> String {
+        format!("Lines are 95% intervals (method: {}).", self.view.interval.word())
+    }
+}
+
+fn point(value: f64, interval: Option<Estimate>, n: Option<usize>, is_provisional: bool) -> Point {
+    Point { value, interval: interval.map(|interval| (interval.low, interval.high)), n, is_provisional }
+}
+
+/// Without its empty panels, or `reason` if none is left.
+fn unless_empty(mut chart: Grouped, reason: &'static str) -> std::result::Result<figures::Chart, &'static str> {
+    chart.panels.retain(|panel| panel.series.iter().flat_map(|series| &series.points).any(Option::is_some));
+    if chart.panels.is_empty() { Err(reason) } else { Ok(figures::Chart::Grouped(chart)) }
+}
+
+fn bars(axis: Axis, category_name: &str, categories: Vec<(String, String)>, panels: Vec<Panel>) -> Grouped {
+    Grouped { axis, category_name: category_name.into(), categories, panels, has_bars: true, overlay_name: String::new() }
+}

@@ -1,0 +1,105 @@
+//! Sets of respondents, and their scores on chosen answers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quiz::{Level, Score};
+
+use super::Results;
+use super::records::{AnswerRecord, AttemptRecord, Counting};
+
+#[derive(Clone)]
+pub struct Cohort<'a> {
+    pub name: String,
+    pub split: Vec<String>,
+    pub attempts: Vec<&'a AttemptRecord>,
+    pub counting: Counting,
+}
+
+/// The unit is the respondent, so each has one mean.
+#[derive(Default)]
+pub struct Sample<'a> {
+    pub by_respondent: BTreeMap<i64, f64>,
+    pub questions: BTreeSet<&'a str>,
+    pub is_provisional: bool,
+    pub judged: usize,
+}
+
+impl Results {
+    /// Everyone who is counted, as one nameless cohort for each value of the split.
+    pub(super) fn splits(&self, by: &[String]) -> Vec<Cohort<'_>> {
+        self.splits_under(by, self.counting)
+    }
+
+    pub(super) fn splits_under(&self, by: &[String], counting: Counting) -> Vec<Cohort<'_>> {
+        let mut splits = BTreeMap::<Vec<String>, Vec<&AttemptRecord>>::new();
+        for attempt in self.attempts.iter().filter(|attempt| counting.includes(attempt)) {
+            splits.entry(attempt.split(&self.study, by)).or_default().push(attempt);
+        }
+        splits.into_iter().map(|(split, attempts)| Cohort { name: String::new(), split, attempts, counting }).collect()
+    }
+}
+
+impl<'a> Cohort<'a> {
+    pub fn those(&self, name: String, belongs: impl Fn(&AttemptRecord) -> bool) -> Self {
+        let attempts = self.attempts.iter().copied().filter(|attempt| belongs(attempt)).collect();
+        Self { name, split: self.split.clone(), attempts, counting: self.counting }
+    }
+
+    /// In name order.
+    pub fn divided(&self, name_of: impl Fn(&'a AttemptRecord) -> Option<&'a String>) -> Vec<Self> {
+        let mut parts = BTreeMap::<&String, Vec<&AttemptRecord>>::new();
+        for &attempt in &self.attempts {
+            if let Some(name) = name_of(attempt) {
+                parts.entry(name).or_default().push(attempt);
+            }
+        }
+        let cohort = |(name, attempts): (&String, _)| Self { name: name.clone(), split: self.split.clone(), attempts, counting: self.counting };
+        parts.into_iter().map(cohort).collect()
+    }
+
+    /// As the view shows them, so with any chosen groups merged.
+    pub fn populations(&self) -> Vec<Self> {
+        self.divided(|attempt| attempt.shown_as.as_ref())
+    }
+
+    pub fn answers(&self) -> impl Iterator<Item = &'a AnswerRecord> {
+        self.attempts.iter().flat_map(|attempt| &attempt.answers)
+    }
+
+    /// The levels that it met and those that pool them, in order, each with whether it is a pool.
+    pub fn levels(&self) -> Vec<(&'a str, bool)> {
+        let met: BTreeSet<&str> = self.answers().map(|answer| answer.level.as_str()).collect();
+        let pools = met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
+        let mut levels: Vec<_> = pools.map(|pool| (pool, true)).chain(met.iter().map(|&level| (level, false))).collect();
+        levels.sort_by_key(|(level, _)| Level::order(level));
+        levels.dedup_by_key(|(level, _)| *level);
+        levels
+    }
+
+    pub fn at(&self, levels: &[impl AsRef<str>]) -> Sample<'a> {
+        self.sample(|answer| levels.iter().any(|pool| Level::is_in(&answer.level, pool.as_ref())))
+    }
+
+    pub fn sample(&self, is_wanted: impl Fn(&AnswerRecord) -> bool) -> Sample<'a> {
+        let (mut sample, mut scores) = (Sample::default(), Vec::new());
+        for attempt in &self.attempts {
+            scores.clear();
+            for answer in attempt.answers.iter().filter(|answer| is_wanted(answer)) {
+                sample.is_provisional |= answer.is_ungraded();
+                sample.judged += usize::from(answer.is_judged());
+                if let Some(score) = self.counting.score(answer) {
+                    scores.push(score);
+                    sample.questions.insert(&answer.question);
+                }
+            }
+            sample.by_respondent.extend(Score::mean(&scores).map(|mean| (attempt.respondent, mean.to_f64())));
+        }
+        sample
+    }
+}
+
+impl Sample<'_> {
+    pub fn scores(&self) -> Vec<f64> {
+        self.by_respondent.values().copied().collect()
+    }
+}

@@ -1,0 +1,87 @@
+//! Who was counted, and how much that matters.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quiz::{Level, SkipRule};
+
+use super::records::{AttemptRecord, Counting, Exclusion};
+use super::{Cell, Results, View, levels};
+use crate::attempts::Stage;
+use crate::studies::Study;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Headcount {
+    /// Unknown for people who stopped before the background questions.
+    pub population: Option<String>,
+    pub consented: usize,
+    /// Those who reached the first question.
+    pub started: usize,
+    pub finished: usize,
+    /// For each of the study's rules, those for whom it is the first that applies.
+    pub excluded: Vec<usize>,
+    /// Each attempt that no rule excludes but a researcher has, with the reason.
+    pub excluded_by_hand: Vec<(i64, String)>,
+    /// Those who are counted and have a score.
+    pub analysed: usize,
+    /// More than one means that different quizzes are pooled.
+    pub form_sets: BTreeSet<String>,
+}
+
+/// The table as another way of counting would have it.
+pub struct Sensitivity {
+    pub view: View,
+    /// Each population over all levels, with how far its mean moves at the level where it moves most.
+    pub rows: Vec<(Cell, Option<(String, f64)>)>,
+}
+
+pub fn count(study: &Study, attempts: &[AttemptRecord], counting: Counting) -> Vec<Headcount> {
+    let mut counts = BTreeMap::new();
+    for attempt in attempts {
+        let count = counts.entry((attempt.shown_as.is_none(), &attempt.shown_as)).or_insert_with(|| Headcount {
+            population: attempt.shown_as.clone(),
+            excluded: vec![0; study.definition.exclusions.len()],
+            ..Headcount::default()
+        });
+        count.consented += 1;
+        count.started += usize::from(!attempt.answers.is_empty());
+        count.finished += usize::from(attempt.stage == Stage::Finished);
+        count.form_sets.extend(attempt.form_set.clone());
+        match &attempt.exclusion {
+            Some(Exclusion::Rule(rule)) => count.excluded[*rule] += 1,
+            Some(Exclusion::ByHand(reason)) => count.excluded_by_hand.push((attempt.id, reason.clone())),
+            None => {}
+        }
+        count.analysed +=
+            usize::from(counting.includes(attempt) && attempt.answers.iter().any(|answer| counting.score(answer).is_some()));
+    }
+    counts.into_values().collect()
+}
+
+impl Results {
+    /// This view, then with the exclusions switched, then with the rule for skips switched. None is split.
+    pub fn sensitivity(&self) -> [Sensitivity; 3] {
+        let other_rule = match self.view.skip_rule(&self.study) {
+            SkipRule::LowestScore => SkipRule::LeftOut,
+            SkipRule::LeftOut => SkipRule::LowestScore,
+        };
+        let reported = levels::cells(self, &[], self.counting);
+        let shift = |cell: &Cell| {
+            let before = reported.iter().find(|other| (&other.population, &other.level) == (&cell.population, &cell.level));
+            Some((cell.level.clone(), cell.mean? - before?.mean?))
+        };
+        [
+            self.view.clone(),
+            View { with_excluded: !self.view.with_excluded, ..self.view.clone() },
+            View { skipped: Some(other_rule), ..self.view.clone() },
+        ]
+        .map(|view| {
+            let cells = levels::cells(self, &[], Counting::of(&self.study, &view));
+            let row = |cells: &[Cell]| {
+                let shifts = cells.iter().filter(|cell| !cell.is_pooled).filter_map(shift);
+                let largest = shifts.filter(|(_, by)| by.abs() > 1e-9).max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+                Some((cells.iter().find(|cell| cell.level == Level::ALL)?.clone(), largest))
+            };
+            Sensitivity { view, rows: cells.chunk_by(|a, b| a.population == b.population).filter_map(row).collect() }
+        })
+    }
+}

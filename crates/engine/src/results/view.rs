@@ -1,0 +1,182 @@
+//! A way of looking at the results. It is kept in addresses, so a link shows the same numbers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quiz::SkipRule;
+use quiz::analysis::ALL_PEOPLE;
+use stats::Estimate;
+
+use super::records::AttemptRecord;
+use crate::attempts::RespondentKind;
+use crate::studies::Study;
+use crate::{Error, Result};
+
+pub const POPULATION: &str = "population";
+pub const FORM_SET: &str = "form_set";
+pub const STUDY_VERSION: &str = "study_version";
+const SKIP_RULES: [(SkipRule, &str); 2] = [(SkipRule::LowestScore, "lowest-score"), (SkipRule::LeftOut, "left-out")];
+
+words! {
+    #[derive(Default)]
+    Interval {
+        #[default]
+        Bounded = "bounded",
+        T = "t",
+        Bootstrap = "bootstrap",
+    }
+}
+
+impl Interval {
+    pub(super) fn of(self, scores: &[f64], range: (f64, f64)) -> Option<Estimate> {
+        match self {
+            Self::Bounded => stats::bounded_interval(scores, range),
+            Self::T => stats::t_interval(scores),
+            Self::Bootstrap => stats::bootstrap_interval(scores),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct View {
+    /// The factors that split every table.
+    pub by: Vec<String>,
+    /// Factors with their values. An attempt must have one of the values given for each.
+    pub filters: Vec<(String, String)>,
+    /// Each is shown in place of its populations.
+    pub groups: Vec<String>,
+    pub interval: Interval,
+    pub with_excluded: bool,
+    /// In place of the study's own rule.
+    pub skipped: Option<SkipRule>,
+    /// Two populations are compared only on the questions that both met.
+    pub shared_questions: bool,
+    pub shows_published: bool,
+}
+
+/// What attempts differ in.
+#[derive(Debug, Default)]
+pub struct Factors {
+    /// The population, conditions, form set, study version and background answers, with their values.
+    pub values: BTreeMap<String, BTreeSet<String>>,
+    /// Each group's populations, as far as they have attempts.
+    pub groups: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Factors {
+    pub(crate) fn of(study: &Study, attempts: &[AttemptRecord]) -> Self {
+        let definition = &study.definition;
+        let mut factors = Self::default();
+        let background = definition.background.iter().map(|question| question.id.as_str());
+        let conditions = definition.conditions.keys().map(String::as_str);
+        for name in [POPULATION, FORM_SET, STUDY_VERSION].into_iter().chain(conditions).chain(background) {
+            let declared = definition.conditions.get(name).into_iter().flat_map(|values| values.keys().cloned());
+            let values = attempts.iter().map(|attempt| attempt.value_of(study, name)).chain(declared);
+            factors.values.insert(name.to_owned(), values.collect());
+        }
+        for (name, members) in &definition.groups {
+            let members = members.iter().map(|member| study.population(member));
+            let present = members.filter(|member| factors.values[POPULATION].contains(member)).collect();
+            factors.groups.insert(name.clone(), present);
+        }
+        let people = attempts.iter().filter(|attempt| attempt.kind == RespondentKind::Person);
+        factors.groups.insert(ALL_PEOPLE.into(), people.filter_map(|person| person.population.clone()).collect());
+        factors
+    }
+}
+
+impl View {
+    /// From an address's query. A misspelt parameter is refused, because ignoring it would change the numbers.
+    pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+        let mut view = Self::default();
+        for (name, value) in pairs.into_iter().filter(|(_, value)| !value.is_empty()) {
+            let unreadable = |remedy: &str| Error::Invalid(format!("`{name}={value}` cannot be read. {remedy}"));
+            let switch = || value.parse::<bool>().map_err(|_| unreadable("Write true or false."));
+            match name {
+                "by" => view.by.push(value.into()),
+                "where" => {
+                    let (factor, value) = value.split_once('=').ok_or_else(|| unreadable("Write NAME=VALUE."))?;
+                    view.filters.push((factor.trim().into(), value.trim().into()));
+                }
+                "group" => view.groups.push(value.into()),
+                "interval" => view.interval = value.parse()?,
+                "with_excluded" => view.with_excluded = switch()?,
+                "skipped" => {
+                    let rule = SKIP_RULES.iter().find(|(_, word)| *word == value);
+                    view.skipped = Some(rule.ok_or_else(|| unreadable("Write lowest-score or left-out."))?.0);
+                }
+                "shared_questions" => view.shared_questions = switch()?,
+                "published" => view.shows_published = switch()?,
+                _ => {
+                    return Err(unreadable(
+                        "The parameters are by, where, group, interval, with_excluded, skipped, shared_questions and published.",
+                    ));
+                }
+            }
+        }
+        Ok(view)
+    }
+
+    /// What `from_pairs` reads, without the defaults.
+    pub fn pairs(&self) -> Vec<(&'static str, String)> {
+        let mut pairs: Vec<_> = self.by.iter().map(|name| ("by", name.clone())).collect();
+        pairs.extend(self.filters.iter().map(|(name, value)| ("where", format!("{name}={value}"))));
+        pairs.extend(self.groups.iter().map(|name| ("group", name.clone())));
+        pairs.extend((self.interval != Interval::Bounded).then(|| ("interval", self.interval.word().into())));
+        pairs.extend(SKIP_RULES.iter().filter(|(rule, _)| self.skipped == Some(*rule)).map(|&(_, word)| ("skipped", word.into())));
+        let switches =
+            [("with_excluded", self.with_excluded), ("shared_questions", self.shared_questions), ("published", self.shows_published)];
+        pairs.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, "true".into())));
+        pairs
+    }
+
+    pub fn skip_rule(&self, study: &Study) -> SkipRule {
+        self.skipped.unwrap_or(study.definition.skipped)
+    }
+
+    pub(crate) fn checked(mut self, study: &Study, factors: &Factors) -> Result<Self> {
+        let unknown = |what: String, known: Vec<&String>| {
+            let known: Vec<&str> = known.into_iter().filter(|name| !name.is_empty()).take(30).map(String::as_str).collect();
+            Error::Invalid(format!("This study has no {what}. It has: {}.", known.join(", ")))
+        };
+        let values_of = |name: &String| {
+            factors.values.get(name).ok_or_else(|| unknown(format!("condition or answer named {name}"), factors.values.keys().collect()))
+        };
+        // Published means can stand only beside cells of the same conditions.
+        let published = study.definition.published.iter().flat_map(|published| &published.rows);
+        let needed = published.filter(|_| self.shows_published).flat_map(|row| row.conditions.keys());
+        let mut seen = BTreeSet::from([POPULATION.to_owned()]);
+        self.by = self.by.iter().chain(needed).filter(|&name| seen.insert(name.clone())).cloned().collect();
+        self.by.iter().try_for_each(|name| values_of(name).map(drop))?;
+        for (name, value) in &mut self.filters {
+            let values = values_of(name)?;
+            let found = values.get(value).or_else(|| values.get(&value.to_lowercase()));
+            *value = found.ok_or_else(|| unknown(format!("{name} `{value}`"), values.iter().collect()))?.clone();
+        }
+        self.groups.sort();
+        self.groups.dedup();
+        let mut grouped = BTreeSet::new();
+        for name in &self.groups {
+            let members = factors.groups.get(name).ok_or_else(|| unknown(format!("group named {name}"), factors.groups.keys().collect()))?;
+            if let Some(member) = members.iter().find(|&member| !grouped.insert(member)) {
+                return Err(Error::Invalid(format!("{member} is in two of these groups. Choose one of them.")));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Drops what the filters leave out, and puts populations under their groups.
+    pub(crate) fn apply(&self, study: &Study, attempts: &mut Vec<AttemptRecord>) {
+        let passes = |attempt: &AttemptRecord, name: &String| {
+            // Models have no background, and stay so that the chosen people can be set against them.
+            let is_background = study.definition.background.iter().any(|question| question.id == *name);
+            is_background && attempt.kind == RespondentKind::Model
+                || self.filters.contains(&(name.clone(), attempt.value_of(study, name)))
+        };
+        attempts.retain(|attempt| self.filters.iter().all(|(name, _)| passes(attempt, name)));
+        for attempt in attempts {
+            if let Some(group) = self.groups.iter().find(|group| attempt.is_in(study, group)) {
+                attempt.shown_as = Some(study.population(group));
+            }
+        }
+    }
+}

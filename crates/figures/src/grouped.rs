@@ -1,0 +1,152 @@
+//! A value for each series in each category, with error bars.
+
+use crate::canvas::{Canvas, Style, Symbol, Tone, WIDTH, colour};
+use crate::text::{fit, number, percentage, tick_label, ticks};
+use crate::{Point, Table};
+
+const LEFT: f64 = 62.0;
+const PLOT_HEIGHT: f64 = 210.0;
+/// The share of a category's width that its series fill.
+const FILL: f64 = 0.82;
+const WIDEST_BAR: f64 = 30.0;
+
+pub struct Grouped {
+    pub axis: Axis,
+    pub category_name: String,
+    /// Each is a label and a second line for it, which may be empty.
+    pub categories: Vec<(String, String)>,
+    pub panels: Vec<Panel>,
+    /// Bars rise from the axis's low end. Without them a line marks 0.
+    pub has_bars: bool,
+    /// Where the panels' overlays come from.
+    pub overlay_name: String,
+}
+
+pub struct Axis {
+    pub label: String,
+    pub low: f64,
+    pub high: f64,
+    pub is_share: bool,
+}
+
+pub struct Panel {
+    pub title: String,
+    /// The same series in the same order in every panel, so that each keeps its symbol.
+    pub series: Vec<Series>,
+    /// Others' values, drawn hollow.
+    pub overlay: Vec<Series>,
+}
+
+pub struct Series {
+    pub name: String,
+    /// One for each category.
+    pub points: Vec<Option<Point>>,
+}
+
+impl Series {
+    fn has_points(&self) -> bool {
+        self.points.iter().any(Option::is_some)
+    }
+}
+
+impl Grouped {
+    fn format(&self) -> fn(f64) -> String {
+        if self.axis.is_share { percentage } else { number }
+    }
+
+    /// The positions of the series that have a point in some panel.
+    fn drawn_series(&self) -> Vec<usize> {
+        let count = self.panels.first().map_or(0, |panel| panel.series.len());
+        (0..count).filter(|&index| self.panels.iter().any(|panel| panel.series[index].has_points())).collect()
+    }
+
+    pub(crate) fn draw(&self, canvas: &mut Canvas) {
+        let drawn = self.drawn_series();
+        canvas.legend(drawn.iter().map(|&index| (Some(Symbol::Solid(index)), self.panels[0].series[index].name.as_str())));
+        // A t interval can pass the end of the scale, and must not be cut off there.
+        let points = self.panels.iter().flat_map(|panel| &panel.series).flat_map(|series| &series.points).flatten();
+        let range = points.fold((self.axis.low, self.axis.high), |(low, high), point| {
+            (low.min(point.extent().0), high.max(point.extent().1))
+        });
+        for panel in &self.panels {
+            canvas.heading(&panel.title);
+            if !panel.overlay.is_empty() {
+                let entries = panel.overlay.iter().enumerate().map(|(index, series)| (Some(Symbol::Hollow(index)), series.name.as_str()));
+                canvas.legend([(None, self.overlay_name.as_str())].into_iter().chain(entries));
+            }
+            self.draw_panel(canvas, panel, &drawn, range);
+        }
+    }
+
+    fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, drawn: &[usize], (low, high): (f64, f64)) {
+        let base = canvas.bottom + 24.0 + PLOT_HEIGHT;
+        let y = |value: f64| base - (value - low) / (high - low) * PLOT_HEIGHT;
+        for tick in ticks(low, high) {
+            let is_zero_line = !self.has_bars && tick == 0.0;
+            canvas.line((LEFT, y(tick)), (WIDTH - 8.0, y(tick)), if is_zero_line { Tone::Muted } else { Tone::Rule });
+            let label = if self.axis.is_share { percentage(tick) } else { tick_label(tick) };
+            canvas.text((LEFT - 6.0, y(tick) + 3.5), &label, Style::NOTE.anchored("end"));
+        }
+        canvas.upright_text((18.0, base - PLOT_HEIGHT / 2.0), &self.axis.label);
+
+        let room = (WIDTH - 8.0 - LEFT) / self.categories.len() as f64;
+        // The overlay stands beside the bars, more tightly, where it hides none of them.
+        let places = drawn.len() as f64 + 0.5 * panel.overlay.len() as f64;
+        let step = (room * FILL / places).min(WIDEST_BAR);
+        for (category, (label, second_line)) in self.categories.iter().enumerate() {
+            let centre = LEFT + (category as f64 + 0.5) * room;
+            canvas.text((centre, base + 17.0), &fit(label, room - 2.0, Style::LABEL.size), Style::LABEL.anchored("middle"));
+            canvas.text((centre, base + 31.0), &fit(second_line, room - 2.0, Style::NOTE.size), Style::NOTE.anchored("middle"));
+            let x = |place: f64| centre + (place - places / 2.0) * step;
+            for (place, &index) in drawn.iter().enumerate() {
+                let Some(point) = panel.series[index].points[category] else { continue };
+                let x = x(place as f64 + 0.5);
+                let tip = format!("{}, {label}: {}", panel.series[index].name, point.describe(self.format()));
+                canvas.with_tip(&tip, |canvas| {
+                    if self.has_bars {
+                        let top = y(point.value).min(y(self.axis.low) - 1.0);
+                        canvas.rectangle((x - 0.45 * step, top), (0.9 * step, y(self.axis.low) - top), colour(index));
+                    }
+                    error_bar(canvas, x, &point, step.min(20.0) / 5.0, y);
+                    canvas.symbol((x, y(point.value)), Symbol::Solid(index));
+                });
+            }
+            for (index, series) in panel.overlay.iter().enumerate() {
+                let Some(point) = series.points[category] else { continue };
+                let place = (x(drawn.len() as f64 + 0.5 * index as f64 + 0.4), y(point.value));
+                let tip = format!("{} {}, {label}: {}", self.overlay_name, series.name, point.describe(self.format()));
+                canvas.with_tip(&tip, |canvas| canvas.symbol(place, Symbol::Hollow(index)));
+            }
+        }
+        canvas.bottom = base + if self.categories.iter().all(|(_, line)| line.is_empty()) { 34.0 } else { 48.0 };
+        canvas.text(((LEFT + WIDTH) / 2.0, canvas.bottom), &self.category_name, Style::LABEL.anchored("middle"));
+        canvas.bottom += 6.0;
+    }
+
+    pub(crate) fn table(&self) -> Table {
+        let mut rows = Vec::new();
+        for panel in &self.panels {
+            let own = panel.series.iter().map(|series| ("", series));
+            for (source, series) in own.chain(panel.overlay.iter().map(|series| (self.overlay_name.as_str(), series))) {
+                let scope = if panel.title.is_empty() { String::new() } else { format!(" ({})", panel.title) };
+                let name = format!("{source} {}{scope}", series.name).trim().to_owned();
+                let cells = series.points.iter().map(|point| point.map_or("–".into(), |point| point.describe(self.format())));
+                rows.extend(series.has_points().then(|| [name].into_iter().chain(cells).collect()));
+            }
+        }
+        let labels = self.categories.iter().map(|(label, _)| label.clone());
+        Table { columns: [self.category_name.clone()].into_iter().chain(labels).collect(), rows }
+    }
+}
+
+fn error_bar(canvas: &mut Canvas, x: f64, point: &Point, cap: f64, y: impl Fn(f64) -> f64) {
+    if let Some((low, high)) = point.interval {
+        canvas.line((x, y(low)), (x, y(high)), Tone::Ink);
+        for end in [low, high] {
+            canvas.line((x - cap, y(end)), (x + cap, y(end)), Tone::Ink);
+        }
+    }
+    if point.is_provisional {
+        canvas.text((x, y(point.extent().1) - 7.0), "†", Style::NOTE.anchored("middle"));
+    }
+}

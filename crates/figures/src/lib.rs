@@ -1,0 +1,102 @@
+//! Charts as SVG, PNG and PDF. Series differ in shape as well as colour, so they stay apart in
+//! greyscale and under colour blindness. Nothing here knows about studies, or opens a file.
+
+mod canvas;
+mod files;
+mod forest;
+mod grouped;
+mod shares;
+mod text;
+
+pub use forest::{Forest, ForestSection};
+pub use grouped::{Axis, Grouped, Panel, Series};
+pub use shares::{Shares, SharesPanel};
+pub use text::{number, percentage};
+
+use canvas::{Canvas, Style};
+
+pub struct Figure {
+    pub title: String,
+    /// The method, and all else that must travel with the picture.
+    pub caption: String,
+    pub chart: Chart,
+}
+
+pub enum Chart {
+    Grouped(Grouped),
+    Shares(Shares),
+    Forest(Forest),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Point {
+    pub value: f64,
+    pub interval: Option<(f64, f64)>,
+    pub n: Option<usize>,
+    /// Marked with a dagger.
+    pub is_provisional: bool,
+}
+
+/// A chart's numbers, for those who cannot see it.
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Figure {
+    /// For a page, which sets the caption itself and may restyle the classes.
+    pub fn inline_svg(&self) -> String {
+        self.draw().finish(&self.title)
+    }
+
+    /// With the caption beneath, on white.
+    pub fn svg(&self) -> String {
+        let mut canvas = self.draw();
+        for line in text::wrap(&self.caption, canvas::WIDTH - 16.0, Style::NOTE.size) {
+            canvas.bottom += 13.0;
+            canvas.text((8.0, canvas.bottom), &line, Style::NOTE);
+        }
+        canvas.finish(&self.title)
+    }
+
+    /// At 300 dots to the inch, for a figure seven inches wide.
+    pub fn png(&self) -> Result<Vec<u8>, String> {
+        files::png(&self.svg())
+    }
+
+    /// With its font embedded.
+    pub fn pdf(&self) -> Result<Vec<u8>, String> {
+        files::pdf(&self.svg())
+    }
+
+    pub fn table(&self) -> Table {
+        match &self.chart {
+            Chart::Grouped(chart) => chart.table(),
+            Chart::Shares(chart) => chart.table(),
+            Chart::Forest(chart) => chart.table(),
+        }
+    }
+
+    fn draw(&self) -> Canvas {
+        let mut canvas = Canvas::default();
+        match &self.chart {
+            Chart::Grouped(chart) => chart.draw(&mut canvas),
+            Chart::Shares(chart) => chart.draw(&mut canvas),
+            Chart::Forest(chart) => chart.draw(&mut canvas),
+        }
+        canvas
+    }
+}
+
+impl Point {
+    fn describe(&self, format: fn(f64) -> String) -> String {
+        let interval = self.interval.map(|(low, high)| format!(" ({} to {})", format(low), format(high)));
+        let n = self.n.map(|n| format!(", n = {n}"));
+        let mark = if self.is_provisional { "†" } else { "" };
+        format!("{}{mark}{}{}", format(self.value), interval.unwrap_or_default(), n.unwrap_or_default())
+    }
+
+    fn extent(&self) -> (f64, f64) {
+        self.interval.unwrap_or((self.value, self.value))
+    }
+}

@@ -1,0 +1,33 @@
+use figures::{Axis, Chart, Figure, Grouped, Panel, Point, Series};
+
+fn figure(names: &[&str], interval: (f64, f64)) -> Figure {
+    let point = Point { value: 1.5, interval: Some(interval), n: Some(4), is_provisional: true };
+    let series = names.iter().map(|&name| Series { name: name.into(), points: vec![Some(point), None] });
+    let chart = Grouped {
+        axis: Axis { label: "Score".into(), low: 0.0, high: 2.0, is_share: false },
+        category_name: "Level".into(),
+        categories: vec![("1".into(), String::new()), ("2".into(), String::new())],
+        panels: vec![Panel { title: String::new(), series: series.collect(), overlay: vec![] }],
+        has_bars: true,
+        overlay_name: String::new(),
+    };
+    Figure { title: "\"Means\"".into(), caption: "Simulated.".into(), chart: Chart::Grouped(chart) }
+}
+
+#[test]
+fn names_stay_text_and_every_format_is_made() {
+    let figure = figure(&["</text><script>&\u{1}", "模型 φ"], (1.0, 2.0));
+    assert!(!figure.svg().contains("<script") && figure.svg().contains("Simulated."));
+    assert!(figure.png().unwrap().starts_with(b"\x89PNG"));
+    let pdf = String::from_utf8_lossy(&figure.pdf().unwrap()).into_owned();
+    assert!(pdf.starts_with("%PDF") && pdf.contains("/FontFile"));
+    assert_eq!(figure.table().rows[1], ["模型 φ", "1.50† (1.00 to 2.00), n = 4", "–"]);
+}
+
+#[test]
+fn seven_series_differ_in_shape_and_the_axis_holds_an_interval_that_passes_the_scale() {
+    let svg = figure(&["a", "b", "c", "d", "e", "f", "g"], (-1.2, 4.2)).inline_svg();
+    let shapes: std::collections::BTreeSet<_> = svg.split(" d=\"").skip(1).map(|rest| rest.split('"').next()).collect();
+    assert_eq!(shapes.len(), 7);
+    assert!(svg.contains(">4</text>") && !svg.contains("NaN"));
+}

@@ -1,0 +1,89 @@
+//! Scores take few values, so resampling works on how often each occurs, and hardly grows with n.
+
+use std::collections::BTreeMap;
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+use statrs::function::factorial::ln_binomial;
+
+/// Up to this many tables of counts, a test goes through them all.
+pub const MOST_EXACT_TABLES: u64 = 200_000;
+const MOST_DRAWS: u32 = 100_000;
+const ENOUGH_HITS: u32 = 2_000;
+
+/// Each distinct value in rising order, with its count.
+pub fn tally(scores: impl IntoIterator<Item = f64>) -> Vec<(f64, u64)> {
+    let mut counts = BTreeMap::<i64, u64>::new();
+    for score in scores {
+        *counts.entry((score * 1e12).round() as i64).or_default() += 1;
+    }
+    counts.into_iter().map(|(key, count)| (key as f64 / 1e12, count)).collect()
+}
+
+/// A p-value from draws, which stop early once it is plainly large.
+pub fn share_of_hits(mut is_hit: impl FnMut(&mut Draws) -> bool) -> f64 {
+    let (mut random, mut hits, mut draws) = (Draws::new(), 0, 0);
+    while draws < MOST_DRAWS && hits < ENOUGH_HITS {
+        draws += 1;
+        hits += u32::from(is_hit(&mut random));
+    }
+    f64::from(hits + 1) / f64::from(draws + 1)
+}
+
+/// Always seeded alike, so that a table never changes between two exports.
+pub struct Draws(ChaCha8Rng);
+
+impl Draws {
+    pub fn new() -> Self {
+        Self(ChaCha8Rng::seed_from_u64(0))
+    }
+
+    /// How many of `marked` fall among `drawn` of `size`.
+    pub fn hypergeometric(&mut self, size: u64, marked: u64, drawn: u64) -> u64 {
+        let unmarked = size - marked;
+        let (fewest, most) = (drawn.saturating_sub(unmarked), drawn.min(marked));
+        let mode = ((drawn + 1) * (marked + 1) / (size + 2)).clamp(fewest, most);
+        let peak = ln_binomial(marked, mode) + ln_binomial(unmarked, drawn - mode) - ln_binomial(size, drawn);
+        self.around(mode, peak.exp(), (fewest, most), |count| {
+            ((marked - count) * (drawn - count)) as f64 / ((count + 1) * (unmarked + count + 1 - drawn)) as f64
+        })
+    }
+
+    pub fn binomial(&mut self, trials: u64, chance: f64) -> u64 {
+        if chance >= 1.0 {
+            return trials;
+        }
+        let mode = (((trials + 1) as f64 * chance) as u64).min(trials);
+        let peak = ln_binomial(trials, mode) + mode as f64 * chance.ln() + (trials - mode) as f64 * (1.0 - chance).ln();
+        self.around(mode, peak.exp(), (0, trials), |count| {
+            (trials - count) as f64 / (count + 1) as f64 * chance / (1.0 - chance)
+        })
+    }
+
+    /// The search runs outwards from the mode, so it takes about a standard deviation of steps,
+    /// where statrs' samplers take one for each trial.
+    fn around(&mut self, mode: u64, peak: f64, (fewest, most): (u64, u64), ratio_to_next: impl Fn(u64) -> f64) -> u64 {
+        let mut uniform = (self.0.next_u64() >> 11) as f64 / (1_u64 << 53) as f64;
+    let (mut below, mut chance_below, mut above, mut chance_above) = (mode, peak, mode, peak);
+    uniform -= peak;
+    while uniform > 0.0 && (below > fewest || above < most) {
+        if above < most {
+            chance_above *= ratio_to_next(above);
+            above += 1;
+            uniform -= chance_above;
+            if uniform <= 0.0 {
+                return above;
+            }
+        }
+        if below > fewest {
+            below -= 1;
+            chance_below /= ratio_to_next(below);
+            uniform -= chance_below;
+            if uniform <= 0.0 {
+                return below;
+            }
+        }
+    }
+    mode
+}
+}
