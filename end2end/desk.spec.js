@@ -94,6 +94,8 @@ test("skip, undo and the list of keys", async ({ grasp, model, visitor }) => {
   await pressKeys(page, "1");
   await saved(page);
   expect(await exported(grasp, "answers", "answer", "score")).toContainEqual([second, 1]);
+  await pressKeys(page, "u");
+  await expect.poll(() => exported(grasp, "answers", "answer", "score")).toContainEqual([second, 0]);
 });
 
 test("a grade that cannot be sent is shown, outlives the tab and is sent later", async ({ grasp, model, visitor }) => {
@@ -174,6 +176,26 @@ test("the second half of a double click cannot score the next answer", async ({ 
       return getComputedStyle(button).pointerEvents !== "none";
     }, milliseconds);
   expect([await canBeClickedAt(400), await canBeClickedAt(600)]).toEqual([false, true]);
+});
+
+test("a bounced Enter cannot score the next answer", async ({ grasp, model, visitor }) => {
+  await smallStudy(grasp, model, THREE_SESSIONS);
+  const page = await atDesk(visitor);
+  await shownAnswer(page);
+  for (const key of "sss1") await pressKeys(page, key);
+  const presses = await page.evaluate(() => {
+    const events = [1, 2].map(() => new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+    let submitted = 0;
+    addEventListener("submit", () => (submitted += 1), true);
+    window.bounce = () => {
+      document.body.dispatchEvent(events[1]);
+      return submitted;
+    };
+    document.body.dispatchEvent(events[0]);
+    return submitted;
+  });
+  await shownAnswer(page);
+  expect([presses, await page.evaluate(() => window.bounce())]).toEqual([1, 1]);
 });
 
 test("rendering shows maths, and runs and loads nothing", async ({ grasp, model, visitor }) => {

@@ -84,7 +84,8 @@ export async function shownAnswer(page) {
 
 /** Presses keys in turn, and gives the answer that is then on screen. */
 export async function pressKeys(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
+  // The desk ignores an Enter that comes hard on another.
+  for (const key of keys) await page.keyboard.press(key, { delay: key === "Enter" ? 450 : 0 });
   return shownAnswer(page);
 }
 

@@ -41,6 +41,7 @@ export function changeRubric(grasp) {
 /** These columns of each row of a table. */
 export async function exported(grasp, table, ...columns) {
   const rows = JSON.parse(await grasp.run("export", "small", "--table", table, "--format", "json"));
+  rows.sort((a, b) => (a.grade_id ?? 0) - (b.grade_id ?? 0));
   const rounded = (value) => (typeof value === "number" ? Number(value.toFixed(4)) : value);
   return rows.map((row) => columns.map((column) => rounded(row[column])));
 }

@@ -225,6 +225,7 @@ CREATE TABLE grades (
     comment TEXT NOT NULL,
     rubric_id BIGINT NOT NULL REFERENCES rubrics (id),
     created_at BIGINT NOT NULL,
+    stamp TEXT,
     taken_back_at BIGINT
 );
 CREATE INDEX grades_by_answer ON grades (answer_id);
@@ -247,7 +248,10 @@ CREATE TABLE flags (
     account_id BIGINT NOT NULL REFERENCES accounts (id),
     comment TEXT NOT NULL,
     created_at BIGINT NOT NULL,
-    closed_by BIGINT REFERENCES accounts (id)
+    stamp TEXT NOT NULL,
+    closed_by BIGINT REFERENCES accounts (id),
+    closing_stamp TEXT,
+    reply TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX flags_by_pile ON flags (pile);
 

@@ -253,6 +253,8 @@ CREATE TABLE grades (
     comment TEXT NOT NULL,
     rubric_id BIGINT NOT NULL REFERENCES rubrics (id),
     created_at BIGINT NOT NULL,
+    -- Names the act at the desk that gave it, so that the act can be repeated or undone.
+    stamp TEXT,
     taken_back_at BIGINT
 );
 CREATE INDEX grades_by_answer ON grades (answer_id);
@@ -276,8 +278,11 @@ CREATE TABLE flags (
     account_id BIGINT NOT NULL REFERENCES accounts (id),
     comment TEXT NOT NULL,
     created_at BIGINT NOT NULL,
-    -- The researcher who adjudicated or dismissed it.
-    closed_by BIGINT REFERENCES accounts (id)
+    stamp TEXT NOT NULL,
+    -- The researcher who adjudicated or dismissed it, their act, and what they wrote back.
+    closed_by BIGINT REFERENCES accounts (id),
+    closing_stamp TEXT,
+    reply TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX flags_by_pile ON flags (pile);
 

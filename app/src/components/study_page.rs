@@ -95,11 +95,8 @@ impl GradeTab {
     }
 
     fn links(self, study: &str) -> AnyView {
-        let tabs = [
-            (Self::Progress, "Progress"),
-            (Self::Agreement, "Agreement"),
-            (Self::Judge, "Judge"),
-        ];
+        let tabs =
+            [(Self::Progress, "Progress"), (Self::Agreement, "Agreement"), (Self::Judge, "Judge")];
         let link = |(tab, name): (Self, &'static str)| {
             view! { <a href=tab.path(study) aria-current=(tab == self).then_some("true")>{name}</a> }
         };

@@ -4,8 +4,9 @@ use axum::Extension;
 use axum::extract::State;
 use axum::http::StatusCode;
 use engine::access::Account;
-use engine::grading::{self, Duty, Sheet, Verdict};
+use engine::grading::{self, Act, Duty, Sheet, Shown, Verdict};
 use engine::quiz::Mark;
+use engine::token;
 use leptos::prelude::*;
 
 use super::keys::key_list;
@@ -28,9 +29,8 @@ pub async fn next(
     Staff(account): Staff,
     Extension(duty): Extension<Duty>,
     Segments(study): Segments<String>,
-    Query(query): Query,
 ) -> Reply {
-    Seat { app, account, study, duty }.go_to_next(query.number("after")?).await
+    Seat { app, account, study, duty }.go_to_next(None, "").await
 }
 
 pub async fn show(
@@ -40,7 +40,7 @@ pub async fn show(
     Segments((study, id)): Segments<(String, i64)>,
     Query(query): Query,
 ) -> Reply {
-    Seat { app, account, study, duty }.page(id, query.get("undone").is_some(), None).await
+    Seat { app, account, study, duty }.page(id, &query, None).await
 }
 
 pub async fn submit(
@@ -51,11 +51,12 @@ pub async fn submit(
     fields: Fields,
 ) -> Reply {
     let seat = Seat { app, account, study, duty };
-    match seat.act(id, &fields).await {
-        Ok(()) => seat.go_to_next(Some(id)).await,
+    let stamp = token::new();
+    match seat.act(id, &stamp, &fields).await {
+        Ok(()) => seat.go_to_next(Some(id), &format!("?last={id}&stamp={stamp}")).await,
         Err(problem) => {
             let comment = fields.text("comment");
-            seat.page(id, false, Some((problem, fields)))
+            seat.page(id, &Fields::default(), Some((problem, fields)))
                 .await
                 .map_err(|problem| problem.keeping(comment))
         }
@@ -70,7 +71,9 @@ pub async fn undo(
     fields: Fields,
 ) -> Reply {
     let id = fields.required_number("answer")?;
-    grading::undo(&app.engine, &account, &study, duty, id).await?;
+    let act =
+        Act { account: &account, study: &study, duty, blind_id: id, stamp: &fields.text("stamp") };
+    grading::undo(&app.engine, act).await?;
     go_to(&format!("{}/{id}?undone", queue_path(&study, duty)))
 }
 
@@ -80,7 +83,7 @@ impl Seat {
     }
 
     /// Does what the button that sent the form stands for.
-    pub async fn act(&self, id: i64, fields: &Fields) -> Result<(), Problem> {
+    pub async fn act(&self, id: i64, stamp: &str, fields: &Fields) -> Result<(), Problem> {
         let Self { app: App { engine, .. }, account, study, duty } = self;
         // On a shared computer, an open tab outlives the sign-in that opened it.
         if fields.number::<i64>("account")?.is_some_and(|author| author != account.id) {
@@ -88,23 +91,25 @@ impl Seat {
                 "Someone else has signed in since this page was opened, so nothing was saved.";
             return Err(Problem::new(StatusCode::UNAUTHORIZED, message));
         }
+        let act = Act { account, study, duty: *duty, blind_id: id, stamp };
         match fields.get("act").unwrap_or("grade") {
             "grade" => {
-                grading::grade(engine, account, study, *duty, id, &read_verdict(fields)?).await?
+                grading::grade(engine, act, &read_shown(fields)?, &read_verdict(fields)?).await?
             }
-            "flag" => grading::flag(engine, account, study, id, &fields.text("comment")).await?,
-            "dismiss" => grading::dismiss(engine, account, study, id).await?,
-            "undo" => grading::undo(engine, account, study, *duty, id).await?,
+            "flag" => grading::flag(engine, act, &fields.text("comment")).await?,
+            "dismiss" => grading::dismiss(engine, act, &fields.text("comment")).await?,
+            "undo" => grading::undo(engine, act).await?,
             "skip" => {}
             _ => return Err(Problem::new(StatusCode::BAD_REQUEST, "The desk has no such action.")),
         }
         Ok(())
     }
 
-    async fn go_to_next(self, after: Option<i64>) -> Reply {
+    /// `query` tells the next page what its Undo would take back.
+    async fn go_to_next(self, after: Option<i64>, query: &str) -> Reply {
         let Self { app, account, study, duty } = self;
         if let Some(id) = grading::next(&app.engine, &account, &study, duty, after, &[]).await? {
-            return go_to(&format!("{}/{id}", queue_path(&study, duty)));
+            return go_to(&format!("{}/{id}{query}", queue_path(&study, duty)));
         }
         let overview = Step::Grade.path(&study);
         if grading::workload(&app.engine, &account, &study, duty).await?.left == 0 {
@@ -116,19 +121,17 @@ impl Seat {
     }
 
     /// `refused` is a form that could not be saved, whose entries are shown again.
-    async fn page(self, id: i64, is_undone: bool, refused: Option<(Problem, Fields)>) -> Reply {
+    async fn page(self, id: i64, query: &Fields, refused: Option<(Problem, Fields)>) -> Reply {
         let sheet = self.sheet(id).await?;
         let Self { app, account, study, duty } = self;
         let workload = grading::workload(&app.engine, &account, &study, duty).await?;
-        let own_grades = grading::own_grades(&app.engine, &account, &study, duty, None).await?;
-        let previous = own_grades.first().map(|grade| grade.blind_id);
+        let (previous, is_undone) =
+            (query.optional("last").zip(query.optional("stamp")), query.get("undone").is_some());
         let (problem, fields) = refused.unzip();
         let shown = fields.map(|fields| Verdict {
             mark: Mark::AxesMet(fields.all("axis")),
             tags: fields.all("tag"),
             comment: fields.text("comment"),
-            revision: sheet.revision,
-            rubric_version: sheet.rubric_version,
         });
         let (notice, account_id) = (problem.clone(), account.id);
         let body = move || {
@@ -136,7 +139,7 @@ impl Seat {
             let contents = view! {
                 {tools(&base, previous)}
                 {problem_notice(notice)}
-                <div data-slot>{sheet_view(&sheet, account_id, shown, is_undone && sheet.earlier.is_none())}</div>
+                <div data-slot>{sheet_view(&sheet, account_id, shown, is_undone)}</div>
                 <p class="desk-loading muted">"Fetching the next answer…"</p>
                 <div data-end>{the_end("That is all for now", overview.clone())}</div>
                 {key_list(&sheet)}
@@ -157,17 +160,24 @@ fn read_verdict(fields: &Fields) -> engine::Result<Verdict> {
         },
         tags: fields.all("tag"),
         comment: fields.text("comment"),
-        revision: fields.required_number("revision")?,
-        rubric_version: fields.required_number("rubric_version")?,
     })
 }
 
-/// `previous` is the answer that was graded last before this page was opened.
-fn tools(base: &str, previous: Option<i64>) -> AnyView {
+fn read_shown(fields: &Fields) -> engine::Result<Shown> {
+    Ok(Shown {
+        fingerprint: fields.text("fingerprint"),
+        rubric_version: fields.required_number("rubric_version")?,
+        has_earlier_grade: fields.get("revising") == Some("true"),
+    })
+}
+
+/// `previous` is the answer and the stamp of the act that led to this page, if a plain form did.
+fn tools(base: &str, previous: Option<(String, String)>) -> AnyView {
+    let is_first = previous.is_none();
     view! {
         <div class="desk-tools">
-            <form method="post" action=format!("{base}/undo") data-undo class:scripted=previous.is_none()>
-                {previous.map(|id| view! { <input type="hidden" name="answer" value=id /> })}
+            <form method="post" action=format!("{base}/undo") data-undo class:scripted=is_first>
+                {previous.map(|(id, stamp)| view! { <input type="hidden" name="answer" value=id /> <input type="hidden" name="stamp" value=stamp /> })}
                 <button class="link" data-key="u">"Undo"</button>
             </form>
             {link(format!("{base}/mine"), "My grades")}

@@ -9,7 +9,7 @@ use leptos::prelude::RenderHtml;
 
 use super::desk::Seat;
 use super::sheet::sheet_view;
-use crate::web::{App, Fields, Reply, Segments, Staff};
+use crate::web::{App, Fields, Query, Reply, Segments, Staff};
 
 /// Leases the next answer and gives its sheet, or 204 if there is none.
 pub async fn next_sheet(
@@ -19,9 +19,9 @@ pub async fn next_sheet(
     Segments(study): Segments<String>,
     fields: Fields,
 ) -> Reply {
-    let held: Vec<i64> = fields.all("held").iter().filter_map(|id| id.parse().ok()).collect();
     let Some(id) =
-        grading::next(&app.engine, &account, &study, duty, fields.number("after")?, &held).await?
+        grading::next(&app.engine, &account, &study, duty, fields.number("after")?, &held(&fields))
+            .await?
     else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
@@ -38,7 +38,7 @@ pub async fn save(
     Segments((study, id)): Segments<(String, i64)>,
     fields: Fields,
 ) -> Reply {
-    Ok(match (Seat { app, account, study, duty }).act(id, &fields).await {
+    Ok(match (Seat { app, account, study, duty }).act(id, &fields.text("stamp"), &fields).await {
         Ok(()) => StatusCode::NO_CONTENT.into_response(),
         Err(problem) => (problem.status, problem.message).into_response(),
     })
@@ -62,7 +62,12 @@ pub async fn release(
     Staff(account): Staff,
     Extension(duty): Extension<Duty>,
     Segments(study): Segments<String>,
+    Query(query): Query,
 ) -> Reply {
-    grading::release(&app.engine, &account, &study, duty).await?;
+    grading::release(&app.engine, &account, &study, duty, &held(&query)).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
+}
+
+fn held(fields: &Fields) -> Vec<i64> {
+    fields.all("held").iter().filter_map(|id| id.parse().ok()).collect()
 }

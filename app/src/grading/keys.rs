@@ -61,10 +61,12 @@ pub fn key_list(sheet: &Sheet) -> AnyView {
         fixed("C", "Write a comment; Esc leaves the box"),
         match sheet.duty {
             Duty::Grade => fixed("F", "Flag it for the researcher, with your comment"),
-            Duty::Adjudicate => fixed("R", "Return a flagged answer to the graders"),
+            Duty::Adjudicate => {
+                fixed("R", "Return a flagged answer to its grader, with your comment")
+            }
         },
         fixed("S", "Skip; it comes back at the end"),
-        fixed("U", "Undo, as far back as you like"),
+        fixed("U", "Undo your steps since this page opened"),
         fixed("M", "Show answers rendered, or as typed"),
         fixed("?", "Show this list"),
     ]);

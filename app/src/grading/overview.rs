@@ -73,8 +73,7 @@ fn progress(study: &Study, levels: &[LevelProgress], own: Workload) -> AnyView {
     let total = |part: fn(&LevelProgress) -> i64| levels.iter().map(part).sum::<i64>();
     let (checking, in_progress) = (total(|level| level.checking), total(|level| level.in_progress));
     let path = queue_path(&study.name, Duty::Grade);
-    let columns =
-        ["Level", "By a checker", "By people", "Waiting", "Second marks due", "Progress"];
+    let columns = ["Level", "By a checker", "By people", "Waiting", "Second marks due", "Progress"];
     view! {
         <h2>{if own.left == 0 { "Nothing is waiting for you".to_owned() } else { format!("{} for you to grade", count(own.left, "answer")) }}</h2>
         <p class="muted">"You see one answer at a time, question by question, and never who or what wrote it. Identical answers are graded, and counted here, once."</p>

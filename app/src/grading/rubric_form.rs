@@ -33,8 +33,9 @@ pub fn rubric_form(sheet: &Sheet, account_id: i64, shown: Option<Verdict>) -> An
             // Outside a dialog, this method sends nothing.
             <button formmethod="dialog" class="unseen" tabindex="-1" aria-hidden="true"></button>
             <input type="hidden" name="account" value=account_id />
-            <input type="hidden" name="revision" value=sheet.revision />
-            <input type="hidden" name="rubric_version" value=sheet.rubric_version />
+            <input type="hidden" name="fingerprint" value=sheet.shown.fingerprint.clone() />
+            <input type="hidden" name="rubric_version" value=sheet.shown.rubric_version />
+            <input type="hidden" name="revising" value=sheet.shown.has_earlier_grade.to_string() />
             <p class="notice if-revising">"You have graded this answer. Saving again replaces your grade."</p>
             <p class="notice if-undone">"That is undone. Grade this answer again, or skip it."</p>
             {marks}

@@ -37,6 +37,7 @@ pub fn sheet_view(
                     <div class="as-rendered">{rendered_answer(&sheet.text)}</div>
                     {if sheet.history.is_empty() { sheet.hint.as_ref().map(checker_note).into_any() } else { grades_so_far(sheet) }}
                     {sheet.flags.iter().map(flag_note).collect_view()}
+                    {sheet.replies.iter().map(|reply| view! { <p class="notice lines"><strong>"The researcher’s reply to your flag: "</strong>{reply.clone()}</p> }).collect_view()}
                     {rubric_form(sheet, account_id, entered.or_else(|| sheet.earlier.clone()))}
                 </section>
                 <section class="desk-reference">

@@ -238,7 +238,7 @@ impl Simulation<'_> {
                 pile: &pile,
                 source,
                 grader,
-                account_id: None,
+                act: None,
                 rubric_id,
                 score: rubric.score(&mark)?,
                 axes: NewGrade::axes(rubric, &mark),

@@ -81,7 +81,9 @@ pub fn read_reply(reply: &str, rubric: &Rubric) -> Result<Judgement> {
         (None, Some(met)) => Mark::AxesMet(met),
         _ => return Err(not_a_verdict()),
     };
-    rubric.score(&mark).map_err(|_| Error::new("The verdict is not one that the rubric allows."))?;
+    rubric
+        .score(&mark)
+        .map_err(|_| Error::new("The verdict is not one that the rubric allows."))?;
     ensure(!reason.trim().is_empty(), || "The reply gives no reason.".into())?;
     Ok(Judgement { mark, reason: reason.trim().chars().take(LONGEST_REASON).collect() })
 }

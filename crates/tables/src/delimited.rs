@@ -37,12 +37,14 @@ pub fn read(bytes: &[u8], required: &[&str]) -> Result<Table> {
             continue;
         }
         if record.len() < width || !record.iter().skip(width).all(is_blank) {
+            let remedy = match record.len() < width {
+                true => "Add the missing cells, even if empty, or remove the line.",
+                false => "A cell that holds the separator needs double quotes round it.",
+            };
             return Err(Error(format!(
-                "Line {line} has {} cells, but the header on line {} has {width}. \
-                 A cell that holds the separator `{}` needs double quotes round it.",
+                "Line {line} has {} cells, but the header on line {} has {width}. {remedy}",
                 record.len(),
-                header.line,
-                char::from(header.separator).escape_default()
+                header.line
             )));
         }
         rows.push(Row { line, cells: record.iter().take(width).map(str::to_owned).collect() });

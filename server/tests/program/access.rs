@@ -30,7 +30,7 @@ async fn every_staff_route_checks_the_role_and_the_study() {
         ("model", "m"),
         ("sessions", "1"),
         ("score", "2"),
-        ("revision", "0"),
+        ("stamp", "1"),
         ("rubric_version", "1"),
         ("percent", "20"),
         ("answer", answer.rsplit('/').next().unwrap()),
@@ -258,4 +258,34 @@ async fn a_second_grader_receives_nothing_of_the_first_and_cannot_send_anothers_
     assert_eq!(second.get("/studies/algorithms/grade/next").await.path, desk.path);
     assert_eq!(second.submit(&desk, &[("score", "2")]).await.status, 401);
     assert!(!second.seen.contains("telltale"));
+}
+
+#[tokio::test]
+async fn a_persons_sheet_and_a_models_differ_only_in_their_random_id() {
+    let (grasp, model) = (Grasp::new(), model(reply("on paper")).await);
+    let server = grasp.serve();
+    grasp.ok("user add ta --role grader --study algorithms");
+    grasp.ok(&format!("run algorithms --model m --sessions 2 --base-url {}", model.uri()));
+    let (mut student, page) = Browser::at_first_question(&server).await;
+    student.submit(&page, &[("text", "by heart")]).await;
+    grasp.ok("study close algorithms");
+    eventually(async || grasp.table("grades").iter().any(|row| row["answer_id"] == 11)).await;
+
+    let mut grader = Browser::signed_in(&server, "ta").await;
+    let (mut after, mut sheets) = (String::new(), Vec::new());
+    for _ in 0..3 {
+        let sheet = grader.post("/studies/algorithms/grade/sheet", &[("after", &after)]).await;
+        after = sheet.attributes("data-answer", "data-answer").remove(0);
+        let text = if sheet.body.contains("by heart") { "by heart" } else { "on paper" };
+        sheets.push((
+            text,
+            sheet
+                .body
+                .replace(&after, "")
+                .replace(&engine::token::hash(text), "")
+                .replace(text, ""),
+        ));
+    }
+    let (_, persons) = sheets.iter().find(|(text, _)| *text == "by heart").unwrap();
+    assert!(sheets.iter().any(|(text, models)| *text == "on paper" && models == persons));
 }

@@ -88,7 +88,8 @@ fn no_checker_is_certain_that_an_items_own_reference_answer_is_wrong() {
 async fn code_from_a_run_cannot_read_the_database() {
     let grasp = Grasp::new();
     let database = grasp.folder().join("grasp-data/grasp.sqlite");
-    let snooping = EUCLID.replace("    return", &format!("    open({database:?}, 'rb').read()\n    return"));
+    let snooping =
+        EUCLID.replace("    return", &format!("    open({database:?}, 'rb').read()\n    return"));
     let model = model(reply(&snooping)).await;
     grasp.ok(&format!(
         "run algorithms --model m --sessions 1 --condition algorithm=euclid --base-url {}",

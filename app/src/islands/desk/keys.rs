@@ -1,5 +1,7 @@
 //! A key presses the element whose `data-key` names it.
 
+use std::cell::Cell;
+
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -10,6 +12,9 @@ use crate::islands::browser::storage;
 
 /// The ids of the checkboxes that the device remembers.
 const PREFERENCES: [&str; 2] = ["show-rendered", "use-keys"];
+
+/// A second Enter this soon would give an unread answer no axes, and so a 0.
+const BOUNCE_MS: f64 = 400.0;
 
 pub fn listen() {
     for id in PREFERENCES {
@@ -32,8 +37,11 @@ pub fn listen() {
             let _ = help.unchecked_into::<HtmlDialogElement>().show_modal();
         }
     });
-    window_event_listener(ev::keydown, |event| {
-        press(&event);
+    let last_enter = Cell::new(f64::MIN);
+    window_event_listener(ev::keydown, move |event| {
+        let now = if event.key() == "Enter" { event.time_stamp() } else { f64::MIN };
+        let before = last_enter.replace(now);
+        press(&event, event.key() == "Enter" && now - before < BOUNCE_MS);
     });
 }
 
@@ -47,7 +55,7 @@ fn checkbox(id: &str) -> Option<HtmlInputElement> {
     Some(document().get_element_by_id(id)?.unchecked_into())
 }
 
-fn press(event: &KeyboardEvent) -> Option<()> {
+fn press(event: &KeyboardEvent, is_bounce: bool) -> Option<()> {
     let key = event.key();
     if target(event, "textarea").is_some() {
         return (key == "Escape").then(focus_sheet);
@@ -66,5 +74,5 @@ fn press(event: &KeyboardEvent) -> Option<()> {
     let control = find_in_page(&format!("[data-key='{key}' i]"))?;
     event.prevent_default();
     // A key that is held down must not score the answers that follow.
-    (!event.repeat()).then(|| control.click())
+    (!event.repeat() && !is_bounce).then(|| control.click())
 }

@@ -58,11 +58,21 @@ impl Outbox {
         self.entries().into_iter().find(|entry| entry.refusal.is_empty())
     }
 
-    pub fn add(&self, answer: String, form: &UrlSearchParams) {
+    /// Gives the act's stamp, by which it can be undone.
+    pub fn add(&self, answer: String, form: &UrlSearchParams) -> String {
         let stamp = ((Math::random() * 1e15) as u64).to_string();
-        let entry =
-            Entry { stamp, answer, fields: form.to_string().into(), refusal: String::new() };
+        // An undo already carries the stamp of the act that it takes back.
+        if !form.has("stamp") {
+            form.append("stamp", &stamp);
+        }
+        let entry = Entry {
+            stamp: stamp.clone(),
+            answer,
+            fields: form.to_string().into(),
+            refusal: String::new(),
+        };
         self.change(|entries| entries.push(entry));
+        stamp
     }
 
     /// This also answers any earlier refusal for the same answer.

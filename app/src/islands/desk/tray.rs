@@ -17,7 +17,7 @@ use crate::islands::browser::fetch;
 
 pub const SAVED: &str = "Saved";
 const LOADED_AHEAD: usize = 2;
-const MOST_UNDOS: usize = 200;
+const MOST_UNDOS: usize = 1000;
 const RETRY_AFTER: Duration = Duration::from_secs(3);
 /// Counting reads the whole queue, so the page keeps its own count in between.
 const RECOUNT_AFTER: Duration = Duration::from_secs(8);
@@ -29,8 +29,8 @@ pub struct Tray {
     signals: Signals,
     outbox: Outbox,
     ahead: RefCell<VecDeque<Element>>,
-    /// Each with whether anything was sent for it, which for a skip it was not.
-    behind: RefCell<Vec<(Element, bool)>>,
+    /// Each with the stamp of what was sent for it. A skip sends nothing.
+    behind: RefCell<Vec<(Element, Option<String>)>>,
     /// Rises with each act, so that a reply to an older question can be told apart.
     moves: Cell<u32>,
     is_loading: Cell<bool>,
@@ -76,10 +76,14 @@ impl Tray {
                 event.prevent_default();
             }
         });
-        let release = format!("{}/release", tray.base);
+        let this = tray.clone();
         window_event_listener(ev::pagehide, move |_| {
             // If this is lost, the leases expire by themselves.
-            let _ = window().navigator().send_beacon(&release);
+            let _ = window().navigator().send_beacon(&format!(
+                "{}/release?held={}",
+                this.base,
+                this.held().join("&held=")
+            ));
         });
         signals.state.set("ready");
         tray.work();
@@ -110,10 +114,9 @@ impl Tray {
         let sheet = self.slot.first_element_child()?;
         event.prevent_default();
 
-        let is_sent = value != "skip";
-        if is_sent {
-            self.outbox.add(answer_of(&sheet), &fields);
-            self.count(-i64::from(!sheet.has_attribute("data-revising")));
+        let stamp = (value != "skip").then(|| self.outbox.add(answer_of(&sheet), &fields));
+        if stamp.is_some() {
+            self.count(&sheet, -1);
         }
         if name == "score" {
             let _ = find(&form, "[aria-current]")
@@ -121,7 +124,7 @@ impl Tray {
             let _ = button.set_attribute("aria-current", "true");
         }
         let mut behind = self.behind.borrow_mut();
-        behind.push((sheet, is_sent));
+        behind.push((sheet, stamp));
         if behind.len() > MOST_UNDOS {
             behind.remove(0);
         }
@@ -131,14 +134,15 @@ impl Tray {
     }
 
     fn undo(self: &Rc<Self>) -> Option<()> {
-        let (sheet, was_sent) = self.behind.borrow_mut().pop()?;
-        if was_sent {
-            let fields =
-                UrlSearchParams::new_with_str(&format!("act=undo&account={}", self.account))
-                    .ok()?;
+        let (sheet, stamp) = self.behind.borrow_mut().pop()?;
+        if let Some(stamp) = stamp {
+            let fields = UrlSearchParams::new_with_str(&format!(
+                "act=undo&stamp={stamp}&account={}",
+                self.account
+            ))
+            .ok()?;
             self.outbox.add(answer_of(&sheet), &fields);
-            self.count(1);
-            let _ = sheet.remove_attribute("data-revising");
+            self.count(&sheet, 1);
             let _ = sheet.set_attribute("data-undone", "");
         }
         let mut ahead = self.ahead.borrow_mut();
@@ -152,8 +156,10 @@ impl Tray {
         Some(())
     }
 
-    fn count(&self, change: i64) {
-        self.signals.left.set(self.signals.left.get_untracked() + change);
+    fn count(&self, sheet: &Element, change: i64) {
+        if !sheet.has_attribute("data-revising") {
+            self.signals.left.set(self.signals.left.get_untracked() + change);
+        }
     }
 
     fn moved(self: &Rc<Self>) {
@@ -242,8 +248,13 @@ impl Tray {
                 Some((204, _)) => self.outbox.mark_saved(&entry),
                 Some((400 | 404 | 409 | 413, reason)) => {
                     self.outbox.mark_refused(&entry, &reason);
-                    // If the rubric has changed, the sheets that were loaded ahead are stale too.
+                    // If the rubric has changed, the other sheets in hand are stale too.
                     self.ahead.borrow_mut().clear();
+                    if reason.contains("rubric")
+                        && find(&self.slot, "textarea:placeholder-shown").is_some()
+                    {
+                        self.show(None);
+                    }
                     spawn_local(self.clone().load());
                 }
                 reply => {

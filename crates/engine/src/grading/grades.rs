@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use quiz::checkers::Verdict;
 use quiz::{Mark, Rubric, Score};
 
+use super::Act;
 use crate::Result;
 use crate::db::{Query, Row, Transaction, json, sql};
 use crate::time::Millis;
@@ -157,7 +158,8 @@ pub struct NewGrade<'a> {
     pub pile: &'a str,
     pub source: Source,
     pub grader: &'a str,
-    pub account_id: Option<i64>,
+    /// Present if it was given at the desk.
+    pub act: Option<Act<'a>>,
     pub rubric_id: i64,
     pub score: Score,
     pub axes: BTreeMap<String, bool>,
@@ -178,13 +180,13 @@ impl NewGrade<'_> {
 
     pub async fn insert(self, transaction: &mut Transaction, now: Millis) -> Result<()> {
         sql("INSERT INTO grades (answer_id, answer_revision, pile, source, grader, account_id, score_numerator,
-                                 score_denominator, axes, tags, comment, rubric_id, created_at)
-             VALUES ($1, (SELECT revision FROM answers WHERE id = $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)")
+                                 score_denominator, axes, tags, comment, rubric_id, created_at, stamp)
+             VALUES ($1, (SELECT revision FROM answers WHERE id = $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)")
         .bind(self.answer_id)
         .bind(self.pile)
         .bind(self.source)
         .bind(self.grader)
-        .bind(self.account_id)
+        .bind(self.act.map(|act| act.account.id))
         .bind(self.score.numerator())
         .bind(self.score.denominator())
         .bind(json(&self.axes)?)
@@ -192,6 +194,7 @@ impl NewGrade<'_> {
         .bind(self.comment)
         .bind(self.rubric_id)
         .bind(now)
+.bind(self.act.map(|act| act.stamp))
         .run(transaction)
         .await
         .map(drop)

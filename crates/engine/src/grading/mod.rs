@@ -19,7 +19,7 @@ pub(crate) use final_score::{counting, final_score, history, independent, settle
 pub(crate) use gradable::over;
 pub use grades::{Grade, Source};
 pub(crate) use grades::{Ledger, NewGrade, latest_check};
-pub use marking::{Verdict, dismiss, flag, grade, undo};
+pub use marking::{Act, Shown, Verdict, dismiss, flag, grade, undo};
 pub use progress::{LevelProgress, OWN_GRADES_PAGE, OwnGrade, own_grades, progress};
 pub use queue::{Workload, next, release, workload};
 pub use settings::{OldRubrics, old_rubrics, requeue, set_counts_judge, set_double_percent};

@@ -12,7 +12,7 @@ const LEASE: Millis = 10 * MINUTE;
 const MOST_HELD: usize = 100;
 
 /// Adds `due`, what account `$4` could take up for duty `$5`, and `free`, the part of it that
-/// others' leases leave at time `$6`. The `+ 0` keeps SQLite from searching all of an account's grades.
+/// others' leases leave at time `$6`. Graders go by name, as imported ones have no account.
 macro_rules! with_due {
     ($query:literal) => {
         with_gradable!(
@@ -23,7 +23,7 @@ macro_rules! with_due {
                      THEN is_checked AND graders < wanted AND NOT is_settled AND is_written
                           AND NOT is_flagged AND NOT is_adjudicated
                           AND NOT EXISTS (SELECT 1 FROM standing WHERE pile = gradable.pile AND source = 'person'
-                                          AND account_id + 0 = $4)
+                                          AND grader = (SELECT name FROM accounts WHERE id = $4))
                      ELSE is_flagged OR is_disputed AND NOT is_adjudicated END
              ), free AS NOT MATERIALIZED (
                  SELECT * FROM due WHERE places > (SELECT COUNT(*) FROM grading_leases
@@ -80,17 +80,34 @@ pub async fn next(
         while let Some(row) = queue.first_after(&place).optional(&engine.db).await? {
             let blind_id = row.get("blind_id")?;
             place = Place::of(&row)?;
-            if !held_piles.contains(&place.0[2]) && queue.lease(held, blind_id).await? {
+            if !held_piles.contains(&place.0[2]) && queue.lease(held, Some(blind_id)).await? {
                 return Ok(Some(blind_id));
             }
         }
     }
+    queue.lease(held, None).await?;
     Ok(None)
 }
 
-/// Hands back what the grader had in hand, without waiting for the leases to expire.
-pub async fn release(engine: &Engine, account: &Account, study: &str, duty: Duty) -> Result<()> {
-    Queue::open(engine, account, study, duty).await?.end_leases().commit(&engine.db).await.map(drop)
+/// Hands these answers back, without waiting for their leases to expire.
+pub async fn release(
+    engine: &Engine,
+    account: &Account,
+    study: &str,
+    duty: Duty,
+    held: &[i64],
+) -> Result<()> {
+    authorize(engine, account.caller(), study, duty.role()).await?;
+    let mut transaction = engine.db.begin().await?;
+    for &blind_id in held.iter().take(MOST_HELD) {
+        sql("DELETE FROM grading_leases WHERE account_id = $1 AND duty = $2 AND pile = (SELECT pile FROM answers WHERE blind_id = $3)")
+            .bind(account.id)
+            .bind(duty)
+            .bind(blind_id)
+            .run(&mut transaction)
+            .await?;
+    }
+    transaction.commit().await
 }
 
 pub async fn workload(
@@ -161,14 +178,17 @@ impl<'a> Queue<'a> {
     }
 
     /// Whether `wanted` was still free.
-    async fn lease(&self, held: &[i64], wanted: i64) -> Result<bool> {
+    async fn lease(&self, held: &[i64], wanted: Option<i64>) -> Result<bool> {
         let mut transaction = self.engine.db.begin().await?;
         transaction.lock(&format!("grading of study {}", self.study.id)).await?;
         self.end_leases().run(&mut transaction).await?;
         for &blind_id in held {
             self.take(&mut transaction, blind_id).await?;
         }
-        let is_taken = self.take(&mut transaction, wanted).await?;
+        let is_taken = match wanted {
+            Some(blind_id) => self.take(&mut transaction, blind_id).await?,
+            None => false,
+        };
         transaction.commit().await?;
         Ok(is_taken)
     }

@@ -2,11 +2,11 @@
 
 use quiz::{Item, Mark, Network, Rubric, checkers};
 
-use super::{Duty, Grade, Ledger, Source, Verdict, counting};
+use super::{Duty, Grade, Ledger, Shown, Source, Verdict, counting};
 use crate::access::{Account, authorize};
 use crate::db::{Row, sql};
 use crate::studies::{Study, newest_rubric};
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, token};
 
 /// All that a grader sees. It leaves out the answer's state, since only models are truncated, and
 /// the size of its pile, since only models repeat themselves.
@@ -19,9 +19,8 @@ pub struct Sheet {
     pub study: Study,
     pub item: Item,
     pub text: String,
-    pub revision: i64,
     pub rubric: Rubric,
-    pub rubric_version: i64,
+    pub shown: Shown,
     /// This grader's own latest grade, never another's.
     pub earlier: Option<Verdict>,
     /// What the checker made of the answer. An audited answer has neither this nor `offered`.
@@ -31,6 +30,8 @@ pub struct Sheet {
     /// For an adjudicator alone: every grade, with whether it still counts, and the open flags.
     pub history: Vec<(Grade, bool)>,
     pub flags: Vec<Flag>,
+    /// What researchers wrote back when they returned this grader's flags.
+    pub replies: Vec<String>,
 }
 
 pub struct Flag {
@@ -65,7 +66,7 @@ pub async fn sheet(
     blind_id: i64,
 ) -> Result<Sheet> {
     let study = authorize(engine, account.caller(), study, duty.role()).await?;
-    let answer = sql("SELECT answers.id, pile, text, revision, content,
+    let answer = sql("SELECT answers.id, pile, text, content,
                              EXISTS (SELECT 1 FROM answers AS same WHERE same.pile = answers.pile AND same.is_audited = TRUE) AS is_audited
                       FROM answers JOIN items ON items.id = item_id
                       WHERE blind_id = $1 AND answers.study_id = $2 AND pile IS NOT NULL")
@@ -84,7 +85,6 @@ pub async fn sheet(
 
     let check = counting.iter().find(|grade| grade.source == Source::Checker);
     let is_unaided = duty == Duty::Grade && answer.get("is_audited")?;
-    let revision = answer.get("revision")?;
     let earlier = counting
         .iter()
         .find(|grade| {
@@ -94,14 +94,22 @@ pub async fn sheet(
             mark: mark_of(grade, &rubric),
             tags: grade.tags.clone(),
             comment: grade.comment.clone(),
-            revision,
-            rubric_version,
         });
     let (history, flags) = match duty {
         Duty::Grade => Default::default(),
         Duty::Adjudicate => (super::history(&grades), open_flags(engine, &pile).await?),
     };
+    let replies = sql(
+        "SELECT reply FROM flags WHERE pile = $1 AND account_id = $2 AND reply <> '' ORDER BY id",
+    );
+    let replies = replies.bind(&pile).bind(account.id).all(&engine.db).await?;
     Ok(Sheet {
+        replies: replies.iter().map(|row| row.get("reply")).collect::<Result<_>>()?,
+        shown: Shown {
+            fingerprint: token::hash(&text),
+            rubric_version,
+            has_earlier_grade: earlier.is_some(),
+        },
         hint: check.filter(|_| !is_unaided).map(|check| check.verdict()),
         offered: checkers::network_offered_for(&item, &text).filter(|_| !is_unaided),
         answer_id,
@@ -112,9 +120,7 @@ pub async fn sheet(
         study,
         item,
         text,
-        revision,
         rubric,
-        rubric_version,
         earlier,
         history,
         flags,

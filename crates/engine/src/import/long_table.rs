@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use quiz::{Level, Score};
 use serde::Serialize;
 use tables::{Row, Table};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::attempts::AnswerState;
 use crate::runs::is_name;
@@ -15,6 +16,14 @@ const REQUIRED: [&str; 3] = ["respondent", "population", "level"];
 const OPTIONAL: [&str; 6] = ["question", "prompt", "answer", "score", "grader", "state"];
 /// How R, pandas, SPSS and people write that a value is missing.
 const MISSING: [&str; 9] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."];
+/// Leaving a column of one of these names unused would change the numbers.
+const OTHER_NAMES: [(&str, &str); 2] = [
+    (
+        "grader",
+        "rater annotator marker coder observer judge ta graded_by grader_id grader_name rater_id",
+    ),
+    ("question", "item item_id question_id qid problem task"),
+];
 const UNNAMED_GRADER: &str = "imported";
 
 #[derive(Default)]
@@ -60,6 +69,13 @@ pub fn read(bytes: &[u8], range: (Score, Score)) -> Result<LongTable> {
             table.columns.join(", ")
         )));
     }
+    for (name, others) in OTHER_NAMES.into_iter().filter(|(name, _)| !columns.contains_key(name)) {
+        if let Some(other) = others.split(' ').find(|other| unused.contains(other)) {
+            return Err(Error::Invalid(format!(
+                "If the column {other} names the {name}, rename it to {name}. If not, remove it."
+            )));
+        }
+    }
     if !unused.is_empty() {
         remarks.push(format!("These columns were not used: {}.", unused.join(", ")));
     }
@@ -103,7 +119,7 @@ impl Reader {
             } else {
                 self.name(row, "question")?
             },
-            prompt: self.cell(row, "prompt").trim().to_owned(),
+            prompt: self.cell(row, "prompt").trim().nfc().collect(),
             text: self.cell(row, "answer").to_owned(),
             state: state.word(),
             grades: Vec::new(),
@@ -153,9 +169,15 @@ impl Reader {
 
     /// Two spellings of one name would silently split a group in two.
     fn name(&mut self, row: &Row, column: &'static str) -> Outcome<String> {
-        let mut name = self.cell(row, column).split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut name = plain(self.cell(row, column));
         if column == "level" {
             name = plain_level(name);
+        }
+        // A control group may well be called none.
+        if ["population", "level"].contains(&column)
+            && ["na", "n/a", "#n/a", "nan"].contains(&name.to_lowercase().as_str())
+        {
+            return Err(format!("the {column} is missing."));
         }
         if !is_name(&name) {
             return Err(format!("the {column} needs 1 to 200 characters."));
@@ -209,11 +231,18 @@ impl Reader {
     }
 }
 
-/// Spreadsheets write `4` as `4.0`, and people write `4a` as `4A`.
+/// Without the differences that do not show.
+fn plain(text: &str) -> String {
+    text.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Spreadsheets write `4` as `4.0` or `04`, and people write `4a` as `4A`.
 fn plain_level(name: String) -> String {
     let lower = name.to_lowercase();
-    match lower.strip_suffix(".0").filter(|whole| whole.parse::<u32>().is_ok()) {
-        Some(whole) => whole.to_owned(),
+    let whole =
+        lower.split_once('.').filter(|(_, decimals)| decimals.bytes().all(|digit| digit == b'0'));
+    match whole.map_or(lower.as_str(), |(whole, _)| whole).parse::<u32>().ok() {
+        Some(number) => number.to_string(),
         None if Level::pool_of(&lower).is_some() => lower,
         None => name,
     }
@@ -223,7 +252,7 @@ fn plain_level(name: String) -> String {
 fn merge(answer: &mut Answer, other: Answer) -> Outcome<()> {
     if answer.text.trim().is_empty() && answer.state == other.state {
         answer.text = other.text;
-    } else if !other.text.trim().is_empty() && other.text.trim() != answer.text.trim()
+    } else if !other.text.trim().is_empty() && plain(&other.text) != plain(&answer.text)
         || answer.state != other.state
     {
         return Err("a different answer".into());

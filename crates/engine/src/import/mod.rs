@@ -171,7 +171,7 @@ async fn store_answers(
                 pile: &pile,
                 source: Source::Person,
                 grader,
-                account_id: None,
+                act: None,
                 rubric_id,
                 score: *score,
                 axes: BTreeMap::new(),

@@ -98,7 +98,7 @@ async fn judge(engine: &Engine, call: &Row) -> Result<()> {
             pile: &pile,
             source: Source::Judge,
             grader: &settings.model,
-            account_id: None,
+            act: None,
             rubric_id: guidance.rubric_id,
             score: guidance.rubric.score(&judgement.mark)?,
             axes: NewGrade::axes(&guidance.rubric, &judgement.mark),

@@ -110,9 +110,7 @@ async fn a_tenth_of_each_population_is_audited_without_a_hint_and_people_overrid
             .unwrap();
         let sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
         assert_eq!(sheet.hint, None);
-        grading::grade(&lab.engine, &grader, STUDY, Duty::Grade, id, &verdict(&sheet, agrees))
-            .await
-            .unwrap();
+        lab.give(&grader, &sheet, verdict(&sheet, agrees)).await.unwrap();
     }
     assert_eq!(checking::check_again(&lab.engine, Operator, STUDY).await.unwrap(), 40);
     checking::check_due(&lab.engine).await.unwrap();

@@ -5,7 +5,7 @@ use engine::export::TableName;
 use engine::grading::{self, Duty};
 use serde_json::json;
 
-use crate::lab::{Lab, STUDY};
+use crate::lab::{Lab, STUDY, act};
 
 async fn lab(percent: i64, texts: &[&str]) -> (Lab, [Account; 3]) {
     let lab = Lab::with_one_question("", "").await;
@@ -93,9 +93,9 @@ async fn about_the_chosen_share_is_marked_twice_and_raising_it_adds_more() {
 #[tokio::test]
 async fn a_flagged_answer_waits_for_the_researcher_who_may_send_it_back() {
     let (lab, [first, second, lead]) = lab(0, &["odd"]).await;
-    let id = lab.next(&first, Duty::Grade).await.unwrap().blind_id;
+    let odd = lab.next(&first, Duty::Grade).await.unwrap();
     for _ in 0..2 {
-        grading::flag(&lab.engine, &first, STUDY, id, "Is this a joke?").await.unwrap();
+        grading::flag(&lab.engine, act(&first, &odd, "flag"), "Is this a joke?").await.unwrap();
     }
     assert!(lab.next(&second, Duty::Grade).await.is_none());
     let sheet = lab.next(&lead, Duty::Adjudicate).await.unwrap();
@@ -104,10 +104,13 @@ async fn a_flagged_answer_waits_for_the_researcher_who_may_send_it_back() {
         ["Is this a joke?"]
     );
 
-    lab.score(&lead, &sheet, 0).await;
+    let stamp = lab.score(&lead, &sheet, 0).await;
     assert!(lab.next(&lead, Duty::Adjudicate).await.is_none());
-    grading::undo(&lab.engine, &lead, STUDY, Duty::Adjudicate, id).await.unwrap();
+    grading::undo(&lab.engine, act(&lead, &sheet, &stamp)).await.unwrap();
     assert!(lab.next(&lead, Duty::Adjudicate).await.is_some());
-    grading::dismiss(&lab.engine, &lead, STUDY, id).await.unwrap();
-    assert!(lab.next(&second, Duty::Grade).await.unwrap().flags.is_empty());
+    grading::dismiss(&lab.engine, act(&lead, &sheet, "return"), "Grade it as it is.")
+        .await
+        .unwrap();
+    assert!(lab.next(&second, Duty::Grade).await.unwrap().replies.is_empty());
+    assert_eq!(lab.reopen(&first, &odd).await.replies, ["Grade it as it is."]);
 }

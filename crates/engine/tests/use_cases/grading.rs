@@ -9,7 +9,7 @@ use engine::{Error, grading, studies};
 use futures::future::join_all;
 use serde_json::json;
 
-use crate::lab::{Lab, STUDY, Student, one_question, source, verdict};
+use crate::lab::{Lab, STUDY, Student, act, one_question, source, verdict};
 
 #[tokio::test]
 async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
@@ -43,14 +43,11 @@ async fn two_grades_at_once_are_both_kept_and_only_a_graders_latest_counts() {
     let id =
         grading::next(&lab.engine, &first, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
     let sheet = grading::sheet(&lab.engine, &first, STUDY, Duty::Grade, id).await.unwrap();
-    let grade = async |grader, is_right| {
-        grading::grade(&lab.engine, grader, STUDY, Duty::Grade, id, &verdict(&sheet, is_right))
-            .await
-            .unwrap()
-    };
+    let grade =
+        async |grader, is_right| lab.give(grader, &sheet, verdict(&sheet, is_right)).await.unwrap();
     join_all([grade(&first, true), grade(&second, false)]).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 1.0);
-    grade(&second, true).await;
+    lab.score(&second, &lab.reopen(&second, &sheet).await, 2).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 2.0);
     let grades = lab.table(TableName::Grades).await;
     assert_eq!(
@@ -88,9 +85,7 @@ async fn a_grade_does_not_outlive_the_text_that_it_was_given_for() {
     student.rewrite(1, "right", Move::Forward).await;
     let cell = lab.cell("undergraduate", "1").await;
     assert!(cell["mean"].is_null() && cell["provisional"] == true, "{cell}");
-    let stale =
-        grading::grade(&lab.engine, &grader, STUDY, Duty::Grade, id, &verdict(&old_sheet, false))
-            .await;
+    let stale = lab.give(&grader, &old_sheet, verdict(&old_sheet, false)).await;
     assert!(matches!(stale, Err(Error::Conflict(_))));
     lab.grade_all(&grader).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 2.0);
@@ -113,10 +108,7 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
     )
     .await
     .unwrap();
-    let refusal =
-        grading::grade(&lab.engine, &grader, STUDY, Duty::Grade, id, &verdict(&sheet, true))
-            .await
-            .unwrap_err();
+    let refusal = lab.give(&grader, &sheet, verdict(&sheet, true)).await.unwrap_err();
     assert!(refusal.to_string().contains("rubric changed"));
     assert!(
         grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id)
@@ -171,24 +163,37 @@ async fn identical_answers_are_graded_once_and_each_can_be_traced_to_that_grade(
 }
 
 #[tokio::test]
-async fn a_repeated_save_adds_nothing_and_an_undone_grade_returns_to_the_queue() {
+async fn a_repeated_save_adds_nothing_and_undo_takes_back_one_act() {
     let lab = Lab::with_one_question("", "").await;
     lab.collect(&["3"]).await;
     let grader = lab.member("ta", Role::Grader).await;
     let sheet = lab.next(&grader, Duty::Grade).await.unwrap();
-    for score in [1, 1, 2] {
-        lab.score(&grader, &sheet, score).await;
-    }
-    let own =
-        async || grading::own_grades(&lab.engine, &grader, STUDY, Duty::Grade, None).await.unwrap();
-    assert_eq!(own().await.iter().map(|grade| grade.score).collect::<Vec<_>>(), [2.into()]);
+    let first = lab.score(&grader, &sheet, 2).await;
+    lab.score(&grader, &sheet, 2).await;
+    let other_tab = lab.give(&grader, &sheet, verdict(&sheet, false)).await.unwrap_err();
+    assert!(other_tab.to_string().contains("another tab"));
 
-    grading::undo(&lab.engine, &grader, STUDY, Duty::Grade, sheet.blind_id).await.unwrap();
-    assert!(own().await.is_empty() && lab.cell("people", "1").await["mean"].is_null());
-    lab.score(&grader, &lab.next(&grader, Duty::Grade).await.unwrap(), 2).await;
+    let revision = lab.score(&grader, &lab.reopen(&grader, &sheet).await, 1).await;
+    grading::grade(&lab.engine, act(&grader, &sheet, &first), &sheet.shown, &verdict(&sheet, true))
+        .await
+        .unwrap();
+    let own = async || {
+        let grades =
+            grading::own_grades(&lab.engine, &grader, STUDY, Duty::Grade, None).await.unwrap();
+        grades.iter().map(|grade| grade.score.to_string()).collect::<String>()
+    };
+    assert_eq!(own().await, "1");
+    for (stamp, left) in [(&revision, "2"), (&revision, "2"), (&first, "")] {
+        grading::undo(&lab.engine, act(&grader, &sheet, stamp)).await.unwrap();
+        assert_eq!(own().await, left);
+    }
+    assert!(
+        lab.cell("people", "1").await["mean"].is_null()
+            && lab.next(&grader, Duty::Grade).await.is_some()
+    );
     assert_eq!(
         lab.columns(TableName::Grades, &["score", "superseded"]).await,
-        json!([[1.0, true], [2.0, true], [2.0, false]])
+        json!([[2.0, true], [1.0, true]])
     );
 }
 
@@ -208,6 +213,15 @@ async fn answers_in_hand_stay_leased_until_they_are_released() {
     }
     assert_eq!(held.len(), 2);
     assert!(lab.next(&second, Duty::Grade).await.is_none());
-    grading::release(&lab.engine, &first, STUDY, Duty::Grade).await.unwrap();
+    for is_renewed in [true, false] {
+        grading::release(&lab.engine, &first, STUDY, Duty::Grade, &held).await.unwrap();
+        if is_renewed {
+            assert_eq!(
+                grading::next(&lab.engine, &first, STUDY, Duty::Grade, None, &held).await.unwrap(),
+                None
+            );
+            assert!(lab.next(&second, Duty::Grade).await.is_none());
+        }
+    }
     assert_eq!(lab.next(&second, Duty::Grade).await.unwrap().blind_id, held[0]);
 }

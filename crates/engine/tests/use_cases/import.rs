@@ -1,5 +1,7 @@
 use engine::access::Caller::Operator;
+use engine::access::Role;
 use engine::export::TableName;
+use engine::grading::{self, Duty};
 use engine::import;
 use engine::studies::{self, Change};
 use serde_json::{Value, json};
@@ -87,6 +89,9 @@ async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
         ("score", "1,a,4,2\n1,a,4b,2", "clashes with the pooled level"),
         ("score", "", "no rows"),
         ("mark", "1,a,1,2", "score or answer"),
+        ("rater,score", "1,a,1,A,2", "rename it to grader"),
+        ("score", "1,NA,1,2", "the population is missing"),
+        ("question,score", "Jos\u{e9},a,01,q,2\nJose\u{301},a,1.00,q,2", "repeats it"),
         ("question,score", "1,a,1,q,2\n1,a,1,q,0", "question of line 2, and repeats it"),
         ("grader,score", "1,a,1,A,2\n1,a,1,A,0", "A has graded that answer already"),
         ("grader,score", "1,a,1,,2", "the grader needs"),
@@ -98,4 +103,18 @@ async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
         assert!(refusal.contains(reason), "{refusal}");
     }
     assert_eq!(studies::list(&lab.engine, Operator).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn an_account_is_not_offered_what_was_imported_under_its_name() {
+    let lab = Lab::new().await;
+    create(&lab, "respondent,population,level,grader,score\n1,a,1,ann,2", 2).await.unwrap();
+    grading::set_double_percent(&lab.engine, Operator, "mine", 100).await.unwrap();
+    for (name, left) in [("ann", 0), ("ben", 1)] {
+        let account = lab.member(name, Role::Admin).await;
+        assert_eq!(
+            grading::workload(&lab.engine, &account, "mine", Duty::Grade).await.unwrap().left,
+            left
+        );
+    }
 }

@@ -6,7 +6,7 @@ use engine::access::Caller::Operator;
 use engine::access::{Account, Role};
 use engine::attempts::{self, Attempt, Edit, Move, Stage};
 use engine::export::{self, Format, TableName};
-use engine::grading::{self, Duty, Sheet, Verdict};
+use engine::grading::{self, Act, Duty, Sheet, Verdict};
 use engine::quiz::{Mark, Rubric};
 use engine::{Engine, Environment, Location, accounts, studies, token};
 use serde_json::Value;
@@ -61,13 +61,11 @@ pub fn verdict(sheet: &Sheet, is_right: bool) -> Verdict {
             Mark::AxesMet(axes.iter().filter(|_| is_right).map(|axis| axis.id.clone()).collect())
         }
     };
-    Verdict {
-        mark,
-        tags: vec![],
-        comment: String::new(),
-        revision: sheet.revision,
-        rubric_version: sheet.rubric_version,
-    }
+    Verdict { mark, tags: vec![], comment: String::new() }
+}
+
+pub fn act<'a>(account: &'a Account, sheet: &Sheet, stamp: &'a str) -> Act<'a> {
+    Act { account, study: STUDY, duty: sheet.duty, blind_id: sheet.blind_id, stamp }
 }
 
 impl Lab {
@@ -124,11 +122,31 @@ impl Lab {
         Some(grading::sheet(&self.engine, account, STUDY, duty, id).await.unwrap())
     }
 
-    pub async fn score(&self, account: &Account, sheet: &Sheet, score: i64) {
-        let verdict = Verdict { mark: Mark::Point(score.into()), ..verdict(sheet, true) };
-        grading::grade(&self.engine, account, STUDY, sheet.duty, sheet.blind_id, &verdict)
+    /// Gives the act's stamp.
+    pub async fn score(&self, account: &Account, sheet: &Sheet, score: i64) -> String {
+        self.give(
+            account,
+            sheet,
+            Verdict { mark: Mark::Point(score.into()), ..verdict(sheet, true) },
+        )
+        .await
+        .unwrap()
+    }
+
+    pub async fn give(
+        &self,
+        account: &Account,
+        sheet: &Sheet,
+        verdict: Verdict,
+    ) -> engine::Result<String> {
+        let stamp = token::new();
+        grading::grade(&self.engine, act(account, sheet, &stamp), &sheet.shown, &verdict)
             .await
-            .unwrap();
+            .map(|()| stamp)
+    }
+
+    pub async fn reopen(&self, account: &Account, sheet: &Sheet) -> Sheet {
+        grading::sheet(&self.engine, account, STUDY, sheet.duty, sheet.blind_id).await.unwrap()
     }
 
     /// These columns of each row.
@@ -148,20 +166,8 @@ impl Lab {
 
     /// Grades the whole queue: answers that contain "right" get full marks, others 0.
     pub async fn grade_all(&self, grader: &Account) {
-        while let Some(id) =
-            grading::next(&self.engine, grader, STUDY, Duty::Grade, None, &[]).await.unwrap()
-        {
-            let sheet = grading::sheet(&self.engine, grader, STUDY, Duty::Grade, id).await.unwrap();
-            grading::grade(
-                &self.engine,
-                grader,
-                STUDY,
-                Duty::Grade,
-                id,
-                &verdict(&sheet, sheet.text.contains("right")),
-            )
-            .await
-            .unwrap();
+        while let Some(sheet) = self.next(grader, Duty::Grade).await {
+            self.give(grader, &sheet, verdict(&sheet, sheet.text.contains("right"))).await.unwrap();
         }
     }
 }
