@@ -186,7 +186,8 @@ impl Simulation<'_> {
             } else {
                 self.random.between([4, 6])
             };
-            let ratings: BTreeMap<&String, u64> = form.conditions.values().map(|subject| (subject, step)).collect();
+            let ratings: BTreeMap<&String, u64> =
+                form.conditions.values().map(|subject| (subject, step)).collect();
             sql("UPDATE attempts SET self_rating = $1, self_ratings = $2 WHERE id = $3")
                 .bind(step as i64)
                 .bind(json(&ratings)?)
@@ -236,7 +237,8 @@ impl Simulation<'_> {
             marks.insert(1, (Source::Person, "simulated grader B", second));
         }
         let is_flawed = rubric.score(&marks[0].2)? < rubric.range().1;
-        let tags = self.study.definition.tags.iter().filter(|_| is_flawed && self.random.below(100) < 30);
+        let tags =
+            self.study.definition.tags.iter().filter(|_| is_flawed && self.random.below(100) < 30);
         let tags: Vec<String> = tags.map(|tag| tag.id.clone()).collect();
         for (source, grader, mark) in marks {
             let grade = NewGrade {
@@ -244,7 +246,7 @@ impl Simulation<'_> {
                 pile: &pile,
                 source,
                 grader,
-                account_id: None,
+                act: None,
                 rubric_id,
                 score: rubric.score(&mark)?,
                 axes: NewGrade::axes(rubric, &mark),

@@ -4,7 +4,8 @@ use crate::text::{escape, fit, width};
 
 pub const WIDTH: f64 = 760.0;
 /// Okabe and Ito's colours, ordered so that neighbours differ in lightness too.
-const COLOURS: [&str; 8] = ["#56b4e9", "#d55e00", "#f0e442", "#009e73", "#e69f00", "#0072b2", "#cc79a7", "#999999"];
+const COLOURS: [&str; 8] =
+    ["#56b4e9", "#d55e00", "#f0e442", "#009e73", "#e69f00", "#0072b2", "#cc79a7", "#999999"];
 /// Circle, square, triangle, diamond, downward triangle, cross and star, round the origin.
 const SHAPES: [&str; 7] = [
     "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",
@@ -88,11 +89,15 @@ impl Canvas {
 
     pub fn line(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64), tone: Tone) {
         let (class, colour) = tone.class_and_colour();
-        self.body += &format!(r#"<line class="{class}" x1="{x1:.1}" y1="{y1:.1}" x2="{x2:.1}" y2="{y2:.1}" stroke="{colour}"/>"#);
+        self.body += &format!(
+            r#"<line class="{class}" x1="{x1:.1}" y1="{y1:.1}" x2="{x2:.1}" y2="{y2:.1}" stroke="{colour}"/>"#
+        );
     }
 
     pub fn rectangle(&mut self, (x, y): (f64, f64), (width, height): (f64, f64), fill: &str) {
-        self.body += &format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{fill}"/>"#);
+        self.body += &format!(
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{fill}"/>"#
+        );
     }
 
     pub fn symbol(&mut self, (x, y): (f64, f64), symbol: Symbol) {
@@ -116,7 +121,11 @@ impl Canvas {
     pub fn heading(&mut self, text: &str) {
         if !text.is_empty() {
             self.bottom += 24.0;
-            self.text((8.0, self.bottom), &fit(text, WIDTH - 16.0, Style::HEADING.size), Style::HEADING);
+            self.text(
+                (8.0, self.bottom),
+                &fit(text, WIDTH - 16.0, Style::HEADING.size),
+                Style::HEADING,
+            );
         }
     }
 

@@ -13,15 +13,16 @@ pub fn png(svg: &str) -> Result<Vec<u8>, String> {
     let tree = parse(svg)?;
     let scale = (300.0 * INCHES / WIDTH as f32).min(MOST_ROWS_OF_PIXELS / tree.size().height());
     let pixels = |length: f32| (length * scale).floor() as u32;
-    let mut pixmap =
-        Pixmap::new(pixels(tree.size().width()), pixels(tree.size().height())).ok_or("the figure has no size")?;
+    let mut pixmap = Pixmap::new(pixels(tree.size().width()), pixels(tree.size().height()))
+        .ok_or("the figure has no size")?;
     resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
     pixmap.encode_png().map_err(|error| error.to_string())
 }
 
 pub fn pdf(svg: &str) -> Result<Vec<u8>, String> {
     let page = svg2pdf::PageOptions { dpi: WIDTH as f32 / INCHES };
-    svg2pdf::to_pdf(&parse(svg)?, svg2pdf::ConversionOptions::default(), page).map_err(|error| error.to_string())
+    svg2pdf::to_pdf(&parse(svg)?, svg2pdf::ConversionOptions::default(), page)
+        .map_err(|error| error.to_string())
 }
 
 fn parse(svg: &str) -> Result<Tree, String> {

@@ -57,33 +57,56 @@ impl Grouped {
     /// The positions of the series that have a point in some panel.
     fn drawn_series(&self) -> Vec<usize> {
         let count = self.panels.first().map_or(0, |panel| panel.series.len());
-        (0..count).filter(|&index| self.panels.iter().any(|panel| panel.series[index].has_points())).collect()
+        (0..count)
+            .filter(|&index| self.panels.iter().any(|panel| panel.series[index].has_points()))
+            .collect()
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let drawn = self.drawn_series();
-        canvas.legend(drawn.iter().map(|&index| (Some(Symbol::Solid(index)), self.panels[0].series[index].name.as_str())));
+        canvas.legend(drawn.iter().map(|&index| {
+            (Some(Symbol::Solid(index)), self.panels[0].series[index].name.as_str())
+        }));
         // A t interval can pass the end of the scale, and must not be cut off there.
-        let points = self.panels.iter().flat_map(|panel| &panel.series).flat_map(|series| &series.points).flatten();
+        let points = self
+            .panels
+            .iter()
+            .flat_map(|panel| &panel.series)
+            .flat_map(|series| &series.points)
+            .flatten();
         let range = points.fold((self.axis.low, self.axis.high), |(low, high), point| {
             (low.min(point.extent().0), high.max(point.extent().1))
         });
         for panel in &self.panels {
             canvas.heading(&panel.title);
             if !panel.overlay.is_empty() {
-                let entries = panel.overlay.iter().enumerate().map(|(index, series)| (Some(Symbol::Hollow(index)), series.name.as_str()));
+                let entries = panel
+                    .overlay
+                    .iter()
+                    .enumerate()
+                    .map(|(index, series)| (Some(Symbol::Hollow(index)), series.name.as_str()));
                 canvas.legend([(None, self.overlay_name.as_str())].into_iter().chain(entries));
             }
             self.draw_panel(canvas, panel, &drawn, range);
         }
     }
 
-    fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, drawn: &[usize], (low, high): (f64, f64)) {
+    fn draw_panel(
+        &self,
+        canvas: &mut Canvas,
+        panel: &Panel,
+        drawn: &[usize],
+        (low, high): (f64, f64),
+    ) {
         let base = canvas.bottom + 24.0 + PLOT_HEIGHT;
         let y = |value: f64| base - (value - low) / (high - low) * PLOT_HEIGHT;
         for tick in ticks(low, high) {
             let is_zero_line = !self.has_bars && tick == 0.0;
-            canvas.line((LEFT, y(tick)), (WIDTH - 8.0, y(tick)), if is_zero_line { Tone::Muted } else { Tone::Rule });
+            canvas.line(
+                (LEFT, y(tick)),
+                (WIDTH - 8.0, y(tick)),
+                if is_zero_line { Tone::Muted } else { Tone::Rule },
+            );
             let label = if self.axis.is_share { percentage(tick) } else { tick_label(tick) };
             canvas.text((LEFT - 6.0, y(tick) + 3.5), &label, Style::NOTE.anchored("end"));
         }
@@ -95,17 +118,33 @@ impl Grouped {
         let step = (room * FILL / places).min(WIDEST_BAR);
         for (category, (label, second_line)) in self.categories.iter().enumerate() {
             let centre = LEFT + (category as f64 + 0.5) * room;
-            canvas.text((centre, base + 17.0), &fit(label, room - 2.0, Style::LABEL.size), Style::LABEL.anchored("middle"));
-            canvas.text((centre, base + 31.0), &fit(second_line, room - 2.0, Style::NOTE.size), Style::NOTE.anchored("middle"));
+            canvas.text(
+                (centre, base + 17.0),
+                &fit(label, room - 2.0, Style::LABEL.size),
+                Style::LABEL.anchored("middle"),
+            );
+            canvas.text(
+                (centre, base + 31.0),
+                &fit(second_line, room - 2.0, Style::NOTE.size),
+                Style::NOTE.anchored("middle"),
+            );
             let x = |place: f64| centre + (place - places / 2.0) * step;
             for (place, &index) in drawn.iter().enumerate() {
                 let Some(point) = panel.series[index].points[category] else { continue };
                 let x = x(place as f64 + 0.5);
-                let tip = format!("{}, {label}: {}", panel.series[index].name, point.describe(self.format()));
+                let tip = format!(
+                    "{}, {label}: {}",
+                    panel.series[index].name,
+                    point.describe(self.format())
+                );
                 canvas.with_tip(&tip, |canvas| {
                     if self.has_bars {
                         let top = y(point.value).min(y(self.axis.low) - 1.0);
-                        canvas.rectangle((x - 0.45 * step, top), (0.9 * step, y(self.axis.low) - top), colour(index));
+                        canvas.rectangle(
+                            (x - 0.45 * step, top),
+                            (0.9 * step, y(self.axis.low) - top),
+                            colour(index),
+                        );
                     }
                     error_bar(canvas, x, &point, step.min(20.0) / 5.0, y);
                     canvas.symbol((x, y(point.value)), Symbol::Solid(index));
@@ -114,12 +153,22 @@ impl Grouped {
             for (index, series) in panel.overlay.iter().enumerate() {
                 let Some(point) = series.points[category] else { continue };
                 let place = (x(drawn.len() as f64 + 0.5 * index as f64 + 0.4), y(point.value));
-                let tip = format!("{} {}, {label}: {}", self.overlay_name, series.name, point.describe(self.format()));
+                let tip = format!(
+                    "{} {}, {label}: {}",
+                    self.overlay_name,
+                    series.name,
+                    point.describe(self.format())
+                );
                 canvas.with_tip(&tip, |canvas| canvas.symbol(place, Symbol::Hollow(index)));
             }
         }
-        canvas.bottom = base + if self.categories.iter().all(|(_, line)| line.is_empty()) { 34.0 } else { 48.0 };
-        canvas.text(((LEFT + WIDTH) / 2.0, canvas.bottom), &self.category_name, Style::LABEL.anchored("middle"));
+        canvas.bottom = base
+            + if self.categories.iter().all(|(_, line)| line.is_empty()) { 34.0 } else { 48.0 };
+        canvas.text(
+            ((LEFT + WIDTH) / 2.0, canvas.bottom),
+            &self.category_name,
+            Style::LABEL.anchored("middle"),
+        );
         canvas.bottom += 6.0;
     }
 
@@ -127,10 +176,19 @@ impl Grouped {
         let mut rows = Vec::new();
         for panel in &self.panels {
             let own = panel.series.iter().map(|series| ("", series));
-            for (source, series) in own.chain(panel.overlay.iter().map(|series| (self.overlay_name.as_str(), series))) {
-                let scope = if panel.title.is_empty() { String::new() } else { format!(" ({})", panel.title) };
+            for (source, series) in
+                own.chain(panel.overlay.iter().map(|series| (self.overlay_name.as_str(), series)))
+            {
+                let scope = if panel.title.is_empty() {
+                    String::new()
+                } else {
+                    format!(" ({})", panel.title)
+                };
                 let name = format!("{source} {}{scope}", series.name).trim().to_owned();
-                let cells = series.points.iter().map(|point| point.map_or("–".into(), |point| point.describe(self.format())));
+                let cells = series
+                    .points
+                    .iter()
+                    .map(|point| point.map_or("–".into(), |point| point.describe(self.format())));
                 rows.extend(series.has_points().then(|| [name].into_iter().chain(cells).collect()));
             }
         }

@@ -90,10 +90,16 @@ impl Figure {
 
 impl Point {
     fn describe(&self, format: fn(f64) -> String) -> String {
-        let interval = self.interval.map(|(low, high)| format!(" ({} to {})", format(low), format(high)));
+        let interval =
+            self.interval.map(|(low, high)| format!(" ({} to {})", format(low), format(high)));
         let n = self.n.map(|n| format!(", n = {n}"));
         let mark = if self.is_provisional { "†" } else { "" };
-        format!("{}{mark}{}{}", format(self.value), interval.unwrap_or_default(), n.unwrap_or_default())
+        format!(
+            "{}{mark}{}{}",
+            format(self.value),
+            interval.unwrap_or_default(),
+            n.unwrap_or_default()
+        )
     }
 
     fn extent(&self) -> (f64, f64) {

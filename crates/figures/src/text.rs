@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use ttf_parser::Face;
 
-static FACE: LazyLock<Option<Face<'static>>> = LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).ok());
+static FACE: LazyLock<Option<Face<'static>>> =
+    LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).ok());
 
 /// Two decimals with a true minus sign, and never `−0.00`.
 pub fn number(value: f64) -> String {
@@ -24,7 +25,10 @@ pub fn tick_label(value: f64) -> String {
 pub fn ticks(low: f64, high: f64) -> Vec<f64> {
     let rough = (high - low) / 5.0;
     let magnitude = 10_f64.powf(rough.log10().floor());
-    let step = [1.0, 2.0, 5.0].map(|round| round * magnitude).into_iter().find(|step| *step >= rough - 1e-9);
+    let step = [1.0, 2.0, 5.0]
+        .map(|round| round * magnitude)
+        .into_iter()
+        .find(|step| *step >= rough - 1e-9);
     let step = step.unwrap_or(10.0 * magnitude);
     let (first, last) = ((low / step - 1e-9).ceil() as i64, (high / step + 1e-9).floor() as i64);
     (first..=last).map(|index| index as f64 * step).collect()
@@ -33,7 +37,10 @@ pub fn ticks(low: f64, high: f64) -> Vec<f64> {
 pub fn width(text: &str, size: f64) -> f64 {
     let ems = |letter| {
         let face = FACE.as_ref()?;
-        Some(f64::from(face.glyph_hor_advance(face.glyph_index(letter)?)?) / f64::from(face.units_per_em()))
+        Some(
+            f64::from(face.glyph_hor_advance(face.glyph_index(letter)?)?)
+                / f64::from(face.units_per_em()),
+        )
     };
     text.chars().map(|letter| ems(letter).unwrap_or(1.0)).sum::<f64>() * size
 }
@@ -42,16 +49,26 @@ pub fn width(text: &str, size: f64) -> f64 {
 pub fn fit(text: &str, room: f64, size: f64) -> String {
     let letters: Vec<char> = text.chars().collect();
     let shortened = (1..=letters.len() / 2).rev().map(|kept| {
-        letters[..kept].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect::<String>()
+        letters[..kept]
+            .iter()
+            .chain(&['…'])
+            .chain(&letters[letters.len() - kept..])
+            .collect::<String>()
     });
-    [text.to_owned()].into_iter().chain(shortened).find(|text| width(text, size) <= room).unwrap_or_default()
+    [text.to_owned()]
+        .into_iter()
+        .chain(shortened)
+        .find(|text| width(text, size) <= room)
+        .unwrap_or_default()
 }
 
 pub fn wrap(text: &str, room: f64, size: f64) -> Vec<String> {
     let mut lines = Vec::<String>::new();
     for word in text.split_whitespace() {
         match lines.last_mut() {
-            Some(line) if width(&format!("{line} {word}"), size) <= room => *line += &format!(" {word}"),
+            Some(line) if width(&format!("{line} {word}"), size) <= room => {
+                *line += &format!(" {word}")
+            }
             _ => lines.push(fit(word, room, size)),
         }
     }
@@ -60,6 +77,9 @@ pub fn wrap(text: &str, room: f64, size: f64) -> Vec<String> {
 
 /// XML has no way to write most control characters.
 pub fn escape(text: &str) -> String {
-    let printable = text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
+    let printable = text.replace(
+        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
+        " ",
+    );
     printable.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -2,7 +2,8 @@ use figures::{Axis, Chart, Figure, Grouped, Panel, Point, Series};
 
 fn figure(names: &[&str], interval: (f64, f64)) -> Figure {
     let point = Point { value: 1.5, interval: Some(interval), n: Some(4), is_provisional: true };
-    let series = names.iter().map(|&name| Series { name: name.into(), points: vec![Some(point), None] });
+    let series =
+        names.iter().map(|&name| Series { name: name.into(), points: vec![Some(point), None] });
     let chart = Grouped {
         axis: Axis { label: "Score".into(), low: 0.0, high: 2.0, is_share: false },
         category_name: "Level".into(),
@@ -27,7 +28,8 @@ fn names_stay_text_and_every_format_is_made() {
 #[test]
 fn seven_series_differ_in_shape_and_the_axis_holds_an_interval_that_passes_the_scale() {
     let svg = figure(&["a", "b", "c", "d", "e", "f", "g"], (-1.2, 4.2)).inline_svg();
-    let shapes: std::collections::BTreeSet<_> = svg.split(" d=\"").skip(1).map(|rest| rest.split('"').next()).collect();
+    let shapes: std::collections::BTreeSet<_> =
+        svg.split(" d=\"").skip(1).map(|rest| rest.split('"').next()).collect();
     assert_eq!(shapes.len(), 7);
     assert!(svg.contains(">4</text>") && !svg.contains("NaN"));
 }

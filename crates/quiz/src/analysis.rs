@@ -25,12 +25,29 @@ pub struct Hypothesis {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(tag = "compare", rename_all = "lowercase", deny_unknown_fields)]
 pub enum PlannedTest {
-    Populations { a: String, b: String, levels: Vec<String> },
+    Populations {
+        a: String,
+        b: String,
+        levels: Vec<String>,
+    },
     /// With `against`, also whether that gap is wider than the same gap there.
-    Levels { within: String, a: Vec<String>, b: Vec<String>, against: Option<String> },
-    Conditions { within: String, condition: String, a: String, b: String, levels: Vec<String> },
+    Levels {
+        within: String,
+        a: Vec<String>,
+        b: Vec<String>,
+        against: Option<String>,
+    },
+    Conditions {
+        within: String,
+        condition: String,
+        a: String,
+        b: String,
+        levels: Vec<String>,
+    },
     /// The change in score from each level to the next.
-    Slope { within: String },
+    Slope {
+        within: String,
+    },
 }
 
 /// Means from a paper, to draw beside the study's own.
@@ -58,13 +75,17 @@ pub(crate) fn check(study: &Study) -> Result<()> {
     for (name, members) in &study.groups {
         let is_taken = [EACH_POPULATION, EACH_MODEL, ALL_PEOPLE].contains(&name.as_str())
             || study.groups.values().flatten().any(|member| member == name);
-        ensure(!members.is_empty() && !is_taken, || format!("the group `{name}` needs members, and a name of its own"))?;
+        ensure(!members.is_empty() && !is_taken, || {
+            format!("the group `{name}` needs members, and a name of its own")
+        })?;
     }
     for hypothesis in &study.hypotheses {
         let checked = hypothesis.tests.iter().try_for_each(|test| check_test(study, test));
         checked.map_err(|error| error.within(format_args!("hypothesis `{}`", hypothesis.id)))?;
     }
-    study.published.iter().try_for_each(|published| check_published(study, published).map_err(|error| error.within("published")))
+    study.published.iter().try_for_each(|published| {
+        check_published(study, published).map_err(|error| error.within("published"))
+    })
 }
 
 fn check_test(study: &Study, test: &PlannedTest) -> Result<()> {
@@ -76,13 +97,16 @@ fn check_test(study: &Study, test: &PlannedTest) -> Result<()> {
                 let ids = study.levels.iter().map(|level| &level.id);
                 ids.filter(|id| side.iter().any(|pool| Level::is_in(id, pool))).collect()
             };
-            ensure(covered(a).is_disjoint(&covered(b)), || "its two sides have a level in common".into())
+            ensure(covered(a).is_disjoint(&covered(b)), || {
+                "its two sides have a level in common".into()
+            })
         }
         PlannedTest::Conditions { condition, a, b, levels, .. } => {
             for value in [a, b] {
                 study.check_conditions(&Conditions::from([(condition.clone(), value.clone())]))?;
             }
-            ensure(a != b, || "it compares a condition with itself".into()).and(check_levels(study, levels))
+            ensure(a != b, || "it compares a condition with itself".into())
+                .and(check_levels(study, levels))
         }
         PlannedTest::Slope { .. } => Ok(()),
     }
@@ -91,7 +115,9 @@ fn check_test(study: &Study, test: &PlannedTest) -> Result<()> {
 fn check_levels(study: &Study, levels: &[String]) -> Result<()> {
     ensure(!levels.is_empty(), || "a list of levels is empty".into())?;
     levels.iter().try_for_each(|pool| {
-        ensure(study.levels.iter().any(|level| Level::is_in(&level.id, pool)), || format!("there is no level `{pool}`"))
+        ensure(study.levels.iter().any(|level| Level::is_in(&level.id, pool)), || {
+            format!("there is no level `{pool}`")
+        })
     })
 }
 

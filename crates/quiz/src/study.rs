@@ -251,7 +251,9 @@ impl Study {
         match self.level(id) {
             Some(level) if !level.name.is_empty() => format!("{id} · {}", level.name),
             None if id == Level::ALL => "All levels".to_owned(),
-            None if self.levels.iter().any(|level| Level::pool_of(&level.id) == Some(id)) => format!("{id} · Tracks pooled"),
+            None if self.levels.iter().any(|level| Level::pool_of(&level.id) == Some(id)) => {
+                format!("{id} · Tracks pooled")
+            }
             _ => id.to_owned(),
         }
     }

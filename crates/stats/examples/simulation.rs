@@ -26,12 +26,23 @@ fn main() {
         .flat_map(|&a| populations.iter().map(move |&b| (a, b)))
         .filter(|(a, b)| a != b && mean(a) == mean(b))
         .collect();
-    let reversed: Vec<_> = populations.iter().map(|&[zeros, ones, twos]| ([zeros, ones, twos], [twos, ones, zeros])).collect();
+    let reversed: Vec<_> = populations
+        .iter()
+        .map(|&[zeros, ones, twos]| ([zeros, ones, twos], [twos, ones, zeros]))
+        .collect();
 
-    println!("Simulated: {SAMPLES} samples from each of {} populations; mean (worst).\n", populations.len());
-    println!("| Coverage of the 95% interval | n = 5 | 10 | 30 | 10 against 60 |\n|---|---|---|---|---|");
+    println!(
+        "Simulated: {SAMPLES} samples from each of {} populations; mean (worst).\n",
+        populations.len()
+    );
+    println!(
+        "| Coverage of the 95% interval | n = 5 | 10 | 30 | 10 against 60 |\n|---|---|---|---|---|"
+    );
     for (name, method) in [
-        ("`bounded`", (|scores| stats::bounded_interval(scores, RANGE)) as fn(&[f64]) -> Option<Estimate>),
+        (
+            "`bounded`",
+            (|scores| stats::bounded_interval(scores, RANGE)) as fn(&[f64]) -> Option<Estimate>,
+        ),
         ("`t`", stats::t_interval),
         ("`bootstrap`", stats::bootstrap_interval),
     ] {
@@ -42,12 +53,19 @@ fn main() {
     }
     let mut known = HashMap::new();
     report("A difference, `bounded`", &reversed, 4, f64::min, |(first, second), a, b| {
-        let mut of = |counts| *known.entry(counts).or_insert_with(|| stats::bounded_interval(&scores(counts), RANGE));
+        let mut of = |counts| {
+            *known.entry(counts).or_insert_with(|| stats::bounded_interval(&scores(counts), RANGE))
+        };
         holds(of(a).zip(of(b)).map(|(a, b)| stats::difference(a, b)), mean(first) - mean(second))
     });
 
-    println!("\n| False positives at 5% | n = 5 | 10 | 30 | 10 against 60 |\n|---|---|---|---|---|");
-    for (name, test) in [("Permutation", stats::permutation_p as fn(&[f64], &[f64]) -> Option<f64>), ("Welch", stats::welch_p)] {
+    println!(
+        "\n| False positives at 5% | n = 5 | 10 | 30 | 10 against 60 |\n|---|---|---|---|---|"
+    );
+    for (name, test) in [
+        ("Permutation", stats::permutation_p as fn(&[f64], &[f64]) -> Option<f64>),
+        ("Welch", stats::welch_p),
+    ] {
         let mut known = HashMap::new();
         for (case, pairs) in [("same population", &alike), ("same mean, other spread", &unlike)] {
             report(&format!("{name}: {case}"), pairs, 4, f64::max, |_, a, b| {
@@ -59,7 +77,9 @@ fn main() {
     for (case, pairs) in [("same population", &alike), ("same mean, other spread", &unlike)] {
         report(&format!("Sign-flip: {case}"), pairs, 3, f64::max, |_, a, b| {
             let mut partners = scores(b);
-            let mut paired = |score: &f64| score - partners.swap_remove(random.next_u32() as usize % partners.len());
+            let mut paired = |score: &f64| {
+                score - partners.swap_remove(random.next_u32() as usize % partners.len())
+            };
             rejects(stats::sign_flip_p(&scores(a).iter().map(&mut paired).collect::<Vec<_>>()))
         });
     }
@@ -77,7 +97,9 @@ fn report(
     let mut cells = vec!["–".to_owned(); SIZES.len()];
     for (cell, (size_a, size_b)) in cells.iter_mut().zip(SIZES).take(sizes) {
         let mut rate = |pair: &(Counts, Counts)| {
-            let hits = (0..SAMPLES).filter(|_| outcome(pair, draw(&mut random, pair.0, size_a), draw(&mut random, pair.1, size_b)));
+            let hits = (0..SAMPLES).filter(|_| {
+                outcome(pair, draw(&mut random, pair.0, size_a), draw(&mut random, pair.1, size_b))
+            });
             100.0 * hits.count() as f64 / f64::from(SAMPLES)
         };
         let rates: Vec<f64> = pairs.iter().map(&mut rate).collect();

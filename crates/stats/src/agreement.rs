@@ -52,8 +52,8 @@ pub fn weighted_kappa(pairs: &[(f64, f64)]) -> Measure {
     varies(&[first.as_slice(), &second].concat())?;
     let size = pairs.len() as f64;
     let observed = pairs.iter().map(|(a, b)| (a - b).powi(2)).sum::<f64>() / size;
-    let by_chance =
-        (squares(&first) + squares(&second)) / size + (pairs.iter().map(|(a, b)| a - b).sum::<f64>() / size).powi(2);
+    let by_chance = (squares(&first) + squares(&second)) / size
+        + (pairs.iter().map(|(a, b)| a - b).sum::<f64>() / size).powi(2);
     Ok(1.0 - observed / by_chance)
 }
 
@@ -71,4 +71,3 @@ fn disagreement(scores: &[f64]) -> f64 {
     let size = scores.len() as f64;
     squares(scores) * size / (size - 1.0)
 }
-

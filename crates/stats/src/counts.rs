@@ -43,9 +43,11 @@ impl Draws {
         let unmarked = size - marked;
         let (fewest, most) = (drawn.saturating_sub(unmarked), drawn.min(marked));
         let mode = ((drawn + 1) * (marked + 1) / (size + 2)).clamp(fewest, most);
-        let peak = ln_binomial(marked, mode) + ln_binomial(unmarked, drawn - mode) - ln_binomial(size, drawn);
+        let peak = ln_binomial(marked, mode) + ln_binomial(unmarked, drawn - mode)
+            - ln_binomial(size, drawn);
         self.around(mode, peak.exp(), (fewest, most), |count| {
-            ((marked - count) * (drawn - count)) as f64 / ((count + 1) * (unmarked + count + 1 - drawn)) as f64
+            ((marked - count) * (drawn - count)) as f64
+                / ((count + 1) * (unmarked + count + 1 - drawn)) as f64
         })
     }
 
@@ -54,7 +56,9 @@ impl Draws {
             return trials;
         }
         let mode = (((trials + 1) as f64 * chance) as u64).min(trials);
-        let peak = ln_binomial(trials, mode) + mode as f64 * chance.ln() + (trials - mode) as f64 * (1.0 - chance).ln();
+        let peak = ln_binomial(trials, mode)
+            + mode as f64 * chance.ln()
+            + (trials - mode) as f64 * (1.0 - chance).ln();
         self.around(mode, peak.exp(), (0, trials), |count| {
             (trials - count) as f64 / (count + 1) as f64 * chance / (1.0 - chance)
         })
@@ -62,28 +66,34 @@ impl Draws {
 
     /// The search runs outwards from the mode, so it takes about a standard deviation of steps,
     /// where statrs' samplers take one for each trial.
-    fn around(&mut self, mode: u64, peak: f64, (fewest, most): (u64, u64), ratio_to_next: impl Fn(u64) -> f64) -> u64 {
+    fn around(
+        &mut self,
+        mode: u64,
+        peak: f64,
+        (fewest, most): (u64, u64),
+        ratio_to_next: impl Fn(u64) -> f64,
+    ) -> u64 {
         let mut uniform = (self.0.next_u64() >> 11) as f64 / (1_u64 << 53) as f64;
-    let (mut below, mut chance_below, mut above, mut chance_above) = (mode, peak, mode, peak);
-    uniform -= peak;
-    while uniform > 0.0 && (below > fewest || above < most) {
-        if above < most {
-            chance_above *= ratio_to_next(above);
-            above += 1;
-            uniform -= chance_above;
-            if uniform <= 0.0 {
-                return above;
+        let (mut below, mut chance_below, mut above, mut chance_above) = (mode, peak, mode, peak);
+        uniform -= peak;
+        while uniform > 0.0 && (below > fewest || above < most) {
+            if above < most {
+                chance_above *= ratio_to_next(above);
+                above += 1;
+                uniform -= chance_above;
+                if uniform <= 0.0 {
+                    return above;
+                }
+            }
+            if below > fewest {
+                below -= 1;
+                chance_below /= ratio_to_next(below);
+                uniform -= chance_below;
+                if uniform <= 0.0 {
+                    return below;
+                }
             }
         }
-        if below > fewest {
-            below -= 1;
-            chance_below /= ratio_to_next(below);
-            uniform -= chance_below;
-            if uniform <= 0.0 {
-                return below;
-            }
-        }
+        mode
     }
-    mode
-}
 }

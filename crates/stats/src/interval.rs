@@ -20,9 +20,9 @@ pub fn bounded_interval(scores: &[f64], (lowest, highest): (f64, f64)) -> Option
     if scores.is_empty() || span <= 0.0 {
         return None;
     }
-        let (centre, variance) = padded(scores, (lowest, highest));
+    let (centre, variance) = padded(scores, (lowest, highest));
     let weight = scores.len() as f64 + 1.0;
-let concentration = centre * (1.0 - centre) * (weight + 1.0) / variance - 1.0;
+    let concentration = centre * (1.0 - centre) * (weight + 1.0) / variance - 1.0;
     let (alpha, beta) = (centre * concentration, (1.0 - centre) * concentration);
     if !(alpha > 0.0 && beta > 0.0) {
         return None;
@@ -38,7 +38,8 @@ let concentration = centre * (1.0 - centre) * (weight + 1.0) / variance - 1.0;
 /// The percentile bootstrap. One score has none.
 pub fn bootstrap_interval(scores: &[f64]) -> Option<Estimate> {
     let value = mean(scores).filter(|_| scores.len() > 1)?;
-    let (counts, size, mut random) = (tally(scores.iter().copied()), scores.len() as u64, Draws::new());
+    let (counts, size, mut random) =
+        (tally(scores.iter().copied()), scores.len() as u64, Draws::new());
     let mut resample = || {
         let (mut left, mut wanted, mut sum) = (size, size, 0.0);
         for &(score, count) in &counts {
@@ -50,7 +51,11 @@ pub fn bootstrap_interval(scores: &[f64]) -> Option<Estimate> {
     let mut means: Vec<f64> = (0..RESAMPLES).map(|_| resample()).collect();
     means.sort_by(f64::total_cmp);
     let tail = RESAMPLES / 40;
-    Some(Estimate { value, low: means[tail].min(value), high: means[RESAMPLES - 1 - tail].max(value) })
+    Some(Estimate {
+        value,
+        low: means[tail].min(value),
+        high: means[RESAMPLES - 1 - tail].max(value),
+    })
 }
 
 /// `a − b` for independent groups, by Newcombe's square-and-add (MOVER).

@@ -10,13 +10,14 @@ pub fn permutation_p(a: &[f64], b: &[f64]) -> Option<f64> {
     if a.len().min(b.len()) < 2 {
         return None;
     }
-        let (values, totals): (Vec<f64>, Vec<u64>) = tally(a.iter().chain(b).copied()).into_iter().unzip();
+    let (values, totals): (Vec<f64>, Vec<u64>) =
+        tally(a.iter().chain(b).copied()).into_iter().unzip();
     let mut observed = vec![0; values.len()];
     for (value, count) in tally(a.iter().copied()) {
         observed[values.partition_point(|lower| *lower < value)] = count;
     }
     let pool = Pool { values, totals, size: (a.len() + b.len()) as u64, size_a: a.len() as u64 };
-let threshold = pool.welch_size(&observed) * (1.0 - NEGLIGIBLE);
+    let threshold = pool.welch_size(&observed) * (1.0 - NEGLIGIBLE);
     let tables = pool
         .totals
         .iter()
@@ -90,7 +91,7 @@ impl Pool {
         chance
     }
 
-        fn sampled_share_of_hits(&self, threshold: f64) -> f64 {
+    fn sampled_share_of_hits(&self, threshold: f64) -> f64 {
         let mut table = vec![0; self.totals.len()];
         share_of_hits(|random| {
             let (mut left, mut wanted) = (self.size, self.size_a);

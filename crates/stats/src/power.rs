@@ -24,7 +24,8 @@ impl Spread {
 pub fn detectable_difference(a: Spread, b: Spread) -> Option<f64> {
     // Equal groups can always swap, so their most extreme relabelling has a twin.
     let needed: f64 = if a.size == b.size { 40.0 } else { 20.0 };
-    if a.size.min(b.size) < 2 || ln_binomial((a.size + b.size) as u64, a.size as u64) < needed.ln() {
+    if a.size.min(b.size) < 2 || ln_binomial((a.size + b.size) as u64, a.size as u64) < needed.ln()
+    {
         return None;
     }
     let (error, freedom) = welch([(a.variance, a.size), (b.variance, b.size)]);

@@ -14,7 +14,8 @@ impl Slope {
         let levels: Vec<f64> = points.iter().map(|(level, _)| *level).collect();
         let (centre, spread) = (mean(&levels)?, squares(&levels));
         (spread > NEGLIGIBLE).then(|| Self {
-            value: points.iter().map(|(level, score)| (level - centre) * score).sum::<f64>() / spread,
+            value: points.iter().map(|(level, score)| (level - centre) * score).sum::<f64>()
+                / spread,
             steepest: levels.iter().map(|level| (level - centre).max(0.0)).sum::<f64>() / spread,
         })
     }

@@ -38,15 +38,19 @@ pub fn hedges_g_paired(differences: &[f64]) -> Option<f64> {
 fn standardised(difference: f64, squares: f64, freedom: usize) -> Option<f64> {
     let half = freedom as f64 / 2.0;
     let deviation = (squares / freedom as f64).sqrt();
-    (freedom > 1 && deviation > NEGLIGIBLE)
-        .then(|| difference / deviation * (ln_gamma(half) - ln_gamma(half - 0.5)).exp() / half.sqrt())
+    (freedom > 1 && deviation > NEGLIGIBLE).then(|| {
+        difference / deviation * (ln_gamma(half) - ln_gamma(half - 0.5)).exp() / half.sqrt()
+    })
 }
 
 /// The standard error of a difference and its degrees of freedom, from each group's variance and size.
 pub fn welch(groups: [(f64, usize); 2]) -> (f64, f64) {
     let parts = groups.map(|(variance, size)| (variance / size as f64, size as f64 - 1.0));
     let total = parts[0].0 + parts[1].0;
-    (total.sqrt(), total * total / parts.iter().map(|(part, freedom)| part * part / freedom).sum::<f64>())
+    (
+        total.sqrt(),
+        total * total / parts.iter().map(|(part, freedom)| part * part / freedom).sum::<f64>(),
+    )
 }
 
 /// By bisection, for quantiles above the median.

@@ -16,21 +16,34 @@ pub struct ApiToken {
 
 /// Gives the secret, which cannot be read again.
 pub async fn create(engine: &Engine, account: &Account, name: &str) -> Result<String> {
-    ensure(is_name(name.trim()), "Name the token after what will use it, in at most 200 characters.")?;
+    ensure(
+        is_name(name.trim()),
+        "Name the token after what will use it, in at most 200 characters.",
+    )?;
     let secret = format!("grasp_{}", token::new());
-    sql("INSERT INTO api_tokens (account_id, name, token_hash, created_at) VALUES ($1, $2, $3, $4)")
-        .bind(account.id)
-        .bind(name.trim())
-        .bind(token::hash(&secret))
-        .bind(engine.now())
-        .commit(&engine.db)
-        .await?;
+    sql(
+        "INSERT INTO api_tokens (account_id, name, token_hash, created_at) VALUES ($1, $2, $3, $4)",
+    )
+    .bind(account.id)
+    .bind(name.trim())
+    .bind(token::hash(&secret))
+    .bind(engine.now())
+    .commit(&engine.db)
+    .await?;
     Ok(secret)
 }
 
 pub async fn list(engine: &Engine, account: &Account) -> Result<Vec<ApiToken>> {
-    let read = |row: &Row| Ok(ApiToken { id: row.get("id")?, name: row.get("name")?, created_at: row.get("created_at")? });
-    let query = sql("SELECT id, name, created_at FROM api_tokens WHERE account_id = $1 ORDER BY id").bind(account.id);
+    let read = |row: &Row| {
+        Ok(ApiToken {
+            id: row.get("id")?,
+            name: row.get("name")?,
+            created_at: row.get("created_at")?,
+        })
+    };
+    let query =
+        sql("SELECT id, name, created_at FROM api_tokens WHERE account_id = $1 ORDER BY id")
+            .bind(account.id);
     query.all(&engine.db).await?.iter().map(read).collect()
 }
 

@@ -58,10 +58,13 @@ pub async fn reset_password(
         .optional(&mut transaction)
         .await?
         .ok_or_else(|| Error::NotFound(format!("There is no account named {name}.")))?;
-        for delete in ["DELETE FROM sign_ins WHERE account_id = $1", "DELETE FROM api_tokens WHERE account_id = $1"] {
+    for delete in [
+        "DELETE FROM sign_ins WHERE account_id = $1",
+        "DELETE FROM api_tokens WHERE account_id = $1",
+    ] {
         sql(delete).bind(account.get::<i64>("id")?).run(&mut transaction).await?;
     }
-sign_ins::forget_tries(&mut transaction, name).await?;
+    sign_ins::forget_tries(&mut transaction, name).await?;
     transaction.commit().await
 }
 

@@ -11,11 +11,11 @@ use stats::Estimate;
 pub use measures::Measures;
 
 use crate::access::{Caller, Role, authorize};
-use crate::grading::{Grade, Ledger, Source, counting, independent};
 use crate::db::Transaction;
+use crate::grading::{Grade, Ledger, Source, counting, independent};
+use crate::results::records::{self, AttemptRecord};
 use crate::results::{Factors, View};
 use crate::studies::Study;
-use crate::results::records::{self, AttemptRecord};
 use crate::{Engine, Result, off_thread};
 use measures::Unit;
 
@@ -61,12 +61,16 @@ pub async fn agreement(engine: &Engine, caller: Caller<'_>, study: &str) -> Resu
     read(&mut engine.db.snapshot().await?, study, View::default()).await
 }
 
-pub(crate) async fn read(snapshot: &mut Transaction, study: Study, view: View) -> Result<Agreement> {
+pub(crate) async fn read(
+    snapshot: &mut Transaction,
+    study: Study,
+    view: View,
+) -> Result<Agreement> {
     let (mut attempts, ledger) = records::load(snapshot, &study).await?;
     let view = view.checked(&study, &Factors::of(&study, &attempts))?;
     view.apply(&study, &mut attempts);
     let by = view.by;
-let (lowest, highest) = study.definition.score_range();
+    let (lowest, highest) = study.definition.score_range();
     let span = highest.to_f64() - lowest.to_f64();
     off_thread(move || {
         let all: Piles = attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
@@ -102,7 +106,12 @@ fn units<'a>(
     piles.iter().map(unit).collect()
 }
 
-fn levels(study: &Study, attempts: &[AttemptRecord], ledger: &Ledger, by: &[String]) -> Vec<LevelAgreement> {
+fn levels(
+    study: &Study,
+    attempts: &[AttemptRecord],
+    ledger: &Ledger,
+    by: &[String],
+) -> Vec<LevelAgreement> {
     let mut groups = BTreeMap::<(Vec<String>, _), Piles>::new();
     if by.is_empty() {
         groups.insert((Vec::new(), Level::order(Level::ALL)), Piles::new());
@@ -110,7 +119,10 @@ fn levels(study: &Study, attempts: &[AttemptRecord], ledger: &Ledger, by: &[Stri
     for attempt in attempts {
         for (level, pile) in piles_of(attempt) {
             for level in [level, Level::ALL] {
-                groups.entry((attempt.split(study, by), Level::order(level))).or_default().insert(pile);
+                groups
+                    .entry((attempt.split(study, by), Level::order(level)))
+                    .or_default()
+                    .insert(pile);
             }
         }
     }

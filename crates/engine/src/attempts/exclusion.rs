@@ -4,7 +4,13 @@ use crate::error::ensure;
 use crate::{Engine, Error, Result};
 
 /// Leaves an attempt out of the results for this reason, or with none counts it again. Nothing is deleted.
-pub async fn exclude_by_hand(engine: &Engine, caller: Caller<'_>, study: &str, attempt_id: i64, reason: Option<&str>) -> Result<()> {
+pub async fn exclude_by_hand(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    attempt_id: i64,
+    reason: Option<&str>,
+) -> Result<()> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let reason = reason.map(str::trim);
     ensure(

@@ -23,8 +23,8 @@ pub fn agreement(own: &OwnColumns, agreement: &Agreement) -> Table {
         ("alpha", |measures| Some(measures.alpha_interval)),
         ("kappa", |measures| measures.kappa),
     ];
-        for axis in own.axes.iter().map(|axis| &axis.id) {
-for (name, pick) in picks {
+    for axis in own.axes.iter().map(|axis| &axis.id) {
+        for (name, pick) in picks {
             let value = move |row: &&LevelAgreement| pick(row.axes.get(axis)?)?.ok();
             columns.push(column(format!("{axis}_{name}"), value));
         }

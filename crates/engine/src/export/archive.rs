@@ -46,13 +46,23 @@ impl Archive {
 pub async fn archive(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Vec<u8>> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let mut archive = Archive(ZipWriter::new(Cursor::new(Vec::new())));
-    let by_number: BTreeMap<i64, i64> = studies::versions(engine, &study).await?.into_iter().map(|(id, number)| (number, id)).collect();
+    let by_number: BTreeMap<i64, i64> = studies::versions(engine, &study)
+        .await?
+        .into_iter()
+        .map(|(id, number)| (number, id))
+        .collect();
     for (number, id) in by_number {
-        let name = if number == study.version { "study.toml".to_owned() } else { format!("versions/{number}.toml") };
+        let name = if number == study.version {
+            "study.toml".to_owned()
+        } else {
+            format!("versions/{number}.toml")
+        };
         archive.add(&name, &studies::version_source(engine, id).await?)?;
     }
     let mut settings = Vec::new();
-    for Run { id, plan, created_at, .. } in runs::list(engine, caller, &study.name).await?.into_iter().rev() {
+    for Run { id, plan, created_at, .. } in
+        runs::list(engine, caller, &study.name).await?.into_iter().rev()
+    {
         settings.push(json!({
             "run": id, "date": time::iso_8601(created_at)[..10], "population": plan.population, "settings": plan.settings,
             "returned_models": runs::returned_models(engine, id).await?, "forms": plan.forms, "conditions": plan.conditions,
@@ -64,7 +74,11 @@ pub async fn archive(engine: &Engine, caller: Caller<'_>, study: &str) -> Result
     let mut source = Source::open(engine, study, View::default(), false).await?;
     source.is_anonymous = true;
     let methods = source.results().await?.methods();
-    let heading = format!("# {}\n\nMade by Grasp {}.", source.study.definition.title, env!("CARGO_PKG_VERSION"));
+    let heading = format!(
+        "# {}\n\nMade by Grasp {}.",
+        source.study.definition.title,
+        env!("CARGO_PKG_VERSION")
+    );
     archive.add("README.md", &format!("{heading}\n\n## Methods\n\n{methods}\n\n{GUIDE}"))?;
     for table in TableName::each() {
         archive.begin(&format!("tables/{}.csv", table.word()))?;

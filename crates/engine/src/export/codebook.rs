@@ -31,7 +31,11 @@ impl OwnColumns {
     }
 }
 
-fn add_new<'a, T: Clone + 'a>(known: &mut Vec<T>, found: impl Iterator<Item = &'a T>, name: fn(&T) -> &String) {
+fn add_new<'a, T: Clone + 'a>(
+    known: &mut Vec<T>,
+    found: impl Iterator<Item = &'a T>,
+    name: fn(&T) -> &String,
+) {
     for candidate in found {
         if known.iter().all(|earlier| name(earlier) != name(candidate)) {
             known.push(candidate.clone());
@@ -48,25 +52,53 @@ pub fn codebook(study: &Study, own: &OwnColumns) -> Table {
     }
     for name in &own.conditions {
         let values = study.definition.conditions.get(name).into_iter().flatten();
-        let values: Vec<String> = values.map(|(value, label)| format!("{value} is {label}")).collect();
-        entries.push(("answers respondents", name.clone(), format!("A condition: {}", values.join("; "))));
+        let values: Vec<String> =
+            values.map(|(value, label)| format!("{value} is {label}")).collect();
+        entries.push((
+            "answers respondents",
+            name.clone(),
+            format!("A condition: {}", values.join("; ")),
+        ));
     }
-    entries.extend(own.background.iter().map(|question| ("respondents", question.id.clone(), question.prompt.clone())));
+    entries.extend(
+        own.background
+            .iter()
+            .map(|question| ("respondents", question.id.clone(), question.prompt.clone())),
+    );
     for (number, rule) in (1_u32..).zip(&study.definition.exclusions) {
-        entries.push(("headcounts", format!("excluded_by_rule_{number}"), format!("Excluded first by: {}", rule.reason)));
+        entries.push((
+            "headcounts",
+            format!("excluded_by_rule_{number}"),
+            format!("Excluded first by: {}", rule.reason),
+        ));
     }
     for Axis { id, name, description, .. } in &own.axes {
         entries.push(("grades", id.clone(), format!("Whether this axis was met: {description}")));
-        for (suffix, measure) in [("exact", "Exact agreement"), ("alpha", "Krippendorff's alpha"), ("kappa", "Cohen's kappa")] {
-            entries.push(("agreement", format!("{id}_{suffix}"), format!("{measure} on the axis {name}")));
+        for (suffix, measure) in [
+            ("exact", "Exact agreement"),
+            ("alpha", "Krippendorff's alpha"),
+            ("kappa", "Cohen's kappa"),
+        ] {
+            entries.push((
+                "agreement",
+                format!("{id}_{suffix}"),
+                format!("{measure} on the axis {name}"),
+            ));
         }
     }
     let mut rows = Vec::new();
     for table in TableName::each() {
         rows.push([table.word(), "", table.description()]);
-        let own = entries.iter().filter(|(tables, ..)| tables.split(' ').any(|name| name == table.word()));
+        let own = entries
+            .iter()
+            .filter(|(tables, ..)| tables.split(' ').any(|name| name == table.word()));
         rows.extend(own.map(|(_, name, meaning)| [table.word(), name, meaning]));
     }
     let columns = ["table", "column", "meaning"].into_iter().enumerate();
-    Table::new(&columns.map(|(index, name)| column(name, move |row: &[&str; 3]| row[index].to_owned())).collect::<Vec<_>>(), rows)
+    Table::new(
+        &columns
+            .map(|(index, name)| column(name, move |row: &[&str; 3]| row[index].to_owned()))
+            .collect::<Vec<_>>(),
+        rows,
+    )
 }

@@ -33,7 +33,13 @@ struct GradeRow<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub async fn load(snapshot: &mut Transaction, study: &'a Study, view: &View, span: Span, is_anonymous: bool) -> Result<Self> {
+    pub async fn load(
+        snapshot: &mut Transaction,
+        study: &'a Study,
+        view: &View,
+        span: Span,
+        is_anonymous: bool,
+    ) -> Result<Self> {
         let ledger = Ledger::of_attempts(snapshot, study.id, span).await?;
         let mut attempts = records::within(snapshot, study, span, &ledger).await?;
         view.apply(study, &mut attempts);
@@ -43,23 +49,43 @@ impl<'a> Part<'a> {
                 *reason = "By hand".into();
             }
         }
-        Ok(Self { study, span, attempts, ledger, counting: Counting::of(study, view), is_anonymous })
+        Ok(Self {
+            study,
+            span,
+            attempts,
+            ledger,
+            counting: Counting::of(study, view),
+            is_anonymous,
+        })
     }
 
     fn answer_rows(&self) -> impl Iterator<Item = AnswerRow<'_>> {
-        self.attempts.iter().flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer)))
+        self.attempts
+            .iter()
+            .flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer)))
     }
 
     /// `query` takes the study and the span, and gives an `id` in each row.
-    async fn by_id<T>(&self, snapshot: &mut Transaction, query: &'static str, read: impl Fn(&Row) -> Result<T>) -> Result<HashMap<i64, T>> {
-        let rows = sql(query).bind(self.study.id).bind(self.span.0).bind(self.span.1).all(snapshot).await?;
+    async fn by_id<T>(
+        &self,
+        snapshot: &mut Transaction,
+        query: &'static str,
+        read: impl Fn(&Row) -> Result<T>,
+    ) -> Result<HashMap<i64, T>> {
+        let rows = sql(query)
+            .bind(self.study.id)
+            .bind(self.span.0)
+            .bind(self.span.1)
+            .all(snapshot)
+            .await?;
         rows.into_iter().map(|row| Ok((row.get("id")?, read(&row)?))).collect()
     }
 
     pub async fn answers(&self, snapshot: &mut Transaction, own: &OwnColumns) -> Result<Table> {
         let items = "SELECT id, content FROM items WHERE id IN (SELECT item_id FROM attempts CROSS JOIN answers
                      WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id)";
-        let prompts = self.by_id(snapshot, items, |row| Ok(row.json::<Item>("content")?.text())).await?;
+        let prompts =
+            self.by_id(snapshot, items, |row| Ok(row.json::<Item>("content")?.text())).await?;
         let texts = "SELECT answers.id, text FROM attempts CROSS JOIN answers
                      WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id";
         let texts = self.by_id(snapshot, texts, |row| row.get::<String>("text")).await?;
@@ -72,7 +98,9 @@ impl<'a> Part<'a> {
             column("form", |(attempt, _): &AnswerRow| attempt.form.clone()),
         ];
         for name in &own.conditions {
-            columns.push(column(name, move |(attempt, _): &AnswerRow| attempt.conditions.get(name).cloned()));
+            columns.push(column(name, move |(attempt, _): &AnswerRow| {
+                attempt.conditions.get(name).cloned()
+            }));
         }
         columns.extend([
             column("question", |(_, answer): &AnswerRow| answer.question.clone()),
@@ -80,7 +108,9 @@ impl<'a> Part<'a> {
             column("prompt", |(_, answer): &AnswerRow| prompts.get(&answer.item_id).cloned()),
             column("answer", |(_, answer): &AnswerRow| texts.get(&answer.id).cloned()),
             column("state", |(_, answer): &AnswerRow| answer.state.word()),
-            column("score", |(_, answer): &AnswerRow| self.counting.score(answer).map(Score::to_f64)),
+            column("score", |(_, answer): &AnswerRow| {
+                self.counting.score(answer).map(Score::to_f64)
+            }),
             column("score_source", |(_, answer): &AnswerRow| self.counting.source(answer)),
             column("excluded", |(attempt, _): &AnswerRow| attempt.exclusion.is_some()),
             column("form_set", |(attempt, _): &AnswerRow| attempt.form_set.clone()),
@@ -90,30 +120,43 @@ impl<'a> Part<'a> {
     }
 
     pub async fn respondents(&self, snapshot: &mut Transaction, own: &OwnColumns) -> Result<Table> {
-        let feedback = "SELECT id, feedback FROM attempts WHERE study_id = $1 AND id BETWEEN $2 AND $3";
+        let feedback =
+            "SELECT id, feedback FROM attempts WHERE study_id = $1 AND id BETWEEN $2 AND $3";
         let feedback = self.by_id(snapshot, feedback, |row| row.get::<String>("feedback")).await?;
 
         let mut columns = vec![
             column("respondent", |attempt: &&AttemptRecord| respondent_name(attempt)),
             column("population", |attempt: &&AttemptRecord| attempt.shown_as.clone()),
         ];
-        for question in own.background.iter().filter(|question| !self.is_anonymous || question.sets_population) {
-            columns.push(column(&question.id, |attempt: &&AttemptRecord| attempt.background.get(&question.id).cloned()));
+        for question in
+            own.background.iter().filter(|question| !self.is_anonymous || question.sets_population)
+        {
+            columns.push(column(&question.id, |attempt: &&AttemptRecord| {
+                attempt.background.get(&question.id).cloned()
+            }));
         }
         columns.extend([
             column("excluded", |attempt: &&AttemptRecord| attempt.exclusion.is_some()),
-            column("exclusion_reason", |attempt: &&AttemptRecord| attempt.exclusion_reason(self.study).map(str::to_owned)),
+            column("exclusion_reason", |attempt: &&AttemptRecord| {
+                attempt.exclusion_reason(self.study).map(str::to_owned)
+            }),
             column("kind", |attempt: &&AttemptRecord| attempt.kind.word()),
             column("form", |attempt: &&AttemptRecord| attempt.form.clone()),
             column("self_rating", |attempt: &&AttemptRecord| attempt.self_rating),
             column("finished", |attempt: &&AttemptRecord| attempt.stage == Stage::Finished),
-            column("feedback", |attempt: &&AttemptRecord| feedback.get(&attempt.id).filter(|_| !self.is_anonymous).cloned()),
+            column("feedback", |attempt: &&AttemptRecord| {
+                feedback.get(&attempt.id).filter(|_| !self.is_anonymous).cloned()
+            }),
             column("run", |attempt: &&AttemptRecord| attempt.run_id),
             // As text, since spreadsheets and JavaScript round numbers this long.
-            column("seed", |attempt: &&AttemptRecord| attempt.form.as_ref().map(|_| (attempt.seed as u64).to_string())),
+            column("seed", |attempt: &&AttemptRecord| {
+                attempt.form.as_ref().map(|_| (attempt.seed as u64).to_string())
+            }),
         ]);
         for name in &own.conditions {
-            columns.push(column(name, move |attempt: &&AttemptRecord| attempt.conditions.get(name).cloned()));
+            columns.push(column(name, move |attempt: &&AttemptRecord| {
+                attempt.conditions.get(name).cloned()
+            }));
         }
         Ok(Table::new(&columns, &self.attempts))
     }
@@ -132,7 +175,11 @@ impl<'a> Part<'a> {
             grades.sort_by_key(|grade| grade.id);
             grades.dedup_by_key(|grade| grade.id);
             let counts = |grade: &Grade| counting.iter().any(|kept| kept.id == grade.id);
-            rows.extend(grades.into_iter().map(|grade| GradeRow { answer_id: answer.id, grade, counts: counts(grade) }));
+            rows.extend(grades.into_iter().map(|grade| GradeRow {
+                answer_id: answer.id,
+                grade,
+                counts: counts(grade),
+            }));
         }
 
         let mut columns = vec![
@@ -148,11 +195,17 @@ impl<'a> Part<'a> {
         let is_private = |row: &GradeRow| self.is_anonymous && row.grade.is_by_person();
         columns.extend([
             column("tags", |row: &GradeRow| row.grade.tags.join(" ")),
-            column("comment", move |row: &GradeRow| (!is_private(row)).then(|| row.grade.comment.clone())),
+            column("comment", move |row: &GradeRow| {
+                (!is_private(row)).then(|| row.grade.comment.clone())
+            }),
             column("rubric_version", |row: &GradeRow| row.grade.rubric_version),
-            column("time", |row: &GradeRow| (!self.is_anonymous).then(|| time::iso_8601(row.grade.time))),
+            column("time", |row: &GradeRow| {
+                (!self.is_anonymous).then(|| time::iso_8601(row.grade.time))
+            }),
             column("superseded", |row: &GradeRow| !row.counts),
-            column("certain", |row: &GradeRow| (row.grade.source == Source::Checker).then_some(row.grade.is_certain)),
+            column("certain", |row: &GradeRow| {
+                (row.grade.source == Source::Checker).then_some(row.grade.is_certain)
+            }),
             column("grade_id", |row: &GradeRow| row.grade.id),
             column("shared", |row: &GradeRow| row.answer_id != row.grade.answer_id),
             column("old_rubric", |row: &GradeRow| row.grade.is_old_rubric),

@@ -109,7 +109,10 @@ struct Table {
 /// A name beside its value, so that a header and its content cannot drift apart.
 type Column<'a, T> = (String, Box<dyn Fn(&T) -> Value + 'a>);
 
-fn column<'a, T, V: Into<Value>>(name: impl Into<String>, value: impl Fn(&T) -> V + 'a) -> Column<'a, T> {
+fn column<'a, T, V: Into<Value>>(
+    name: impl Into<String>,
+    value: impl Fn(&T) -> V + 'a,
+) -> Column<'a, T> {
     (name.into(), Box::new(move |row| value(row).into()))
 }
 
@@ -117,7 +120,10 @@ impl Table {
     fn new<T>(columns: &[Column<'_, T>], rows: impl IntoIterator<Item = T>) -> Self {
         Self {
             columns: columns.iter().map(|(name, _)| name.clone()).collect(),
-            rows: rows.into_iter().map(|row| columns.iter().map(|(_, value)| value(&row)).collect()).collect(),
+            rows: rows
+                .into_iter()
+                .map(|row| columns.iter().map(|(_, value)| value(&row)).collect())
+                .collect(),
             note: String::new(),
         }
     }
@@ -134,7 +140,11 @@ impl Download {
     pub async fn next_part(&mut self) -> Result<Option<Vec<u8>>> {
         match self.first.take() {
             Some(first) => Ok(Some(first)),
-            None => self.rest.recv().await.unwrap_or_else(|| Err(Error::internal("The export broke off."))),
+            None => self
+                .rest
+                .recv()
+                .await
+                .unwrap_or_else(|| Err(Error::internal("The export broke off."))),
         }
     }
 
@@ -148,11 +158,22 @@ impl Download {
 }
 
 /// The view's splits apply to the summary tables. The long ones hold every condition anyway.
-pub async fn export(engine: &Engine, caller: Caller<'_>, study: &str, table: TableName, format: Format, view: View) -> Result<Download> {
+pub async fn export(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    table: TableName,
+    format: Format,
+    view: View,
+) -> Result<Download> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let tables: Vec<TableName> = match (table, format) {
         (TableName::All, Format::Xlsx) => TableName::each().collect(),
-        (TableName::All, _) => return Err(Error::invalid("Only a workbook holds all the tables. Choose the format xlsx.")),
+        (TableName::All, _) => {
+            return Err(Error::invalid(
+                "Only a workbook holds all the tables. Choose the format xlsx.",
+            ));
+        }
         (TableName::Codebook, _) => vec![table],
         (_, Format::Xlsx) => vec![table, TableName::Codebook],
         _ => vec![table],
@@ -160,7 +181,12 @@ pub async fn export(engine: &Engine, caller: Caller<'_>, study: &str, table: Tab
     let mut source = Source::open(engine, study, view, format.is_printed()).await?;
     let (sender, rest) = mpsc::channel(2);
     tokio::spawn(async move {
-        let send = async |part| sender.send_timeout(part, PATIENCE).await.map_err(|_| Error::internal("The reader has gone."));
+        let send = async |part| {
+            sender
+                .send_timeout(part, PATIENCE)
+                .await
+                .map_err(|_| Error::internal("The reader has gone."))
+        };
         let mut writer = formats::writer(format);
         let writing = async {
             for table in tables {

@@ -37,7 +37,8 @@ impl Source {
         let mut snapshot = engine.db.snapshot().await?;
         // Only filters and groups have to be checked against the data.
         let is_plain = view.filters.is_empty() && view.groups.is_empty();
-        let attempts = if is_plain { Vec::new() } else { records::load(&mut snapshot, &study).await?.0 };
+        let attempts =
+            if is_plain { Vec::new() } else { records::load(&mut snapshot, &study).await?.0 };
         Ok(Self {
             view: view.checked(&study, &Factors::of(&study, &attempts))?,
             study,
@@ -70,17 +71,30 @@ impl Source {
                     Some(tests) => tests,
                     None => results.compute(Results::tests).await?,
                 };
-                summary::comparisons(&results, self.tests.insert(tests), self.table == TableName::Contrasts)
+                summary::comparisons(
+                    &results,
+                    self.tests.insert(tests),
+                    self.table == TableName::Contrasts,
+                )
             }
             TableName::Agreement | TableName::Graders => {
-                let found = crate::agreement::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?;
+                let found = crate::agreement::read(
+                    &mut self.snapshot,
+                    self.study.clone(),
+                    self.view.clone(),
+                )
+                .await?;
                 match self.table {
                     TableName::Agreement => agreement::agreement(&self.own_columns, &found),
                     _ => agreement::graders(&found),
                 }
             }
-            TableName::Answers | TableName::Grades | TableName::Respondents => self.long_part(after).await?,
-            TableName::Codebook | TableName::All => codebook::codebook(&self.study, &self.own_columns),
+            TableName::Answers | TableName::Grades | TableName::Respondents => {
+                self.long_part(after).await?
+            }
+            TableName::Codebook | TableName::All => {
+                codebook::codebook(&self.study, &self.own_columns)
+            }
         };
         if self.study.is_simulated && table.note.is_empty() {
             table.note = "Simulated data.".into();
@@ -91,16 +105,20 @@ impl Source {
     pub async fn results(&mut self) -> Result<Arc<Results>> {
         let results = match self.results.take() {
             Some(results) => results,
-            None => results::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?,
+            None => {
+                results::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?
+            }
         };
         Ok(self.results.insert(results).clone())
     }
 
     async fn long_part(&mut self, after: i64) -> Result<Table> {
-        let span = records::span_after(&mut self.snapshot, &self.study, after, ATTEMPTS_IN_A_PART).await?;
+        let span =
+            records::span_after(&mut self.snapshot, &self.study, after, ATTEMPTS_IN_A_PART).await?;
         self.position = span.map(|(_, last)| last);
         let Self { snapshot, study, view, own_columns, is_anonymous, .. } = self;
-        let part = Part::load(snapshot, study, view, span.unwrap_or_default(), *is_anonymous).await?;
+        let part =
+            Part::load(snapshot, study, view, span.unwrap_or_default(), *is_anonymous).await?;
         match self.table {
             TableName::Answers => part.answers(snapshot, own_columns).await,
             TableName::Grades => Ok(part.grades(own_columns)),

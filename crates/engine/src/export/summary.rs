@@ -6,7 +6,11 @@ use super::{Table, column};
 use crate::results::{Cell, Comparison, Headcount, Results, Tests};
 
 fn noted(table: Table, results: &Results, opening: &str) -> Table {
-    let note = format!("{opening} Intervals are 95% (method: {}). {}", results.view.interval.word(), results.caveats());
+    let note = format!(
+        "{opening} Intervals are 95% (method: {}). {}",
+        results.view.interval.word(),
+        results.caveats()
+    );
     Table { note: note.trim().to_owned(), ..table }
 }
 
@@ -45,14 +49,24 @@ pub fn wide(results: &Results, is_printed: bool) -> Table {
     columns.push(column("level", |(_, level): &WideRow| (*level).to_owned()));
     for population in results.populations() {
         let is_taken = population == "note" || columns.iter().any(|(name, _)| name == population);
-        let name = if is_taken { format!("{population} (population)") } else { population.to_owned() };
+        let name =
+            if is_taken { format!("{population} (population)") } else { population.to_owned() };
         columns.push(column(name, move |(cells, level): &WideRow| {
-            cells.iter().find(|cell| cell.population == population && cell.level == *level).and_then(printed)
+            cells
+                .iter()
+                .find(|cell| cell.population == population && cell.level == *level)
+                .and_then(printed)
         }));
     }
     let levels = results.levels();
-    let rows = results.cells.chunk_by(|a, b| a.split == b.split).flat_map(|cells| levels.iter().map(move |level| (cells, level.level.as_str())));
-    let opening = format!("Mean score out of {} [interval] (number of respondents).", results.study.definition.score_range().1);
+    let rows = results
+        .cells
+        .chunk_by(|a, b| a.split == b.split)
+        .flat_map(|cells| levels.iter().map(move |level| (cells, level.level.as_str())));
+    let opening = format!(
+        "Mean score out of {} [interval] (number of respondents).",
+        results.study.definition.score_range().1
+    );
     let mut table = noted(Table::new(&columns, rows), results, &opening);
     if !is_printed {
         table.columns.push("note".into());
@@ -62,7 +76,9 @@ pub fn wide(results: &Results, is_printed: bool) -> Table {
 }
 
 fn printed(cell: &Cell) -> Option<String> {
-    let interval = cell.interval.map(|interval| format!(" [{}, {}]", number(interval.low), number(interval.high)));
+    let interval = cell
+        .interval
+        .map(|interval| format!(" [{}, {}]", number(interval.low), number(interval.high)));
     let mark = if cell.is_provisional() { "†" } else { "" };
     Some(format!("{}{mark}{} ({})", number(cell.mean?), interval.unwrap_or_default(), cell.n))
 }
@@ -92,9 +108,15 @@ pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> Tab
     ];
     if are_contrasts {
         columns.extend([
-            column("contrast", |row: &&Comparison| row.contrast.as_ref().map(|contrast| contrast.word())),
-            column("side_a", |row: &&Comparison| Some(row.contrast.as_ref()?.sides()?.0.to_owned())),
-            column("side_b", |row: &&Comparison| Some(row.contrast.as_ref()?.sides()?.1.to_owned())),
+            column("contrast", |row: &&Comparison| {
+                row.contrast.as_ref().map(|contrast| contrast.word())
+            }),
+            column("side_a", |row: &&Comparison| {
+                Some(row.contrast.as_ref()?.sides()?.0.to_owned())
+            }),
+            column("side_b", |row: &&Comparison| {
+                Some(row.contrast.as_ref()?.sides()?.1.to_owned())
+            }),
         ]);
     }
     for (index, name) in results.view.by.iter().enumerate() {
@@ -115,8 +137,14 @@ pub fn headcounts(results: &Results) -> Table {
     ];
     let mut note = String::new();
     for (index, rule) in results.study.definition.exclusions.iter().enumerate() {
-        columns.push(column(format!("excluded_by_rule_{}", index + 1), move |count: &&Headcount| count.excluded[index]));
+        columns
+            .push(column(format!("excluded_by_rule_{}", index + 1), move |count: &&Headcount| {
+                count.excluded[index]
+            }));
         note += &format!("Rule {}: {}. ", index + 1, rule.reason);
     }
-    Table { note: (note + &results.caveats()).trim().to_owned(), ..Table::new(&columns, &results.headcounts) }
+    Table {
+        note: (note + &results.caveats()).trim().to_owned(),
+        ..Table::new(&columns, &results.headcounts)
+    }
 }

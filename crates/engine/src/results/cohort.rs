@@ -35,7 +35,10 @@ impl Results {
         for attempt in self.attempts.iter().filter(|attempt| counting.includes(attempt)) {
             splits.entry(attempt.split(&self.study, by)).or_default().push(attempt);
         }
-        splits.into_iter().map(|(split, attempts)| Cohort { name: String::new(), split, attempts, counting }).collect()
+        splits
+            .into_iter()
+            .map(|(split, attempts)| Cohort { name: String::new(), split, attempts, counting })
+            .collect()
     }
 }
 
@@ -53,7 +56,12 @@ impl<'a> Cohort<'a> {
                 parts.entry(name).or_default().push(attempt);
             }
         }
-        let cohort = |(name, attempts): (&String, _)| Self { name: name.clone(), split: self.split.clone(), attempts, counting: self.counting };
+        let cohort = |(name, attempts): (&String, _)| Self {
+            name: name.clone(),
+            split: self.split.clone(),
+            attempts,
+            counting: self.counting,
+        };
         parts.into_iter().map(cohort).collect()
     }
 
@@ -69,8 +77,10 @@ impl<'a> Cohort<'a> {
     /// The levels that it met and those that pool them, in order, each with whether it is a pool.
     pub fn levels(&self) -> Vec<(&'a str, bool)> {
         let met: BTreeSet<&str> = self.answers().map(|answer| answer.level.as_str()).collect();
-        let pools = met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
-        let mut levels: Vec<_> = pools.map(|pool| (pool, true)).chain(met.iter().map(|&level| (level, false))).collect();
+        let pools =
+            met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
+        let mut levels: Vec<_> =
+            pools.map(|pool| (pool, true)).chain(met.iter().map(|&level| (level, false))).collect();
         levels.sort_by_key(|(level, _)| Level::order(level));
         levels.dedup_by_key(|(level, _)| *level);
         levels
@@ -92,7 +102,9 @@ impl<'a> Cohort<'a> {
                     sample.questions.insert(&answer.question);
                 }
             }
-            sample.by_respondent.extend(Score::mean(&scores).map(|mean| (attempt.respondent, mean.to_f64())));
+            sample
+                .by_respondent
+                .extend(Score::mean(&scores).map(|mean| (attempt.respondent, mean.to_f64())));
         }
         sample
     }

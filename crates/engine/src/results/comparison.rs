@@ -85,17 +85,32 @@ impl Comparer<'_> {
             let shared = &first.questions & &second.questions;
             let is_provisional = first.is_provisional || second.is_provisional;
             [first, second] = [a, b].map(|cohort| {
-                cohort.sample(|answer| Level::is_in(&answer.level, level) && shared.contains(answer.question.as_str()))
+                cohort.sample(|answer| {
+                    Level::is_in(&answer.level, level) && shared.contains(answer.question.as_str())
+                })
             });
             // An ungraded question may yet turn out to be a shared one.
             first.is_provisional = is_provisional;
         }
-        let base = Comparison { population_b: b.name.clone(), ..about(a, level, None, &[&first, &second]) };
+        let base = Comparison {
+            population_b: b.name.clone(),
+            ..about(a, level, None, &[&first, &second])
+        };
         self.independent(base, &first.scores(), &second.scores(), self.results.range())
     }
 
-    pub fn conditions(self, cohort: &Cohort, condition: &str, values: [&String; 2], level: &str) -> Option<Comparison> {
-        let [a, b] = values.map(|value| cohort.those(cohort.name.clone(), |attempt| attempt.conditions.get(condition) == Some(value)));
+    pub fn conditions(
+        self,
+        cohort: &Cohort,
+        condition: &str,
+        values: [&String; 2],
+        level: &str,
+    ) -> Option<Comparison> {
+        let [a, b] = values.map(|value| {
+            cohort.those(cohort.name.clone(), |attempt| {
+                attempt.conditions.get(condition) == Some(value)
+            })
+        });
         let [first, second] = [a, b].map(|part| part.at(&[level]));
         let [a, b] = values.map(|value| format!("{condition} = {value}"));
         let base = about(cohort, level, Some(Contrast::Conditions(a, b)), &[&first, &second]);
@@ -105,7 +120,8 @@ impl Comparer<'_> {
     pub fn levels(self, cohort: &Cohort, a: &[String], b: &[String]) -> Option<Comparison> {
         let (first, second) = (cohort.at(a), cohort.at(b));
         let (a, b) = (a.join("+"), b.join("+"));
-        let base = about(cohort, &format!("{a} − {b}"), Some(Contrast::Levels(a, b)), &[&first, &second]);
+        let base =
+            about(cohort, &format!("{a} − {b}"), Some(Contrast::Levels(a, b)), &[&first, &second]);
         match sides(&first, &second) {
             Sides::Paired(differences) => self.paired(base, &differences, self.span()),
             Sides::Independent(a, b) => self.independent(base, &a, &b, self.results.range()),
@@ -119,7 +135,8 @@ impl Comparer<'_> {
         let samples = [&first[0], &first[1], &second[0], &second[1]];
         let base = Comparison {
             population_b: cohorts[1].name.clone(),
-            same_questions: first[0].questions == second[0].questions && first[1].questions == second[1].questions,
+            same_questions: first[0].questions == second[0].questions
+                && first[1].questions == second[1].questions,
             ..about(cohorts[0], &format!("{a} − {b}"), Some(Contrast::Gaps(a, b)), &samples)
         };
         let [own, other] = [&first, &second].map(|[a, b]| sides(a, b));
@@ -130,26 +147,35 @@ impl Comparer<'_> {
         let (used_first, used_second) = (used(&first, &own), used(&second, &other));
         let gap = |[a, b]: &[Vec<f64>; 2]| Some(stats::mean(a)? - stats::mean(b)?);
         let interval = |[a, b]: &[Vec<f64>; 2]| self.combined(a, b, self.results.range());
-        let size = |[a, b]: &[Vec<f64>; 2], sides: &Sides| a.len() + if matches!(sides, Sides::Paired(_)) { 0 } else { b.len() };
+        let size = |[a, b]: &[Vec<f64>; 2], sides: &Sides| {
+            a.len() + if matches!(sides, Sides::Paired(_)) { 0 } else { b.len() }
+        };
         let tested = match (&own, &other) {
-            (Sides::Paired(a), Sides::Paired(b)) => self.independent(base, a, b, (-self.span(), self.span()))?,
+            (Sides::Paired(a), Sides::Paired(b)) => {
+                self.independent(base, a, b, (-self.span(), self.span()))?
+            }
             _ => base,
         };
         Some(Comparison {
             n_a: size(&used_first, &own),
             n_b: size(&used_second, &other),
             difference: gap(&used_first)? - gap(&used_second)?,
-            interval: interval(&used_first).zip(interval(&used_second)).map(|(a, b)| stats::difference(a, b)),
+            interval: interval(&used_first)
+                .zip(interval(&used_second))
+                .map(|(a, b)| stats::difference(a, b)),
             ..tested
         })
     }
 
     /// One slope for each respondent who has scores at two numbered levels.
     pub fn slope(self, cohort: &Cohort) -> Option<Comparison> {
-        let mut numbers: Vec<u64> = cohort.levels().iter().filter_map(|(level, _)| Level::number(level)).collect();
+        let mut numbers: Vec<u64> =
+            cohort.levels().iter().filter_map(|(level, _)| Level::number(level)).collect();
         numbers.dedup();
-        let samples: Vec<Sample> =
-            numbers.iter().map(|&number| cohort.sample(|answer| Level::number(&answer.level) == Some(number))).collect();
+        let samples: Vec<Sample> = numbers
+            .iter()
+            .map(|&number| cohort.sample(|answer| Level::number(&answer.level) == Some(number)))
+            .collect();
         let mut points = BTreeMap::<i64, Vec<(f64, f64)>>::new();
         for (&number, sample) in numbers.iter().zip(&samples) {
             for (&respondent, &score) in &sample.by_respondent {
@@ -158,7 +184,8 @@ impl Comparer<'_> {
         }
         let slopes: Vec<Slope> = points.values().filter_map(|points| Slope::of(points)).collect();
         let steepest = slopes.iter().map(|slope| slope.steepest).fold(0.0, f64::max) * self.span();
-        let base = about(cohort, Level::ALL, Some(Contrast::Slope), &samples.iter().collect::<Vec<_>>());
+        let base =
+            about(cohort, Level::ALL, Some(Contrast::Slope), &samples.iter().collect::<Vec<_>>());
         self.paired(base, &slopes.iter().map(|slope| slope.value).collect::<Vec<_>>(), steepest)
     }
 
@@ -173,7 +200,13 @@ impl Comparer<'_> {
         }
     }
 
-    fn independent(self, base: Comparison, a: &[f64], b: &[f64], range: (f64, f64)) -> Option<Comparison> {
+    fn independent(
+        self,
+        base: Comparison,
+        a: &[f64],
+        b: &[f64],
+        range: (f64, f64),
+    ) -> Option<Comparison> {
         Some(Comparison {
             n_a: a.len(),
             n_b: b.len(),
@@ -196,14 +229,22 @@ impl Comparer<'_> {
             interval: self.results.view.interval.of(differences, (-limit, limit)),
             p: self.with_tests.then(|| stats::sign_flip_p(differences)).flatten(),
             hedges_g: stats::hedges_g_paired(differences),
-            detectable: stats::detectable_paired_difference(Spread::of(differences, (-limit, limit))),
+            detectable: stats::detectable_paired_difference(Spread::of(
+                differences,
+                (-limit, limit),
+            )),
             is_paired: true,
             ..base
         })
     }
 }
 
-fn about(cohort: &Cohort, level: &str, contrast: Option<Contrast>, samples: &[&Sample]) -> Comparison {
+fn about(
+    cohort: &Cohort,
+    level: &str,
+    contrast: Option<Contrast>,
+    samples: &[&Sample],
+) -> Comparison {
     Comparison {
         split: cohort.split.clone(),
         level: level.to_owned(),
@@ -231,6 +272,9 @@ fn sides(a: &Sample, b: &Sample) -> Sides {
 
 /// The scores in `own` of those who are, or are not, in `other` too.
 fn scores_where(own: &Sample, other: &Sample, is_in_other: bool) -> Vec<f64> {
-    let wanted = own.by_respondent.iter().filter(|(respondent, _)| other.by_respondent.contains_key(respondent) == is_in_other);
+    let wanted = own
+        .by_respondent
+        .iter()
+        .filter(|(respondent, _)| other.by_respondent.contains_key(respondent) == is_in_other);
     wanted.map(|(_, score)| *score).collect()
 }

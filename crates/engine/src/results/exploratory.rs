@@ -38,10 +38,16 @@ pub fn between_populations(comparer: Comparer, everyone: &Cohort) -> Vec<Compari
 pub fn within_population(comparer: Comparer, cohort: &Cohort) -> Vec<Comparison> {
     let (name, levels) = (&cohort.name, cohort.levels());
     let mut rows = Vec::from_iter(in_family(comparer.slope(cohort), format!("{name}, slope")));
-    let steps: Vec<String> =
-        levels.iter().filter(|(level, _)| level.parse::<u64>().is_ok()).map(|(level, _)| (*level).to_owned()).collect();
+    let steps: Vec<String> = levels
+        .iter()
+        .filter(|(level, _)| level.parse::<u64>().is_ok())
+        .map(|(level, _)| (*level).to_owned())
+        .collect();
     for pair in steps.windows(2) {
-        rows.extend(in_family(comparer.levels(cohort, &pair[1..], &pair[..1]), format!("{name}, steps")));
+        rows.extend(in_family(
+            comparer.levels(cohort, &pair[1..], &pair[..1]),
+            format!("{name}, steps"),
+        ));
     }
     for (a, b) in track_gaps(&levels) {
         rows.extend(in_family(comparer.levels(cohort, &a, &b), format!("{name}, tracks")));
@@ -52,7 +58,10 @@ pub fn within_population(comparer: Comparer, cohort: &Cohort) -> Vec<Comparison>
             for &b in &values[index + 1..] {
                 for &(level, is_pooled) in &levels {
                     let family = format!("{name}, {a} and {b}, {}", kind_of_level(is_pooled));
-                    rows.extend(in_family(comparer.conditions(cohort, condition, [a, b], level), family));
+                    rows.extend(in_family(
+                        comparer.conditions(cohort, condition, [a, b], level),
+                        family,
+                    ));
                 }
             }
         }
@@ -65,7 +74,10 @@ pub fn track_gaps(levels: &[(&str, bool)]) -> Vec<Sides> {
     let met: BTreeSet<&str> = levels.iter().map(|(level, _)| *level).collect();
     let with_both = levels.iter().filter_map(|(level, _)| {
         let number = Level::pool_of(level).filter(|_| level.ends_with('a'))?;
-        Some((vec![(*met.get(format!("{number}b").as_str())?).to_owned()], vec![(*level).to_owned()]))
+        Some((
+            vec![(*met.get(format!("{number}b").as_str())?).to_owned()],
+            vec![(*level).to_owned()],
+        ))
     });
     let mut gaps: Vec<Sides> = with_both.collect();
     if gaps.len() > 1 {

@@ -37,22 +37,29 @@ pub struct Sensitivity {
 pub fn count(study: &Study, attempts: &[AttemptRecord], counting: Counting) -> Vec<Headcount> {
     let mut counts = BTreeMap::new();
     for attempt in attempts {
-        let count = counts.entry((attempt.shown_as.is_none(), &attempt.shown_as)).or_insert_with(|| Headcount {
-            population: attempt.shown_as.clone(),
-            excluded: vec![0; study.definition.exclusions.len()],
-            ..Headcount::default()
-        });
+        let count =
+            counts.entry((attempt.shown_as.is_none(), &attempt.shown_as)).or_insert_with(|| {
+                Headcount {
+                    population: attempt.shown_as.clone(),
+                    excluded: vec![0; study.definition.exclusions.len()],
+                    ..Headcount::default()
+                }
+            });
         count.consented += 1;
         count.started += usize::from(!attempt.answers.is_empty());
         count.finished += usize::from(attempt.stage == Stage::Finished);
         count.form_sets.extend(attempt.form_set.clone());
         match &attempt.exclusion {
             Some(Exclusion::Rule(rule)) => count.excluded[*rule] += 1,
-            Some(Exclusion::ByHand(reason)) => count.excluded_by_hand.push((attempt.id, reason.clone())),
+            Some(Exclusion::ByHand(reason)) => {
+                count.excluded_by_hand.push((attempt.id, reason.clone()))
+            }
             None => {}
         }
-        count.analysed +=
-            usize::from(counting.includes(attempt) && attempt.answers.iter().any(|answer| counting.score(answer).is_some()));
+        count.analysed += usize::from(
+            counting.includes(attempt)
+                && attempt.answers.iter().any(|answer| counting.score(answer).is_some()),
+        );
     }
     counts.into_values().collect()
 }
@@ -66,7 +73,9 @@ impl Results {
         };
         let reported = levels::cells(self, &[], self.counting);
         let shift = |cell: &Cell| {
-            let before = reported.iter().find(|other| (&other.population, &other.level) == (&cell.population, &cell.level));
+            let before = reported
+                .iter()
+                .find(|other| (&other.population, &other.level) == (&cell.population, &cell.level));
             Some((cell.level.clone(), cell.mean? - before?.mean?))
         };
         [
@@ -78,10 +87,15 @@ impl Results {
             let cells = levels::cells(self, &[], Counting::of(&self.study, &view));
             let row = |cells: &[Cell]| {
                 let shifts = cells.iter().filter(|cell| !cell.is_pooled).filter_map(shift);
-                let largest = shifts.filter(|(_, by)| by.abs() > 1e-9).max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+                let largest = shifts
+                    .filter(|(_, by)| by.abs() > 1e-9)
+                    .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
                 Some((cells.iter().find(|cell| cell.level == Level::ALL)?.clone(), largest))
             };
-            Sensitivity { view, rows: cells.chunk_by(|a, b| a.population == b.population).filter_map(row).collect() }
+            Sensitivity {
+                view,
+                rows: cells.chunk_by(|a, b| a.population == b.population).filter_map(row).collect(),
+            }
         })
     }
 }

@@ -46,15 +46,20 @@ impl Cell {
 }
 
 pub fn cells(results: &Results, by: &[String], counting: Counting) -> Vec<Cell> {
-    let populations: Vec<Cohort> = results.splits_under(by, counting).iter().flat_map(Cohort::populations).collect();
-    let row = |cohort: &Cohort| cohort.levels().into_iter().map(|level| cell(results, cohort, level)).collect::<Vec<_>>();
+    let populations: Vec<Cohort> =
+        results.splits_under(by, counting).iter().flat_map(Cohort::populations).collect();
+    let row = |cohort: &Cohort| {
+        cohort.levels().into_iter().map(|level| cell(results, cohort, level)).collect::<Vec<_>>()
+    };
     populations.iter().flat_map(row).collect()
 }
 
 fn cell(results: &Results, cohort: &Cohort, (level, is_pooled): (&str, bool)) -> Cell {
     let scores = cohort.at(&[level]).scores();
-    let answers: Vec<&AnswerRecord> = cohort.answers().filter(|answer| Level::is_in(&answer.level, level)).collect();
-    let count = |holds: fn(&AnswerRecord) -> bool| answers.iter().filter(|answer| holds(answer)).count();
+    let answers: Vec<&AnswerRecord> =
+        cohort.answers().filter(|answer| Level::is_in(&answer.level, level)).collect();
+    let count =
+        |holds: fn(&AnswerRecord) -> bool| answers.iter().filter(|answer| holds(answer)).count();
     let in_state = |state| answers.iter().filter(|answer| answer.state == state).count();
     Cell {
         split: cohort.split.clone(),

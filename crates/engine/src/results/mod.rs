@@ -47,12 +47,21 @@ pub struct Results {
     counting: Counting,
 }
 
-pub async fn results(engine: &Engine, caller: Caller<'_>, study: &str, view: View) -> Result<Arc<Results>> {
+pub async fn results(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    view: View,
+) -> Result<Arc<Results>> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     read(&mut engine.db.snapshot().await?, study, view).await
 }
 
-pub(crate) async fn read(snapshot: &mut Transaction, study: Study, view: View) -> Result<Arc<Results>> {
+pub(crate) async fn read(
+    snapshot: &mut Transaction,
+    study: Study,
+    view: View,
+) -> Result<Arc<Results>> {
     let (mut attempts, _) = records::load(snapshot, &study).await?;
     off_thread(move || {
         let factors = Factors::of(&study, &attempts);
@@ -70,7 +79,9 @@ pub(crate) async fn read(snapshot: &mut Transaction, study: Study, view: View) -
             counting,
         };
         if results.splits(&results.view.by).len() > MOST_SPLITS {
-            return Err(Error::invalid("That would split the results more than 40 ways. Filter them, or split by less."));
+            return Err(Error::invalid(
+                "That would split the results more than 40 ways. Filter them, or split by less.",
+            ));
         }
         results.cells = levels::cells(&results, &results.view.by, counting);
         Ok(Arc::new(results))
@@ -80,7 +91,10 @@ pub(crate) async fn read(snapshot: &mut Transaction, study: Study, view: View) -
 
 impl Results {
     /// For the costly parts, such as `tests` and `figure`.
-    pub async fn compute<T: Send + 'static>(self: &Arc<Self>, work: impl FnOnce(&Self) -> T + Send + 'static) -> Result<T> {
+    pub async fn compute<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> Result<T> {
         let results = self.clone();
         off_thread(move || work(&results)).await
     }
@@ -92,7 +106,12 @@ impl Results {
 
     /// In name order. A population keeps its place, and so its colour, in every figure.
     pub fn populations(&self) -> Vec<&str> {
-        self.cells.iter().map(|cell| cell.population.as_str()).collect::<BTreeSet<_>>().into_iter().collect()
+        self.cells
+            .iter()
+            .map(|cell| cell.population.as_str())
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// One cell of each level, in order.

@@ -36,13 +36,21 @@ impl Results {
             let mut gaps = planner.gaps;
             gaps.sort();
             gaps.dedup();
-            findings.push(Finding { id: hypothesis.id.clone(), statement: hypothesis.statement.clone(), gaps });
+            findings.push(Finding {
+                id: hypothesis.id.clone(),
+                statement: hypothesis.statement.clone(),
+                gaps,
+            });
         }
         let planned = rows.len();
         for everyone in &splits {
             let populations = everyone.populations();
-            let within = populations.iter().flat_map(|cohort| exploratory::within_population(comparer, cohort));
-            for row in exploratory::between_populations(comparer, everyone).into_iter().chain(within) {
+            let within = populations
+                .iter()
+                .flat_map(|cohort| exploratory::within_population(comparer, cohort));
+            for row in
+                exploratory::between_populations(comparer, everyone).into_iter().chain(within)
+            {
                 if !rows[..planned].iter().any(|other| asks_the_same(other, &row)) {
                     rows.push(row);
                 }
@@ -93,15 +101,23 @@ impl Planner<'_> {
             PlannedTest::Populations { a, b, levels } => {
                 for (first, second) in self.pairs(everyone, a, b) {
                     for level in levels {
-                        self.add(&[&first, &second], comparer.populations(&first.0, &second.0, level));
+                        self.add(
+                            &[&first, &second],
+                            comparer.populations(&first.0, &second.0, level),
+                        );
                     }
                 }
             }
             PlannedTest::Levels { within, a, b, against } => {
-                let pairs = against.as_ref().map(|against| self.pairs(everyone, within, against)).unwrap_or_default();
+                let pairs = against
+                    .as_ref()
+                    .map(|against| self.pairs(everyone, within, against))
+                    .unwrap_or_default();
                 for subject in self.subjects(everyone, within) {
                     self.add(&[&subject], comparer.levels(&subject.0, a, b));
-                    for (_, other) in pairs.iter().filter(|(first, _)| first.0.name == subject.0.name) {
+                    for (_, other) in
+                        pairs.iter().filter(|(first, _)| first.0.name == subject.0.name)
+                    {
                         self.add(&[&subject, other], comparer.gaps([&subject.0, &other.0], a, b));
                     }
                 }
@@ -109,7 +125,10 @@ impl Planner<'_> {
             PlannedTest::Conditions { within, condition, a, b, levels } => {
                 for subject in self.subjects(everyone, within) {
                     for level in levels {
-                        self.add(&[&subject], comparer.conditions(&subject.0, condition, [a, b], level));
+                        self.add(
+                            &[&subject],
+                            comparer.conditions(&subject.0, condition, [a, b], level),
+                        );
                     }
                 }
             }
@@ -126,7 +145,9 @@ impl Planner<'_> {
         let is_each = [EACH_POPULATION, EACH_MODEL].contains(&name);
         let mut cohorts = match name {
             EACH_POPULATION => everyone.populations(),
-            EACH_MODEL => everyone.those(String::new(), |attempt| attempt.kind == RespondentKind::Model).populations(),
+            EACH_MODEL => everyone
+                .those(String::new(), |attempt| attempt.kind == RespondentKind::Model)
+                .populations(),
             _ => vec![everyone.those(study.population(name), |attempt| attempt.is_in(study, name))],
         };
         cohorts.retain(|cohort| !cohort.attempts.is_empty());
@@ -137,18 +158,28 @@ impl Planner<'_> {
     }
 
     /// Each two once, and never two that have a respondent in common.
-    fn pairs<'a>(&mut self, everyone: &Cohort<'a>, a: &str, b: &str) -> Vec<(Subject<'a>, Subject<'a>)> {
+    fn pairs<'a>(
+        &mut self,
+        everyone: &Cohort<'a>,
+        a: &str,
+        b: &str,
+    ) -> Vec<(Subject<'a>, Subject<'a>)> {
         let (firsts, seconds) = (self.subjects(everyone, a), self.subjects(everyone, b));
         let mut pairs = Vec::new();
         for first in &firsts {
             let overlaps = |second: &Subject| {
-                second.0.attempts.iter().any(|attempt| first.0.attempts.binary_search_by_key(&attempt.id, |own| own.id).is_ok())
+                second.0.attempts.iter().any(|attempt| {
+                    first.0.attempts.binary_search_by_key(&attempt.id, |own| own.id).is_ok()
+                })
             };
-            let partners = seconds.iter().filter(|second| !overlaps(second) && (a != b || first.0.name < second.0.name));
+            let partners = seconds
+                .iter()
+                .filter(|second| !overlaps(second) && (a != b || first.0.name < second.0.name));
             pairs.extend(partners.map(|second| (first.clone(), second.clone())));
         }
         if pairs.is_empty() && !firsts.is_empty() && !seconds.is_empty() {
-            self.gaps.push(format!("“{a}” against “{b}” needs two populations with nobody in common."));
+            self.gaps
+                .push(format!("“{a}” against “{b}” needs two populations with nobody in common."));
         }
         pairs
     }
@@ -159,7 +190,9 @@ impl Planner<'_> {
             chosen.map(|(cohort, _)| cohort.name.as_str()).collect::<Vec<_>>().join(" and ")
         };
         let Some(comparison) = comparison else {
-            return self.gaps.push(format!("Some tests of {} lack scores on one side.", names(false)));
+            return self
+                .gaps
+                .push(format!("Some tests of {} lack scores on one side.", names(false)));
         };
         let (id, each) = (&self.hypothesis.id, names(true));
         let family = if each.is_empty() { id.clone() } else { format!("{id}: {each}") };

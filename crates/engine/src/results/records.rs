@@ -70,7 +70,10 @@ pub struct Counting {
 impl Counting {
     pub fn of(study: &Study, view: &View) -> Self {
         let is_scored = view.skip_rule(study) == SkipRule::LowestScore;
-        Self { with_excluded: view.with_excluded, skip_score: is_scored.then(|| study.definition.score_range().0) }
+        Self {
+            with_excluded: view.with_excluded,
+            skip_score: is_scored.then(|| study.definition.score_range().0),
+        }
     }
 
     pub fn includes(self, attempt: &AttemptRecord) -> bool {
@@ -78,7 +81,11 @@ impl Counting {
     }
 
     pub fn score(self, answer: &AnswerRecord) -> Option<Score> {
-        if answer.state == AnswerState::Skipped { self.skip_score } else { answer.graded.map(|graded| graded.score) }
+        if answer.state == AnswerState::Skipped {
+            self.skip_score
+        } else {
+            answer.graded.map(|graded| graded.score)
+        }
     }
 
     /// The word for where the score comes from.
@@ -90,8 +97,18 @@ impl Counting {
 impl AttemptRecord {
     /// Empty where it has none. Typed answers are in lower case, so that `CS` and `cs` are one value.
     pub fn value_of(&self, study: &Study, factor: &str) -> String {
-        let is_typed = || study.definition.background.iter().any(|asked| asked.id == factor && asked.kind == BackgroundKind::Text);
-        let answer = || self.background.get(factor).map(|answer| if is_typed() { answer.to_lowercase() } else { answer.clone() });
+        let is_typed = || {
+            study
+                .definition
+                .background
+                .iter()
+                .any(|asked| asked.id == factor && asked.kind == BackgroundKind::Text)
+        };
+        let answer = || {
+            self.background
+                .get(factor)
+                .map(|answer| if is_typed() { answer.to_lowercase() } else { answer.clone() })
+        };
         let value = match factor {
             POPULATION => self.population.clone(),
             FORM_SET => self.form_set.clone(),
@@ -110,7 +127,9 @@ impl AttemptRecord {
         let is = |name: &str| self.population.as_ref() == Some(&study.population(name));
         match study.definition.groups.get(name) {
             Some(members) => members.iter().any(|member| is(member)),
-            None if name == ALL_PEOPLE => self.kind == RespondentKind::Person && self.population.is_some(),
+            None if name == ALL_PEOPLE => {
+                self.kind == RespondentKind::Person && self.population.is_some()
+            }
             None => is(name),
         }
     }
@@ -137,13 +156,21 @@ impl AnswerRecord {
     }
 }
 
-pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<(Vec<AttemptRecord>, Ledger)> {
+pub async fn load(
+    snapshot: &mut Transaction,
+    study: &Study,
+) -> Result<(Vec<AttemptRecord>, Ledger)> {
     let ledger = Ledger::of_study(snapshot, study.id).await?;
     Ok((within(snapshot, study, ALL, &ledger).await?, ledger))
 }
 
 /// The span of up to `size` attempts that follow `after`, for going through a study in parts.
-pub async fn span_after(snapshot: &mut Transaction, study: &Study, after: i64, size: i64) -> Result<Option<Span>> {
+pub async fn span_after(
+    snapshot: &mut Transaction,
+    study: &Study,
+    after: i64,
+    size: i64,
+) -> Result<Option<Span>> {
     let row = sql("SELECT MIN(id) AS first_id, MAX(id) AS last_id
                    FROM (SELECT id FROM attempts WHERE study_id = $1 AND id > $2 ORDER BY id LIMIT $3) AS part")
     .bind(study.id)
@@ -154,7 +181,12 @@ pub async fn span_after(snapshot: &mut Transaction, study: &Study, after: i64, s
     Ok(row.get::<Option<i64>>("first_id")?.zip(row.get("last_id")?))
 }
 
-pub async fn within(snapshot: &mut Transaction, study: &Study, span: Span, ledger: &Ledger) -> Result<Vec<AttemptRecord>> {
+pub async fn within(
+    snapshot: &mut Transaction,
+    study: &Study,
+    span: Span,
+    ledger: &Ledger,
+) -> Result<Vec<AttemptRecord>> {
     let mut answers = answers_by_attempt(snapshot, study, span, ledger).await?;
     let rows = sql("SELECT attempts.id, respondent_id, label, kind, population, background, number, form_set, form, conditions,
                            self_rating, self_ratings, seed, run_id, stage, exclusion_reason
@@ -171,9 +203,14 @@ pub async fn within(snapshot: &mut Transaction, study: &Study, span: Span, ledge
         let mut attempt = attempt(&row, answers.remove(&row.get("id")?).unwrap_or_default())?;
         let count = |state| attempt.answers.iter().filter(|answer| answer.state == state).count();
         if attempt.kind != RespondentKind::Model {
-            let (answered, asked) = (count(AnswerState::Answered), attempt.answers.len() - count(AnswerState::NotAsked));
+            let (answered, asked) = (
+                count(AnswerState::Answered),
+                attempt.answers.len() - count(AnswerState::NotAsked),
+            );
             let rules = &study.definition.exclusions;
-            let rule = rules.iter().position(|rule| rule.when.excludes(attempt.self_rating, answered, asked));
+            let rule = rules
+                .iter()
+                .position(|rule| rule.when.excludes(attempt.self_rating, answered, asked));
             attempt.exclusion = rule.map(Exclusion::Rule).or(attempt.exclusion);
         } else if count(AnswerState::NotReached) == attempt.answers.len() {
             // The run paused before this session's first call, perhaps over a misspelt model.
@@ -241,6 +278,14 @@ async fn answers_by_attempt(
 
 /// An adjudicator is asked only about the score, so their tags count only if nobody else read it.
 fn tags(grades: &[&Grade]) -> Vec<Vec<String>> {
-    let from = |source| grades.iter().filter(|grade| grade.source == source).map(|grade| grade.tags.clone()).collect::<Vec<_>>();
-    Some(from(Source::Person)).filter(|tags| !tags.is_empty()).unwrap_or_else(|| from(Source::Adjudication))
+    let from = |source| {
+        grades
+            .iter()
+            .filter(|grade| grade.source == source)
+            .map(|grade| grade.tags.clone())
+            .collect::<Vec<_>>()
+    };
+    Some(from(Source::Person))
+        .filter(|tags| !tags.is_empty())
+        .unwrap_or_else(|| from(Source::Adjudication))
 }

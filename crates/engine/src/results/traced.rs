@@ -34,11 +34,14 @@ impl Results {
                 && attempt.shown_as.as_deref() == Some(population)
                 && attempt.split(&self.study, &self.view.by) == split
         });
-        let mut answers: Vec<_> = in_cell.flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer))).collect();
+        let mut answers: Vec<_> = in_cell
+            .flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer)))
+            .collect();
         answers.retain(|(_, answer)| Level::is_in(&answer.level, level));
         let mut traced = Vec::new();
         for (attempt, answer) in answers.chunks(ANSWERS_PAGE).nth(page).unwrap_or_default() {
-            let text = sql("SELECT substr(text, 1, 120) AS excerpt FROM answers WHERE id = $1").bind(answer.id);
+            let text = sql("SELECT substr(text, 1, 120) AS excerpt FROM answers WHERE id = $1")
+                .bind(answer.id);
             traced.push(TracedAnswer {
                 attempt_id: attempt.id,
                 respondent: attempt.label.clone().unwrap_or_else(|| attempt.respondent.to_string()),

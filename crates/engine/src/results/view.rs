@@ -14,7 +14,8 @@ use crate::{Error, Result};
 pub const POPULATION: &str = "population";
 pub const FORM_SET: &str = "form_set";
 pub const STUDY_VERSION: &str = "study_version";
-const SKIP_RULES: [(SkipRule, &str); 2] = [(SkipRule::LowestScore, "lowest-score"), (SkipRule::LeftOut, "left-out")];
+const SKIP_RULES: [(SkipRule, &str); 2] =
+    [(SkipRule::LowestScore, "lowest-score"), (SkipRule::LeftOut, "left-out")];
 
 words! {
     #[derive(Default)]
@@ -68,18 +69,29 @@ impl Factors {
         let mut factors = Self::default();
         let background = definition.background.iter().map(|question| question.id.as_str());
         let conditions = definition.conditions.keys().map(String::as_str);
-        for name in [POPULATION, FORM_SET, STUDY_VERSION].into_iter().chain(conditions).chain(background) {
-            let declared = definition.conditions.get(name).into_iter().flat_map(|values| values.keys().cloned());
-            let values = attempts.iter().map(|attempt| attempt.value_of(study, name)).chain(declared);
+        for name in
+            [POPULATION, FORM_SET, STUDY_VERSION].into_iter().chain(conditions).chain(background)
+        {
+            let declared = definition
+                .conditions
+                .get(name)
+                .into_iter()
+                .flat_map(|values| values.keys().cloned());
+            let values =
+                attempts.iter().map(|attempt| attempt.value_of(study, name)).chain(declared);
             factors.values.insert(name.to_owned(), values.collect());
         }
         for (name, members) in &definition.groups {
             let members = members.iter().map(|member| study.population(member));
-            let present = members.filter(|member| factors.values[POPULATION].contains(member)).collect();
+            let present =
+                members.filter(|member| factors.values[POPULATION].contains(member)).collect();
             factors.groups.insert(name.clone(), present);
         }
         let people = attempts.iter().filter(|attempt| attempt.kind == RespondentKind::Person);
-        factors.groups.insert(ALL_PEOPLE.into(), people.filter_map(|person| person.population.clone()).collect());
+        factors.groups.insert(
+            ALL_PEOPLE.into(),
+            people.filter_map(|person| person.population.clone()).collect(),
+        );
         factors
     }
 }
@@ -89,12 +101,14 @@ impl View {
     pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
         let mut view = Self::default();
         for (name, value) in pairs.into_iter().filter(|(_, value)| !value.is_empty()) {
-            let unreadable = |remedy: &str| Error::Invalid(format!("`{name}={value}` cannot be read. {remedy}"));
+            let unreadable =
+                |remedy: &str| Error::Invalid(format!("`{name}={value}` cannot be read. {remedy}"));
             let switch = || value.parse::<bool>().map_err(|_| unreadable("Write true or false."));
             match name {
                 "by" => view.by.push(value.into()),
                 "where" => {
-                    let (factor, value) = value.split_once('=').ok_or_else(|| unreadable("Write NAME=VALUE."))?;
+                    let (factor, value) =
+                        value.split_once('=').ok_or_else(|| unreadable("Write NAME=VALUE."))?;
                     view.filters.push((factor.trim().into(), value.trim().into()));
                 }
                 "group" => view.groups.push(value.into()),
@@ -102,7 +116,8 @@ impl View {
                 "with_excluded" => view.with_excluded = switch()?,
                 "skipped" => {
                     let rule = SKIP_RULES.iter().find(|(_, word)| *word == value);
-                    view.skipped = Some(rule.ok_or_else(|| unreadable("Write lowest-score or left-out."))?.0);
+                    view.skipped =
+                        Some(rule.ok_or_else(|| unreadable("Write lowest-score or left-out."))?.0);
                 }
                 "shared_questions" => view.shared_questions = switch()?,
                 "published" => view.shows_published = switch()?,
@@ -121,11 +136,23 @@ impl View {
         let mut pairs: Vec<_> = self.by.iter().map(|name| ("by", name.clone())).collect();
         pairs.extend(self.filters.iter().map(|(name, value)| ("where", format!("{name}={value}"))));
         pairs.extend(self.groups.iter().map(|name| ("group", name.clone())));
-        pairs.extend((self.interval != Interval::Bounded).then(|| ("interval", self.interval.word().into())));
-        pairs.extend(SKIP_RULES.iter().filter(|(rule, _)| self.skipped == Some(*rule)).map(|&(_, word)| ("skipped", word.into())));
-        let switches =
-            [("with_excluded", self.with_excluded), ("shared_questions", self.shared_questions), ("published", self.shows_published)];
-        pairs.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, "true".into())));
+        pairs.extend(
+            (self.interval != Interval::Bounded).then(|| ("interval", self.interval.word().into())),
+        );
+        pairs.extend(
+            SKIP_RULES
+                .iter()
+                .filter(|(rule, _)| self.skipped == Some(*rule))
+                .map(|&(_, word)| ("skipped", word.into())),
+        );
+        let switches = [
+            ("with_excluded", self.with_excluded),
+            ("shared_questions", self.shared_questions),
+            ("published", self.shows_published),
+        ];
+        pairs.extend(
+            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, "true".into())),
+        );
         pairs
     }
 
@@ -135,30 +162,53 @@ impl View {
 
     pub(crate) fn checked(mut self, study: &Study, factors: &Factors) -> Result<Self> {
         let unknown = |what: String, known: Vec<&String>| {
-            let known: Vec<&str> = known.into_iter().filter(|name| !name.is_empty()).take(30).map(String::as_str).collect();
+            let known: Vec<&str> = known
+                .into_iter()
+                .filter(|name| !name.is_empty())
+                .take(30)
+                .map(String::as_str)
+                .collect();
             Error::Invalid(format!("This study has no {what}. It has: {}.", known.join(", ")))
         };
         let values_of = |name: &String| {
-            factors.values.get(name).ok_or_else(|| unknown(format!("condition or answer named {name}"), factors.values.keys().collect()))
+            factors.values.get(name).ok_or_else(|| {
+                unknown(
+                    format!("condition or answer named {name}"),
+                    factors.values.keys().collect(),
+                )
+            })
         };
         // Published means can stand only beside cells of the same conditions.
         let published = study.definition.published.iter().flat_map(|published| &published.rows);
-        let needed = published.filter(|_| self.shows_published).flat_map(|row| row.conditions.keys());
+        let needed =
+            published.filter(|_| self.shows_published).flat_map(|row| row.conditions.keys());
         let mut seen = BTreeSet::from([POPULATION.to_owned()]);
-        self.by = self.by.iter().chain(needed).filter(|&name| seen.insert(name.clone())).cloned().collect();
+        self.by = self
+            .by
+            .iter()
+            .chain(needed)
+            .filter(|&name| seen.insert(name.clone()))
+            .cloned()
+            .collect();
         self.by.iter().try_for_each(|name| values_of(name).map(drop))?;
         for (name, value) in &mut self.filters {
             let values = values_of(name)?;
             let found = values.get(value).or_else(|| values.get(&value.to_lowercase()));
-            *value = found.ok_or_else(|| unknown(format!("{name} `{value}`"), values.iter().collect()))?.clone();
+            *value = found
+                .ok_or_else(|| unknown(format!("{name} `{value}`"), values.iter().collect()))?
+                .clone();
         }
         self.groups.sort();
         self.groups.dedup();
         let mut grouped = BTreeSet::new();
         for name in &self.groups {
-            let members = factors.groups.get(name).ok_or_else(|| unknown(format!("group named {name}"), factors.groups.keys().collect()))?;
+            let members = factors.groups.get(name).ok_or_else(|| {
+                unknown(format!("group named {name}"), factors.groups.keys().collect())
+            })?;
             if let Some(member) = members.iter().find(|&member| !grouped.insert(member)) {
-                return Err(Error::Invalid(format!("{member} is in two of these groups. Choose one of them.")));
+                return Err(Error::Invalid(format!(
+                    "{member} is in two of these groups. Choose one of them."
+                )));
             }
         }
         Ok(self)
@@ -168,7 +218,8 @@ impl View {
     pub(crate) fn apply(&self, study: &Study, attempts: &mut Vec<AttemptRecord>) {
         let passes = |attempt: &AttemptRecord, name: &String| {
             // Models have no background, and stay so that the chosen people can be set against them.
-            let is_background = study.definition.background.iter().any(|question| question.id == *name);
+            let is_background =
+                study.definition.background.iter().any(|question| question.id == *name);
             is_background && attempt.kind == RespondentKind::Model
                 || self.filters.contains(&(name.clone(), attempt.value_of(study, name)))
         };

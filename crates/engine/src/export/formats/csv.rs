@@ -19,10 +19,14 @@ impl Writer for Csv {
     fn write(&mut self, _: TableName, part: &Table) -> Result<()> {
         let mut writer = csv::Writer::from_writer(&mut self.bytes);
         if !std::mem::replace(&mut self.has_header, true) {
-            writer.write_record(part.columns.iter().map(|name| guarded(name).into_owned())).map_err(Error::internal)?;
+            writer
+                .write_record(part.columns.iter().map(|name| guarded(name).into_owned()))
+                .map_err(Error::internal)?;
         }
         for row in &part.rows {
-            writer.write_record(row.iter().map(|value| cell(value).into_owned())).map_err(Error::internal)?;
+            writer
+                .write_record(row.iter().map(|value| cell(value).into_owned()))
+                .map_err(Error::internal)?;
         }
         writer.flush().map_err(Error::internal)
     }
@@ -30,12 +34,20 @@ impl Writer for Csv {
     /// What follows is not yet known, so a long file always gets the mark.
     fn take_ready(&mut self) -> Option<Vec<u8>> {
         let bytes = take_if_large(&mut self.bytes)?;
-        Some(if std::mem::replace(&mut self.has_sent, true) { bytes } else { [BYTE_ORDER_MARK, &bytes].concat() })
+        Some(if std::mem::replace(&mut self.has_sent, true) {
+            bytes
+        } else {
+            [BYTE_ORDER_MARK, &bytes].concat()
+        })
     }
 
     /// Without the mark Excel garbles φ and ≤. Plain ASCII needs none, and some scripts trip on it.
     fn finish(self: Box<Self>) -> Result<Vec<u8>> {
-        Ok(if self.has_sent || self.bytes.is_ascii() { self.bytes } else { [BYTE_ORDER_MARK, &self.bytes].concat() })
+        Ok(if self.has_sent || self.bytes.is_ascii() {
+            self.bytes
+        } else {
+            [BYTE_ORDER_MARK, &self.bytes].concat()
+        })
     }
 }
 
@@ -49,5 +61,9 @@ fn cell(value: &Value) -> Cow<'_, str> {
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers never do.
 fn guarded(text: &str) -> Cow<'_, str> {
-    if text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
+    if text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }

@@ -15,7 +15,10 @@ pub struct Json {
 struct Object<'a>(&'a [String], &'a [Value]);
 
 impl Serialize for Object<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().zip(self.1))
     }
 }
@@ -23,7 +26,11 @@ impl Serialize for Object<'_> {
 impl Writer for Json {
     fn write(&mut self, _: TableName, part: &Table) -> Result<()> {
         for row in &part.rows {
-            self.bytes.extend(if std::mem::replace(&mut self.has_rows, true) { b",\n" } else { b"[\n" });
+            self.bytes.extend(if std::mem::replace(&mut self.has_rows, true) {
+                b",\n"
+            } else {
+                b"[\n"
+            });
             serde_json::to_writer(&mut self.bytes, &Object(&part.columns, row))?;
         }
         Ok(())

@@ -31,27 +31,54 @@ impl Writer for Latex {
         if self.header.is_empty() {
             let mut is_centred = false;
             let alignment = |(column, is_numeric): (&String, bool)| {
-                let letter = if is_centred { 'c' } else if is_numeric { 'r' } else { 'l' };
+                let letter = if is_centred {
+                    'c'
+                } else if is_numeric {
+                    'r'
+                } else {
+                    'l'
+                };
                 is_centred |= is_wide && column == "level";
                 letter
             };
-            let alignments: String = part.columns.iter().zip(numeric_columns(part)).map(alignment).collect();
-            let heading = |column: &String| if is_wide { stacked(column.split(' ').map(escape)) } else { escape(column) };
+            let alignments: String =
+                part.columns.iter().zip(numeric_columns(part)).map(alignment).collect();
+            let heading = |column: &String| {
+                if is_wide { stacked(column.split(' ').map(escape)) } else { escape(column) }
+            };
             let headings: Vec<String> = part.columns.iter().map(heading).collect();
-            self.header = format!("\\begin{{tabular}}{{{alignments}}}\n\\toprule\n{} \\\\\n\\midrule\n", headings.join(" & "));
+            self.header = format!(
+                "\\begin{{tabular}}{{{alignments}}}\n\\toprule\n{} \\\\\n\\midrule\n",
+                headings.join(" & ")
+            );
             self.note = escape(&part.note);
-            self.bytes.extend(format!("% Needs \\usepackage{{booktabs}}.\n{}", self.header).bytes());
+            self.bytes
+                .extend(format!("% Needs \\usepackage{{booktabs}}.\n{}", self.header).bytes());
         }
         for row in &part.rows {
-            if self.rows > 0 && self.rows.is_multiple_of(if is_wide { ROWS_ON_A_PAGE / 2 } else { ROWS_ON_A_PAGE }) {
+            if self.rows > 0
+                && self.rows.is_multiple_of(if is_wide {
+                    ROWS_ON_A_PAGE / 2
+                } else {
+                    ROWS_ON_A_PAGE
+                })
+            {
                 self.bytes.extend(format!("{FOOTER}\n{}", self.header).bytes());
             }
             self.rows += 1;
             let cell = |text: String| match text.split_once(" [").filter(|_| is_wide) {
-                Some((mean, rest)) => stacked([escape(mean), format!("{{\\scriptsize {}}}", escape(&format!("[{rest}")))].into_iter()),
+                Some((mean, rest)) => stacked(
+                    [escape(mean), format!("{{\\scriptsize {}}}", escape(&format!("[{rest}")))]
+                        .into_iter(),
+                ),
                 None => escape(&shortened(text)),
             };
-            let cells: Vec<String> = part.columns.iter().zip(row).map(|(column, value)| cell(printed(column, value))).collect();
+            let cells: Vec<String> = part
+                .columns
+                .iter()
+                .zip(row)
+                .map(|(column, value)| cell(printed(column, value)))
+                .collect();
             self.bytes.extend(format!("{} \\\\\n", cells.join(" & ")).bytes());
         }
         Ok(())
@@ -64,7 +91,8 @@ impl Writer for Latex {
     fn finish(mut self: Box<Self>) -> Result<Vec<u8>> {
         self.bytes.extend(FOOTER.bytes());
         if !self.note.is_empty() {
-            self.bytes.extend(format!("\n\\smallskip{{\\footnotesize {}\\par}}\n", self.note).bytes());
+            self.bytes
+                .extend(format!("\n\\smallskip{{\\footnotesize {}\\par}}\n", self.note).bytes());
         }
         Ok(self.bytes)
     }
@@ -73,7 +101,9 @@ impl Writer for Latex {
 fn stacked(lines: impl Iterator<Item = String>) -> String {
     match lines.collect::<Vec<_>>().as_slice() {
         [line] => line.clone(),
-        lines => format!("\\begin{{tabular}}[t]{{@{{}}c@{{}}}}{}\\end{{tabular}}", lines.join("\\\\")),
+        lines => {
+            format!("\\begin{{tabular}}[t]{{@{{}}c@{{}}}}{}\\end{{tabular}}", lines.join("\\\\"))
+        }
     }
 }
 
@@ -106,11 +136,19 @@ fn escape_letter(letter: char) -> String {
         '†' => "\\dag{}",
         '…' => "\\dots{}",
         _ if letter.is_control() || letter.is_whitespace() => " ",
-        ' '..='~' | '‘' | '’' | '“' | '”' | '–' | '—' | '°' | '²' | '³' | '½' => return letter.to_string(),
-        'À'..='ž' if letter.is_alphabetic() && !NOT_IN_OT1.contains(letter) => return letter.to_string(),
+        ' '..='~' | '‘' | '’' | '“' | '”' | '–' | '—' | '°' | '²' | '³' | '½' => {
+            return letter.to_string();
+        }
+        'À'..='ž' if letter.is_alphabetic() && !NOT_IN_OT1.contains(letter) => {
+            return letter.to_string();
+        }
         _ => {
             let mut symbols = MATHS.split_whitespace().skip_while(|word| !word.starts_with(letter));
-            return symbols.nth(1).map_or(format!("{{[}}U+{:04X}{{]}}", u32::from(letter)), |name| format!("$\\{name}$"));
+            return symbols
+                .nth(1)
+                .map_or(format!("{{[}}U+{:04X}{{]}}", u32::from(letter)), |name| {
+                    format!("$\\{name}$")
+                });
         }
     };
     command.to_owned()

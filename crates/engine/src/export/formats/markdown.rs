@@ -20,7 +20,10 @@ impl Writer for Markdown {
     fn write(&mut self, _: TableName, part: &Table) -> Result<()> {
         if self.note.replace(part.note.clone()).is_none() {
             self.line(part.columns.iter().cloned());
-            let rules: String = numeric_columns(part).into_iter().map(|is_numeric| if is_numeric { "---:|" } else { "---|" }).collect();
+            let rules: String = numeric_columns(part)
+                .into_iter()
+                .map(|is_numeric| if is_numeric { "---:|" } else { "---|" })
+                .collect();
             self.bytes.extend(format!("|{rules}\n").bytes());
         }
         for row in &part.rows {

@@ -45,14 +45,18 @@ fn printed(column: &str, value: &Value) -> String {
         (Value::Bool(flag), _) => if *flag { "yes" } else { "no" }.to_owned(),
         (Value::String(text), _) => text.clone(),
         (_, Some(p)) if ["p", "p_holm", "p_welch"].contains(&column) => p_value(p),
-        (_, Some(number)) if value.is_f64() => format!("{number:.3}").replace("-0.000", "0.000").replace('-', "−"),
+        (_, Some(number)) if value.is_f64() => {
+            format!("{number:.3}").replace("-0.000", "0.000").replace('-', "−")
+        }
         _ => value.to_string(),
     }
 }
 
 /// For each column, whether it holds numbers, which are set to the right.
 fn numeric_columns(part: &Table) -> Vec<bool> {
-    (0..part.columns.len()).map(|index| part.rows.iter().any(|row| row[index].is_number())).collect()
+    (0..part.columns.len())
+        .map(|index| part.rows.iter().any(|row| row[index].is_number()))
+        .collect()
 }
 
 #[cfg(test)]
@@ -68,9 +72,19 @@ mod tests {
     /// Each value arrives in a part of its own.
     fn written(format: Format, values: Value) -> String {
         let mut writer = writer(format);
-        let rows = values.as_array().unwrap().iter().map(|value| vec![vec![value.clone(), 1.into()]]);
+        let rows =
+            values.as_array().unwrap().iter().map(|value| vec![vec![value.clone(), 1.into()]]);
         for rows in rows.chain([vec![]]) {
-            writer.write(TableName::Answers, &Table { columns: vec!["the_value".into(), "n".into()], rows, note: "Note.".into() }).unwrap();
+            writer
+                .write(
+                    TableName::Answers,
+                    &Table {
+                        columns: vec!["the_value".into(), "n".into()],
+                        rows,
+                        note: "Note.".into(),
+                    },
+                )
+                .unwrap();
         }
         String::from_utf8(writer.finish().unwrap()).unwrap()
     }
@@ -93,7 +107,10 @@ mod tests {
 
     #[test]
     fn latex_gets_no_command_from_a_name() {
-        let latex = written(Format::Latex, json!(["[a]_b % & #1 \\input{x} $~^ <|> a--b", "*φ≤ é 模", "two\n\nlines", -0.35]));
+        let latex = written(
+            Format::Latex,
+            json!(["[a]_b % & #1 \\input{x} $~^ <|> a--b", "*φ≤ é 模", "two\n\nlines", -0.35]),
+        );
         for expected in [
             "the\\_value & n \\\\\n\\midrule\n",
             "{[}a{]}\\_b \\% \\& \\#1 \\textbackslash{}input\\{x\\} \\$\\textasciitilde{}\\textasciicircum{} \\textless{}\\textbar{}\\textgreater{} a-{}-b & 1",

@@ -33,11 +33,16 @@ impl Writer for Sheets {
         let sheet = self.workbook.worksheet_from_name(name.word())?;
         for values in &part.rows {
             if self.next_row == MOST_ROWS {
-                return Err(Error::TooLarge(format!("The table {} has more rows than a sheet holds. Export it as CSV.", name.word())));
+                return Err(Error::TooLarge(format!(
+                    "The table {} has more rows than a sheet holds. Export it as CSV.",
+                    name.word()
+                )));
             }
             for (column, value) in (0..).zip(values) {
                 match (value, value.as_f64()) {
-                    (Value::String(text), _) => sheet.write_string(self.next_row, column, fitted(text))?,
+                    (Value::String(text), _) => {
+                        sheet.write_string(self.next_row, column, fitted(text))?
+                    }
                     (Value::Bool(flag), _) => sheet.write_boolean(self.next_row, column, *flag)?,
                     (_, Some(number)) => sheet.write_number(self.next_row, column, number)?,
                     _ => continue,
@@ -61,7 +66,11 @@ fn start(sheet: &mut Worksheet, name: TableName, first_part: &Table) -> Result<(
     sheet.set_name(name.word())?.set_freeze_panes(1, 0)?;
     for (column, heading) in (0..).zip(&first_part.columns) {
         let texts = first_part.rows.iter().filter_map(|row| row[usize::from(column)].as_str());
-        let longest = texts.chain([heading.as_str()]).map(|text| text.chars().count()).max().unwrap_or_default();
+        let longest = texts
+            .chain([heading.as_str()])
+            .map(|text| text.chars().count())
+            .max()
+            .unwrap_or_default();
         sheet.set_column_width(column, (longest as f64 + 2.0).clamp(9.0, 60.0))?;
         sheet.write_string_with_format(0, column, heading, &Format::new().set_bold())?;
     }

@@ -35,7 +35,10 @@ words! {
 pub enum Chart {
     Drawn(Box<Figure>),
     /// There is nothing to draw yet.
-    Empty { title: String, reason: &'static str },
+    Empty {
+        title: String,
+        reason: &'static str,
+    },
     /// The study has no such thing, such as self-ratings.
     Absent,
 }
@@ -75,22 +78,37 @@ impl Results {
             (Chart::Drawn(figure), FigureFormat::Png) => figure.png().map_err(Error::Internal),
             (Chart::Drawn(figure), FigureFormat::Pdf) => figure.pdf().map_err(Error::Internal),
             (Chart::Empty { reason, .. }, _) => Err(Error::Conflict(reason.into())),
-            (Chart::Absent, _) => Err(Error::Conflict(format!("The figure {} does not apply to this study or view.", name.word()))),
+            (Chart::Absent, _) => Err(Error::Conflict(format!(
+                "The figure {} does not apply to this study or view.",
+                name.word()
+            ))),
         }
     }
 
     /// A series for every population, with no points for one that `everyone` lacks.
-    fn panel(&self, title: String, everyone: &Cohort, points: impl Fn(&Cohort) -> Vec<Option<Point>>) -> Panel {
+    fn panel(
+        &self,
+        title: String,
+        everyone: &Cohort,
+        points: impl Fn(&Cohort) -> Vec<Option<Point>>,
+    ) -> Panel {
         let series = |name: &str| {
-            let cohort = everyone.those(name.to_owned(), |attempt| attempt.shown_as.as_deref() == Some(name));
+            let cohort = everyone
+                .those(name.to_owned(), |attempt| attempt.shown_as.as_deref() == Some(name));
             Series { name: name.to_owned(), points: points(&cohort) }
         };
-        Panel { title, series: self.populations().into_iter().map(series).collect(), overlay: Vec::new() }
+        Panel {
+            title,
+            series: self.populations().into_iter().map(series).collect(),
+            overlay: Vec::new(),
+        }
     }
 
     /// One for each of the view's splits.
     fn panels(&self, points: impl Fn(&Cohort) -> Vec<Option<Point>>) -> Vec<Panel> {
-        let panel = |everyone: &Cohort| self.panel(self.split_name(&self.view.by, &everyone.split), everyone, &points);
+        let panel = |everyone: &Cohort| {
+            self.panel(self.split_name(&self.view.by, &everyone.split), everyone, &points)
+        };
         self.splits(&self.view.by).iter().map(panel).collect()
     }
 
@@ -110,15 +128,37 @@ impl Results {
 }
 
 fn point(value: f64, interval: Option<Estimate>, n: Option<usize>, is_provisional: bool) -> Point {
-    Point { value, interval: interval.map(|interval| (interval.low, interval.high)), n, is_provisional }
+    Point {
+        value,
+        interval: interval.map(|interval| (interval.low, interval.high)),
+        n,
+        is_provisional,
+    }
 }
 
 /// Without its empty panels, or `reason` if none is left.
-fn unless_empty(mut chart: Grouped, reason: &'static str) -> std::result::Result<figures::Chart, &'static str> {
-    chart.panels.retain(|panel| panel.series.iter().flat_map(|series| &series.points).any(Option::is_some));
+fn unless_empty(
+    mut chart: Grouped,
+    reason: &'static str,
+) -> std::result::Result<figures::Chart, &'static str> {
+    chart
+        .panels
+        .retain(|panel| panel.series.iter().flat_map(|series| &series.points).any(Option::is_some));
     if chart.panels.is_empty() { Err(reason) } else { Ok(figures::Chart::Grouped(chart)) }
 }
 
-fn bars(axis: Axis, category_name: &str, categories: Vec<(String, String)>, panels: Vec<Panel>) -> Grouped {
-    Grouped { axis, category_name: category_name.into(), categories, panels, has_bars: true, overlay_name: String::new() }
+fn bars(
+    axis: Axis,
+    category_name: &str,
+    categories: Vec<(String, String)>,
+    panels: Vec<Panel>,
+) -> Grouped {
+    Grouped {
+        axis,
+        category_name: category_name.into(),
+        categories,
+        panels,
+        has_bars: true,
+        overlay_name: String::new(),
+    }
 }
