@@ -61,7 +61,7 @@ test("from the first start, through a student, a model and a grader, to the tabl
   });
 
   await follow(researcher, "Results");
-  await expect(researcher.getByRole("row", { name: /Execution/ }).first()).toContainText("2.00 1.34 to 2.00 n = 6");
+  await expect(researcher.getByRole("row", { name: /Execution/ })).toContainText("2.00 1.34 to 2.00 n = 6");
   const [header, ...lines] = (await download(researcher, "levels as CSV")).trim().split("\n");
   expect(header).toMatch(/^population,level,n,mean,ci_low,ci_high,ungraded,provisional,unit,method/);
   const rounded = lines
@@ -86,6 +86,7 @@ test("from the first start, through a student, a model and a grader, to the tabl
     "undergraduate all 1 1.0000 0.2455 1.7545 false",
   ]);
 
+  await follow(researcher, "Downloads");
   const answers = JSON.parse(await download(researcher, "answers as JSON"));
   expect(answers).toHaveLength(35);
   expect(answers[4]).toMatchObject({ population: "undergraduate", state: "skipped", score: 0 });

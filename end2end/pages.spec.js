@@ -10,6 +10,7 @@ import {
   createAccount,
   follow,
   giveBackground,
+  leave,
   press,
   pressKeys,
   rate,
@@ -134,8 +135,6 @@ test("the demo's pages are accessible and fit a phone", async ({ grasp, visitor 
   await createAccount(page, grasp.setUpLink, "researcher");
   await press(page, "Add the simulated demo");
   await inspect(page, "results", faults);
-  await follow(page, "By algorithm");
-  await inspect(page, "results-split", faults);
   await follow(page, "Collect");
   await inspect(page, "collect", faults);
   await follow(page, "Run 1");
@@ -222,5 +221,49 @@ test("a grader sees the checker's hint and the answer's network, and the audit i
   await press(page, "Start the judge");
   await expect(page.getByRole("button", { name: "Start the judge" })).toBeVisible();
   await inspect(page, "judge", faults);
+  expect(faults).toEqual([]);
+});
+
+test("the results pages are accessible, fit a phone, and keep the view", async ({ grasp, visitor }) => {
+  const faults = [];
+  const page = await visitor();
+  await createAccount(page, grasp.setUpLink, "researcher");
+  await press(page, "Add the simulated demo");
+  for (const tab of ["Comparisons", "Figures", "Who was counted", "Downloads"]) {
+    await follow(page, tab);
+    await inspect(page, `results-${tab.split(" ")[0].toLowerCase()}`, faults);
+  }
+
+  await follow(page, "Scores");
+  await page.getByText("Split, filter and count").click();
+  await page.getByLabel("all people").check();
+  await page.getByLabel("Show the published means").check();
+  await page.getByLabel("Interval").selectOption("bootstrap");
+  await inspect(page, "results-controls", faults);
+  await press(page, "Show");
+  await expect(page.getByRole("heading", { name: "Table of scores: the Euclidean algorithm" })).toBeVisible();
+  await expect(page.locator("figcaption")).toContainText(/bootstrap.*Reid and Vempala.*Simulated/);
+  await inspect(page, "results-published", faults);
+
+  const cell = page.locator(".level-table td").first();
+  const n = (await cell.locator("small").textContent()).match(/\d+/)[0];
+  await leave(page, () => cell.getByRole("link").click());
+  await expect(page.locator("tbody tr")).toHaveCount(Number(n));
+  await inspect(page, "results-answers", faults);
+  const answers = page.url();
+  await leave(page, () => page.locator("tbody a").first().click());
+  await page.getByText("Exclude this attempt").click();
+  await page.getByLabel("Reason").fill("Took it twice");
+  await press(page, "Exclude");
+  await expect(page.getByText("Excluded by hand: Took it twice")).toBeVisible();
+  await page.goto(answers);
+  await expect(page.locator("tbody tr")).toHaveCount(n - 1);
+
+  await page.goto("/studies/demo/plan");
+  await inspect(page, "plan", faults);
+  await follow(page, "API");
+  await page.getByLabel("What will use it").fill("notebook");
+  await press(page, "Make a token");
+  await inspect(page, "tokens", faults);
   expect(faults).toEqual([]);
 });

@@ -17,6 +17,9 @@ mod research;
 #[cfg(feature = "ssr")]
 pub mod web;
 
+#[cfg(feature = "ssr")]
+pub use research::results::report::report;
+
 /// The browser half's entry point.
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen]

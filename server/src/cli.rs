@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use engine::access::Role;
 use engine::export::{Format, TableName};
 use engine::quiz::Score;
+use engine::results::{FigureFormat, FigureName, Interval};
 
 /// One quiz for people and language models, graded blind. With no command, it serves.
 #[derive(Parser)]
@@ -55,6 +56,12 @@ pub enum Command {
     Import(Import),
     /// Write a table of results
     Export(Export),
+    /// Draw a figure
+    Figure(Figure),
+    /// Write the methods, tables, figures and tests as one HTML file
+    Report(Looking),
+    /// Write a replication archive, without participants' identifiers
+    Archive { study: String, file: PathBuf },
 }
 
 #[derive(Args)]
@@ -199,19 +206,55 @@ pub struct Import {
 
 #[derive(Args)]
 pub struct Export {
-    pub study: String,
-    /// levels, comparisons, answers, grades, respondents, agreement or graders
+    /// levels, wide, comparisons, contrasts, headcounts, agreement, graders, answers, grades, respondents, codebook or all
     #[arg(long, default_value = "levels")]
     pub table: TableName,
-    /// csv or json
+    /// csv, json, xlsx, latex or markdown
     #[arg(long, default_value = "csv")]
     pub format: Format,
-    /// Split the rows by a condition, such as algorithm (repeatable)
+    #[command(flatten)]
+    pub looking: Looking,
+}
+
+#[derive(Args)]
+pub struct Figure {
+    /// means, by-condition, distribution, tracks, self-ratings, score-by-rating, differences or tags
+    #[arg(long, default_value = "means")]
+    pub figure: FigureName,
+    /// svg, png or pdf
+    #[arg(long, default_value = "svg")]
+    pub format: FigureFormat,
+    #[command(flatten)]
+    pub looking: Looking,
+}
+
+#[derive(Args)]
+pub struct Looking {
+    pub study: String,
+    /// Split by a condition, form_set, study_version or a background answer (repeatable)
     #[arg(long, value_name = "CONDITION")]
     pub by: Vec<String>,
-    /// The method of the intervals
-    #[arg(long, value_parser = [engine::results::INTERVAL_METHOD])]
-    pub interval: Option<String>,
+    /// Keep to one value of any of those, or of population (repeatable)
+    #[arg(long = "where", value_name = "KEY=VALUE", value_parser = condition)]
+    pub filters: Vec<(String, String)>,
+    /// Show a group in place of its populations (repeatable)
+    #[arg(long = "group", value_name = "NAME")]
+    pub groups: Vec<String>,
+    /// bounded, t or bootstrap
+    #[arg(long, default_value = "bounded")]
+    pub interval: Interval,
+    /// Count excluded respondents too
+    #[arg(long)]
+    pub with_excluded: bool,
+    /// lowest-score or left-out [default: the study's rule]
+    #[arg(long, value_name = "RULE")]
+    pub skipped: Option<String>,
+    /// Compare two populations only on the questions that both met
+    #[arg(long)]
+    pub shared_questions: bool,
+    /// Draw the published means too
+    #[arg(long)]
+    pub published: bool,
     /// Write here, not to standard output
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,

@@ -14,12 +14,13 @@ use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::CompressionLayer;
 
-use crate::assets;
+use crate::{api, assets};
 
 pub fn router(app: App) -> Router {
     app::web::routes(&app)
         .layer(from_fn_with_state(app.clone(), refuse_cross_site))
         .layer(from_fn_with_state(app.clone(), render_pages))
+        .nest("/api/v1", api::routes())
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)))
         .route("/healthz", get(health))
         .route(&format!("{}/{{*name}}", assets::ROOT), get(assets::serve))

@@ -1,5 +1,6 @@
 //! The `grasp` program: the server and the command line.
 
+mod api;
 mod assets;
 mod cli;
 mod commands;

@@ -1,8 +1,9 @@
-//! Signing in, joining by link, and the admin's page.
+//! Signing in, joining by link, API tokens, and the admin's page.
 
 mod admin;
 mod join;
 mod sign_in;
+mod tokens;
 
 use axum::Router;
 use axum::routing::{get, post};
@@ -15,5 +16,7 @@ pub fn routes() -> Router<App> {
         .route("/sign-out", post(sign_in::sign_out))
         .route("/setup/{token}", get(join::show).post(join::submit))
         .route("/join/{token}", get(join::show).post(join::submit))
+        .route("/tokens", get(tokens::show).post(tokens::create))
+        .route("/tokens/{token}/revoke", post(tokens::revoke))
         .route("/admin", get(admin::show))
 }

@@ -81,6 +81,16 @@ pub fn choice(name: &str, value: &str, label: &str, is_chosen: bool, required: b
     .into_any()
 }
 
+pub fn checkbox(name: &str, value: &str, label: &str, is_checked: bool) -> AnyView {
+    view! {
+        <label class="inline">
+            <input type="checkbox" name=name.to_owned() value=value.to_owned() checked=is_checked />
+            <span>{label.to_owned()}</span>
+        </label>
+    }
+    .into_any()
+}
+
 /// `options` are values with their labels.
 pub fn select(name: &str, label: &str, options: Vec<(String, String)>, chosen: &str) -> AnyView {
     let id = format!("field-{name}");

@@ -15,13 +15,13 @@ use engine::quiz::Figure;
 use engine::quiz::checkers::Verdict;
 use leptos::prelude::*;
 
-pub use forms::{Field, TextArea, action_button, choice, select};
+pub use forms::{Field, TextArea, action_button, checkbox, choice, select};
 pub use grade_history::grade_history;
 pub use markdown::markdown;
 pub use network_figure::network_figure;
 pub use rendered_answer::rendered_answer;
 pub use study_page::{GradeTab, Step, study_page};
-pub use text::{count, fraction, interval, level_name, number, percentage};
+pub use text::{count, fraction, interval, number, percentage};
 
 use crate::web::Problem;
 
@@ -97,6 +97,12 @@ fn row_of(heading: AnyView, cells: Vec<AnyView>) -> AnyView {
 
 pub fn link(href: String, text: impl Into<String>) -> AnyView {
     view! { <a href=href>{text.into()}</a> }.into_any()
+}
+
+/// Links to sibling pages. Each is an address, a name and whether it is the present one.
+pub fn switch(label: &'static str, options: Vec<(String, String, bool)>) -> AnyView {
+    let option = |(href, name, is_current): (String, String, bool)| view! { <a href=href aria-current=is_current.then_some("true")>{name}</a> };
+    view! { <nav class="switch" aria-label=label>{options.into_iter().map(option).collect_view()}</nav> }.into_any()
 }
 
 pub fn facts(facts: Vec<(impl Into<String>, String)>) -> AnyView {

@@ -2,6 +2,7 @@ use engine::access::Account;
 use engine::studies::Study;
 use leptos::prelude::*;
 
+use super::switch;
 use crate::web::Page;
 
 /// A researcher's path through a study.
@@ -97,9 +98,9 @@ impl GradeTab {
     fn links(self, study: &str) -> AnyView {
         let tabs =
             [(Self::Progress, "Progress"), (Self::Agreement, "Agreement"), (Self::Judge, "Judge")];
-        let link = |(tab, name): (Self, &'static str)| {
-            view! { <a href=tab.path(study) aria-current=(tab == self).then_some("true")>{name}</a> }
-        };
-        view! { <nav class="switch" aria-label="Grading">{tabs.map(link)}</nav> }.into_any()
+        switch(
+            "Grading",
+            tabs.map(|(tab, name)| (tab.path(study), name.to_owned(), tab == self)).into(),
+        )
     }
 }

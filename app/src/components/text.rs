@@ -1,20 +1,11 @@
 //! Numbers and text as people read them.
 
-use engine::quiz::{Level, Score, Study};
+pub use engine::figures::{number, percentage};
+use engine::quiz::Score;
 use engine::stats::Estimate;
-
-/// Two decimals with a true minus sign, and never `−0.00`.
-pub fn number(value: f64) -> String {
-    let digits = format!("{:.2}", value.abs());
-    if value < 0.0 && digits != "0.00" { format!("−{digits}") } else { digits }
-}
 
 pub fn interval(estimate: Estimate) -> String {
     format!("{} to {}", number(estimate.low), number(estimate.high))
-}
-
-pub fn percentage(share: f64) -> String {
-    format!("{:.1}%", share * 100.0).replace(".0%", "%")
 }
 
 pub fn fraction(score: Score) -> String {
@@ -36,17 +27,4 @@ pub fn count(how_many: impl ToString, noun: &str) -> String {
 
 pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-/// Such as `4a · Exemplification`.
-pub fn level_name(study: &Study, id: &str) -> String {
-    match study.level(id) {
-        Some(level) if level.name.is_empty() => id.to_owned(),
-        Some(level) => format!("{id} · {}", level.name),
-        None if id == Level::ALL => "All levels".to_owned(),
-        None if study.levels.iter().any(|level| Level::pool_of(&level.id) == Some(id)) => {
-            format!("{id} · Tracks pooled")
-        }
-        None => id.to_owned(),
-    }
 }

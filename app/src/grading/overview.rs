@@ -12,7 +12,7 @@ use super::audit::audit_section;
 use super::policy::{double_marking, old_rubric_notice};
 use super::queue_path;
 use super::team::team;
-use crate::components::{GradeTab, Step, count, level_name, link, row, table};
+use crate::components::{GradeTab, Step, count, link, row, table};
 use crate::web::{App, Page, Reply, Segments, Staff, go_to};
 
 pub async fn show(
@@ -102,5 +102,5 @@ fn level_row(study: &Study, level: &LevelProgress) -> AnyView {
     let bar = view! { <progress value=done max=all aria-label=format!("Level {} graded", level.level)></progress> };
     let counts =
         [level.settled, by_people, level.waiting, level.waiting_for_second].map(IntoAny::into_any);
-    row(level_name(&study.definition, &level.level), counts.into_iter().chain([bar.into_any()]))
+    row(study.definition.level_name(&level.level), counts.into_iter().chain([bar.into_any()]))
 }

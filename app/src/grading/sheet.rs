@@ -6,8 +6,7 @@ use leptos::prelude::*;
 
 use super::rubric_form::rubric_form;
 use crate::components::{
-    checker_note, grade_history, level_name, markdown, network_figure, posed, rendered_answer,
-    verbatim,
+    checker_note, grade_history, markdown, network_figure, posed, rendered_answer, verbatim,
 };
 
 /// `entered` fills the form in, in place of the grader's earlier grade.
@@ -18,7 +17,7 @@ pub fn sheet_view(
     is_undone: bool,
 ) -> AnyView {
     let item = &sheet.item;
-    let level = level_name(&sheet.study.definition, &item.level);
+    let level = sheet.study.definition.level_name(&item.level);
     view! {
         <article data-answer=sheet.blind_id data-revising=sheet.earlier.is_some() data-undone=is_undone>
             <header class="desk-title">

@@ -3,13 +3,15 @@
 use axum::extract::State;
 use engine::access::{Role, authorize};
 use engine::agreement::{self, Agreement, Leniency, Measures};
+use engine::export::TableName;
 use engine::quiz::Level;
+use engine::results::View;
 use engine::stats::{Estimate, Measure};
 use engine::studies::Study;
 use leptos::prelude::*;
 
-use super::downloads::download_list;
-use crate::components::{GradeTab, interval, level_name, link, number, percentage, row, table};
+use super::results::downloads::table_list;
+use crate::components::{GradeTab, interval, link, number, percentage, row, table};
 use crate::web::{App, Reply, Segments, Staff};
 
 pub const MEASURES: [&str; 5] = ["n", "Exact", "α ordinal", "α interval", "Weighted κ"];
@@ -20,7 +22,7 @@ pub async fn show(
     Segments(study): Segments<String>,
 ) -> Reply {
     let study = authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
-    let agreement = agreement::agreement(&app.engine, account.caller(), &study.name, &[]).await?;
+    let agreement = agreement::agreement(&app.engine, account.caller(), &study.name).await?;
     GradeTab::Agreement.page(account, &study, move |study| page(study, &agreement)).reply()
 }
 
@@ -35,7 +37,7 @@ fn page(study: &Study, agreement: &Agreement) -> AnyView {
         }
         .into_any();
     }
-    let name = |level: &str| level_name(&study.definition, level);
+    let name = |level: &str| study.definition.level_name(level);
     let levels = agreement.levels.iter().map(|level| (name(&level.level), &level.score));
     let axes: Vec<_> = agreement
         .levels
@@ -60,7 +62,7 @@ fn page(study: &Study, agreement: &Agreement) -> AnyView {
         <p class="muted">"A grader’s score minus the others’ on the same answers, in points. Above 0 is more generous."</p>
         {table("Leniency", ["Grader", "Graded", "Also by another", "Leniency (95% interval)"], graders)}
         <h2>"Downloads"</h2>
-        {download_list(&study.name, &["agreement", "graders", "grades"], "")}
+        {table_list(&study.name, &View::default(), [TableName::Agreement, TableName::Graders, TableName::Grades])}
     }
     .into_any()
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use axum::extract::State;
 use engine::access::{Role, authorize};
 use engine::quiz::{self, Form, Item, Level};
-use engine::studies::Study;
+use engine::studies::{self, Study};
 use leptos::prelude::*;
 
-use crate::components::{Step, count, level_name, markdown, posed, row, study_page, table};
-use crate::web::{App, Reply, Segments, Staff};
+use crate::components::{Step, count, markdown, posed, row, study_page, table};
+use crate::web::{App, Reply, Segments, Staff, attachment};
 
 pub async fn show(
     State(app): State<App>,
@@ -20,6 +20,15 @@ pub async fn show(
     let examples = study.definition.examples().map_err(engine::Error::from)?;
     let shown = study.clone();
     study_page(account, &study, Step::Design, move || page(&shown, &examples)).reply()
+}
+
+pub async fn study_file(
+    State(app): State<App>,
+    Staff(account): Staff,
+    Segments(study): Segments<String>,
+) -> Reply {
+    let source = studies::source(&app.engine, account.caller(), &study).await?;
+    attachment(&format!("{study}.toml"), "application/toml", source)
 }
 
 fn page(study: &Study, examples: &[Item]) -> AnyView {
@@ -36,12 +45,15 @@ fn page(study: &Study, examples: &[Item]) -> AnyView {
         <p class="lead">{definition.summary.clone()}</p>
         <div class="actions">
             <a class="button primary" href=format!("/preview/{}/new", study.name)>"Preview as a student"</a>
+            <a class="button" href=format!("/studies/{}/plan", study.name)>"Plan the sample size"</a>
             <a class="button" href=format!("/studies/{}/study.toml", study.name)>"Download the study file"</a>
         </div>
         <p class="muted">
             {format!("This is version {}. To change it, edit the study file and run ", study.version)}
             <code>"grasp study add FILE --update"</code> "."
         </p>
+        {(!definition.hypotheses.is_empty()).then(|| view! { <h2>"Hypotheses"</h2> })}
+        {definition.hypotheses.iter().map(|found| view! { <p><strong>{format!("{}. ", found.id)}</strong>{found.statement.clone()}</p> }).collect_view()}
         <h2>"Levels and questions"</h2>
         {definition.levels.iter().map(|level| level_section(definition, level, examples)).collect_view()}
         <h2>"Forms"</h2>
@@ -68,7 +80,7 @@ fn level_section(study: &quiz::Study, level: &Level, examples: &[Item]) -> AnyVi
     view! {
         <details class="ruled">
             <summary>
-                <strong>{level_name(study, &level.id)}</strong>
+                <strong>{study.level_name(&level.id)}</strong>
                 <span class="muted">{format!(" {} {}.", level.description, count(items.len(), "question"))}</span>
             </summary>
             {items.iter().map(example).collect_view()}

@@ -87,7 +87,7 @@ async fn page(
     let (engine, caller) = (&app.engine, account.caller());
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let judgings = judging::list(engine, caller, &study.name).await?;
-    let agreement = agreement::agreement(engine, caller, &study.name, &[]).await?.judges;
+    let agreement = agreement::agreement(engine, caller, &study.name).await?.judges;
     let provider = runs::default_provider(engine)
         .map_or_else(|error| error.to_string(), |provider| provider.base_url);
     let (is_admin, notice) = (account.role == Role::Admin, problem.clone());

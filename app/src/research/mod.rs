@@ -4,13 +4,10 @@ mod agreement;
 mod attempt_list;
 mod collect;
 mod design;
-mod differences;
-mod downloads;
 mod home;
 mod judge;
-mod level_chart;
-mod level_table;
-mod results;
+mod planning;
+pub mod results;
 mod run;
 mod run_form;
 mod transcript;
@@ -26,7 +23,7 @@ pub fn routes() -> Router<App> {
         .route("/demo", post(home::add_demo))
         .route("/studies/{study}", get(home::enter_study))
         .route("/studies/{study}/design", get(design::show))
-        .route("/studies/{study}/study.toml", get(downloads::study_file))
+        .route("/studies/{study}/study.toml", get(design::study_file))
         .route("/studies/{study}/collect", get(collect::show))
         .route("/studies/{study}/open", post(collect::open))
         .route("/studies/{study}/close", post(collect::close))
@@ -37,8 +34,9 @@ pub fn routes() -> Router<App> {
         .route("/studies/{study}/judge/progress", get(judge::live_progress))
         .route("/studies/{study}/judge/stop", post(judge::stop))
         .route("/studies/{study}/judge/counting", post(judge::set_counting))
-        .route("/studies/{study}/results", get(results::show))
-        .route("/studies/{study}/export/{file}", get(downloads::table))
+        .route("/studies/{study}/attempts/{attempt}/exclusion", post(transcript::set_exclusion))
+        .route("/studies/{study}/plan", get(planning::show))
+        .merge(results::routes())
         .route("/runs/{run}", get(run::show))
         .route("/runs/{run}/progress", get(run::live_progress))
         .route("/runs/{run}/pause", post(run::pause))

@@ -2,18 +2,18 @@
 
 use axum::extract::State;
 use engine::access::{Role, authorize};
-use engine::attempts::AnswerState;
 use engine::attempts::transcript::{self, Sample, Transcript, Turn};
+use engine::attempts::{self, AnswerState};
 use engine::grading::Duty;
 use engine::studies::Study;
 use leptos::prelude::*;
 
 use super::attempt_list::{respondent_name, stage_name};
 use crate::components::{
-    Step, facts, fraction, grade_history, level_name, link, posed, study_page, verbatim,
+    Field, Step, action_button, facts, fraction, grade_history, link, posed, study_page, verbatim,
 };
 use crate::grading::queue_path;
-use crate::web::{App, Reply, Segments, Staff};
+use crate::web::{App, Fields, Reply, Segments, Staff, go_to};
 
 pub async fn show(
     State(app): State<App>,
@@ -24,6 +24,41 @@ pub async fn show(
     let study = authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
     let shown = study.clone();
     study_page(account, &study, Step::Collect, move || page(&shown, transcript)).reply()
+}
+
+pub async fn set_exclusion(
+    State(app): State<App>,
+    Staff(account): Staff,
+    Segments((study, id)): Segments<(String, i64)>,
+    fields: Fields,
+) -> Reply {
+    attempts::exclude_by_hand(&app.engine, account.caller(), &study, id, fields.get("reason"))
+        .await?;
+    go_to(&format!("/studies/{study}/attempts/{id}"))
+}
+
+fn exclusion(study: &Study, attempt_id: i64, reason: Option<String>) -> AnyView {
+    let action = format!("/studies/{}/attempts/{attempt_id}/exclusion", study.name);
+    match reason {
+        Some(reason) => view! {
+            <div class="notice warning">
+                <p><strong>"Excluded by hand: "</strong>{reason}</p>
+                {action_button(action, "Count it again", "small")}
+            </div>
+        }
+        .into_any(),
+        None => view! {
+            <details>
+                <summary>"Exclude this attempt from the results"</summary>
+                <form class="one-line" method="post" action=action>
+                    <Field name="reason" label="Reason" required=true />
+                    <button>"Exclude"</button>
+                </form>
+                <p class="hint">"Nothing is deleted, and the results say how many were excluded in this way."</p>
+            </details>
+        }
+        .into_any(),
+    }
 }
 
 fn page(study: &Study, transcript: Transcript) -> AnyView {
@@ -50,6 +85,7 @@ fn page(study: &Study, transcript: Transcript) -> AnyView {
         <h2>{format!("Transcript: {}", respondent_name(summary))}</h2>
         {facts(about)}
         {transcript.run_id.map(|id| view! { <p>{link(format!("/runs/{id}"), format!("Back to run {id}"))}</p> })}
+        {exclusion(study, summary.id, transcript.exclusion_reason)}
         {transcript.system_prompt.map(|prompt| aside("System prompt", prompt))}
         {transcript.turns.into_iter().map(|turn| turn_section(study, turn, is_model)).collect_view()}
         {(!transcript.feedback.is_empty()).then(|| aside("Feedback", transcript.feedback))}
@@ -68,7 +104,7 @@ fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
     let sent = is_model.then(|| view! { <details><summary>"As the model got it"</summary>{verbatim(item.text())}</details> });
     view! {
         <section class="example">
-            <h3>{format!("Level {} ({})", level_name(&study.definition, &item.level), item.question)}</h3>
+            <h3>{format!("Level {} ({})", study.definition.level_name(&item.level), item.question)}</h3>
             {posed(&item.prompt, item.figure.as_ref())}
             {sent}
             {state.is_gradable().then(|| verbatim(text))}

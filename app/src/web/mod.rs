@@ -1,6 +1,7 @@
 //! What every handler uses: shared state, requests, pages and errors.
 
 pub(crate) mod cookies;
+mod files;
 mod page;
 mod problem;
 mod request;
@@ -13,6 +14,8 @@ use axum::{Router, middleware};
 use engine::Engine;
 use leptos::config::LeptosOptions;
 
+pub(crate) use files::attachment;
+pub use files::streamed;
 pub(crate) use page::Page;
 pub use page::render_pages;
 pub use problem::Problem;

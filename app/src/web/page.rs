@@ -162,6 +162,7 @@ fn header(header: Header) -> AnyView {
             {brand()}
             <nav aria-label="Account">
                 <a href="/">"Studies"</a>
+                {(account.role >= Role::Researcher).then(|| view! { <a href="/tokens">"API"</a> })}
                 {(account.role == Role::Admin).then(|| view! { <a href="/admin">"Admin"</a> })}
                 <form method="post" action="/sign-out">
                     <button class="link">{format!("Sign out {}", account.name)}</button>

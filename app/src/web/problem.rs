@@ -10,8 +10,8 @@ use crate::components::TextArea;
 
 #[derive(Debug, Clone)]
 pub struct Problem {
-    pub(crate) status: StatusCode,
-    pub(crate) message: String,
+    pub status: StatusCode,
+    pub message: String,
     typed: Option<String>,
 }
 

@@ -37,7 +37,10 @@ pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
         }
         Some(Command::Autograde) => autograde::grade_lines(),
         Some(Command::Import(options)) => import::run(&storage, options).await,
-        Some(Command::Export(options)) => export::write(&storage, options).await,
+        Some(Command::Export(options)) => export::table(&storage, options).await,
+        Some(Command::Figure(options)) => export::figure(&storage, options).await,
+        Some(Command::Report(options)) => export::report(&storage, options).await,
+        Some(Command::Archive { study, file }) => export::archive(&storage, &study, &file).await,
         Some(Command::Demo { respondents }) => {
             match storage
                 .with_engine(async |engine| Ok(demo::add(engine, Operator, respondents).await?))

@@ -72,6 +72,18 @@ async fn every_staff_route_checks_the_role_and_the_study() {
         ("GET /studies/algorithms/results", owner),
         ("GET /studies/algorithms/export/levels.csv", owner),
         ("GET /studies/algorithms/export/answers.json", owner),
+        ("GET /studies/algorithms/results/comparisons", owner),
+        ("GET /studies/algorithms/results/figures", owner),
+        ("GET /studies/algorithms/results/counted", owner),
+        ("GET /studies/algorithms/results/downloads", owner),
+        ("GET /studies/algorithms/results/answers?population=m&level=1", owner),
+        ("GET /studies/algorithms/figures/means.svg", owner),
+        ("GET /studies/algorithms/report.html", owner),
+        ("GET /studies/algorithms/replication.zip", owner),
+        ("GET /studies/algorithms/plan", owner),
+        ("POST /studies/algorithms/attempts/1/exclusion", owner),
+        ("GET /tokens", &["outsider", "ta", "owner"]),
+        ("GET /api/v1/studies", &[]),
         ("POST /studies/algorithms/runs", owner),
         ("POST /studies/algorithms/close", owner),
         ("POST /studies/algorithms/open", owner),
@@ -229,11 +241,17 @@ async fn names_stay_text_on_every_page_that_shows_them() {
         "/studies/algorithms/collect",
         "/studies/algorithms/attempts/1",
         "/studies/algorithms/results",
+        "/studies/algorithms/results/comparisons",
+        "/studies/algorithms/results/figures",
+        "/studies/algorithms/results/counted",
+        "/studies/algorithms/results/downloads",
+        "/studies/algorithms/report.html",
         "/preview/algorithms",
     ] {
         assert!(browser.get(path).await.body.contains("&lt;i&gt;"), "{path}");
     }
-    let markup = browser.seen.find("<i>").map(|at| &browser.seen[at - 60..at + 20]);
+    let markup =
+        browser.seen.find("<i>").map(|at| browser.seen[at..].chars().take(80).collect::<String>());
     assert_eq!(markup, None);
 }
 

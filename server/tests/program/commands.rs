@@ -120,3 +120,22 @@ fn a_table_is_imported_only_when_it_is_no_dry_run() {
             .starts_with("level,n,exact,alpha_ordinal,alpha_interval,")
     );
 }
+
+#[test]
+fn figures_the_report_and_the_archive_are_written_and_say_that_the_demo_is_simulated() {
+    let grasp = Grasp::new();
+    grasp.ok("demo --respondents 12");
+    let figure = grasp.ok("figure demo --published --interval t");
+    assert!(figure.contains("GPT-4o") && figure.contains("Simulated") && figure.contains("t)."));
+    let report = grasp.ok("report demo");
+    assert!(
+        report.contains("Simulated data")
+            && report.contains("<svg")
+            && report.contains("We analysed")
+    );
+    assert!(!report.contains("<script") && !report.contains("href=") && !report.contains("src="));
+    grasp.ok("archive demo demo.zip");
+    assert!(std::fs::read(grasp.folder().join("demo.zip")).unwrap().starts_with(b"PK"));
+    assert!(grasp.fails("export demo --table all --output kept.csv").contains("xlsx"));
+    assert!(!grasp.folder().join("kept.csv").exists());
+}

@@ -2,6 +2,7 @@
 
 mod access;
 mod answering;
+mod api;
 mod browser;
 mod checkers;
 mod commands;

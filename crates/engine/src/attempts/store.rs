@@ -19,7 +19,7 @@ pub struct NewAttempt<'a> {
 pub enum Origin<'a> {
     Person { token: &'a str, is_preview: bool },
     Session { run_id: i64, index: u64 },
-    Imported { label: &'a str },
+    Imported { label: &'a str, is_excluded: bool },
 }
 
 pub async fn insert(
@@ -36,9 +36,9 @@ pub async fn insert(
         }
         Origin::Imported { .. } => (RespondentKind::Imported, None, false, None, None),
     };
-    let (label, stage) = match new.origin {
-        Origin::Imported { label } => (Some(label), Stage::Finished),
-        _ => (None, Stage::Background),
+    let (label, stage, is_excluded) = match new.origin {
+        Origin::Imported { label, is_excluded } => (Some(label), Stage::Finished, is_excluded),
+        _ => (None, Stage::Background, false),
     };
     let respondent = sql(
         "INSERT INTO respondents (study_id, kind, population, label) VALUES ($1, $2, $3, $4) RETURNING id",
@@ -50,8 +50,8 @@ pub async fn insert(
     .one(&mut *transaction)
     .await?;
     sql("INSERT INTO attempts (respondent_id, study_id, study_version_id, token_hash, is_preview,
-                               run_id, session_index, seed, stage, started_at, last_active_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10) RETURNING id")
+                               run_id, session_index, seed, stage, started_at, last_active_at, exclusion_reason)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10, $11) RETURNING id")
     .bind(respondent.get::<i64>("id")?)
     .bind(new.study_id)
     .bind(new.version_id)
@@ -61,8 +61,9 @@ pub async fn insert(
     .bind(index)
     .bind(new.seed as i64)
     .bind(stage)
-    .bind(now)
-    .one(transaction)
+.bind(now)
+.bind(is_excluded.then_some("Excluded in the imported table"))
+.one(transaction)
     .await?
     .get("id")
 }

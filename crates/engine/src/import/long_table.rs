@@ -13,7 +13,8 @@ use crate::runs::is_name;
 use crate::{Error, Result};
 
 const REQUIRED: [&str; 3] = ["respondent", "population", "level"];
-const OPTIONAL: [&str; 6] = ["question", "prompt", "answer", "score", "grader", "state"];
+const OPTIONAL: [&str; 7] =
+    ["question", "prompt", "answer", "score", "grader", "state", "excluded"];
 /// How R, pandas, SPSS and people write that a value is missing.
 const MISSING: [&str; 9] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."];
 /// Leaving a column of one of these names unused would change the numbers.
@@ -42,6 +43,7 @@ pub struct Answer {
     pub prompt: String,
     pub text: String,
     pub state: &'static str,
+    pub is_excluded: bool,
     pub grades: Vec<(String, Score)>,
 }
 
@@ -52,6 +54,8 @@ struct Reader {
     spellings: HashMap<(&'static str, String), (String, usize)>,
     /// Each answer's position, and its first line.
     seen: HashMap<[String; 5], (usize, usize)>,
+    /// By population and respondent.
+    exclusions: HashMap<(String, String), bool>,
     answers: Vec<Answer>,
 }
 
@@ -84,6 +88,7 @@ pub fn read(bytes: &[u8], range: (Score, Score)) -> Result<LongTable> {
         range,
         spellings: HashMap::new(),
         seen: HashMap::new(),
+        exclusions: HashMap::new(),
         answers: Vec::new(),
     };
     for row in &table.rows {
@@ -122,8 +127,10 @@ impl Reader {
             prompt: self.cell(row, "prompt").trim().nfc().collect(),
             text: self.cell(row, "answer").to_owned(),
             state: state.word(),
+            is_excluded: false,
             grades: Vec::new(),
         };
+        answer.is_excluded = self.exclusion(row, &answer)?;
         let has_graders = self.columns.contains_key("grader");
         if let Some(score) = score.filter(|_| state.is_gradable()) {
             let grader =
@@ -212,6 +219,26 @@ impl Reader {
             ));
         }
         Ok(Some(score))
+    }
+
+    fn exclusion(&mut self, row: &Row, answer: &Answer) -> Outcome<bool> {
+        let is_excluded = match self.cell(row, "excluded").trim().to_lowercase().as_str() {
+            "true" | "yes" | "1" => true,
+            "false" | "no" | "0" | "" => false,
+            other => {
+                return Err(format!(
+                    "`{other}` does not say whether the respondent is excluded. Write true or false."
+                ));
+            }
+        };
+        match *self
+            .exclusions
+            .entry((answer.population.clone(), answer.respondent.clone()))
+            .or_insert(is_excluded)
+        {
+            earlier if earlier == is_excluded => Ok(is_excluded),
+            _ => Err("this respondent is excluded in some rows and not in others.".into()),
+        }
     }
 
     fn state(&self, row: &Row, score: Option<Score>) -> Outcome<AnswerState> {

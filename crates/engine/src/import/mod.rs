@@ -188,7 +188,7 @@ fn attempt_of<'a>(study: &Study, answer: &'a Answer) -> NewAttempt<'a> {
     NewAttempt {
         study_id: study.id,
         version_id: study.version_id,
-        origin: Origin::Imported { label: &answer.respondent },
+        origin: Origin::Imported { label: &answer.respondent, is_excluded: answer.is_excluded },
         population: Some(&answer.population),
         seed: 0,
     }

@@ -2,23 +2,13 @@ use engine::access::Caller::Operator;
 use engine::access::Role;
 use engine::export::TableName;
 use engine::grading::{self, Duty};
-use engine::import;
 use engine::studies::{self, Change};
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, table_of};
-
-async fn create(lab: &Lab, csv: &str, highest: i64) -> engine::Result<Change> {
-    import::create(
-        &lab.engine,
-        Operator,
-        &import::read("mine", csv.as_bytes(), (0.into(), highest.into()))?,
-    )
-    .await
-}
+use crate::lab::{Lab, file_of, import_table, table_of};
 
 async fn columns(lab: &Lab, table: TableName, names: &[&str]) -> Value {
-    let rows = table_of(&lab.engine, "mine", table, &[]).await;
+    let rows = table_of(&lab.engine, "mine", table, "").await;
     rows.iter().map(|row| names.iter().map(|name| row[name].clone()).collect::<Value>()).collect()
 }
 
@@ -41,8 +31,8 @@ async fn krippendorffs_worked_example_gives_his_alphas() {
         );
     }
     let lab = Lab::new().await;
-    create(&lab, &csv, 5).await.unwrap();
-    let all = &table_of(&lab.engine, "mine", TableName::Agreement, &[]).await[1];
+    import_table(&lab.engine, &csv, 5).await.unwrap();
+    let all = &table_of(&lab.engine, "mine", TableName::Agreement, "").await[1];
     let alphas = ["alpha_ordinal", "alpha_interval"]
         .map(|name| format!("{:.6}", all[name].as_f64().unwrap()));
     assert_eq!(
@@ -56,10 +46,13 @@ async fn a_missing_score_is_not_a_zero_and_equal_texts_keep_their_own_grades() {
     let csv = "Week 3\nRespondent;Population;Level;Answer;Score\n\
                ann;class;4A;yes;0,666667\nann;class;4a;yes;2\nbo;class;4a;yes;NA\nann;other;1.0;;0\n";
     let lab = Lab::new().await;
-    assert_eq!(create(&lab, csv, 2).await.unwrap(), Change::Added);
-    assert_eq!(create(&lab, &csv.replace(';', "\t"), 2).await.unwrap(), Change::Unchanged);
+    assert_eq!(import_table(&lab.engine, csv, 2).await.unwrap(), Change::Added);
+    assert_eq!(
+        import_table(&lab.engine, &csv.replace(';', "\t"), 2).await.unwrap(),
+        Change::Unchanged
+    );
     assert!(
-        create(&lab, &csv.replace("NA", "1"), 2)
+        import_table(&lab.engine, &csv.replace("NA", "1"), 2)
             .await
             .unwrap_err()
             .to_string()
@@ -89,6 +82,7 @@ async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
         ("score", "1,a,4,2\n1,a,4b,2", "clashes with the pooled level"),
         ("score", "", "no rows"),
         ("mark", "1,a,1,2", "score or answer"),
+        ("excluded,score", "1,a,1,true,2\n1,a,2,false,2", "in some rows and not in others"),
         ("rater,score", "1,a,1,A,2", "rename it to grader"),
         ("score", "1,NA,1,2", "the population is missing"),
         ("question,score", "Jos\u{e9},a,01,q,2\nJose\u{301},a,1.00,q,2", "repeats it"),
@@ -99,7 +93,7 @@ async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
         ("state,score", "1,a,1,failed,0", "cannot have that score"),
     ] {
         let csv = format!("respondent,population,level,{columns}\n{rows}");
-        let refusal = create(&lab, &csv, 2).await.unwrap_err().to_string();
+        let refusal = import_table(&lab.engine, &csv, 2).await.unwrap_err().to_string();
         assert!(refusal.contains(reason), "{refusal}");
     }
     assert_eq!(studies::list(&lab.engine, Operator).await.unwrap().len(), 1);
@@ -108,7 +102,9 @@ async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
 #[tokio::test]
 async fn an_account_is_not_offered_what_was_imported_under_its_name() {
     let lab = Lab::new().await;
-    create(&lab, "respondent,population,level,grader,score\n1,a,1,ann,2", 2).await.unwrap();
+    import_table(&lab.engine, "respondent,population,level,grader,score\n1,a,1,ann,2", 2)
+        .await
+        .unwrap();
     grading::set_double_percent(&lab.engine, Operator, "mine", 100).await.unwrap();
     for (name, left) in [("ann", 0), ("ben", 1)] {
         let account = lab.member(name, Role::Admin).await;
@@ -117,4 +113,18 @@ async fn an_account_is_not_offered_what_was_imported_under_its_name() {
             left
         );
     }
+}
+
+#[tokio::test]
+async fn an_exported_answers_table_imports_to_the_same_results() {
+    let lab = Lab::new().await;
+    engine::demo::add(&lab.engine, Operator, 60).await.unwrap();
+    let answers = file_of(&lab.engine, "demo", TableName::Answers, engine::export::Format::Csv, "")
+        .await
+        .unwrap();
+    let answers = String::from_utf8(answers).unwrap();
+    assert!(answers.contains(",true,survey"));
+    import_table(&lab.engine, &answers, 2).await.unwrap();
+    let levels = async |study| table_of(&lab.engine, study, TableName::Levels, "").await;
+    assert_eq!(levels("mine").await, levels("demo").await);
 }

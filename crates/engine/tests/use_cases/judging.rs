@@ -66,7 +66,7 @@ async fn a_judge_is_hidden_and_left_out_until_the_study_opts_in_and_junk_is_no_g
         lab.score(&grader, &sheet, 0).await;
     }
     assert_eq!(level().await, json!([5, 0.0, 0, 0]));
-    let judged = &agreement::agreement(&lab.engine, Operator, STUDY, &[]).await.unwrap().judges[0];
+    let judged = &agreement::agreement(&lab.engine, Operator, STUDY).await.unwrap().judges[0];
     assert_eq!(
         (judged.population.as_str(), judged.measures.n, judged.leniency.unwrap().value),
         ("people", 1, 1.0)

@@ -8,7 +8,9 @@ use engine::attempts::{self, Attempt, Edit, Move, Stage};
 use engine::export::{self, Format, TableName};
 use engine::grading::{self, Act, Duty, Sheet, Verdict};
 use engine::quiz::{Mark, Rubric};
-use engine::{Engine, Environment, Location, accounts, studies, token};
+use engine::results::View;
+use engine::studies::Change;
+use engine::{Engine, Environment, Location, accounts, import, studies, token};
 use serde_json::Value;
 use sqlx::{Connection, Executor};
 
@@ -156,7 +158,7 @@ impl Lab {
     }
 
     pub async fn table(&self, table: TableName) -> Vec<Value> {
-        table_of(&self.engine, STUDY, table, &[]).await
+        table_of(&self.engine, STUDY, table, "").await
     }
 
     pub async fn cell(&self, population: &str, level: &str) -> Value {
@@ -172,11 +174,34 @@ impl Lab {
     }
 }
 
-pub async fn table_of(engine: &Engine, study: &str, table: TableName, by: &[String]) -> Vec<Value> {
-    serde_json::from_slice(
-        &export::export(engine, Operator, study, table, Format::Json, by).await.unwrap(),
+/// `query` is written as in an address.
+pub fn view(query: &str) -> View {
+    View::from_pairs(query.split('&').filter_map(|pair| pair.split_once('='))).unwrap()
+}
+
+pub async fn file_of(
+    engine: &Engine,
+    study: &str,
+    table: TableName,
+    format: Format,
+    query: &str,
+) -> engine::Result<Vec<u8>> {
+    export::export(engine, Operator, study, table, format, view(query)).await?.whole().await
+}
+
+pub async fn table_of(engine: &Engine, study: &str, table: TableName, query: &str) -> Vec<Value> {
+    serde_json::from_slice(&file_of(engine, study, table, Format::Json, query).await.unwrap())
+        .unwrap()
+}
+
+/// Makes the study `mine`.
+pub async fn import_table(engine: &Engine, csv: &str, highest: i64) -> engine::Result<Change> {
+    import::create(
+        engine,
+        Operator,
+        &import::read("mine", csv.as_bytes(), (0.into(), highest.into()))?,
     )
-    .unwrap()
+    .await
 }
 
 pub struct Student {

@@ -3,7 +3,9 @@
 mod accounts;
 mod answering;
 mod checking;
+mod comparing;
 mod double_marking;
+mod exporting;
 mod grading;
 mod import;
 mod judging;

@@ -1,12 +1,12 @@
 use engine::access::Caller::Operator;
 use engine::access::Role;
-use engine::export::TableName;
+use engine::export::{Format, TableName};
 use engine::results::{self, Headcount};
 use engine::studies::Change;
-use engine::{demo, grading};
+use engine::{attempts, demo, grading};
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, STUDY, Student, table_of};
+use crate::lab::{Lab, STUDY, Student, file_of, table_of, view};
 
 async fn take(lab: &Lab, course_level: &str, self_rating: u32, texts: &[&str]) {
     let student = Student::consenting(&lab.engine).await;
@@ -44,11 +44,16 @@ async fn ten_scores_of_two_give_an_interval_with_width_and_a_difference_from_oth
     );
     assert_eq!(rounded(&lab.cell("undergraduate", "4").await, &["n", "mean"]), [4.0, 2.0]);
 
-    let comparison = &lab.table(TableName::Comparisons).await[0];
+    let comparisons = lab.table(TableName::Comparisons).await;
+    assert_eq!(
+        json!([comparisons[0]["family"], comparisons[0]["population_a"]]),
+        json!(["H1", "graduates"])
+    );
+    let comparison = &comparisons[2];
     assert_eq!(json!([comparison["level"], comparison["population_a"]]), json!(["1", "doctoral"]));
     assert_eq!(rounded(comparison, &["difference", "p"]), [1.5, 0.011]);
 
-    let split = table_of(&lab.engine, STUDY, TableName::Levels, &["algorithm".into()]).await;
+    let split = table_of(&lab.engine, STUDY, TableName::Levels, "by=algorithm").await;
     let halves = split.iter().filter(|row| row["population"] == "doctoral" && row["level"] == "1");
     assert_eq!(
         json!(halves.map(|row| json!([row["algorithm"], row["n"]])).collect::<Vec<_>>()),
@@ -73,20 +78,27 @@ async fn exclusions_are_counted_and_kept_and_unreached_questions_are_not_zeros()
         [1.0, 2.0, 2.0]
     );
     assert_eq!(
-        results::results(&lab.engine, Operator, STUDY, &[]).await.unwrap().headcounts,
+        results::results(&lab.engine, Operator, STUDY, Default::default())
+            .await
+            .unwrap()
+            .headcounts,
         [
             Headcount {
                 population: Some("other".into()),
+                consented: 3,
                 started: 3,
                 finished: 2,
+                excluded_by_hand: vec![],
                 excluded: vec![1, 1],
                 analysed: 1,
                 form_sets: ["survey".into()].into()
             },
             Headcount {
                 population: None,
-                started: 1,
+                consented: 1,
+                started: 0,
                 finished: 0,
+                excluded_by_hand: vec![],
                 excluded: vec![0, 1],
                 analysed: 0,
                 form_sets: [].into()
@@ -104,12 +116,69 @@ async fn the_demo_is_labelled_simulated_and_leaves_some_grading() {
     let Lab { engine, .. } = &Lab::new().await;
     assert_eq!(demo::add(engine, Operator, 22).await.unwrap(), Change::Added);
     assert_eq!(demo::add(engine, Operator, 22).await.unwrap(), Change::Unchanged);
-    let respondents = table_of(engine, demo::NAME, TableName::Respondents, &[]).await;
+    let respondents = table_of(engine, demo::NAME, TableName::Respondents, "").await;
     assert_eq!(respondents.len(), 22);
     assert!(
         respondents.iter().all(|row| row["population"].as_str().unwrap().starts_with("simulated "))
     );
     let progress = grading::progress(engine, Operator, demo::NAME).await.unwrap();
     assert_eq!(progress.iter().map(|level| level.waiting).sum::<i64>(), 16);
-    assert!(table_of(engine, STUDY, TableName::Answers, &[]).await.is_empty());
+    assert!(table_of(engine, STUDY, TableName::Answers, "").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_view_filters_groups_and_counts_as_it_says_and_refuses_what_it_does_not_know() {
+    let lab = Lab::new().await;
+    take(&lab, "doctoral", 5, &["right", "right", "right"]).await;
+    take(&lab, "master's", 5, &["right", "wrong", "wrong", "wrong", "wrong"]).await;
+    take(&lab, "undergraduate", 3, &["right"; 5]).await;
+    lab.grade_all(&lab.member("ta", Role::Grader).await).await;
+    let overall = async |query| {
+        let rows = table_of(&lab.engine, STUDY, TableName::Levels, query)
+            .await
+            .into_iter()
+            .filter(|row| row["level"] == "all");
+        rows.map(|row| {
+            format!("{} {} {}", row["population"].as_str().unwrap(), row["n"], row["mean"])
+        })
+        .collect::<Vec<_>>()
+        .join(", ")
+    };
+    for (query, expected) in [
+        ("", "doctoral 1 1.2, master's 1 0.4"),
+        ("group=graduates", "graduates 2 0.8"),
+        ("where=course_level=doctoral&skipped=left-out", "doctoral 1 2.0"),
+        ("group=all people&with_excluded=true&by=study_version", "all people 3 1.2"),
+    ] {
+        assert_eq!(overall(query).await, expected, "{query}");
+    }
+    for (query, reason) in [
+        ("where=algorithm=euklid", "It has: euclid, flow"),
+        ("by=age", "named age"),
+        ("group=graduates&group=all people", "two of these"),
+    ] {
+        for table in [TableName::Levels, TableName::Answers] {
+            let refusal = file_of(&lab.engine, STUDY, table, Format::Csv, query)
+                .await
+                .unwrap_err()
+                .to_string();
+            assert!(refusal.contains(reason), "{refusal}");
+        }
+    }
+
+    assert!(attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 1, Some(" ")).await.is_err());
+    attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 1, Some("Took it twice"))
+        .await
+        .unwrap();
+    assert_eq!(overall("").await, "master's 1 0.4");
+    assert_eq!(lab.table(TableName::Respondents).await[0]["exclusion_reason"], "Took it twice");
+    let results =
+        results::results(&lab.engine, Operator, STUDY, view("group=graduates")).await.unwrap();
+    assert!(results.methods().contains("1 for “A researcher’s decision”"));
+    assert_eq!(results.sensitivity()[1].rows[0].0.mean, Some(0.8));
+    let (total, answers) =
+        results.answers_behind(&lab.engine, &[], "graduates", "1", 0).await.unwrap();
+    assert_eq!((total, answers[0].attempt_id, answers[0].excerpt.as_str()), (1, 2, "right"));
+    attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 1, None).await.unwrap();
+    assert_eq!(overall("group=graduates").await, "graduates 2 0.8");
 }

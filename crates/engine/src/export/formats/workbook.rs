@@ -27,7 +27,7 @@ impl From<XlsxError> for Error {
 impl Writer for Sheets {
     fn write(&mut self, name: TableName, part: &Table) -> Result<()> {
         if self.table.replace(name) != Some(name) {
-            start(self.workbook.add_worksheet_with_constant_memory(), name, part)?;
+            start(self.workbook.add_worksheet_with_constant_memory()?, name, part)?;
             self.next_row = 1;
         }
         let sheet = self.workbook.worksheet_from_name(name.word())?;

@@ -1,0 +1,96 @@
+use serde_json::{Value, json};
+
+use crate::browser::Browser;
+use crate::grasp::{Grasp, Server, eventually, model, reply};
+
+async fn token_of(server: &Server, name: &str) -> (Browser, String) {
+    let mut browser = Browser::signed_in(server, name).await;
+    let page = browser.post("/tokens", &[("name", "notebook")]).await;
+    let token =
+        page.body.split(['<', '>']).find(|text| text.starts_with("grasp_")).unwrap().to_owned();
+    assert!(!browser.get("/tokens").await.body.contains(&token));
+    (browser, token)
+}
+
+/// `route` is a method and a path.
+async fn call(server: &Server, token: &str, route: &str, body: Value) -> (u16, Value) {
+    let (method, path) = route.split_once(' ').unwrap();
+    let request = reqwest::Client::builder()
+        .no_proxy()
+        .build()
+        .unwrap()
+        .request(method.parse().unwrap(), format!("{}{path}", server.url));
+    let response = request.bearer_auth(token).body(body.to_string()).send().await.unwrap();
+    (response.status().as_u16(), serde_json::from_str(&response.text().await.unwrap()).unwrap())
+}
+
+#[tokio::test]
+async fn a_token_starts_a_run_and_reads_its_table_until_it_is_revoked() {
+    let (grasp, model) = (Grasp::new(), model(reply("an answer")).await);
+    grasp.ok("user add admin --role admin");
+    let server = grasp.serve();
+    let (mut browser, token) = token_of(&server, "admin").await;
+    let get =
+        async |path: &str| call(&server, &token, &format!("GET /api/v1{path}"), Value::Null).await;
+    assert_eq!(get("/studies").await.1[0]["name"], "algorithms");
+
+    let start =
+        async |run| call(&server, &token, "POST /api/v1/studies/algorithms/runs", run).await;
+    assert!(
+        start(json!({"model": "m", "sesions": 2})).await.1["error"]
+            .as_str()
+            .unwrap()
+            .contains("sesions")
+    );
+    assert_eq!(start(json!({"model": "m", "sessions": 2, "base_url": model.uri()})).await.0, 201);
+    eventually(async || get("/runs/1").await.1["status"] == "finished").await;
+    let (_, answers) = get("/studies/algorithms/tables/answers?where=algorithm%3Dflow").await;
+    assert_eq!(answers.as_array().unwrap().len(), 5);
+    for (path, status) in [
+        ("/studies/algorithms/tables/levels?intervall=t", 400),
+        ("/runs/x", 404),
+        ("/nowhere", 404),
+    ] {
+        assert_eq!(get(path).await.0, status, "{path}");
+    }
+
+    browser.post("/tokens/1/revoke", &[]).await;
+    assert_eq!(get("/studies").await.0, 401);
+}
+
+#[tokio::test]
+async fn every_documented_route_exists_and_checks_the_token_and_the_study() {
+    let (grasp, model) = (Grasp::new(), model(reply("an answer")).await);
+    grasp.ok(&format!("run algorithms --model m --sessions 1 --base-url {}", model.uri()));
+    grasp.ok("user add owner --role researcher --study algorithms");
+    grasp.ok("user add ta --role grader --study algorithms");
+    let server = grasp.serve();
+    let ((_, owner), (mut browser, grader)) =
+        (token_of(&server, "owner").await, token_of(&server, "ta").await);
+    browser.post("/tokens/1/revoke", &[]).await;
+
+    let (_, document) = call(&server, "", "GET /api/v1/openapi.json", Value::Null).await;
+    let paths = document["paths"].as_object().unwrap();
+    assert_eq!(paths.len(), 7);
+    for (path, methods) in paths.iter().filter(|(path, _)| path.contains('{')) {
+        let path = path
+            .replace("{study}", "algorithms")
+            .replace("{table}", "levels")
+            .replace("{run}", "1");
+        for method in methods.as_object().unwrap().keys() {
+            let route = format!("{} {path}", method.to_uppercase());
+            // Only its owner gets far enough to be told that a run needs a session.
+            let status = async |token: &str| {
+                call(&server, token, &route, json!({"model": "m", "sessions": 0})).await.0
+            };
+            let allowed =
+                if route.starts_with("POST") && route.ends_with("runs") { 400 } else { 200 };
+            assert_eq!(
+                [status("wrong").await, status(&grader).await, status(&owner).await],
+                [401, 403, allowed],
+                "{route}"
+            );
+        }
+    }
+    assert_eq!(call(&server, &grader, "GET /api/v1/studies", Value::Null).await.1, json!([]));
+}
