@@ -60,7 +60,7 @@ pub enum Symbol {
     Swatch(&'static str),
 }
 
-pub fn colour(series: usize) -> &'static str {
+fn colour(series: usize) -> &'static str {
     COLOURS[series % COLOURS.len()]
 }
 
@@ -98,6 +98,13 @@ impl Canvas {
         self.body += &format!(
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{fill}"/>"#
         );
+    }
+
+    /// Paler than its series' symbol, which has to stand out against it.
+    pub fn bar(&mut self, corner: (f64, f64), size: (f64, f64), series: usize) {
+        self.body += r#"<g fill-opacity="0.55">"#;
+        self.rectangle(corner, size, colour(series));
+        self.body += "</g>";
     }
 
     pub fn symbol(&mut self, (x, y): (f64, f64), symbol: Symbol) {

@@ -1,6 +1,6 @@
 //! A value for each series in each category, with error bars.
 
-use crate::canvas::{Canvas, Style, Symbol, Tone, WIDTH, colour};
+use crate::canvas::{Canvas, Style, Symbol, Tone, WIDTH};
 use crate::text::{fit, number, percentage, tick_label, ticks};
 use crate::{Point, Table};
 
@@ -140,10 +140,10 @@ impl Grouped {
                 canvas.with_tip(&tip, |canvas| {
                     if self.has_bars {
                         let top = y(point.value).min(y(self.axis.low) - 1.0);
-                        canvas.rectangle(
+                        canvas.bar(
                             (x - 0.45 * step, top),
                             (0.9 * step, y(self.axis.low) - top),
-                            colour(index),
+                            index,
                         );
                     }
                     error_bar(canvas, x, &point, step.min(20.0) / 5.0, y);

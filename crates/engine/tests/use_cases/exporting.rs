@@ -39,7 +39,9 @@ async fn assert_sensible(engine: &Engine, query: &str) {
         }
     }
     text.extend(results.tests().rows.iter().map(|row| row.sentence()).chain([results.methods()]));
-    assert!(!text.contains("NaN") && !text.contains("\"inf") && !text.contains(" inf "), "{query}");
+    for fault in ["NaN", "=\"inf", ">inf", " inf "] {
+        assert!(!text.contains(fault), "{fault} with {query}");
+    }
 }
 
 #[tokio::test]

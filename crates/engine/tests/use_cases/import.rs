@@ -118,7 +118,7 @@ async fn an_account_is_not_offered_what_was_imported_under_its_name() {
 #[tokio::test]
 async fn an_exported_answers_table_imports_to_the_same_results() {
     let lab = Lab::new().await;
-    engine::demo::add(&lab.engine, Operator, 60).await.unwrap();
+    engine::demo::add(&lab.engine, Operator, 120).await.unwrap();
     let answers = file_of(&lab.engine, "demo", TableName::Answers, engine::export::Format::Csv, "")
         .await
         .unwrap();

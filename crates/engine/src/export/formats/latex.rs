@@ -133,7 +133,7 @@ fn escape_letter(letter: char) -> String {
         '`' => "\\textasciigrave{}",
         '"' => "\\texttt{\"}",
         '−' => "$-$",
-        '†' => "\\dag{}",
+        '†' => "$^\\dagger$",
         '…' => "\\dots{}",
         _ if letter.is_control() || letter.is_whitespace() => " ",
         ' '..='~' | '‘' | '’' | '“' | '”' | '–' | '—' | '°' | '²' | '³' | '½' => {

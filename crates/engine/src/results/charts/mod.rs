@@ -97,8 +97,9 @@ impl Results {
                 .those(name.to_owned(), |attempt| attempt.shown_as.as_deref() == Some(name));
             Series { name: name.to_owned(), points: points(&cohort) }
         };
-        Panel {
-            title,
+        let mut letters = title.chars();
+        let title = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        Panel { title,
             series: self.populations().into_iter().map(series).collect(),
             overlay: Vec::new(),
         }
