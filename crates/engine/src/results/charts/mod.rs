@@ -98,8 +98,10 @@ impl Results {
             Series { name: name.to_owned(), points: points(&cohort) }
         };
         let mut letters = title.chars();
-        let title = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        Panel { title,
+        let title =
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        Panel {
+            title,
             series: self.populations().into_iter().map(series).collect(),
             overlay: Vec::new(),
         }

@@ -60,7 +60,8 @@ pub fn check_trace(params: Params, answer: &str) -> Result<Verdict> {
     let calculations = Calculation::all(&tokens);
     let trace = Trace { network, graph, maximum, reading: &reading, replay, total, calculations };
     let mut verdict = if trace.total.value == maximum {
-        trace.judge_right_total(steps_required)
+        let is_declared = total::is_declared(maximum, &reading, &trace.replay, answer);
+        trace.judge_right_total(steps_required, is_declared)
     } else if trace.replay.steps.is_empty() {
         trace.judge_wrong_total_alone()
     } else {
@@ -108,10 +109,15 @@ impl Trace<'_> {
         self.calculations.iter().filter(|calculation| calculation.is_false()).count()
     }
 
-    fn judge_right_total(&self, steps_required: bool) -> Verdict {
+    fn judge_right_total(&self, steps_required: bool, is_declared: bool) -> Verdict {
         let right = format!("the maximum flow {} is right", self.maximum);
         if !steps_required || self.maximum == 0 && self.replay.steps.is_empty() {
-            return Verdict::certain(2, right);
+            return match is_declared {
+                true => Verdict::certain(2, right),
+                false => {
+                    Verdict::hint(2, format!("{right}, if that number is meant as the result"))
+                }
+            };
         }
         if let Some(&(number, step)) = self.replay.faults().first() {
             let reason = format!("{right}, but {}", step.describe_fault(number, &self.graph));

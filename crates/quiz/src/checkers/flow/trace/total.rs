@@ -4,6 +4,8 @@ use super::items::Role;
 use super::reading::{Reading, Remark};
 use super::replay::Replay;
 
+const SENDING: [&str; 6] = ["augment", "bottleneck", "carr", "push", "send", "sent"];
+
 pub struct Total {
     pub value: u64,
     /// Words such as "flow" or "total" go with it, or it stands alone.
@@ -61,6 +63,7 @@ pub fn find(
         is_named: chosen
             .map(|at| &reading.remarks[at])
             .is_none_or(|remark| remark.role != Role::Unmarked || remark.stands_alone),
+
         is_disputed: false,
         running_slips: 0,
         ends_on_slip: false,
@@ -109,4 +112,27 @@ pub fn find(
     }
     total.ends_on_slip = i128::from(value) - i128::from(replay.total()) != offset;
     Some(total)
+}
+
+/// Whether the value is put forward as the result, and not just mentioned, as a capacity or in a program.
+pub fn is_declared(value: u64, reading: &Reading, replay: &Replay, answer: &str) -> bool {
+    let lower = answer.to_lowercase();
+    let with_value = || reading.remarks.iter().filter(|remark| remark.value == value);
+    let unmarked: Vec<&Remark> =
+        with_value().filter(|remark| remark.role == Role::Unmarked).collect();
+    let only_describes =
+        lower.contains("capacit") && !SENDING.iter().any(|stem| lower.contains(stem));
+    let before_last_word = lower
+        .trim_end_matches(['.', '!', ' ', '\n'])
+        .trim_end_matches(char::is_alphanumeric)
+        .trim_end();
+    let concludes = ["=", ":", " so"].iter().any(|sign| before_last_word.ends_with(sign));
+    with_value().any(|remark| matches!(remark.role, Role::Result | Role::Total))
+        || matches!(unmarked[..], [only] if only.stands_alone)
+        || replay.total() == value && !only_describes
+        || concludes
+            && reading
+                .remarks
+                .last()
+                .is_some_and(|last| last.value == value && last.role != Role::Capacity)
 }
