@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "./support/fixtures.js";
 import {
   PHONE,
   answer,
   createAccount,
+  download,
   follow,
   gradeAll,
   press,
@@ -11,11 +11,6 @@ import {
   startGrading,
   worth,
 } from "./support/people.js";
-
-async function download(page, name) {
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
-  return readFileSync(await file.path(), "utf8");
-}
 
 test("from the first start, through a student, a model and a grader, to the table", async ({
   grasp,

@@ -1,10 +1,8 @@
-// Visits every page. Set GRASP_SCREENSHOTS to a folder to get a picture of each in every look.
+// Visits the pages of the main path.
 
-import path from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "./support/fixtures.js";
+import { inspect, openEverything } from "./support/looks.js";
 import {
-  PHONE,
   answer,
   consent,
   createAccount,
@@ -17,37 +15,6 @@ import {
   shownAnswer,
   startGrading,
 } from "./support/people.js";
-
-const DESKTOP = { width: 1280, height: 860 };
-const LOOKS = [
-  ["desktop-light", DESKTOP, "light"],
-  ["phone-dark", PHONE.viewport, "dark"],
-  ...(process.env.GRASP_SCREENSHOTS
-    ? [
-        ["desktop-dark", DESKTOP, "dark"],
-        ["phone-light", PHONE.viewport, "light"],
-      ]
-    : []),
-];
-
-/** Adds the page's faults to `faults`: what axe finds, and anything wider than the screen. */
-async function inspect(page, name, faults) {
-  for (const [look, viewport, colorScheme] of LOOKS) {
-    await page.setViewportSize(viewport);
-    await page.emulateMedia({ colorScheme });
-    if (process.env.GRASP_SCREENSHOTS) {
-      await page.screenshot({ path: path.join(process.env.GRASP_SCREENSHOTS, `${name}-${look}.png`), fullPage: true });
-    }
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ rules: { "target-size": { enabled: true } } });
-    for (const { id, nodes } of (await axe.analyze()).violations)
-      faults.push(`${name}, ${look}: ${id} at ${nodes[0].html}`);
-    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
-      faults.push(`${name}, ${look}: too wide`);
-  }
-}
-
-const openEverything = (page) =>
-  page.evaluate(() => document.querySelectorAll("details").forEach((part) => (part.open = true)));
 
 test("a student's pages are accessible and fit a phone", async ({ visitor }) => {
   const faults = [];

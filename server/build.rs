@@ -15,8 +15,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const REQUIRE: &str = "GRASP_REQUIRE_BROWSER_HALF";
-const STYLE_SHEETS: [&str; 6] =
-    ["base.css", "forms.css", "figures.css", "quiz.css", "staff.css", "desk.css"];
+const STYLE_SHEETS: [&str; 7] =
+    ["base.css", "forms.css", "figures.css", "quiz.css", "staff.css", "field.css", "desk.css"];
 const MISSING: &str = "This build has no browser half, so autosave, hotkeys and live progress are off; every page \
     still works. To get them, run `rustup target add wasm32-unknown-unknown` and build again.";
 

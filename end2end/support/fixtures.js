@@ -23,6 +23,7 @@ export const test = base.extend({
   model: async ({}, use) => {
     const model = { gate: null, calls: 0, repeats: false, replies: [2, 2, 1, 0, 0].map(worth) };
     const server = createServer(async (request, response) => {
+      if (request.method === "GET") return response.end(JSON.stringify({ data: [{ id: "mock-large" }] }));
       const turn = (await json(request)).messages.length / 2;
       if (turn === 3) await model.gate;
       model.calls += 1;

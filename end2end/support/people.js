@@ -1,5 +1,6 @@
 // What students, graders and researchers do, in the words of their pages.
 
+import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
@@ -58,9 +59,9 @@ const QUALITIES = ["poor", "middling", "excellent"];
 export const worth = (score) => `My working is on paper, and it is ${QUALITIES[score]}.`;
 
 /** Opens the first answer to grade, once the checkers have had their turn. */
-export async function startGrading(page) {
+export async function startGrading(page, study = "algorithms") {
   await expect(async () => {
-    await page.goto("/studies/algorithms/grade");
+    await page.goto(`/studies/${study}/grade`);
     await expect(page.getByText("The checkers are at work")).toBeHidden({ timeout: 1 });
   }).toPass({ timeout: 90_000 });
   await follow(page, "Start grading");
@@ -99,11 +100,17 @@ export async function workQueue(page, keysFor) {
   return graded;
 }
 
-/** Gives each answer the score that it says it is worth. */
-export function gradeAll(page) {
+/** Gives each answer the score that it says it is worth, or else `otherwise`. */
+export function gradeAll(page, otherwise) {
   return workQueue(page, async (text) => {
-    const score = String(QUALITIES.findIndex((quality) => text.includes(quality)));
+    const said = QUALITIES.findIndex((quality) => text.includes(quality));
+    const score = String(said < 0 ? otherwise : said);
     if (await page.getByLabel("Intuitiveness").isHidden()) return [score];
     return score === "2" ? ["1", "2", "3", "Enter"] : ["Enter"];
   });
+}
+
+export async function download(page, name, role = "link") {
+  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole(role, { name }).click()]);
+  return readFileSync(await file.path(), "utf8");
 }

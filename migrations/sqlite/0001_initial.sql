@@ -46,6 +46,11 @@ CREATE TABLE studies (
     -- The share of answers that two people grade.
     double_percent BIGINT NOT NULL DEFAULT 20 CHECK (double_percent BETWEEN 0 AND 100),
     counts_judge BOOLEAN NOT NULL DEFAULT FALSE,
+    recruiting TEXT NOT NULL DEFAULT '{}', -- JSON: times, the cap, credit, the debrief
+    -- Signs completion codes, and makes the tokens of people from Prolific.
+    secret TEXT NOT NULL,
+    -- All that is kept of those who withdrew.
+    withdrawn BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
 );
 
@@ -59,6 +64,29 @@ CREATE TABLE study_versions (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX study_versions_by_study ON study_versions (study_id, id);
+
+CREATE TABLE images (
+    hash TEXT PRIMARY KEY,
+    media_type TEXT NOT NULL,
+    data TEXT NOT NULL -- Base64
+);
+
+-- One link for many people, which has a code, or a batch of personal ones.
+CREATE TABLE link_sets (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    code TEXT UNIQUE,
+    population TEXT,
+    created_at BIGINT NOT NULL
+);
+
+-- The token becomes the attempt's own.
+CREATE TABLE personal_links (
+    token_hash TEXT PRIMARY KEY,
+    link_set_id BIGINT NOT NULL REFERENCES link_sets (id),
+    is_used BOOLEAN NOT NULL DEFAULT FALSE
+);
+CREATE INDEX personal_links_by_set ON personal_links (link_set_id);
 
 CREATE TABLE rubrics (
     id INTEGER PRIMARY KEY,
@@ -117,6 +145,23 @@ CREATE TABLE items (
     UNIQUE (study_id, content_hash)
 );
 
+-- Those that an admin added. The others come from the environment.
+CREATE TABLE providers (
+    name TEXT PRIMARY KEY,
+    protocol TEXT NOT NULL,
+    base_url TEXT NOT NULL,
+    -- Encrypted under a key that is not in the database, and bound to the base URL.
+    sealed_key TEXT
+);
+
+CREATE TABLE model_lists (
+    provider TEXT NOT NULL,
+    base_url TEXT NOT NULL,
+    models TEXT NOT NULL, -- JSON
+    listed_at BIGINT NOT NULL,
+    PRIMARY KEY (provider, base_url)
+);
+
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
     study_id BIGINT NOT NULL REFERENCES studies (id),
@@ -124,6 +169,12 @@ CREATE TABLE runs (
     plan TEXT NOT NULL, -- JSON: provider, model, settings, forms, seed; never a key
     status TEXT NOT NULL CHECK (status IN ('running', 'paused', 'finished', 'cancelled')),
     pause_reason TEXT,
+    -- Something about how the provider behaved that the results depend on.
+    notice TEXT,
+    -- What the spending cap counts. Where a call reported no usage, it is estimated.
+    input_tokens BIGINT NOT NULL DEFAULT 0,
+    output_tokens BIGINT NOT NULL DEFAULT 0,
+    estimated_calls BIGINT NOT NULL DEFAULT 0,
     -- A terminal's run may need that terminal's environment, so servers leave it alone.
     driver TEXT NOT NULL CHECK (driver IN ('server', 'terminal')),
     lease_holder TEXT,
@@ -132,24 +183,34 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_status ON runs (status);
 
+-- Withdrawal deletes respondents, attempts and answers, and their ids must not be used again.
 CREATE TABLE respondents (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     study_id BIGINT NOT NULL REFERENCES studies (id),
     kind TEXT NOT NULL CHECK (kind IN ('person', 'model', 'imported')),
     -- Unknown until a person has answered the background questions.
     population TEXT,
     -- What an imported table called them.
     label TEXT,
+    -- A hash of their imported answers, by which a later table is known to repeat them.
+    fingerprint TEXT,
+    -- Their link set the population, so they are not asked for it.
+    has_given_population BOOLEAN NOT NULL DEFAULT FALSE,
     background TEXT NOT NULL DEFAULT '{}' -- JSON
 );
 
 CREATE TABLE attempts (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     respondent_id BIGINT NOT NULL REFERENCES respondents (id),
     study_id BIGINT NOT NULL REFERENCES studies (id),
-    -- This also records which consent text was accepted.
     study_version_id BIGINT NOT NULL REFERENCES study_versions (id),
     token_hash TEXT UNIQUE,
+    -- A hash of the consent text that was accepted.
+    consent_version TEXT,
+    -- The code of the shared link that the person came by.
+    shared_link TEXT,
+    -- The person whose items a model session was given.
+    replay_of BIGINT REFERENCES attempts (id),
     is_preview BOOLEAN NOT NULL,
     run_id BIGINT REFERENCES runs (id),
     session_index BIGINT,
@@ -173,6 +234,26 @@ CREATE TABLE attempts (
     UNIQUE (run_id, session_index)
 );
 CREATE INDEX attempts_by_study ON attempts (study_id, id);
+CREATE INDEX attempts_by_replayed ON attempts (replay_of) WHERE replay_of IS NOT NULL;
+CREATE INDEX attempts_by_respondent ON attempts (respondent_id);
+
+-- The examples that an attempt opens with.
+CREATE TABLE worked_items (
+    attempt_id BIGINT NOT NULL REFERENCES attempts (id),
+    position BIGINT NOT NULL,
+    item_id BIGINT NOT NULL REFERENCES items (id),
+    PRIMARY KEY (attempt_id, position)
+);
+
+-- Kept apart, so that no table of answers holds these ids.
+CREATE TABLE prolific_visits (
+    attempt_id BIGINT PRIMARY KEY REFERENCES attempts (id),
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    participant TEXT NOT NULL,
+    prolific_study TEXT NOT NULL,
+    session TEXT NOT NULL,
+    UNIQUE (study_id, participant)
+);
 
 -- The shuffled blocks of random assignment. A place leaves when its attempt finishes.
 CREATE TABLE places (
@@ -188,7 +269,7 @@ CREATE INDEX places_by_lottery ON places (study_version_id, lottery, held_until)
 CREATE INDEX places_by_attempt ON places (attempt_id);
 
 CREATE TABLE answers (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     attempt_id BIGINT NOT NULL REFERENCES attempts (id),
     position BIGINT NOT NULL,
     item_id BIGINT NOT NULL REFERENCES items (id),
@@ -209,6 +290,8 @@ CREATE TABLE answers (
     page BIGINT NOT NULL DEFAULT 0,
     edit BIGINT NOT NULL DEFAULT 0,
     saved_at BIGINT,
+    -- How long a person was at the question, without their breaks.
+    spent_ms BIGINT NOT NULL DEFAULT 0,
     -- Set while the answer waits for its checker.
     check_due_at BIGINT,
     -- Drawn once, when a checker first settles the answer.
@@ -238,6 +321,8 @@ CREATE TABLE samples (
     returned_model TEXT,
     input_tokens BIGINT,
     output_tokens BIGINT,
+    cached_tokens BIGINT,
+    reasoning_tokens BIGINT,
     error TEXT,
     started_at BIGINT NOT NULL,
     duration_ms BIGINT NOT NULL
@@ -247,7 +332,7 @@ CREATE INDEX samples_by_answer ON samples (answer_id);
 -- A grader who changes their mind adds a row. Only `taken_back_at` is ever updated.
 -- A checker's grade is for one revision of one answer. Any other is for the whole pile.
 CREATE TABLE grades (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     answer_id BIGINT NOT NULL REFERENCES answers (id),
     answer_revision BIGINT NOT NULL,
     pile TEXT CHECK ((pile IS NULL) = (source = 'checker')),
@@ -303,7 +388,7 @@ CREATE TABLE judgings (
     study_id BIGINT NOT NULL REFERENCES studies (id),
     -- Who agreed to send the answers there.
     account_id BIGINT NOT NULL REFERENCES accounts (id),
-    base_url TEXT NOT NULL,
+    route TEXT NOT NULL, -- JSON: the provider and its address
     model TEXT NOT NULL,
     stop_reason TEXT,
     created_at BIGINT NOT NULL
@@ -328,4 +413,12 @@ CREATE TABLE imports (
     content_hash TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (study_id, content_hash)
+);
+
+-- A file between its preview and its import. It is deleted then, or after an hour.
+CREATE TABLE uploads (
+    token_hash TEXT PRIMARY KEY,
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    data TEXT NOT NULL, -- Base64
+    expires_at BIGINT NOT NULL
 );

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use engine::access::Role;
 use engine::export::{Format, TableName};
+use engine::import::Blank;
 use engine::quiz::Score;
 use engine::results::{FigureFormat, FigureName, Interval};
 
@@ -41,6 +42,11 @@ pub enum Command {
     /// Add accounts and reset passwords
     #[command(subcommand)]
     User(UserCommand),
+    /// Add, list, test and remove model providers
+    #[command(subcommand)]
+    Provider(ProviderCommand),
+    /// Make links for participants, and print them
+    Links(Links),
     /// Add the study `demo`, with simulated respondents
     Demo {
         #[arg(long, value_name = "N", default_value_t = engine::demo::DEFAULT_RESPONDENTS)]
@@ -52,7 +58,7 @@ pub enum Command {
     Run(Box<Run>),
     /// Check answers: JSON Lines of id, checker, params and answer in; id, score, certain and reason out
     Autograde,
-    /// Make a study from a CSV table of answers or grades
+    /// Bring in answers or grades from a table or a survey tool's export
     Import(Import),
     /// Write a table of results
     Export(Export),
@@ -115,6 +121,45 @@ pub enum UserCommand {
     ResetPassword { name: String },
 }
 
+#[derive(Subcommand)]
+pub enum ProviderCommand {
+    /// Add a provider, or replace one; its key comes from a prompt or standard input
+    Add {
+        name: String,
+        /// openai (or any compatible server), anthropic, azure or openrouter
+        #[arg(long, default_value = "openai")]
+        kind: String,
+        /// [default: the service's own]
+        #[arg(long, value_name = "URL")]
+        base_url: Option<String>,
+    },
+    /// List the providers
+    List,
+    /// Ask a provider for its models, and print them
+    Test { name: String },
+    /// Remove a provider with its key
+    Remove { name: String },
+}
+
+#[derive(Args)]
+pub struct Links {
+    pub study: String,
+    /// Make this many single-use links, not one shared link
+    #[arg(long, value_name = "N")]
+    pub personal: Option<u32>,
+    /// Put those who come by them in this population
+    #[arg(long, value_name = "NAME")]
+    pub population: Option<String>,
+    /// The address that people use
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "GRASP_PUBLIC_URL",
+        default_value = "http://127.0.0.1:3000"
+    )]
+    pub public_url: String,
+}
+
 #[derive(Args)]
 pub struct Items {
     /// A study in the database, a built-in study or a study file
@@ -136,37 +181,52 @@ pub struct Items {
 #[derive(Args)]
 pub struct Run {
     /// Go on with a paused or interrupted run, and retry its failed turns
-    #[arg(long, value_name = "RUN", conflicts_with = "NewRun")]
+    #[arg(long, value_name = "RUN", group = "earlier", conflicts_with = "NewRun")]
     pub resume: Option<i64>,
+    /// Pause a run, wherever it is being driven
+    #[arg(long, value_name = "RUN", group = "earlier", conflicts_with = "NewRun")]
+    pub pause: Option<i64>,
+    /// Stop a run for good; what it stored is kept
+    #[arg(long, value_name = "RUN", group = "earlier", conflicts_with = "NewRun")]
+    pub cancel: Option<i64>,
     /// The environment variable that holds the provider's key
     #[arg(long, value_name = "VARIABLE")]
     pub api_key_env: Option<String>,
+    /// Sessions at once [default: 8]
+    #[arg(long, value_name = "N")]
+    pub concurrency: Option<usize>,
+    /// The most calls to begin in a minute
+    #[arg(long, value_name = "N")]
+    pub calls_per_minute: Option<u32>,
+    /// Pause before the cost could pass this; it needs both prices and --max-tokens
+    #[arg(long, value_name = "SUM")]
+    pub spending_cap: Option<f64>,
     #[command(flatten)]
     pub new: NewRun,
 }
 
 #[derive(Args)]
 pub struct NewRun {
-    #[arg(required_unless_present = "resume")]
+    #[arg(required_unless_present = "earlier")]
     pub study: Option<String>,
     /// The model, as the provider spells it
-    #[arg(long, value_name = "NAME", required_unless_present = "resume")]
+    #[arg(long, value_name = "NAME", required_unless_present = "earlier")]
     pub model: Option<String>,
     /// How many sessions in all, spread evenly over the conditions
-    #[arg(long, value_name = "N", required_unless_present = "resume")]
+    #[arg(long, value_name = "N", required_unless_present_any = ["earlier", "replay"])]
     pub sessions: Option<u64>,
-    /// The protocol: Chat Completions, from OpenAI or any compatible server
-    #[arg(long, value_parser = ["openai"])]
+    /// One session for each counted person of this population or group, on their exact items
+    #[arg(long, value_name = "POPULATION", conflicts_with_all = ["sessions", "seed"])]
+    pub replay: Option<String>,
+    /// openai (or any compatible server), anthropic, azure, openrouter, or one that an admin added
+    #[arg(long, value_name = "NAME")]
     pub provider: Option<String>,
-    /// The server to call [default: OPENAI_BASE_URL, or OpenAI]
+    /// The server to call [default: the provider's]
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
     /// The name in results [default: the model's]
     #[arg(long, value_name = "NAME")]
     pub population: Option<String>,
-    /// Sessions at once [default: 8]
-    #[arg(long, value_name = "N")]
-    pub concurrency: Option<usize>,
     /// Decides the forms and items [default: random]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -176,13 +236,22 @@ pub struct NewRun {
     /// The longest reply [default: the provider's]
     #[arg(long, value_name = "N")]
     pub max_tokens: Option<u32>,
+    /// For reasoning models: such as low, medium or high
+    #[arg(long, value_name = "EFFORT")]
+    pub reasoning_effort: Option<String>,
+    /// What a million input tokens cost
+    #[arg(long, value_name = "SUM")]
+    pub input_price: Option<f64>,
+    /// What a million output tokens cost
+    #[arg(long, value_name = "SUM")]
+    pub output_price: Option<f64>,
     /// The form set [default: the one that people take]
     #[arg(long, value_name = "SET")]
     pub forms: Option<String>,
     /// Keep to one value of a condition (repeatable)
     #[arg(long = "condition", value_name = "KEY=VALUE", value_parser = condition)]
     pub conditions: Vec<(String, String)>,
-    /// Count the calls, and make none
+    /// Estimate calls, tokens and cost, and make no call
     #[arg(long)]
     pub dry_run: bool,
 }
@@ -190,17 +259,41 @@ pub struct NewRun {
 #[derive(Args)]
 pub struct Import {
     pub study: String,
-    /// Columns: respondent, population, level, and any of question, prompt, answer, score, grader, state
+    /// CSV, TSV, Excel or JSON Lines, with a row for each answer or for each respondent
     pub file: PathBuf,
     /// Make the study from the table alone
-    #[arg(long, required = true)]
+    #[arg(long)]
     pub create: bool,
+    /// Say what a column is for: skip, respondent, population, question:ID, level:ID and so on (repeatable)
+    #[arg(long = "map", value_name = "COLUMN=USE", value_parser = mapping)]
+    pub mapping: Vec<(String, String)>,
+    /// The population of rows that name none
+    #[arg(long, value_name = "NAME")]
+    pub population: Option<String>,
+    /// What an empty cell of a wide table is: skipped or not-asked [default: by the study's forms]
+    #[arg(long, value_name = "STATE")]
+    pub blank: Option<Blank>,
+    /// The sheet to read, if a workbook has several
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
     /// Say what would be imported, and store nothing
     #[arg(long)]
     pub dry_run: bool,
-    #[arg(long, value_name = "SCORE", default_value = "0", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "SCORE",
+        default_value = "0",
+        allow_negative_numbers = true,
+        requires = "create"
+    )]
     pub min_score: Score,
-    #[arg(long, value_name = "SCORE", default_value = "2", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "SCORE",
+        default_value = "2",
+        allow_negative_numbers = true,
+        requires = "create"
+    )]
     pub max_score: Score,
 }
 
@@ -263,4 +356,11 @@ pub struct Looking {
 fn condition(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write KEY=VALUE, such as algorithm=euclid")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+/// A heading may have an equals sign of its own.
+fn mapping(text: &str) -> Result<(String, String), &'static str> {
+    let (column, purpose) =
+        text.rsplit_once('=').ok_or("write COLUMN=USE, such as Q2=question:E1")?;
+    Ok((column.trim().to_owned(), purpose.trim().to_owned()))
 }

@@ -1,6 +1,6 @@
 use axum::extract::State;
+use engine::accounts;
 use engine::checking::{self, Finding};
-use engine::{accounts, runs};
 use leptos::prelude::*;
 
 use crate::components::{facts, row, table};
@@ -8,19 +8,10 @@ use crate::web::{App, Origin, Page, Reply, Staff};
 
 pub async fn show(State(app): State<App>, Staff(account): Staff, Origin(origin): Origin) -> Reply {
     let accounts = accounts::list(&app.engine, account.caller()).await?;
-    let provider = match runs::default_provider(&app.engine) {
-        Ok(provider) => format!(
-            "{}, {}",
-            provider.base_url,
-            if provider.has_key { "with a key" } else { "no key set" }
-        ),
-        Err(error) => error.to_string(),
-    };
     let server = vec![
         ("Version", env!("CARGO_PKG_VERSION").to_owned()),
         ("Database", app.engine.database_name().to_owned()),
         ("Address in links", origin),
-        ("Model provider", provider),
     ];
     let findings = checking::findings(&app.engine, account.caller()).await?;
     let warning = app.site.missing_browser_half;
@@ -32,9 +23,7 @@ pub async fn show(State(app): State<App>, Staff(account): Staff, Origin(origin):
             {warning.map(|warning| view! { <p class="notice warning">{warning}</p> })}
             <h2>"This server"</h2>
             {facts(server)}
-            <p class="muted">
-                "The provider comes from " <code>"OPENAI_BASE_URL"</code> " and " <code>"OPENAI_API_KEY"</code> ", read when Grasp starts."
-            </p>
+            <a class="button" href="/admin/providers">"Model providers"</a>
             <h2>"Running submitted code"</h2>
             <p class="muted">"Code runs only in the sandbox. Where something is missing, those answers go to a person; install it, then check the study again."</p>
             <ul class="findings">{findings.into_iter().map(finding).collect_view()}</ul>

@@ -2,6 +2,7 @@
 
 mod admin;
 mod join;
+mod providers;
 mod sign_in;
 mod tokens;
 
@@ -19,4 +20,7 @@ pub fn routes() -> Router<App> {
         .route("/tokens", get(tokens::show).post(tokens::create))
         .route("/tokens/{token}/revoke", post(tokens::revoke))
         .route("/admin", get(admin::show))
+        .route("/admin/providers", get(providers::show).post(providers::add))
+        .route("/admin/providers/{provider}/test", post(providers::test))
+        .route("/admin/providers/{provider}/remove", post(providers::remove))
 }

@@ -13,8 +13,10 @@ pub fn TextArea(
     /// The hotkey that leads into the box.
     #[prop(optional)]
     key: Option<char>,
+    #[prop(optional, into)] hint: Option<String>,
 ) -> impl IntoView {
     let off_for_code = is_code.then_some("off");
+    let hint_id = hint.is_some().then(|| format!("hint-{name}"));
     let text_box = view! {
         <textarea
             id=name
@@ -26,6 +28,7 @@ pub fn TextArea(
             spellcheck=is_code.then_some("false")
             autocapitalize=off_for_code
             wrap=off_for_code
+            aria-describedby=hint_id.clone()
             // Parsers drop a first newline, so one is added to protect the text's own.
             inner_html=format!("\n{}", escape(&text))
         ></textarea>
@@ -33,6 +36,7 @@ pub fn TextArea(
     view! {
         <label for=name data-key=key>{label}</label>
         {text_box.attr("autocorrect", off_for_code)}
+        {hint.map(|hint| view! { <p class="hint" id=hint_id.clone()>{hint}</p> })}
     }
     .into_any()
 }
@@ -47,6 +51,9 @@ pub fn Field(
     #[prop(optional)] required: bool,
     #[prop(default = "off")] autocomplete: &'static str,
     #[prop(optional)] step: Option<&'static str>,
+    /// The id of some `suggestions`.
+    #[prop(optional)]
+    list: Option<&'static str>,
 ) -> impl IntoView {
     let id = format!("field-{name}");
     let hint_id = hint.is_some().then(|| format!("hint-{name}"));
@@ -62,6 +69,7 @@ pub fn Field(
                 autocomplete=autocomplete
                 min=(kind == "number").then_some("0")
                 step=step
+                list=list
                 aria-describedby=hint_id.clone()
             />
             {hint.map(|hint| view! { <p class="hint" id=hint_id.clone()>{hint}</p> })}
@@ -89,6 +97,43 @@ pub fn checkbox(name: &str, value: &str, label: &str, is_checked: bool) -> AnyVi
         </label>
     }
     .into_any()
+}
+
+/// A checkbox with a sentence, as a whole row to tap.
+pub fn tick(
+    name: &'static str,
+    title: &'static str,
+    detail: &'static str,
+    is_checked: bool,
+) -> AnyView {
+    view! {
+        <label class="choice">
+            <input type="checkbox" name=name checked=is_checked />
+            <span><strong>{title}</strong>" "<span class="muted">{detail}</span></span>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn hidden(name: &str, value: impl Into<String>) -> AnyView {
+    view! { <input type="hidden" name=name.to_owned() value=value.into() /> }.into_any()
+}
+
+pub fn file_field(label: &'static str, accept: &'static str, hint: &'static str) -> AnyView {
+    view! {
+        <div class="field">
+            <label for="field-file">{label}</label>
+            <input id="field-file" name="file" type="file" accept=accept aria-describedby="hint-file" />
+            <p class="hint" id="hint-file">{hint}</p>
+        </div>
+    }
+    .into_any()
+}
+
+/// Values for a `Field` to offer, each with any note on it.
+pub fn suggestions(id: &'static str, values: Vec<(String, Option<String>)>) -> AnyView {
+    let option = |(value, note): (String, Option<String>)| view! { <option value=value>{note.unwrap_or_default()}</option> };
+    view! { <datalist id=id>{values.into_iter().map(option).collect_view()}</datalist> }.into_any()
 }
 
 /// `options` are values with their labels.

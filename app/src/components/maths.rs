@@ -1,6 +1,8 @@
-//! LaTeX in an answer, as MathML.
+//! LaTeX in a prompt or an answer, as MathML.
 
 use math_core::{LatexToMathML, MathDisplay};
+
+use super::text::escape;
 
 /// The converter recurses, so a formula may be only so long and so deep.
 const LONGEST: usize = 2000;
@@ -11,8 +13,12 @@ const ELEMENTS: &str = "math menclose mfrac mi mn mo mover mroot mrow mspace msq
 const ATTRIBUTES: &str = "accent accentunder display displaystyle form linethickness lspace mathvariant \
     movablelimits rspace scriptlevel stretchy symmetric width";
 
-/// `None` if it cannot be shown faithfully, in which case the source should be.
-pub fn mathml(latex: &str, is_display: bool) -> Option<String> {
+/// HTML for the formula, or for its source if it cannot be shown faithfully.
+pub fn formula(latex: &str, is_display: bool) -> String {
+    mathml(latex, is_display).unwrap_or_else(|| format!("<code>{}</code>", escape(latex)))
+}
+
+fn mathml(latex: &str, is_display: bool) -> Option<String> {
     let depths = latex.bytes().scan(0_usize, |depth, byte| {
         *depth = (*depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));
         Some(*depth)

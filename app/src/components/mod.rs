@@ -7,6 +7,7 @@ mod markdown;
 mod maths;
 mod network_figure;
 mod network_layout;
+mod qr_code;
 mod rendered_answer;
 mod study_page;
 mod text;
@@ -15,13 +16,16 @@ use engine::quiz::Figure;
 use engine::quiz::checkers::Verdict;
 use leptos::prelude::*;
 
-pub use forms::{Field, TextArea, action_button, checkbox, choice, select};
+pub use forms::{
+    Field, TextArea, action_button, checkbox, choice, file_field, hidden, select, suggestions, tick,
+};
 pub use grade_history::grade_history;
 pub use markdown::markdown;
 pub use network_figure::network_figure;
+pub use qr_code::qr_svg;
 pub use rendered_answer::rendered_answer;
-pub use study_page::{GradeTab, Step, study_page};
-pub use text::{count, fraction, interval, number, percentage};
+pub use study_page::{CollectTab, GradeTab, Step, study_page};
+pub use text::{count, fraction, interval, money, number, percentage, thousands};
 
 use crate::web::Problem;
 
@@ -29,9 +33,16 @@ use crate::web::Problem;
 pub fn posed(prompt: &str, figure: Option<&Figure>) -> AnyView {
     view! {
         {markdown(prompt)}
-        {figure.map(|Figure::Network(network)| network_figure(network))}
+        {figure.map(|figure| match figure {
+            Figure::Network(network) => network_figure(network),
+            Figure::Image { hash, alt } => view! { <img class="picture" src=format!("/images/{hash}") alt=alt.clone() /> }.into_any(),
+        })}
     }
     .into_any()
+}
+
+pub fn reference(title: &'static str, text: &str) -> AnyView {
+    view! { <div class="reference"><p class="eyebrow">{title}</p>{markdown(text)}</div> }.into_any()
 }
 
 /// A respondent's text exactly as given. A `<pre>` would swallow a leading newline.
@@ -109,6 +120,12 @@ pub fn facts(facts: Vec<(impl Into<String>, String)>) -> AnyView {
     let fact =
         |(name, value): (String, String)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
     view! { <dl class="facts">{facts.into_iter().map(|(name, value)| fact((name.into(), value))).collect_view()}</dl> }.into_any()
+}
+
+/// A few counts, in large type.
+pub fn headline(figures: Vec<(&'static str, String)>) -> AnyView {
+    let figure = |(name, value): (&'static str, String)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
+    view! { <dl class="figures">{figures.into_iter().map(figure).collect_view()}</dl> }.into_any()
 }
 
 /// A link to pass on to someone else.

@@ -166,7 +166,8 @@ mod tests {
             .iter()
             .flat_map(|form| (0..12).flat_map(|seed| study.draw(form, seed).unwrap()));
         let mut shapes = std::collections::BTreeSet::new();
-        for Figure::Network(network) in items.filter_map(|item| item.figure) {
+        for item in items {
+            let Some(Figure::Network(network)) = item.figure else { continue };
             shapes.insert(
                 network
                     .edges

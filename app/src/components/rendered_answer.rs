@@ -5,8 +5,7 @@ use std::ops::Range;
 use leptos::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::maths::mathml;
-use super::text::escape;
+use super::maths;
 
 pub fn rendered_answer(text: &str) -> AnyView {
     view! { <div class="prose rendered" inner_html=to_html(text)></div> }.into_any()
@@ -28,11 +27,8 @@ fn inert<'a>(event: Event<'a>, source: &'a str, range: Range<usize>) -> Event<'a
     let is_arithmetic = || {
         source[..range.start].ends_with(|letter: char| letter.is_alphanumeric() || letter == ')')
     };
-    let formula = |latex: &str, is_display| {
-        let shown =
-            mathml(latex, is_display).unwrap_or_else(|| format!("<code>{}</code>", escape(latex)));
-        Event::InlineHtml(shown.into())
-    };
+    let formula =
+        |latex: &str, is_display| Event::InlineHtml(maths::formula(latex, is_display).into());
     match event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => markup("<p class=\"lines\">"),

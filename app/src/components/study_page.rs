@@ -104,3 +104,46 @@ impl GradeTab {
         )
     }
 }
+
+/// The researcher's pages under Collect.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CollectTab {
+    Overview,
+    Recruiting,
+    Import,
+}
+
+impl CollectTab {
+    pub fn path(self, study: &str) -> String {
+        match self {
+            Self::Overview => Step::Collect.path(study),
+            Self::Recruiting => format!("/studies/{study}/recruiting"),
+            Self::Import => format!("/studies/{study}/import"),
+        }
+    }
+
+    pub fn page(
+        self,
+        account: Account,
+        study: &Study,
+        body: impl FnOnce(&Study) -> AnyView + Send + 'static,
+    ) -> Page {
+        let shown = study.clone();
+        study_page(account, study, Step::Collect, move || (self.links(&shown), body(&shown)))
+    }
+
+    fn links(self, study: &Study) -> AnyView {
+        let tabs = [
+            (Self::Overview, "Overview"),
+            (Self::Recruiting, "Recruiting"),
+            (Self::Import, "Import"),
+        ];
+        let tabs = tabs
+            .into_iter()
+            .filter(|(tab, _)| *tab != Self::Recruiting || !study.definition.asks_nothing());
+        switch(
+            "Collecting",
+            tabs.map(|(tab, name)| (tab.path(&study.name), name.to_owned(), tab == self)).collect(),
+        )
+    }
+}

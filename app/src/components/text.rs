@@ -25,6 +25,19 @@ pub fn count(how_many: impl ToString, noun: &str) -> String {
     format!("{how_many} {noun}{}", if how_many == "1" { "" } else { "s" })
 }
 
+/// With commas, as in `12,000`.
+pub fn thousands(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", thousands(count / 1000), count % 1000),
+    }
+}
+
+/// In whatever currency the prices were given. A small sum does not round to nothing.
+pub fn money(sum: f64) -> String {
+    if sum == 0.0 || sum >= 0.1 { format!("{sum:.2}") } else { format!("{sum:.4}") }
+}
+
 pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

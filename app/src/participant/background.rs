@@ -18,9 +18,7 @@ pub async fn show(visit: Visit) -> Reply {
 pub async fn submit(visit: Visit, fields: Fields) -> Reply {
     let attempt = visit.sender(&fields).await?;
     let given = attempt
-        .definition
-        .background
-        .iter()
+        .background_questions()
         .map(|question| (question.id.clone(), fields.text(&field_name(question))))
         .collect();
     match attempts::save_background(&visit.app.engine, &attempt, &given).await {
@@ -35,8 +33,8 @@ fn page(
     given: BTreeMap<String, String>,
     problem: Option<Problem>,
 ) -> Reply {
-    let (definition, action, tag) =
-        (attempt.definition.clone(), visit.path("/background"), visit.tag());
+    let questions: Vec<BackgroundQuestion> = attempt.background_questions().cloned().collect();
+    let (action, tag) = (visit.path("/background"), visit.tag());
     let shown_problem = problem.clone();
     let body = move || {
         let answer_to =
@@ -46,7 +44,7 @@ fn page(
             {problem_notice(shown_problem)}
             <form method="post" action=action>
                 <input type="hidden" name="attempt" value=tag />
-                {definition.background.iter().map(|question| field(question, answer_to(question))).collect_view()}
+                {questions.iter().map(|question| field(question, answer_to(question))).collect_view()}
                 <div class="actions"><button class="primary">"Continue"</button></div>
             </form>
         }

@@ -1,11 +1,12 @@
 use axum::response::Response;
 use engine::attempts::{self, Attempt, Move, Stage};
+use engine::recruiting::prolific;
 use leptos::prelude::*;
 
 use super::Visit;
 use super::writing::{Unsaved, Writing, autosave_reply, read_edit, read_move};
 use crate::components::link;
-use crate::web::{Fields, Page, Problem, Reply};
+use crate::web::{Fields, Page, Problem, Reply, go_to};
 
 pub async fn show(visit: Visit) -> Reply {
     match visit.attempt_at(&[Stage::Questions]).await? {
@@ -19,7 +20,10 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
     let attempt =
         visit.sender(&fields).await.map_err(|error| Problem::from(error).keeping(text.clone()))?;
     match save(&visit, &attempt, &fields, read_move(&fields)).await {
-        Ok(()) => visit.onward().await,
+        Ok(()) => match attempt.completion_url().filter(|_| read_move(&fields) == Move::Forward) {
+            Some(prolific) => go_to(&prolific),
+            None => visit.onward().await,
+        },
         Err(error) => {
             let unsaved = Unsaved::new(text, error);
             let last_resort = unsaved.last_resort();
@@ -32,18 +36,6 @@ pub async fn autosave(visit: Visit, fields: Fields) -> Response {
     autosave_reply(
         async { save(&visit, &visit.sender(&fields).await?, &fields, Move::Stay).await }.await,
     )
-}
-
-pub fn thanks(visit: &Visit, attempt: &Attempt) -> Reply {
-    let afresh = visit.path("/new");
-    let body = move || {
-        view! {
-            <h1>"Thank you"</h1>
-            <p>"You have finished, and your answers are saved. You can close this page."</p>
-            <p class="muted">"Is someone else using this computer next? " {link(afresh, "Start a quiz for a new person")} "."</p>
-        }
-    };
-    visit.show(attempt, Page::new("Thank you", body).finished())
 }
 
 async fn save(visit: &Visit, attempt: &Attempt, fields: &Fields, next: Move) -> engine::Result<()> {
@@ -73,7 +65,11 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
             </form>
         }
     };
-    visit.show(attempt, Page::new("Nearly done", body).with_islands().status_of(problem.as_ref()))
+    let exit = attempt.completion_url().map(|_| prolific::ORIGIN);
+    visit.show(
+        attempt,
+        Page::new("Nearly done", body).may_lead_to(exit).with_islands().status_of(problem.as_ref()),
+    )
 }
 
 fn review(unanswered: Vec<(i64, String)>) -> AnyView {

@@ -4,6 +4,8 @@
 mod background;
 mod closing;
 mod consent;
+mod ending;
+mod own_link;
 mod question;
 mod rating;
 mod visit;
@@ -24,6 +26,10 @@ pub fn routes(prefix: &str) -> Router<App> {
         .route(&at(""), get(consent::arrive).post(consent::agree))
         .route(&at("/"), get(consent::arrive))
         .route(&at("/new"), get(consent::start_afresh).post(consent::agree_afresh))
+        .route(&at("/link/{link}"), get(consent::arrive).post(consent::agree))
+        .route(&at("/own-link"), get(own_link::show))
+        .route(&at("/withdraw"), post(own_link::withdraw))
+        .route(&at("/withdrawn"), get(own_link::withdrawn))
         .route(&at("/background"), get(background::show).post(background::submit))
         .route(&at("/rating"), get(rating::show).post(rating::submit))
         .route(&at("/q/{position}"), get(question::show).post(question::submit))

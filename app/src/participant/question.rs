@@ -1,11 +1,11 @@
 use axum::response::Response;
-use engine::attempts::{self, Attempt, Move, Posed, Stage};
+use engine::attempts::{self, Attempt, Move, Posed, Solved, Stage};
 use engine::quiz::Input;
 use leptos::prelude::*;
 
 use super::Visit;
 use super::writing::{Unsaved, Writing, autosave_reply, read_edit, read_move};
-use crate::components::posed;
+use crate::components::{posed, reference};
 use crate::web::{Fields, Page, Problem, Reply, go_to};
 
 pub async fn show(visit: Visit) -> Reply {
@@ -50,6 +50,7 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
         attempts::question(&visit.app.engine, attempt, position).await?;
     let writing = Writing::new(visit, visit.question_path(attempt, position), saved, unsaved);
     let problem = writing.problem();
+    let worked = attempts::worked_examples(&visit.app.engine, attempt).await?;
     let title = format!("Question {position} of {count}");
     let heading = title.clone();
     let body = move || {
@@ -58,6 +59,7 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
         view! {
             <progress class="steps" value=position max=count aria-label="Progress"></progress>
             <h1>{heading}</h1>
+            {worked.iter().map(|example| worked_example(example, position == 1)).collect_view()}
             {posed(&prompt, figure.as_ref())}
             <form method="post" action=action autocomplete="off" class="question">
                 {writing.fields(Some(if is_code { "Your code" } else { "Your answer" }.into()), is_code, 9)}
@@ -71,4 +73,15 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
         }
     };
     visit.show(attempt, Page::new(title, body).with_islands().status_of(problem.as_ref()))
+}
+
+fn worked_example(example: &Solved, is_open: bool) -> AnyView {
+    view! {
+        <details class="card worked" open=is_open>
+            <summary>"A worked example, to read first"</summary>
+            {posed(&example.prompt, example.figure.as_ref())}
+            {reference("Solution", &example.solution)}
+        </details>
+    }
+    .into_any()
 }

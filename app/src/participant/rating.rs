@@ -33,7 +33,7 @@ fn page(visit: &Visit, attempt: &Attempt, problem: Option<Problem>) -> Reply {
         attempt.conditions.get(&rating.condition).cloned().ok_or_else(Problem::no_such_page)?;
     let prompt =
         attempt.definition.self_rating_prompt(&rating, &subject).map_err(engine::Error::from)?;
-    let back = (!attempt.definition.background.is_empty()).then(|| visit.path("/background"));
+    let back = attempt.background_questions().next().map(|_| visit.path("/background"));
     let (action, tag, was_rerouted, shown_problem) =
         (visit.path("/rating"), visit.tag(), attempt.was_rerouted, problem.clone());
     let body = move || {

@@ -1,10 +1,15 @@
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
+use axum::response::Response;
 use engine::attempts::{self, Attempt, Stage};
+use engine::time::Millis;
 use engine::{Error, token};
 use serde::Deserialize;
 
-use crate::web::{App, Fields, Page, Problem, Reply, Segments, cookies, go_to};
+use crate::web::cookies::{self, NewCookie};
+use crate::web::{App, Fields, Page, Problem, Reply, Segments, go_to};
+
+const REMEMBERED_FOR: Millis = 365 * 24 * 3600 * 1000;
 
 /// A request to a study's participant pages.
 pub struct Visit {
@@ -13,6 +18,8 @@ pub struct Visit {
     pub is_preview: bool,
     /// The question's number, on a question's page.
     pub position: i64,
+    /// The code or token, in a link's address.
+    pub link: Option<String>,
     token: Option<String>,
 }
 
@@ -21,19 +28,22 @@ struct Place {
     study: String,
     #[serde(default)]
     position: i64,
+    link: Option<String>,
 }
 
 impl FromRequestParts<App> for Visit {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let Segments(Place { study, position }) = Segments::from_request_parts(parts, app).await?;
+        let Segments(Place { study, position, link }) =
+            Segments::from_request_parts(parts, app).await?;
         let is_preview = parts.uri.path().starts_with("/preview/");
         Ok(Self {
             app: app.clone(),
             study,
             is_preview,
             position,
+            link,
             token: cookies::read(&parts.headers, cookies::ATTEMPT),
         })
     }
@@ -45,9 +55,19 @@ impl Visit {
     }
 
     pub async fn attempt(&self) -> engine::Result<Option<Attempt>> {
-        let token = self.token.as_deref().unwrap_or_default();
+        self.attempt_with(self.token.as_deref().unwrap_or_default()).await
+    }
+
+    pub async fn attempt_with(&self, token: &str) -> engine::Result<Option<Attempt>> {
         let attempt = attempts::find(&self.app.engine, &self.study, token).await?;
         Ok(attempt.filter(|attempt| attempt.is_preview == self.is_preview))
+    }
+
+    /// Gives this browser the attempt, or with an empty token takes it away.
+    pub fn remember(&self, token: &str, response: Response) -> Reply {
+        let lifetime = if token.is_empty() { 0 } else { REMEMBERED_FOR };
+        NewCookie { name: cookies::ATTEMPT, value: token, path: &self.path(""), lifetime }
+            .set_on(&self.app, response)
     }
 
     /// The attempt, if it is at a stage that the page serves and can still be changed.
@@ -100,18 +120,33 @@ impl Visit {
         page: Page,
         title: &str,
         is_simulated: bool,
-        fresh_start: Option<String>,
+        links: Vec<(String, &'static str)>,
     ) -> Page {
         let banner = if self.is_preview {
             Some("Preview: nothing here is counted")
         } else {
             is_simulated.then_some("Simulated study")
         };
-        page.for_participant(title.to_owned(), banner, fresh_start)
+        page.for_participant(title.to_owned(), banner, links)
+    }
+
+    /// The next person at this computer comes by the same shared link, and so into the same population.
+    pub fn fresh_start(&self, attempt: &Attempt) -> String {
+        self.path(
+            &attempt
+                .shared_link
+                .as_ref()
+                .map_or("/new".to_owned(), |code| format!("/new?link={code}")),
+        )
     }
 
     pub fn show(&self, attempt: &Attempt, page: Page) -> Reply {
-        let fresh_start = (attempt.stage != Stage::Finished).then(|| self.path("/new"));
-        self.frame(page, &attempt.definition.title, attempt.is_simulated(), fresh_start).reply()
+        // The second is for whoever finds someone else's quiz open on a shared computer.
+        let links = [
+            (self.path("/own-link"), "Pause or withdraw"),
+            (self.fresh_start(attempt), "Not you?"),
+        ];
+        let links = if attempt.stage == Stage::Finished { Vec::new() } else { links.into() };
+        self.frame(page, &attempt.definition.title, attempt.is_simulated(), links).reply()
     }
 }

@@ -9,11 +9,14 @@ use crate::web::{App, Page, Reply, Segments, Staff, go_to};
 
 pub async fn show(State(app): State<App>, Staff(account): Staff) -> Reply {
     let studies = studies::list(&app.engine, account.caller()).await?;
-    let offers_demo = account.role >= Role::Researcher
-        && studies.iter().all(|(study, _)| study.name != demo::NAME);
+    let can_add = account.role >= Role::Researcher;
+    let offers_demo = can_add && studies.iter().all(|(study, _)| study.name != demo::NAME);
     let body = move || {
         view! {
-            <h1>"Studies"</h1>
+            <div class="figure-title page-title">
+                <h1>"Studies"</h1>
+                {can_add.then(|| view! { <a class="button" href="/new">"New study"</a> })}
+            </div>
             {studies.is_empty().then(|| view! { <p>"You are not part of a study yet. Ask its researcher for an invitation link."</p> })}
             <div class="cards">
                 {studies.iter().map(|(study, role)| card(study, *role)).collect_view()}

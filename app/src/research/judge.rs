@@ -5,22 +5,25 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse};
 use engine::access::{Account, Role, authorize};
 use engine::agreement::{self, JudgeAgreement};
+use engine::grading;
 use engine::judging::{self, Judging, Request};
+use engine::providers::{self, Provider};
 use engine::studies::Study;
-use engine::{grading, runs};
 use leptos::prelude::*;
 
 use super::agreement::{MEASURES, measure_cells, notes, with_interval};
+use super::run_form::{chosen_provider, model_field, read_choice};
 use crate::components::{Field, GradeTab, action_button, problem_notice, row, table};
 use crate::islands::Live;
-use crate::web::{App, Fields, Problem, Reply, Segments, Staff, go_to};
+use crate::web::{App, Fields, Problem, Query, Reply, Segments, Staff, go_to};
 
 pub async fn show(
     State(app): State<App>,
     Staff(account): Staff,
     Segments(study): Segments<String>,
+    Query(query): Query,
 ) -> Reply {
-    page(&app, account, &study, Fields::default(), None).await
+    page(&app, account, &study, query, None).await
 }
 
 pub async fn start(
@@ -31,7 +34,7 @@ pub async fn start(
 ) -> Reply {
     let request = Request {
         model: fields.text("model"),
-        base_url: fields.optional("base_url"),
+        provider: read_choice(&fields),
         may_send_answers: fields.get("may_send_answers").is_some(),
     };
     match judging::start(&app.engine, &account, &study, request).await {
@@ -88,8 +91,7 @@ async fn page(
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let judgings = judging::list(engine, caller, &study.name).await?;
     let agreement = agreement::agreement(engine, caller, &study.name).await?.judges;
-    let provider = runs::default_provider(engine)
-        .map_or_else(|error| error.to_string(), |provider| provider.base_url);
+    let providers = providers::list(engine, caller).await?;
     let (is_admin, notice) = (account.role == Role::Admin, problem.clone());
     let body = move |study: &Study| {
         let path = GradeTab::Judge.path(&study.name);
@@ -98,7 +100,7 @@ async fn page(
                 let meter = meter(judging);
                 view! { <Live url=format!("{path}/progress")>{meter}</Live> {action_button(format!("{path}/stop"), "Stop", "")} }.into_any()
             }
-            None => form(&path, &provider, is_admin, &fields),
+            None => form(&path, &providers, is_admin, &fields),
         };
         view! {
             <h2>"A model as judge"</h2>
@@ -115,11 +117,16 @@ async fn page(
     GradeTab::Judge.page(account, &study, body).with_islands().status_of(problem.as_ref()).reply()
 }
 
-fn form(path: &str, provider: &str, is_admin: bool, fields: &Fields) -> AnyView {
+fn form(path: &str, providers: &[Provider], is_admin: bool, fields: &Fields) -> AnyView {
+    let Some((chosen, links)) = chosen_provider(providers, fields, path, "") else {
+        return ().into_any();
+    };
+    let (provider, is_admin) = (&chosen.base_url, is_admin && !chosen.is_stored);
     let elsewhere = if is_admin { ", or to the base URL if you give one" } else { "" };
     view! {
         <form class="card narrow-card" method="post" action=path.to_owned()>
-            <Field name="model" label="Model" value=fields.text("model") hint="As the provider spells it." required=true />
+            {links}
+            {model_field(&chosen, fields)}
             {is_admin.then(|| view! { <Field name="base_url" label="Base URL (optional)" value=fields.text("base_url") /> })}
             <p class="notice warning">{format!(
                 "Students’ answers will be sent to {provider}{elsewhere}. Check that your consent text and your institution allow that."

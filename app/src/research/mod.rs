@@ -3,14 +3,16 @@
 mod agreement;
 mod attempt_list;
 mod collect;
-mod design;
 mod home;
+mod import;
 mod judge;
 mod planning;
+mod recruiting;
 pub mod results;
 mod run;
 mod run_form;
 mod transcript;
+mod turnout;
 
 use axum::Router;
 use axum::routing::{get, post};
@@ -22,8 +24,9 @@ pub fn routes() -> Router<App> {
         .route("/", get(home::show))
         .route("/demo", post(home::add_demo))
         .route("/studies/{study}", get(home::enter_study))
-        .route("/studies/{study}/design", get(design::show))
-        .route("/studies/{study}/study.toml", get(design::study_file))
+        .route("/import", get(import::show).post(import::submit))
+        .route("/studies/{study}/import", get(import::show).post(import::submit))
+        .merge(recruiting::routes())
         .route("/studies/{study}/collect", get(collect::show))
         .route("/studies/{study}/open", post(collect::open))
         .route("/studies/{study}/close", post(collect::close))
@@ -41,4 +44,5 @@ pub fn routes() -> Router<App> {
         .route("/runs/{run}/progress", get(run::live_progress))
         .route("/runs/{run}/pause", post(run::pause))
         .route("/runs/{run}/resume", post(run::resume))
+        .route("/runs/{run}/cancel", post(run::cancel))
 }

@@ -10,9 +10,12 @@ use engine::time;
 use leptos::prelude::*;
 
 use super::attempt_list::attempt_list;
-use crate::components::{Step, action_button, count, facts, link, study_page};
+use super::run_form::{pace_fields, read_pace};
+use crate::components::{
+    Step, action_button, count, facts, headline, link, money, study_page, thousands,
+};
 use crate::islands::Live;
-use crate::web::{App, Query, Reply, Segments, Staff, go_to};
+use crate::web::{App, Fields, Query, Reply, Segments, Staff, go_to};
 
 pub async fn show(
     State(app): State<App>,
@@ -67,8 +70,18 @@ pub async fn resume(
     State(app): State<App>,
     Staff(account): Staff,
     Segments(id): Segments<i64>,
+    fields: Fields,
 ) -> Reply {
-    runs::resume(&app.engine, account.caller(), id, None).await?;
+    runs::resume(&app.engine, account.caller(), id, read_pace(&fields)?, None).await?;
+    go_to(&format!("/runs/{id}"))
+}
+
+pub async fn cancel(
+    State(app): State<App>,
+    Staff(account): Staff,
+    Segments(id): Segments<i64>,
+) -> Reply {
+    runs::cancel(&app.engine, account.caller(), id).await?;
     go_to(&format!("/runs/{id}"))
 }
 
@@ -77,6 +90,7 @@ pub fn status_badge(run: &Run, progress: &Progress) -> AnyView {
         Status::Running if run.is_interrupted => ("badge warning", "Interrupted".to_owned()),
         Status::Running => ("badge", "Running".to_owned()),
         Status::Paused => ("badge warning", "Paused".to_owned()),
+        Status::Cancelled => ("badge", "Cancelled".to_owned()),
         Status::Finished if progress.failed_sessions > 0 => {
             ("badge warning", format!("{} failed", progress.failed_sessions))
         }
@@ -90,32 +104,64 @@ fn is_moving(run: &Run) -> bool {
 }
 
 fn meter(run: &Run, progress: &Progress) -> AnyView {
-    let figure =
-        |name: &'static str, value: String| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
+    let mut figures = vec![
+        ("Answers stored", format!("{} of {}", progress.stored_turns, run.plan.turns)),
+        ("Sessions finished", format!("{} of {}", progress.finished_sessions, run.plan.sessions)),
+        ("Sessions failed", progress.failed_sessions.to_string()),
+        ("Answers cut short", progress.truncated_turns.to_string()),
+    ];
+    let of_cap = run.plan.spending_cap.map(|cap| format!(" of {}", money(cap))).unwrap_or_default();
+    figures.extend(run.cost().map(|cost| ("Spent", format!("{}{of_cap}", money(cost)))));
+    let guessed = match run.estimated_calls {
+        0 => String::new(),
+        calls => format!(
+            " The provider gave no count for {}, so those are estimated.",
+            count(calls, "call")
+        ),
+    };
     view! {
         <progress value=progress.stored_turns max=run.plan.turns aria-label="Answers stored"></progress>
-        <dl class="figures">
-            {figure("Answers stored", format!("{} of {}", progress.stored_turns, run.plan.turns))}
-            {figure("Sessions finished", format!("{} of {}", progress.finished_sessions, run.plan.sessions))}
-            {figure("Sessions failed", progress.failed_sessions.to_string())}
-            {figure("Answers cut short", progress.truncated_turns.to_string())}
-        </dl>
+        {headline(figures)}
+        {(run.tokens.input > 0).then(|| view! { <p class="hint">{format!("{} tokens in and {} out.{guessed}", thousands(run.tokens.input), thousands(run.tokens.output))}</p> })}
+        {run.notice.clone().map(|notice| view! { <p class="notice warning">{notice}</p> })}
     }
     .into_any()
 }
 
 fn next_step(run: &Run, progress: &Progress) -> AnyView {
     let here = format!("/runs/{}", run.id);
-    let stopped = |reason: String, label: &str| {
-        view! { <p class="notice warning">{reason}</p> {action_button(format!("{here}/resume"), label, "primary")} }.into_any()
+    let stopped = |reason: String, label: &'static str| {
+        let (mut pace, plan) = (Fields::default(), &run.plan);
+        pace.set("concurrency", plan.concurrency.to_string());
+        pace.set(
+            "calls_per_minute",
+            plan.calls_per_minute.map(|calls| calls.to_string()).unwrap_or_default(),
+        );
+        pace.set("spending_cap", plan.spending_cap.map(|cap| cap.to_string()).unwrap_or_default());
+        view! {
+            <p class="notice warning">{reason}</p>
+            <form class="narrow-card" method="post" action=format!("{here}/resume")>
+                <details open=plan.spending_cap.is_some()><summary>"Cost and pace"</summary><div class="pair">{pace_fields(&pace)}</div></details>
+                <div class="actions">
+                    <button class="primary">{label}</button>
+                    {(run.status != Status::Finished).then(|| view! { <button formaction=format!("{here}/cancel")>"Cancel the run"</button> })}
+                </div>
+            </form>
+        }
+        .into_any()
     };
     match run.status {
         Status::Running if run.is_interrupted => stopped("The terminal that was running this has stopped. What it stored is kept.".into(), "Resume"),
         Status::Running => view! {
-            <div class="actions">{action_button(format!("{here}/pause"), "Pause", "")} {link(here.clone(), "Refresh the list of sessions")}</div>
+            <div class="actions">
+                {action_button(format!("{here}/pause"), "Pause", "")}
+                {action_button(format!("{here}/cancel"), "Cancel the run", "")}
+                {link(here.clone(), "Refresh the list of sessions")}
+            </div>
         }
         .into_any(),
         Status::Paused => stopped(run.pause_reason.clone().unwrap_or_default(), "Resume"),
+        Status::Cancelled => view! { <p class="notice">"It will make no more calls. The answers that it stored still count."</p> }.into_any(),
         Status::Finished if progress.failed_sessions > 0 => {
             let (failed, cause) = (count(progress.failed_sessions, "session"), progress.last_error.as_deref().unwrap_or_default());
             stopped(format!("{failed} stopped at a failed call. Failed calls are left out of the results, not scored 0. {cause}"), "Retry the failed sessions")
@@ -125,18 +171,22 @@ fn next_step(run: &Run, progress: &Progress) -> AnyView {
 }
 
 fn settings(run: &Run) -> AnyView {
-    let plan = &run.plan;
+    let (plan, settings) = (&run.plan, &run.plan.settings);
     let or_default =
         |setting: Option<String>| setting.unwrap_or_else(|| "the provider’s default".into());
     let conditions: String =
         plan.conditions.iter().map(|(name, value)| format!(", {name} = {value}")).collect();
-    facts(vec![
-        ("Model", plan.settings.model.clone()),
-        ("Provider", plan.base_url.clone()),
+    let mut shown = vec![
+        ("Model", settings.model.clone()),
+        ("Provider", format!("{} at {}", plan.route.provider, plan.route.base_url)),
         ("Forms", format!("{}{conditions}", plan.forms)),
-        ("Seed", plan.seed.to_string()),
-        ("Temperature", or_default(plan.settings.temperature.map(|value| value.to_string()))),
-        ("Token limit", or_default(plan.settings.max_tokens.map(|value| value.to_string()))),
-        ("Started", time::readable(run.created_at)),
-    ])
+        plan.replay
+            .clone()
+            .map_or(("Seed", plan.seed.to_string()), |population| ("Replay of", population)),
+        ("Temperature", or_default(settings.temperature.map(|value| value.to_string()))),
+        ("Token limit", or_default(settings.max_tokens.map(|value| value.to_string()))),
+    ];
+    shown.extend(settings.reasoning_effort.clone().map(|effort| ("Reasoning effort", effort)));
+    shown.push(("Started", time::readable(run.created_at)));
+    facts(shown)
 }

@@ -10,7 +10,8 @@ use leptos::prelude::*;
 
 use super::attempt_list::{respondent_name, stage_name};
 use crate::components::{
-    Field, Step, action_button, facts, fraction, grade_history, link, posed, study_page, verbatim,
+    Field, Step, action_button, facts, fraction, grade_history, link, posed, reference, study_page,
+    verbatim,
 };
 use crate::grading::queue_path;
 use crate::web::{App, Fields, Reply, Segments, Staff, go_to};
@@ -68,6 +69,7 @@ fn page(study: &Study, transcript: Transcript) -> AnyView {
         ("Form".to_owned(), summary.form.clone().unwrap_or_default()),
         ("State".to_owned(), stage_name(summary.stage).to_owned()),
         ("Study version".to_owned(), transcript.study_version.to_string()),
+        ("Consent version".to_owned(), transcript.consent_version.unwrap_or_default()),
     ];
     about.extend(
         transcript.background.into_iter().map(|(id, answer)| (id.replace('_', " "), answer)),
@@ -85,8 +87,12 @@ fn page(study: &Study, transcript: Transcript) -> AnyView {
         <h2>{format!("Transcript: {}", respondent_name(summary))}</h2>
         {facts(about)}
         {transcript.run_id.map(|id| view! { <p>{link(format!("/runs/{id}"), format!("Back to run {id}"))}</p> })}
+        {transcript.replay_of.map(|id| view! { <p>{link(format!("/studies/{}/attempts/{id}", study.name), "The person whose items these are")}</p> })}
         {exclusion(study, summary.id, transcript.exclusion_reason)}
         {transcript.system_prompt.map(|prompt| aside("System prompt", prompt))}
+        {transcript.worked.iter().map(|item| view! {
+            <section class="example"><h3>"Worked example"</h3>{posed(&item.prompt, item.figure.as_ref())}{reference("Solution", &item.reference)}</section>
+        }).collect_view()}
         {transcript.turns.into_iter().map(|turn| turn_section(study, turn, is_model)).collect_view()}
         {(!transcript.feedback.is_empty()).then(|| aside("Feedback", transcript.feedback))}
     }
@@ -127,6 +133,7 @@ fn call_details(sample: Sample) -> AnyView {
         sample.returned_model,
         tokens(sample.input_tokens, "in"),
         tokens(sample.output_tokens, "out"),
+        tokens(sample.reasoning_tokens.filter(|&count| count > 0), "of those for reasoning"),
         Some(seconds),
     ];
     view! {

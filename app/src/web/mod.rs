@@ -5,6 +5,7 @@ mod files;
 mod page;
 mod problem;
 mod request;
+mod upload;
 
 use std::sync::Arc;
 
@@ -20,8 +21,9 @@ pub(crate) use page::Page;
 pub use page::render_pages;
 pub use problem::Problem;
 pub(crate) use request::{Fields, Origin, Query, Segments, Staff};
+pub(crate) use upload::Upload;
 
-use crate::{account, grading, participant, research};
+use crate::{account, authoring, grading, participant, research};
 
 #[derive(Clone)]
 pub struct App {
@@ -50,6 +52,7 @@ pub fn routes(app: &App) -> Router<App> {
             participant::researchers_only,
         )))
         .merge(account::routes())
+        .merge(authoring::routes())
         .merge(research::routes())
         .merge(grading::routes())
         .fallback(async || Problem::no_such_page())

@@ -24,11 +24,13 @@ pub struct Page {
     is_wide: bool,
     has_islands: bool,
     is_finished: bool,
+    /// Another site that this page's form may be redirected to.
+    exit: Option<&'static str>,
 }
 
 enum Header {
     Brand,
-    Study { title: String, banner: Option<&'static str>, fresh_start: Option<String> },
+    Study { title: String, banner: Option<&'static str>, links: Vec<(String, &'static str)> },
     Staff(Account),
 }
 
@@ -49,6 +51,7 @@ impl Page {
             is_wide: false,
             has_islands: false,
             is_finished: false,
+            exit: None,
         }
     }
 
@@ -65,18 +68,22 @@ impl Page {
         Self { header: Header::Staff(account), is_wide: true, ..self }
     }
 
-    /// `fresh_start` is for whoever finds someone else's quiz open on a shared computer.
+    /// Each of the `links` is an address and its text.
     pub fn for_participant(
         self,
         title: String,
         banner: Option<&'static str>,
-        fresh_start: Option<String>,
+        links: Vec<(String, &'static str)>,
     ) -> Self {
-        Self { header: Header::Study { title, banner, fresh_start }, ..self }
+        Self { header: Header::Study { title, banner, links }, ..self }
     }
 
     pub fn with_islands(self) -> Self {
         Self { has_islands: true, ..self }
+    }
+
+    pub fn may_lead_to(self, exit: Option<&'static str>) -> Self {
+        Self { exit, ..self }
     }
 
     pub fn finished(self) -> Self {
@@ -110,7 +117,7 @@ pub async fn render_pages(State(app): State<App>, request: Request, next: Next) 
 }
 
 fn document(page: Page, site: &Site) -> AnyView {
-    restrict_content();
+    restrict_content(page.exit);
     let root = site.asset_root.clone();
     let scripts = (page.has_islands && site.missing_browser_half.is_none())
         .then(|| view! { <HydrationScripts options=site.leptos.clone() root=root.clone() islands=true /> });
@@ -135,11 +142,12 @@ fn document(page: Page, site: &Site) -> AnyView {
     .into_any()
 }
 
-fn restrict_content() {
+fn restrict_content(exit: Option<&str>) {
+    let exit = exit.map(|origin| format!(" {origin}")).unwrap_or_default();
     let nonce = use_nonce().map(|nonce| format!(" 'nonce-{nonce}'")).unwrap_or_default();
     let policy = format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'{nonce}; style-src 'self'; img-src 'self'; \
-         connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+         connect-src 'self'; form-action 'self'{exit}; base-uri 'none'; frame-ancestors 'none'"
     );
     if let (Some(response), Ok(policy)) =
         (use_context::<ResponseOptions>(), HeaderValue::from_str(&policy))
@@ -152,10 +160,12 @@ fn header(header: Header) -> AnyView {
     let brand = || view! { <a class="brand" href="/">"Grasp"</a> };
     match header {
         Header::Brand => brand().into_any(),
-        Header::Study { title, banner, fresh_start } => view! {
+        Header::Study { title, banner, links } => view! {
             <span class="brand">{title}</span>
             {banner.map(|banner| view! { <span class="badge warning">{banner}</span> })}
-            {fresh_start.map(|path| view! { <a class="aside" href=path>"Not you?"</a> })}
+            {(!links.is_empty()).then(|| view! {
+                <span class="aside">{links.into_iter().map(|(path, text)| view! { <a href=path>{text}</a> }).collect_view()}</span>
+            })}
         }
         .into_any(),
         Header::Staff(account) => view! {

@@ -12,6 +12,7 @@ use crate::attempts::{AnswerState, Stage};
 use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
 use crate::grading::{NewGrade, Source, pile};
+use crate::providers::Choice;
 use crate::runs::{self, Plan, Request, Status};
 use crate::studies::{self, Change, Study};
 use crate::{Engine, Error, Result, token};
@@ -109,11 +110,11 @@ impl Simulation<'_> {
             for index in 0..size {
                 let (form, seed) = plan.session(index);
                 let attempt_id = self.insert_attempt(population, form, run_id, index, seed).await?;
-                let items = definition.draw(form, seed)?;
+                let drawn = definition.draw_whole(form, seed)?;
                 let answer_ids =
-                    store::hand_out(self.transaction, self.study.id, attempt_id, form, &items)
+                    store::hand_out(self.transaction, self.study.id, attempt_id, form, &drawn)
                         .await?;
-                for (step, (item, answer_id)) in items.iter().zip(answer_ids).enumerate() {
+                for (step, (item, answer_id)) in drawn.items.iter().zip(answer_ids).enumerate() {
                     // A few of the hardest answers are left for the newcomer to grade.
                     let is_left = index < 2 && step >= 3;
                     let skips =
@@ -144,10 +145,10 @@ impl Simulation<'_> {
             model: self.study.population(population.name),
             sessions,
             seed: Some(seed),
-            base_url: Some("http://simulated.invalid".into()),
+            provider: Choice::at("http://simulated.invalid"),
             ..Request::default()
         };
-        let plan = Plan::new(self.engine, Caller::Operator, self.study, request)?;
+        let plan = Plan::new(self.engine, Caller::Operator, self.study, request).await?;
         runs::insert(
             self.engine,
             self.transaction,

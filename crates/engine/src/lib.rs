@@ -8,6 +8,7 @@ pub mod access;
 pub mod accounts;
 pub mod agreement;
 pub mod attempts;
+pub mod authoring;
 pub mod checking;
 mod db;
 pub mod demo;
@@ -18,6 +19,8 @@ pub mod grading;
 pub mod import;
 pub mod judging;
 pub mod planning;
+pub mod providers;
+pub mod recruiting;
 pub mod results;
 pub mod runs;
 pub mod studies;
@@ -29,7 +32,7 @@ use std::sync::{Arc, Mutex};
 
 pub use db::Location;
 pub use error::{Error, Result};
-pub use {figures, quiz, stats, tables};
+pub use {figures, llm, quiz, stats, tables};
 
 /// The environment variables that provider keys and addresses are read from.
 pub type Environment = HashMap<String, String>;
@@ -38,6 +41,8 @@ pub type Environment = HashMap<String, String>;
 pub struct Engine {
     db: db::Database,
     environment: Arc<Environment>,
+    /// Where the data are, if on this computer.
+    folder: Option<std::path::PathBuf>,
     /// Parsed study files by version. A version never changes, so this cannot go stale.
     definitions: Arc<Mutex<HashMap<i64, Arc<quiz::Study>>>>,
     sandbox: Arc<sandbox::Sandbox>,
@@ -52,6 +57,7 @@ impl Engine {
         Ok(Self {
             db: db::Database::open(location).await?,
             environment: Arc::new(environment),
+            folder: location.folder(),
             definitions: Arc::default(),
             sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
             export_slots: Arc::new(tokio::sync::Semaphore::new(3)),

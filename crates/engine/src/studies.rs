@@ -6,7 +6,8 @@ use crate::access::{Caller, Role, authorize, role_in};
 use crate::accounts::members;
 use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
-use crate::{Engine, Error, Result};
+use crate::recruiting::Recruiting;
+use crate::{Engine, Error, Result, token};
 
 /// A study at its newest version.
 #[derive(Debug, Clone)]
@@ -15,7 +16,13 @@ pub struct Study {
     pub(crate) version_id: i64,
     pub name: String,
     pub version: i64,
+    /// It has been opened, and the time is within any that `recruiting` sets.
     pub is_open: bool,
+    pub is_switched_on: bool,
+    pub recruiting: Recruiting,
+    /// How many people have withdrawn.
+    pub withdrawn: i64,
+    pub(crate) secret: String,
     pub is_simulated: bool,
     /// The share of answers that two people grade.
     pub double_percent: i64,
@@ -78,10 +85,27 @@ pub async fn update(engine: &Engine, caller: Caller<'_>, source: &str) -> Result
         Err(Error::Conflict(_)) => {}
         outcome => return outcome,
     }
+    let study =
+        authorize(engine, caller, &quiz::Study::parse_accepted(source)?.name, Role::Researcher)
+            .await?;
+    Ok((replace(engine, &study, source).await?, Change::Updated))
+}
+
+/// Refused if `study` is no longer the newest version, so that no edit is overwritten unseen.
+pub(crate) async fn replace(engine: &Engine, study: &Study, source: &str) -> Result<Study> {
     let definition = quiz::Study::parse(source)?;
-    let study = authorize(engine, caller, &definition.name, Role::Researcher).await?;
+    if definition.name != study.name {
+        return Err(Error::Invalid(format!(
+            "The name must stay {}, since links and commands use it. For another name, copy the study.",
+            study.name
+        )));
+    }
     let mut transaction = engine.db.begin().await?;
     transaction.lock(&format!("study {}", study.id)).await?;
+    let newer = sql("SELECT 1 FROM study_versions WHERE study_id = $1 AND id > $2");
+    if newer.bind(study.id).bind(study.version_id).optional(&mut transaction).await?.is_some() {
+        return Err(Error::Conflict("Someone changed the study just now. Save again.".into()));
+    }
     let used = sql("SELECT COALESCE(MAX(number), 0) AS number FROM study_versions WHERE study_id = $1
                     AND (id IN (SELECT study_version_id FROM attempts WHERE study_id = $1 AND NOT is_preview)
                          OR id IN (SELECT study_version_id FROM runs WHERE study_id = $1))")
@@ -94,9 +118,11 @@ pub async fn update(engine: &Engine, caller: Caller<'_>, source: &str) -> Result
             "This study has attempts, so its range of scores cannot change. Give the new definition another name.",
         ));
     }
-    insert_version(engine, &mut transaction, study.id, used + 1, source, &definition).await?;
+    // A change to comments or layout alone is no new version.
+    let number = if definition == *study.definition { study.version } else { used + 1 };
+    insert_version(engine, &mut transaction, study.id, number, source, &definition).await?;
     transaction.commit().await?;
-    Ok((find(engine, &study.name).await?, Change::Updated))
+    find(engine, &study.name).await
 }
 
 /// Adds and opens `algorithms` on a database's first start, and never again.
@@ -139,6 +165,10 @@ pub async fn set_open(
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     if is_open {
         study.require_questions()?;
+        ensure(
+            study.recruiting.closes_at.is_none_or(|time| time > engine.now()),
+            "The study's closing time has passed. Change or clear it first, under Recruiting.",
+        )?;
     }
     sql("UPDATE studies SET is_open = $1 WHERE id = $2")
         .bind(is_open)
@@ -155,20 +185,25 @@ pub async fn source(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<
 
 pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
     let row =
-        sql("SELECT studies.id, is_open, is_simulated, double_percent, counts_judge, study_versions.id AS version_id, number
+        sql("SELECT studies.id, is_open, is_simulated, double_percent, counts_judge, recruiting, withdrawn, secret, study_versions.id AS version_id, number
                    FROM studies JOIN study_versions ON study_id = studies.id
                    WHERE name = $1 ORDER BY study_versions.id DESC LIMIT 1")
         .bind(name)
         .optional(&engine.db)
         .await?
         .ok_or_else(|| Error::NotFound(format!("There is no study named {name}.")))?;
-    let version_id = row.get("version_id")?;
+    let (version_id, is_switched_on) = (row.get("version_id")?, row.get("is_open")?);
+    let recruiting: Recruiting = row.json("recruiting")?;
     Ok(Study {
         id: row.get("id")?,
         version_id,
         name: name.to_owned(),
         version: row.get("number")?,
-        is_open: row.get("is_open")?,
+        is_open: is_switched_on && recruiting.is_in_time(engine.now()),
+        is_switched_on,
+        recruiting,
+        withdrawn: row.get("withdrawn")?,
+        secret: row.get("secret")?,
         is_simulated: row.get("is_simulated")?,
         double_percent: row.get("double_percent")?,
         counts_judge: row.get("counts_judge")?,
@@ -213,12 +248,11 @@ pub(crate) async fn insert(
     is_simulated: bool,
 ) -> Result<Option<Study>> {
     let inserted = sql(
-        "INSERT INTO studies (name, is_open, is_simulated, created_at) VALUES ($1, FALSE, $2, $3)
-                        ON CONFLICT (name) DO NOTHING RETURNING id, double_percent",
+        "INSERT INTO studies (name, is_open, is_simulated, created_at, secret) VALUES ($1, FALSE, $2, $3, $4)
+                        ON CONFLICT (name) DO NOTHING RETURNING id, double_percent, secret",
     )
     .bind(&definition.name)
-    .bind(is_simulated)
-    .bind(engine.now())
+    .bind(is_simulated).bind(engine.now()).bind(token::new())
     .optional(&mut *transaction)
     .await?;
     let Some(row) = inserted else { return Ok(None) };
@@ -229,6 +263,10 @@ pub(crate) async fn insert(
         name: definition.name.clone(),
         version: 1,
         is_open: false,
+        is_switched_on: false,
+        recruiting: Recruiting::default(),
+        withdrawn: 0,
+        secret: row.get("secret")?,
         is_simulated,
         double_percent: row.get("double_percent")?,
         counts_judge: false,
@@ -258,6 +296,10 @@ async fn insert_version(
             .bind(json(rubric)?)
             .run(transaction)
             .await?;
+    }
+    for image in definition.questions.iter().filter_map(|question| question.image.as_ref()) {
+        sql("INSERT INTO images (hash, media_type, data) VALUES ($1, $2, $3) ON CONFLICT (hash) DO NOTHING")
+            .bind(&image.hash).bind(&image.media_type).bind(&image.data).run(transaction).await?;
     }
     sql("INSERT INTO study_versions (study_id, number, source, created_at) VALUES ($1, $2, $3, $4) RETURNING id")
         .bind(study_id)

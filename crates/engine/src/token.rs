@@ -8,6 +8,11 @@ pub fn new() -> String {
     hex::encode(random_bytes::<BYTES>())
 }
 
+/// A token that is the same for the same secret text.
+pub(crate) fn derive(secret: &str) -> String {
+    hash(secret)[..2 * BYTES].to_owned()
+}
+
 pub(crate) fn is_well_formed(token: &str) -> bool {
     token.len() == 2 * BYTES && token.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -24,7 +29,7 @@ pub(crate) fn random_seed() -> u64 {
     random_id() as u64
 }
 
-fn random_bytes<const N: usize>() -> [u8; N] {
+pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).expect("the operating system supplies random numbers");
     bytes

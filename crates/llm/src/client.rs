@@ -1,28 +1,53 @@
 use std::error::Error as _;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use reqwest::header::CONTENT_TYPE;
+use reqwest::RequestBuilder;
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::redirect::Policy;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::time::Instant;
 
-use crate::{ApiKey, Endpoint, Failure, FailureKind, Message, Reply, Settings, retry};
+use crate::request::{self, Manner};
+use crate::{
+    ApiKey, Endpoint, Failure, FailureKind, Message, Protocol, Reply, Role, Settings, retry,
+};
 
 const REPLY_LIMIT: usize = 1024 * 1024;
 /// JSON can spend six bytes on one byte of text.
 const BODY_LIMIT: usize = 8 * REPLY_LIMIT;
 const LONGEST_MESSAGE: usize = 600;
+const LISTING_TIME: Duration = Duration::from_secs(20);
 
 pub struct Client {
     http: reqwest::Client,
+    protocol: Protocol,
     endpoint: Endpoint,
     key: Option<ApiKey>,
-    /// OpenAI renamed `max_tokens`, and most other servers know only the old name.
-    uses_new_limit_name: AtomicBool,
+    headers: Vec<(&'static str, String)>,
+    learnt: Mutex<Learnt>,
+}
+
+/// What earlier calls have shown, which concurrent ones share.
+struct Learnt {
+    manner: Manner,
+    /// The provider has said that its rate limit is used up until then.
+    limited_until: Instant,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub id: String,
+    pub shutdown_date: Option<String>,
 }
 
 impl Client {
-    pub fn new(endpoint: Endpoint, key: Option<ApiKey>) -> Result<Self, Failure> {
+    pub fn new(
+        protocol: Protocol,
+        endpoint: Endpoint,
+        key: Option<ApiKey>,
+    ) -> Result<Self, Failure> {
         // This fails only when a provider is installed already.
         #[expect(deprecated, reason = "the alternative, aws-lc, adds minutes to a first build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -35,7 +60,20 @@ impl Client {
             builder = builder.no_proxy();
         }
         let http = builder.build().map_err(transport_failure)?;
-        Ok(Self { http, uses_new_limit_name: endpoint.is_openai().into(), endpoint, key })
+        let has_new_limit_name = Protocol::of(&endpoint) == Some(Protocol::OpenAi);
+        let manner = Manner { has_new_limit_name, ..Manner::default() };
+        let learnt = Mutex::new(Learnt { manner, limited_until: Instant::now() });
+        Ok(Self { http, protocol, endpoint, key, headers: Vec::new(), learnt })
+    }
+
+    pub fn with_header(mut self, name: &'static str, value: &str) -> Self {
+        self.headers.push((name, value.to_owned()));
+        self
+    }
+
+    /// How long until the provider takes calls again, by its own word.
+    pub fn time_to_wait(&self) -> Duration {
+        self.learnt().limited_until.saturating_duration_since(Instant::now())
     }
 
     /// Asks for the next turn of a conversation, retrying faults that may pass.
@@ -46,40 +84,79 @@ impl Client {
     ) -> Result<Reply, Failure> {
         let mut retries = 0;
         loop {
-            let new_name = self.uses_new_limit_name.load(Ordering::Relaxed);
-            let failure = match self.send(request_body(settings, messages, new_name)).await {
-                Ok(reply) => return Ok(reply),
-                Err(failure) => failure,
-            };
-            if !new_name
-                && failure.kind == FailureKind::Misconfigured
-                && failure.parameter.as_deref() == Some("max_tokens")
-            {
-                self.uses_new_limit_name.store(true, Ordering::Relaxed);
+            let manner = self.learnt().manner;
+            let failure =
+                match self.ask(&request::body(self.protocol, manner, settings, messages)).await {
+                    Ok(reply) => {
+                        let has_instructions =
+                            messages.first().is_some_and(|first| first.role == Role::System);
+                        return Ok(Reply {
+                            were_instructions_folded: manner.folds_instructions && has_instructions,
+                            ..reply
+                        });
+                    }
+                    Err(failure) => failure,
+                };
+            if manner.after(&failure) != manner {
+                let mut learnt = self.learnt();
+                learnt.manner = learnt.manner.after(&failure);
                 continue;
             }
-            match retry::delay(&failure, retries) {
-                Some(wait) => tokio::time::sleep(wait).await,
-                None => return Err(self.fit_to_show(failure)),
+            let Some(wait) = retry::delay(&failure, retries) else {
+                return Err(self.fit_to_show(request::blame_setting(failure, settings)));
+            };
+            if failure.kind == FailureKind::RateLimited {
+                self.hold_back(wait);
             }
+            tokio::time::sleep(wait).await;
             retries += 1;
         }
     }
 
-    async fn send(&self, body: Value) -> Result<Reply, Failure> {
-        let mut request = self.http.post(self.endpoint.route("chat/completions"));
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key.expose());
+    /// In name order.
+    pub async fn models(&self) -> Result<Vec<Model>, Failure> {
+        if let Some(deployment) = self.endpoint.deployment() {
+            return Ok(vec![Model { id: deployment.to_owned(), shutdown_date: None }]);
         }
-        request = request.header(CONTENT_TYPE, "application/json").body(body.to_string());
-        let mut response = request.send().await.map_err(transport_failure)?;
-        let too_long = || {
-            Failure::new(
-                FailureKind::Rejected,
-                "The reply is over the limit of 1 MB; set a lower maximum of tokens.",
-            )
+        let is_anthropic = self.protocol == Protocol::Anthropic;
+        let mut url = self.endpoint.route(if is_anthropic { "v1/models" } else { "models" });
+        if is_anthropic {
+            url.query_pairs_mut().append_pair("limit", "1000");
+        }
+        let listing = self.send(self.http.get(url).timeout(LISTING_TIME)).await;
+        let (body, _) = listing.map_err(|failure| self.fit_to_show(failure))?;
+        let listed = body["data"].as_array().ok_or_else(|| {
+            Failure::new(FailureKind::Misconfigured, "The address answers, but not with a list of models. Check the base URL, which usually ends in /v1.")
+        })?;
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let model = |entry: &Value| {
+            Some(Model { id: text(&entry["id"])?, shutdown_date: text(&entry["shutdown_date"]) })
         };
+        let mut models: Vec<Model> = listed.iter().filter_map(model).collect();
+        models.sort_by(|a, b| a.id.cmp(&b.id));
+        Ok(models)
+    }
 
+    async fn ask(&self, body: &Value) -> Result<Reply, Failure> {
+        let is_anthropic = self.protocol == Protocol::Anthropic;
+        let url =
+            self.endpoint.route(if is_anthropic { "v1/messages" } else { "chat/completions" });
+        let request =
+            self.http.post(url).header(CONTENT_TYPE, "application/json").body(body.to_string());
+        let (body, headers) = self.send(request).await?;
+        if let Some(wait) = retry::until_limit_resets(&headers) {
+            self.hold_back(wait);
+        }
+        match if is_anthropic { Reply::from_message(&body) } else { Reply::from_completion(&body) }
+        {
+            Ok(reply) if reply.text.len() > REPLY_LIMIT => Err(too_long()),
+            outcome => outcome.map_err(|failure| retry::advised(failure, &headers)),
+        }
+    }
+
+    /// The body and headers of a response whose status is a success.
+    async fn send(&self, request: RequestBuilder) -> Result<(Value, HeaderMap), Failure> {
+        let mut response = self.signed(request).send().await.map_err(transport_failure)?;
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(transport_failure)? {
             bytes.extend_from_slice(&chunk);
@@ -87,17 +164,42 @@ impl Client {
                 return Err(too_long());
             }
         }
-        let text = String::from_utf8_lossy(&bytes);
-        let body = serde_json::from_str(&text).unwrap_or_else(|_| Value::from(text.trim()));
-        let outcome = if response.status().is_success() {
-            Reply::from_body(&body)
-        } else {
-            Err(Failure::from_response(response.status().as_u16(), &body))
-        };
-        match outcome {
-            Ok(reply) if reply.text.len() > REPLY_LIMIT => Err(too_long()),
-            outcome => outcome.map_err(|failure| retry::advised(failure, response.headers())),
+        let mut text = String::from_utf8_lossy(&bytes);
+        if let Some(key) = self.key.as_ref().filter(|key| key.is_no_word()) {
+            text = key.redact(&text).into();
         }
+        let body = serde_json::from_str(&text).unwrap_or_else(|_| Value::from(text.trim()));
+        match response.status() {
+            status if status.is_success() => Ok((body, response.headers().clone())),
+            status => Err(retry::advised(
+                Failure::from_response(status.as_u16(), &body),
+                response.headers(),
+            )),
+        }
+    }
+
+    fn signed(&self, mut request: RequestBuilder) -> RequestBuilder {
+        for (name, value) in &self.headers {
+            request = request.header(*name, value);
+        }
+        if self.protocol == Protocol::Anthropic {
+            request = request.header("anthropic-version", "2023-06-01");
+        }
+        match (self.key.as_ref().map(ApiKey::expose), self.protocol) {
+            (None, _) => request,
+            (Some(key), Protocol::Anthropic) => request.header("x-api-key", key),
+            (Some(key), Protocol::Azure) => request.header("api-key", key),
+            (Some(key), Protocol::OpenAi | Protocol::OpenRouter) => request.bearer_auth(key),
+        }
+    }
+
+    fn learnt(&self) -> MutexGuard<'_, Learnt> {
+        self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn hold_back(&self, wait: Duration) {
+        let mut learnt = self.learnt();
+        learnt.limited_until = learnt.limited_until.max(Instant::now() + wait);
     }
 
     fn fit_to_show(&self, mut failure: Failure) -> Failure {
@@ -111,15 +213,11 @@ impl Client {
     }
 }
 
-fn request_body(settings: &Settings, messages: &[Message], new_limit_name: bool) -> Value {
-    let mut body = json!({ "model": settings.model, "messages": messages });
-    if let Some(temperature) = settings.temperature {
-        body["temperature"] = temperature.into();
-    }
-    if let Some(limit) = settings.max_tokens {
-        body[if new_limit_name { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
-    }
-    body
+fn too_long() -> Failure {
+    Failure::new(
+        FailureKind::Rejected,
+        "The reply is over the limit of 1 MB; set a lower maximum of tokens.",
+    )
 }
 
 fn transport_failure(error: reqwest::Error) -> Failure {

@@ -2,8 +2,6 @@ use std::fmt;
 
 use url::{Host, Url};
 
-pub const OPENAI_BASE_URL: &str = "https://api.openai.com/v1";
-
 /// A provider's base URL, known to be usable and to hold no password.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Endpoint(Url);
@@ -31,8 +29,13 @@ impl Endpoint {
         Ok(Self(url))
     }
 
-    pub fn is_openai(&self) -> bool {
-        self.0.host_str() == Some("api.openai.com")
+    pub(crate) fn host(&self) -> &str {
+        self.0.host_str().unwrap_or_default()
+    }
+
+    /// The deployment that one of Azure's classic addresses is for.
+    pub(crate) fn deployment(&self) -> Option<&str> {
+        self.0.path().split_once("/openai/deployments/").map(|(_, name)| name)
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
@@ -46,7 +49,10 @@ impl Endpoint {
     /// Keeps the base's query, which Azure needs.
     pub(crate) fn route(&self, route: &str) -> Url {
         let mut url = self.0.clone();
-        url.set_path(&format!("{}/{route}", self.0.path().trim_end_matches('/')));
+        let base = self.0.path().trim_end_matches('/');
+        // Anthropic's routes begin with the `/v1` that other providers' bases end with.
+        let base = base.strip_suffix("/v1").filter(|_| route.starts_with("v1/")).unwrap_or(base);
+        url.set_path(&format!("{base}/{route}"));
         url
     }
 }
@@ -74,5 +80,10 @@ impl ApiKey {
     /// since hiding those would garble the message.
     pub(crate) fn redact(&self, text: &str) -> String {
         if self.0.len() < 6 { text.to_owned() } else { text.replace(&self.0, "[key]") }
+    }
+
+    /// A placeholder such as `ollama` may well be a word of an answer, which must stay as it is.
+    pub(crate) fn is_no_word(&self) -> bool {
+        self.0.len() >= 16
     }
 }

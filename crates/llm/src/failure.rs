@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::retry;
+
 /// Why a call gave no reply.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{message}")]
@@ -66,7 +68,10 @@ impl Failure {
             _ => status,
         };
 
-        let (kind, meaning) = if status == 402 || labelled(&QUOTA_CODES) {
+        let (kind, meaning) = if status == 402
+            || labelled(&QUOTA_CODES)
+            || status == 400 && QUOTA_PHRASES.iter().any(|phrase| said.contains(phrase))
+        {
             (FailureKind::QuotaSpent, "The account has run out of quota or credit")
         } else if labelled(&["context_length_exceeded", "exceed_context_size_error"])
             || ["maximum context length", "prompt is too long"]
@@ -104,6 +109,11 @@ impl Failure {
         let quoted = if said.is_empty() { String::new() } else { format!(": {said}") };
         Self {
             parameter: error["param"].as_str().map(str::to_owned),
+            retry_after: error["details"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .find_map(|detail| retry::span(detail["retryDelay"].as_str()?)),
             ..Self::new(kind, format!("{meaning} (HTTP {status}{quoted})."))
         }
     }
@@ -115,3 +125,6 @@ const QUOTA_CODES: [&str; 4] = [
     "project_spend_limit_exceeded",
     "enforced_spend_limit_reached",
 ];
+
+/// Anthropic says with a plain 400 that credit or a limit of one's own has run out.
+const QUOTA_PHRASES: [&str; 2] = ["credit balance", "usage limit"];

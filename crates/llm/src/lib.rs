@@ -1,17 +1,20 @@
-//! A client for OpenAI's Chat Completions and the servers that imitate it.
+//! A client for OpenAI's Chat Completions, the servers that imitate it, and Anthropic's Messages.
 
 mod client;
 mod endpoint;
 mod failure;
+mod protocol;
 mod reply;
+mod request;
 mod retry;
 
 use serde::{Deserialize, Serialize};
 
-pub use client::Client;
-pub use endpoint::{ApiKey, Endpoint, OPENAI_BASE_URL};
+pub use client::{Client, Model};
+pub use endpoint::{ApiKey, Endpoint};
 pub use failure::{Failure, FailureKind};
-pub use reply::{Ending, Reply};
+pub use protocol::Protocol;
+pub use reply::{Ending, Reply, Usage};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Message {
@@ -33,4 +36,6 @@ pub struct Settings {
     pub model: String,
     pub temperature: Option<f64>,
     pub max_tokens: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning_effort: Option<String>,
 }

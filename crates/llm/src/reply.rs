@@ -11,9 +11,20 @@ pub struct Reply {
     pub finish_reason: Option<String>,
     /// The model that the provider says it used.
     pub model: Option<String>,
-    /// Unknown, not zero, when the provider reports no usage.
-    pub input_tokens: Option<i64>,
-    pub output_tokens: Option<i64>,
+    pub usage: Usage,
+    /// The model has no system role, so the instructions were put before the first question.
+    pub were_instructions_folded: bool,
+}
+
+/// Counts of tokens. Each is unknown, not zero, when the provider does not report it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Usage {
+    /// With the cached ones.
+    pub input: Option<i64>,
+    pub cached: Option<i64>,
+    /// With those of reasoning.
+    pub output: Option<i64>,
+    pub reasoning: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,7 +36,7 @@ pub enum Ending {
 
 impl Reply {
     /// Reads the body of a successful response, which may still hold an error.
-    pub(crate) fn from_body(body: &Value) -> Result<Self, Failure> {
+    pub(crate) fn from_completion(body: &Value) -> Result<Self, Failure> {
         let choice = &body["choices"][0];
         if let Some(holder) = [body, choice].into_iter().find(|holder| !holder["error"].is_null()) {
             return Err(Failure::from_response(200, holder));
@@ -45,15 +56,11 @@ impl Reply {
         };
         let (inline_thinking, text) = split_thinking(&content);
         let text = if text.is_empty() { refusal.unwrap_or_default() } else { text.to_owned() };
-        // An empty reply with no stated cause is the provider's fault, not an answer worth 0.
-        if finish_reason == Some("error") || (ending == Ending::Complete && text.trim().is_empty())
-        {
-            return Err(Failure::new(
-                FailureKind::Transient,
-                "The provider's reply held no answer.",
-            ));
+        if finish_reason == Some("error") {
+            return Err(no_answer());
         }
-        Ok(Self {
+        let usage = &body["usage"];
+        Self {
             text,
             reasoning: text_of(&message["reasoning_content"])
                 .or(text_of(&message["reasoning"]))
@@ -62,10 +69,67 @@ impl Reply {
             ending,
             finish_reason: finish_reason.map(str::to_owned),
             model: text_of(&body["model"]),
-            input_tokens: body["usage"]["prompt_tokens"].as_i64(),
-            output_tokens: body["usage"]["completion_tokens"].as_i64(),
-        })
+            usage: Usage {
+                input: tokens(&usage["prompt_tokens"]),
+                cached: tokens(&usage["prompt_tokens_details"]["cached_tokens"])
+                    .or(tokens(&usage["prompt_cache_hit_tokens"])),
+                output: tokens(&usage["completion_tokens"]),
+                reasoning: tokens(&usage["completion_tokens_details"]["reasoning_tokens"]),
+            },
+            were_instructions_folded: false,
+        }
+        .unless_empty()
     }
+
+    /// The same, for Anthropic.
+    pub(crate) fn from_message(body: &Value) -> Result<Self, Failure> {
+        if !body["error"].is_null() {
+            return Err(Failure::from_response(200, body));
+        }
+        let (blocks, usage) =
+            (body["content"].as_array().map_or(&[][..], Vec::as_slice), &body["usage"]);
+        let cached = tokens(&usage["cache_read_input_tokens"]);
+        let beside_input =
+            cached.unwrap_or(0) + tokens(&usage["cache_creation_input_tokens"]).unwrap_or(0);
+        Self {
+            text: join_parts(blocks, "text"),
+            reasoning: Some(join_parts(blocks, "thinking")).filter(|thinking| !thinking.is_empty()),
+            ending: match body["stop_reason"].as_str() {
+                Some("refusal") => Ending::Refused,
+                Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => {
+                    Ending::Truncated
+                }
+                _ => Ending::Complete,
+            },
+            finish_reason: text_of(&body["stop_reason"]),
+            model: text_of(&body["model"]),
+            usage: Usage {
+                input: tokens(&usage["input_tokens"]).map(|input| input + beside_input),
+                cached,
+                output: tokens(&usage["output_tokens"]),
+                reasoning: tokens(&usage["output_tokens_details"]["thinking_tokens"]),
+            },
+            were_instructions_folded: false,
+        }
+        .unless_empty()
+    }
+
+    /// An empty reply with no stated cause is the provider's fault, not an answer worth 0.
+    fn unless_empty(self) -> Result<Self, Failure> {
+        if self.ending == Ending::Complete && self.text.trim().is_empty() {
+            Err(no_answer())
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+fn no_answer() -> Failure {
+    Failure::new(FailureKind::Transient, "The provider's reply held no answer.")
+}
+
+fn tokens(count: &Value) -> Option<i64> {
+    u32::try_from(count.as_u64()?).ok().map(i64::from)
 }
 
 fn text_of(value: &Value) -> Option<String> {

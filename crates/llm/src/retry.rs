@@ -1,5 +1,6 @@
 use std::time::{Duration, SystemTime};
 
+use jiff::{SignedDuration, Timestamp};
 use reqwest::header::HeaderMap;
 
 use crate::{Failure, FailureKind};
@@ -43,9 +44,33 @@ pub fn advised(failure: Failure, headers: &HeaderMap) -> Failure {
         should_retry: header("x-should-retry").and_then(|value| value.parse().ok()),
         retry_after: span("retry-after-ms", 1000.0)
             .or_else(|| span("retry-after", 1.0))
-            .or_else(until_date),
+            .or_else(until_date)
+            .or(failure.retry_after)
+            .or_else(|| until_limit_resets(headers)),
         ..failure
     }
+}
+
+/// How long until a rate limit that is used up is renewed. A longer wait is left to a 429 to report.
+pub fn until_limit_resets(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name: String| headers.get(name)?.to_str().ok();
+    let waits = ["requests", "tokens"].into_iter().flat_map(|what| {
+        let is_spent = |name| header(name) == Some("0");
+        let openai = header(format!("x-ratelimit-reset-{what}"))
+            .filter(|_| is_spent(format!("x-ratelimit-remaining-{what}")));
+        let anthropic = header(format!("anthropic-ratelimit-{what}-reset"))
+            .filter(|_| is_spent(format!("anthropic-ratelimit-{what}-remaining")));
+        let until = |time: &str| {
+            time.parse::<Timestamp>().ok()?.duration_since(Timestamp::now()).try_into().ok()
+        };
+        [openai.and_then(span), anthropic.and_then(until)]
+    });
+    waits.flatten().max().filter(|wait| *wait <= LONGEST_WAIT)
+}
+
+/// Such as `1.5s` or `6m0s`.
+pub fn span(text: &str) -> Option<Duration> {
+    text.parse::<SignedDuration>().ok()?.try_into().ok()
 }
 
 #[cfg(test)]
@@ -71,6 +96,34 @@ mod tests {
         let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(100));
         assert!(limited(&[("retry-after", &date)]).unwrap() > 60.0);
         assert!(wait(FailureKind::Rejected, &[("x-should-retry", "true")], 0).is_some());
+    }
+
+    #[test]
+    fn a_spent_rate_limit_is_waited_out() {
+        let soon = (Timestamp::now() + SignedDuration::from_secs(100)).to_string();
+        let limited = |headers: &[_]| wait(FailureKind::RateLimited, headers, 0).unwrap();
+        assert_eq!(
+            limited(&[
+                ("x-ratelimit-remaining-tokens", "0"),
+                ("x-ratelimit-reset-tokens", "1m1.5s")
+            ]),
+            61.5
+        );
+        assert!(
+            limited(&[("x-ratelimit-remaining-tokens", "7"), ("x-ratelimit-reset-tokens", "9s")])
+                < 1.0
+        );
+        assert!(
+            limited(&[
+                ("anthropic-ratelimit-requests-remaining", "0"),
+                ("anthropic-ratelimit-requests-reset", &soon)
+            ]) > 60.0
+        );
+        let gemini = serde_json::json!([{"error": {"details": [{}, {"retryDelay": "17s"}]}}]);
+        assert_eq!(
+            delay(&advised(Failure::from_response(429, &gemini), &HeaderMap::new()), 0),
+            Some(Duration::from_secs(17))
+        );
     }
 
     #[test]

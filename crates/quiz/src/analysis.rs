@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
+use crate::locate::Located;
 use crate::{Conditions, Level, Result, Study, ensure};
 
 /// In a planned test these stand for one test of each such population, in a family of its own.
@@ -77,14 +78,19 @@ pub(crate) fn check(study: &Study) -> Result<()> {
             || study.groups.values().flatten().any(|member| member == name);
         ensure(!members.is_empty() && !is_taken, || {
             format!("the group `{name}` needs members, and a name of its own")
-        })?;
+        })
+        .at(&["groups", name])?;
     }
     for hypothesis in &study.hypotheses {
         let checked = hypothesis.tests.iter().try_for_each(|test| check_test(study, test));
-        checked.map_err(|error| error.within(format_args!("hypothesis `{}`", hypothesis.id)))?;
+        checked
+            .map_err(|error| error.within(format_args!("hypothesis `{}`", hypothesis.id)))
+            .at(&["hypotheses", &hypothesis.id])?;
     }
     study.published.iter().try_for_each(|published| {
-        check_published(study, published).map_err(|error| error.within("published"))
+        check_published(study, published)
+            .map_err(|error| error.within("published"))
+            .at(&["published"])
     })
 }
 

@@ -1,6 +1,13 @@
+/// The five levels with a guide to each, and no algorithm yet.
+pub const TEMPLATE: &str = "template";
+
 /// The study files that ship inside the program, by name.
-pub const BUILT_IN_STUDIES: &[(&str, &str)] =
-    &[("algorithms", include_str!("../../../studies/algorithms.toml"))];
+pub const BUILT_IN_STUDIES: &[(&str, &str)] = &[
+    (TEMPLATE, include_str!("../../../studies/template.toml")),
+    ("algorithms", include_str!("../../../studies/algorithms.toml")),
+    ("binary-search", include_str!("../../../studies/binary-search.toml")),
+    ("flow-examples", include_str!("../../../studies/flow-examples.toml")),
+];
 
 pub fn built_in_study(name: &str) -> Option<&'static str> {
     BUILT_IN_STUDIES.iter().find(|(known, _)| *known == name).map(|(_, source)| *source)

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{Error, Item, Random, Result, Study, ensure};
+use crate::{Error, Item, Question, Random, Result, Study, ensure, listed};
 
 pub type Conditions = BTreeMap<String, String>;
 
@@ -14,8 +14,21 @@ pub struct Form {
     pub set: String,
     #[serde(default)]
     pub conditions: Conditions,
+    /// Questions that are shown first, each with its reference answer.
+    #[serde(default)]
+    pub worked: Vec<Slot>,
     pub questions: Vec<Slot>,
 }
+
+/// A form made concrete.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Drawn {
+    pub worked: Vec<Item>,
+    pub items: Vec<Item>,
+}
+
+/// How often a worked example is drawn, to find one that is not among the questions.
+const WORKED_DRAWS: u64 = 50;
 
 /// One position on a form.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -50,6 +63,11 @@ impl Study {
             .ok_or_else(|| Error::new(format!("there is no form `{id}`")))
     }
 
+    pub fn is_on_a_form(&self, question: &str) -> bool {
+        let slots = self.forms.iter().flat_map(|form| form.questions.iter().chain(&form.worked));
+        slots.flat_map(Slot::question_ids).any(|id| id == question)
+    }
+
     /// The names of the form sets, in the order of the file.
     pub fn form_sets(&self) -> Vec<&str> {
         let mut sets = Vec::new();
@@ -82,16 +100,13 @@ impl Study {
     pub(crate) fn check_conditions(&self, conditions: &Conditions) -> Result<()> {
         for (name, value) in conditions {
             let Some(values) = self.conditions.get(name) else {
-                let known: Vec<_> = self.conditions.keys().collect();
                 return Err(Error::new(format!(
-                    "there is no condition `{name}`; this study has {known:?}"
+                    "there is no condition `{name}`; this study has {}",
+                    listed(self.conditions.keys())
                 )));
             };
             ensure(values.contains_key(value), || {
-                format!(
-                    "`{name}` cannot be `{value}`; its values are {:?}",
-                    values.keys().collect::<Vec<_>>()
-                )
+                format!("`{name}` cannot be `{value}`; its values are {}", listed(values.keys()))
             })?;
         }
         Ok(())
@@ -108,36 +123,74 @@ impl Study {
     /// Brings the reference answer and notes up to date, if this version still asks the very same
     /// item. One with random numbers is rarely found again, and keeps its own.
     pub fn update_guidance(&self, item: &mut Item) -> Result<()> {
-        let Ok(question) = self.question(&item.question) else { return Ok(()) };
-        let fixed =
-            self.forms.iter().flat_map(|form| &form.questions).filter_map(|slot| match slot {
-                Slot::Fixed { question, with } if *question == item.question => Some(with),
-                _ => None,
-            });
-        for settings in fixed.chain([&question.with]) {
-            let newest = Item::generate(self, question, settings, 0)?;
-            if newest.text() == item.text() {
-                (item.reference, item.notes) = (newest.reference, newest.notes);
-                break;
-            }
+        let mut newest = self.fixed_items(&item.question)?.into_iter();
+        if let Some(newest) = newest.find(|newest| newest.text() == item.text()) {
+            (item.reference, item.notes) = (newest.reference, newest.notes);
         }
         Ok(())
     }
 
+    /// The question as each form fixes it, then one drawn from its own settings.
+    pub fn fixed_items(&self, id: &str) -> Result<Vec<Item>> {
+        let Ok(question) = self.question(id) else { return Ok(Vec::new()) };
+        let fixed =
+            self.forms.iter().flat_map(|form| &form.questions).filter_map(|slot| match slot {
+                Slot::Fixed { question, with } if question == id => Some(with),
+                _ => None,
+            });
+        fixed
+            .chain([&question.with])
+            .map(|settings| Item::generate(self, question, settings, 0))
+            .collect()
+    }
+
+    /// Whether its own settings give different items to different respondents.
+    pub fn varies(&self, question: &Question) -> bool {
+        let text =
+            |seed| Item::generate(self, question, &question.with, seed).map(|item| item.text());
+        (1..20).any(|seed| text(seed) != text(0))
+    }
+
     /// The items of one attempt. The same seed always gives the same items.
     pub fn draw(&self, form: &Form, seed: u64) -> Result<Vec<Item>> {
-        let draw_slot = |(slot, position): (&Slot, u64)| {
-            let id = Random::new(Random::derive(seed, "pool", position))
-                .choose(slot.question_ids())
-                .ok_or_else(|| Error::new("a list of questions to draw from is empty"))?;
-            let question = self.question(id)?;
-            let settings = match slot {
-                Slot::Fixed { with, .. } => with,
-                _ => &question.with,
-            };
-            Item::generate(self, question, settings, Random::derive(seed, "item", position))
+        form.questions
+            .iter()
+            .zip(0..)
+            .map(|(slot, position)| self.draw_slot(slot, seed, position))
+            .collect()
+    }
+
+    /// With the worked examples, which change none of the items and give none of them away.
+    pub fn draw_whole(&self, form: &Form, seed: u64) -> Result<Drawn> {
+        let items = self.draw(form, seed)?;
+        let draw_worked = |(slot, position): (&Slot, u64)| {
+            for round in 0..WORKED_DRAWS {
+                let example =
+                    self.draw_slot(slot, Random::derive(seed, "worked", round), position)?;
+                if items.iter().all(|item| item.text() != example.text()) {
+                    return Ok(example);
+                }
+            }
+            Err(Error::new(
+                "a worked example is also one of its questions; give the example a question of its own",
+            ))
         };
-        form.questions.iter().zip(0..).map(draw_slot).collect()
+        Ok(Drawn {
+            worked: form.worked.iter().zip(0..).map(draw_worked).collect::<Result<_>>()?,
+            items,
+        })
+    }
+
+    fn draw_slot(&self, slot: &Slot, seed: u64, position: u64) -> Result<Item> {
+        let id = Random::new(Random::derive(seed, "pool", position))
+            .choose(slot.question_ids())
+            .ok_or_else(|| Error::new("a list of questions to draw from is empty"))?;
+        let question = self.question(id)?;
+        let settings = match slot {
+            Slot::Fixed { with, .. } => with,
+            _ => &question.with,
+        };
+        Item::generate(self, question, settings, Random::derive(seed, "item", position))
     }
 }
 
@@ -145,6 +198,7 @@ impl Study {
 /// forms come in shuffled blocks, so that any number of sessions is as even as it can be.
 pub struct SessionPlan<'a> {
     forms_by_conditions: Vec<Vec<&'a Form>>,
+    is_paired: bool,
     seed: u64,
 }
 
@@ -154,7 +208,11 @@ impl<'a> SessionPlan<'a> {
         for form in study.forms_matching(set, conditions)? {
             groups.entry(&form.conditions).or_default().push(form);
         }
-        Ok(Self { forms_by_conditions: groups.into_values().collect(), seed })
+        Ok(Self {
+            forms_by_conditions: groups.into_values().collect(),
+            is_paired: study.paired_conditions,
+            seed,
+        })
     }
 
     pub fn session(&self, index: u64) -> (&'a Form, u64) {
@@ -162,9 +220,11 @@ impl<'a> SessionPlan<'a> {
         let (group, round) = (index % groups, index / groups);
         let mut block = self.forms_by_conditions[group as usize].clone();
         let size = block.len() as u64;
+        // Paired sessions take the same place in the same shuffle, and share a seed.
+        let (group, session) = if self.is_paired { (0, round) } else { (group, index) };
         Random::new(Random::derive(self.seed, "block", round / size * groups + group))
             .shuffle(&mut block);
-        (block[(round % size) as usize], Random::derive(self.seed, "session", index))
+        (block[(round % size) as usize], Random::derive(self.seed, "session", session))
     }
 
     /// How many questions the first `sessions` sessions ask in all.

@@ -4,12 +4,16 @@
 pub mod analysis;
 mod built_in;
 pub mod checkers;
+pub mod edit;
 mod encoding;
 mod form;
 mod generators;
+mod image;
 mod item;
 pub mod judge;
+mod locate;
 mod network;
+mod parameters;
 mod random;
 mod rubric;
 mod score;
@@ -17,10 +21,11 @@ mod study;
 mod template;
 mod validate;
 
-pub use built_in::{BUILT_IN_STUDIES, built_in_study};
+pub use built_in::{BUILT_IN_STUDIES, TEMPLATE, built_in_study};
 pub use encoding::decode;
-pub use form::{Conditions, Form, SessionPlan, Slot};
+pub use form::{Conditions, Drawn, Form, SessionPlan, Slot};
 pub use generators::GAP;
+pub use image::Image;
 pub use item::{Figure, Item};
 pub use network::{Augmentation, Edge, Network};
 pub use random::Random;
@@ -33,21 +38,31 @@ pub use study::{
 
 /// What is wrong with a study, or with something asked of it, in words for its author.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
+#[error("{message}")]
+pub struct Error {
+    message: String,
+    /// The keys and ids that lead to the fault in the study file.
+    path: Vec<String>,
+}
 
 impl Error {
     fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+        Self { message: message.into(), path: Vec::new() }
     }
 
     fn within(self, place: impl std::fmt::Display) -> Self {
-        Self(format!("{place}: {}", self.0))
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 fn ensure(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error(problem())) }
+    if holds { Ok(()) } else { Err(Error::new(problem())) }
+}
+
+/// Such as `a, b, c`, for a message that lists what would do.
+fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let names: Vec<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }

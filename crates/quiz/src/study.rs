@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::analysis::{Groups, Hypothesis, Published};
-use crate::{Axis, Conditions, Error, Form, Result, Rubric, Score, ensure, template, validate};
+use crate::{
+    Axis, Conditions, Error, Form, Image, Result, Rubric, Score, ensure, listed, locate, template,
+    validate,
+};
 
 pub const STUDY_FILE_LIMIT: usize = 5 * 1024 * 1024;
 
@@ -42,6 +45,9 @@ pub struct Study {
     pub programs: BTreeMap<String, String>,
     pub questions: Vec<Question>,
     pub forms: Vec<Form>,
+    /// A run gives the same items to one session in each condition, and results pair those sessions.
+    #[serde(default)]
+    pub paired_conditions: bool,
     /// Populations that are also analysed together, by the group's name.
     #[serde(default)]
     pub groups: Groups,
@@ -198,6 +204,13 @@ pub struct Question {
     #[serde(default)]
     pub notes: String,
     pub key: Option<Value>,
+    /// Lines such as `a = between(1, 9)`, whose values the texts can name.
+    #[serde(default)]
+    pub parameters: String,
+    pub image: Option<Image>,
+    /// It still has a template's placeholder text.
+    #[serde(default)]
+    pub draft: bool,
     pub generator: Option<String>,
     #[serde(default)]
     pub with: Map<String, Value>,
@@ -215,26 +228,34 @@ pub enum Input {
     Code,
 }
 
+/// Editors on Windows add both, and neither may change a prompt.
+pub(crate) fn plain(source: &str) -> String {
+    source.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
 impl Study {
     pub fn parse(source: &str) -> Result<Self> {
         let study = Self::parse_accepted(source)?;
-        validate::check(&study)?;
+        validate::check(&study).map_err(|error| error.with_line_in(&plain(source)))?;
         Ok(study)
     }
 
     /// For a study that `parse` once accepted, which must still open when the checks get stricter.
     pub fn parse_accepted(source: &str) -> Result<Self> {
         ensure(source.len() <= STUDY_FILE_LIMIT, || "a study file may be at most 5 MB".into())?;
-        // Editors on Windows add both, and neither may change a prompt.
-        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        toml::from_str(&source).map_err(|error| Error::new(error.to_string()))
+        let source = plain(source);
+        toml::from_str(&source).map_err(|error| {
+            locate::unreadable(&source, error.span().map(|span| span.start), error.message())
+        })
     }
 
     pub fn question(&self, id: &str) -> Result<&Question> {
-        self.questions
-            .iter()
-            .find(|question| question.id == id)
-            .ok_or_else(|| Error::new(format!("there is no question `{id}`")))
+        self.questions.iter().find(|question| question.id == id).ok_or_else(|| {
+            Error::new(format!(
+                "there is no question `{id}`; add it, or use one of: {}",
+                listed(self.questions.iter().map(|question| &question.id))
+            ))
+        })
     }
 
     /// A study that was made from a table holds answers, but has no questions to put to anyone.

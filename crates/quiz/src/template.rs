@@ -1,9 +1,9 @@
 use std::sync::LazyLock;
 
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::{Environment, ErrorKind, UndefinedBehavior};
 use serde_json::{Map, Value};
 
-use crate::{Error, Result};
+use crate::{Error, Result, listed};
 
 /// Stops a runaway loop; an honest prompt takes a few hundred steps.
 const FUEL: u64 = 100_000;
@@ -18,13 +18,23 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment
 });
 
+pub fn environment() -> &'static Environment<'static> {
+    &ENVIRONMENT
+}
+
 pub fn render(template: &str, values: &Map<String, Value>) -> Result<String> {
     match ENVIRONMENT.render_str(template, values) {
         Ok(text) => Ok(text.trim().to_owned()),
         Err(error) => {
             let near = error.range().and_then(|range| template.get(range)).unwrap_or_default();
-            let known = values.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-            Err(Error::new(format!("{} at `{near}` (names it can use: [{known}])", error.kind())))
+            let remedy = match error.kind() {
+                ErrorKind::SyntaxError => {
+                    "to show `{{`, `{%` or `{#` as it is, put it between {% raw %} and {% endraw %}"
+                        .to_owned()
+                }
+                _ => format!("names it can use: {}", listed(values.keys())),
+            };
+            Err(Error::new(format!("{} at `{near}` ({remedy})", error.kind())))
         }
     }
 }

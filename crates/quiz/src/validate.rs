@@ -3,57 +3,79 @@
 use std::collections::BTreeSet;
 
 use crate::checkers::{self, NoRunner};
+use crate::locate::Located;
+use crate::parameters::{self, Faults};
 use crate::{
-    BackgroundKind, Conditions, ExclusionTest, Item, Level, Mark, Result, Rubric, Score, Slot,
-    Study, ensure,
+    BackgroundKind, Conditions, ExclusionTest, Item, Level, Question, Result, Rubric, Score, Slot,
+    Study, ensure, listed,
 };
+
+/// How many seeds a question's own parameters are tried with.
+const TRIAL_SEEDS: u64 = 40;
 
 /// Conditions, background questions and axes become export columns beside these.
 const RESERVED_COLUMNS: &str = "\
     alpha_interval alpha_ordinal analysed answer answer_id certain ci_high ci_low comment \
-    consented contrast detectable difference exact excluded exclusion_reason failed family \
+    consent_version consented contrast detectable difference exact excluded exclusion_reason failed family \
     feedback finished form form_set grade_id grader hedges_g hypothesis judged kappa kind level \
     mean method n n_a n_b not_asked not_reached note old_rubric p p_holm p_welch paired \
-    population population_a population_b prompt provisional question respondent rubric_version \
+    population population_a population_b prompt provisional question replay_of respondent rubric_version \
     run same_questions score score_source seed self_rating shared side_a side_b simulated skipped \
     source started state study_version superseded tags time ungraded unit";
 
 pub fn check(study: &Study) -> Result<()> {
-    check_ids("study name", [&study.name])?;
-    check_ids("question", study.questions.iter().map(|question| &question.id))?;
-    check_ids("form", study.forms.iter().map(|form| &form.id))?;
-    check_ids("tag", study.tags.iter().map(|tag| &tag.id))?;
+    check_ids("study name", "name", [&study.name])?;
+    check_ids("question", "questions", study.questions.iter().map(|question| &question.id))?;
+    check_ids("form", "forms", study.forms.iter().map(|form| &form.id))?;
+    check_ids("tag", "tags", study.tags.iter().map(|tag| &tag.id))?;
+    check_columns("conditions", study.conditions.keys())?;
     check_columns(
+        "background",
         study.conditions.keys().chain(study.background.iter().map(|question| &question.id)),
     )?;
     check_levels(study)?;
-    check_rubrics(study)?;
+    for (name, rubric) in &study.rubrics {
+        check_rubric(study, name, rubric).at(&["rubrics", name])?;
+    }
     check_background(study)?;
-    check_questions(study)?;
+    for question in &study.questions {
+        check_question(study, question)?;
+    }
+    ensure((Score::from(0)..=Score::from(1)).contains(&study.audit_share), || {
+        "`audit_share` must be from 0 to 1".into()
+    })
+    .at(&["audit_share"])?;
     check_forms(study)?;
-    check_ids("hypothesis", study.hypotheses.iter().map(|hypothesis| &hypothesis.id))?;
+    check_ids(
+        "hypothesis",
+        "hypotheses",
+        study.hypotheses.iter().map(|hypothesis| &hypothesis.id),
+    )?;
     crate::analysis::check(study)?;
     check_self_rating(study)
 }
 
-fn check_ids<'a>(kind: &str, ids: impl IntoIterator<Item = &'a String>) -> Result<()> {
+fn check_ids<'a>(kind: &str, list: &str, ids: impl IntoIterator<Item = &'a String>) -> Result<()> {
     let mut seen = BTreeSet::new();
     for id in ids {
         let plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         ensure(plain && (1..=64).contains(&id.len()), || {
             format!("the {kind} `{id}` must be 1 to 64 letters, digits, `-` or `_`")
-        })?;
-        ensure(seen.insert(id), || format!("the {kind} `{id}` is defined twice"))?;
+        })
+        .at(&[list, id])?;
+        ensure(seen.insert(id), || format!("the {kind} `{id}` is defined twice; rename one"))
+            .at(&[list, id])?;
     }
     Ok(())
 }
 
-fn check_columns<'a>(names: impl Iterator<Item = &'a String> + Clone) -> Result<()> {
-    check_ids("name", names.clone())?;
+fn check_columns<'a>(list: &str, names: impl Iterator<Item = &'a String> + Clone) -> Result<()> {
+    check_ids("name", list, names.clone())?;
     for name in names {
         ensure(RESERVED_COLUMNS.split_whitespace().all(|column| column != name), || {
             format!("`{name}` is already a column of the exported tables; choose another name")
-        })?;
+        })
+        .at(&[list, name])?;
     }
     Ok(())
 }
@@ -64,80 +86,94 @@ fn check_levels(study: &Study) -> Result<()> {
     for Level { id, .. } in &study.levels {
         ensure((1..=64).contains(&id.chars().count()) && !id.contains(char::is_control), || {
             format!("the level `{id}` must be 1 to 64 characters, on one line")
-        })?;
-        ensure(seen.insert(id), || format!("the level `{id}` is defined twice"))?;
+        })
+        .at(&["levels", id])?;
+        ensure(seen.insert(id), || format!("the level `{id}` is defined twice; rename one"))
+            .at(&["levels", id])?;
     }
     let pools = study.levels.iter().filter_map(|level| Level::pool_of(&level.id));
     for pool in pools.chain([Level::ALL]) {
         ensure(study.level(pool).is_none(), || {
             format!("the level `{pool}` clashes with the pooled level of that name; rename it")
-        })?;
+        })
+        .at(&["levels", pool])?;
     }
     Ok(())
 }
 
-fn check_rubrics(study: &Study) -> Result<()> {
-    for (name, rubric) in &study.rubrics {
-        let (low, high) = rubric.range();
-        ensure(low < high, || format!("the rubric `{name}` needs at least two different scores"))?;
-        let (study_low, study_high) = study.score_range();
-        ensure((low, high) == (study_low, study_high), || {
-            format!(
-                "the rubric `{name}` runs from {low} to {high} but another from {study_low} to \
-                 {study_high}; levels are pooled, so all rubrics need the same range"
-            )
+fn check_rubric(study: &Study, name: &str, rubric: &Rubric) -> Result<()> {
+    let (low, high) = rubric.range();
+    ensure(low < high, || format!("the rubric `{name}` needs at least two different scores"))?;
+    let (study_low, study_high) = study.score_range();
+    ensure((low, high) == (study_low, study_high), || {
+        format!(
+            "the rubric `{name}` runs from {low} to {high} but another from {study_low} to \
+             {study_high}; levels are pooled, so all rubrics need the same range"
+        )
+    })?;
+    if let Rubric::Axes(axes) = rubric {
+        check_columns("", axes.iter().map(|axis| &axis.id))
+            .map_err(|error| crate::Error::new(error.message))?;
+        ensure(axes.iter().all(|axis| axis.weight > Score::from(0)), || {
+            format!("every axis of the rubric `{name}` needs a weight above 0")
         })?;
-        if let Rubric::Axes(axes) = rubric {
-            check_columns(axes.iter().map(|axis| &axis.id))?;
-            ensure(axes.iter().all(|axis| axis.weight > Score::from(0)), || {
-                format!("every axis of the rubric `{name}` needs a weight above 0")
-            })?;
-        }
     }
     Ok(())
 }
 
 fn check_background(study: &Study) -> Result<()> {
     for question in &study.background {
-        let is_choice = question.kind == BackgroundKind::Choice;
+        let (id, is_choice) = (&question.id, question.kind == BackgroundKind::Choice);
         ensure(is_choice != question.choices.is_empty(), || {
-            format!(
-                "background `{}`: `choices` goes with kind = \"choice\", and only with it",
-                question.id
-            )
-        })?;
-        ensure(is_choice || !question.sets_population, || {
-            format!("background `{}`: only a choice can set the population", question.id)
-        })?;
+            format!("background `{id}`: `choices` goes with kind = \"choice\", and only with it")
+        })
+        .and(ensure(is_choice || !question.sets_population, || {
+            format!("background `{id}`: only a choice can set the population")
+        }))
+        .at(&["background", id])?;
     }
     ensure(study.background.iter().filter(|question| question.sets_population).count() <= 1, || {
         "only one background question can set the population".into()
     })
+    .at(&["background"])
 }
 
-fn check_questions(study: &Study) -> Result<()> {
-    for question in &study.questions {
-        ensure(study.level(&question.level).is_some(), || {
-            format!("question `{}`: there is no level `{}`", question.id, question.level)
-        })?;
-        ensure(study.rubrics.contains_key(&question.rubric), || {
-            format!("question `{}`: there is no rubric `{}`", question.id, question.rubric)
-        })?;
+fn check_question(study: &Study, question: &Question) -> Result<()> {
+    let Question { id, level, rubric, .. } = question;
+    ensure(study.level(level).is_some(), || {
+        let known = listed(study.levels.iter().map(|level| &level.id));
+        format!("question `{id}`: there is no level `{level}`; add it, or use one of: {known}")
+    })
+    .at(&["questions", id, "level"])?;
+    ensure(study.rubrics.contains_key(rubric), || {
+        let known = listed(study.rubrics.keys());
+        format!("question `{id}`: there is no rubric `{rubric}`; add it, or use one of: {known}")
+    })
+    .at(&["questions", id, "rubric"])?;
+    let has_parameters = !question.parameters.trim().is_empty();
+    for seed in 0..if has_parameters { TRIAL_SEEDS } else { 1 } {
+        parameters::draw(&question.parameters, seed, Faults::Report)
+            .map_err(|error| error.within(format_args!("question `{id}`: parameters")))
+            .at(&["questions", id, "parameters"])?;
+        let item = Item::generate(study, question, &question.with, seed)?;
+        ensure(!item.prompt.is_empty(), || {
+            format!("question `{id}`: its prompt is empty; write the question")
+        })
+        .at(&["questions", id, "prompt"])?;
+        check_checker(study, &item)?;
     }
-    ensure((Score::from(0)..=Score::from(1)).contains(&study.audit_share), || {
-        "`audit_share` must be from 0 to 1".into()
-    })?;
-    study.examples()?.iter().try_for_each(|item| check_checker(study, item))
+    Ok(())
 }
 
 fn check_checker(study: &Study, item: &Item) -> Result<()> {
     let Some(checker) = &item.checker else { return Ok(()) };
-    let rubric = &study.rubrics[&item.rubric];
-    let fits =
-        rubric.range() == (0.into(), 2.into()) && rubric.score(&Mark::Point(1.into())).is_ok();
-    ensure(fits, || "a checker scores 0, 1 or 2, so it needs a rubric with that scale".into())
-        .and_then(|()| checkers::check(checker, &item.params, "", &NoRunner).map(drop))
-        .map_err(|error| error.within(format_args!("question `{}`", item.question)))
+    ensure(checkers::can_score(&study.rubrics[&item.rubric]), || {
+        "a checker needs a rubric with the scores 0, 1 and 2, or with just two, for right and wrong"
+            .into()
+    })
+    .and_then(|()| checkers::check(checker, &item.params, "", &NoRunner).map(drop))
+    .map_err(|error| error.within(format_args!("question `{}`", item.question)))
+    .at(&["questions", &item.question, "checker"])
 }
 
 fn check_forms(study: &Study) -> Result<()> {
@@ -146,20 +182,27 @@ fn check_forms(study: &Study) -> Result<()> {
     }
     study
         .forms_matching(&study.default_forms, &Conditions::new())
-        .map_err(|error| error.within("default_forms"))?;
+        .map_err(|error| error.within("default_forms"))
+        .at(&["default_forms"])?;
     for form in &study.forms {
         let check_form = || {
-            ensure(!form.questions.is_empty(), || "it has no questions".into())?;
-            study.check_conditions(&form.conditions)?;
-            for id in form.questions.iter().flat_map(Slot::question_ids) {
-                study.question(id)?;
+            ensure(!form.questions.is_empty(), || "it has no questions; add one".into())?;
+            study.check_conditions(&form.conditions).at(&["forms", &form.id, "conditions"])?;
+            for id in form.questions.iter().chain(&form.worked).flat_map(Slot::question_ids) {
+                study.question(id).at(&["forms", &form.id, "questions"])?;
             }
             study
                 .system_prompt_for(&form.conditions)
-                .map_err(|error| error.within("system_prompt"))?;
-            study.draw(form, 0)?.iter().try_for_each(|item| check_checker(study, item))
+                .map_err(|error| error.within("system_prompt"))
+                .at(&["system_prompt"])?;
+            // The questions are sound by themselves, so what fails now is the form's own setting.
+            let drawn =
+                study.draw_whole(form, 0).map_err(|error| crate::Error::new(error.message))?;
+            drawn.items.iter().try_for_each(|item| check_checker(study, item))
         };
-        check_form().map_err(|error| error.within(format_args!("form `{}`", form.id)))?;
+        check_form()
+            .map_err(|error| error.within(format_args!("form `{}`", form.id)))
+            .at(&["forms", &form.id])?;
     }
     Ok(())
 }
@@ -172,7 +215,8 @@ fn check_self_rating(study: &Study) -> Result<()> {
             .any(|rule| matches!(rule.when, ExclusionTest::SelfRatingAtMost(_)));
         return ensure(!uses_rating, || {
             "an exclusion uses the self-rating, but there is no [self_rating]".into()
-        });
+        })
+        .at(&["exclusions"]);
     };
     let check_rating = || {
         ensure(rating.steps.len() >= 2, || "it needs at least two steps".into())?;
@@ -194,5 +238,5 @@ fn check_self_rating(study: &Study) -> Result<()> {
             .any(|first| rating.reroutes.iter().any(|next| next.from == first.to));
         ensure(!chained, || "a reroute may not lead to a value that is itself rerouted".into())
     };
-    check_rating().map_err(|error| error.within("self_rating"))
+    check_rating().map_err(|error| error.within("self_rating")).at(&["self_rating"])
 }

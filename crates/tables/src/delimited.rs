@@ -1,29 +1,25 @@
 //! CSV, with any of the usual separators.
 
-use crate::encoding::decode;
-use crate::{Error, Result, Row, Table};
+use crate::header::{self, Candidate, HEADER_LINES};
+use crate::{Error, IsKnown, Result, Row, Table};
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
-/// How far down the header may be, under titles and notes.
-const HEADER_LINES: usize = 50;
+/// How many rows show whether a line could be their header.
+const WITNESSES: usize = 10;
+/// A stray quote must not make each guess at the header read the whole file.
+const GLANCE: usize = 1024 * 1024;
 
-struct Header {
-    line: usize,
-    offset: usize,
-    separator: u8,
-    columns: Vec<String>,
-}
+/// The header decides the separator, unless a `sep=` line does.
+pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
+    let Candidate { line: header_line, cells, place: (offset, separator), .. } =
+        header::choose(candidates(text), is_known)?;
+    let body = &text[offset..];
+    check_quotes(body.as_bytes(), separator, header_line)?;
 
-/// The header is the first line that names all of `required`, and it decides the separator.
-pub fn read(bytes: &[u8], required: &[&str]) -> Result<Table> {
-    let (text, assumption) = decode(bytes)?;
-    let header = find_header(&text, required)?;
-    let body = &text[header.offset..];
-    check_quotes(body.as_bytes(), header.separator, header.line)?;
-
-    let width = header.columns.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    let (mut rows, mut line, mut counted) = (Vec::new(), header.line, 0);
-    for record in reader(body, header.separator).into_records() {
+    let mut table = Table::under(cells, "Line");
+    let width = table.columns.len();
+    let (mut line, mut counted) = (header_line, 0);
+    for record in reader(body, separator).into_records() {
         let record = record.map_err(|error| Error(error.to_string()))?;
         // The reader's position is before the empty lines that it passed over.
         let position = record.position().map_or(counted, |position| position.byte() as usize);
@@ -31,29 +27,24 @@ pub fn read(bytes: &[u8], required: &[&str]) -> Result<Table> {
         line += body[counted..start].matches('\n').count();
         counted = start;
 
-        let is_blank = |cell: &str| cell.trim().is_empty();
-        let is_header = record.iter().map(column_name).eq(header.columns.iter().cloned());
-        if is_header || record.iter().all(is_blank) {
+        let mut cells = cells_of(&record);
+        if table.passes_over(&cells) {
             continue;
         }
-        if record.len() < width || !record.iter().skip(width).all(is_blank) {
-            let remedy = match record.len() < width {
+        if cells.len() < width || header::width(&cells) > width {
+            let remedy = match cells.len() < width {
                 true => "Add the missing cells, even if empty, or remove the line.",
                 false => "A cell that holds the separator needs double quotes round it.",
             };
             return Err(Error(format!(
-                "Line {line} has {} cells, but the header on line {} has {width}. {remedy}",
-                record.len(),
-                header.line
+                "Line {line} has {} cells, but the header on line {header_line} has {width}. {remedy}",
+                cells.len()
             )));
         }
-        rows.push(Row { line, cells: record.iter().take(width).map(str::to_owned).collect() });
+        cells.truncate(width);
+        table.rows.push(Row { line, cells });
     }
-    Ok(Table {
-        columns: header.columns[..width].to_vec(),
-        rows,
-        assumptions: assumption.into_iter().collect(),
-    })
+    Ok(table)
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -61,34 +52,44 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     builder.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes())
 }
 
-fn column_name(cell: &str) -> String {
-    let bare = cell.trim().trim_matches(['"', '\u{feff}']);
-    bare.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
+fn cells_of(record: &csv::StringRecord) -> Vec<String> {
+    record.iter().map(str::to_owned).collect()
 }
 
-fn find_header(text: &str, required: &[&str]) -> Result<Header> {
-    let mut fewest_missing = required.to_vec();
-    let mut offset = 0;
+/// Each of the first lines with each separator. The place is its offset and that separator.
+fn candidates(text: &str) -> Vec<Candidate<(usize, u8)>> {
+    let (mut candidates, mut separators, mut offset) = (Vec::new(), &SEPARATORS[..], 0);
     for (line, content) in (1..).zip(text.split_inclusive('\n')).take(HEADER_LINES) {
-        for separator in SEPARATORS {
-            let record = reader(content, separator).into_records().flatten().next();
-            let columns: Vec<String> = record.iter().flatten().map(column_name).collect();
-            let mut missing = required.to_vec();
-            missing.retain(|name| columns.iter().all(|column| column != name));
-            if missing.is_empty() {
-                return Ok(Header { line, offset, separator, columns });
+        let rest = &text[offset..text.floor_char_boundary(offset + GLANCE)];
+        match content.trim_start_matches('"').as_bytes() {
+            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', declared @ ..]
+                if line == 1 && declared.first().is_some_and(u8::is_ascii) =>
+            {
+                separators = &declared[..1]
             }
-            if missing.len() < fewest_missing.len() {
-                fewest_missing = missing;
+            _ if content.trim().is_empty() => {}
+            _ => {
+                for &separator in separators {
+                    let mut rows = reader(rest, separator)
+                        .into_records()
+                        .flatten()
+                        .map(|record| cells_of(&record));
+                    let cells = rows.next().unwrap_or_default();
+                    let width = header::width(&cells);
+                    let mut below =
+                        rows.filter(|row| header::width(row) > 0).take(WITNESSES).peekable();
+                    // Under a wrong separator the next row falls short.
+                    let fits = below
+                        .peek()
+                        .is_none_or(|next| next.len() >= width && header::width(next) <= width)
+                        && below.filter(|row| header::width(row) > width).count() <= 1;
+                    candidates.push(Candidate { line, cells, fits, place: (offset, separator) });
+                }
             }
         }
         offset += content.len();
     }
-    Err(Error(format!(
-        "The table has no column named {}. Its header needs these: {}.",
-        fewest_missing.join(" or "),
-        required.join(", ")
-    )))
+    candidates
 }
 
 /// The reader forgives a stray quote by taking the following rows into one cell, which loses them.

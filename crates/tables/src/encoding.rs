@@ -1,14 +1,11 @@
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::{Error, FILE_LIMIT, Result};
+use crate::{Error, Result};
 
 /// The text with LF for every line end, and a remark if its encoding had to be assumed.
 pub fn decode(bytes: &[u8]) -> Result<(String, Option<String>)> {
-    if bytes.len() > FILE_LIMIT {
-        return Err(Error("A table may be at most 200 MB. Split it, or drop columns.".into()));
-    }
-    if [&b"PK\x03\x04"[..], b"\xd0\xcf\x11\xe0"].iter().any(|magic| bytes.starts_with(magic)) {
-        return Err(Error("This is a workbook or an archive. Save the sheet as CSV UTF-8.".into()));
+    if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(Error("This workbook is in Excel's old format, or has a password. Save it as .xlsx or as CSV UTF-8.".into()));
     }
     let (encoding, mark) = Encoding::for_bom(bytes).map_or_else(|| Ok((guess(bytes)?, 0)), Ok)?;
     let text = encoding

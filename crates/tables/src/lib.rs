@@ -3,10 +3,15 @@
 
 mod delimited;
 mod encoding;
+mod header;
+mod json;
+mod workbook;
 
-pub use delimited::read;
+pub use header::column_name;
 
 pub const FILE_LIMIT: usize = 200 * 1024 * 1024;
+/// Empty cells take no room in a workbook or in JSON, but do once they are read.
+const MOST_CELLS: usize = 30_000_000;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{0}")]
@@ -18,10 +23,14 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Table {
     /// In lower case, with `_` for spaces. A column without a name has an empty one.
     pub columns: Vec<String>,
+    /// The same, as written.
+    pub headings: Vec<String>,
     /// Without the empty ones.
     pub rows: Vec<Row>,
     /// What had to be assumed, to tell the user.
     pub assumptions: Vec<String>,
+    /// What a row's `line` counts: `Line` or `Row`.
+    pub unit: &'static str,
 }
 
 #[derive(Debug, PartialEq)]
@@ -32,6 +41,38 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
+/// Whether a column of this name shows that its row is the header.
+pub type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
+
+/// Reads CSV with any of the usual separators, JSON Lines, a JSON array or an Excel workbook.
+pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
+    if bytes.len() > FILE_LIMIT {
+        return Err(too_large());
+    }
+    if bytes.starts_with(b"PK\x03\x04") {
+        return workbook::read(bytes, sheet, is_known);
+    }
+    if sheet.is_some() {
+        return Err(Error(
+            "This is not an Excel workbook, so it has no sheets to choose from.".into(),
+        ));
+    }
+    let (text, assumption) = encoding::decode(bytes)?;
+    let table =
+        if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text, is_known)? };
+    Ok(Table { assumptions: assumption.into_iter().collect(), ..table })
+}
+
+fn too_large() -> Error {
+    Error("A table may be at most 200 MB, unpacked. Split it, or drop columns.".into())
+}
+
+/// A column as a spreadsheet names it, from 0: A, B, … Z, AA.
+pub fn letters(index: usize) -> String {
+    let last = char::from(b'A' + (index % 26) as u8);
+    if index < 26 { last.to_string() } else { format!("{}{last}", letters(index / 26 - 1)) }
+}
+
 impl Table {
     /// The position of the column, if there is one. Two of that name are an error.
     pub fn column(&self, name: &str) -> Result<Option<usize>> {
@@ -39,10 +80,23 @@ impl Table {
         match (found.next(), found.next()) {
             (Some(first), Some(second)) => Err(Error(format!(
                 "Columns {} and {} are both named {name}. Remove or rename one.",
-                first + 1,
-                second + 1
+                letters(first),
+                letters(second)
             ))),
             (first, _) => Ok(first),
         }
+    }
+
+    fn under(mut headings: Vec<String>, unit: &'static str) -> Self {
+        headings.truncate(header::width(&headings));
+        let columns = headings.iter().map(|heading| column_name(heading)).collect();
+        Self { columns, headings, rows: Vec::new(), assumptions: Vec::new(), unit }
+    }
+
+    /// An empty row, or the header again, as in files that were joined.
+    fn passes_over(&self, cells: &[String]) -> bool {
+        let cells = &cells[..header::width(cells)];
+        cells.is_empty()
+            || cells.iter().map(|cell| column_name(cell)).eq(self.columns.iter().cloned())
     }
 }

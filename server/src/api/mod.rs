@@ -21,7 +21,7 @@ use utoipa::{OpenApi, ToSchema};
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Grasp", description = "Studies, their tables and their runs. A failure has a 4xx or 5xx status and an `ErrorBody`."),
-    paths(studies::list, studies::show, studies::table, runs::list, runs::start, runs::show, runs::pause, runs::resume),
+    paths(studies::list, studies::show, studies::table, runs::list, runs::start, runs::show, runs::pause, runs::cancel, runs::resume),
     components(schemas(ErrorBody)),
     security(("token" = []))
 )]
@@ -36,6 +36,7 @@ pub fn routes() -> Router<App> {
         .route("/studies/{study}/runs", get(runs::list).post(runs::start))
         .route("/runs/{run}", get(runs::show))
         .route("/runs/{run}/pause", post(runs::pause))
+        .route("/runs/{run}/cancel", post(runs::cancel))
         .route("/runs/{run}/resume", post(runs::resume))
         .fallback(async || no_such_route())
         .method_not_allowed_fallback(async || {

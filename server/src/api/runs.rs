@@ -4,7 +4,9 @@ use app::web::App;
 use axum::body::{Body, to_bytes};
 use axum::extract::State;
 use axum::http::StatusCode;
-use engine::{Error, runs, time};
+use engine::providers::Choice;
+use engine::runs::{self, Pace};
+use engine::{Error, time};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -17,7 +19,11 @@ const BODY_LIMIT: usize = 64 * 1024;
 #[serde(deny_unknown_fields)]
 struct NewRun {
     model: String,
+    /// Needed unless `replay` is given.
+    #[serde(default)]
     sessions: u64,
+    replay: Option<String>,
+    provider: Option<String>,
     /// For admins only.
     base_url: Option<String>,
     population: Option<String>,
@@ -25,6 +31,11 @@ struct NewRun {
     seed: Option<u64>,
     temperature: Option<f64>,
     max_tokens: Option<u32>,
+    reasoning_effort: Option<String>,
+    input_price: Option<f64>,
+    output_price: Option<f64>,
+    spending_cap: Option<f64>,
+    calls_per_minute: Option<u32>,
     forms: Option<String>,
     #[serde(default)]
     conditions: BTreeMap<String, String>,
@@ -38,12 +49,15 @@ struct Run {
     population: String,
     forms: String,
     seed: u64,
-    /// running, paused or finished.
+    /// running, paused, finished or cancelled.
     status: String,
     pause_reason: Option<String>,
     sessions: u64,
     finished_sessions: u64,
     failed_sessions: u64,
+    input_tokens: u64,
+    output_tokens: u64,
+    cost: Option<f64>,
     created_at: String,
 }
 
@@ -51,6 +65,9 @@ async fn describe(app: &App, run: runs::Run) -> engine::Result<Run> {
     let progress = runs::progress(&app.engine, &run).await?;
     Ok(Run {
         id: run.id,
+        cost: run.cost(),
+        input_tokens: run.tokens.input,
+        output_tokens: run.tokens.output,
         study: run.study,
         model: run.plan.settings.model,
         population: run.plan.population,
@@ -90,31 +107,27 @@ pub async fn start(
     let bytes = to_bytes(body, BODY_LIMIT)
         .await
         .map_err(|_| Error::TooLarge("The body may be at most 64 KB.".into()))?;
-    let NewRun {
-        model,
-        sessions,
-        base_url,
-        population,
-        concurrency,
-        seed,
-        temperature,
-        max_tokens,
-        forms,
-        conditions,
-    } = serde_json::from_slice(&bytes)
+    let new: NewRun = serde_json::from_slice(&bytes)
         .map_err(|error| Error::Invalid(format!("The body is not a run: {error}.")))?;
     let request = runs::Request {
-        model,
-        sessions,
-        base_url,
-        api_key_env: None,
-        population,
-        concurrency,
-        seed,
-        temperature,
-        max_tokens,
-        forms,
-        conditions,
+        model: new.model,
+        sessions: new.sessions,
+        replay: new.replay,
+        provider: Choice { provider: new.provider, base_url: new.base_url, api_key_env: None },
+        population: new.population,
+        seed: new.seed,
+        temperature: new.temperature,
+        max_tokens: new.max_tokens,
+        reasoning_effort: new.reasoning_effort,
+        forms: new.forms,
+        conditions: new.conditions,
+        input_price: new.input_price,
+        output_price: new.output_price,
+        pace: Pace {
+            concurrency: new.concurrency,
+            calls_per_minute: new.calls_per_minute,
+            spending_cap: new.spending_cap,
+        },
     };
     let run = runs::start(&app.engine, account.caller(), &study, request).await?;
     json(StatusCode::CREATED, &describe(&app, run).await?)
@@ -144,6 +157,17 @@ pub async fn pause(
     show(State(app), Bearer(account), Segments(id)).await
 }
 
+/// Stop a run for good
+#[utoipa::path(post, path = "/api/v1/runs/{run}/cancel", operation_id = "cancel_run", params(("run" = i64, Path)), responses((status = 200, body = Run)))]
+pub async fn cancel(
+    State(app): State<App>,
+    Bearer(account): Bearer,
+    Segments(id): Segments<i64>,
+) -> Reply {
+    runs::cancel(&app.engine, account.caller(), id).await?;
+    show(State(app), Bearer(account), Segments(id)).await
+}
+
 /// Go on with a run, and retry its failed turns
 #[utoipa::path(post, path = "/api/v1/runs/{run}/resume", operation_id = "resume_run", params(("run" = i64, Path)), responses((status = 200, body = Run)))]
 pub async fn resume(
@@ -153,6 +177,10 @@ pub async fn resume(
 ) -> Reply {
     json(
         StatusCode::OK,
-        &describe(&app, runs::resume(&app.engine, account.caller(), id, None).await?).await?,
+        &describe(
+            &app,
+            runs::resume(&app.engine, account.caller(), id, Pace::default(), None).await?,
+        )
+        .await?,
     )
 }

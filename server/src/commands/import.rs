@@ -3,47 +3,95 @@ use std::io::Read;
 
 use anyhow::{Context, Result};
 use engine::access::Caller::Operator;
-use engine::import::{self, Summary};
-use engine::studies::Change;
+use engine::import::{self, Options, Preview, Stored, Summary, Target, Use};
 use engine::tables::FILE_LIMIT;
+use engine::{Engine, Error, checking};
 
+use super::study::add_if_built_in;
 use crate::cli::{Import, Storage};
 
-pub async fn run(
-    storage: &Storage,
-    Import { study, file, dry_run, min_score, max_score, .. }: Import,
-) -> Result<()> {
+pub async fn run(storage: &Storage, command: Import) -> Result<()> {
+    let Import {
+        study,
+        file,
+        create,
+        mapping,
+        population,
+        blank,
+        sheet,
+        dry_run,
+        min_score,
+        max_score,
+    } = command;
     let mut bytes = Vec::new();
     File::open(&file)
         .and_then(|file| file.take(FILE_LIMIT as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("Cannot read {}", file.display()))?;
-    let table = import::read(&study, &bytes, (min_score, max_score))
-        .with_context(|| format!("Nothing was imported from {}", file.display()))?;
-    describe(&table.summary);
-    if dry_run {
+    let options = Options { sheet, population, blank, mapping };
+    let read = |target: &Target| {
+        let import = import::read(target, &bytes, &options).and_then(described);
+        import.with_context(|| format!("Nothing was imported from {}", file.display()))
+    };
+    let new = create
+        .then(|| read(&Target::New { name: study.clone(), range: (min_score, max_score) }))
+        .transpose()?;
+    if dry_run && create && !storage.exists()? {
         eprintln!("This was a dry run, so nothing was stored.");
         return Ok(());
     }
-    match storage
-        .with_engine(async |engine| Ok(import::create(engine, Operator, &table).await?))
-        .await?
-    {
-        Change::Added => eprintln!("Added {study}. For its table, run `grasp export {study}`."),
-        _ => eprintln!("{study} holds this table already, and was left as it is."),
-    }
-    Ok(())
+    storage
+        .with_engine(async |engine| {
+            let import = match new {
+                Some(import) => import,
+                None => read(&existing(engine, &study).await?)?,
+            };
+            let outcome = match dry_run {
+                true => import::already_stored(engine, Operator, &import).await,
+                false => import::store(engine, Operator, &import).await,
+            };
+            let Stored { added, already_there } = outcome.with_context(|| format!("Nothing was imported from {}", file.display()))?;
+            match (dry_run, added) {
+                (true, _) => eprintln!("This was a dry run, so nothing was stored. New respondents: {added}; already there: {already_there}."),
+                (false, 0) => eprintln!("{study} holds this table already, and was left as it is."),
+                (false, _) => {
+                    eprintln!("Imported into {study}. New respondents: {added}; already there: {already_there}. For its table, run `grasp export {study}`.");
+                    checking::finish_study(engine, Operator, &study).await?;
+                }
+            }
+            Ok(())
+        })
+        .await
 }
 
-fn describe(summary: &Summary) {
-    let Summary { answers, grades, ungraded, skipped, .. } = summary;
+async fn existing(engine: &Engine, study: &str) -> Result<Target> {
+    add_if_built_in(engine, study).await?;
+    match Target::existing(engine, Operator, study).await {
+        Err(Error::NotFound(message)) => {
+            anyhow::bail!("{message} To make it from the table, add --create.")
+        }
+        target => Ok(target?),
+    }
+}
+
+fn described(
+    Preview { shape, is_wide, columns, import, .. }: Preview,
+) -> engine::Result<import::Import> {
+    eprintln!("Read as {shape}.");
+    for column in columns.iter().filter(|column| is_wide && column.purpose != Use::Skip) {
+        eprintln!("  {} → {}", column.name(), column.purpose);
+    }
+    let import = import?;
+    let Summary { populations, levels, answers, grades, ungraded, skipped, remarks } =
+        &import.summary;
     let populations: Vec<String> =
-        summary.populations.iter().map(|(name, size)| format!("{name} ({size})")).collect();
+        populations.iter().map(|(name, size)| format!("{name} ({size})")).collect();
     eprintln!("Respondents: {}", populations.join(", "));
-    eprintln!("Levels: {}", summary.levels.join(", "));
+    eprintln!("Levels: {}", levels.join(", "));
     eprintln!(
         "Answers: {answers}, of which {ungraded} are ungraded and {skipped} skipped\nGrades: {grades}"
     );
-    for remark in &summary.remarks {
+    for remark in remarks {
         eprintln!("note: {remark}");
     }
+    Ok(import)
 }

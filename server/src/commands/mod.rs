@@ -4,6 +4,8 @@ mod autograde;
 mod export;
 mod import;
 mod items;
+mod links;
+mod provider;
 mod run;
 mod serve;
 mod storage;
@@ -31,6 +33,12 @@ pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
         Some(Command::Items(options)) => items::print(&storage, options).await,
         Some(Command::User(command)) => {
             storage.with_engine(async |engine| user::run(engine, command).await).await
+        }
+        Some(Command::Provider(command)) => {
+            storage.with_engine(async |engine| provider::run(engine, command).await).await
+        }
+        Some(Command::Links(options)) => {
+            storage.with_engine(async |engine| links::print(engine, options).await).await
         }
         Some(Command::Run(options)) => {
             storage.with_engine(async |engine| run::run(engine, *options).await).await

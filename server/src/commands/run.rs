@@ -3,8 +3,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use engine::access::Caller::Operator;
+use engine::providers::Choice;
 use engine::quiz::Conditions;
-use engine::runs::{self, Progress, Request, Run, Status};
+use engine::runs::{self, Estimate, Pace, Progress, Request, Run, Status, Tokens};
 use engine::{Engine, checking};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
@@ -16,29 +17,53 @@ use crate::cli::{self, NewRun};
 /// How often progress is printed where there is no terminal to redraw.
 const LOG_EVERY: Duration = Duration::from_secs(5);
 
-pub async fn run(engine: &Engine, cli::Run { resume, api_key_env, new }: cli::Run) -> Result<()> {
-    let run = match resume {
-        Some(id) => runs::resume(engine, Operator, id, api_key_env).await?,
-        None => {
+pub async fn run(engine: &Engine, options: cli::Run) -> Result<()> {
+    let cli::Run {
+        resume,
+        pause,
+        cancel,
+        api_key_env,
+        concurrency,
+        calls_per_minute,
+        spending_cap,
+        new,
+    } = options;
+    let pace = Pace { concurrency, calls_per_minute, spending_cap };
+    let run = match (resume, pause, cancel) {
+        (Some(id), ..) => runs::resume(engine, Operator, id, pace, api_key_env).await?,
+        (_, Some(id), _) => {
+            return stopped(engine, id, runs::pause(engine, Operator, id).await).await;
+        }
+        (.., Some(id)) => {
+            return stopped(engine, id, runs::cancel(engine, Operator, id).await).await;
+        }
+        (None, None, None) => {
             let (study, is_dry) = (new.study.clone().unwrap_or_default(), new.dry_run);
-            let request = request(new, api_key_env)?;
+            let request = request(new, pace, api_key_env)?;
             add_if_built_in(engine, &study).await?;
+            let estimate = runs::estimate(engine, Operator, &study, request.clone())
+                .await
+                .map_err(with_remedy)?;
             if is_dry {
-                let estimate =
-                    runs::estimate(engine, Operator, &study, request).await.map_err(with_remedy)?;
-                return Ok(writeln!(
-                    std::io::stdout(),
-                    "{}",
-                    json!({"sessions": estimate.sessions, "calls": estimate.calls})
-                )?);
+                return Ok(writeln!(std::io::stdout(), "{}", estimate_as_json(&estimate))?);
             }
-            runs::start(engine, Operator, &study, request).await.map_err(with_remedy)?
+            let run = runs::start(engine, Operator, &study, request).await?;
+            eprintln!(
+                "{} calls, of roughly {}.",
+                estimate.calls,
+                size(estimate.likely, estimate.prices.map(|prices| prices.of(estimate.likely)))
+            );
+            run
         }
     };
     let (id, plan) = (run.id, &run.plan);
+    let items = plan.replay.as_ref().map_or_else(
+        || format!("forms {}, seed {}", plan.forms, plan.seed),
+        |people| format!("replaying {people}"),
+    );
     eprintln!(
-        "Run {id}: {} sessions of {} on {}, forms {}, seed {}.",
-        plan.sessions, plan.settings.model, run.study, plan.forms, plan.seed
+        "Run {id}: {} sessions of {} on {}, {items}.",
+        plan.sessions, plan.settings.model, run.study
     );
     eprintln!("If it stops, go on with `grasp run --resume {id}`.");
 
@@ -53,6 +78,16 @@ pub async fn run(engine: &Engine, cli::Run { resume, api_key_env, new }: cli::Ru
     let run = ended?;
     let progress = runs::progress(engine, &run).await?;
     eprintln!("{}", describe(&run, &progress));
+    if run.tokens.input > 0 {
+        eprintln!(
+            "It has used {}{}.",
+            if run.estimated_calls > 0 { "roughly " } else { "" },
+            size(run.tokens, run.cost())
+        );
+    }
+    if let Some(notice) = &run.notice {
+        eprintln!("warning: {notice}");
+    }
     if run.status != Status::Running && progress.stored_turns > 0 {
         eprintln!("Running the checkers.");
         tokio::select! {
@@ -73,20 +108,44 @@ pub fn conditions(pairs: Vec<(String, String)>) -> Result<Conditions> {
     Ok(conditions)
 }
 
-fn request(new: NewRun, api_key_env: Option<String>) -> Result<Request> {
+async fn stopped(engine: &Engine, id: i64, outcome: engine::Result<()>) -> Result<()> {
+    outcome?;
+    eprintln!("Run {id} is {}.", runs::find(engine, Operator, id).await?.status.word());
+    Ok(())
+}
+
+fn request(new: NewRun, pace: Pace, api_key_env: Option<String>) -> Result<Request> {
     Ok(Request {
         model: new.model.unwrap_or_default(),
         sessions: new.sessions.unwrap_or_default(),
-        base_url: new.base_url,
-        api_key_env,
+        replay: new.replay,
+        provider: Choice { provider: new.provider, base_url: new.base_url, api_key_env },
         population: new.population,
-        concurrency: new.concurrency,
         seed: new.seed,
         temperature: new.temperature,
         max_tokens: new.max_tokens,
+        reasoning_effort: new.reasoning_effort,
         forms: new.forms,
         conditions: conditions(new.conditions)?,
+        input_price: new.input_price,
+        output_price: new.output_price,
+        pace,
     })
+}
+
+fn estimate_as_json(
+    &Estimate { sessions, calls, likely, most, prices }: &Estimate,
+) -> serde_json::Value {
+    json!({
+        "sessions": sessions, "calls": calls, "input_tokens": likely.input, "output_tokens": likely.output,
+        "cost": prices.map(|prices| prices.of(likely)),
+        "most_cost": prices.zip(most).map(|(prices, most)| prices.of(most)),
+    })
+}
+
+fn size(tokens: Tokens, cost: Option<f64>) -> String {
+    let cost = cost.map(|cost| format!(", costing {cost:.4}")).unwrap_or_default();
+    format!("{} tokens in and {} out{cost}", tokens.input, tokens.output)
 }
 
 /// Ends only if the database fails.
@@ -125,6 +184,7 @@ fn report(run: &Run, progress: &Progress) -> Result<()> {
             "The run is paused. {} Then go on with {resume}.",
             run.pause_reason.as_deref().unwrap_or_default()
         ),
+        (Status::Cancelled, _) => bail!("The run was cancelled. What it stored is kept."),
         (Status::Finished, Some(cause)) => bail!(
             "{} of the sessions stopped at a failed call. {cause} Retry them with {resume}.",
             progress.failed_sessions

@@ -36,7 +36,8 @@ pub async fn serve(storage: &Storage, options: Serve) -> Result<()> {
                 tokio::spawn(runs::supervise(engine.clone())),
                 tokio::spawn(checking::supervise(engine.clone())),
                 tokio::spawn(judging::supervise(engine.clone())),
-                tokio::spawn(probe_sandbox(engine.clone())),
+                tokio::spawn(engine::import::uploads::expire(engine.clone())),
+tokio::spawn(probe_sandbox(engine.clone())),
             ];
             let router = http::router(App { engine: engine.clone(), site: Arc::new(site) });
             tokio::select! {
@@ -80,7 +81,7 @@ async fn probe_sandbox(engine: Engine) {
     }
 }
 
-fn origin_of(public_url: &str) -> Result<String> {
+pub fn origin_of(public_url: &str) -> Result<String> {
     Url::parse(public_url)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/")

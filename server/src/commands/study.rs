@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use engine::access::Caller::Operator;
+use engine::quiz::edit::StudyFile;
 use engine::quiz::{self, BUILT_IN_STUDIES, STUDY_FILE_LIMIT};
 use engine::studies::{self, Change};
 use engine::{Engine, Error, checking};
@@ -88,11 +89,21 @@ pub async fn stored_source(storage: &Storage, name: &str) -> Result<Option<Strin
 pub fn read(name_or_file: &str) -> Result<(String, quiz::Study)> {
     let source = match quiz::built_in_study(name_or_file) {
         Some(source) => source.to_owned(),
-        None => read_file(name_or_file)?,
+        None => with_images(&read_file(name_or_file)?, name_or_file)?,
     };
     let study = quiz::Study::parse(&source)
         .with_context(|| format!("{name_or_file} is not a valid study"))?;
     Ok((source, study))
+}
+
+/// An image's `file` is beside the study file.
+fn with_images(source: &str, path: &str) -> Result<String> {
+    let embed = || {
+        let mut file = StudyFile::parse(source)?;
+        file.embed_images(|name| fs::read(Path::new(path).with_file_name(name)))?;
+        Ok::<_, quiz::Error>(file.source())
+    };
+    embed().with_context(|| format!("{path} is not a valid study"))
 }
 
 fn read_file(path: &str) -> Result<String> {

@@ -41,6 +41,10 @@ fn read_password() -> Result<String> {
         );
         return Ok(password);
     }
+    piped_line()
+}
+
+pub fn piped_line() -> Result<String> {
     let mut line = String::new();
     stdin().read_line(&mut line)?;
     Ok(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())

@@ -75,7 +75,7 @@ async fn failures_name_the_cause_and_the_remedy() {
         ("export algoritms", "grasp study list"),
         ("export algorithms --by colour", "It has: algorithm"),
         ("export algorithms --table level", "levels, wide, comparisons"),
-        ("study add sorting", "built-in studies are: algorithms"),
+        ("study add sorting", "built-in studies are: template, algorithms"),
         ("study check broken.toml", "line 2"),
         ("user reset-password nobody", "no account"),
         ("--database-url mysql://here study list", "postgres://"),
@@ -107,7 +107,9 @@ fn a_table_is_imported_only_when_it_is_no_dry_run() {
         "respondent,population,level,grader,score,room\n1,class,1,A,-1,x\n1,class,1,B,5,x\n";
     std::fs::write(grasp.folder().join("grades.csv"), table).unwrap();
     assert!(
-        grasp.fails("import mine grades.csv --create").contains("Line 2: the score -1 is outside")
+        grasp
+            .fails("import mine grades.csv --create")
+            .contains("Line 2, column D (score): the score -1 is outside")
     );
     let import = "import mine grades.csv --create --min-score -1 --max-score 5";
     grasp.ok(&format!("{import} --dry-run"));

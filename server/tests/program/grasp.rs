@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -25,6 +26,8 @@ impl Drop for Process {
 
 pub struct Server {
     pub url: String,
+    /// All that it has printed.
+    pub log: Arc<Mutex<String>>,
     _process: Process,
 }
 
@@ -40,14 +43,13 @@ impl Grasp {
     /// `line` is split at spaces. The developer's own keys and databases stay out of reach.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_grasp"));
-        for variable in [
-            "OPENAI_API_KEY",
-            "OPENAI_BASE_URL",
-            "GRASP_DATA",
-            "GRASP_DATABASE_URL",
-            "GRASP_PUBLIC_URL",
-        ] {
-            command.env_remove(variable);
+        let is_own = |name: &str| {
+            ["GRASP_", "OPENAI_", "ANTHROPIC_", "AZURE_", "OPENROUTER_"]
+                .iter()
+                .any(|start| name.starts_with(start))
+        };
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
+            command.env_remove(name);
         }
         command.args(line.split_whitespace()).current_dir(self.folder());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -75,6 +77,16 @@ impl Grasp {
         String::from_utf8(output.stderr).unwrap()
     }
 
+    /// Every byte in the data folder.
+    pub fn stored(&self) -> String {
+        let files = std::fs::read_dir(self.folder().join("grasp-data")).unwrap();
+        files
+            .map(|file| {
+                String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).into_owned()
+            })
+            .collect()
+    }
+
     pub fn table(&self, table: &str) -> Vec<Value> {
         serde_json::from_str(&self.ok(&format!("export algorithms --table {table} --format json")))
             .unwrap()
@@ -90,9 +102,16 @@ impl Grasp {
         let mut lines =
             BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
         let first = lines.next().unwrap();
-        std::thread::spawn(move || lines.for_each(|line| eprintln!("{line}")));
+        let log = Arc::new(Mutex::new(String::new()));
+        let written = log.clone();
+        std::thread::spawn(move || {
+            for line in lines {
+                eprintln!("{line}");
+                *written.lock().unwrap() += &line;
+            }
+        });
         let url = first.split([' ', ',']).find(|word| word.starts_with("http://")).expect(&first);
-        Server { url: url.to_owned(), _process: process }
+        Server { url: url.to_owned(), log, _process: process }
     }
 }
 

@@ -8,3 +8,5 @@ mod checkers;
 mod commands;
 mod crashes;
 mod grasp;
+mod recruiting;
+mod secrets;

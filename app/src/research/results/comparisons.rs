@@ -62,7 +62,7 @@ pub fn all_tests(results: &Results, tests: &Tests, is_open: bool) -> AnyView {
     .into_any()
 }
 
-fn hypothesis(results: &Results, finding: &Finding, tests: &Tests, is_open: bool) -> AnyView {
+pub fn hypothesis(results: &Results, finding: &Finding, tests: &Tests, is_open: bool) -> AnyView {
     let rows: Vec<&Comparison> =
         tests.rows.iter().filter(|row| row.hypothesis.as_ref() == Some(&finding.id)).collect();
     let sentence = |row: &&Comparison| {

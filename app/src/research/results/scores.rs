@@ -4,6 +4,7 @@ use engine::export::TableName;
 use engine::results::{Cell, FigureName, Results};
 use leptos::prelude::*;
 
+use super::comparisons::hypothesis;
 use super::downloads::table_list;
 use super::figures::figure_view;
 use super::{Looking, address, provisional_mark, scope};
@@ -11,10 +12,16 @@ use crate::components::{interval, number, row, table};
 use crate::web::Reply;
 
 pub async fn show(looking: Looking) -> Reply {
-    let chart = looking.results.compute(|results| results.chart(FigureName::Means)).await?;
+    let results = &looking.results;
+    let is_experiment = results.study.definition.paired_conditions && results.view.by.is_empty();
+    let name = if is_experiment { FigureName::ByCondition } else { FigureName::Means };
+    let (chart, tests) = results
+        .compute(move |results| (results.chart(name), is_experiment.then(|| results.tests())))
+        .await?;
     looking.page("results", move |results| {
         view! {
-            {figure_view(results, FigureName::Means, chart, true)}
+            {figure_view(results, name, chart, true)}
+            {tests.map(|tests| tests.findings.iter().map(|finding| hypothesis(results, finding, &tests, false)).collect_view())}
             {level_tables(results, true)}
             {table_list(&results.study.name, &results.view, [TableName::Levels, TableName::Wide])}
         }

@@ -10,6 +10,8 @@ use crate::{Engine, Error, Result};
 
 /// An autosaved text is checked only once it has been left alone for this long.
 const STILL_TYPING: Millis = MINUTE;
+/// A longer silence is a break, and not time spent on the question.
+const LONGEST_THOUGHT: Millis = 30 * MINUTE;
 
 /// The part of an item that a respondent may see, with what they have written.
 pub struct Posed {
@@ -88,7 +90,7 @@ pub async fn save_answer(
     let check_due_at =
         needs_check.then(|| engine.now() + if next == Move::Stay { STILL_TYPING } else { 0 });
     sql("UPDATE answers SET state = $1, text = $2, page = $3, edit = $4, revision = revision + $5, saved_at = $6,
-                            check_due_at = $8, pile = $9
+                            check_due_at = $8, pile = $9, spent_ms = spent_ms + $10
          WHERE id = $7")
     .bind(state)
     .bind(&after.text)
@@ -99,6 +101,7 @@ pub async fn save_answer(
     .bind(row.get::<i64>("id")?)
     .bind(check_due_at)
     .bind(pile.as_deref())
+    .bind(Some(engine.now() - attempt.last_active_at).filter(|gap| (0..=LONGEST_THOUGHT).contains(gap)).unwrap_or(0))
     .run(&mut transaction)
     .await?;
     match next {

@@ -1,17 +1,24 @@
 //! One respondent going through one form. People and models share these tables.
 
+mod admission;
 mod answering;
 mod edit;
 mod exclusion;
 mod person;
 mod places;
+mod solutions;
 pub(crate) mod store;
 pub mod transcript;
+mod withdrawal;
 
+pub use admission::{Consent, Door, Welcome, begin, begin_preview, token_at, welcome};
 pub use answering::{Move, Posed, question, save_answer, save_feedback, unanswered};
 pub use edit::{ANSWER_LIMIT, Edit, Saved};
 pub use exclusion::exclude_by_hand;
-pub use person::{Attempt, Welcome, begin, begin_preview, find, rate, save_background, welcome};
+pub(crate) use person::EVERYONE;
+pub use person::{Attempt, find, rate, save_background};
+pub use solutions::{Debrief, Solved, debrief, worked_examples};
+pub use withdrawal::withdraw;
 
 use crate::time::{HOUR, Millis};
 

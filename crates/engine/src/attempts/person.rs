@@ -1,36 +1,35 @@
-//! A person's way from consent to their form.
+//! A person's way from their background to their form.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use quiz::{BackgroundKind, BackgroundQuestion, Conditions};
 
-use super::store::{self, NewAttempt, Origin};
-use super::{Saved, Stage, places};
-use crate::access::{Caller, Role, authorize};
+use super::{Saved, Stage, places, store};
 use crate::db::{Transaction, json, sql};
-use crate::error::ensure;
+use crate::recruiting::credit;
 use crate::studies::{self, Study};
+use crate::time::Millis;
 use crate::{Engine, Error, Result, token};
 
 /// The population of a study that does not ask for one.
-const EVERYONE: &str = "people";
+pub const EVERYONE: &str = "people";
 const LONGEST_BACKGROUND_ANSWER: usize = 200;
-
-/// What anyone may know about a study.
-pub struct Welcome {
-    pub title: String,
-    pub consent: String,
-    pub is_open: bool,
-    pub is_simulated: bool,
-}
 
 /// A person's attempt. Only its token yields one, so holding it is the authority to change it.
 pub struct Attempt {
     pub(super) id: i64,
     pub(super) version_id: i64,
-    seed: u64,
-    study: Study,
+    pub(super) seed: u64,
+    pub(super) study: Study,
+    pub(super) last_active_at: Millis,
+    /// The population that their link set.
+    given_population: Option<String>,
+    is_from_prolific: bool,
+    /// With it the person can come back from any device, and withdraw.
+    pub token: String,
+    /// The code of the shared link that they came by.
+    pub shared_link: Option<String>,
     /// The version that the person consented to.
     pub definition: Arc<quiz::Study>,
     pub is_preview: bool,
@@ -43,76 +42,12 @@ pub struct Attempt {
     pub feedback: Saved,
 }
 
-pub async fn welcome(engine: &Engine, study: &str) -> Result<Welcome> {
-    let Study { definition, is_open, is_simulated, .. } = studies::find(engine, study).await?;
-    Ok(Welcome {
-        title: definition.title.clone(),
-        consent: definition.consent.clone(),
-        is_open,
-        is_simulated,
-    })
-}
-
-/// Records consent. The consent page supplies the token, so sending it twice makes one attempt.
-pub async fn begin(engine: &Engine, study: &str, token: &str) -> Result<()> {
-    let study = studies::find(engine, study).await?;
-    if !study.is_open {
-        return Err(closed());
-    }
-    insert_once(engine, &study, token, false).await
-}
-
-/// An attempt that counts nowhere.
-pub async fn begin_preview(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    token: &str,
-) -> Result<()> {
-    insert_once(engine, &authorize(engine, caller, study, Role::Researcher).await?, token, true)
-        .await
-}
-
-async fn insert_once(engine: &Engine, study: &Study, token: &str, is_preview: bool) -> Result<()> {
-    ensure(
-        token::is_well_formed(token),
-        "The consent form arrived incomplete. Reload the page and try again.",
-    )?;
-    study.require_questions()?;
-    let token_hash = token::hash(token);
-    let mut transaction = engine.db.begin().await?;
-    transaction.lock(&token_hash).await?;
-    if sql("SELECT id FROM attempts WHERE token_hash = $1")
-        .bind(token_hash)
-        .optional(&mut transaction)
-        .await?
-        .is_none()
-    {
-        let attempt = NewAttempt {
-            study_id: study.id,
-            version_id: study.version_id,
-            origin: Origin::Person { token, is_preview },
-            population: None,
-            seed: token::random_seed(),
-        };
-        store::insert(&mut transaction, attempt, engine.now()).await?;
-    }
-    transaction.commit().await?;
-    // With no background questions there is no page to wait on.
-    match find(engine, &study.name, token).await? {
-        Some(attempt)
-            if attempt.stage == Stage::Background && attempt.definition.background.is_empty() =>
-        {
-            save_background(engine, &attempt, &BTreeMap::new()).await
-        }
-        _ => Ok(()),
-    }
-}
-
 pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<Attempt>> {
     let study = studies::find(engine, study).await?;
     let found = sql("SELECT attempts.id, study_version_id, seed, is_preview, stage, position, background, conditions,
-                            self_ratings, feedback, feedback_page, feedback_edit,
+                            self_ratings, feedback, feedback_page, feedback_edit, last_active_at, shared_link,
+                CASE WHEN has_given_population THEN population END AS given_population,
+                EXISTS (SELECT 1 FROM prolific_visits WHERE attempt_id = attempts.id) AS is_from_prolific,
                             (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id) AS question_count
                      FROM attempts JOIN respondents ON respondents.id = respondent_id
                      WHERE token_hash = $1 AND attempts.study_id = $2")
@@ -128,6 +63,11 @@ pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<At
         version_id,
         seed: row.get::<i64>("seed")? as u64,
         study,
+        last_active_at: row.get("last_active_at")?,
+        given_population: row.get("given_population")?,
+        is_from_prolific: row.get("is_from_prolific")?,
+        token: token.to_owned(),
+        shared_link: row.get("shared_link")?,
         definition: studies::definition(engine, version_id).await?,
         is_preview: row.get("is_preview")?,
         stage,
@@ -153,13 +93,13 @@ pub async fn save_background(
 ) -> Result<()> {
     let definition = &attempt.definition;
     let mut background = BTreeMap::new();
-    for question in &definition.background {
+    for question in attempt.background_questions() {
         let answer = given.get(&question.id).map_or("", |answer| answer.trim());
         check_background(question, answer)?;
         background.insert(question.id.clone(), answer.to_owned());
     }
-    let population =
-        definition.population_question().map_or(EVERYONE, |question| &background[&question.id]);
+    let chosen = definition.population_question().and_then(|question| background.get(&question.id));
+    let population = attempt.given_population.as_ref().or(chosen).map_or(EVERYONE, String::as_str);
 
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
@@ -239,6 +179,30 @@ impl Attempt {
         self.study.is_simulated
     }
 
+    pub fn background_questions(&self) -> impl Iterator<Item = &BackgroundQuestion> {
+        let is_asked = |question: &&BackgroundQuestion| {
+            !question.sets_population || self.given_population.is_none()
+        };
+        self.definition.background.iter().filter(is_asked)
+    }
+
+    /// Once they have finished, if the study gives credit.
+    pub fn completion_code(&self) -> Option<String> {
+        let is_due = self.study.recruiting.gives_completion_codes && self.stage == Stage::Finished;
+        is_due.then(|| {
+            if self.is_preview {
+                credit::SAMPLE_CODE.to_owned()
+            } else {
+                credit::code(&self.study, &self.token)
+            }
+        })
+    }
+
+    /// Where someone from Prolific goes once they have finished.
+    pub fn completion_url(&self) -> Option<String> {
+        self.study.recruiting.completion_url().filter(|_| self.is_from_prolific)
+    }
+
     /// Notes activity and gives the present stage. The update also makes this attempt's requests
     /// take turns.
     pub(super) async fn touch(
@@ -252,9 +216,12 @@ impl Attempt {
         let row = sql("UPDATE attempts SET last_active_at = $1 WHERE id = $2 RETURNING stage")
             .bind(engine.now())
             .bind(self.id)
-            .one(transaction)
+            .optional(transaction)
             .await?;
-        row.word("stage")
+        row.ok_or_else(|| {
+            Error::Conflict("These answers have been withdrawn, so nothing was saved.".into())
+        })?
+        .word("stage")
     }
 }
 
@@ -308,6 +275,6 @@ async fn assign_form(
     let lottery = format!("forms {}", json(conditions)?);
     let form =
         definition.form(&places::draw(transaction, attempt, &lottery, ids, engine.now()).await?)?;
-    let items = definition.draw(form, attempt.seed)?;
-    store::hand_out(transaction, attempt.study.id, attempt.id, form, &items).await.map(drop)
+    let drawn = definition.draw_whole(form, attempt.seed)?;
+    store::hand_out(transaction, attempt.study.id, attempt.id, form, &drawn).await.map(drop)
 }

@@ -1,6 +1,6 @@
 //! The writes that people's attempts and model sessions have in common.
 
-use quiz::{Form, Item};
+use quiz::{Drawn, Form, Item};
 
 use super::{AnswerState, RespondentKind, Stage};
 use crate::db::{Transaction, json, sql};
@@ -19,7 +19,7 @@ pub struct NewAttempt<'a> {
 pub enum Origin<'a> {
     Person { token: &'a str, is_preview: bool },
     Session { run_id: i64, index: u64 },
-    Imported { label: &'a str, is_excluded: bool },
+    Imported { label: &'a str, exclusion: Option<&'a str> },
 }
 
 pub async fn insert(
@@ -36,9 +36,9 @@ pub async fn insert(
         }
         Origin::Imported { .. } => (RespondentKind::Imported, None, false, None, None),
     };
-    let (label, stage, is_excluded) = match new.origin {
-        Origin::Imported { label, is_excluded } => (Some(label), Stage::Finished, is_excluded),
-        _ => (None, Stage::Background, false),
+    let (label, stage, exclusion) = match new.origin {
+        Origin::Imported { label, exclusion } => (Some(label), Stage::Finished, exclusion),
+        _ => (None, Stage::Background, None),
     };
     let respondent = sql(
         "INSERT INTO respondents (study_id, kind, population, label) VALUES ($1, $2, $3, $4) RETURNING id",
@@ -62,7 +62,7 @@ pub async fn insert(
     .bind(new.seed as i64)
     .bind(stage)
 .bind(now)
-.bind(is_excluded.then_some("Excluded in the imported table"))
+.bind(exclusion)
 .one(transaction)
     .await?
     .get("id")
@@ -74,7 +74,7 @@ pub async fn hand_out(
     study_id: i64,
     attempt_id: i64,
     form: &Form,
-    items: &[Item],
+    drawn: &Drawn,
 ) -> Result<Vec<i64>> {
     sql("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4")
         .bind(&form.set)
@@ -83,20 +83,34 @@ pub async fn hand_out(
         .bind(attempt_id)
         .run(transaction)
         .await?;
-    let mut answer_ids = Vec::new();
-    for (position, item) in (1_i64..).zip(items) {
+    for (position, item) in (1_i64..).zip(&drawn.worked) {
         let item_id = item_id(transaction, study_id, item).await?;
-        let answer = NewAnswer {
-            attempt_id,
-            position,
-            item_id,
-            state: AnswerState::NotReached,
-            text: "",
-            pile: None,
-        };
-        answer_ids.push(answer.insert(transaction).await?);
+        sql("INSERT INTO worked_items (attempt_id, position, item_id) VALUES ($1, $2, $3)")
+            .bind(attempt_id)
+            .bind(position)
+            .bind(item_id)
+            .run(transaction)
+            .await?;
+    }
+    let mut answer_ids = Vec::new();
+    for (position, item) in (1_i64..).zip(&drawn.items) {
+        let item_id = item_id(transaction, study_id, item).await?;
+        answer_ids.push(pose(transaction, attempt_id, position, item_id).await?);
     }
     Ok(answer_ids)
+}
+
+/// Adds an empty answer.
+pub async fn pose(
+    transaction: &mut Transaction,
+    attempt_id: i64,
+    position: i64,
+    item_id: i64,
+) -> Result<i64> {
+    let state = AnswerState::NotReached;
+    NewAnswer { attempt_id, position, item_id, state, text: "", pile: None }
+        .insert(transaction)
+        .await
 }
 
 pub struct NewAnswer<'a> {

@@ -8,8 +8,9 @@ use super::{AnswerState, RespondentKind, Stage};
 use crate::access::{Caller, Role, authorize};
 use crate::db::{Row, sql};
 use crate::grading::{self, FinalScore, Grade, Ledger};
+use crate::runs::Script;
 use crate::time::Millis;
-use crate::{Engine, Error, Result, studies};
+use crate::{Engine, Error, Result};
 
 pub const PAGE_SIZE: i64 = 20;
 
@@ -30,7 +31,11 @@ pub struct Transcript {
     pub summary: Summary,
     pub run_id: Option<i64>,
     pub study_version: i64,
+    pub consent_version: Option<String>,
+    /// The attempt whose items this session was given.
+    pub replay_of: Option<i64>,
     pub system_prompt: Option<String>,
+    pub worked: Vec<Item>,
     pub background: BTreeMap<String, String>,
     pub self_ratings: BTreeMap<String, u32>,
     pub feedback: String,
@@ -56,25 +61,9 @@ pub struct Sample {
     pub reasoning: Option<String>,
     pub input_tokens: Option<i64>,
     pub output_tokens: Option<i64>,
+    pub reasoning_tokens: Option<i64>,
     pub duration_ms: i64,
     pub error: Option<String>,
-}
-
-pub struct Turnout {
-    pub started: i64,
-    pub finished: i64,
-}
-
-/// How many people have consented, and how many of them finished.
-pub async fn turnout(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Turnout> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let row =
-        sql("SELECT COUNT(*) AS started, COUNT(*) FILTER (WHERE stage = 'finished') AS finished
-                   FROM attempts WHERE study_id = $1 AND run_id IS NULL AND NOT is_preview")
-        .bind(study.id)
-        .one(&engine.db)
-        .await?;
-    Ok(Turnout { started: row.get("started")?, finished: row.get("finished")? })
 }
 
 /// A page of a run's sessions, or with no run of people's attempts: newest first, older than `before`.
@@ -109,7 +98,7 @@ pub async fn read(
 ) -> Result<Transcript> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let row = sql("SELECT attempts.id, respondent_id, label, kind, population, form, stage, started_at, run_id, number,
-                          study_version_id, conditions, background, self_ratings, feedback, exclusion_reason
+                          consent_version, replay_of, background, self_ratings, feedback, exclusion_reason
                    FROM attempts JOIN respondents ON respondents.id = respondent_id
                    JOIN study_versions ON study_versions.id = study_version_id
                    WHERE attempts.id = $1 AND attempts.study_id = $2 AND NOT is_preview")
@@ -120,11 +109,11 @@ pub async fn read(
     .ok_or_else(|| Error::NotFound("This study has no such attempt.".into()))?;
     let turns = turns(engine, attempt_id, study.counts_judge).await?;
     let run_id: Option<i64> = row.get("run_id")?;
-    let system_prompt = match run_id {
-        Some(_) => studies::definition(engine, row.get("study_version_id")?)
-            .await?
-            .system_prompt_for(&row.json("conditions")?)?,
-        None => None,
+    let (system_prompt, worked) = match row.get::<Option<String>>("form")? {
+        Some(_) => Script::of_attempt(engine, attempt_id)
+            .await
+            .map(|script| (script.system_prompt, script.worked))?,
+        None => (None, Vec::new()),
     };
     Ok(Transcript {
         summary: summary(
@@ -133,7 +122,10 @@ pub async fn read(
         )?,
         run_id,
         study_version: row.get("number")?,
-        system_prompt,
+        consent_version: row.get("consent_version")?,
+        replay_of: row.get("replay_of")?,
+        system_prompt: system_prompt.filter(|_| run_id.is_some()),
+        worked,
         background: row.json("background")?,
         self_ratings: row.json("self_ratings")?,
         feedback: row.get("feedback")?,
@@ -144,7 +136,7 @@ pub async fn read(
 
 async fn turns(engine: &Engine, attempt_id: i64, counts_judge: bool) -> Result<Vec<Turn>> {
     let rows = sql("SELECT answers.id, blind_id, pile, content, state, answers.text, returned_model, reasoning, input_tokens,
-                           output_tokens, duration_ms, error
+                           output_tokens, reasoning_tokens, duration_ms, error
                     FROM answers JOIN items ON items.id = item_id
                     LEFT JOIN samples ON samples.id = (SELECT MAX(id) FROM samples WHERE answer_id = answers.id)
                     WHERE attempt_id = $1 ORDER BY position")
@@ -176,6 +168,7 @@ fn sample(row: &Row) -> Result<Option<Sample>> {
         reasoning: row.get("reasoning")?,
         input_tokens: row.get("input_tokens")?,
         output_tokens: row.get("output_tokens")?,
+        reasoning_tokens: row.get("reasoning_tokens")?,
         duration_ms,
         error: row.get("error")?,
     }))

@@ -2,7 +2,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use quiz::checkers::{self, Verdict};
-use quiz::{Item, Score};
+use quiz::{Item, Rubric, Score};
 use sandbox::Sandbox;
 
 use super::audit;
@@ -27,6 +27,8 @@ struct Job {
     item: Item,
     study_id: i64,
     population: String,
+    /// Missing if the newest version has dropped it.
+    rubric: Option<Rubric>,
     audit_share: Score,
     is_drawn_for_audit: bool,
 }
@@ -76,18 +78,18 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
     .await?;
     let mut jobs = Vec::new();
     for row in &rows {
+        let definition = studies::find(engine, &row.get::<String>("name")?).await?.definition;
+        let item: Item = row.json("content")?;
         jobs.push(Job {
             answer_id: row.get("id")?,
             revision: row.get("revision")?,
             state: row.word("state")?,
             text: row.get("text")?,
-            item: row.json("content")?,
+            rubric: definition.rubrics.get(&item.rubric).cloned(),
+            item,
             study_id: row.get("study_id")?,
             population: row.get("population")?,
-            audit_share: studies::find(engine, &row.get::<String>("name")?)
-                .await?
-                .definition
-                .audit_share,
+            audit_share: definition.audit_share,
             is_drawn_for_audit: row.get("is_drawn")?,
         });
     }
@@ -114,13 +116,18 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
 /// Whatever goes wrong, the answer goes to a person and the queue moves on.
 fn check(job: &Job, sandbox: &Sandbox) -> Verdict {
     let checker = job.item.checker.as_deref().unwrap_or_default();
+    let Some(rubric) = job.rubric.as_ref().filter(|rubric| checkers::can_score(rubric)) else {
+        return Verdict::undecided(
+            "the question's rubric has changed to one that the checker cannot use",
+        );
+    };
     match catch_unwind(AssertUnwindSafe(|| {
         checkers::check(checker, &job.item.params, &job.text, sandbox)
     })) {
         // A reply that was cut short or refused is always for a person to read.
         Ok(Ok(verdict)) => Verdict {
             is_certain: verdict.is_certain && job.state == AnswerState::Answered,
-            ..verdict
+            ..verdict.on(rubric)
         },
         Ok(Err(error)) => Verdict::undecided(error.to_string()),
         Err(_) => Verdict::undecided("the checker failed on this answer"),

@@ -82,6 +82,8 @@ impl Database {
             options.busy_timeout(PATIENCE).synchronous(SqliteSynchronous::Full).foreign_keys(true);
         let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
         let writing = options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
+        // What a person withdraws is overwritten, not just marked as free.
+        let writing = writing.pragma("secure_delete", "ON");
         // Switching a new file to WAL does not wait for another process that is doing the same.
         let mut tries = 0;
         let writer = loop {
@@ -139,6 +141,19 @@ impl Database {
                 pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
             ),
         })
+    }
+
+    /// Empties SQLite's log, which still holds what was deleted. If a reader is in the way, later
+    /// writes overwrite it.
+    pub async fn forget_deleted(&self) -> Result<()> {
+        if let Self::Sqlite { writer, .. } = self {
+            // Waiting for that reader would hold up every other write.
+            let statements = "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)";
+            let mut connection = writer.acquire().await?;
+            connection.close_on_drop();
+            sqlx::raw_sql(statements).execute(&mut *connection).await?;
+        }
+        Ok(())
     }
 
     pub async fn close(&self) {

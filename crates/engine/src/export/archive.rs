@@ -60,13 +60,13 @@ pub async fn archive(engine: &Engine, caller: Caller<'_>, study: &str) -> Result
         archive.add(&name, &studies::version_source(engine, id).await?)?;
     }
     let mut settings = Vec::new();
-    for Run { id, plan, created_at, .. } in
+    for Run { id, plan, notice, created_at, .. } in
         runs::list(engine, caller, &study.name).await?.into_iter().rev()
     {
         settings.push(json!({
             "run": id, "date": time::iso_8601(created_at)[..10], "population": plan.population, "settings": plan.settings,
             "returned_models": runs::returned_models(engine, id).await?, "forms": plan.forms, "conditions": plan.conditions,
-            "sessions": plan.sessions, "seed": plan.seed.to_string(),
+            "sessions": plan.sessions, "replay": plan.replay, "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
         }));
     }
     archive.add("runs.json", &serde_json::to_string_pretty(&settings)?)?;

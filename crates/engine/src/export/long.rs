@@ -152,6 +152,8 @@ impl<'a> Part<'a> {
             column("seed", |attempt: &&AttemptRecord| {
                 attempt.form.as_ref().map(|_| (attempt.seed as u64).to_string())
             }),
+            column("consent_version", |attempt: &&AttemptRecord| attempt.consent_version.clone()),
+            column("replay_of", |attempt: &&AttemptRecord| attempt.replayed_respondent),
         ]);
         for name in &own.conditions {
             columns.push(column(name, move |attempt: &&AttemptRecord| {

@@ -2,20 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use quiz::{Level, Score};
+use quiz::{Item, Level, Score};
 use serde_json::Value;
 
-use super::long_table::Answer;
+use super::Answer;
 
 pub const RUBRIC: &str = "imported";
 const MOST_POINTS: usize = 21;
 
-pub fn study_file(name: &str, answers: &[Answer], (lowest, highest): (Score, Score)) -> String {
-    let levels: BTreeSet<_> = answers.iter().map(|answer| Level::order(&answer.level)).collect();
-    let levels: String = levels
-        .iter()
-        .map(|(.., id)| format!("  {{ id = {}, name = \"\" }},\n", quoted(id)))
-        .collect();
+/// In order.
+pub fn levels(items: &[Item]) -> Vec<String> {
+    let levels: BTreeSet<_> = items.iter().map(|item| Level::order(&item.level)).collect();
+    levels.into_iter().map(|(.., id)| id.to_owned()).collect()
+}
+
+pub fn study_file<'a>(
+    name: &str,
+    levels: &[String],
+    answers: impl Iterator<Item = &'a Answer>,
+    (lowest, highest): (Score, Score),
+) -> String {
+    let levels: String =
+        levels.iter().map(|id| format!("  {{ id = {}, name = \"\" }},\n", quoted(id))).collect();
     let scale: String = points(answers, lowest, highest)
         .into_iter()
         .map(|score| {
@@ -35,12 +43,16 @@ pub fn study_file(name: &str, answers: &[Answer], (lowest, highest): (Score, Sco
 }
 
 /// What graders here can choose from: the whole numbers and the scores in use, if those are few.
-fn points(answers: &[Answer], lowest: Score, highest: Score) -> BTreeSet<Score> {
+fn points<'a>(
+    answers: impl Iterator<Item = &'a Answer>,
+    lowest: Score,
+    highest: Score,
+) -> BTreeSet<Score> {
     let (first, last) = (lowest.to_f64().ceil() as i64, highest.to_f64().floor() as i64);
     let step = ((last - first).max(1) as usize).div_ceil(MOST_POINTS - 1);
     let whole: BTreeSet<Score> =
         (first..=last).step_by(step).map(Score::from).chain([lowest, highest]).collect();
-    let used = answers.iter().flat_map(|answer| &answer.grades).map(|(_, score)| *score);
+    let used = answers.flat_map(|answer| &answer.grades).map(|(_, score)| *score);
     let all: BTreeSet<Score> =
         used.filter(|score| score.denominator() <= 12).chain(whole.iter().copied()).collect();
     if all.len() <= MOST_POINTS { all } else { whole }

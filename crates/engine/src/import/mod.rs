@@ -1,29 +1,82 @@
-//! Makes a study from a table of answers or grades that were collected elsewhere.
+//! Brings in answers or grades that were collected elsewhere: into a study, or as a new one.
 
+mod cells;
+mod columns;
 mod definition;
 mod long_table;
+mod matching;
+mod storing;
+mod survey_tools;
+pub mod uploads;
+mod wide_table;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use quiz::{Input, Item, Score};
+use quiz::{Conditions, Item, Score};
+use serde::Serialize;
+
+pub use columns::{Column, Use};
+pub use storing::{Stored, already_stored, store};
 
 use crate::access::{Caller, Role, authorize};
-use crate::accounts::members;
 use crate::attempts::AnswerState;
-use crate::attempts::store::{self, NewAnswer, NewAttempt, Origin};
-use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
-use crate::grading::{NewGrade, Source, pile};
-use crate::studies::{self, Change, Study};
-use crate::time::Millis;
-use crate::{Engine, Error, Result, token};
-use long_table::Answer;
+use crate::studies::Study;
+use crate::{Engine, Error, Result};
+use matching::Questions;
+use survey_tools::Export;
+
+#[derive(Clone)]
+pub enum Target {
+    /// `range` is the lowest and the highest score.
+    New {
+        name: String,
+        range: (Score, Score),
+    },
+    Existing(Arc<Study>),
+}
+
+words! {
+    /// What an empty cell of a wide table means.
+    Blank {
+        Skipped = "skipped",
+        NotAsked = "not-asked",
+    }
+}
+
+/// What is left out is guessed.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub sheet: Option<String>,
+    /// For rows that name none.
+    pub population: Option<String>,
+    pub blank: Option<Blank>,
+    /// Columns, by heading or by letter, and what each is for.
+    pub mapping: Vec<(String, String)>,
+}
+
+/// How a file was read. The columns are known even if the rows have a fault, so that a wrong guess
+/// can be corrected.
+pub struct Preview {
+    /// Such as `a Qualtrics export`.
+    pub shape: &'static str,
+    pub is_wide: bool,
+    pub columns: Vec<Column>,
+    /// All that a column could be for.
+    pub uses: Vec<Use>,
+    pub import: Result<Import>,
+}
 
 /// A table that has been read and checked, and can be stored.
 pub struct Import {
-    source: String,
-    definition: quiz::Study,
-    answers: Vec<Answer>,
+    target: Target,
+    /// The study file of a new study.
+    source: Option<String>,
+    items: Vec<Item>,
+    respondents: Vec<Respondent>,
+    /// The same for the same answers, however the file was saved.
+    content_hash: String,
     pub summary: Summary,
 }
 
@@ -39,173 +92,166 @@ pub struct Summary {
     pub remarks: Vec<String>,
 }
 
-/// `range` is the lowest and the highest score.
-pub fn read(study: &str, bytes: &[u8], range: (Score, Score)) -> Result<Import> {
-    ensure(range.0 < range.1, "The lowest score must be below the highest.")?;
-    ensure(
-        [range.0, range.1].iter().all(|score| score.to_f64().abs() < 1000.0),
-        "Scores must lie between −999 and 999.",
-    )?;
-    let long_table::LongTable { answers, remarks } = long_table::read(bytes, range)?;
-    let source = definition::study_file(study, &answers, range);
-    let definition = quiz::Study::parse(&source)?;
-
-    let respondents: BTreeSet<_> =
-        answers.iter().map(|answer| (&answer.population, &answer.respondent)).collect();
-    let mut populations = BTreeMap::new();
-    for (population, _) in respondents {
-        *populations.entry(population.clone()).or_default() += 1;
-    }
-    let is_ungraded = |answer: &&Answer| {
-        answer.grades.is_empty() && answer.state.parse().is_ok_and(AnswerState::is_gradable)
-    };
-    let summary = Summary {
-        populations,
-        levels: definition.levels.iter().map(|level| level.id.clone()).collect(),
-        answers: answers.len(),
-        grades: answers.iter().map(|answer| answer.grades.len()).sum(),
-        ungraded: answers.iter().filter(is_ungraded).count(),
-        skipped: answers
-            .iter()
-            .filter(|answer| answer.state == AnswerState::Skipped.word())
-            .count(),
-        remarks,
-    };
-    Ok(Import { source, definition, answers, summary })
+/// What a reader makes of a table.
+#[derive(Default)]
+struct Rows {
+    respondents: Vec<Respondent>,
+    remarks: Vec<String>,
+    /// The table has no ids, so labels were made up, and may differ when it is saved again.
+    has_made_up_labels: bool,
 }
 
-/// All of the table is stored, or none. Harmless when repeated with the same table.
-pub async fn create(engine: &Engine, caller: Caller<'_>, import: &Import) -> Result<Change> {
-    caller.require(Role::Researcher)?;
-    let content_hash = token::hash(json(&(&import.source, &import.answers))?);
-    let mut transaction = engine.db.begin().await?;
-    let created =
-        studies::insert(engine, &mut transaction, &import.source, &import.definition, false)
-            .await?;
-    let Some(study) = created else {
-        drop(transaction);
-        return already_there(engine, caller, &import.definition.name, &content_hash).await;
-    };
-    // These grades were made under someone else's plan, so none is owed a second one.
-    sql("UPDATE studies SET double_percent = 0 WHERE id = $1")
-        .bind(study.id)
-        .run(&mut transaction)
-        .await?;
-    sql("INSERT INTO imports (study_id, content_hash, created_at) VALUES ($1, $2, $3)")
-        .bind(study.id)
-        .bind(content_hash)
-        .bind(engine.now())
-        .run(&mut transaction)
-        .await?;
-    if let Caller::Account(account) = caller {
-        members::grant(&mut transaction, study.id, account.id, Role::Researcher).await?;
-    }
-    store_answers(&mut transaction, &study, &import.answers, engine.now()).await?;
-    transaction.commit().await?;
-    Ok(Change::Added)
+#[derive(Default)]
+struct Respondent {
+    /// Such as `Line 4`.
+    place: String,
+    population: String,
+    label: String,
+    exclusion: Option<&'static str>,
+    is_unfinished: bool,
+    background: BTreeMap<String, String>,
+    conditions: Conditions,
+    answers: Vec<Answer>,
 }
 
-async fn already_there(
-    engine: &Engine,
-    caller: Caller<'_>,
-    name: &str,
-    content_hash: &str,
-) -> Result<Change> {
-    let study = authorize(engine, caller, name, Role::Researcher).await?;
-    let same = sql("SELECT 1 FROM imports WHERE study_id = $1 AND content_hash = $2")
-        .bind(study.id)
-        .bind(content_hash);
-    match same.optional(&engine.db).await? {
-        Some(_) => Ok(Change::Unchanged),
-        None => Err(Error::Conflict(format!(
-            "A different study is named {name} already. Choose another name."
-        ))),
-    }
+#[derive(Serialize)]
+struct Answer {
+    /// Its position among the import's items.
+    #[serde(skip)]
+    item: usize,
+    #[serde(serialize_with = "as_word")]
+    state: AnswerState,
+    text: String,
+    grades: Vec<(String, Score)>,
 }
 
-async fn store_answers(
-    transaction: &mut Transaction,
-    study: &Study,
-    answers: &[Answer],
-    now: Millis,
-) -> Result<()> {
-    let rubric_id = studies::newest_rubric(study.id, definition::RUBRIC)
-        .one(&mut *transaction)
-        .await?
-        .get("id")?;
-    let (mut attempts, mut items) = (HashMap::new(), HashMap::new());
-    for (position, answer) in (1_i64..).zip(answers) {
-        let (who, what) = (
-            (&answer.population, &answer.respondent),
-            (&answer.level, &answer.question, &answer.prompt),
-        );
-        let attempt_id = match attempts.get(&who) {
-            Some(&id) => id,
-            None => store::insert(transaction, attempt_of(study, answer), now).await?,
-        };
-        let item_id = match items.get(&what) {
-            Some(&id) => id,
-            None => store::item_id(transaction, study.id, &item_of(answer)).await?,
-        };
-        attempts.insert(who, attempt_id);
-        items.insert(what, item_id);
+fn as_word<S: serde::Serializer>(
+    state: &AnswerState,
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    serializer.serialize_str(state.word())
+}
 
-        let state: AnswerState = answer.state.parse()?;
-        // Only a named question and the same text show that two answers are identical.
-        let can_share = answer.grades.is_empty()
-            && !answer.text.trim().is_empty()
-            && !(answer.question.is_empty() && answer.prompt.is_empty());
-        let pile = if can_share { pile::of(item_id, &answer.text) } else { pile::of_its_own() };
-        let stored = NewAnswer {
-            attempt_id,
-            position,
-            item_id,
-            state,
-            text: &answer.text,
-            pile: state.is_gradable().then_some(&pile),
-        };
-        let answer_id = stored.insert(transaction).await?;
-        for (grader, score) in &answer.grades {
-            let grade = NewGrade {
-                answer_id,
-                pile: &pile,
-                source: Source::Person,
-                grader,
-                act: None,
-                rubric_id,
-                score: *score,
-                axes: BTreeMap::new(),
-                tags: &[],
-                comment: "",
-            };
-            grade.insert(transaction, now).await?;
+impl Target {
+    pub async fn existing(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Self> {
+        Ok(Self::Existing(Arc::new(authorize(engine, caller, study, Role::Researcher).await?)))
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::New { name, .. } => name,
+            Self::Existing(study) => &study.name,
         }
     }
-    Ok(())
-}
 
-fn attempt_of<'a>(study: &Study, answer: &'a Answer) -> NewAttempt<'a> {
-    NewAttempt {
-        study_id: study.id,
-        version_id: study.version_id,
-        origin: Origin::Imported { label: &answer.respondent, is_excluded: answer.is_excluded },
-        population: Some(&answer.population),
-        seed: 0,
+    fn definition(&self) -> Option<&quiz::Study> {
+        match self {
+            Self::New { .. } => None,
+            Self::Existing(study) => Some(&study.definition),
+        }
+    }
+
+    fn range(&self) -> (Score, Score) {
+        match self {
+            Self::New { range, .. } => *range,
+            Self::Existing(study) => study.definition.score_range(),
+        }
     }
 }
 
-fn item_of(answer: &Answer) -> Item {
-    Item {
-        question: if answer.question.is_empty() { &answer.level } else { &answer.question }.clone(),
-        level: answer.level.clone(),
-        rubric: definition::RUBRIC.to_owned(),
-        input: Input::Text,
-        prompt: answer.prompt.clone(),
-        figure: None,
-        reference: String::new(),
-        notes: String::new(),
-        key: serde_json::Value::Null,
-        checker: None,
-        params: serde_json::Map::new(),
+/// Stores nothing. A large file takes a while, so a server calls `read_apart`.
+pub fn read(target: &Target, bytes: &[u8], options: &Options) -> Result<Preview> {
+    let (lowest, highest) = target.range();
+    ensure(lowest < highest, "The lowest score must be below the highest.")?;
+    ensure(
+        [lowest, highest].iter().all(|score| score.to_f64().abs() < 1000.0),
+        "Scores must lie between −999 and 999.",
+    )?;
+    let mut questions = Questions::of(target.definition())?;
+    let is_known = |name: &str| {
+        long_table::is_column(name) || survey_tools::is_known(name) || questions.has_id(name)
+    };
+    let mut table = tables::read(bytes, options.sheet.as_deref(), &is_known)?;
+    let is_wide = !long_table::is_long(&table);
+    let export = if is_wide {
+        Export::take_header(&mut table)
+    } else {
+        Export::plain(&table, "a table with a row for each answer")
+    };
+    let (mut columns, uses) = columns::guess(&table, &export, is_wide.then_some(&questions));
+    columns::correct(&mut columns, &uses, &options.mapping)?;
+    let rows = match is_wide {
+        _ if table.rows.is_empty() => Err(Error::invalid("The table has a header but no rows.")),
+        true => wide_table::read(&table, &export, &columns, target, options, &mut questions),
+        false => long_table::read(&table, &columns, target, options, &mut questions),
+    };
+    let import = rows.and_then(|mut rows| {
+        rows.remarks
+            .splice(0..0, table.assumptions.iter().cloned().chain(columns::remarks(&columns)));
+        Import::new(target, rows, questions)
+    });
+    Ok(Preview { shape: export.shape, is_wide, columns, uses, import })
+}
+
+pub async fn read_apart(target: Target, bytes: Vec<u8>, options: Options) -> Result<Preview> {
+    crate::off_thread(move || read(&target, &bytes, &options)).await?
+}
+
+impl Import {
+    fn new(target: &Target, rows: Rows, questions: Questions<'_>) -> Result<Self> {
+        let Rows { mut respondents, mut remarks, has_made_up_labels } = rows;
+        remarks.extend(questions.remark());
+        for respondent in &mut respondents {
+            respondent.conditions =
+                questions.conditions_of(respondent.answers.iter().map(|answer| answer.item));
+        }
+        let items = questions.into_items();
+        let answers = || respondents.iter().flat_map(|respondent| &respondent.answers);
+        let levels = definition::levels(&items);
+        let source = match target {
+            Target::New { name, range } => {
+                Some(definition::study_file(name, &levels, answers(), *range))
+            }
+            Target::Existing(_) => None,
+        };
+        source
+            .as_deref()
+            .map(quiz::Study::parse)
+            .transpose()
+            .map_err(crate::authoring::in_a_form)?;
+
+        let mut populations = BTreeMap::new();
+        let mut contents = Vec::new();
+        for respondent in &respondents {
+            *populations.entry(respondent.population.clone()).or_default() += 1;
+            let who = (!has_made_up_labels).then_some((&respondent.population, &respondent.label));
+            contents.push(crate::db::json(&(who, respondent.fingerprint(&items)?))?);
+        }
+        contents.sort();
+        let summary = Summary {
+            populations,
+            levels,
+            answers: answers().count(),
+            grades: answers().map(|answer| answer.grades.len()).sum(),
+            ungraded: answers()
+                .filter(|answer| answer.grades.is_empty() && answer.state.is_gradable())
+                .count(),
+            skipped: answers().filter(|answer| answer.state == AnswerState::Skipped).count(),
+            remarks,
+        };
+        let content_hash = crate::token::hash(contents.concat());
+        Ok(Self { target: target.clone(), source, items, respondents, content_hash, summary })
+    }
+}
+
+impl Respondent {
+    /// It leaves out the wording, which changes with the study's, and the order of rows.
+    fn fingerprint(&self, items: &[Item]) -> Result<String> {
+        let written = |answer: &Answer| {
+            crate::db::json(&(&items[answer.item].level, &items[answer.item].question, answer))
+        };
+        let mut answers = self.answers.iter().map(written).collect::<Result<Vec<String>>>()?;
+        answers.sort();
+        Ok(crate::token::hash(answers.concat()))
     }
 }

@@ -7,17 +7,18 @@ use std::time::Duration;
 pub use worker::judge_due;
 
 use crate::access::{Account, Caller, Role, authorize};
-use crate::db::{Row, sql};
+use crate::db::{Row, json, sql};
 use crate::error::ensure;
 use crate::grading::over;
-use crate::runs::{is_name, provider};
+use crate::providers::{self, Choice, Route};
+use crate::runs::is_name;
 use crate::{Engine, Error, Result};
 
 const REST: Duration = Duration::from_secs(1);
 
 pub struct Request {
     pub model: String,
-    pub base_url: Option<String>,
+    pub provider: Choice,
     /// The researcher has been told that respondents' text goes to the provider, and agrees.
     pub may_send_answers: bool,
 }
@@ -56,15 +57,14 @@ pub async fn start(
     let study = authorize(engine, account.caller(), study, Role::Researcher).await?;
     let model = request.model.trim();
     ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
-    let base_url =
-        provider::chosen_endpoint(engine, account.caller(), request.base_url.as_deref())?
-            .to_string();
+    let route = providers::route(engine, account.caller(), request.provider).await?;
+    let base_url = &route.base_url;
     if !request.may_send_answers {
         return Err(Error::Invalid(format!(
             "The judge sends respondents' answers to {base_url}. Confirm that they may go there."
         )));
     }
-    provider::connect(engine, &base_url, None)?;
+    providers::connect(engine, &route).await?;
 
     let mut transaction = engine.db.begin().await?;
     transaction.lock("judging").await?;
@@ -73,11 +73,11 @@ pub async fn start(
     if busy.bind(study.id).optional(&mut transaction).await?.is_some() {
         return Err(Error::Conflict("A judge is at work already. Wait for it, or stop it.".into()));
     }
-    let judging = sql("INSERT INTO judgings (study_id, account_id, base_url, model, created_at)
+    let judging = sql("INSERT INTO judgings (study_id, account_id, route, model, created_at)
                        VALUES ($1, $2, $3, $4, $5) RETURNING id")
     .bind(study.id)
     .bind(account.id)
-    .bind(base_url)
+    .bind(json(&route)?)
     .bind(model)
     .bind(engine.now())
     .one(&mut transaction)
@@ -124,7 +124,7 @@ async fn stop_because(engine: &Engine, study_id: i64, reason: &str) -> Result<()
 /// Newest first.
 pub async fn list(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Vec<Judging>> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let rows = sql("SELECT model, base_url, stop_reason, COUNT(due_at) AS waiting, COUNT(problem) AS unusable,
+    let rows = sql("SELECT model, route, stop_reason, COUNT(due_at) AS waiting, COUNT(problem) AS unusable,
                            COUNT(judge_calls.id) - COUNT(due_at) - COUNT(problem) AS graded,
                            (SELECT problem FROM judge_calls WHERE judging_id = judgings.id AND problem IS NOT NULL
                             ORDER BY id DESC LIMIT 1) AS last_problem
@@ -136,7 +136,7 @@ pub async fn list(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Ve
     let read = |row: &Row| {
         Ok(Judging {
             model: row.get("model")?,
-            base_url: row.get("base_url")?,
+            base_url: row.json::<Route>("route")?.base_url,
             stop_reason: row.get("stop_reason")?,
             waiting: row.get("waiting")?,
             graded: row.get("graded")?,

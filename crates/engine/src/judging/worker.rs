@@ -5,9 +5,8 @@ use quiz::judge;
 use super::stop_because;
 use crate::db::{Row, sql};
 use crate::grading::{NewGrade, Source, guidance};
-use crate::runs::provider;
 use crate::time::{MINUTE, Millis};
-use crate::{Engine, Result, studies};
+use crate::{Engine, Result, providers, studies};
 
 const AT_ONCE: i64 = 4;
 /// A claim that lapses only costs a second call, of which the first to end is kept.
@@ -31,7 +30,7 @@ pub async fn judge_due(engine: &Engine) -> Result<()> {
 
 async fn claim(engine: &Engine) -> Result<Vec<Row>> {
     let due = || {
-        sql("SELECT judge_calls.id, answer_id, pile, text, content, name, base_url, model
+        sql("SELECT judge_calls.id, answer_id, pile, text, content, name, route, model
              FROM judge_calls JOIN judgings ON judgings.id = judging_id JOIN studies ON studies.id = judgings.study_id
              JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
              WHERE due_at <= $1 ORDER BY due_at LIMIT $2")
@@ -59,7 +58,7 @@ async fn judge(engine: &Engine, call: &Row) -> Result<()> {
         let withdrawn = sql("DELETE FROM judge_calls WHERE id = $1").bind(call.get::<i64>("id")?);
         return withdrawn.commit(&engine.db).await.map(drop);
     };
-    let connection = match provider::connect(engine, &call.get::<String>("base_url")?, None) {
+    let connection = match providers::connect(engine, &call.json("route")?).await {
         Ok(connection) => connection,
         Err(error) => return stop_because(engine, study.id, &error.to_string()).await,
     };
@@ -69,8 +68,11 @@ async fn judge(engine: &Engine, call: &Row) -> Result<()> {
         Message { role: Role::System, content: prompt.instructions },
         Message { role: Role::User, content: prompt.quoted_answer },
     ];
-    let settings =
-        Settings { model: call.get("model")?, temperature: None, max_tokens: Some(LONGEST_REPLY) };
+    let settings = Settings {
+        model: call.get("model")?,
+        max_tokens: Some(LONGEST_REPLY),
+        ..Settings::default()
+    };
     let reply = connection.client.complete(&settings, &messages).await;
     let judgement = match &reply {
         Ok(reply) if reply.ending != Ending::Complete => {

@@ -6,7 +6,7 @@ use quiz::Level;
 use stats::{Estimate, Slope, Spread};
 
 use super::cohort::{Cohort, Sample};
-use super::{Interval, Results};
+use super::{Interval, Results, pairing};
 
 #[derive(Debug, Clone, Default)]
 pub struct Comparison {
@@ -96,6 +96,19 @@ impl Comparer<'_> {
             population_b: b.name.clone(),
             ..about(a, level, None, &[&first, &second])
         };
+        let has_replays = [a, b]
+            .iter()
+            .flat_map(|cohort| &cohort.attempts)
+            .any(|attempt| attempt.replay_of.is_some());
+        if has_replays
+            && let Some(differences) = pairing::differences(a, b, level, pairing::BY_REPLAY)
+        {
+            return self.paired(
+                Comparison { same_questions: true, ..base },
+                &differences,
+                self.span(),
+            );
+        }
         self.independent(base, &first.scores(), &second.scores(), self.results.range())
     }
 
@@ -111,10 +124,15 @@ impl Comparer<'_> {
                 attempt.conditions.get(condition) == Some(value)
             })
         });
-        let [first, second] = [a, b].map(|part| part.at(&[level]));
+        let [first, second] = [&a, &b].map(|part| part.at(&[level]));
+        let is_paired = self.results.study.definition.paired_conditions;
+        let differences = is_paired.then(|| pairing::differences(&a, &b, level, pairing::BY_SEED));
         let [a, b] = values.map(|value| format!("{condition} = {value}"));
         let base = about(cohort, level, Some(Contrast::Conditions(a, b)), &[&first, &second]);
-        self.independent(base, &first.scores(), &second.scores(), self.results.range())
+        match differences.flatten() {
+            Some(differences) => self.paired(base, &differences, self.span()),
+            None => self.independent(base, &first.scores(), &second.scores(), self.results.range()),
+        }
     }
 
     pub fn levels(self, cohort: &Cohort, a: &[String], b: &[String]) -> Option<Comparison> {

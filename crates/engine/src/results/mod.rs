@@ -6,6 +6,7 @@ mod comparison;
 mod exploratory;
 mod headcounts;
 mod levels;
+mod pairing;
 mod planned;
 pub(crate) mod records;
 mod traced;

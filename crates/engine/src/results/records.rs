@@ -37,6 +37,10 @@ pub struct AttemptRecord {
     pub self_ratings: BTreeMap<String, u32>,
     pub seed: i64,
     pub run_id: Option<i64>,
+    /// The attempt whose items this session was given, and whose that is.
+    pub replay_of: Option<i64>,
+    pub replayed_respondent: Option<i64>,
+    pub consent_version: Option<String>,
     pub stage: Stage,
     pub exclusion: Option<Exclusion>,
     pub answers: Vec<AnswerRecord>,
@@ -189,7 +193,8 @@ pub async fn within(
 ) -> Result<Vec<AttemptRecord>> {
     let mut answers = answers_by_attempt(snapshot, study, span, ledger).await?;
     let rows = sql("SELECT attempts.id, respondent_id, label, kind, population, background, number, form_set, form, conditions,
-                           self_rating, self_ratings, seed, run_id, stage, exclusion_reason
+                           self_rating, self_ratings, seed, run_id, replay_of, consent_version, stage, exclusion_reason,
+             (SELECT respondent_id FROM attempts AS person WHERE person.id = attempts.replay_of) AS replayed_respondent
                     FROM attempts JOIN respondents ON respondents.id = respondent_id
                     JOIN study_versions ON study_versions.id = study_version_id
                     WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND NOT is_preview ORDER BY attempts.id")
@@ -238,6 +243,9 @@ fn attempt(row: &Row, answers: Vec<AnswerRecord>) -> Result<AttemptRecord> {
         self_ratings: row.json("self_ratings")?,
         seed: row.get("seed")?,
         run_id: row.get("run_id")?,
+        replay_of: row.get("replay_of")?,
+        replayed_respondent: row.get("replayed_respondent")?,
+        consent_version: row.get("consent_version")?,
         stage: row.word("stage")?,
         exclusion: row.get::<Option<String>>("exclusion_reason")?.map(Exclusion::ByHand),
         answers,

@@ -182,6 +182,12 @@ impl Results {
             true => "No respondent has a score yet.".to_owned(),
             false => format!("We analysed {}.", sizes.join(", ")),
         }];
+        if self.study.withdrawn > 0 {
+            sentences.push(format!(
+                "Another {} withdrew, and their answers were erased.",
+                self.study.withdrawn
+            ));
+        }
         sentences.extend(self.exclusions());
         sentences.push(format!(
             "Answers at {} levels were scored from {lowest} to {highest}.",

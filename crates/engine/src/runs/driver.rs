@@ -7,16 +7,17 @@ use std::time::Duration;
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use quiz::SessionPlan;
 
+use super::limits::Limits;
 use super::session::Sessions;
-use super::{Run, Status, load, pause_because, provider};
+use super::{Run, Status, load, pause_because};
 use crate::db::sql;
 use crate::time::{Millis, SECOND};
-use crate::{Engine, Result, studies, token};
+use crate::{Engine, Result, providers, studies, token};
 
 pub const LEASE: Millis = 5 * SECOND;
 const HEARTBEAT: Duration = Duration::from_millis(500);
 
-/// Returns when the run has finished or paused. If another process is driving it, this waits, and
+/// Returns when the run has finished, paused or been cancelled. If another process is driving it, this waits, and
 /// takes over should that process die.
 pub async fn drive(engine: &Engine, run: &Run) -> Result<Run> {
     loop {
@@ -108,11 +109,10 @@ async fn hold_lease(engine: &Engine, id: i64, holder: &str, stopping: &AtomicBoo
 }
 
 async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Result<()> {
-    let connection =
-        match provider::connect(engine, &run.plan.base_url, run.plan.api_key_env.as_deref()) {
-            Ok(connection) => connection,
-            Err(problem) => return pause_because(engine, run.id, &problem.to_string()).await,
-        };
+    let connection = match providers::connect(engine, &run.plan.route).await {
+        Ok(connection) => connection,
+        Err(problem) => return pause_because(engine, run.id, &problem.to_string()).await,
+    };
     let ended = sql(
         "SELECT session_index FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')",
     )
@@ -124,7 +124,15 @@ async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Resu
     .collect::<Result<HashSet<i64>>>()?;
     let definition = studies::definition(engine, run.version_id).await?;
     let plan = SessionPlan::new(&definition, &run.plan.forms, &run.plan.conditions, run.plan.seed)?;
-    let sessions = Sessions { engine, run, definition: &definition, plan, connection, stopping };
+    let sessions = Sessions {
+        engine,
+        run,
+        definition: &definition,
+        plan,
+        connection,
+        limits: Limits::of(run),
+        stopping,
+    };
     let waiting = (0..run.plan.sessions)
         .filter(|&index| !ended.contains(&(index as i64)))
         .take_while(|_| !stopping.load(Ordering::Relaxed));

@@ -1,22 +1,25 @@
 //! Batches of model sessions. All of a run's state is in rows, so any process can go on with it.
 
+mod cost;
 mod driver;
+mod limits;
 mod plan;
-pub(crate) mod provider;
+mod replay;
+mod script;
 mod session;
+mod turn;
 
+pub use cost::{Estimate, Prices, Tokens, USUAL_REPLY, estimate};
 pub use driver::{drive, supervise};
 pub(crate) use plan::is_name;
-pub use plan::{
-    DEFAULT_CONCURRENCY, Estimate, MOST_CONCURRENT, MOST_SESSIONS, Plan, Request, estimate,
-};
-pub use provider::{DefaultProvider, default_provider};
+pub use plan::{DEFAULT_CONCURRENCY, MOST_CONCURRENT, MOST_SESSIONS, Pace, Plan, Request};
+pub use script::Script;
 
 use crate::access::{Caller, Role, authorize};
 use crate::db::{Row, Transaction, json, sql};
 use crate::studies::Study;
 use crate::time::Millis;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, providers};
 
 words! {
     Status {
@@ -24,6 +27,8 @@ words! {
         Paused = "paused",
         /// Every session has ended, though some may have failed.
         Finished = "finished",
+        /// Stopped for good. What it had stored is kept.
+        Cancelled = "cancelled",
     }
 }
 
@@ -36,9 +41,21 @@ pub struct Run {
     pub plan: Plan,
     pub status: Status,
     pub pause_reason: Option<String>,
+    /// Something about how the provider behaved that the results depend on.
+    pub notice: Option<String>,
+    pub tokens: Tokens,
+    /// Calls whose tokens the provider did not report.
+    pub estimated_calls: u64,
     /// Its terminal stopped without a word, and no server will pick it up unasked.
     pub is_interrupted: bool,
     pub created_at: Millis,
+}
+
+impl Run {
+    /// So far, if it has prices.
+    pub fn cost(&self) -> Option<f64> {
+        self.plan.prices.map(|prices| prices.of(self.tokens))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -59,10 +76,11 @@ pub async fn start(
     request: Request,
 ) -> Result<Run> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let plan = Plan::new(engine, caller, &study, request)?;
-    provider::connect(engine, &plan.base_url, plan.api_key_env.as_deref())?;
+    let plan = Plan::new(engine, caller, &study, request).await?;
+    providers::connect(engine, &plan.route).await?;
     let mut transaction = engine.db.begin().await?;
     let id = insert(engine, &mut transaction, &study, &plan, Status::Running, caller).await?;
+    replay::hand_out(&mut transaction, &study, id, &plan, engine.now()).await?;
     transaction.commit().await?;
     load(engine, id).await
 }
@@ -126,26 +144,40 @@ pub async fn pause(engine: &Engine, caller: Caller<'_>, id: i64) -> Result<()> {
     pause_because(engine, id, "Paused on request.").await
 }
 
+/// Calls under way still end and are stored, and all stored answers still count.
+pub async fn cancel(engine: &Engine, caller: Caller<'_>, id: i64) -> Result<()> {
+    find(engine, caller, id).await?;
+    sql("UPDATE runs SET status = 'cancelled', pause_reason = NULL WHERE id = $1 AND status <> 'finished'").bind(id).commit(&engine.db).await.map(drop)
+}
+
 /// Goes on with a paused or interrupted run, and retries its failed turns.
 pub async fn resume(
     engine: &Engine,
     caller: Caller<'_>,
     id: i64,
+    pace: Pace,
     api_key_env: Option<String>,
 ) -> Result<Run> {
-    let mut plan = find(engine, caller, id).await?.plan;
+    let mut plan = find(engine, caller, id).await?.plan.at(pace)?;
     if api_key_env.is_some() {
         caller.require(Role::Admin)?;
-        plan.api_key_env = api_key_env;
+        plan.route.api_key_env = api_key_env;
     }
-    provider::connect(engine, &plan.base_url, plan.api_key_env.as_deref())?;
+    providers::connect(engine, &plan.route).await?;
     let mut transaction = engine.db.begin().await?;
-    sql("UPDATE runs SET status = 'running', pause_reason = NULL, driver = $1, plan = $2 WHERE id = $3")
+    let resumed =
+        sql("UPDATE runs SET status = 'running', pause_reason = NULL, driver = $1, plan = $2
+         WHERE id = $3 AND status <> 'cancelled'")
         .bind(driver_for(caller))
         .bind(json(&plan)?)
         .bind(id)
         .run(&mut transaction)
         .await?;
+    if resumed == 0 {
+        return Err(Error::Conflict(format!(
+            "Run {id} was cancelled, so it cannot go on. Start a new one."
+        )));
+    }
     sql("UPDATE attempts SET stage = 'questions' WHERE run_id = $1 AND stage = 'failed'")
         .bind(id)
         .run(&mut transaction)
@@ -206,6 +238,7 @@ async fn load(engine: &Engine, id: i64) -> Result<Run> {
 
 fn from_row(engine: &Engine, row: &Row) -> Result<Run> {
     let status = row.word("status")?;
+    let count = |column| row.get::<i64>(column).map(i64::unsigned_abs);
     let held_until =
         row.get::<i64>("lease_until")?.max(row.get::<i64>("created_at")? + driver::LEASE);
     let is_unheld = held_until < engine.now();
@@ -217,6 +250,9 @@ fn from_row(engine: &Engine, row: &Row) -> Result<Run> {
         plan: row.json("plan")?,
         status,
         pause_reason: row.get("pause_reason")?,
+        notice: row.get("notice")?,
+        tokens: Tokens { input: count("input_tokens")?, output: count("output_tokens")? },
+        estimated_calls: count("estimated_calls")?,
         is_interrupted: status == Status::Running
             && is_unheld
             && row.get::<String>("driver")? == "terminal",

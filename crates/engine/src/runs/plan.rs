@@ -2,9 +2,10 @@ use llm::Settings;
 use quiz::{Conditions, SessionPlan};
 use serde::{Deserialize, Serialize};
 
-use super::provider;
-use crate::access::{Caller, Role, authorize};
+use super::{Prices, replay};
+use crate::access::Caller;
 use crate::error::ensure;
+use crate::providers::{self, Choice, Route};
 use crate::studies::Study;
 use crate::{Engine, Error, Result, token};
 
@@ -16,112 +17,154 @@ pub const DEFAULT_CONCURRENCY: usize = 8;
 #[derive(Debug, Clone, Default)]
 pub struct Request {
     pub model: String,
+    /// Unused in a replay.
     pub sessions: u64,
-    pub base_url: Option<String>,
-    pub api_key_env: Option<String>,
+    /// The population or group whose items to ask.
+    pub replay: Option<String>,
+    pub provider: Choice,
     pub population: Option<String>,
-    pub concurrency: Option<usize>,
     pub seed: Option<u64>,
     pub temperature: Option<f64>,
     pub max_tokens: Option<u32>,
+    pub reasoning_effort: Option<String>,
     pub forms: Option<String>,
     pub conditions: Conditions,
+    pub input_price: Option<f64>,
+    pub output_price: Option<f64>,
+    pub pace: Pace,
+}
+
+/// What can still be changed on resuming, since it changes no answer.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Pace {
+    pub concurrency: Option<usize>,
+    pub calls_per_minute: Option<u32>,
+    pub spending_cap: Option<f64>,
 }
 
 /// A checked request with its defaults filled in: enough to repeat the run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
     pub settings: Settings,
-    pub base_url: String,
-    /// The name of the variable that holds the key, if the run names one.
-    pub api_key_env: Option<String>,
+    pub route: Route,
     pub population: String,
     pub forms: String,
     pub conditions: Conditions,
     pub sessions: u64,
     pub turns: u64,
     pub seed: u64,
+    pub replay: Option<String>,
+    /// The attempts to replay, until their sessions are stored.
+    #[serde(skip)]
+    pub(super) replayed: Vec<i64>,
+    pub prices: Option<Prices>,
     pub concurrency: usize,
-}
-
-pub struct Estimate {
-    pub sessions: u64,
-    pub calls: u64,
-}
-
-/// Checks a request and counts its calls, storing nothing and calling nobody.
-pub async fn estimate(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    request: Request,
-) -> Result<Estimate> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let plan = Plan::new(engine, caller, &study, request)?;
-    Ok(Estimate { sessions: plan.sessions, calls: plan.turns })
+    pub calls_per_minute: Option<u32>,
+    pub spending_cap: Option<f64>,
 }
 
 impl Plan {
-    pub(crate) fn new(
+    pub(crate) async fn new(
         engine: &Engine,
         caller: Caller<'_>,
         study: &Study,
         request: Request,
     ) -> Result<Self> {
         study.require_questions()?;
+        let definition = &study.definition;
         let model = request.model.trim();
         let population = request.population.as_deref().unwrap_or(model).trim();
-        let concurrency = request.concurrency.unwrap_or(DEFAULT_CONCURRENCY);
         ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
-        ensure(is_name(population), "A population's name needs 1 to 200 characters, on one line.")?;
-        ensure(
-            (1..=MOST_SESSIONS).contains(&request.sessions),
-            "A run has from 1 to 1,000,000 sessions.",
-        )?;
-        ensure(
-            (1..=MOST_CONCURRENT).contains(&concurrency),
-            "From 1 to 1,000 sessions can run at once.",
-        )?;
-        ensure(
-            request.temperature.is_none_or(|value| (0.0..=2.0).contains(&value)),
-            "The temperature must be from 0 to 2.",
-        )?;
-        ensure(request.max_tokens != Some(0), "The maximum of tokens must be at least 1.")?;
-
-        let definition = &study.definition;
-        let people = definition
-            .population_question()
-            .map(|question| question.choices.as_slice())
-            .unwrap_or_default();
-        if people.iter().any(|choice| choice.value == population) {
-            return Err(Error::Invalid(format!(
-                "{population} is a population of people in this study. Give the model's another name."
-            )));
-        }
-        let endpoint = provider::chosen_endpoint(engine, caller, request.base_url.as_deref())?;
-        // Only an admin decides which of the server's secrets is sent.
-        if request.api_key_env.is_some() {
-            caller.require(Role::Admin)?;
-        }
+        check_population(engine, study, population).await?;
+        let prices = match (request.input_price, request.output_price) {
+            (None, None) => None,
+            (Some(input), Some(output))
+                if [input, output].iter().all(|price| (0.0..1e9).contains(price)) =>
+            {
+                Some(Prices { input, output })
+            }
+            _ => {
+                return Err(Error::invalid(
+                    "Give both prices, for a million tokens in and a million out, or neither.",
+                ));
+            }
+        };
+        let route = providers::route(engine, caller, request.provider).await?;
+        let settings = Settings {
+            model: model.to_owned(),
+            temperature: request.temperature,
+            max_tokens: request.max_tokens,
+            reasoning_effort: request.reasoning_effort,
+        };
         let forms = request.forms.unwrap_or_else(|| definition.default_forms.clone());
         let seed = request.seed.unwrap_or_else(|| token::random_seed() % 1_000_000_000);
-        Ok(Self {
-            settings: Settings {
-                model: model.to_owned(),
-                temperature: request.temperature,
-                max_tokens: request.max_tokens,
-            },
-            base_url: endpoint.to_string(),
-            api_key_env: request.api_key_env,
+        let sessions = SessionPlan::new(definition, &forms, &request.conditions, seed)?;
+        let (replayed, count, turns) = match &request.replay {
+            Some(name) => {
+                ensure(
+                    forms == definition.default_forms,
+                    "A replay asks what people were asked, so it takes no other form set.",
+                )?;
+                let people = replay::people(engine, study, name, &request.conditions).await?;
+                let turns = people.iter().map(|attempt| attempt.answers.len() as u64).sum();
+                (people.iter().map(|attempt| attempt.id).collect(), people.len() as u64, turns)
+            }
+            None => {
+                ensure(
+                    (1..=MOST_SESSIONS).contains(&request.sessions),
+                    "A run has from 1 to 1,000,000 sessions.",
+                )?;
+                (Vec::new(), request.sessions, sessions.turns(request.sessions))
+            }
+        };
+        let plan = Self {
+            settings: route.protocol.complete(settings).map_err(Error::Invalid)?,
+            route,
             population: study.population(population),
-            turns: SessionPlan::new(definition, &forms, &request.conditions, seed)?
-                .turns(request.sessions),
             forms,
             conditions: request.conditions,
-            sessions: request.sessions,
+            sessions: count,
+            turns,
             seed,
-            concurrency,
-        })
+            replay: request.replay,
+            replayed,
+            prices,
+            concurrency: DEFAULT_CONCURRENCY,
+            calls_per_minute: None,
+            spending_cap: None,
+        };
+        plan.at(request.pace)
+    }
+
+    pub(super) fn at(mut self, pace: Pace) -> Result<Self> {
+        self.concurrency = pace.concurrency.unwrap_or(self.concurrency);
+        self.calls_per_minute = pace.calls_per_minute.or(self.calls_per_minute);
+        self.spending_cap = pace.spending_cap.or(self.spending_cap);
+        ensure(
+            (1..=MOST_CONCURRENT).contains(&self.concurrency),
+            "From 1 to 1,000 sessions can run at once.",
+        )?;
+        ensure(self.calls_per_minute != Some(0), "Allow at least one call a minute.")?;
+        if let Some(cap) = self.spending_cap {
+            ensure(cap > 0.0 && cap.is_finite(), "The spending cap must be above 0.")?;
+            ensure(
+                self.prices.is_some() && self.settings.max_tokens.is_some(),
+                "A spending cap needs both prices and a token limit, since without those a call could cost anything.",
+            )?;
+        }
+        Ok(self)
+    }
+}
+
+/// A model's sessions must not be pooled with people.
+async fn check_population(engine: &Engine, study: &Study, population: &str) -> Result<()> {
+    ensure(is_name(population), "A population's name needs 1 to 200 characters, on one line.")?;
+    match crate::recruiting::populations(engine, study).await?.iter().any(|name| name == population)
+    {
+        true => Err(Error::Invalid(format!(
+            "{population} is a population of people in this study. Give the model's another name."
+        ))),
+        false => Ok(()),
     }
 }
 

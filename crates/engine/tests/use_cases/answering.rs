@@ -12,6 +12,10 @@ use futures::future::join_all;
 
 use crate::lab::{Lab, STUDY, Student, source, typed};
 
+fn consent(token: &str) -> attempts::Consent<'_> {
+    attempts::Consent { token, ..Default::default() }
+}
+
 #[tokio::test]
 async fn saved_text_is_the_same_on_resume_for_the_grader_and_in_the_export() {
     let text = "\n</textarea><b> 0<x<55 a*b*c &amp; {{x}} ');--\n    indented\n\t🙂 ";
@@ -39,7 +43,8 @@ async fn every_request_can_be_sent_twice_at_once_and_again_later() {
     let student = Student { engine: lab.engine.clone(), token: token::new() };
     for _ in 0..2 {
         for begun in
-            join_all([(); 2].map(|()| attempts::begin(&lab.engine, STUDY, &student.token))).await
+            join_all([(); 2].map(|()| attempts::begin(&lab.engine, STUDY, consent(&student.token))))
+                .await
         {
             begun.unwrap();
         }
@@ -88,7 +93,7 @@ async fn text_that_cannot_be_saved_is_refused_and_the_old_text_stays() {
         student.save(1, typed("closed", 1, 3), Move::Stay).await,
         Err(Error::Conflict(_))
     ));
-    assert!(attempts::begin(&lab.engine, STUDY, &token::new()).await.is_err());
+    assert!(attempts::begin(&lab.engine, STUDY, consent(&token::new())).await.is_err());
     studies::set_open(&lab.engine, Operator, STUDY, true).await.unwrap();
     student.finish(&[]).await;
     assert!(matches!(
@@ -132,7 +137,7 @@ async fn previews_count_nowhere_and_abandoned_places_are_given_out_again() {
     let lab = Lab::new().await;
     for _ in 0..5 {
         let preview = Student { engine: lab.engine.clone(), token: token::new() };
-        attempts::begin_preview(&lab.engine, Operator, STUDY, &preview.token).await.unwrap();
+        attempts::begin_preview(&lab.engine, Operator, STUDY, &preview.token, None).await.unwrap();
         preview.introduce("doctoral", 6).await;
         preview.finish(&["preview"; 5]).await;
     }

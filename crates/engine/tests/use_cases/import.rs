@@ -2,7 +2,7 @@ use engine::access::Caller::Operator;
 use engine::access::Role;
 use engine::export::TableName;
 use engine::grading::{self, Duty};
-use engine::studies::{self, Change};
+use engine::studies;
 use serde_json::{Value, json};
 
 use crate::lab::{Lab, file_of, import_table, table_of};
@@ -46,11 +46,8 @@ async fn a_missing_score_is_not_a_zero_and_equal_texts_keep_their_own_grades() {
     let csv = "Week 3\nRespondent;Population;Level;Answer;Score\n\
                ann;class;4A;yes;0,666667\nann;class;4a;yes;2\nbo;class;4a;yes;NA\nann;other;1.0;;0\n";
     let lab = Lab::new().await;
-    assert_eq!(import_table(&lab.engine, csv, 2).await.unwrap(), Change::Added);
-    assert_eq!(
-        import_table(&lab.engine, &csv.replace(';', "\t"), 2).await.unwrap(),
-        Change::Unchanged
-    );
+    assert_eq!(import_table(&lab.engine, csv, 2).await.unwrap().added, 3);
+    assert_eq!(import_table(&lab.engine, &csv.replace(';', "\t"), 2).await.unwrap().added, 0);
     assert!(
         import_table(&lab.engine, &csv.replace("NA", "1"), 2)
             .await
@@ -75,7 +72,7 @@ async fn a_missing_score_is_not_a_zero_and_equal_texts_keep_their_own_grades() {
 async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
     let lab = Lab::new().await;
     for (columns, rows, reason) in [
-        ("score", "1,a,1,2\n2,a,1,3", "Line 3: the score 3 is outside 0 to 2"),
+        ("score", "1,a,1,2\n2,a,1,3", "Line 3, column D (score): the score 3 is outside 0 to 2"),
         ("score", "1,a,1,1/2", "`1/2` is not a number"),
         ("score", "1,Grad,1,2\n2,grad,1,2", "only in letter case from `Grad` on line 2"),
         ("score", "1,,1,2", "the population needs"),

@@ -3,6 +3,7 @@ use engine::access::{Account, Role};
 use engine::export::TableName;
 use engine::grading::{self, Duty};
 use engine::judging::{self, Request};
+use engine::providers::Choice;
 use engine::{Engine, agreement};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
@@ -12,7 +13,7 @@ use crate::lab::{Lab, STUDY};
 use crate::runs::{model, reply};
 
 fn request(server: &MockServer) -> Request {
-    Request { model: "arbiter".into(), base_url: Some(server.uri()), may_send_answers: true }
+    Request { model: "arbiter".into(), provider: Choice::at(server.uri()), may_send_answers: true }
 }
 
 /// It replies with the answer that it was given to grade.

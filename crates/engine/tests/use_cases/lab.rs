@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use engine::access::Caller::Operator;
 use engine::access::{Account, Role};
-use engine::attempts::{self, Attempt, Edit, Move, Stage};
+use engine::attempts::{self, Attempt, Consent, Door, Edit, Move, Stage};
 use engine::export::{self, Format, TableName};
 use engine::grading::{self, Act, Duty, Sheet, Verdict};
+use engine::import::{Options, Stored, Target};
 use engine::quiz::{Mark, Rubric};
 use engine::results::View;
-use engine::studies::Change;
 use engine::{Engine, Environment, Location, accounts, import, studies, token};
 use serde_json::Value;
 use sqlx::{Connection, Executor};
@@ -195,11 +195,12 @@ pub async fn table_of(engine: &Engine, study: &str, table: TableName, query: &st
 }
 
 /// Makes the study `mine`.
-pub async fn import_table(engine: &Engine, csv: &str, highest: i64) -> engine::Result<Change> {
-    import::create(
+pub async fn import_table(engine: &Engine, csv: &str, highest: i64) -> engine::Result<Stored> {
+    let target = Target::New { name: "mine".into(), range: (0.into(), highest.into()) };
+    import::store(
         engine,
         Operator,
-        &import::read("mine", csv.as_bytes(), (0.into(), highest.into()))?,
+        &import::read(&target, csv.as_bytes(), &Options::default())?.import?,
     )
     .await
 }
@@ -211,9 +212,12 @@ pub struct Student {
 
 impl Student {
     pub async fn consenting(engine: &Engine) -> Self {
-        let token = token::new();
-        attempts::begin(engine, STUDY, &token).await.unwrap();
-        Self { engine: engine.clone(), token }
+        Self::through(engine, Door::Open).await.unwrap()
+    }
+
+    pub async fn through(engine: &Engine, door: Door) -> engine::Result<Self> {
+        let consent = Consent { token: &token::new(), version: None, door };
+        Ok(Self { engine: engine.clone(), token: attempts::begin(engine, STUDY, consent).await? })
     }
 
     pub async fn at_first_question(engine: &Engine) -> Self {

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod answering;
+mod authoring;
 mod checking;
 mod comparing;
 mod double_marking;
@@ -10,5 +11,10 @@ mod grading;
 mod import;
 mod judging;
 mod lab;
+mod pairing;
+mod providers;
+mod recruiting;
 mod results;
+mod run_limits;
 mod runs;
+mod survey_exports;

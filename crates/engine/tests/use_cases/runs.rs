@@ -1,7 +1,8 @@
 use engine::access::Caller::Operator;
 use engine::access::Role;
 use engine::export::TableName;
-use engine::runs::{self, Request, Run, Status};
+use engine::providers::Choice;
+use engine::runs::{self, Pace, Request, Run, Status};
 use engine::{Error, grading};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
@@ -15,7 +16,7 @@ pub fn reply(content: Value, finish_reason: &str) -> ResponseTemplate {
     )
 }
 
-fn messages(request: &wiremock::Request) -> Vec<Value> {
+pub fn messages(request: &wiremock::Request) -> Vec<Value> {
     request.body_json::<Value>().unwrap()["messages"].as_array().unwrap().clone()
 }
 
@@ -33,7 +34,16 @@ pub async fn model(first: Vec<ResponseTemplate>) -> MockServer {
 }
 
 pub fn request(server: &MockServer, sessions: u64) -> Request {
-    Request { model: "mock".into(), sessions, base_url: Some(server.uri()), ..Request::default() }
+    Request {
+        model: "mock".into(),
+        sessions,
+        provider: Choice::at(server.uri()),
+        ..Request::default()
+    }
+}
+
+pub fn at_once(sessions: usize) -> Pace {
+    Pace { concurrency: Some(sessions), ..Pace::default() }
 }
 
 pub async fn run(lab: &Lab, request: Request) -> Run {
@@ -43,9 +53,12 @@ pub async fn run(lab: &Lab, request: Request) -> Run {
 }
 
 async fn resume(lab: &Lab, run: &Run) -> Run {
-    runs::drive(&lab.engine, &runs::resume(&lab.engine, Operator, run.id, None).await.unwrap())
-        .await
-        .unwrap()
+    runs::drive(
+        &lab.engine,
+        &runs::resume(&lab.engine, Operator, run.id, Pace::default(), None).await.unwrap(),
+    )
+    .await
+    .unwrap()
 }
 
 #[tokio::test]
@@ -86,7 +99,7 @@ async fn the_same_seed_asks_the_same_questions_whatever_the_concurrency() {
                 population,
                 forms,
                 seed: Some(seed),
-                concurrency: Some(concurrency),
+                pace: at_once(concurrency),
                 ..request(&server, 4)
             },
         )
@@ -112,7 +125,7 @@ async fn failed_sessions_are_counted_beside_the_mean_until_they_are_retried() {
     let rejected = ResponseTemplate::new(400)
         .set_body_json(json!({"error": {"code": "context_length_exceeded"}}));
     let (lab, server) = (Lab::new().await, model(vec![rejected.clone(), rejected]).await);
-    let run = run(&lab, Request { concurrency: Some(1), ..request(&server, 8) }).await;
+    let run = run(&lab, Request { pace: at_once(1), ..request(&server, 8) }).await;
     let progress = runs::progress(&lab.engine, &run).await.unwrap();
     assert_eq!(
         (run.status, progress.finished_sessions, progress.failed_sessions, progress.stored_turns),
@@ -145,7 +158,7 @@ async fn spent_quota_pauses_the_run_and_two_resumers_send_no_turn_twice() {
     let spent =
         ResponseTemplate::new(429).set_body_json(json!({"error": {"code": "insufficient_quota"}}));
     let (lab, server) = (Lab::new().await, model(vec![reply(json!("one"), "stop"), spent]).await);
-    let paused = run(&lab, Request { concurrency: Some(1), ..request(&server, 2) }).await;
+    let paused = run(&lab, Request { pace: at_once(1), ..request(&server, 2) }).await;
     assert_eq!(paused.status, Status::Paused);
     assert!(paused.pause_reason.as_ref().unwrap().contains("quota"));
 
@@ -164,8 +177,10 @@ async fn the_key_goes_only_to_its_own_address_and_a_refusal_says_what_to_set() {
         Lab::with_environment(&[("OPENAI_API_KEY", "sk-secret"), ("OPENAI_BASE_URL", &own.uri())])
             .await;
 
-    let reason =
-        run(&lab, Request { base_url: None, ..request(&own, 1) }).await.pause_reason.unwrap();
+    let reason = run(&lab, Request { provider: Choice::default(), ..request(&own, 1) })
+        .await
+        .pause_reason
+        .unwrap();
     assert!(reason.contains("Set OPENAI_API_KEY") && !reason.contains("sk-secret"), "{reason}");
     assert_eq!(
         own.received_requests().await.unwrap()[0].headers["authorization"],
@@ -186,18 +201,26 @@ async fn the_key_goes_only_to_its_own_address_and_a_refusal_says_what_to_set() {
 async fn a_request_that_cannot_work_is_refused_before_it_is_stored() {
     let (lab, server) = (Lab::new().await, model(vec![]).await);
     let good = || request(&server, 1);
+    let keyed = |variable: &str| Choice { api_key_env: Some(variable.into()), ..good().provider };
     for (request, message) in [
-        (Request { base_url: None, ..good() }, "Set OPENAI_API_KEY"),
-        (Request { api_key_env: Some("UNSET_KEY".into()), ..good() }, "Set UNSET_KEY"),
-        (Request { base_url: Some("localhost:8080".into()), ..good() }, "web address"),
-        (Request { api_key_env: Some("gsk_thekey".into()), ..good() }, "not the key itself"),
+        (Request { provider: Choice::default(), ..good() }, "Set OPENAI_API_KEY"),
+        (Request { provider: keyed("UNSET_KEY"), ..good() }, "Set UNSET_KEY"),
+        (Request { provider: Choice::at("localhost:8080"), ..good() }, "web address"),
+        (Request { provider: keyed("gsk_thekey"), ..good() }, "not the key itself"),
         (
-            Request { base_url: Some(format!("{}?api-key=k", server.uri())), ..good() },
+            Request { provider: Choice::at(format!("{}?api-key=k", server.uri())), ..good() },
             "may not hold",
         ),
         (Request { sessions: 1_000_001, ..good() }, "1,000,000"),
         (Request { forms: Some("exam".into()), ..good() }, "survey, random"),
         (Request { population: Some("doctoral".into()), ..good() }, "population of people"),
+        (Request { provider: Choice::named("acme"), ..good() }, "no provider named acme"),
+        (Request { input_price: Some(1.0), ..good() }, "both prices"),
+        (
+            Request { pace: Pace { spending_cap: Some(1.0), ..Pace::default() }, ..good() },
+            "needs both prices and a token limit",
+        ),
+        (Request { replay: Some("doctoral".into()), ..good() }, "nothing to replay"),
         (Request { temperature: Some(f64::NAN), ..good() }, "temperature"),
     ] {
         let error =

@@ -4,19 +4,34 @@
 mod code;
 mod euclid;
 mod flow;
+mod number;
 mod plain_text;
 mod runner;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Error, Item, Network, Result, Score};
+use crate::{Error, Item, Mark, Network, Result, Rubric, Score, listed};
 
 pub use flow::offered_network;
 pub use runner::{Ending, Execution, Language, NoRunner, Program, Runner};
 
 /// Raise this whenever a checker's verdict on some answer changes. Grades record it.
 pub const VERSION: u32 = 1;
+
+/// The checker that needs nothing but an answer key.
+pub const NUMBER: &str = "number";
+pub const NAMES: [&str; 9] = [
+    NUMBER,
+    "gcd-trace",
+    "gcd-most-steps",
+    "gcd-calls",
+    "gcd-counterexample",
+    "flow-trace",
+    "flow-example",
+    "gcd-code",
+    "masked-code",
+];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Verdict {
@@ -40,6 +55,27 @@ impl Verdict {
     pub fn undecided(reason: impl Into<String>) -> Self {
         Self { score: None, is_certain: false, reason: reason.into() }
     }
+
+    /// On a right-or-wrong scale only a 2 is right.
+    pub fn on(self, rubric: &Rubric) -> Self {
+        let (wrong, right) = rubric.range();
+        match is_right_or_wrong(rubric) {
+            true => Self {
+                score: self.score.map(|score| if score == 2.into() { right } else { wrong }),
+                ..self
+            },
+            false => self,
+        }
+    }
+}
+
+fn is_right_or_wrong(rubric: &Rubric) -> bool {
+    matches!(rubric, Rubric::Scale(points) if points.len() == 2)
+}
+
+pub fn can_score(rubric: &Rubric) -> bool {
+    is_right_or_wrong(rubric)
+        || rubric.range() == (0.into(), 2.into()) && rubric.score(&Mark::Point(1.into())).is_ok()
 }
 
 /// Fails only if the checker is unknown or its parameters are wrong, whatever the answer.
@@ -50,6 +86,7 @@ pub fn check(
     runner: &dyn Runner,
 ) -> Result<Verdict> {
     match checker {
+        NUMBER => number::check(read(params)?, answer),
         "gcd-trace" => euclid::check_trace(read(params)?, answer),
         "gcd-most-steps" => euclid::check_most_steps(read(params)?, answer),
         "gcd-calls" => euclid::check_calls(read(params)?, answer),
@@ -59,8 +96,8 @@ pub fn check(
         "gcd-code" => code::check_gcd(answer, runner),
         "masked-code" => code::check_masked(read(params)?, answer, runner),
         _ => Err(Error::new(format!(
-            "there is no checker `{checker}`; use gcd-trace, gcd-most-steps, gcd-calls, \
-             gcd-counterexample, flow-trace, flow-example, gcd-code or masked-code"
+            "there is no checker `{checker}`; use one of: {}",
+            listed(NAMES)
         ))),
     }
 }

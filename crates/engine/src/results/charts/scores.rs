@@ -1,6 +1,6 @@
 //! Scores by level.
 
-use figures::{Series, Shares, SharesPanel};
+use figures::{Panel, Point, Series, Shares, SharesPanel};
 use quiz::Score;
 use quiz::analysis::PublishedRow;
 
@@ -24,29 +24,14 @@ pub fn means(results: &Results, by: &[String]) -> Sketch {
     let panel = |everyone: &Cohort| {
         let mut panel =
             results.panel(results.split_name(by, &everyone.split), everyone, |cohort| {
-                let samples = levels.iter().map(|level| cohort.at(&[level]));
-                samples
-                    .map(|sample| {
-                        results.mean_point(&sample.scores(), results.range(), sample.is_provisional)
-                    })
-                    .collect()
+                mean_points(results, cohort, &levels)
             });
         panel.overlay = overlay(results, by, &everyone.split, &levels);
         panel
     };
-    let name = |id: &str| definition.level(id).map(|level| level.name.clone()).unwrap_or_default();
-    let categories = levels.iter().map(|&level| (level.to_owned(), name(level))).collect();
-    let mut chart = bars(
-        results.score_axis(),
-        "Level",
-        categories,
-        results.splits(by).iter().map(panel).collect(),
-    );
-    let mut caption = format!(
-        "Mean score out of {} at each level. {}",
-        definition.score_range().1,
-        results.interval_note()
-    );
+    let panels = results.splits(by).iter().map(panel).collect();
+    let mut chart = bars(results.score_axis(), "Level", categories(results, &levels), panels);
+    let mut caption = means_caption(results);
     if let Some(published) = definition.published.as_ref().filter(|_| results.view.shows_published)
     {
         chart.overlay_name = "Published:".into();
@@ -85,7 +70,64 @@ pub fn by_condition(results: &Results) -> Option<Sketch> {
     let condition =
         results.study.definition.conditions.keys().find(|name| !results.view.by.contains(name))?;
     let by = [results.view.by.as_slice(), std::slice::from_ref(condition)].concat();
-    Some(Sketch { title: format!("Scores by level and {condition}"), ..means(results, &by) })
+    let sketch = if results.study.definition.paired_conditions {
+        side_by_side(results, condition)
+    } else {
+        means(results, &by)
+    };
+    Some(Sketch { title: format!("Scores by level and {condition}"), ..sketch })
+}
+
+/// Where the conditions are the point of the study, they are the bars, and each population a panel.
+fn side_by_side(results: &Results, condition: &str) -> Sketch {
+    let (definition, levels) = (&results.study.definition, plain_levels(results));
+    let panel = |cohort: Cohort| {
+        let series = |(value, label): (&String, &String)| {
+            let part = cohort
+                .those(String::new(), |attempt| attempt.conditions.get(condition) == Some(value));
+            Series { name: label.clone(), points: mean_points(results, &part, &levels) }
+        };
+        Panel {
+            title: cohort_title(results, &cohort),
+            series: definition.conditions[condition].iter().map(series).collect(),
+            overlay: Vec::new(),
+        }
+    };
+    let panels =
+        results.splits(&results.view.by).iter().flat_map(Cohort::populations).map(panel).collect();
+    let chart = bars(results.score_axis(), "Level", categories(results, &levels), panels);
+    Sketch {
+        title: String::new(),
+        caption: means_caption(results),
+        chart: unless_empty(chart, NO_SCORES),
+    }
+}
+
+fn mean_points(results: &Results, cohort: &Cohort, levels: &[&str]) -> Vec<Option<Point>> {
+    let samples = levels.iter().map(|level| cohort.at(&[level]));
+    samples
+        .map(|sample| results.mean_point(&sample.scores(), results.range(), sample.is_provisional))
+        .collect()
+}
+
+fn categories(results: &Results, levels: &[&str]) -> Vec<(String, String)> {
+    let name = |id: &str| results.study.definition.level(id).map(|level| level.name.clone());
+    levels.iter().map(|&level| (level.to_owned(), name(level).unwrap_or_default())).collect()
+}
+
+fn means_caption(results: &Results) -> String {
+    format!(
+        "Mean score out of {} at each level. {}",
+        results.study.definition.score_range().1,
+        results.interval_note()
+    )
+}
+
+fn cohort_title(results: &Results, cohort: &Cohort) -> String {
+    match results.split_name(&results.view.by, &cohort.split) {
+        scope if scope.is_empty() => cohort.name.clone(),
+        scope => format!("{} ({scope})", cohort.name),
+    }
 }
 
 pub fn distribution(results: &Results) -> Sketch {
@@ -118,13 +160,10 @@ pub fn distribution(results: &Results) -> Sketch {
             let mark = if answers().any(|answer| answer.is_ungraded()) { "†" } else { "" };
             (format!("{level}{mark}"), counts)
         };
-        let scope = results.split_name(&results.view.by, &cohort.split);
-        let title = if scope.is_empty() {
-            cohort.name.clone()
-        } else {
-            format!("{} ({scope})", cohort.name)
-        };
-        SharesPanel { title, rows: levels.iter().map(row).collect() }
+        SharesPanel {
+            title: cohort_title(results, &cohort),
+            rows: levels.iter().map(row).collect(),
+        }
     };
     let panels: Vec<SharesPanel> =
         results.splits(&results.view.by).iter().flat_map(Cohort::populations).map(panel).collect();

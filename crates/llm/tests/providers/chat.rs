@@ -1,38 +1,15 @@
-use llm::{ApiKey, Client, Ending, Endpoint, Failure, FailureKind, Message, Reply, Role, Settings};
+use llm::{Ending, Failure, FailureKind, Protocol, Reply, Settings, Usage};
 use serde_json::{Value, json};
-use wiremock::matchers::{any, path};
+use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
-const KEY: &str = "sk-test-secret";
+use crate::{KEY, body, choice, client, converse, good, response};
 
-fn response(status: u16, body: Value) -> ResponseTemplate {
-    ResponseTemplate::new(status).set_body_json(body).insert_header("retry-after-ms", "1")
-}
-
-fn choice(message: Value, finish_reason: &str) -> ResponseTemplate {
-    response(200, json!({"choices": [{"message": message, "finish_reason": finish_reason}]}))
-}
-
-fn good() -> ResponseTemplate {
-    choice(json!({"content": "3"}), "stop")
-}
-
-/// Makes one call to a server that gives these responses in order, then repeats the last.
 async fn call(
     settings: Settings,
     script: Vec<ResponseTemplate>,
 ) -> (Result<Reply, Failure>, Vec<Request>) {
-    let server = MockServer::start().await;
-    let last = script.len() - 1;
-    for (index, response) in script.into_iter().enumerate() {
-        let mock = Mock::given(path("/v1/chat/completions")).respond_with(response);
-        if index < last { mock.up_to_n_times(1) } else { mock }.mount(&server).await;
-    }
-    let endpoint = Endpoint::parse(&format!("{}/v1/?api-version=1", server.uri())).unwrap();
-    let messages = [Message { role: Role::User, content: "gcd?".into() }];
-    let outcome =
-        Client::new(endpoint, ApiKey::new(KEY)).unwrap().complete(&settings, &messages).await;
-    (outcome, server.received_requests().await.unwrap())
+    converse(Protocol::OpenAi, settings, &["gcd?"], script).await
 }
 
 #[tokio::test]
@@ -44,8 +21,11 @@ async fn a_request_has_the_key_and_only_the_settings_that_are_set() {
         json!({"model": "m", "messages": [{"role": "user", "content": "gcd?"}]})
     );
     assert_eq!(requests[0].headers["authorization"], format!("Bearer {KEY}"));
-    assert_eq!(requests[0].url.query(), Some("api-version=1"));
-    assert_eq!(reply.unwrap().input_tokens, None);
+    assert_eq!(
+        (requests[0].url.path(), requests[0].url.query()),
+        ("/v1/chat/completions", Some("api-version=1"))
+    );
+    assert_eq!(reply.unwrap().usage, Usage::default());
 }
 
 #[tokio::test]
@@ -75,6 +55,10 @@ async fn each_shape_of_reply_gives_its_text_reasoning_and_ending() {
             Some("hm"),
             Ending::Complete,
         ),
+        (json!({"content": "3", "reasoning": "hm"}), "stop", "3", Some("hm"), Ending::Complete),
+        (json!({"content": "3"}), "tool_calls", "3", None, Ending::Complete),
+        (json!({"content": "3"}), "function_call", "3", None, Ending::Complete),
+        (json!({"content": KEY}), "stop", "[key]", None, Ending::Complete),
         (json!({"content": "<think>hm</think>\n3"}), "stop", "3", Some("hm"), Ending::Complete),
         (json!({"content": "hm</think>3"}), "stop", "3", Some("hm"), Ending::Complete),
         (json!({"content": "<think>hm"}), "length", "", Some("hm"), Ending::Truncated),
@@ -100,6 +84,12 @@ async fn passing_faults_are_retried() {
         response(429, json!({"error": {"code": "rate_limit_exceeded"}})),
         response(529, json!([{"error": {"message": "busy"}}])),
         response(408, json!({"error": "slow"})),
+        response(409, json!({})),
+        response(429, json!({"error": {"code": "slow_down"}})),
+        response(400, json!({})).insert_header("x-should-retry", "true"),
+        response(200, json!({})),
+        response(200, json!({"choices": null})),
+        choice(json!({"content": "par"}), "error"),
         response(200, json!({"choices": []})),
         response(200, json!({"error": {"code": 502, "message": "upstream"}})),
         response(
@@ -124,6 +114,23 @@ async fn lasting_faults_are_named_and_never_quote_the_key() {
         (400, json!({"message": "API key not valid."}), FailureKind::KeyRefused, 1),
         (400, json!({"message": "typo is not a valid model ID"}), FailureKind::Misconfigured, 1),
         (402, json!({}), FailureKind::QuotaSpent, 1),
+        (429, json!({"code": "insufficient_quota"}), FailureKind::QuotaSpent, 1),
+        (429, json!({"code": "project_spend_limit_exceeded"}), FailureKind::QuotaSpent, 1),
+        (429, json!({"code": null}), FailureKind::RateLimited, 7),
+        (400, json!({"code": "context_length_exceeded"}), FailureKind::ContextOverflow, 1),
+        (
+            400,
+            json!({"code": 400, "metadata": {"error_type": "context_length_exceeded"}}),
+            FailureKind::ContextOverflow,
+            1,
+        ),
+        (
+            400,
+            json!({"message": "This model's maximum context length is 8"}),
+            FailureKind::ContextOverflow,
+            1,
+        ),
+        (404, json!("model 'x' not found"), FailureKind::Misconfigured, 1),
         (404, json!({"code": "model_not_found"}), FailureKind::Misconfigured, 1),
         (
             400,
@@ -162,4 +169,84 @@ async fn a_redirect_is_not_followed() {
 async fn a_reply_over_the_limit_is_refused_by_name() {
     let huge = choice(json!({"content": "x".repeat(1024 * 1024 + 1)}), "stop");
     assert!(call(Settings::default(), vec![huge]).await.0.unwrap_err().message.contains("1 MB"));
+}
+
+#[tokio::test]
+async fn usage_is_read_past_keep_alive_lines_and_a_null_finish_reason() {
+    let usage = json!({"prompt_tokens": 9, "prompt_tokens_details": {"cached_tokens": 4}, "completion_tokens": 7, "completion_tokens_details": {"reasoning_tokens": 5}});
+    let sent =
+        json!({"choices": [{"message": {"content": "3"}, "finish_reason": null}], "usage": usage});
+    let padded = ResponseTemplate::new(200).set_body_string(format!("\n\n \n{sent}"));
+    let reply = call(Settings::default(), vec![padded]).await.0.unwrap();
+    assert_eq!(
+        reply.usage,
+        Usage { input: Some(9), cached: Some(4), output: Some(7), reasoning: Some(5) }
+    );
+}
+
+#[tokio::test]
+async fn a_refused_setting_is_reported_by_name_and_never_dropped() {
+    let settings = || Settings {
+        temperature: Some(0.5),
+        reasoning_effort: Some("low".into()),
+        ..Default::default()
+    };
+    for (error, name) in [
+        (json!({"error": {"code": "unsupported_value", "param": "temperature"}}), "temperature"),
+        (json!([{"error": {"message": "Unknown name \"reasoning_effort\""}}]), "reasoning_effort"),
+    ] {
+        let (outcome, requests) = call(settings(), vec![response(400, error), good()]).await;
+        let failure = outcome.unwrap_err();
+        assert_eq!((failure.kind, requests.len()), (FailureKind::Misconfigured, 1));
+        assert!(failure.message.contains(&format!("refused the setting {name}")), "{failure}");
+        assert_eq!(body(&requests[0])["reasoning_effort"], "low");
+    }
+}
+
+#[tokio::test]
+async fn a_model_without_a_system_role_gets_the_instructions_in_its_first_turn_and_says_so() {
+    let refusal =
+        response(400, json!({"error": {"code": "unsupported_value", "param": "messages[0].role"}}));
+    let (reply, requests) = converse(
+        Protocol::OpenAi,
+        Settings::default(),
+        &["Be brief.", "gcd?"],
+        vec![refusal, good()],
+    )
+    .await;
+    assert!(reply.unwrap().were_instructions_folded);
+    assert_eq!(
+        body(&requests[1])["messages"],
+        json!([{"role": "user", "content": "Be brief.\n\ngcd?"}])
+    );
+}
+
+#[tokio::test]
+async fn azure_gets_its_own_header_and_openrouter_is_told_to_drop_nothing() {
+    let (_, requests) =
+        converse(Protocol::Azure, Settings::default(), &["gcd?"], vec![good()]).await;
+    assert!(
+        requests[0].headers["api-key"] == KEY && !requests[0].headers.contains_key("authorization")
+    );
+    let (_, requests) =
+        converse(Protocol::OpenRouter, Settings::default(), &["gcd?"], vec![good()]).await;
+    let sent = body(&requests[0]);
+    assert_eq!(
+        (&sent["provider"]["require_parameters"], &sent["plugins"][0]["enabled"]),
+        (&json!(true), &json!(false))
+    );
+}
+
+#[tokio::test]
+async fn models_are_listed_with_their_shutdown_dates() {
+    let server = MockServer::start().await;
+    let listing = json!({"data": [{"id": "b"}, {"id": "a", "shutdown_date": "2027-01-01"}]});
+    Mock::given(any()).respond_with(response(200, listing)).expect(1).mount(&server).await;
+    let models = client(Protocol::OpenAi, &server.uri()).models().await.unwrap();
+    assert_eq!(
+        json!(models),
+        json!([{"id": "a", "shutdown_date": "2027-01-01"}, {"id": "b", "shutdown_date": null}])
+    );
+    let classic = format!("{}/openai/deployments/mine?api-version=1", server.uri());
+    assert_eq!(client(Protocol::Azure, &classic).models().await.unwrap()[0].id, "mine");
 }

@@ -1,0 +1,65 @@
+//! The only reference answers that a person sees: worked examples, and the debrief.
+
+use quiz::{Figure, Item};
+
+use super::Attempt;
+use crate::db::sql;
+use crate::{Engine, Result};
+
+pub struct Solved {
+    pub prompt: String,
+    pub figure: Option<Figure>,
+    pub solution: String,
+}
+
+pub struct Debrief {
+    /// Markdown.
+    pub text: String,
+    /// Each question with what the person wrote.
+    pub questions: Vec<(Solved, String)>,
+}
+
+impl From<Item> for Solved {
+    fn from(Item { prompt, figure, reference, .. }: Item) -> Self {
+        Self { prompt, figure, solution: reference }
+    }
+}
+
+pub async fn worked_examples(engine: &Engine, attempt: &Attempt) -> Result<Vec<Solved>> {
+    let rows = sql(
+        "SELECT content FROM worked_items JOIN items ON items.id = item_id WHERE attempt_id = $1 ORDER BY position",
+    );
+    rows.bind(attempt.id)
+        .all(&engine.db)
+        .await?
+        .iter()
+        .map(|row| Ok(row.json::<Item>("content")?.into()))
+        .collect()
+}
+
+/// Only if the study offers one, and has closed without being due to open again.
+pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrief>> {
+    let (study, recruiting) = (&attempt.study, &attempt.study.recruiting);
+    let is_over =
+        !study.is_switched_on || recruiting.closes_at.is_some_and(|time| time <= engine.now());
+    if !recruiting.offers_debrief || !(is_over || attempt.is_preview) || attempt.question_count == 0
+    {
+        return Ok(None);
+    }
+    let rows = sql(
+        "SELECT content, text FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 ORDER BY position",
+    );
+    let mut questions = Vec::new();
+    for row in rows.bind(attempt.id).all(&engine.db).await? {
+        let mut item: Item = row.json("content")?;
+        study.definition.update_guidance(&mut item)?;
+        questions.push((item.into(), row.get("text")?));
+    }
+    Ok(Some(Debrief { text: recruiting.debrief.clone(), questions }))
+}
+
+impl Attempt {
+    pub fn will_be_debriefed(&self) -> bool {
+        self.study.recruiting.offers_debrief
+    }
+}

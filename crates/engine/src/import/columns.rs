@@ -1,0 +1,295 @@
+//! What each column is for: a guess, and the user's corrections.
+
+use std::fmt;
+
+use tables::{Table, letters};
+
+use super::cells::{plain_level, words};
+use super::long_table;
+use super::matching::Questions;
+use super::survey_tools::{Export, Heading, Kind, holds_addresses};
+use crate::{Error, Result};
+
+const SAMPLE_LENGTH: usize = 80;
+const MOST_NAMED: usize = 12;
+const USUAL_LEVELS: [&str; 9] = ["1", "2", "3", "4", "4a", "4b", "5", "5a", "5b"];
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Use {
+    Skip,
+    /// A long table's column of that name, or a wide one's `respondent` or `population`.
+    Named(&'static str),
+    /// The score of the nearest answer to its left.
+    Score,
+    Question(String),
+    /// A question that the study does not define, at this level.
+    Level(String),
+    Background(String),
+}
+
+pub const RESPONDENT: Use = Use::Named("respondent");
+pub const POPULATION: Use = Use::Named("population");
+
+#[derive(Debug, Clone)]
+pub struct Column {
+    pub letter: String,
+    pub code: Option<String>,
+    pub heading: String,
+    /// The start of its first value.
+    pub sample: String,
+    /// It seems to say who or where someone is.
+    pub is_personal: bool,
+    pub purpose: Use,
+    /// The user has set its purpose.
+    pub(super) is_chosen: bool,
+    pub(super) kind: Kind,
+}
+
+impl fmt::Display for Use {
+    /// As `--map` takes it.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Skip => formatter.write_str("skip"),
+            Self::Named(name) => formatter.write_str(name),
+            Self::Score => formatter.write_str("score"),
+            Self::Question(id) => write!(formatter, "question:{id}"),
+            Self::Level(id) => write!(formatter, "level:{id}"),
+            Self::Background(id) => write!(formatter, "background:{id}"),
+        }
+    }
+}
+
+impl Column {
+    /// Such as `R (Q1)`.
+    pub fn name(&self) -> String {
+        format!("{} ({})", self.letter, shortened(self.code.as_ref().unwrap_or(&self.heading), 40))
+    }
+
+    pub fn is_answer(&self) -> bool {
+        matches!(self.purpose, Use::Question(_) | Use::Level(_))
+    }
+}
+
+fn shortened(text: &str, length: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    line.char_indices().nth(length).map_or(line.clone(), |(end, _)| format!("{}…", &line[..end]))
+}
+
+/// `questions` is given for a wide table. With the columns come the uses that they can have.
+pub fn guess(
+    table: &Table,
+    export: &Export,
+    questions: Option<&Questions<'_>>,
+) -> (Vec<Column>, Vec<Use>) {
+    let mut columns = Vec::<Column>::new();
+    for (index, heading) in export.headings.iter().enumerate() {
+        let has_addresses = holds_addresses(table, index);
+        let is_personal = has_addresses || heading.is_personal();
+        let purpose = match questions {
+            Some(questions) if !has_addresses => guess_wide(heading, questions),
+            Some(_) => Use::Skip,
+            None => long_table::COLUMNS
+                .into_iter()
+                .find(|name| *name == table.columns[index])
+                .map_or(Use::Skip, Use::Named),
+        };
+        let is_second_id = questions.is_some()
+            && purpose == RESPONDENT
+            && columns.iter().any(|earlier| earlier.purpose == RESPONDENT);
+        let first =
+            table.rows.iter().map(|row| row.cells[index].trim()).find(|cell| !cell.is_empty());
+        columns.push(Column {
+            letter: letters(index),
+            code: heading.code.clone(),
+            heading: heading.text.clone(),
+            sample: shortened(first.unwrap_or_default(), SAMPLE_LENGTH),
+            is_personal: is_personal && (has_addresses || purpose == Use::Skip),
+            purpose: if is_second_id { Use::Skip } else { purpose },
+            is_chosen: false,
+            kind: heading.kind(),
+        });
+    }
+    let uses = match questions {
+        Some(questions) => wide_uses(questions, &columns),
+        None => [Use::Skip].into_iter().chain(long_table::COLUMNS.map(Use::Named)).collect(),
+    };
+    (columns, uses)
+}
+
+fn guess_wide(heading: &Heading, questions: &Questions<'_>) -> Use {
+    let is_named = |name: &str| heading.names().any(|own| words(own) == words(name));
+    let background = questions
+        .study
+        .into_iter()
+        .flat_map(|study| &study.background)
+        .find(|asked| is_named(&asked.id) || is_named(&asked.prompt));
+    match (heading.kind(), background) {
+        (_, Some(asked)) if asked.sets_population => POPULATION,
+        (_, Some(asked)) if !heading.is_personal() => Use::Background(asked.id.clone()),
+        _ if is_named("population") => POPULATION,
+        (Kind::Id, _) => RESPONDENT,
+        (Kind::Time | Kind::Bookkeeping, _) => Use::Skip,
+        (Kind::Other, _) => match questions.matching(heading) {
+            Some(id) => Use::Question(id.to_owned()),
+            None if heading.is_personal() || !questions.takes_any() => Use::Skip,
+            None => {
+                let level = heading.names().find_map(level_in).unwrap_or_else(|| "1".into());
+                if questions.study.is_none_or(|study| study.level(&level).is_some()) {
+                    Use::Level(level)
+                } else {
+                    Use::Skip
+                }
+            }
+        },
+    }
+}
+
+/// From a heading that begins such as `Level 4a` or `L2`.
+fn level_in(heading: &str) -> Option<String> {
+    let words = words(heading);
+    let number = match words.as_slice() {
+        [first, second, ..] if first == "level" => second.as_str(),
+        [first, ..] => first.strip_prefix("level").or(first.strip_prefix('l'))?,
+        [] => return None,
+    };
+    quiz::Level::number(number).map(|_| plain_level(number))
+}
+
+fn wide_uses(questions: &Questions<'_>, columns: &[Column]) -> Vec<Use> {
+    let mut uses = vec![Use::Skip, RESPONDENT, POPULATION, Use::Score];
+    match questions.study {
+        Some(study) => {
+            uses.extend(study.questions.iter().map(|question| Use::Question(question.id.clone())));
+            uses.extend(study.levels.iter().map(|level| Use::Level(level.id.clone())));
+            uses.extend(
+                study
+                    .background
+                    .iter()
+                    .filter(|asked| !asked.sets_population)
+                    .map(|asked| Use::Background(asked.id.clone())),
+            );
+        }
+        None => uses.extend(USUAL_LEVELS.map(|level| Use::Level(level.into()))),
+    }
+    for column in columns {
+        if !uses.contains(&column.purpose) {
+            uses.push(column.purpose.clone());
+        }
+    }
+    uses
+}
+
+pub fn correct(columns: &mut [Column], uses: &[Use], mapping: &[(String, String)]) -> Result<()> {
+    // A new study has whatever levels its columns are given.
+    let takes_any_level = !uses.iter().any(|purpose| matches!(purpose, Use::Question(_)))
+        && uses.contains(&Use::Score);
+    for (name, wanted) in mapping {
+        let is_wanted = |purpose: &&Use| purpose.to_string().eq_ignore_ascii_case(wanted);
+        let by_id = || {
+            uses.iter().find(
+                |purpose| matches!(purpose, Use::Question(id) if id.eq_ignore_ascii_case(wanted)),
+            )
+        };
+        let new_level = || {
+            wanted
+                .strip_prefix("level:")
+                .filter(|_| takes_any_level)
+                .map(|level| Use::Level(plain_level(level)))
+        };
+        let purpose =
+            uses.iter().find(is_wanted).or_else(by_id).cloned().or_else(new_level).ok_or_else(
+                || {
+                    let known: Vec<String> = uses.iter().map(Use::to_string).collect();
+                    Error::Invalid(format!(
+                        "A column cannot be mapped to `{wanted}`. It can be one of: {}.",
+                        known.join(", ")
+                    ))
+                },
+            )?;
+        let index = position(columns, name)?;
+        // There is one of each of these, so a correction takes the place of the guess.
+        for other in columns.iter_mut().filter(|other| {
+            matches!(purpose, Use::Named(_)) && other.purpose == purpose && !other.is_chosen
+        }) {
+            other.purpose = Use::Skip;
+        }
+        (columns[index].purpose, columns[index].is_chosen) = (purpose, true);
+    }
+    Ok(())
+}
+
+/// By heading, else by letter. `#C` is a letter even if a heading is `C`.
+fn position(columns: &[Column], name: &str) -> Result<usize> {
+    let is_named = |column: &Column| {
+        column
+            .code
+            .iter()
+            .chain([&column.heading])
+            .any(|own| tables::column_name(own) == tables::column_name(name))
+    };
+    let named: Vec<usize> = (0..columns.len())
+        .filter(|&index| !name.starts_with('#') && is_named(&columns[index]))
+        .collect();
+    match named[..] {
+        [index] => Ok(index),
+        [first, second, ..] => Err(Error::Invalid(format!(
+            "Columns {} and {} are both named {name}. Give the letter of the one that you mean.",
+            letters(first),
+            letters(second)
+        ))),
+        [] => {
+            let found = columns.iter().position(|column| {
+                column.letter.eq_ignore_ascii_case(name.trim_start_matches('#'))
+            });
+            found.ok_or_else(|| {
+                Error::Invalid(format!(
+                    "The table has no column {name}. Give its heading or its letter."
+                ))
+            })
+        }
+    }
+}
+
+/// The one column with this purpose, if there is one.
+pub fn only(columns: &[Column], purpose: &Use) -> Result<Option<usize>> {
+    let mut found = (0..columns.len()).filter(|&index| columns[index].purpose == *purpose);
+    match (found.next(), found.next()) {
+        (Some(first), Some(second)) => Err(Error::Invalid(format!(
+            "Columns {} and {} both give the {purpose}. Leave one out.",
+            columns[first].name(),
+            columns[second].name()
+        ))),
+        (first, _) => Ok(first),
+    }
+}
+
+pub fn remarks(columns: &[Column]) -> impl Iterator<Item = String> {
+    let about = |opening: &str, is_meant: fn(&Column) -> bool| {
+        let names: Vec<String> =
+            columns.iter().filter(|column| is_meant(column)).map(Column::name).collect();
+        let more = if names.len() > MOST_NAMED {
+            format!(" and {} more", names.len() - MOST_NAMED)
+        } else {
+            String::new()
+        };
+        (!names.is_empty()).then(|| {
+            format!("{opening}: {}{more}.", names[..names.len().min(MOST_NAMED)].join(", "))
+        })
+    };
+    [
+        about("These columns could identify someone, and were dropped", |column| {
+            column.is_personal && column.purpose == Use::Skip
+        }),
+        about("These columns could identify someone, but are kept", |column| {
+            column.is_personal && column.purpose != Use::Skip
+        }),
+        about("These columns were not used", |column| {
+            column.purpose == Use::Skip
+                && !column.is_personal
+                && !column.sample.is_empty()
+                && column.kind == Kind::Other
+        }),
+    ]
+    .into_iter()
+    .flatten()
+}

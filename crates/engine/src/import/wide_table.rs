@@ -1,0 +1,248 @@
+//! Reads a table with a row for each respondent, as survey tools export.
+
+use std::collections::HashMap;
+
+use tables::{Row, Table};
+
+use super::cells::{self, Names, Outcome, UNNAMED_GRADER, plain, words};
+use super::columns::{self, Column, POPULATION, RESPONDENT, Use};
+use super::matching::Questions;
+use super::survey_tools::{Export, Kind};
+use super::{Answer, Blank, Options, Respondent, Rows, Target};
+use crate::attempts::AnswerState;
+use crate::{Error, Result, token};
+
+const UNNAMED_POPULATION: &str = "imported";
+const NO_REAL_RESPONSE: &str = "The survey tool marked it as a preview, a test or spam";
+/// A heading up to this long can name its question.
+const LONGEST_ID: usize = 40;
+
+/// A column of answers.
+struct Asked {
+    column: usize,
+    item: usize,
+    score: Option<usize>,
+}
+
+struct Reader<'a> {
+    table: &'a Table,
+    columns: &'a [Column],
+    target: &'a Target,
+    options: Options,
+    asked: Vec<Asked>,
+    blank: Blank,
+    id: Option<usize>,
+    population: Option<usize>,
+    names: Names,
+    /// The lines on which each population and label has been seen.
+    seen: HashMap<(String, String), Vec<usize>>,
+    blanks: usize,
+}
+
+pub fn read(
+    table: &Table,
+    export: &Export,
+    columns: &[Column],
+    target: &Target,
+    options: &Options,
+    questions: &mut Questions<'_>,
+) -> Result<Rows> {
+    let (id, population) =
+        (columns::only(columns, &RESPONDENT)?, columns::only(columns, &POPULATION)?);
+    let (mut options, mut remarks) = (options.clone(), Vec::new());
+    if population.is_none() && options.population.is_none() {
+        options.population = Some(UNNAMED_POPULATION.into());
+        remarks.push(format!("No column gives the population, so everyone is in “{UNNAMED_POPULATION}”. You can name another."));
+    }
+    let asked = asked(columns, questions)?;
+    // Two columns for one question are versions of it, of which each respondent met one.
+    let has_versions = columns.iter().any(|column| {
+        matches!(column.purpose, Use::Question(_))
+            && columns::only(columns, &column.purpose).is_err()
+    });
+    let blank = options.blank.unwrap_or(if questions.are_the_same_for_all() && !has_versions {
+        Blank::Skipped
+    } else {
+        Blank::NotAsked
+    });
+    let (names, seen) = Default::default();
+    let mut reader = Reader {
+        table,
+        columns,
+        target,
+        options,
+        asked,
+        blank,
+        id,
+        population,
+        names,
+        seen,
+        blanks: 0,
+    };
+    let whole_table = token::hash(
+        table
+            .rows
+            .iter()
+            .flat_map(|row| &row.cells)
+            .map(|cell| format!("{cell}\0"))
+            .collect::<String>(),
+    );
+    let respondents = table
+        .rows
+        .iter()
+        .map(|row| reader.respondent(row, export, &whole_table))
+        .collect::<Result<Vec<_>>>()?;
+
+    let unreal = respondents.iter().filter(|respondent| respondent.exclusion.is_some()).count();
+    remarks.extend((unreal > 0).then(|| format!("Responses that the tool marked as a preview, a test or spam are imported as excluded: {unreal}.")));
+    remarks.extend((reader.blanks > 0).then(|| match blank {
+        Blank::Skipped => format!("Empty cells count as skipped questions: {}. If not everyone saw every question, have them read as not-asked.", reader.blanks),
+        Blank::NotAsked => format!("Empty cells are left out, as questions that were not asked: {}. If everyone saw every question, have them read as skipped.", reader.blanks),
+    }));
+    Ok(Rows { respondents, remarks, has_made_up_labels: id.is_none() })
+}
+
+fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>> {
+    let mut asked = Vec::<Asked>::new();
+    for (index, column) in columns.iter().enumerate() {
+        let refuse =
+            |problem: String| Error::Invalid(format!("Column {}: {problem}", column.name()));
+        let item = match (&column.purpose, asked.last_mut()) {
+            (Use::Question(id), _) => questions.item("", id, &column.heading),
+            (Use::Level(level), _) => {
+                questions.item(level, &own_id(column, columns, questions), &column.heading)
+            }
+            (Use::Score, Some(Asked { score: score @ None, .. })) => {
+                *score = Some(index);
+                continue;
+            }
+            (Use::Score, _) => {
+                Err("a score needs a column of answers to its left, with no other score between."
+                    .into())
+            }
+            _ => continue,
+        };
+        asked.push(Asked { column: index, item: item.map_err(refuse)?, score: None });
+    }
+    if asked.is_empty() {
+        return Err(Error::invalid(
+            "No column is mapped to a question. Say which hold answers, as with --map 'Q2=question:ID' or --map 'Q2=level:1'.",
+        ));
+    }
+    Ok(asked)
+}
+
+/// For a question that the study does not define.
+fn own_id(column: &Column, all: &[Column], questions: &Questions<'_>) -> String {
+    let name = |column: &Column| plain(column.code.as_ref().unwrap_or(&column.heading));
+    let is_unique = all.iter().filter(|other| name(other) == name(column)).count() == 1
+        && !questions.has_id(&name(column));
+    if is_unique && (1..=LONGEST_ID).contains(&name(column).chars().count()) {
+        name(column)
+    } else {
+        format!("column {}", column.letter)
+    }
+}
+
+impl Reader<'_> {
+    fn respondent(&mut self, row: &Row, export: &Export, whole_table: &str) -> Result<Respondent> {
+        let (place, columns) = (format!("{} {}", self.table.unit, row.line), self.columns);
+        let fault = |column: Option<usize>| {
+            let column = column
+                .map(|index| format!(", column {}", columns[index].name()))
+                .unwrap_or_default();
+            let place = &place;
+            move |problem: String| Error::Invalid(format!("{place}{column}: {problem}"))
+        };
+        let cell = self.population.map_or("", |index| &row.cells[index]);
+        let population = self
+            .names
+            .population(cell, row.line, self.target, &self.options)
+            .map_err(|problem| {
+                fault(self.population)(if cell.trim().is_empty() {
+                    "the population is missing. Name one for such rows, as with --population."
+                        .into()
+                } else {
+                    problem
+                })
+            })?;
+        let label = self.label(row, &population, whole_table).map_err(fault(self.id))?;
+
+        let is_unfinished = export.is_unfinished(row);
+        let is_filled = |asked: &Asked| !row.cells[asked.column].trim().is_empty();
+        let reached = if is_unfinished {
+            self.asked.iter().rposition(is_filled).map_or(0, |last| last + 1)
+        } else {
+            self.asked.len()
+        };
+        let mut answers = Vec::new();
+        for (position, asked) in self.asked.iter().enumerate() {
+            let score = asked.score.map_or("", |index| &row.cells[index]);
+            let score = cells::score(score, self.target.range()).map_err(fault(asked.score))?;
+            let is_given =
+                is_filled(asked) || score.is_some_and(|score| score > self.target.range().0);
+            self.blanks += usize::from(!is_given && position < reached);
+            let state = match self.blank {
+                _ if is_given => AnswerState::Answered,
+                Blank::NotAsked => continue,
+                Blank::Skipped if position < reached => AnswerState::Skipped,
+                Blank::Skipped => AnswerState::NotReached,
+            };
+            let grades = score.filter(|_| is_given).map(|score| (UNNAMED_GRADER.to_owned(), score));
+            answers.push(Answer {
+                item: asked.item,
+                state,
+                text: row.cells[asked.column].clone(),
+                grades: grades.into_iter().collect(),
+            });
+        }
+        let background =
+            columns.iter().zip(&row.cells).filter_map(|(column, cell)| match &column.purpose {
+                Use::Background(id) => Some((id.clone(), self.background_value(id, cell))),
+                _ => None,
+            });
+        Ok(Respondent {
+            place: place.clone(),
+            population,
+            label,
+            exclusion: export.is_no_real_response(row).then_some(NO_REAL_RESPONSE),
+            is_unfinished,
+            background: background.collect(),
+            answers,
+            ..Respondent::default()
+        })
+    }
+
+    /// Without ids, a row is known by its time, and without that by its place in this very table.
+    fn label(&mut self, row: &Row, population: &str, whole_table: &str) -> Outcome<String> {
+        let time = self.columns.iter().position(|column| column.kind == Kind::Time);
+        let name = match (self.id, time) {
+            (Some(index), _) => self.names.read("respondent", &row.cells[index], row.line)?,
+            (None, Some(index)) => token::hash(row.cells[index].trim())[..10].to_owned(),
+            (None, None) => whole_table[..10].to_owned(),
+        };
+        let lines = self.seen.entry((population.to_owned(), name.clone())).or_default();
+        lines.push(row.line);
+        match (self.id, &lines[..]) {
+            (Some(_), [first, _, ..]) => Err(format!(
+                "the respondent {name} is on line {first} too. Remove one of the rows, or skip this column."
+            )),
+            (Some(_), _) => Ok(name),
+            (None, lines) => Ok(format!("{name}-{}", lines.len())),
+        }
+    }
+
+    /// A choice's value, if the cell has its label.
+    fn background_value(&self, id: &str, cell: &str) -> String {
+        let asked = self
+            .target
+            .definition()
+            .into_iter()
+            .flat_map(|study| &study.background)
+            .filter(|asked| asked.id == id);
+        let chosen = asked
+            .flat_map(|asked| &asked.choices)
+            .find(|choice| words(&choice.label) == words(cell));
+        chosen.map_or_else(|| plain(cell), |choice| choice.value.clone())
+    }
+}

@@ -1,0 +1,121 @@
+//! Stores one call's outcome: the answer, its sample, and what it used.
+
+use llm::{Ending, Failure, Reply};
+
+use super::{Run, Tokens};
+use crate::attempts::{AnswerState, Stage, store};
+use crate::db::{Transaction, json, sql};
+use crate::grading::pile;
+use crate::time::Millis;
+use crate::{Engine, Result};
+
+const FOLDED: &str =
+    "The model refused the system role, so the system prompt was put before the first question.";
+const HISTORY_LOST: &str = "The provider counted no more input tokens for a later turn than for the one before, \
+    so it may be dropping earlier turns. Check its context length.";
+
+pub struct Turn {
+    pub attempt_id: i64,
+    pub answer_id: i64,
+    pub item_id: i64,
+    pub has_checker: bool,
+    pub is_last: bool,
+    pub started_at: Millis,
+    pub used: Tokens,
+    /// The input tokens that the provider counted for the turn before.
+    pub earlier_input: Option<i64>,
+}
+
+type Outcome = std::result::Result<Reply, Failure>;
+
+impl Turn {
+    /// The stored answer, or `None` if the session must stop here.
+    pub async fn store(
+        &self,
+        engine: &Engine,
+        run: &Run,
+        outcome: &Outcome,
+    ) -> Result<Option<String>> {
+        let now = engine.now();
+        let text = outcome.as_ref().map_or("", |reply| reply.text.as_str());
+        let state = match outcome.as_ref().map(|reply| reply.ending) {
+            Ok(Ending::Complete) => AnswerState::Answered,
+            Ok(Ending::Truncated) => AnswerState::Truncated,
+            Ok(Ending::Refused) => AnswerState::Refused,
+            Err(_) => AnswerState::Failed,
+        };
+        let mut transaction = engine.db.begin().await?;
+        // If a process that took the run over has answered this turn, its answer stands.
+        let changed = sql(
+            "UPDATE answers SET state = $1, text = $2, saved_at = $3, check_due_at = $5, pile = $6
+             WHERE id = $4 AND state IN ('not_reached', 'failed')",
+        )
+        .bind(state)
+        .bind(text)
+        .bind(now)
+        .bind(self.answer_id)
+        .bind((self.has_checker && state.is_gradable()).then_some(now))
+        .bind(state.is_gradable().then(|| pile::of(self.item_id, text)).as_deref())
+        .run(&mut transaction)
+        .await?;
+        if changed == 0 {
+            return Ok(None);
+        }
+        self.store_sample(&mut transaction, run, outcome, now).await?;
+        let stage = match state {
+            AnswerState::Failed => Stage::Failed,
+            _ if self.is_last => Stage::Finished,
+            _ => Stage::Questions,
+        };
+        store::set_stage(&mut transaction, self.attempt_id, stage, now).await?;
+        if let Ok(reply) = outcome {
+            self.count(&mut transaction, run, reply).await?;
+        }
+        transaction.commit().await?;
+        Ok(state.is_gradable().then(|| text.to_owned()))
+    }
+
+    async fn store_sample(
+        &self,
+        transaction: &mut Transaction,
+        run: &Run,
+        outcome: &Outcome,
+        now: Millis,
+    ) -> Result<()> {
+        let reply = outcome.as_ref().ok();
+        let usage = reply.map(|reply| reply.usage).unwrap_or_default();
+        let mut settings = serde_json::to_value(&run.plan.settings)?;
+        if reply.is_some_and(|reply| reply.were_instructions_folded) {
+            settings["system_prompt_in_first_turn"] = true.into();
+        }
+        sql("INSERT INTO samples (answer_id, settings, text, reasoning, finish_reason, returned_model,
+                 input_tokens, output_tokens, cached_tokens, reasoning_tokens, error, started_at, duration_ms)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)")
+            .bind(self.answer_id)
+            .bind(json(&settings)?)
+            .bind(reply.map(|reply| reply.text.as_str()))
+            .bind(reply.and_then(|reply| reply.reasoning.as_deref()))
+            .bind(reply.and_then(|reply| reply.finish_reason.as_deref()))
+            .bind(reply.and_then(|reply| reply.model.as_deref()))
+            .bind(usage.input).bind(usage.output).bind(usage.cached).bind(usage.reasoning)
+            .bind(outcome.as_ref().err().map(|failure| failure.message.as_str()))
+            .bind(self.started_at)
+            .bind(now - self.started_at)
+            .run(transaction).await.map(drop)
+    }
+
+    async fn count(&self, transaction: &mut Transaction, run: &Run, reply: &Reply) -> Result<()> {
+        let has_shrunk =
+            reply.usage.input.zip(self.earlier_input).is_some_and(|(now, before)| now <= before);
+        let notice =
+            has_shrunk.then_some(HISTORY_LOST).or(reply.were_instructions_folded.then_some(FOLDED));
+        sql("UPDATE runs SET input_tokens = input_tokens + $1, output_tokens = output_tokens + $2,
+                 estimated_calls = estimated_calls + $3, notice = COALESCE(notice, $4) WHERE id = $5")
+            .bind(self.used.input as i64)
+            .bind(self.used.output as i64)
+            .bind(i64::from(reply.usage.input.and(reply.usage.output).is_none()))
+            .bind(notice)
+            .bind(run.id)
+            .run(transaction).await.map(drop)
+    }
+}

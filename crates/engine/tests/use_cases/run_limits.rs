@@ -1,0 +1,109 @@
+use std::time::Instant;
+
+use engine::access::Caller::Operator;
+use engine::attempts::transcript;
+use engine::runs::{self, Pace, Request, Status, Tokens};
+use serde_json::json;
+use wiremock::matchers::any;
+use wiremock::{Mock, MockServer, ResponseTemplate};
+
+use crate::lab::{Lab, STUDY};
+use crate::runs::{at_once, model, request, run};
+
+/// Each call uses 100 tokens in and 50 out, and reasons before it answers.
+async fn counting_model() -> MockServer {
+    let server = MockServer::start().await;
+    let message = json!({"content": "3", "reasoning_content": "hm"});
+    let body = json!({"choices": [{"message": message}], "usage": {"prompt_tokens": 100, "completion_tokens": 50}});
+    Mock::given(any())
+        .respond_with(ResponseTemplate::new(200).set_body_json(body))
+        .mount(&server)
+        .await;
+    server
+}
+
+/// Each call costs 1.
+fn priced(server: &MockServer, sessions: u64) -> Request {
+    Request {
+        input_price: Some(0.0),
+        output_price: Some(20_000.0),
+        max_tokens: Some(50),
+        ..request(server, sessions)
+    }
+}
+
+#[tokio::test]
+async fn concurrent_sessions_stop_under_the_cap_and_go_on_once_it_is_raised() {
+    let (lab, server) = (Lab::with_one_question("", "").await, counting_model().await);
+    let capped = |cap| Pace { spending_cap: Some(cap), ..Pace::default() };
+    let paused = run(&lab, Request { pace: capped(3.5), ..priced(&server, 10) }).await;
+    assert_eq!((paused.status, paused.cost()), (Status::Paused, Some(3.0)));
+    assert!(paused.pause_reason.unwrap().contains("spending cap"));
+    assert_eq!(server.received_requests().await.unwrap().len(), 3);
+
+    let resumed = runs::resume(&lab.engine, Operator, paused.id, capped(10.0), None).await.unwrap();
+    let ended = runs::drive(&lab.engine, &resumed).await.unwrap();
+    assert_eq!(
+        (ended.status, ended.tokens),
+        (Status::Finished, Tokens { input: 1000, output: 500 })
+    );
+    let turn = transcript::read(&lab.engine, Operator, STUDY, 1).await.unwrap().turns.remove(0);
+    assert_eq!((turn.text.as_str(), turn.sample.unwrap().reasoning.as_deref()), ("3", Some("hm")));
+}
+
+#[tokio::test]
+async fn an_estimate_calls_nobody_and_counts_the_history_of_every_turn() {
+    let (lab, server) = (Lab::new().await, counting_model().await);
+    let estimate = async |max_tokens| {
+        runs::estimate(&lab.engine, Operator, STUDY, Request { max_tokens, ..priced(&server, 600) })
+            .await
+            .unwrap()
+    };
+    let (short, long) = (estimate(Some(50)).await, estimate(Some(1050)).await);
+    assert_eq!((short.calls, short.prices.unwrap().of(short.likely)), (3000, 3000.0));
+    // In five turns, the replies are sent again 4 + 3 + 2 + 1 times.
+    assert_eq!(long.most.unwrap().input - short.likely.input, 600 * 10 * 1000);
+    assert!(
+        estimate(None).await.most.is_none() && server.received_requests().await.unwrap().is_empty()
+    );
+}
+
+#[tokio::test]
+async fn calls_are_no_closer_than_the_rate_or_the_providers_retry_after_allows() {
+    let limited = ResponseTemplate::new(429).insert_header("retry-after", "2");
+    let lab = Lab::with_one_question("", "").await;
+    for (first, calls_per_minute) in [(vec![limited], None), (vec![], Some(60))] {
+        let (server, started) = (model(first).await, Instant::now());
+        let ended = run(
+            &lab,
+            Request { pace: Pace { calls_per_minute, ..Pace::default() }, ..request(&server, 3) },
+        )
+        .await;
+        // A lower bound, which no slow machine can fail.
+        assert!(ended.status == Status::Finished && started.elapsed().as_secs() >= 2);
+    }
+}
+
+#[tokio::test]
+async fn a_refused_setting_pauses_the_run_and_a_cancelled_run_stays_so() {
+    let refusal = ResponseTemplate::new(400)
+        .set_body_json(json!({"error": {"code": "unsupported_value", "param": "temperature"}}));
+    let (lab, server) = (Lab::new().await, model(vec![refusal]).await);
+    let paused =
+        run(&lab, Request { temperature: Some(0.0), pace: at_once(1), ..request(&server, 2) })
+            .await;
+    assert!(paused.pause_reason.unwrap().contains("refused the setting temperature"));
+    runs::cancel(&lab.engine, Operator, paused.id).await.unwrap();
+    let refused =
+        runs::resume(&lab.engine, Operator, paused.id, Pace::default(), None).await.unwrap_err();
+    assert!(refused.to_string().contains("cancelled"));
+    assert_eq!(server.received_requests().await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn input_that_does_not_grow_with_the_conversation_is_reported() {
+    let (lab, flat, silent) = (Lab::new().await, counting_model().await, model(vec![]).await);
+    assert!(run(&lab, request(&flat, 1)).await.notice.unwrap().contains("dropping earlier turns"));
+    let unreported = run(&lab, request(&silent, 1)).await;
+    assert_eq!((unreported.notice, unreported.estimated_calls), (None, 5));
+}

@@ -1,0 +1,219 @@
+//! Changes one part of a study file, as a web form does, and leaves the rest with its comments.
+//! What comes out is a study file like any other, and is checked as one.
+
+mod lists;
+mod text;
+
+use std::collections::BTreeMap;
+
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
+
+use crate::locate::{self, entries, id_of};
+use crate::study::plain;
+use crate::{Error, Result, ensure, image};
+
+pub use lists::{AXIS_FIELDS, POINT_FIELDS, row_field};
+
+/// A form's fields by name.
+pub type Values = BTreeMap<String, String>;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Part<'a> {
+    Basics,
+    Level(&'a str),
+    Question(&'a str),
+    Rubric(&'a str),
+    Form(&'a str),
+}
+
+impl<'a> Part<'a> {
+    /// The list or table that holds it, and its id there.
+    fn place(self) -> Option<(&'static str, &'a str)> {
+        match self {
+            Self::Basics => None,
+            Self::Level(id) => Some(("levels", id)),
+            Self::Question(id) => Some(("questions", id)),
+            Self::Rubric(name) => Some(("rubrics", name)),
+            Self::Form(id) => Some(("forms", id)),
+        }
+    }
+
+    /// Its fields that are plain text. One that ends in `?` is left out of the file when empty.
+    fn texts(self) -> &'static [&'static str] {
+        match self {
+            Self::Basics => {
+                &["title", "summary?", "consent", "system_prompt?", "feedback?", "default_forms"]
+            }
+            Self::Level(_) => &["name", "description?"],
+            Self::Question(_) => &[
+                "level",
+                "rubric",
+                "input?",
+                "checker?",
+                "parameters?",
+                "prompt",
+                "reference",
+                "notes?",
+            ],
+            Self::Rubric(_) => &[],
+            Self::Form(_) => &["set"],
+        }
+    }
+}
+
+pub struct StudyFile(DocumentMut);
+
+impl StudyFile {
+    pub fn parse(source: &str) -> Result<Self> {
+        let source = plain(source);
+        source.parse().map(Self).map_err(|error: toml_edit::TomlError| {
+            locate::unreadable(&source, error.span().map(|span| span.start), error.message())
+        })
+    }
+
+    pub fn source(&self) -> String {
+        self.0.to_string()
+    }
+
+    pub fn rename(&mut self, name: &str, title: &str) {
+        text::set(self.0.as_table_mut(), "name", name);
+        text::set(self.0.as_table_mut(), "title", title);
+    }
+
+    /// `None` if the study has no such part.
+    pub fn read(&self, part: Part<'_>) -> Option<Values> {
+        let entry = match part.place() {
+            None => self.0.as_item(),
+            Some((list, id)) => {
+                let list = self.0.get(list)?;
+                list.get(id).or_else(|| entries(list).find(|entry| id_of(entry) == Some(id)))?
+            }
+        };
+        let text = |item: Option<&Item>| {
+            item.and_then(Item::as_str).unwrap_or_default().trim_end().to_owned()
+        };
+        let names = part.texts().iter().map(|name| name.trim_end_matches('?'));
+        let mut values: Values =
+            names.map(|name| (name.to_owned(), text(entry.get(name)))).collect();
+        match part {
+            Part::Question(_) => {
+                drop(values.insert(
+                    "alt".into(),
+                    text(entry.get("image").and_then(|image| image.get("alt"))),
+                ))
+            }
+            Part::Rubric(_) => lists::read_rubric(entry, &mut values),
+            Part::Form(_) => lists::read_form(entry, &mut values),
+            Part::Basics | Part::Level(_) => {}
+        }
+        Some(values)
+    }
+
+    /// Adds the part if it is new. `picture` is a question's newly uploaded image.
+    pub fn write(&mut self, part: Part<'_>, values: &Values, picture: Option<&[u8]>) -> Result<()> {
+        let entry = self.entry(part)?;
+        for field in part.texts() {
+            let name = field.trim_end_matches('?');
+            match values.get(name).map(|text| plain(text)) {
+                Some(text) if text.trim().is_empty() && field.ends_with('?') => {
+                    drop(entry.remove(name))
+                }
+                Some(text) => text::set(entry, name, text.trim_end()),
+                None => {}
+            }
+        }
+        match part {
+            Part::Question(_) => {
+                entry.remove("draft");
+                write_image(entry, values, picture);
+                Ok(())
+            }
+            Part::Rubric(_) => lists::write_rubric(entry, values),
+            Part::Form(_) => lists::write_form(entry, values),
+            Part::Basics | Part::Level(_) => Ok(()),
+        }
+    }
+
+    /// A question also leaves the forms that ask it.
+    pub fn remove(&mut self, part: Part<'_>) {
+        let Some((list, id)) = part.place() else { return };
+        let position = self.position(list, id);
+        match (self.0.get_mut(list), position) {
+            (Some(Item::ArrayOfTables(tables)), Some(position)) => drop(tables.remove(position)),
+            (Some(Item::Value(toml_edit::Value::Array(array))), Some(position)) => {
+                drop(array.remove(position))
+            }
+            (Some(table), _) => drop(table.as_table_like_mut().map(|table| table.remove(id))),
+            (None, _) => {}
+        }
+        if let (Part::Question(_), Some(forms)) = (part, self.0.get_mut("forms")) {
+            for index in 0..entries(forms).count() {
+                lists::drop_question(&mut forms[index], id);
+            }
+        }
+    }
+
+    /// Puts each image that names a `file` into the study itself.
+    pub fn embed_images(&mut self, read: impl Fn(&str) -> std::io::Result<Vec<u8>>) -> Result<()> {
+        let Some(questions) = self.0.get_mut("questions") else { return Ok(()) };
+        for index in 0..entries(questions).count() {
+            let file = questions[index].get("image").and_then(|image| image.get("file")?.as_str());
+            let Some(file) = file.map(str::to_owned) else { continue };
+            let bytes = read(&file)
+                .map_err(|cause| Error::new(format!("the image {file} cannot be read: {cause}")))?;
+            if let Some(picture) = questions[index]["image"].as_table_like_mut() {
+                picture.remove("file");
+                text::set(picture, "data", &image::encode(&bytes));
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&self, list: &str, id: &str) -> Option<usize> {
+        entries(self.0.get(list)?).position(|entry| id_of(entry) == Some(id))
+    }
+
+    fn entry(&mut self, part: Part<'_>) -> Result<&mut dyn TableLike> {
+        let Some((list, id)) = part.place() else { return Ok(self.0.as_table_mut()) };
+        ensure(!id.trim().is_empty(), || "it needs a name".into())?;
+        let position = self.position(list, id);
+        let entry = match (part, &mut self.0[list], position) {
+            (Part::Rubric(_), Item::Table(rubrics), _) => {
+                rubrics.entry(id).or_insert(Item::Table(Table::new()))
+            }
+            (Part::Rubric(_), rubrics, _) => {
+                rubrics[id].or_insert(toml_edit::value(InlineTable::new()))
+            }
+            (_, list, Some(position)) => &mut list[position],
+            (_, list, None) => {
+                let entry = InlineTable::from_iter([("id", id)]);
+                match list {
+                    Item::ArrayOfTables(tables) => tables.push(entry.into_table()),
+                    Item::Value(toml_edit::Value::Array(array)) => array.push(entry),
+                    _ => return Err(not_editable()),
+                }
+                let last = entries(list).count() - 1;
+                &mut list[last]
+            }
+        };
+        entry.as_table_like_mut().ok_or_else(not_editable)
+    }
+}
+
+fn not_editable() -> Error {
+    Error::new("this part can be changed only in the study file")
+}
+
+fn write_image(question: &mut dyn TableLike, values: &Values, picture: Option<&[u8]>) {
+    if let Some(bytes) = picture {
+        let fields = [("alt", String::new()), ("data", image::encode(bytes))];
+        question.insert("image", toml_edit::value(InlineTable::from_iter(fields)));
+    } else if values.contains_key("remove_image") {
+        question.remove("image");
+    }
+    if let (Some(picture), Some(alt)) =
+        (question.get_mut("image").and_then(Item::as_table_like_mut), values.get("alt"))
+    {
+        text::set(picture, "alt", plain(alt).trim());
+    }
+}
