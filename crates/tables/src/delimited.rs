@@ -11,12 +11,13 @@ const GLANCE: usize = 1024 * 1024;
 
 /// The header decides the separator, unless a `sep=` line does.
 pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
-    let Candidate { line: header_line, cells, place: (offset, separator), .. } =
+    let (Candidate { line: header_line, cells, place: (offset, separator), .. }, note) =
         header::choose(candidates(text), is_known)?;
     let body = &text[offset..];
     check_quotes(body.as_bytes(), separator, header_line)?;
 
     let mut table = Table::under(cells, "Line");
+    table.assumptions.extend(note);
     let width = table.columns.len();
     let (mut line, mut counted) = (header_line, 0);
     for record in reader(body, separator).into_records() {

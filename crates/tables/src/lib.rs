@@ -58,9 +58,10 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
         ));
     }
     let (text, assumption) = encoding::decode(bytes)?;
-    let table =
+    let mut table =
         if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text, is_known)? };
-    Ok(Table { assumptions: assumption.into_iter().collect(), ..table })
+    table.assumptions.splice(0..0, assumption);
+    Ok(table)
 }
 
 fn too_large() -> Error {

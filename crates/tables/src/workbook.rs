@@ -16,8 +16,9 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
     let worksheets =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let names: Vec<String> = worksheets.map(|sheet| sheet.name.clone()).collect();
-    let is_wanted = |name: &&String| {
-        sheet.is_none_or(|sheet| sheet.trim().to_lowercase() == name.trim().to_lowercase())
+    let is_wanted = |name: &&String| match sheet {
+        Some(sheet) => sheet.trim().to_lowercase() == name.trim().to_lowercase(),
+        None => names.len() == 1 || !name.eq_ignore_ascii_case("codebook"),
     };
     let mut sheets = Vec::new();
     for name in names.iter().filter(is_wanted) {
@@ -100,9 +101,10 @@ fn table(rows: Vec<Row>, is_known: IsKnown<'_>) -> Result<Table> {
         let fits = top[index..].iter().all(|below| below.cells.len() <= row.cells.len());
         Candidate { line: row.line, cells: row.cells.clone(), fits, place: index }
     };
-    let Candidate { cells, place, line: header_line, .. } =
+    let (Candidate { cells, place, line: header_line, .. }, note) =
         header::choose(top.iter().enumerate().map(candidate).collect(), is_known)?;
     let mut table = Table::under(cells, "Row");
+    table.assumptions.extend(note);
     let width = table.columns.len();
     if width * rows.len() > MOST_CELLS {
         return Err(too_large());

@@ -94,3 +94,20 @@ fn of_two_sheets_one_must_be_named() {
     assert!(refusal(&file).contains("Sheet1, Sheet2"));
     assert_eq!(tables::read(&file, Some("sheet2"), &|_| false).unwrap().rows[0].cells, ["b"]);
 }
+
+#[test]
+fn neither_answers_that_look_like_headings_nor_a_title_with_a_date_become_the_header() {
+    for (file, first_heading, is_noted) in [
+        ("name,a,b\nx,name,full text\ny,1,2\n", "name", false),
+        ("who,a,b\nx,name,name\n", "who", false),
+        ("Week 3,,5 January\nwho,a,b\nx,1,2\n", "who", true),
+        (",a,b\n1,x,y\n", "", false),
+    ] {
+        let table = read(file.as_bytes()).unwrap();
+        assert_eq!(
+            (table.headings[0].as_str(), !table.assumptions.is_empty()),
+            (first_heading, is_noted),
+            "{file}"
+        );
+    }
+}

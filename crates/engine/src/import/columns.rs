@@ -1,18 +1,14 @@
-//! What each column is for: a guess, and the user's corrections.
+//! What each column is for, and how the user corrects that.
 
 use std::fmt;
 
-use tables::{Table, letters};
+use tables::letters;
 
-use super::cells::{plain_level, words};
-use super::long_table;
-use super::matching::Questions;
-use super::survey_tools::{Export, Heading, Kind, holds_addresses};
+use super::cells::plain_level;
+use super::survey_tools::{Kind, scored_question};
 use crate::{Error, Result};
 
-const SAMPLE_LENGTH: usize = 80;
 const MOST_NAMED: usize = 12;
-const USUAL_LEVELS: [&str; 9] = ["1", "2", "3", "4", "4a", "4b", "5", "5a", "5b"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Use {
@@ -70,113 +66,9 @@ impl Column {
     }
 }
 
-fn shortened(text: &str, length: usize) -> String {
+pub fn shortened(text: &str, length: usize) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     line.char_indices().nth(length).map_or(line.clone(), |(end, _)| format!("{}…", &line[..end]))
-}
-
-/// `questions` is given for a wide table. With the columns come the uses that they can have.
-pub fn guess(
-    table: &Table,
-    export: &Export,
-    questions: Option<&Questions<'_>>,
-) -> (Vec<Column>, Vec<Use>) {
-    let mut columns = Vec::<Column>::new();
-    for (index, heading) in export.headings.iter().enumerate() {
-        let has_addresses = holds_addresses(table, index);
-        let is_personal = has_addresses || heading.is_personal();
-        let purpose = match questions {
-            Some(questions) if !has_addresses => guess_wide(heading, questions),
-            Some(_) => Use::Skip,
-            None => long_table::COLUMNS
-                .into_iter()
-                .find(|name| *name == table.columns[index])
-                .map_or(Use::Skip, Use::Named),
-        };
-        let is_second_id = questions.is_some()
-            && purpose == RESPONDENT
-            && columns.iter().any(|earlier| earlier.purpose == RESPONDENT);
-        let first =
-            table.rows.iter().map(|row| row.cells[index].trim()).find(|cell| !cell.is_empty());
-        columns.push(Column {
-            letter: letters(index),
-            code: heading.code.clone(),
-            heading: heading.text.clone(),
-            sample: shortened(first.unwrap_or_default(), SAMPLE_LENGTH),
-            is_personal: is_personal && (has_addresses || purpose == Use::Skip),
-            purpose: if is_second_id { Use::Skip } else { purpose },
-            is_chosen: false,
-            kind: heading.kind(),
-        });
-    }
-    let uses = match questions {
-        Some(questions) => wide_uses(questions, &columns),
-        None => [Use::Skip].into_iter().chain(long_table::COLUMNS.map(Use::Named)).collect(),
-    };
-    (columns, uses)
-}
-
-fn guess_wide(heading: &Heading, questions: &Questions<'_>) -> Use {
-    let is_named = |name: &str| heading.names().any(|own| words(own) == words(name));
-    let background = questions
-        .study
-        .into_iter()
-        .flat_map(|study| &study.background)
-        .find(|asked| is_named(&asked.id) || is_named(&asked.prompt));
-    match (heading.kind(), background) {
-        (_, Some(asked)) if asked.sets_population => POPULATION,
-        (_, Some(asked)) if !heading.is_personal() => Use::Background(asked.id.clone()),
-        _ if is_named("population") => POPULATION,
-        (Kind::Id, _) => RESPONDENT,
-        (Kind::Time | Kind::Bookkeeping, _) => Use::Skip,
-        (Kind::Other, _) => match questions.matching(heading) {
-            Some(id) => Use::Question(id.to_owned()),
-            None if heading.is_personal() || !questions.takes_any() => Use::Skip,
-            None => {
-                let level = heading.names().find_map(level_in).unwrap_or_else(|| "1".into());
-                if questions.study.is_none_or(|study| study.level(&level).is_some()) {
-                    Use::Level(level)
-                } else {
-                    Use::Skip
-                }
-            }
-        },
-    }
-}
-
-/// From a heading that begins such as `Level 4a` or `L2`.
-fn level_in(heading: &str) -> Option<String> {
-    let words = words(heading);
-    let number = match words.as_slice() {
-        [first, second, ..] if first == "level" => second.as_str(),
-        [first, ..] => first.strip_prefix("level").or(first.strip_prefix('l'))?,
-        [] => return None,
-    };
-    quiz::Level::number(number).map(|_| plain_level(number))
-}
-
-fn wide_uses(questions: &Questions<'_>, columns: &[Column]) -> Vec<Use> {
-    let mut uses = vec![Use::Skip, RESPONDENT, POPULATION, Use::Score];
-    match questions.study {
-        Some(study) => {
-            uses.extend(study.questions.iter().map(|question| Use::Question(question.id.clone())));
-            uses.extend(study.levels.iter().map(|level| Use::Level(level.id.clone())));
-            uses.extend(
-                study
-                    .background
-                    .iter()
-                    .filter(|asked| !asked.sets_population)
-                    .map(|asked| Use::Background(asked.id.clone())),
-            );
-        }
-        None => uses.extend(USUAL_LEVELS.map(|level| Use::Level(level.into()))),
-    }
-    for column in columns {
-        if !uses.contains(&column.purpose) {
-            uses.push(column.purpose.clone());
-        }
-    }
-    uses
 }
 
 pub fn correct(columns: &mut [Column], uses: &[Use], mapping: &[(String, String)]) -> Result<()> {
@@ -289,6 +181,21 @@ pub fn remarks(columns: &[Column]) -> impl Iterator<Item = String> {
                 && !column.sample.is_empty()
                 && column.kind == Kind::Other
         }),
+        about("These columns are empty, and were left out", |column| {
+            column.purpose == Use::Skip
+                && !column.is_personal
+                && column.sample.is_empty()
+                && !column.heading.is_empty()
+                && column.kind == Kind::Other
+        }),
+        about(
+            "These columns hold the tool's scores, and count only if you map them to score",
+            |column| {
+                column.purpose == Use::Skip
+                    && !column.is_chosen
+                    && scored_question(&column.heading).is_some()
+            },
+        ),
     ]
     .into_iter()
     .flatten()

@@ -66,8 +66,8 @@ impl<'a> Questions<'a> {
         exact.or_else(|| self.known.iter().find(|known| known.question.id.eq_ignore_ascii_case(id)))
     }
 
-    /// By its wording, if one question is clearly the most alike; else by its id.
-    pub fn matching(&self, heading: &Heading) -> Option<&'a str> {
+    /// By its wording, if one question is clearly the most alike; else by its id. With how alike they are, up to 1.
+    pub fn matching(&self, heading: &Heading) -> Option<(&'a str, f64)> {
         let own = BTreeSet::from_iter(words(&heading.text));
         let likeness = |item: &Item| {
             let other = BTreeSet::from_iter(words(&item.prompt));
@@ -81,7 +81,7 @@ impl<'a> Questions<'a> {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let by_wording = match ranked[..] {
             [(best, _), (next, _), ..] if best == next => None,
-            [(best, known), ..] if best >= ALIKE => Some(known),
+            [(best, known), ..] if best >= ALIKE => Some((known, best)),
             _ => None,
         };
         let by_id = || {
@@ -89,7 +89,9 @@ impl<'a> Questions<'a> {
                 self.find(name.split_once([':', '.']).map_or(name, |(id, _)| id).trim())
             })
         };
-        by_wording.or_else(by_id).map(|known| known.question.id.as_str())
+        by_wording
+            .or_else(|| Some((by_id()?, ALIKE)))
+            .map(|(known, likeness)| (known.question.id.as_str(), likeness))
     }
 
     /// The position of the item. `level` or `id` may be empty, and so may the `wording`.

@@ -3,8 +3,10 @@
 mod cells;
 mod columns;
 mod definition;
+mod guess;
 mod long_table;
 mod matching;
+mod personal;
 mod storing;
 mod survey_tools;
 pub mod uploads;
@@ -56,6 +58,16 @@ pub struct Options {
     pub mapping: Vec<(String, String)>,
 }
 
+impl Options {
+    /// If the mapping has a use that only one shape of table has.
+    fn asks_for_wide(&self) -> Option<bool> {
+        self.mapping.iter().find_map(|(_, purpose)| match purpose.to_lowercase().as_str() {
+            "answer" | "level" | "question" | "grader" => Some(false),
+            other => other.contains(':').then_some(true),
+        })
+    }
+}
+
 /// How a file was read. The columns are known even if the rows have a fault, so that a wrong guess
 /// can be corrected.
 pub struct Preview {
@@ -75,6 +87,7 @@ pub struct Import {
     source: Option<String>,
     items: Vec<Item>,
     respondents: Vec<Respondent>,
+    labels: Labels,
     /// The same for the same answers, however the file was saved.
     content_hash: String,
     pub summary: Summary,
@@ -97,8 +110,16 @@ pub struct Summary {
 struct Rows {
     respondents: Vec<Respondent>,
     remarks: Vec<String>,
-    /// The table has no ids, so labels were made up, and may differ when it is saved again.
-    has_made_up_labels: bool,
+    labels: Labels,
+}
+
+/// Where the respondents' labels come from. All but ids may differ when the table is saved again.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Labels {
+    #[default]
+    Ids,
+    Times,
+    Places,
 }
 
 #[derive(Default)]
@@ -172,13 +193,15 @@ pub fn read(target: &Target, bytes: &[u8], options: &Options) -> Result<Preview>
         long_table::is_column(name) || survey_tools::is_known(name) || questions.has_id(name)
     };
     let mut table = tables::read(bytes, options.sheet.as_deref(), &is_known)?;
-    let is_wide = !long_table::is_long(&table);
+    let is_wide = options
+        .asks_for_wide()
+        .unwrap_or_else(|| survey_tools::is_export(&table) || !long_table::is_long(&table));
     let export = if is_wide {
         Export::take_header(&mut table)
     } else {
         Export::plain(&table, "a table with a row for each answer")
     };
-    let (mut columns, uses) = columns::guess(&table, &export, is_wide.then_some(&questions));
+    let (mut columns, uses) = guess::columns(&table, &export, is_wide.then_some(&questions));
     columns::correct(&mut columns, &uses, &options.mapping)?;
     let rows = match is_wide {
         _ if table.rows.is_empty() => Err(Error::invalid("The table has a header but no rows.")),
@@ -199,7 +222,7 @@ pub async fn read_apart(target: Target, bytes: Vec<u8>, options: Options) -> Res
 
 impl Import {
     fn new(target: &Target, rows: Rows, questions: Questions<'_>) -> Result<Self> {
-        let Rows { mut respondents, mut remarks, has_made_up_labels } = rows;
+        let Rows { mut respondents, mut remarks, labels } = rows;
         remarks.extend(questions.remark());
         for respondent in &mut respondents {
             respondent.conditions =
@@ -224,7 +247,10 @@ impl Import {
         let mut contents = Vec::new();
         for respondent in &respondents {
             *populations.entry(respondent.population.clone()).or_default() += 1;
-            let who = (!has_made_up_labels).then_some((&respondent.population, &respondent.label));
+            let who = (
+                (labels == Labels::Ids).then_some(&respondent.population),
+                (labels != Labels::Places).then_some(&respondent.label),
+            );
             contents.push(crate::db::json(&(who, respondent.fingerprint(&items)?))?);
         }
         contents.sort();
@@ -240,7 +266,15 @@ impl Import {
             remarks,
         };
         let content_hash = crate::token::hash(contents.concat());
-        Ok(Self { target: target.clone(), source, items, respondents, content_hash, summary })
+        Ok(Self {
+            target: target.clone(),
+            source,
+            items,
+            respondents,
+            labels,
+            content_hash,
+            summary,
+        })
     }
 }
 
@@ -248,7 +282,11 @@ impl Respondent {
     /// It leaves out the wording, which changes with the study's, and the order of rows.
     fn fingerprint(&self, items: &[Item]) -> Result<String> {
         let written = |answer: &Answer| {
-            crate::db::json(&(&items[answer.item].level, &items[answer.item].question, answer))
+            crate::db::json(&(
+                &items[answer.item].level,
+                items[answer.item].question.to_lowercase(),
+                answer,
+            ))
         };
         let mut answers = self.answers.iter().map(written).collect::<Result<Vec<String>>>()?;
         answers.sort();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::matching::UNKNOWN_WORDING;
-use super::{Import, Respondent, Target};
+use super::{Import, Labels, Respondent, Target};
 use crate::access::{Caller, Role, authorize};
 use crate::accounts::members;
 use crate::attempts::store::{self, NewAnswer, NewAttempt, Origin};
@@ -143,9 +143,9 @@ async fn newcomers<'a>(
                 "{place}: the study spells the population `{population}` as `{other}`. Spell it alike, or rename it."
             )));
         }
-        match stored.get(&(population.clone(), label.clone())) {
+        match stored.remove(&(population.clone(), label.clone())) {
             None => newcomers.push(respondent),
-            Some(fingerprint) if *fingerprint == respondent.fingerprint(&import.items)? => {}
+            Some(fingerprint) if fingerprint == respondent.fingerprint(&import.items)? => {}
             Some(_) => {
                 return Err(Error::Conflict(format!(
                     "{place}: the study has the respondent {label} of {population} already, with other answers, grades or columns. \
@@ -154,7 +154,40 @@ async fn newcomers<'a>(
             }
         }
     }
+    if import.labels != Labels::Ids {
+        stored.retain(|(population, _), _| import.summary.populations.contains_key(population));
+        refuse_lookalikes(import, &newcomers, stored.into_values())?;
+    }
     Ok(newcomers)
+}
+
+/// Without ids, rows that repeat all the others' answers may be the same people, in a file that was saved again.
+fn refuse_lookalikes(
+    import: &Import,
+    newcomers: &[&Respondent],
+    others: impl Iterator<Item = String>,
+) -> Result<()> {
+    let mut unmatched = HashMap::<String, usize>::new();
+    others.for_each(|fingerprint| *unmatched.entry(fingerprint).or_default() += 1);
+    let mut alike = Vec::new();
+    for respondent in newcomers {
+        if let Some(count @ 1..) = unmatched.get_mut(&respondent.fingerprint(&import.items)?) {
+            *count -= 1;
+            alike.push(&respondent.place);
+        }
+    }
+    match alike.first() {
+        Some(place)
+            if alike.len() == newcomers.len() || unmatched.values().all(|&count| count == 0) =>
+        {
+            Err(Error::Conflict(format!(
+                "{place}: this row has just the answers of someone who was imported before (rows like it: {}), and the table has no ids to tell whether they are the same people. \
+             If they are, remove those rows. If not, add a first column named ID, with a new name for each row.",
+                alike.len()
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// `ids` has each item's own, and its rubric's.

@@ -1,43 +1,33 @@
 //! What survey tools put in an export beside the answers.
 
-use std::net::IpAddr;
-
 use tables::{Row, Table};
 
 use super::cells::words;
+use super::personal;
 
 /// Each list is of headings in lower case, without spaces or punctuation.
 const IDS: &str = "responseid id respondent respondentid participant participantid antwortid";
-const TIMES: &str =
-    "timestamp zeitstempel horodateur marcatemporal starttime startdate datestarted";
+const TIMES: &str = "timestamp zeitstempel horodateur marcatemporal starttime startzeit startdate datestarted datumgestartet";
 const BOOKKEEPING: &str = "completiontime lastmodifiedtime enddate recordeddate datesubmitted submitdate \
     datelastaction datestamp status progress durationinseconds finished distributionchannel userlanguage \
     responseset lastpage startlanguage seed totalscore score totalpoints quizfeedback gradepostedtime \
-    totaltime interviewtime";
+    totaltime interviewtime fertigstellungszeit gesamtpunktzahl punktzahl datumabgeschickt letzteseite \
+    startsprache zufallsgeneratorstartwert datumletzteaktivität";
 const BOOKKEEPING_STARTS: [&str; 6] =
     ["group time", "question time", "grouptime", "points -", "feedback -", "timing -"];
-const BOOKKEEPING_ENDS: [&str; 3] = ["[score]", "[feedback]", "- topics"];
-/// Any of these words makes a short heading personal.
-const PERSONAL_WORDS: &str = "name names surname firstname lastname fullname username nickname email mail \
-    emailaddress ip ipaddr ipaddress address location latitude longitude phone telephone token referrer refurl \
-    postcode zip nom vorname nachname nombre correo courriel netid";
-const PERSONAL_STARTS: [&str; 5] = ["recipient", "location", "external", "prolific", "workerid"];
-const PERSONAL_PHRASES: [&str; 14] = [
-    "your name",
-    "your full name",
-    "your first name",
-    "your last name",
-    "your surname",
-    "your email",
-    "your e mail",
-    "email address",
-    "mail address",
-    "your address",
-    "your phone",
-    "student id",
-    "student number",
-    "date of birth",
+const BOOKKEEPING_ENDS: [&str; 8] = [
+    "[score]",
+    "[feedback]",
+    "- topics",
+    "- browser",
+    "- version",
+    "- operating system",
+    "- resolution",
+    "- display order",
 ];
+const GOOGLE_TIMES: &str = "timestamp zeitstempel horodateur marcatemporal";
+pub const GOOGLE: &str = "a Google Forms export";
+const LIME: &str = "a LimeSurvey export";
 
 pub struct Export {
     pub shape: &'static str,
@@ -48,8 +38,8 @@ pub struct Heading {
     /// The tool's short name for the column, if it gives one beside the text.
     pub code: Option<String>,
     pub text: String,
-    /// Qualtrics says that it is no question, but embedded data or its own.
-    is_embedded: bool,
+    /// The export shows that it is no question, but embedded data or the tool's own.
+    pub is_beside_questions: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,15 +55,23 @@ fn is_in(list: &str, heading: &str) -> bool {
     list.split_whitespace().any(|name| name == bare)
 }
 
-fn is_legacy_code(name: &str) -> bool {
-    name.strip_prefix(['v', 'V']).is_some_and(|number| number.parse::<u8>().is_ok())
+pub fn is_known(name: &str) -> bool {
+    [IDS, TIMES, BOOKKEEPING, "v1 email emailaddress ipaddress"]
+        .iter()
+        .any(|list| is_in(list, name))
 }
 
-pub fn is_known(name: &str) -> bool {
-    is_legacy_code(name)
-        || [IDS, TIMES, BOOKKEEPING, "email emailaddress ipaddress"]
-            .iter()
-            .any(|list| is_in(list, name))
+/// A survey tool's export has a row for each respondent, whatever its questions are called.
+pub fn is_export(table: &Table) -> bool {
+    let is_own = |name: &&String| name.as_str() != "score" && is_in(BOOKKEEPING, name);
+    table.columns.first().is_some_and(|first| is_in(GOOGLE_TIMES, first))
+        && !table.columns.iter().any(|name| name == "respondent")
+        || table.columns.iter().filter(is_own).count() >= 3
+}
+
+/// The question whose score a column holds, as Google and Microsoft head it.
+pub fn scored_question(heading: &str) -> Option<&str> {
+    heading.strip_suffix("[Score]").or(heading.strip_prefix("Points -")).map(str::trim)
 }
 
 impl Export {
@@ -81,7 +79,7 @@ impl Export {
         let heading = |text: &String| Heading {
             code: None,
             text: text.trim().to_owned(),
-            is_embedded: false,
+            is_beside_questions: false,
         };
         Self { shape, headings: table.headings.iter().map(heading).collect() }
     }
@@ -92,33 +90,66 @@ impl Export {
         let is_import_ids = |row: &Row| {
             row.cells.iter().any(|cell| cell.starts_with('{') && cell.contains("ImportId"))
         };
-        // Its ids begin with `R_`, so a row without one is not a response.
-        let is_texts = |row: &Row| !row.cells.iter().any(|cell| cell.starts_with("R_"));
+        // A response has a date, or at least an id that begins with `R_`.
+        let start = table.headings.iter().position(|heading| is_in("startdate", heading));
+        let is_texts = |row: &Row| match start {
+            Some(index) => !row.cells[index].contains(|letter: char| letter.is_ascii_digit()),
+            None => !row.cells.iter().any(|cell| cell.starts_with("R_")),
+        };
         let is_qualtrics = table.columns.first().is_some_and(|first| first == "v1")
             && table.rows.first().is_some_and(|row| is_in(IDS, &row.cells[0]))
             || has("responseid") && has("startdate")
             || table.rows.iter().take(2).any(is_import_ids);
         let shape = match () {
             () if is_qualtrics => "a Qualtrics export",
-            () if has("datesubmitted submitdate lastpage") => "a LimeSurvey export",
+            () if has("datesubmitted submitdate lastpage letzteseite submitdatedatesubmitted") => {
+                LIME
+            }
             () if has("starttime") && has("completiontime") => "a Microsoft Forms export",
-            () if has("timestamp zeitstempel horodateur marcatemporal") => "a Google Forms export",
+            () if table.columns.first().is_some_and(|first| is_in(GOOGLE_TIMES, first)) => GOOGLE,
             () => "a table with a row for each respondent",
         };
         let mut export = Self::plain(table, shape);
         if is_qualtrics
             && table.rows.first().is_some_and(|row| is_texts(row) && !is_import_ids(row))
         {
-            for (heading, text) in export.headings.iter_mut().zip(table.rows.remove(0).cells) {
-                heading.code = Some(std::mem::replace(&mut heading.text, text.trim().to_owned()));
+            for (heading, text) in export.headings.iter_mut().zip(take_first_row(table)) {
+                let code = std::mem::replace(&mut heading.text, text.trim().to_owned());
+                heading.is_beside_questions =
+                    code.eq_ignore_ascii_case(&heading.text) && !code.starts_with('Q');
+                heading.code = Some(code);
             }
         }
         if table.rows.first().is_some_and(is_import_ids) {
-            for (heading, id) in export.headings.iter_mut().zip(table.rows.remove(0).cells) {
-                heading.is_embedded = !id.contains("QID");
+            for (heading, id) in export.headings.iter_mut().zip(take_first_row(table)) {
+                heading.is_beside_questions = !id.contains("QID");
             }
         }
+        if shape == LIME {
+            export.read_lime_codes();
+        }
         export
+    }
+
+    /// LimeSurvey may write `code. text`, and gives the time spent on `q` as `qTime`.
+    fn read_lime_codes(&mut self) {
+        let has_codes =
+            self.headings.iter().any(|heading| heading.text.starts_with("submitdate. "));
+        for heading in self.headings.iter_mut().filter(|_| has_codes) {
+            if let Some((code, text)) = heading.text.split_once(". ") {
+                (heading.code, heading.text) = (Some(code.to_owned()), text.to_owned());
+            }
+        }
+        let names: Vec<String> = self
+            .headings
+            .iter()
+            .filter_map(|heading| Some(heading.names().next()?.to_owned()))
+            .collect();
+        for (heading, name) in self.headings.iter_mut().zip(&names) {
+            heading.is_beside_questions = name.strip_suffix("Time").is_some_and(|question| {
+                names.iter().any(|other| other.split('[').next() == Some(question))
+            });
+        }
     }
 
     fn cell<'a>(&self, row: &'a Row, names: &str) -> Option<&'a str> {
@@ -147,6 +178,13 @@ impl Export {
     }
 }
 
+/// With its repeats, which files that were joined have.
+fn take_first_row(table: &mut Table) -> Vec<String> {
+    let cells = table.rows.remove(0).cells;
+    table.rows.retain(|row| row.cells != cells);
+    cells
+}
+
 impl Heading {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.code.as_deref().into_iter().chain([self.text.as_str()])
@@ -156,15 +194,15 @@ impl Heading {
         let (is_any, lower) =
             (|list| self.names().any(|name| is_in(list, name)), self.text.to_lowercase());
         let is_beside_a_question = BOOKKEEPING_STARTS.iter().any(|start| lower.starts_with(start))
-            || BOOKKEEPING_ENDS.iter().any(|end| lower.ends_with(end));
+            || BOOKKEEPING_ENDS.iter().any(|end| lower.ends_with(end))
+            || self
+                .code
+                .as_ref()
+                .is_some_and(|code| code.ends_with("_DO") || code.contains("_DO_"));
         match () {
             () if is_any(IDS) => Kind::Id,
             () if is_any(TIMES) => Kind::Time,
-            () if is_any(BOOKKEEPING)
-                || is_beside_a_question
-                || self.is_embedded
-                || lower.is_empty() =>
-            {
+            () if is_any(BOOKKEEPING) || is_beside_a_question || self.is_beside_questions => {
                 Kind::Bookkeeping
             }
             () => Kind::Other,
@@ -172,29 +210,6 @@ impl Heading {
     }
 
     pub fn is_personal(&self) -> bool {
-        self.names().any(|name| {
-            let words = words(name);
-            let is_named_so = words.iter().any(|word| is_in(PERSONAL_WORDS, word))
-                || PERSONAL_STARTS.iter().any(|start| words.concat().starts_with(start));
-            words.len() <= 4 && is_named_so
-                || PERSONAL_PHRASES.iter().any(|phrase| words.join(" ").contains(phrase))
-        })
+        self.names().any(personal::is_heading)
     }
-}
-
-/// Most of a column's values are e-mail or network addresses, whatever its heading.
-pub fn holds_addresses(table: &Table, column: usize) -> bool {
-    let values = || {
-        table
-            .rows
-            .iter()
-            .map(|row| row.cells[column].trim())
-            .filter(|cell| !cell.is_empty())
-            .take(200)
-    };
-    let is_mail = |cell: &str| {
-        !cell.contains(' ') && cell.split_once('@').is_some_and(|(_, host)| host.contains('.'))
-    };
-    2 * values().filter(|cell| is_mail(cell) || cell.parse::<IpAddr>().is_ok()).count()
-        > values().count()
 }

@@ -7,13 +7,14 @@ use tables::{Row, Table};
 use super::cells::{self, Names, Outcome, UNNAMED_GRADER, plain, words};
 use super::columns::{self, Column, POPULATION, RESPONDENT, Use};
 use super::matching::Questions;
-use super::survey_tools::{Export, Kind};
-use super::{Answer, Blank, Options, Respondent, Rows, Target};
+use super::survey_tools::{Export, Kind, scored_question};
+use super::{Answer, Blank, Labels, Options, Respondent, Rows, Target};
 use crate::attempts::AnswerState;
 use crate::{Error, Result, token};
 
 const UNNAMED_POPULATION: &str = "imported";
 const NO_REAL_RESPONSE: &str = "The survey tool marked it as a preview, a test or spam";
+const SUMMARIES: [&str; 7] = ["total", "totals", "sum", "mean", "average", "summe", "mittelwert"];
 /// A heading up to this long can name its question.
 const LONGEST_ID: usize = 40;
 
@@ -99,7 +100,13 @@ pub fn read(
         Blank::Skipped => format!("Empty cells count as skipped questions: {}. If not everyone saw every question, have them read as not-asked.", reader.blanks),
         Blank::NotAsked => format!("Empty cells are left out, as questions that were not asked: {}. If everyone saw every question, have them read as skipped.", reader.blanks),
     }));
-    Ok(Rows { respondents, remarks, has_made_up_labels: id.is_none() })
+    let has_times = columns.iter().any(|column| column.kind == Kind::Time);
+    let labels = match id {
+        Some(_) => Labels::Ids,
+        None if has_times => Labels::Times,
+        None => Labels::Places,
+    };
+    Ok(Rows { respondents, remarks, labels })
 }
 
 fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>> {
@@ -107,7 +114,13 @@ fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>
     for (index, column) in columns.iter().enumerate() {
         let refuse =
             |problem: String| Error::Invalid(format!("Column {}: {problem}", column.name()));
-        let item = match (&column.purpose, asked.last_mut()) {
+        let scored = match scored_question(&column.heading) {
+            Some(name) => {
+                asked.iter_mut().rfind(|asked| plain(&columns[asked.column].heading) == plain(name))
+            }
+            None => asked.last_mut(),
+        };
+        let item = match (&column.purpose, scored) {
             (Use::Question(id), _) => questions.item("", id, &column.heading),
             (Use::Level(level), _) => {
                 questions.item(level, &own_id(column, columns, questions), &column.heading)
@@ -117,7 +130,7 @@ fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>
                 continue;
             }
             (Use::Score, _) => {
-                Err("a score needs a column of answers to its left, with no other score between."
+                Err("a score needs its own column of answers to its left, and that must be mapped to a question."
                     .into())
             }
             _ => continue,
@@ -135,12 +148,21 @@ fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>
 /// For a question that the study does not define.
 fn own_id(column: &Column, all: &[Column], questions: &Questions<'_>) -> String {
     let name = |column: &Column| plain(column.code.as_ref().unwrap_or(&column.heading));
-    let is_unique = all.iter().filter(|other| name(other) == name(column)).count() == 1
+    let is_unique = all
+        .iter()
+        .filter(|other| name(other).to_lowercase() == name(column).to_lowercase())
+        .count()
+        == 1
         && !questions.has_id(&name(column));
-    if is_unique && (1..=LONGEST_ID).contains(&name(column).chars().count()) {
-        name(column)
-    } else {
-        format!("column {}", column.letter)
+    match name(column).chars().count() {
+        1..=LONGEST_ID if is_unique => name(column),
+        // By its wording, so that it stays the same when columns are added.
+        1.. if is_unique => format!(
+            "{} {}",
+            columns::shortened(&name(column), LONGEST_ID - 8),
+            &token::hash(name(column).to_lowercase())[..6]
+        ),
+        _ => format!("column {}", column.letter),
     }
 }
 
@@ -216,6 +238,13 @@ impl Reader<'_> {
     /// Without ids, a row is known by its time, and without that by its place in this very table.
     fn label(&mut self, row: &Row, population: &str, whole_table: &str) -> Outcome<String> {
         let time = self.columns.iter().position(|column| column.kind == Kind::Time);
+        if let Some(cell) = self.id.or(time).map(|index| row.cells[index].trim())
+            && SUMMARIES.contains(&words(cell).concat().as_str())
+        {
+            return Err(format!(
+                "`{cell}` seems to sum up the other rows, and is no respondent. Remove the row."
+            ));
+        }
         let name = match (self.id, time) {
             (Some(index), _) => self.names.read("respondent", &row.cells[index], row.line)?,
             (None, Some(index)) => token::hash(row.cells[index].trim())[..10].to_owned(),

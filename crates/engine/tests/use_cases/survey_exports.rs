@@ -263,3 +263,69 @@ async fn a_long_table_goes_into_a_study_with_its_columns_mapped() {
             .contains("No column is mapped")
     );
 }
+
+/// What each column of a table for a new study is taken for.
+fn purposes(file: &str, options: &Options) -> String {
+    let target = Target::New { name: "new".into(), range: (0.into(), 2.into()) };
+    let preview = import::read(&target, file.as_bytes(), options).unwrap();
+    preview.columns.iter().map(|column| column.purpose.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn neither_personal_columns_nor_a_tools_own_are_taken_for_questions() {
+    for heading in [
+        "Prénom",
+        "Student",
+        "StudentID",
+        "Name (first and last, as on your card)",
+        "Email1",
+        "Matrikelnummer",
+        "Please paste your Prolific ID here",
+        "Where do you live?",
+        "ID",
+    ] {
+        let file = format!("Timestamp,\"{heading}\",Why?\n9:00,x,y\n");
+        assert_eq!(purposes(&file, &Options::default()), "skip skip level:1", "{heading}");
+    }
+    for (file, expected) in [
+        (
+            "id. Response ID,submitdate. Date submitted,why. Why?,whyTime. Spent\n1,2027,y,3\n",
+            "respondent skip level:1 skip",
+        ),
+        (
+            "StartDate,ResponseId,Q1,Q1_DO,arm,Q2\nStart,Id,Why?,Order,arm,Unused\n2027,1,y,1|2,a,\n",
+            "skip respondent level:1 skip skip skip",
+        ),
+        ("Timestamp,Score,Level,Answer\n9:00,0,x,y\n", "skip skip level:1 level:1"),
+    ] {
+        assert_eq!(purposes(file, &Options::default()), expected);
+    }
+    let long = mapped(&[("stage", "level"), ("text", "answer")]);
+    assert_eq!(purposes("respondent,stage,text\na,1,y\n", &long), "respondent level answer");
+}
+
+#[tokio::test]
+async fn what_would_count_someone_twice_or_score_the_wrong_answer_is_refused() {
+    let lab = Lab::with_one_question("", "").await;
+    let target = Target::existing(&lab.engine, Operator, STUDY).await.unwrap();
+    let import = async |file: &str, options: Options| {
+        import_into(&lab, &target, file.as_bytes(), &options).await
+    };
+    import("Timestamp,gcd\n9:00,a\n9:01,b\n", Options::default()).await.unwrap();
+    for (file, options, reason) in [
+        (
+            "Timestamp,gcd\n09:00:00,a\n09:01:00,b\n09:02:00,c\n",
+            Options::default(),
+            "the same people",
+        ),
+        ("Timestamp,gcd\n11:00,a\n", Options::default(), "the same people"),
+        ("ID,gcd\n1,a\nTotal,1\n", Options::default(), "sum up"),
+        ("ID,gcd,Other,Other [Score]\n1,a,b,2\n", mapped(&[("D", "score")]), "its own column"),
+    ] {
+        let refusal = import(file, options).await.unwrap_err().to_string();
+        assert!(refusal.contains(reason), "{refusal}");
+    }
+    // Both headings name the question, but one person cannot have met two versions of it.
+    import("ID,gcd: how sure are you?,\"24, 15\"\n1,very,z\n", Options::default()).await.unwrap();
+    assert_eq!(answers(&lab, STUDY, &["answer"]).await, json!([["a"], ["b"], ["z"]]));
+}
