@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::access::{Caller, Role, authorize, role_in};
 use crate::accounts::members;
-use crate::db::{Transaction, json, sql};
+use crate::db::{Row, Transaction, json, sql};
 use crate::error::ensure;
 use crate::recruiting::Recruiting;
 use crate::{Engine, Error, Result, token};
@@ -44,6 +44,16 @@ impl Study {
             !self.definition.asks_nothing(),
             "This study was made from a table, so it has no questions to put to anyone.",
         )
+    }
+
+    /// From a row with an item's `content`, and its attempt's `form`, `seed` and `study_version_id`.
+    pub(crate) fn corrected_item(&self, row: &Row) -> Result<quiz::Item> {
+        let mut item = row.json("content")?;
+        if row.get::<i64>("study_version_id")? != self.version_id {
+            let form: Option<String> = row.get("form")?;
+            self.definition.correct(&mut item, form.as_deref(), row.get::<i64>("seed")? as u64);
+        }
+        Ok(item)
     }
 
     /// Everything in a simulated study says so, down to the names of its populations.
@@ -121,6 +131,7 @@ pub(crate) async fn replace(engine: &Engine, study: &Study, source: &str) -> Res
     // A change to comments or layout alone is no new version.
     let number = if definition == *study.definition { study.version } else { used + 1 };
     insert_version(engine, &mut transaction, study.id, number, source, &definition).await?;
+    crate::checking::queue_corrected(&mut transaction, study, &definition, engine.now()).await?;
     transaction.commit().await?;
     find(engine, &study.name).await
 }

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use crate::request::{self, Manner};
 use crate::{
-    ApiKey, Endpoint, Failure, FailureKind, Message, Protocol, Reply, Role, Settings, retry,
+    ApiKey, Endpoint, Failure, FailureKind, Message, Protocol, Reply, Role, Settings, Usage, retry,
 };
 
 const REPLY_LIMIT: usize = 1024 * 1024;
@@ -19,6 +19,7 @@ const REPLY_LIMIT: usize = 1024 * 1024;
 const BODY_LIMIT: usize = 8 * REPLY_LIMIT;
 const LONGEST_MESSAGE: usize = 600;
 const LISTING_TIME: Duration = Duration::from_secs(20);
+const LONGEST_NAP: Duration = Duration::from_millis(250);
 
 pub struct Client {
     http: reqwest::Client,
@@ -27,6 +28,12 @@ pub struct Client {
     key: Option<ApiKey>,
     headers: Vec<(&'static str, String)>,
     learnt: Mutex<Learnt>,
+}
+
+pub struct Call {
+    pub outcome: Result<Reply, Failure>,
+    /// What each try that gave no answer used.
+    pub wasted: Vec<Usage>,
 }
 
 /// What earlier calls have shown, which concurrent ones share.
@@ -82,35 +89,51 @@ impl Client {
         settings: &Settings,
         messages: &[Message],
     ) -> Result<Reply, Failure> {
-        let mut retries = 0;
-        loop {
+        self.complete_while(settings, messages, |_| true).await.outcome
+    }
+
+    /// The same, but a fault is waited out only while `is_patient` says so.
+    pub async fn complete_while(
+        &self,
+        settings: &Settings,
+        messages: &[Message],
+        is_patient: impl Fn(&Failure) -> bool,
+    ) -> Call {
+        let (mut retries, mut wasted) = (0, Vec::new());
+        let outcome = loop {
             let manner = self.learnt().manner;
             let failure =
                 match self.ask(&request::body(self.protocol, manner, settings, messages)).await {
                     Ok(reply) => {
                         let has_instructions =
                             messages.first().is_some_and(|first| first.role == Role::System);
-                        return Ok(Reply {
+                        break Ok(Reply {
                             were_instructions_folded: manner.folds_instructions && has_instructions,
                             ..reply
                         });
                     }
                     Err(failure) => failure,
                 };
+            wasted.push(failure.usage);
             if manner.after(&failure) != manner {
                 let mut learnt = self.learnt();
                 learnt.manner = learnt.manner.after(&failure);
                 continue;
             }
-            let Some(wait) = retry::delay(&failure, retries) else {
-                return Err(self.fit_to_show(request::blame_setting(failure, settings)));
-            };
-            if failure.kind == FailureKind::RateLimited {
+            let wait = retry::delay(&failure, retries);
+            if let (Some(wait), FailureKind::RateLimited) = (wait, failure.kind) {
                 self.hold_back(wait);
             }
-            tokio::time::sleep(wait).await;
+            let until = Instant::now() + wait.unwrap_or_default();
+            while Instant::now() < until && is_patient(&failure) {
+                tokio::time::sleep_until(until.min(Instant::now() + LONGEST_NAP)).await;
+            }
+            if wait.is_none() || !is_patient(&failure) {
+                break Err(self.fit_to_show(request::blame_setting(failure, settings)));
+            }
             retries += 1;
-        }
+        };
+        Call { outcome, wasted }
     }
 
     /// In name order.

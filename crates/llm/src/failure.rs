@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::retry;
+use crate::{Usage, retry};
 
 /// Why a call gave no reply.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -10,6 +10,8 @@ use crate::retry;
 pub struct Failure {
     pub kind: FailureKind,
     pub message: String,
+    /// What the provider counted, though it gave no answer.
+    pub usage: Usage,
     /// The request field that the provider objected to.
     pub(crate) parameter: Option<String>,
     pub(crate) should_retry: Option<bool>,
@@ -38,6 +40,7 @@ impl Failure {
         Self {
             kind,
             message: message.into(),
+            usage: Usage::default(),
             parameter: None,
             should_retry: None,
             retry_after: None,

@@ -56,9 +56,7 @@ impl Reply {
         };
         let (inline_thinking, text) = split_thinking(&content);
         let text = if text.is_empty() { refusal.unwrap_or_default() } else { text.to_owned() };
-        if finish_reason == Some("error") {
-            return Err(no_answer());
-        }
+
         let usage = &body["usage"];
         Self {
             text,
@@ -116,16 +114,17 @@ impl Reply {
 
     /// An empty reply with no stated cause is the provider's fault, not an answer worth 0.
     fn unless_empty(self) -> Result<Self, Failure> {
-        if self.ending == Ending::Complete && self.text.trim().is_empty() {
-            Err(no_answer())
+        if self.ending == Ending::Complete && self.text.trim().is_empty()
+            || self.finish_reason.as_deref() == Some("error")
+        {
+            Err(Failure {
+                usage: self.usage,
+                ..Failure::new(FailureKind::Transient, "The provider's reply held no answer.")
+            })
         } else {
             Ok(self)
         }
     }
-}
-
-fn no_answer() -> Failure {
-    Failure::new(FailureKind::Transient, "The provider's reply held no answer.")
 }
 
 fn tokens(count: &Value) -> Option<i64> {

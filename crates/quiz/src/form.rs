@@ -120,14 +120,21 @@ impl Study {
             .collect()
     }
 
-    /// Brings the reference answer and notes up to date, if this version still asks the very same
-    /// item. One with random numbers is rarely found again, and keeps its own.
-    pub fn update_guidance(&self, item: &mut Item) -> Result<()> {
-        let mut newest = self.fixed_items(&item.question)?.into_iter();
-        if let Some(newest) = newest.find(|newest| newest.text() == item.text()) {
-            (item.reference, item.notes) = (newest.reference, newest.notes);
+    /// Takes this version's key, checker, reference answer and notes, if it still asks the very same item:
+    /// always, or on that form with that seed.
+    pub fn correct(&self, item: &mut Item, form: Option<&str>, seed: u64) {
+        let drawn = form.and_then(|form| self.draw(self.form(form).ok()?, seed).ok());
+        let mut newest = drawn.into_iter().chain(self.fixed_items(&item.question)).flatten();
+        if let Some(newest) =
+            newest.find(|newest| newest.question == item.question && newest.text() == item.text())
+        {
+            *item = Item {
+                level: item.level.clone(),
+                rubric: item.rubric.clone(),
+                input: item.input,
+                ..newest
+            };
         }
-        Ok(())
     }
 
     /// The question as each form fixes it, then one drawn from its own settings.

@@ -49,6 +49,7 @@ pub fn draw(lines: &str, seed: u64, faults: Faults) -> Result<Map<String, Value>
 /// A template with the same line numbers, and the names that are set outside any loop.
 fn translate(lines: &str) -> Result<(String, Vec<String>)> {
     let (mut program, mut names, mut loops) = (String::new(), Vec::new(), 0_usize);
+    let mut outside = Vec::new();
     for line in lines.lines().map(str::trim) {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         let statement = match word {
@@ -66,6 +67,12 @@ fn translate(lines: &str) -> Result<(String, Vec<String>)> {
                 ensure(!name.is_empty() && name.chars().all(is_plain), || {
                     format!("`{line}` sets nothing; write a line such as `a = between(1, 9)`")
                 })?;
+                ensure(loops == 0 || !outside.contains(&name), || {
+                    format!(
+                        "`{line}` would be forgotten after each round of its loop; begin with `_kept = namespace({name}=0)`, and set `_kept.{name}`"
+                    )
+                })?;
+                outside.extend((loops == 0 && !name.contains('.')).then_some(name));
                 if loops == 0 && !name.contains('.') && !name.starts_with('_') {
                     names.push(name.to_owned());
                 }

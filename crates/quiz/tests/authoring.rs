@@ -52,6 +52,7 @@ fn faulty_parameters_are_refused_with_their_line_and_a_remedy() {
         ("a = between(9, 1)", "lower end first"),
         ("a = sample(5, 1, 4)", "a range with that many"),
         ("a = b", "misspelt name"),
+        ("a = 0\nfor x in [1, 2]\na = a + x\nendfor", "namespace(a=0)"),
     ] {
         let error = with_question(&[("parameters", parameters)], None).unwrap_err().to_string();
         assert!(error.starts_with("line ") && error.contains(message), "{error}");

@@ -133,7 +133,10 @@ async fn add(engine: &Engine, source: &str, update: bool) -> Result<()> {
     match change {
         Change::Added => eprintln!("Added {name}. To take people, run `grasp study open {name}`."),
         Change::Unchanged => eprintln!("{name} is there already, unchanged."),
-        Change::Updated => eprintln!("Updated {name}, which is now at version {}.", study.version),
+        Change::Updated => {
+            eprintln!("Updated {name}, which is now at version {}.", study.version);
+            checking::finish_study(engine, Operator, &name).await?;
+        }
     }
     Ok(())
 }

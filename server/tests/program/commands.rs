@@ -83,10 +83,10 @@ async fn failures_name_the_cause_and_the_remedy() {
         let message = grasp.fails(line);
         assert!(message.contains(remedy), "{line}: {message}");
     }
-    assert_eq!(
-        grasp.ok("run algorithms --model m --sessions 4 --forms random-both-tracks --dry-run"),
-        "{\"calls\":28,\"sessions\":4}\n"
-    );
+    let estimate =
+        grasp.ok("run algorithms --model m --sessions 4 --forms random-both-tracks --dry-run");
+    let estimate: serde_json::Value = serde_json::from_str(&estimate).unwrap();
+    assert_eq!([&estimate["calls"], &estimate["sessions"]], [28, 4]);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_table_is_imported_only_when_it_is_no_dry_run() {
     assert!(
         grasp
             .fails("import mine grades.csv --create")
-            .contains("Line 2, column D (score): the score -1 is outside")
+            .contains("Line 2, column E (score): the score -1 is outside")
     );
     let import = "import mine grades.csv --create --min-score -1 --max-score 5";
     grasp.ok(&format!("{import} --dry-run"));

@@ -40,20 +40,20 @@ pub async fn worked_examples(engine: &Engine, attempt: &Attempt) -> Result<Vec<S
 /// Only if the study offers one, and has closed without being due to open again.
 pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrief>> {
     let (study, recruiting) = (&attempt.study, &attempt.study.recruiting);
-    let is_over =
-        !study.is_switched_on || recruiting.closes_at.is_some_and(|time| time <= engine.now());
+    let is_over = (!study.is_switched_on
+        || recruiting.closes_at.is_some_and(|time| time <= engine.now()))
+        && recruiting.opens_at.is_none_or(|time| time <= engine.now());
     if !recruiting.offers_debrief || !(is_over || attempt.is_preview) || attempt.question_count == 0
     {
         return Ok(None);
     }
     let rows = sql(
-        "SELECT content, text FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 ORDER BY position",
+        "SELECT content, text, form, seed, study_version_id FROM answers JOIN items ON items.id = item_id
+         JOIN attempts ON attempts.id = attempt_id WHERE attempt_id = $1 ORDER BY answers.position",
     );
     let mut questions = Vec::new();
     for row in rows.bind(attempt.id).all(&engine.db).await? {
-        let mut item: Item = row.json("content")?;
-        study.definition.update_guidance(&mut item)?;
-        questions.push((item.into(), row.get("text")?));
+        questions.push((study.corrected_item(&row)?.into(), row.get("text")?));
     }
     Ok(Some(Debrief { text: recruiting.debrief.clone(), questions }))
 }

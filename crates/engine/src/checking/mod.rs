@@ -11,7 +11,9 @@ pub use sandbox::{Finding, Sandbox};
 pub use worker::check_due;
 
 use crate::access::{Caller, Role, authorize};
-use crate::db::sql;
+use crate::db::{Transaction, sql};
+use crate::studies::Study;
+use crate::time::Millis;
 use crate::{Engine, Result, off_thread};
 
 const REST: Duration = Duration::from_millis(500);
@@ -54,6 +56,26 @@ pub async fn check_again(engine: &Engine, caller: Caller<'_>, study: &str) -> Re
     .bind(study.id)
     .commit(&engine.db)
     .await
+}
+
+/// Queues the answers to each question whose key or checker `edited` may have changed.
+pub(crate) async fn queue_corrected(
+    transaction: &mut Transaction,
+    study: &Study,
+    edited: &quiz::Study,
+    now: Millis,
+) -> Result<()> {
+    for old in &study.definition.questions {
+        let Ok(new) = edited.question(&old.id) else { continue };
+        if (&old.key, &old.parameters, &old.checker, &old.params)
+            != (&new.key, &new.parameters, &new.checker, &new.params)
+        {
+            sql("UPDATE answers SET check_due_at = $1 WHERE study_id = $2 AND question = $3 AND pile IS NOT NULL
+                 AND item_id IN (SELECT id FROM items WHERE study_id = $2 AND checker IS NOT NULL)")
+            .bind(now).bind(study.id).bind(&old.id).run(transaction).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether the sandbox and each language work here.

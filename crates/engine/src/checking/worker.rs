@@ -27,8 +27,7 @@ struct Job {
     item: Item,
     study_id: i64,
     population: String,
-    /// Missing if the newest version has dropped it.
-    rubric: Option<Rubric>,
+    rubric: Rubric,
     audit_share: Score,
     is_drawn_for_audit: bool,
 }
@@ -68,6 +67,7 @@ pub async fn check_due(engine: &Engine) -> Result<()> {
 
 async fn claim(engine: &Engine) -> Result<Vec<Job>> {
     let rows = sql("SELECT answers.id, revision, state, text, content, check_due_at, attempts.study_id, name,
+                           form, seed, study_version_id,
                            COALESCE(population, '') AS population, is_audited IS NOT NULL AS is_drawn
                     FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
                     JOIN respondents ON respondents.id = respondent_id JOIN studies ON studies.id = attempts.study_id
@@ -78,18 +78,24 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
     .await?;
     let mut jobs = Vec::new();
     for row in &rows {
-        let definition = studies::find(engine, &row.get::<String>("name")?).await?.definition;
-        let item: Item = row.json("content")?;
+        let study = studies::find(engine, &row.get::<String>("name")?).await?;
+        let item = study.corrected_item(row)?;
+        let rubric = match study.definition.rubrics.get(&item.rubric) {
+            Some(rubric) => rubric.clone(),
+            None => {
+                newest_rubric(study.id, &item.rubric).one(&engine.db).await?.json("definition")?
+            }
+        };
         jobs.push(Job {
             answer_id: row.get("id")?,
             revision: row.get("revision")?,
             state: row.word("state")?,
             text: row.get("text")?,
-            rubric: definition.rubrics.get(&item.rubric).cloned(),
+            rubric,
             item,
             study_id: row.get("study_id")?,
             population: row.get("population")?,
-            audit_share: definition.audit_share,
+            audit_share: study.definition.audit_share,
             is_drawn_for_audit: row.get("is_drawn")?,
         });
     }
@@ -115,12 +121,14 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
 
 /// Whatever goes wrong, the answer goes to a person and the queue moves on.
 fn check(job: &Job, sandbox: &Sandbox) -> Verdict {
-    let checker = job.item.checker.as_deref().unwrap_or_default();
-    let Some(rubric) = job.rubric.as_ref().filter(|rubric| checkers::can_score(rubric)) else {
+    let (Some(checker), rubric) = (&job.item.checker, &job.rubric) else {
+        return Verdict::undecided("the question no longer has a checker");
+    };
+    if !checkers::can_score(rubric) {
         return Verdict::undecided(
             "the question's rubric has changed to one that the checker cannot use",
         );
-    };
+    }
     match catch_unwind(AssertUnwindSafe(|| {
         checkers::check(checker, &job.item.params, &job.text, sandbox)
     })) {
@@ -141,7 +149,7 @@ async fn record(
     now: Millis,
 ) -> Result<()> {
     let grader =
-        format!("{} v{}", job.item.checker.as_deref().unwrap_or_default(), checkers::VERSION);
+        format!("{} v{}", job.item.checker.as_deref().unwrap_or("checker"), checkers::VERSION);
     let latest = latest_check(job.answer_id).optional(&mut *transaction).await?;
     if let Some(check) = latest.as_ref().map(Grade::from_row).transpose()?
         && check.grader == grader

@@ -47,8 +47,9 @@ pub struct Guidance {
     pub rubric_version: i64,
 }
 
-pub async fn guidance(engine: &Engine, study: &Study, mut item: Item) -> Result<Guidance> {
-    study.definition.update_guidance(&mut item)?;
+/// `answer` is as `Study::corrected_item` needs it.
+pub async fn guidance(engine: &Engine, study: &Study, answer: &Row) -> Result<Guidance> {
+    let item = study.corrected_item(answer)?;
     let rubric = newest_rubric(study.id, &item.rubric).one(&engine.db).await?;
     Ok(Guidance {
         item,
@@ -66,9 +67,9 @@ pub async fn sheet(
     blind_id: i64,
 ) -> Result<Sheet> {
     let study = authorize(engine, account.caller(), study, duty.role()).await?;
-    let answer = sql("SELECT answers.id, pile, text, content,
+    let answer = sql("SELECT answers.id, pile, text, content, form, seed, study_version_id,
                              EXISTS (SELECT 1 FROM answers AS same WHERE same.pile = answers.pile AND same.is_audited = TRUE) AS is_audited
-                      FROM answers JOIN items ON items.id = item_id
+                      FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
                       WHERE blind_id = $1 AND answers.study_id = $2 AND pile IS NOT NULL")
     .bind(blind_id)
     .bind(study.id)
@@ -78,7 +79,7 @@ pub async fn sheet(
     let (answer_id, pile, text): (i64, String, String) =
         (answer.get("id")?, answer.get("pile")?, answer.get("text")?);
     let Guidance { item, rubric, rubric_id, rubric_version } =
-        guidance(engine, &study, answer.json("content")?).await?;
+        guidance(engine, &study, &answer).await?;
     let ledger = Ledger::from_rows(Ledger::around(answer_id, Some(&pile)).all(&engine.db).await?)?;
     let grades = ledger.of_answer(answer_id, Some(&pile));
     let counting = counting(&grades);

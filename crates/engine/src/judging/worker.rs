@@ -30,9 +30,9 @@ pub async fn judge_due(engine: &Engine) -> Result<()> {
 
 async fn claim(engine: &Engine) -> Result<Vec<Row>> {
     let due = || {
-        sql("SELECT judge_calls.id, answer_id, pile, text, content, name, route, model
+        sql("SELECT judge_calls.id, answer_id, pile, text, content, name, route, model, form, seed, study_version_id
              FROM judge_calls JOIN judgings ON judgings.id = judging_id JOIN studies ON studies.id = judgings.study_id
-             JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id
+             JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
              WHERE due_at <= $1 ORDER BY due_at LIMIT $2")
         .bind(engine.now())
         .bind(AT_ONCE)
@@ -62,7 +62,7 @@ async fn judge(engine: &Engine, call: &Row) -> Result<()> {
         Ok(connection) => connection,
         Err(error) => return stop_because(engine, study.id, &error.to_string()).await,
     };
-    let guidance = guidance(engine, &study, call.json("content")?).await?;
+    let guidance = guidance(engine, &study, call).await?;
     let prompt = judge::prompt(&guidance.item, &guidance.rubric, &call.get::<String>("text")?);
     let messages = [
         Message { role: Role::System, content: prompt.instructions },

@@ -17,7 +17,7 @@ pub const BY_REPLAY: Key = |attempt| Some(attempt.replay_of.unwrap_or(attempt.id
 pub const BY_SEED: Key = |attempt| (attempt.kind == RespondentKind::Model).then_some(attempt.seed);
 
 /// Each pair's a − b, over the questions at this level on which both have a score. `None` unless
-/// at least half of the smaller side has a partner.
+/// at least half of each side has a partner.
 pub fn differences(a: &Cohort, b: &Cohort, level: &str, key: Key) -> Option<Vec<f64>> {
     let (first, second) = (scores(a, level, key), scores(b, level, key));
     let pair = |(key, own): (&i64, &Scores)| {
@@ -28,7 +28,7 @@ pub fn differences(a: &Cohort, b: &Cohort, level: &str, key: Key) -> Option<Vec<
         stats::mean(&shared.collect::<Vec<_>>())
     };
     let differences: Vec<f64> = first.iter().filter_map(pair).collect();
-    (!differences.is_empty() && 2 * differences.len() >= first.len().min(second.len()))
+    (!differences.is_empty() && 2 * differences.len() >= first.len().max(second.len()))
         .then_some(differences)
 }
 

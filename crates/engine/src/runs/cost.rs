@@ -1,6 +1,6 @@
 //! Tokens and money: what a run is likely to take, and what it has.
 
-use llm::{Message, Reply};
+use llm::{Call, Message, Reply};
 use quiz::SessionPlan;
 use serde::{Deserialize, Serialize};
 
@@ -46,8 +46,18 @@ impl Prices {
 }
 
 impl Tokens {
+    /// With the tries that gave no answer.
+    pub(super) fn used(messages: &[Message], call: &Call) -> Self {
+        let answered =
+            call.outcome.as_ref().map(|reply| Self::of_reply(messages, reply)).unwrap_or_default();
+        call.wasted.iter().fold(answered, |sum, usage| Self {
+            input: sum.input + usage.input.map_or(0, i64::unsigned_abs),
+            output: sum.output + usage.output.map_or(0, i64::unsigned_abs),
+        })
+    }
+
     /// As the provider counted them, or else by length.
-    pub(super) fn used(messages: &[Message], reply: &Reply) -> Self {
+    fn of_reply(messages: &[Message], reply: &Reply) -> Self {
         let written = in_text(&reply.text) + reply.reasoning.as_deref().map_or(0, in_text);
         Self {
             input: reply.usage.input.map_or_else(|| in_messages(messages), i64::unsigned_abs),

@@ -76,7 +76,7 @@ async fn drive_if_free(engine: &Engine, id: i64) -> Result<()> {
     }
     // The rows decide, since failed sessions may have been queued again in the meantime.
     sql("UPDATE runs SET lease_until = 0, status = CASE
-             WHEN (SELECT COUNT(*) FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')) = $2
+             WHEN status <> 'cancelled' AND (SELECT COUNT(*) FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')) = $2
              THEN 'finished' ELSE status END
          WHERE id = $1 AND lease_holder = $3")
     .bind(id)

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Prices, replay};
 use crate::access::Caller;
+use crate::db::sql;
 use crate::error::ensure;
 use crate::providers::{self, Choice, Route};
 use crate::studies::Study;
@@ -159,10 +160,19 @@ impl Plan {
 /// A model's sessions must not be pooled with people.
 async fn check_population(engine: &Engine, study: &Study, population: &str) -> Result<()> {
     ensure(is_name(population), "A population's name needs 1 to 200 characters, on one line.")?;
-    match crate::recruiting::populations(engine, study).await?.iter().any(|name| name == population)
-    {
+    let imported = sql(
+        "SELECT DISTINCT population FROM respondents WHERE study_id = $1 AND kind = 'imported'",
+    );
+    let mut taken = crate::recruiting::populations(engine, study).await?;
+    for row in imported.bind(study.id).all(&engine.db).await? {
+        taken.insert(row.get("population")?);
+    }
+    taken.extend(
+        study.definition.groups.keys().cloned().chain([quiz::analysis::ALL_PEOPLE.to_owned()]),
+    );
+    match taken.iter().any(|name| name.to_lowercase() == population.to_lowercase()) {
         true => Err(Error::Invalid(format!(
-            "{population} is a population of people in this study. Give the model's another name."
+            "{population} is a population of people, an imported one or a group in this study. Give the model's another name."
         ))),
         false => Ok(()),
     }

@@ -3,16 +3,17 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use llm::{Message, Role};
+use llm::{Failure, Message, Role, Usage};
 use quiz::SessionPlan;
 
 use super::limits::{Admission, Limits};
-use super::turn::Turn;
+use super::turn::{self, Turn};
 use super::{Run, Script, Tokens, pause_because};
 use crate::attempts::AnswerState;
 use crate::attempts::store::{self, NewAttempt, Origin};
 use crate::db::sql;
 use crate::providers::Connection;
+use crate::time::Millis;
 use crate::{Engine, Result};
 
 /// A session that is held back looks this often for a pause.
@@ -28,6 +29,12 @@ pub struct Sessions<'a> {
     pub connection: Connection,
     pub limits: Limits<'a>,
     pub stopping: &'a AtomicBool,
+}
+
+struct Called {
+    outcome: turn::Outcome,
+    started_at: Millis,
+    used: Tokens,
 }
 
 impl Sessions<'_> {
@@ -48,25 +55,9 @@ impl Sessions<'_> {
             let content = if row.word::<AnswerState>("state")?.is_gradable() {
                 row.get("text")?
             } else {
-                let worst = Tokens::at_worst(&messages, self.run.plan.settings.max_tokens);
-                if !self.wait_for_turn(worst).await? {
+                let Some(Called { outcome, started_at, used }) = self.call(&messages).await? else {
                     return Ok(());
-                }
-                let started_at = self.engine.now();
-                let outcome =
-                    self.connection.client.complete(&self.run.plan.settings, &messages).await;
-                let used = outcome
-                    .as_ref()
-                    .map(|reply| Tokens::used(&messages, reply))
-                    .unwrap_or_default();
-                self.limits.settle(worst, used);
-                if let Some(reason) = outcome
-                    .as_ref()
-                    .err()
-                    .and_then(|failure| self.connection.reason_to_pause(failure))
-                {
-                    return self.pause(&reason).await;
-                }
+                };
                 let turn = Turn {
                     attempt_id,
                     answer_id: row.get("id")?,
@@ -86,6 +77,35 @@ impl Sessions<'_> {
             messages.push(Message { role: Role::Assistant, content });
         }
         Ok(())
+    }
+
+    /// `None` if the run is stopping, which leaves the turn to be asked again.
+    async fn call(&self, messages: &[Message]) -> Result<Option<Called>> {
+        let plan = &self.run.plan;
+        let worst = Tokens::at_worst(messages, plan.settings.max_tokens);
+        if !self.wait_for_turn(worst).await? {
+            return Ok(None);
+        }
+        let started_at = self.engine.now();
+        let is_stopping = || self.stopping.load(Ordering::Relaxed);
+        // Only one paid try has been set aside under the cap.
+        let is_patient = |failure: &Failure| {
+            !is_stopping() && (plan.spending_cap.is_none() || failure.usage == Usage::default())
+        };
+        let call =
+            self.connection.client.complete_while(&plan.settings, messages, is_patient).await;
+        let used = Tokens::used(messages, &call);
+        self.limits.settle(worst, used);
+        if let Err(failure) = &call.outcome {
+            if let Some(reason) = self.connection.reason_to_pause(failure) {
+                self.pause(&reason).await?;
+            }
+            if is_stopping() {
+                turn::spend(self.run, used).commit(&self.engine.db).await?;
+                return Ok(None);
+            }
+        }
+        Ok(Some(Called { outcome: call.outcome, started_at, used }))
     }
 
     async fn attempt(&self, index: u64) -> Result<i64> {

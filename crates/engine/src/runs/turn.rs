@@ -4,7 +4,7 @@ use llm::{Ending, Failure, Reply};
 
 use super::{Run, Tokens};
 use crate::attempts::{AnswerState, Stage, store};
-use crate::db::{Transaction, json, sql};
+use crate::db::{Query, Transaction, json, sql};
 use crate::grading::pile;
 use crate::time::Millis;
 use crate::{Engine, Result};
@@ -26,7 +26,12 @@ pub struct Turn {
     pub earlier_input: Option<i64>,
 }
 
-type Outcome = std::result::Result<Reply, Failure>;
+pub type Outcome = std::result::Result<Reply, Failure>;
+
+pub fn spend(run: &Run, used: Tokens) -> Query {
+    sql("UPDATE runs SET input_tokens = input_tokens + $1, output_tokens = output_tokens + $2 WHERE id = $3")
+        .bind(used.input as i64).bind(used.output as i64).bind(run.id)
+}
 
 impl Turn {
     /// The stored answer, or `None` if the session must stop here.
@@ -68,8 +73,9 @@ impl Turn {
             _ => Stage::Questions,
         };
         store::set_stage(&mut transaction, self.attempt_id, stage, now).await?;
+        spend(run, self.used).run(&mut transaction).await?;
         if let Ok(reply) = outcome {
-            self.count(&mut transaction, run, reply).await?;
+            self.take_note(&mut transaction, run, reply).await?;
         }
         transaction.commit().await?;
         Ok(state.is_gradable().then(|| text.to_owned()))
@@ -104,16 +110,17 @@ impl Turn {
             .run(transaction).await.map(drop)
     }
 
-    async fn count(&self, transaction: &mut Transaction, run: &Run, reply: &Reply) -> Result<()> {
+    async fn take_note(
+        &self,
+        transaction: &mut Transaction,
+        run: &Run,
+        reply: &Reply,
+    ) -> Result<()> {
         let has_shrunk =
             reply.usage.input.zip(self.earlier_input).is_some_and(|(now, before)| now <= before);
         let notice =
             has_shrunk.then_some(HISTORY_LOST).or(reply.were_instructions_folded.then_some(FOLDED));
-        sql("UPDATE runs SET input_tokens = input_tokens + $1, output_tokens = output_tokens + $2,
-                 estimated_calls = estimated_calls + $3, notice = COALESCE(notice, $4) WHERE id = $5")
-            .bind(self.used.input as i64)
-            .bind(self.used.output as i64)
-            .bind(i64::from(reply.usage.input.and(reply.usage.output).is_none()))
+        sql("UPDATE runs SET estimated_calls = estimated_calls + $1, notice = COALESCE(notice, $2) WHERE id = $3").bind(i64::from(reply.usage.input.and(reply.usage.output).is_none()))
             .bind(notice)
             .bind(run.id)
             .run(transaction).await.map(drop)

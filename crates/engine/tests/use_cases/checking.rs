@@ -154,3 +154,22 @@ async fn identical_audited_answers_are_one_piece_of_evidence() {
         PopulationAudit { checked: 6, settled: 6, sampled: 1, graded: 1, agreed: 1 }
     );
 }
+
+#[tokio::test]
+async fn correcting_a_key_corrects_the_scores_that_it_gave() {
+    let lab = Lab::new().await;
+    let with_key = async |key: &str| {
+        let generated = "generator = \"gcd\"\n        with = { a = 24, b = 15 }";
+        let parameters =
+            format!("parameters = \"a = between(10, 9999)\\nb = a\\ngcd = 0\\nanswer = {key}\"");
+        let source = crate::lab::one_question("audit_share = 0", "checker = 'number'")
+            .replace(generated, &parameters);
+        engine::studies::update(&lab.engine, Operator, &source).await.unwrap();
+        checking::check_due(&lab.engine).await.unwrap();
+        lab.columns(TableName::Answers, &["score"]).await
+    };
+    with_key("a + b").await;
+    lab.collect(&["0"]).await;
+    assert_eq!(with_key("a + b").await, json!([[0.0]]));
+    assert_eq!(with_key("a - b").await, json!([[2.0]]));
+}

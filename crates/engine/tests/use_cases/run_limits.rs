@@ -107,3 +107,32 @@ async fn input_that_does_not_grow_with_the_conversation_is_reported() {
     let unreported = run(&lab, request(&silent, 1)).await;
     assert_eq!((unreported.notice, unreported.estimated_calls), (None, 5));
 }
+
+#[tokio::test]
+async fn empty_replies_that_are_billed_count_towards_the_cap() {
+    let body = json!({"choices": [{"message": {"content": ""}}], "usage": {"prompt_tokens": 9, "completion_tokens": 50}});
+    let server = model(vec![ResponseTemplate::new(200).set_body_json(body); 30]).await;
+    let pace = Pace { spending_cap: Some(3.5), ..Pace::default() };
+    let paused =
+        run(&Lab::with_one_question("", "").await, Request { pace, ..priced(&server, 10) }).await;
+    assert_eq!((paused.status, paused.cost()), (Status::Paused, Some(3.0)));
+    assert_eq!(server.received_requests().await.unwrap().len(), 3);
+}
+
+#[tokio::test]
+async fn a_run_that_is_cancelled_while_it_waits_out_a_limit_calls_no_more() {
+    let server = model(vec![ResponseTemplate::new(429).insert_header("retry-after", "60")]).await;
+    let lab = Lab::with_one_question("", "").await;
+    let started = runs::start(&lab.engine, Operator, STUDY, request(&server, 1)).await.unwrap();
+    let cancel = async {
+        while server.received_requests().await.unwrap().is_empty() {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+        runs::cancel(&lab.engine, Operator, started.id).await.unwrap();
+    };
+    let (ended, ()) = tokio::join!(runs::drive(&lab.engine, &started), cancel);
+    assert_eq!(
+        (ended.unwrap().status, server.received_requests().await.unwrap().len()),
+        (Status::Cancelled, 1)
+    );
+}
