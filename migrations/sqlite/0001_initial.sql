@@ -61,6 +61,7 @@ CREATE TABLE study_versions (
     number BIGINT NOT NULL,
     -- The study file, which holds the questions and forms.
     source TEXT NOT NULL,
+    data TEXT NOT NULL, -- JSON: the hash of each data set that was loaded in place of the file's own
     created_at BIGINT NOT NULL
 );
 CREATE INDEX study_versions_by_study ON study_versions (study_id, id);
@@ -114,21 +115,10 @@ CREATE TABLE invitations (
     expires_at BIGINT NOT NULL
 );
 
+-- Never changed. Versions name one by its hash.
 CREATE TABLE data_sets (
-    id INTEGER PRIMARY KEY,
-    study_id BIGINT NOT NULL REFERENCES studies (id),
-    name TEXT NOT NULL,
-    content_hash TEXT NOT NULL,
-    created_at BIGINT NOT NULL,
-    UNIQUE (study_id, name, content_hash)
-);
-
-CREATE TABLE data_rows (
-    id INTEGER PRIMARY KEY,
-    data_set_id BIGINT NOT NULL REFERENCES data_sets (id),
-    position BIGINT NOT NULL,
-    fields TEXT NOT NULL, -- JSON
-    UNIQUE (data_set_id, position)
+    hash TEXT PRIMARY KEY,
+    content TEXT NOT NULL -- JSON: the rows
 );
 
 -- Never changed, so an answer keeps the wording that was shown. Equal items share a row.
@@ -140,7 +130,6 @@ CREATE TABLE items (
     level TEXT NOT NULL,
     pairing_key TEXT NOT NULL,
     checker TEXT,
-    data_row_id BIGINT REFERENCES data_rows (id),
     content TEXT NOT NULL, -- JSON: prompt, figure, key, reference answer, checker
     UNIQUE (study_id, content_hash)
 );
@@ -315,7 +304,10 @@ CREATE TABLE samples (
     id INTEGER PRIMARY KEY,
     answer_id BIGINT NOT NULL REFERENCES answers (id),
     settings TEXT NOT NULL, -- JSON
+    state TEXT NOT NULL CHECK (state IN ('answered', 'truncated', 'refused', 'failed')),
     text TEXT,
+    -- Under self-consistency, the value that it gave.
+    vote TEXT,
     reasoning TEXT,
     finish_reason TEXT,
     returned_model TEXT,

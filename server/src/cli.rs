@@ -7,7 +7,7 @@ use engine::access::Role;
 use engine::export::{Format, TableName};
 use engine::import::Blank;
 use engine::quiz::Score;
-use engine::results::{FigureFormat, FigureName, Interval};
+use engine::results::{FigureFormat, Interval};
 
 /// One quiz for people and language models, graded blind. With no command, it serves.
 #[derive(Parser)]
@@ -54,6 +54,8 @@ pub enum Command {
     },
     /// Print a study's items with their keys, as JSON Lines
     Items(Items),
+    /// Load a set of questions in place of a study's own, or show what it has
+    Data(Data),
     /// Have a model take a study
     Run(Box<Run>),
     /// Check answers: JSON Lines of id, checker, params and answer in; id, score, certain and reason out
@@ -179,6 +181,23 @@ pub struct Items {
 }
 
 #[derive(Args)]
+pub struct Data {
+    pub study: String,
+    /// A table with the columns question and answer, or questions and answers on alternate lines
+    #[arg(value_name = "FILE-OR-URL")]
+    pub source: Option<String>,
+    /// The set to replace, if the study has several
+    #[arg(long)]
+    pub name: Option<String>,
+    /// The sheet to read, if a workbook has several
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// Go back to the study file's own questions
+    #[arg(long, conflicts_with = "source")]
+    pub reset: bool,
+}
+
+#[derive(Args)]
 pub struct Run {
     /// Go on with a paused or interrupted run, and retry its failed turns
     #[arg(long, value_name = "RUN", group = "earlier", conflicts_with = "NewRun")]
@@ -213,8 +232,14 @@ pub struct NewRun {
     #[arg(long, value_name = "NAME", required_unless_present = "earlier")]
     pub model: Option<String>,
     /// How many sessions in all, spread evenly over the conditions
-    #[arg(long, value_name = "N", required_unless_present_any = ["earlier", "replay"])]
+    #[arg(long, value_name = "N", required_unless_present_any = ["earlier", "replay", "repeats"])]
     pub sessions: Option<u64>,
+    /// Ask every problem of a fixed set this often, in every condition
+    #[arg(long, value_name = "N", conflicts_with_all = ["sessions", "replay"])]
+    pub repeats: Option<u64>,
+    /// Calls for each answer; the most frequent value wins [default: 1]
+    #[arg(long, value_name = "N")]
+    pub samples: Option<u32>,
     /// One session for each counted person of this population or group, on their exact items
     #[arg(long, value_name = "POPULATION", conflicts_with_all = ["sessions", "seed"])]
     pub replay: Option<String>,
@@ -245,7 +270,7 @@ pub struct NewRun {
     /// What a million output tokens cost
     #[arg(long, value_name = "SUM")]
     pub output_price: Option<f64>,
-    /// The form set [default: the one that people take]
+    /// The form set [default: the study's own for models]
     #[arg(long, value_name = "SET")]
     pub forms: Option<String>,
     /// Keep to one value of a condition (repeatable)
@@ -299,7 +324,7 @@ pub struct Import {
 
 #[derive(Args)]
 pub struct Export {
-    /// levels, wide, comparisons, contrasts, headcounts, agreement, graders, answers, grades, respondents, codebook or all
+    /// levels, wide, comparisons, contrasts, headcounts, agreement, graders, answers, grades, respondents, samples, codebook or all
     #[arg(long, default_value = "levels")]
     pub table: TableName,
     /// csv, json, xlsx, latex or markdown
@@ -311,9 +336,9 @@ pub struct Export {
 
 #[derive(Args)]
 pub struct Figure {
-    /// means, by-condition, distribution, tracks, self-ratings, score-by-rating, differences or tags
-    #[arg(long, default_value = "means")]
-    pub figure: FigureName,
+    /// means, by-condition, distribution, tracks, self-ratings, score-by-rating, differences, tags, or a chart of the study's [default: its first, or means]
+    #[arg(long)]
+    pub figure: Option<String>,
     /// svg, png or pdf
     #[arg(long, default_value = "svg")]
     pub format: FigureFormat,
@@ -348,6 +373,9 @@ pub struct Looking {
     /// Draw the published means too
     #[arg(long)]
     pub published: bool,
+    /// Draw standard errors in place of the intervals of means
+    #[arg(long)]
+    pub standard_errors: bool,
     /// Write here, not to standard output
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,

@@ -99,7 +99,7 @@ pub fn question(study: &Study, id: &str, values: &Values) -> AnyView {
             <summary>"Random values and checking"</summary>
             {parameters}
             {select("checker", "Checker", or_none("None: people grade it", same(checkers::NAMES)), &text(values, "checker"))}
-            <p class="hint">"The checker number settles an answer that is only a number, against the parameter named answer."</p>
+            <p class="hint">"The checker number compares with the parameter named answer. Unless the rubric is right or wrong, it settles only bare numbers."</p>
         </details>
         <details class="ruled" open=has_image || is_set("alt")>
             <summary>"Image"</summary>

@@ -1,5 +1,6 @@
 //! Writing a study: its overview, a form for each part, the whole file, and previews.
 
+mod data;
 mod fields;
 mod file;
 mod model_preview;
@@ -25,6 +26,7 @@ pub fn routes() -> Router<App> {
         .route("/studies/{study}/edit/{kind}", get(part::show).post(part::save))
         .route("/studies/{study}/edit/{kind}/remove", post(part::remove))
         .route("/studies/{study}/forms/{form}", get(model_preview::show))
+        .route("/studies/{study}/data", get(data::show).post(data::load))
         .route("/images/{hash}", get(image))
 }
 

@@ -6,7 +6,7 @@ use engine::llm;
 use engine::runs::Script;
 use leptos::prelude::*;
 
-use crate::components::{Step, study_page, verbatim};
+use crate::components::{Step, link, study_page, verbatim};
 use crate::web::{App, Query, Reply, Segments, Staff};
 
 pub async fn show(
@@ -21,7 +21,13 @@ pub async fn show(
         .definition
         .form(&form)
         .map_err(|error| engine::Error::NotFound(format!("{error}.")))?;
-    let script = Script::draw(&study.definition, found, seed.into())?;
+    let script = Script::draw(&study.definition, found, u64::from(seed).into())?;
+    let siblings = study
+        .definition
+        .forms
+        .iter()
+        .filter(|other| other.written_as == found.written_as && other.id != found.id);
+    let siblings: Vec<String> = siblings.map(|other| other.id.clone()).collect();
     let name = study.name.clone();
     let body = move || {
         let turn = |title: String, text: String| view! { <section class="turn"><p class="eyebrow">{title}</p>{verbatim(text)}</section> };
@@ -40,6 +46,12 @@ pub async fn show(
                 <a class="button" href=format!("?seed={}", seed.wrapping_add(1))>"Draw it again"</a>
                 <a class="button" href=format!("/preview/{name}/new?form={form}")>"Preview as a student"</a>
             </div>
+            {(!siblings.is_empty()).then(|| view! {
+                <details>
+                    <summary>"In other conditions"</summary>
+                    <ul>{siblings.into_iter().map(|id| view! { <li>{link(format!("{id}?seed={seed}"), id.clone())}</li> }).collect_view()}</ul>
+                </details>
+            })}
             {opening.collect_view()}
             {(1..).zip(&script.items).map(|(position, item): (u32, _)| turn(format!("Question {position}"), item.text())).collect_view()}
         }

@@ -61,6 +61,7 @@ fn page(study: &Study, examples: &[Item]) -> AnyView {
         {(drafts > 0).then(|| view! { <p class="notice">{format!("{} still to write. Each level below says what to ask; remove a question that you do not need.", count(drafts, "question"))}</p> })}
         {(!definition.hypotheses.is_empty()).then(|| view! { <h2>"Hypotheses"</h2> })}
         {definition.hypotheses.iter().map(|found| view! { <p><strong>{format!("{}. ", found.id)}</strong>{found.statement.clone()}</p> }).collect_view()}
+        {super::data::summary(study)}
         <div class="figure-title"><h2>"Levels and questions"</h2>{add_link(edit_path(name, "level", ""), "Add a level")}</div>
         {definition.levels.iter().map(|level| level_section(study, level, examples)).collect_view()}
         <div class="figure-title"><h2>"Forms"</h2>{add_link(edit_path(name, "form", ""), "Add a form")}</div>
@@ -120,9 +121,17 @@ fn level_section(study: &Study, level: &Level, examples: &[Item]) -> AnyView {
 
 fn form_set(study: &Study, set: &str) -> AnyView {
     let (name, definition) = (&study.name, &study.definition);
-    let form_row = |form: &Form| {
-        let conditions: Vec<_> =
-            form.conditions.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    // One row stands for all the forms that go across conditions, and previews the first.
+    let form_row = |forms: &[Form]| {
+        let form = &forms[0];
+        let conditions: Vec<_> = form
+            .conditions
+            .iter()
+            .map(|(name, value)| match form.across.contains(name) {
+                true => format!("each {name}"),
+                false => format!("{name} = {value}"),
+            })
+            .collect();
         let listed = |slot: &Slot| slot.question_ids().join(" or ");
         let turns = form
             .worked
@@ -133,13 +142,13 @@ fn form_set(study: &Study, set: &str) -> AnyView {
             <span class="row-actions">
                 {button(format!("/preview/{name}/new?form={}", form.id), "As a student", format!("As a student: form {}", form.id))}
                 {button(format!("/studies/{name}/forms/{}", form.id), "As a model", format!("As a model: form {}", form.id))}
-                {edit_button(study, "form", &form.id)}
+                {edit_button(study, "form", &form.written_as)}
             </span>
         };
         let id = if conditions.is_empty() {
             form.id.clone()
         } else {
-            format!("{} ({})", form.id, conditions.join(", "))
+            format!("{} ({})", form.written_as, conditions.join(", "))
         };
         row(
             id,
@@ -150,13 +159,24 @@ fn form_set(study: &Study, set: &str) -> AnyView {
             ],
         )
     };
-    let rows = definition.forms.iter().filter(|form| form.set == set).map(form_row).collect();
+    let rows = definition
+        .forms
+        .chunk_by(|a, b| a.written_as == b.written_as)
+        .filter(|forms| forms[0].set == set)
+        .map(form_row)
+        .collect();
     let is_default = set == definition.default_forms;
+    let takers = match (is_default, set == definition.model_forms()) {
+        (true, true) => " People take these, and models by default.",
+        (true, false) => " People take these.",
+        (false, true) => " Models take these by default.",
+        (false, false) => " For model runs.",
+    };
     view! {
         <details class="ruled" open=is_default>
             <summary>
                 <strong>{set.to_owned()}</strong>
-                <span class="muted">{if is_default { " People take these, and models by default." } else { " For model runs." }}</span>
+                <span class="muted">{takers}</span>
             </summary>
             {table(&format!("Forms of the set {set}"), ["Form", "Questions", "Preview or edit"], rows)}
         </details>

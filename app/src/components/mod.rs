@@ -35,6 +35,7 @@ pub fn posed(prompt: &str, figure: Option<&Figure>) -> AnyView {
         {markdown(prompt)}
         {figure.map(|figure| match figure {
             Figure::Network(network) => network_figure(network),
+            Figure::Passage(text) => view! { <div class="passage">{text.clone()}</div> }.into_any(),
             Figure::Image { hash, alt } => view! { <img class="picture" src=format!("/images/{hash}") alt=alt.clone() /> }.into_any(),
         })}
     }

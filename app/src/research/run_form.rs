@@ -2,6 +2,7 @@
 
 use engine::providers::{Choice, Provider};
 use engine::quiz::analysis::ALL_PEOPLE;
+use engine::quiz::checkers::KEYED;
 use engine::runs::{DEFAULT_CONCURRENCY, Estimate, Pace, Request, Tokens, USUAL_REPLY};
 use engine::studies::Study;
 use leptos::prelude::*;
@@ -11,8 +12,17 @@ use crate::components::{
 };
 use crate::web::{Fields, Problem};
 
-const MORE_SETTINGS: [&str; 7] =
-    ["population", "replay", "base_url", "temperature", "reasoning_effort", "seed", "condition"];
+const MORE_SETTINGS: [&str; 9] = [
+    "repeats",
+    "samples",
+    "population",
+    "replay",
+    "base_url",
+    "temperature",
+    "reasoning_effort",
+    "seed",
+    "condition",
+];
 const COST_SETTINGS: [&str; 5] =
     ["input_price", "output_price", "spending_cap", "calls_per_minute", "concurrency"];
 
@@ -48,13 +58,16 @@ pub fn read_request(fields: &Fields) -> engine::Result<Request> {
         model: fields.text("model"),
         sessions: fields.number("sessions")?.unwrap_or(0),
         replay: fields.optional("replay"),
+        repeats: fields.number("repeats")?,
+        samples: fields.number("samples")?,
         provider: read_choice(fields),
         population: fields.optional("population"),
         seed: fields.number("seed")?,
         temperature: fields.number("temperature")?,
         max_tokens: fields.number("max_tokens")?,
         reasoning_effort: fields.optional("reasoning_effort"),
-        forms: fields.optional("forms"),
+        // The list of sets always has one chosen, but a replay has the people's own.
+        forms: fields.optional("forms").filter(|_| fields.optional("replay").is_none()),
         conditions: conditions
             .iter()
             .filter_map(|pair| pair.split_once('='))
@@ -152,7 +165,7 @@ impl RunForm {
                     <Field name="sessions" label="Sessions" kind="number" value=sessions />
                     <Field name="max_tokens" label="Token limit" kind="number" value=fields.text("max_tokens") hint="For each reply." />
                 </div>
-                {select("forms", "Form set", sets, fields.get("forms").unwrap_or(&definition.default_forms))}
+                {select("forms", "Form set", sets, fields.get("forms").unwrap_or(definition.model_forms()))}
                 <details open=has_any(&MORE_SETTINGS)><summary>"More settings"</summary>{self.more_settings(study, &provider)}</details>
                 <details open=has_any(&COST_SETTINGS)>
                     <summary>"Cost and pace"</summary>
@@ -188,6 +201,13 @@ impl RunForm {
             .chain(definition.groups.keys().chain(&self.populations).map(String::as_str));
         let mut replays = vec![(String::new(), "No: draw new items".to_owned())];
         replays.extend(people.map(|name| (name.to_owned(), name.to_owned())));
+        let has_fixed_set =
+            definition.questions.iter().any(|question| definition.fixed_size(question).is_some());
+        let can_vote = definition
+            .questions
+            .iter()
+            .filter_map(|question| question.checker.as_deref())
+            .any(|checker| KEYED.contains(&checker));
         let provider_default = "Empty: the provider’s default.";
         view! {
             <div class="pair">
@@ -195,6 +215,8 @@ impl RunForm {
                 <Field name="seed" label="Seed" kind="number" value=fields.text("seed") hint="The same seed draws the same items." />
                 <Field name="temperature" label="Temperature" kind="number" step="any" value=fields.text("temperature") hint=provider_default />
                 <Field name="reasoning_effort" label="Reasoning effort" value=fields.text("reasoning_effort") hint="Such as low or high." />
+                {has_fixed_set.then(|| view! { <Field name="repeats" label="Repeats" kind="number" value=fields.text("repeats") hint="In place of sessions: every problem, this often, in every condition." /> })}
+                {can_vote.then(|| view! { <Field name="samples" label="Samples" kind="number" value=fields.text("samples") hint="Calls for each answer; the most frequent value wins." /> })}
             </div>
             {(conditions.len() > 1).then(|| select("condition", "Conditions", conditions, &fields.text("condition")))}
             {(!self.populations.is_empty()).then(|| select("replay", "Replay: one session on each person’s own items", replays, &fields.text("replay")))}

@@ -100,7 +100,8 @@ fn page(study: &Study, transcript: Transcript) -> AnyView {
 }
 
 fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
-    let Turn { item, state, text, blind_id, score, history, sample } = turn;
+    let Turn { item, state, text, blind_id, score, history, samples } = turn;
+    let is_vote = samples.len() > 1;
     let outcome = match score {
         Some(found) => format!("Score {}, by {}", fraction(found.score), found.source.word()),
         None if state.is_gradable() => "Not graded yet".to_owned(),
@@ -120,13 +121,15 @@ fn turn_section(study: &Study, turn: Turn, is_model: bool) -> AnyView {
                 {is_cut_short.then(|| view! { <span class="badge warning">{state.word()}</span> })}
                 {state.is_gradable().then(|| link(format!("{}/{blind_id}", queue_path(&study.name, Duty::Adjudicate)), "Adjudicate this answer"))}
             </p>
-            {sample.map(call_details)}
+            {is_vote.then(|| view! { <p class="muted">"The answer is the first sample with the most frequent value."</p> })}
+            {(1..).zip(samples).map(|(number, sample)| call_details(sample, is_vote.then_some(number))).collect_view()}
         </section>
     }
     .into_any()
 }
 
-fn call_details(sample: Sample) -> AnyView {
+/// `number` is its place among several samples.
+fn call_details(sample: Sample, number: Option<u32>) -> AnyView {
     let tokens = |count: Option<i64>, way: &str| count.map(|count| format!("{count} tokens {way}"));
     let seconds = format!("{:.1} s", sample.duration_ms as f64 / 1000.0);
     let parts = [
@@ -137,6 +140,9 @@ fn call_details(sample: Sample) -> AnyView {
         Some(seconds),
     ];
     view! {
+        {number.zip(sample.text).map(|(number, text)| view! {
+            <details><summary>{format!("Sample {number}: {}", sample.vote.as_deref().unwrap_or("no value"))}</summary>{verbatim(text)}</details>
+        })}
         {sample.error.map(|error| view! { <p class="notice error">{error}</p> })}
         {sample.reasoning.map(|text| view! { <details><summary>"Reasoning, which graders do not see"</summary>{verbatim(text)}</details> })}
         <p class="hint">{parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</p>

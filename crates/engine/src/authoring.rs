@@ -48,7 +48,14 @@ pub async fn copy(
     ensure(!title.trim().is_empty(), "Give the study a title.")?;
     let mut file = StudyFile::parse(&source)?;
     file.rename(name.trim(), title.trim());
-    add(engine, caller, &file.source()).await.map_err(without_line)
+    let study = add(engine, caller, &file.source()).await.map_err(without_line)?;
+    if let Original::Study(original) = original {
+        let loaded = crate::data::hashes(&studies::find(engine, original).await?.definition);
+        if !loaded.is_empty() {
+            studies::replace_data(engine, &study, &loaded).await?;
+        }
+    }
+    studies::find(engine, &study.name).await
 }
 
 /// Unlike at the command line, a name that is taken is always an error.

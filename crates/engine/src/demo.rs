@@ -108,9 +108,10 @@ impl Simulation<'_> {
             let plan =
                 SessionPlan::new(definition, &definition.default_forms, &Conditions::new(), seed)?;
             for index in 0..size {
-                let (form, seed) = plan.session(index);
-                let attempt_id = self.insert_attempt(population, form, run_id, index, seed).await?;
-                let drawn = definition.draw_whole(form, seed)?;
+                let (form, ticket) = plan.session(index);
+                let attempt_id =
+                    self.insert_attempt(population, form, run_id, index, ticket.seed).await?;
+                let drawn = definition.draw_whole(form, ticket)?;
                 let answer_ids =
                     store::hand_out(self.transaction, self.study.id, attempt_id, form, &drawn)
                         .await?;

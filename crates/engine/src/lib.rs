@@ -10,6 +10,7 @@ pub mod agreement;
 pub mod attempts;
 pub mod authoring;
 pub mod checking;
+pub mod data;
 mod db;
 pub mod demo;
 mod error;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::access::{Caller, Role, authorize, role_in};
 use crate::accounts::members;
+use crate::data::{self, Hashes};
 use crate::db::{Row, Transaction, json, sql};
 use crate::error::ensure;
 use crate::recruiting::Recruiting;
@@ -103,6 +104,19 @@ pub async fn update(engine: &Engine, caller: Caller<'_>, source: &str) -> Result
 
 /// Refused if `study` is no longer the newest version, so that no edit is overwritten unseen.
 pub(crate) async fn replace(engine: &Engine, study: &Study, source: &str) -> Result<Study> {
+    add_version(engine, study, source, &data::hashes(&study.definition)).await
+}
+
+pub(crate) async fn replace_data(engine: &Engine, study: &Study, loaded: &Hashes) -> Result<Study> {
+    add_version(engine, study, &version_source(engine, study.version_id).await?, loaded).await
+}
+
+async fn add_version(
+    engine: &Engine,
+    study: &Study,
+    source: &str,
+    loaded: &Hashes,
+) -> Result<Study> {
     let definition = quiz::Study::parse(source)?;
     if definition.name != study.name {
         return Err(Error::Invalid(format!(
@@ -129,8 +143,9 @@ pub(crate) async fn replace(engine: &Engine, study: &Study, source: &str) -> Res
         ));
     }
     // A change to comments or layout alone is no new version.
-    let number = if definition == *study.definition { study.version } else { used + 1 };
-    insert_version(engine, &mut transaction, study.id, number, source, &definition).await?;
+    let is_same = definition == *study.definition && *loaded == data::hashes(&study.definition);
+    let number = if is_same { study.version } else { used + 1 };
+    insert_version(engine, &mut transaction, study.id, number, source, &definition, loaded).await?;
     crate::checking::queue_corrected(&mut transaction, study, &definition, engine.now()).await?;
     transaction.commit().await?;
     find(engine, &study.name).await
@@ -227,8 +242,14 @@ pub(crate) async fn definition(engine: &Engine, version_id: i64) -> Result<Arc<q
     if let Some(definition) = cache().get(&version_id) {
         return Ok(definition.clone());
     }
-    let source = version_source(engine, version_id).await?;
-    let definition = Arc::new(quiz::Study::parse_accepted(&source).map_err(Error::internal)?);
+    let row = sql("SELECT source, data FROM study_versions WHERE id = $1")
+        .bind(version_id)
+        .one(&engine.db)
+        .await?;
+    let mut definition =
+        quiz::Study::parse_accepted(&row.get::<String>("source")?).map_err(Error::internal)?;
+    data::attach(engine, &mut definition, row.json("data")?).await?;
+    let definition = Arc::new(definition);
     cache().insert(version_id, definition.clone());
     Ok(definition)
 }
@@ -270,7 +291,8 @@ pub(crate) async fn insert(
     let id = row.get("id")?;
     Ok(Some(Study {
         id,
-        version_id: insert_version(engine, transaction, id, 1, source, definition).await?,
+        version_id: insert_version(engine, transaction, id, 1, source, definition, &Hashes::new())
+            .await?,
         name: definition.name.clone(),
         version: 1,
         is_open: false,
@@ -292,6 +314,7 @@ async fn insert_version(
     number: i64,
     source: &str,
     definition: &quiz::Study,
+    loaded: &Hashes,
 ) -> Result<i64> {
     for (name, rubric) in &definition.rubrics {
         let newest = newest_rubric(study_id, name).optional(&mut *transaction).await?;
@@ -312,11 +335,10 @@ async fn insert_version(
         sql("INSERT INTO images (hash, media_type, data) VALUES ($1, $2, $3) ON CONFLICT (hash) DO NOTHING")
             .bind(&image.hash).bind(&image.media_type).bind(&image.data).run(transaction).await?;
     }
-    sql("INSERT INTO study_versions (study_id, number, source, created_at) VALUES ($1, $2, $3, $4) RETURNING id")
+    sql("INSERT INTO study_versions (study_id, number, source, created_at, data) VALUES ($1, $2, $3, $4, $5) RETURNING id")
         .bind(study_id)
         .bind(number)
-        .bind(source)
-        .bind(engine.now())
+        .bind(source).bind(engine.now()).bind(json(loaded)?)
         .one(transaction)
         .await?
         .get("id")

@@ -102,8 +102,16 @@ impl Canvas {
 
     /// Paler than its series' symbol, which has to stand out against it.
     pub fn bar(&mut self, corner: (f64, f64), size: (f64, f64), series: usize) {
-        self.body += r#"<g fill-opacity="0.55">"#;
-        self.rectangle(corner, size, colour(series));
+        self.translucent(corner, size, colour(series), 0.55);
+    }
+
+    pub fn shade(&mut self, corner: (f64, f64), size: (f64, f64), opacity: f64) {
+        self.translucent(corner, size, "#1f86d1", opacity);
+    }
+
+    fn translucent(&mut self, corner: (f64, f64), size: (f64, f64), fill: &str, opacity: f64) {
+        self.body += &format!(r#"<g fill-opacity="{opacity:.2}">"#);
+        self.rectangle(corner, size, fill);
         self.body += "</g>";
     }
 

@@ -44,13 +44,13 @@ pub struct Series {
 }
 
 impl Series {
-    fn has_points(&self) -> bool {
+    pub(crate) fn has_points(&self) -> bool {
         self.points.iter().any(Option::is_some)
     }
 }
 
 impl Grouped {
-    fn format(&self) -> fn(f64) -> String {
+    pub(crate) fn format(&self) -> fn(f64) -> String {
         if self.axis.is_share { percentage } else { number }
     }
 
@@ -193,7 +193,17 @@ impl Grouped {
             }
         }
         let labels = self.categories.iter().map(|(label, _)| label.clone());
-        Table { columns: [self.category_name.clone()].into_iter().chain(labels).collect(), rows }
+        Table {
+            columns: [if self.category_name.is_empty() {
+                "Series".into()
+            } else {
+                self.category_name.clone()
+            }]
+            .into_iter()
+            .chain(labels)
+            .collect(),
+            rows,
+        }
     }
 }
 

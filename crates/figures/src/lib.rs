@@ -4,11 +4,13 @@
 mod canvas;
 mod files;
 mod forest;
+mod grid;
 mod grouped;
 mod shares;
 mod text;
 
 pub use forest::{Forest, ForestSection};
+pub use grid::Grid;
 pub use grouped::{Axis, Grouped, Panel, Series};
 pub use shares::{Shares, SharesPanel};
 pub use text::{number, percentage};
@@ -24,6 +26,7 @@ pub struct Figure {
 
 pub enum Chart {
     Grouped(Grouped),
+    Grid(Grid),
     Shares(Shares),
     Forest(Forest),
 }
@@ -71,7 +74,7 @@ impl Figure {
 
     pub fn table(&self) -> Table {
         match &self.chart {
-            Chart::Grouped(chart) => chart.table(),
+            Chart::Grouped(chart) | Chart::Grid(Grid(chart)) => chart.table(),
             Chart::Shares(chart) => chart.table(),
             Chart::Forest(chart) => chart.table(),
         }
@@ -81,6 +84,7 @@ impl Figure {
         let mut canvas = Canvas::default();
         match &self.chart {
             Chart::Grouped(chart) => chart.draw(&mut canvas),
+            Chart::Grid(chart) => chart.draw(&mut canvas),
             Chart::Shares(chart) => chart.draw(&mut canvas),
             Chart::Forest(chart) => chart.draw(&mut canvas),
         }

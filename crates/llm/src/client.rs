@@ -49,19 +49,23 @@ pub struct Model {
     pub shutdown_date: Option<String>,
 }
 
+/// With TLS set up.
+pub fn http_client() -> reqwest::ClientBuilder {
+    // This fails only when a provider is installed already.
+    #[expect(deprecated, reason = "the alternative, aws-lc, adds minutes to a first build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().connect_timeout(Duration::from_secs(5))
+}
+
 impl Client {
     pub fn new(
         protocol: Protocol,
         endpoint: Endpoint,
         key: Option<ApiKey>,
     ) -> Result<Self, Failure> {
-        // This fails only when a provider is installed already.
-        #[expect(deprecated, reason = "the alternative, aws-lc, adds minutes to a first build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
+        let mut builder = http_client()
             // A redirect could carry the key to another host.
             .redirect(Policy::none())
-            .connect_timeout(Duration::from_secs(5))
             .timeout(Duration::from_secs(600));
         if endpoint.is_loopback() {
             builder = builder.no_proxy();
@@ -114,7 +118,7 @@ impl Client {
                     }
                     Err(failure) => failure,
                 };
-            wasted.push(failure.usage);
+            wasted.extend(failure.usage.as_deref());
             if manner.after(&failure) != manner {
                 let mut learnt = self.learnt();
                 learnt.manner = learnt.manner.after(&failure);

@@ -11,7 +11,7 @@ pub struct Failure {
     pub kind: FailureKind,
     pub message: String,
     /// What the provider counted, though it gave no answer.
-    pub usage: Usage,
+    pub usage: Option<Box<Usage>>,
     /// The request field that the provider objected to.
     pub(crate) parameter: Option<String>,
     pub(crate) should_retry: Option<bool>,
@@ -40,7 +40,7 @@ impl Failure {
         Self {
             kind,
             message: message.into(),
-            usage: Usage::default(),
+            usage: None,
             parameter: None,
             should_retry: None,
             retry_after: None,

@@ -10,7 +10,7 @@ mod retry;
 
 use serde::{Deserialize, Serialize};
 
-pub use client::{Call, Client, Model};
+pub use client::{Call, Client, Model, http_client};
 pub use endpoint::{ApiKey, Endpoint};
 pub use failure::{Failure, FailureKind};
 pub use protocol::Protocol;

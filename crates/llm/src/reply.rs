@@ -118,7 +118,7 @@ impl Reply {
             || self.finish_reason.as_deref() == Some("error")
         {
             Err(Failure {
-                usage: self.usage,
+                usage: (self.usage != Usage::default()).then(|| self.usage.into()),
                 ..Failure::new(FailureKind::Transient, "The provider's reply held no answer.")
             })
         } else {

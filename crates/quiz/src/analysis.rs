@@ -44,6 +44,9 @@ pub enum PlannedTest {
         a: String,
         b: String,
         levels: Vec<String>,
+        /// Other conditions to keep to.
+        #[serde(default)]
+        only: Conditions,
     },
     /// The change in score from each level to the next.
     Slope {
@@ -107,7 +110,8 @@ fn check_test(study: &Study, test: &PlannedTest) -> Result<()> {
                 "its two sides have a level in common".into()
             })
         }
-        PlannedTest::Conditions { condition, a, b, levels, .. } => {
+        PlannedTest::Conditions { condition, a, b, levels, only, .. } => {
+            study.check_conditions(only)?;
             for value in [a, b] {
                 study.check_conditions(&Conditions::from([(condition.clone(), value.clone())]))?;
             }

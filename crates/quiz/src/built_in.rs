@@ -7,6 +7,10 @@ pub const BUILT_IN_STUDIES: &[(&str, &str)] = &[
     ("algorithms", include_str!("../../../studies/algorithms.toml")),
     ("binary-search", include_str!("../../../studies/binary-search.toml")),
     ("flow-examples", include_str!("../../../studies/flow-examples.toml")),
+    ("place-value", include_str!("../../../studies/place-value.toml")),
+    ("word-problems", include_str!("../../../studies/word-problems.toml")),
+    ("numerals", include_str!("../../../studies/numerals.toml")),
+    ("arithmetic", include_str!("../../../studies/arithmetic.toml")),
 ];
 
 pub fn built_in_study(name: &str) -> Option<&'static str> {

@@ -2,10 +2,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::checkers;
-use crate::generators::{self, Generated};
+use crate::generators::{self, Generated, Materials};
 use crate::locate::Located;
 use crate::parameters::{self, ANSWER, Faults};
-use crate::{Input, Network, Question, Random, Result, Study, ensure, template};
+use crate::{Conditions, Error, Input, Network, Question, Random, Result, Study, ensure, template};
 
 /// A question made concrete. Only `prompt`, `figure` and `input` may reach a respondent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,22 @@ pub struct Item {
     pub key: Value,
     pub checker: Option<String>,
     pub params: Map<String, Value>,
+    /// Names the problem, where conditions or questions pose one problem in different ways.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairing: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requires: Option<String>,
+}
+
+/// All that one item is made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Order<'a> {
+    pub question: &'a Question,
+    pub settings: &'a Map<String, Value>,
+    pub conditions: &'a Conditions,
+    pub seed: u64,
+    /// Its place in the question's fixed set. Without one, the seed decides.
+    pub problem: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,27 +49,34 @@ pub enum Figure {
         hash: String,
         alt: String,
     },
+    /// Text that is shown as it is, and not as Markdown.
+    Passage(String),
 }
 
 impl Item {
-    pub(crate) fn generate(
-        study: &Study,
-        question: &Question,
-        settings: &Map<String, Value>,
-        seed: u64,
-    ) -> Result<Self> {
+    pub(crate) fn generate(study: &Study, order: &Order<'_>) -> Result<Self> {
+        let question = order.question;
         let build = || {
-            let mut generated = generated(study, question, settings, seed)?;
+            let mut generated = generated(study, order)?;
+            generated
+                .values
+                .entry("conditions")
+                .or_insert_with(|| serde_json::json!(order.conditions));
             let render = |field: &str, text: &str| {
-                template::render(text, &generated.values)
+                template::render(&with_texts(text, study), &generated.values)
                     .map_err(|error| error.within(field))
                     .at(&["questions", &question.id, field])
             };
             generated.params.extend(question.params.clone());
             let key = question.key.clone().unwrap_or(generated.key);
-            if question.checker.as_deref() == Some(checkers::NUMBER) {
-                generated.params.entry("expected").or_insert(key.clone());
-            }
+            checkers::complete_params(
+                question,
+                study.rubrics.get(&question.rubric),
+                &key,
+                &mut generated.params,
+            );
+            let level = generated.level.unwrap_or_else(|| question.level.clone());
+            ensure(study.level(&level).is_some(), || format!("there is no level `{level}`"))?;
             let image = question
                 .image
                 .as_ref()
@@ -63,7 +86,7 @@ impl Item {
             })?;
             Ok(Self {
                 question: question.id.clone(),
-                level: question.level.clone(),
+                level,
                 rubric: question.rubric.clone(),
                 input: question.input,
                 prompt: render("prompt", &question.prompt)?,
@@ -73,10 +96,12 @@ impl Item {
                 key,
                 checker: question.checker.clone(),
                 params: generated.params,
+                pairing: generated.pairing,
+                requires: question.requires.clone(),
             })
         };
         build()
-            .map_err(|error: crate::Error| error.within(format_args!("question `{}`", question.id)))
+            .map_err(|error: Error| error.within(format_args!("question `{}`", question.id)))
             .at(&["questions", &question.id])
     }
 
@@ -85,6 +110,7 @@ impl Item {
         match &self.figure {
             Some(Figure::Network(network)) => format!("{}\n\n{network}", self.prompt),
             Some(Figure::Image { alt, .. }) => format!("{}\n\n[Figure: {alt}]", self.prompt),
+            Some(Figure::Passage(text)) => format!("{}\n\n{text}", self.prompt),
             None => self.prompt.clone(),
         }
     }
@@ -92,27 +118,61 @@ impl Item {
     /// Equal for two items that pose the same problem, whatever their wording or condition.
     pub fn pairing_key(&self) -> String {
         let problem = serde_json::json!([self.question, self.params, self.figure]);
-        format!("{}:{:x}", self.question, Random::derive(0, &problem.to_string(), 0))
+        self.pairing.clone().unwrap_or_else(|| {
+            format!("{}:{:x}", self.question, Random::derive(0, &problem.to_string(), 0))
+        })
     }
 }
 
-fn generated(
-    study: &Study,
-    question: &Question,
-    settings: &Map<String, Value>,
-    seed: u64,
-) -> Result<Generated> {
+fn generated(study: &Study, order: &Order<'_>) -> Result<Generated> {
+    let Order { question, settings, seed, problem, .. } = *order;
+    // A fixed problem is the same in every run.
+    let problem_seed = problem.map_or(seed, |problem| Random::derive(0, &question.id, problem));
     if let Some(name) = &question.generator {
         ensure(question.parameters.trim().is_empty(), || {
             "it has both a `generator` and `parameters`; keep one".into()
         })?;
-        return generators::generate(name, settings, study, &mut Random::new(seed));
+        let rows = study.rows_of(question)?;
+        let row = rows
+            .get(problem.unwrap_or_else(|| Random::new(seed).below(rows.len() as u64)) as usize);
+        let materials = Materials {
+            study,
+            row,
+            random: Random::new(problem_seed),
+            disguise: Random::new(Random::derive(seed, "disguise", 0)),
+        };
+        return generators::generate(name, &in_conditions(settings, order.conditions)?, materials);
     }
+    ensure(question.data.is_none(), || "`data` needs a `generator`".into())?;
     ensure(settings.is_empty(), || "`with` needs a `generator`".into())?;
     if question.parameters.trim().is_empty() {
         return Ok(Generated::default());
     }
-    let values = parameters::draw(&question.parameters, seed, Faults::DrawAgain)?;
+    let values = parameters::draw(&question.parameters, problem_seed, Faults::DrawAgain)?;
     let key = values.get(ANSWER).cloned().unwrap_or_default();
-    Ok(Generated { params: values.clone(), values, figure: None, key })
+    Ok(Generated { params: values.clone(), values, key, ..Generated::default() })
+}
+
+/// A setting such as `"$k"` takes the value of that condition.
+fn in_conditions(
+    settings: &Map<String, Value>,
+    conditions: &Conditions,
+) -> Result<Map<String, Value>> {
+    let filled = |(name, value): (&String, &Value)| {
+        let Some(condition) = value.as_str().and_then(|text| text.strip_prefix('$')) else {
+            return Ok((name.clone(), value.clone()));
+        };
+        let value = conditions.get(condition).ok_or_else(|| {
+            Error::new(format!("`with` needs the condition `{condition}`; set it on the form"))
+        })?;
+        Ok((name.clone(), value.parse::<u64>().map_or_else(|_| value.as_str().into(), Value::from)))
+    };
+    settings.iter().map(filled).collect()
+}
+
+/// Puts in each shared template that is named as `{{ texts.NAME }}`.
+fn with_texts(template: &str, study: &Study) -> String {
+    study.texts.iter().fold(template.to_owned(), |template, (name, text)| {
+        template.replace(&format!("{{{{ texts.{name} }}}}"), text)
+    })
 }

@@ -3,7 +3,10 @@
 
 pub mod analysis;
 mod built_in;
+pub mod charts;
 pub mod checkers;
+mod data;
+mod drawing;
 pub mod edit;
 mod encoding;
 mod form;
@@ -13,27 +16,32 @@ mod item;
 pub mod judge;
 mod locate;
 mod network;
+pub mod numbers;
 mod parameters;
 mod random;
 mod rubric;
 mod score;
+mod sessions;
 mod study;
 mod template;
 mod validate;
 
 pub use built_in::{BUILT_IN_STUDIES, TEMPLATE, built_in_study};
+pub use data::{DataRow, DataSet, Loaded};
+pub use drawing::{Drawn, Ticket};
 pub use encoding::decode;
-pub use form::{Conditions, Drawn, Form, SessionPlan, Slot};
-pub use generators::GAP;
+pub use form::{Conditions, Form, Slot};
+pub use generators::{GAP, numerals};
 pub use image::Image;
 pub use item::{Figure, Item};
 pub use network::{Augmentation, Edge, Network};
 pub use random::Random;
 pub use rubric::{Axis, Mark, Rubric, ScalePoint};
 pub use score::Score;
+pub use sessions::SessionPlan;
 pub use study::{
     BackgroundKind, BackgroundQuestion, Choice, ExclusionRule, ExclusionTest, Input, Level,
-    Question, STUDY_FILE_LIMIT, SelfRating, SkipRule, Study, Tag,
+    Question, STUDY_FILE_LIMIT, SelfRating, SkipRule, Study, Tag, Unit,
 };
 
 /// What is wrong with a study, or with something asked of it, in words for its author.

@@ -44,7 +44,11 @@ impl Score {
 
     pub fn mean(scores: &[Self]) -> Option<Self> {
         let total: Self = scores.iter().copied().sum();
-        (!scores.is_empty()).then(|| Self(total.0 / scores.len() as i64))
+        (!scores.is_empty()).then(|| total.divided_by(scores.len()))
+    }
+
+    pub fn divided_by(self, count: usize) -> Self {
+        Self(self.0 / count.max(1) as i64)
     }
 }
 

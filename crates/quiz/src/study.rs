@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::analysis::{Groups, Hypothesis, Published};
+use crate::charts::ChartPlan;
 use crate::{
-    Axis, Conditions, Error, Form, Image, Result, Rubric, Score, ensure, listed, locate, template,
-    validate,
+    Axis, Conditions, DataSet, Error, Form, Image, Result, Rubric, Score, ensure, listed, locate,
+    template, validate,
 };
 
 pub const STUDY_FILE_LIMIT: usize = 5 * 1024 * 1024;
@@ -22,6 +23,10 @@ pub struct Study {
     pub consent: String,
     /// The form set that people take, and models unless told otherwise.
     pub default_forms: String,
+    /// The set that models take in its place.
+    model_forms: Option<String>,
+    #[serde(default)]
+    pub unit: Unit,
     pub system_prompt: Option<String>,
     #[serde(default)]
     pub skipped: SkipRule,
@@ -43,6 +48,11 @@ pub struct Study {
     pub tags: Vec<Tag>,
     #[serde(default)]
     pub programs: BTreeMap<String, String>,
+    /// Templates that several questions share.
+    #[serde(default)]
+    pub texts: BTreeMap<String, String>,
+    #[serde(default)]
+    pub data: BTreeMap<String, DataSet>,
     pub questions: Vec<Question>,
     pub forms: Vec<Form>,
     /// A run gives the same items to one session in each condition, and results pair those sessions.
@@ -54,6 +64,26 @@ pub struct Study {
     #[serde(default)]
     pub hypotheses: Vec<Hypothesis>,
     pub published: Option<Published>,
+    #[serde(default)]
+    pub charts: Vec<ChartPlan>,
+}
+
+/// What is averaged first, and what `n` counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    #[default]
+    Respondent,
+    Question,
+}
+
+impl Unit {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Respondent => "respondent",
+            Self::Question => "question",
+        }
+    }
 }
 
 fn one_tenth() -> Score {
@@ -211,6 +241,12 @@ pub struct Question {
     /// It still has a template's placeholder text.
     #[serde(default)]
     pub draft: bool,
+    /// The data set whose rows its generator takes.
+    pub data: Option<String>,
+    /// How many generated problems, or first rows of `data`, make up its fixed set.
+    pub fixed: Option<u32>,
+    /// An earlier question, whose seed it shares and which must have been right for it to count.
+    pub requires: Option<String>,
     pub generator: Option<String>,
     #[serde(default)]
     pub with: Map<String, Value>,
@@ -244,9 +280,11 @@ impl Study {
     pub fn parse_accepted(source: &str) -> Result<Self> {
         ensure(source.len() <= STUDY_FILE_LIMIT, || "a study file may be at most 5 MB".into())?;
         let source = plain(source);
-        toml::from_str(&source).map_err(|error| {
+        let mut study: Self = toml::from_str(&source).map_err(|error| {
             locate::unreadable(&source, error.span().map(|span| span.start), error.message())
-        })
+        })?;
+        study.spread_forms().map_err(|error| error.with_line_in(&source))?;
+        Ok(study)
     }
 
     pub fn question(&self, id: &str) -> Result<&Question> {
@@ -256,6 +294,11 @@ impl Study {
                 listed(self.questions.iter().map(|question| &question.id))
             ))
         })
+    }
+
+    /// The form set that models take unless told otherwise.
+    pub fn model_forms(&self) -> &str {
+        self.model_forms.as_ref().unwrap_or(&self.default_forms)
     }
 
     /// A study that was made from a table holds answers, but has no questions to put to anyone.

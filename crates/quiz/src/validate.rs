@@ -12,6 +12,7 @@ use crate::{
 
 /// How many seeds a question's own parameters are tried with.
 const TRIAL_SEEDS: u64 = 40;
+const LARGEST_FIXED_SET: u32 = 100_000;
 
 /// Conditions, background questions and axes become export columns beside these.
 const RESERVED_COLUMNS: &str = "\
@@ -19,8 +20,8 @@ const RESERVED_COLUMNS: &str = "\
     consent_version consented contrast detectable difference exact excluded exclusion_reason failed family \
     feedback finished form form_set grade_id grader hedges_g hypothesis judged kappa kind level \
     mean method n n_a n_b not_asked not_reached note old_rubric p p_holm p_welch paired \
-    population population_a population_b prompt provisional question replay_of respondent rubric_version \
-    run same_questions score score_source seed self_rating shared side_a side_b simulated skipped \
+    population population_a population_b problem prompt provisional question replay_of respondent rubric_version \
+    run same_questions sample score score_source se seed self_rating shared side_a side_b simulated skipped \
     source started state study_version superseded tags time ungraded unit";
 
 pub fn check(study: &Study) -> Result<()> {
@@ -38,6 +39,8 @@ pub fn check(study: &Study) -> Result<()> {
         check_rubric(study, name, rubric).at(&["rubrics", name])?;
     }
     check_background(study)?;
+    check_ids("data set", "data", study.data.keys())?;
+    crate::data::check(study)?;
     for question in &study.questions {
         check_question(study, question)?;
     }
@@ -51,6 +54,8 @@ pub fn check(study: &Study) -> Result<()> {
         "hypotheses",
         study.hypotheses.iter().map(|hypothesis| &hypothesis.id),
     )?;
+    check_ids("chart", "charts", study.charts.iter().map(|chart| &chart.id))?;
+    crate::charts::check(study)?;
     crate::analysis::check(study)?;
     check_self_rating(study)
 }
@@ -150,12 +155,16 @@ fn check_question(study: &Study, question: &Question) -> Result<()> {
         format!("question `{id}`: there is no rubric `{rubric}`; add it, or use one of: {known}")
     })
     .at(&["questions", id, "rubric"])?;
+    ensure(question.fixed.is_none_or(|size| (1..=LARGEST_FIXED_SET).contains(&size)), || {
+        format!("question `{id}`: `fixed` is from 1 to {LARGEST_FIXED_SET}")
+    })
+    .at(&["questions", id, "fixed"])?;
     let has_parameters = !question.parameters.trim().is_empty();
     for seed in 0..if has_parameters { TRIAL_SEEDS } else { 1 } {
         parameters::draw(&question.parameters, seed, Faults::Report)
             .map_err(|error| error.within(format_args!("question `{id}`: parameters")))
             .at(&["questions", id, "parameters"])?;
-        let item = Item::generate(study, question, &question.with, seed)?;
+        let item = study.example(question, &question.with, seed)?;
         ensure(!item.prompt.is_empty(), || {
             format!("question `{id}`: its prompt is empty; write the question")
         })
@@ -184,12 +193,20 @@ fn check_forms(study: &Study) -> Result<()> {
         .forms_matching(&study.default_forms, &Conditions::new())
         .map_err(|error| error.within("default_forms"))
         .at(&["default_forms"])?;
+    study
+        .forms_matching(study.model_forms(), &Conditions::new())
+        .map_err(|error| error.within("model_forms"))
+        .at(&["model_forms"])?;
     for form in &study.forms {
         let check_form = || {
             ensure(!form.questions.is_empty(), || "it has no questions; add one".into())?;
-            study.check_conditions(&form.conditions).at(&["forms", &form.id, "conditions"])?;
+            study.check_conditions(&form.conditions).at(&[
+                "forms",
+                &form.written_as,
+                "conditions",
+            ])?;
             for id in form.questions.iter().chain(&form.worked).flat_map(Slot::question_ids) {
-                study.question(id).at(&["forms", &form.id, "questions"])?;
+                study.question(id).at(&["forms", &form.written_as, "questions"])?;
             }
             study
                 .system_prompt_for(&form.conditions)
@@ -202,7 +219,7 @@ fn check_forms(study: &Study) -> Result<()> {
         };
         check_form()
             .map_err(|error| error.within(format_args!("form `{}`", form.id)))
-            .at(&["forms", &form.id])?;
+            .at(&["forms", &form.written_as])?;
     }
     Ok(())
 }

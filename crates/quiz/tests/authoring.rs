@@ -88,7 +88,7 @@ fn saving_any_part_of_a_built_in_study_as_it_was_read_changes_nothing() {
             .chain(study.levels.iter().map(|level| Part::Level(&level.id)))
             .chain(study.questions.iter().map(|question| Part::Question(&question.id)))
             .chain(study.rubrics.keys().map(|name| Part::Rubric(name)))
-            .chain(study.forms.iter().map(|form| Part::Form(&form.id)));
+            .chain(study.forms.iter().map(|form| Part::Form(&form.written_as)));
         for part in parts {
             let as_sent = file
                 .read(part)
@@ -169,8 +169,8 @@ fn an_image_needs_alternative_text_which_is_what_a_model_gets() {
 }
 
 #[test]
-fn the_number_checker_is_certain_only_of_a_bare_number() {
-    let params = json!({"expected": "1500"}).as_object().unwrap().clone();
+fn where_working_earns_marks_the_number_checker_is_certain_only_of_a_bare_number() {
+    let params = json!({"expected": "1500", "bare_only": true}).as_object().unwrap().clone();
     for (answer, certain) in [
         ("1500", Some(2)),
         ("The answer is **1500.0**.", Some(2)),
@@ -178,7 +178,8 @@ fn the_number_checker_is_certain_only_of_a_bare_number() {
         ("150", Some(0)),
         ("-1500", Some(0)),
         ("1.500", None),
-        ("1,500", None),
+        ("1,500", Some(2)),
+        ("It is 15 times 100, so 1500", None),
         ("15*100", None),
         ("not 1500", None),
         ("1500?", None),

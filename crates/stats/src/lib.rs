@@ -16,7 +16,7 @@ pub use agreement::{
 };
 pub use holm::holm;
 pub use interval::{Estimate, bootstrap_interval, bounded_interval, difference};
-pub use moments::mean;
+pub use moments::{mean, standard_error};
 pub use permutation::permutation_p;
 pub use power::{Spread, detectable_difference, detectable_paired_difference};
 pub use sign_flip::sign_flip_p;

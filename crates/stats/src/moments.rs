@@ -15,6 +15,10 @@ pub fn variance(scores: &[f64]) -> Option<f64> {
     (scores.len() > 1).then(|| squares(scores) / (scores.len() - 1) as f64)
 }
 
+pub fn standard_error(scores: &[f64]) -> Option<f64> {
+    variance(scores).map(|variance| (variance / scores.len() as f64).sqrt())
+}
+
 /// The mean and variance of the scores scaled to [0, 1], with half an observation added at each end.
 pub fn padded(scores: &[f64], (lowest, highest): (f64, f64)) -> (f64, f64) {
     let scaled = || scores.iter().map(|score| (score - lowest) / (highest - lowest));

@@ -7,6 +7,7 @@ mod header;
 mod json;
 mod workbook;
 
+pub use encoding::decode;
 pub use header::column_name;
 
 pub const FILE_LIMIT: usize = 200 * 1024 * 1024;

@@ -19,10 +19,12 @@ const BODY_LIMIT: usize = 64 * 1024;
 #[serde(deny_unknown_fields)]
 struct NewRun {
     model: String,
-    /// Needed unless `replay` is given.
+    /// Needed unless `replay` or `repeats` is given.
     #[serde(default)]
     sessions: u64,
     replay: Option<String>,
+    repeats: Option<u64>,
+    samples: Option<u32>,
     provider: Option<String>,
     /// For admins only.
     base_url: Option<String>,
@@ -113,6 +115,8 @@ pub async fn start(
         model: new.model,
         sessions: new.sessions,
         replay: new.replay,
+        repeats: new.repeats,
+        samples: new.samples,
         provider: Choice { provider: new.provider, base_url: new.base_url, api_key_env: None },
         population: new.population,
         seed: new.seed,

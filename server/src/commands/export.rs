@@ -35,7 +35,7 @@ pub async fn figure(storage: &Storage, Figure { figure, format, looking }: Figur
         let results = results::results(engine, Operator, &looking.study, looking.view()?)
             .await
             .map_err(with_remedy)?;
-        Ok(results.chart_file(figure, format)?)
+        Ok(results.chart_file(figure.as_ref().unwrap_or(&results.figure_names()[0]), format)?)
     });
     write(&bytes.await?, looking.output.as_deref())
 }
@@ -67,6 +67,7 @@ impl Looking {
             with_excluded: self.with_excluded,
             shared_questions: self.shared_questions,
             shows_published: self.published,
+            standard_errors: self.standard_errors,
             ..View::from_pairs(self.skipped.as_deref().map(|rule| ("skipped", rule)))?
         })
     }

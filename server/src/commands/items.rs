@@ -1,38 +1,58 @@
 use std::io::{BufWriter, Write};
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use engine::access::{Caller, Role, authorize};
 use engine::quiz::{Conditions, SessionPlan, Study};
+use engine::{Engine, Error};
 use serde_json::json;
 
 use super::{run, study};
 use crate::cli::{Items, Storage};
 
 pub async fn print(storage: &Storage, options: Items) -> Result<()> {
-    let study = match study::stored_source(storage, &options.study).await? {
-        Some(source) => Study::parse_accepted(&source)?,
-        None => study::read(&options.study)?.1,
+    let stored = match storage.exists()? {
+        true => storage.with_engine(async |engine| stored(engine, &options.study).await).await?,
+        false => None,
+    };
+    let study = match stored {
+        Some(study) => study,
+        None => Arc::new(study::read(&options.study)?.1),
     };
     let conditions: Conditions = run::conditions(options.conditions)?;
     let sets = options.forms.as_deref().map_or_else(|| study.form_sets(), |set| vec![set]);
-    let plans = sets
+    // A condition need not be in every set.
+    let (plans, faults): (Vec<_>, Vec<_>) = sets
         .iter()
         .map(|set| SessionPlan::new(&study, set, &conditions, options.seed))
-        .collect::<Result<Vec<_>, _>>()?;
+        .partition(Result::is_ok);
+    let plans =
+        if plans.is_empty() { faults } else { plans }.into_iter().collect::<Result<Vec<_>, _>>()?;
+    ensure!(!plans.is_empty(), "This study was made from a table, so it has no items to draw.");
 
     let mut output = BufWriter::new(std::io::stdout().lock());
     let mut left = options.count;
-    for (form, seed) in (0..).flat_map(|index| plans.iter().map(move |plan| plan.session(index))) {
-        for item in study.draw(form, seed)? {
+    for (form, ticket) in (0..).flat_map(|index| plans.iter().map(move |plan| plan.session(index)))
+    {
+        for item in study.draw(form, ticket)? {
             if left == 0 {
                 return Ok(output.flush()?);
             }
             left -= 1;
             let line = json!({
                 "question": item.question, "level": item.level, "prompt": item.text(), "checker": item.checker,
-                "params": item.params, "key": item.key, "reference": item.reference, "form": form.id,
+                "params": item.params, "key": item.key, "reference": item.reference, "form": form.id, "conditions": form.conditions,
             });
             writeln!(output, "{line}")?;
         }
     }
     Ok(())
+}
+
+/// With any data that was loaded for it.
+async fn stored(engine: &Engine, name: &str) -> Result<Option<Arc<Study>>> {
+    match authorize(engine, Caller::Operator, name, Role::Researcher).await {
+        Err(Error::NotFound(_)) => Ok(None),
+        study => Ok(Some(study?.definition)),
+    }
 }

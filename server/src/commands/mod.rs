@@ -1,6 +1,7 @@
 //! One module for each command. Data goes to standard output, and messages to standard error.
 
 mod autograde;
+mod data;
 mod export;
 mod import;
 mod items;
@@ -42,6 +43,9 @@ pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
         }
         Some(Command::Run(options)) => {
             storage.with_engine(async |engine| run::run(engine, *options).await).await
+        }
+        Some(Command::Data(options)) => {
+            storage.with_engine(async |engine| data::run(engine, options).await).await
         }
         Some(Command::Autograde) => autograde::grade_lines(),
         Some(Command::Import(options)) => import::run(&storage, options).await,

@@ -119,6 +119,8 @@ fn request(new: NewRun, pace: Pace, api_key_env: Option<String>) -> Result<Reque
         model: new.model.unwrap_or_default(),
         sessions: new.sessions.unwrap_or_default(),
         replay: new.replay,
+        repeats: new.repeats,
+        samples: new.samples,
         provider: Choice { provider: new.provider, base_url: new.base_url, api_key_env },
         population: new.population,
         seed: new.seed,

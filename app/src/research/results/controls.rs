@@ -56,6 +56,7 @@ pub fn controls(results: &Results, path: &str) -> AnyView {
             "Compare on shared questions only",
             view.shared_questions,
         ),
+        checkbox("standard_errors", "true", "Draw standard errors", view.standard_errors),
     ];
     switches.extend(
         definition.published.as_ref().map(|_| {

@@ -1,7 +1,7 @@
 //! The figures, on the page and as files.
 
 use axum::extract::State;
-use engine::results::{self, Chart, FigureFormat, FigureName, Results, View};
+use engine::results::{self, Chart, FigureFormat, Results, View};
 use leptos::prelude::*;
 
 use super::{Looking, address};
@@ -13,7 +13,7 @@ pub async fn show(looking: Looking) -> Reply {
     looking.page("results/figures", move |results| {
         charts
             .into_iter()
-            .map(|(name, chart)| figure_view(results, name, chart, true))
+            .map(|(name, chart)| figure_view(results, &name, chart, true))
             .collect_view()
             .into_any()
     })
@@ -27,7 +27,7 @@ pub async fn download(
     Query(query): Query,
 ) -> Reply {
     let (name, format) = file.split_once('.').ok_or_else(Problem::no_such_page)?;
-    let (name, format) = (name.parse()?, format.parse()?);
+    let (name, format) = (name.to_owned(), format.parse()?);
     let results =
         results::results(&app.engine, account.caller(), &study, View::from_pairs(query.pairs())?)
             .await?;
@@ -39,15 +39,15 @@ pub async fn download(
     attachment(
         &format!("{study}-{file}"),
         media_type,
-        results.compute(move |results| results.chart_file(name, format)).await??,
+        results.compute(move |results| results.chart_file(&name, format)).await??,
     )
 }
 
-pub fn all_charts(results: &Results) -> Vec<(FigureName, Chart)> {
-    FigureName::ALL.iter().map(|&name| (name, results.chart(name))).collect()
+pub fn all_charts(results: &Results) -> Vec<(String, Chart)> {
+    results.figure_names().into_iter().map(|name| (name.clone(), results.chart(&name))).collect()
 }
 
-pub fn figure_view(results: &Results, name: FigureName, chart: Chart, has_links: bool) -> AnyView {
+pub fn figure_view(results: &Results, name: &str, chart: Chart, has_links: bool) -> AnyView {
     let figure = match chart {
         Chart::Drawn(figure) => figure,
         Chart::Empty { title, reason } => {
@@ -58,7 +58,7 @@ pub fn figure_view(results: &Results, name: FigureName, chart: Chart, has_links:
     let file = |format: &FigureFormat| {
         let href = address(
             &results.study.name,
-            &format!("figures/{}.{}", name.word(), format.word()),
+            &format!("figures/{name}.{}", format.word()),
             &results.view,
             &[],
         );

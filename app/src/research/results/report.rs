@@ -39,7 +39,7 @@ fn document(results: &Results, made: String) -> AnyView {
     let (title, caveats) = (&results.study.definition.title, results.caveats());
     let figures = all_charts(results)
         .into_iter()
-        .map(|(name, chart)| figure_view(results, name, chart, false));
+        .map(|(name, chart)| figure_view(results, &name, chart, false));
     let body = view! {
         <h1>{title.clone()}</h1>
         <p class="muted">{made}</p>

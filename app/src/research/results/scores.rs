@@ -1,7 +1,7 @@
 //! The population × level table.
 
 use engine::export::TableName;
-use engine::results::{Cell, FigureName, Results};
+use engine::results::{Cell, Chart, FigureName, Results};
 use leptos::prelude::*;
 
 use super::comparisons::hypothesis;
@@ -13,20 +13,37 @@ use crate::web::Reply;
 
 pub async fn show(looking: Looking) -> Reply {
     let results = &looking.results;
-    let is_experiment = results.study.definition.paired_conditions && results.view.by.is_empty();
-    let name = if is_experiment { FigureName::ByCondition } else { FigureName::Means };
-    let (chart, tests) = results
-        .compute(move |results| (results.chart(name), is_experiment.then(|| results.tests())))
+    let definition = &results.study.definition;
+    let is_experiment = (definition.paired_conditions || !definition.charts.is_empty())
+        && results.view.by.is_empty();
+    let (charts, tests) = results
+        .compute(move |results| {
+            (opening_charts(results, is_experiment), is_experiment.then(|| results.tests()))
+        })
         .await?;
     looking.page("results", move |results| {
         view! {
-            {figure_view(results, name, chart, true)}
+            {charts.into_iter().map(|(name, chart)| figure_view(results, &name, chart, true)).collect_view()}
             {tests.map(|tests| tests.findings.iter().map(|finding| hypothesis(results, finding, &tests, false)).collect_view())}
             {level_tables(results, true)}
             {table_list(&results.study.name, &results.view, [TableName::Levels, TableName::Wide])}
         }
         .into_any()
     })
+}
+
+/// The study's own that have something to show, or else the means.
+fn opening_charts(results: &Results, is_experiment: bool) -> Vec<(String, Chart)> {
+    let own = &results.study.definition.charts;
+    let named = |name: &str| (name.to_owned(), results.chart(name));
+    let drawn: Vec<_> = own
+        .iter()
+        .map(|plan| named(&plan.id))
+        .filter(|(_, chart)| matches!(chart, Chart::Drawn(_)))
+        .collect();
+    let usual =
+        if is_experiment && own.is_empty() { FigureName::ByCondition } else { FigureName::Means };
+    if drawn.is_empty() { vec![named(usual.word())] } else { drawn }
 }
 
 /// One for each value of the split.
@@ -38,10 +55,11 @@ pub fn level_tables(results: &Results, has_links: bool) -> AnyView {
     view! {
         {tables.collect_view()}
         <p class="hint">{format!(
-            "Mean score out of {}, with its 95% interval (method: {}); n counts respondents. {} \
+            "Mean score out of {}, with its 95% interval (method: {}); n counts {}s. {} \
              Ungraded, failed and unreached answers are left out, and counted in the cell.{}",
             results.study.definition.score_range().1,
             results.view.interval.word(),
+            results.unit(),
             results.skips(),
             if has_links { " Each mean leads to its answers." } else { "" },
         )}</p>

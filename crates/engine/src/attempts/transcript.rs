@@ -52,11 +52,13 @@ pub struct Turn {
     pub score: Option<FinalScore>,
     /// Every grade of the present text, with whether it still counts.
     pub history: Vec<(Grade, bool)>,
-    /// The newest model call beneath the answer.
-    pub sample: Option<Sample>,
+    /// The model calls beneath the answer, without failures that a later call made good.
+    pub samples: Vec<Sample>,
 }
 
 pub struct Sample {
+    pub text: Option<String>,
+    pub vote: Option<String>,
     pub returned_model: Option<String>,
     pub reasoning: Option<String>,
     pub input_tokens: Option<i64>,
@@ -135,12 +137,8 @@ pub async fn read(
 }
 
 async fn turns(engine: &Engine, attempt_id: i64, counts_judge: bool) -> Result<Vec<Turn>> {
-    let rows = sql("SELECT answers.id, blind_id, pile, content, state, answers.text, returned_model, reasoning, input_tokens,
-                           output_tokens, reasoning_tokens, duration_ms, error
-                    FROM answers JOIN items ON items.id = item_id
-                    LEFT JOIN samples ON samples.id = (SELECT MAX(id) FROM samples WHERE answer_id = answers.id)
-                    WHERE attempt_id = $1 ORDER BY position")
-    .bind(attempt_id)
+    let rows = sql("SELECT answers.id, blind_id, pile, content, state, text FROM answers JOIN items ON items.id = item_id
+         WHERE attempt_id = $1 ORDER BY position").bind(attempt_id)
     .all(&engine.db)
     .await?;
     let mut turns = Vec::new();
@@ -155,23 +153,30 @@ async fn turns(engine: &Engine, attempt_id: i64, counts_judge: bool) -> Result<V
             blind_id: row.get("blind_id")?,
             score: grading::final_score(&grades, counts_judge),
             history: grading::history(&grades),
-            sample: sample(&row)?,
+            samples: samples(engine, id).await?,
         });
     }
     Ok(turns)
 }
 
-fn sample(row: &Row) -> Result<Option<Sample>> {
-    let Some(duration_ms) = row.get("duration_ms")? else { return Ok(None) };
-    Ok(Some(Sample {
+async fn samples(engine: &Engine, answer_id: i64) -> Result<Vec<Sample>> {
+    let rows = sql("SELECT * FROM samples WHERE answer_id = $1
+        AND (state <> 'failed' OR id = (SELECT MAX(id) FROM samples WHERE answer_id = $1)) ORDER BY id");
+    rows.bind(answer_id).all(&engine.db).await?.iter().map(sample).collect()
+}
+
+fn sample(row: &Row) -> Result<Sample> {
+    Ok(Sample {
+        text: row.get("text")?,
+        vote: row.get("vote")?,
         returned_model: row.get("returned_model")?,
         reasoning: row.get("reasoning")?,
         input_tokens: row.get("input_tokens")?,
         output_tokens: row.get("output_tokens")?,
         reasoning_tokens: row.get("reasoning_tokens")?,
-        duration_ms,
+        duration_ms: row.get("duration_ms")?,
         error: row.get("error")?,
-    }))
+    })
 }
 
 fn summary(row: &Row, answered: i64) -> Result<Summary> {

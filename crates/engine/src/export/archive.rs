@@ -18,6 +18,7 @@ const GUIDE: &str = "## Files
 
 - `study.toml` is the study, and `versions/` has any earlier versions that were taken.
 - `runs.json` has each run's model, settings and seed. With the study file, `grasp run` and the same seed ask the same items.
+- `data.json`, if there is one, has the hash of each data set that was loaded, by study version.
 - `tables/` has the answers, grades and results, and `codebook.csv` explains their columns. Text that a spreadsheet would
   run as a formula has an apostrophe put in front.
 
@@ -51,6 +52,7 @@ pub async fn archive(engine: &Engine, caller: Caller<'_>, study: &str) -> Result
         .into_iter()
         .map(|(id, number)| (number, id))
         .collect();
+    let mut loaded = BTreeMap::new();
     for (number, id) in by_number {
         let name = if number == study.version {
             "study.toml".to_owned()
@@ -58,6 +60,11 @@ pub async fn archive(engine: &Engine, caller: Caller<'_>, study: &str) -> Result
             format!("versions/{number}.toml")
         };
         archive.add(&name, &studies::version_source(engine, id).await?)?;
+        let hashes = crate::data::hashes(&*studies::definition(engine, id).await?);
+        loaded.extend((!hashes.is_empty()).then_some((number, hashes)));
+    }
+    if !loaded.is_empty() {
+        archive.add("data.json", &serde_json::to_string_pretty(&loaded)?)?;
     }
     let mut settings = Vec::new();
     for Run { id, plan, notice, created_at, .. } in
@@ -66,7 +73,7 @@ pub async fn archive(engine: &Engine, caller: Caller<'_>, study: &str) -> Result
         settings.push(json!({
             "run": id, "date": time::iso_8601(created_at)[..10], "population": plan.population, "settings": plan.settings,
             "returned_models": runs::returned_models(engine, id).await?, "forms": plan.forms, "conditions": plan.conditions,
-            "sessions": plan.sessions, "replay": plan.replay, "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
+            "sessions": plan.sessions, "repeats": plan.repeats, "samples": plan.samples, "replay": plan.replay, "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
         }));
     }
     archive.add("runs.json", &serde_json::to_string_pretty(&settings)?)?;

@@ -1,6 +1,6 @@
 //! Tables with a row for each answer, grade or respondent, for a span of attempts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use quiz::{Item, Score};
 use serde_json::Value;
@@ -115,6 +115,9 @@ impl<'a> Part<'a> {
             column("excluded", |(attempt, _): &AnswerRow| attempt.exclusion.is_some()),
             column("form_set", |(attempt, _): &AnswerRow| attempt.form_set.clone()),
             column("old_rubric", |(_, answer): &AnswerRow| answer.is_old_rubric()),
+            column("problem", |(_, answer): &AnswerRow| {
+                answer.problem.map(|problem| format!("p{problem:x}"))
+            }),
         ]);
         Ok(Table::new(&columns, self.answer_rows()))
     }
@@ -161,6 +164,40 @@ impl<'a> Part<'a> {
             }));
         }
         Ok(Table::new(&columns, &self.attempts))
+    }
+
+    pub async fn samples(&self, snapshot: &mut Transaction) -> Result<Table> {
+        const TEXTS: [&str; 5] = ["state", "text", "vote", "reasoning", "returned_model"];
+        const COUNTS: [&str; 3] = ["input_tokens", "output_tokens", "duration_ms"];
+        let shown: HashSet<i64> = self.answer_rows().map(|(_, answer)| answer.id).collect();
+        let query = sql("SELECT samples.*, ROW_NUMBER() OVER (PARTITION BY answer_id ORDER BY samples.id) AS sample
+        FROM attempts CROSS JOIN answers CROSS JOIN samples
+        WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id AND answer_id = answers.id
+        ORDER BY answer_id, samples.id");
+        let mut rows = Vec::new();
+        for row in
+            query.bind(self.study.id).bind(self.span.0).bind(self.span.1).all(snapshot).await?
+        {
+            let answer_id: i64 = row.get("answer_id")?;
+            let texts = TEXTS.iter().map(|name| Ok(row.get::<Option<String>>(name)?.into()));
+            let counts = COUNTS.iter().map(|name| Ok(row.get::<Option<i64>>(name)?.into()));
+            if shown.contains(&answer_id) {
+                rows.push(
+                    [Ok(answer_id.into()), row.get::<i64>("sample").map(Value::from)]
+                        .into_iter()
+                        .chain(texts)
+                        .chain(counts)
+                        .collect::<Result<_>>()?,
+                );
+            }
+        }
+        let columns = ["answer_id", "sample"]
+            .into_iter()
+            .chain(TEXTS)
+            .chain(COUNTS)
+            .map(str::to_owned)
+            .collect();
+        Ok(Table { columns, rows, note: String::new() })
     }
 
     /// A grade has a row for each answer that it applies to, and one for the answer that it was given to.

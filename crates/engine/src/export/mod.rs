@@ -35,6 +35,7 @@ words! {
         Answers = "answers",
         Grades = "grades",
         Respondents = "respondents",
+        Samples = "samples",
         Codebook = "codebook",
         /// Every table, as the sheets of one workbook.
         All = "all",
@@ -68,6 +69,7 @@ impl TableName {
             Self::Answers => "Each answer, with its prompt and final score",
             Self::Grades => "Each grade, with its axes, tags and comment",
             Self::Respondents => "Each respondent, with background, exclusion and feedback",
+            Self::Samples => "Each call to a model, with its tokens and any vote",
             Self::Codebook => "What each column means",
             Self::All => "Every table in one workbook",
         }

@@ -89,9 +89,10 @@ impl Source {
                     _ => agreement::graders(&found),
                 }
             }
-            TableName::Answers | TableName::Grades | TableName::Respondents => {
-                self.long_part(after).await?
-            }
+            TableName::Answers
+            | TableName::Grades
+            | TableName::Respondents
+            | TableName::Samples => self.long_part(after).await?,
             TableName::Codebook | TableName::All => {
                 codebook::codebook(&self.study, &self.own_columns)
             }
@@ -121,6 +122,7 @@ impl Source {
             Part::load(snapshot, study, view, span.unwrap_or_default(), *is_anonymous).await?;
         match self.table {
             TableName::Answers => part.answers(snapshot, own_columns).await,
+            TableName::Samples => part.samples(snapshot).await,
             TableName::Grades => Ok(part.grades(own_columns)),
             _ => part.respondents(snapshot, own_columns).await,
         }

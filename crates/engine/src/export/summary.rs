@@ -24,7 +24,7 @@ pub fn levels(results: &Results) -> Table {
         column("ci_high", |cell: &&Cell| cell.interval.map(|interval| interval.high)),
         column("ungraded", |cell: &&Cell| cell.left_out.ungraded),
         column("provisional", |cell: &&Cell| cell.is_provisional()),
-        column("unit", |_| "respondent"),
+        column("unit", |_| results.unit()),
         column("method", |_| results.view.interval.word()),
         column("skipped", |cell: &&Cell| cell.skipped),
         column("failed", |cell: &&Cell| cell.left_out.failed),
@@ -32,6 +32,7 @@ pub fn levels(results: &Results) -> Table {
         column("not_asked", |cell: &&Cell| cell.left_out.not_asked),
         column("judged", |cell: &&Cell| cell.judged),
         column("old_rubric", |cell: &&Cell| cell.old_rubric),
+        column("se", |cell: &&Cell| cell.standard_error),
     ];
     for (index, name) in results.view.by.iter().enumerate() {
         columns.push(column(name, move |cell: &&Cell| cell.split[index].clone()));
@@ -64,8 +65,9 @@ pub fn wide(results: &Results, is_printed: bool) -> Table {
         .chunk_by(|a, b| a.split == b.split)
         .flat_map(|cells| levels.iter().map(move |level| (cells, level.level.as_str())));
     let opening = format!(
-        "Mean score out of {} [interval] (number of respondents).",
-        results.study.definition.score_range().1
+        "Mean score out of {} [interval] (number of {}s).",
+        results.study.definition.score_range().1,
+        results.unit()
     );
     let mut table = noted(Table::new(&columns, rows), results, &opening);
     if !is_printed {

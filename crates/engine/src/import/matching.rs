@@ -156,6 +156,8 @@ impl<'a> Questions<'a> {
             key: serde_json::Value::Null,
             checker: None,
             params: serde_json::Map::new(),
+            pairing: Some(format!("{level}:{id}:{}", crate::token::hash(wording))),
+            requires: None,
         })
     }
 
@@ -225,6 +227,7 @@ impl Known<'_> {
                     key: serde_json::Value::Null,
                     checker: None,
                     params: serde_json::Map::new(),
+                    pairing: Some(format!("{}:{}", self.question.id, crate::token::hash(wording))),
                     ..example.clone()
                 };
                 (item, false)

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quiz::{Level, Score};
+use quiz::{Conditions, Level, Score};
 
 use super::Results;
-use super::records::{AnswerRecord, AttemptRecord, Counting};
+use super::records::{AnswerRecord, Asked, AttemptRecord, Counting};
 
 #[derive(Clone)]
 pub struct Cohort<'a> {
@@ -15,11 +15,11 @@ pub struct Cohort<'a> {
     pub counting: Counting,
 }
 
-/// The unit is the respondent, so each has one mean.
+/// One mean for each of the study's units: respondents, or questions.
 #[derive(Default)]
 pub struct Sample<'a> {
-    pub by_respondent: BTreeMap<i64, f64>,
-    pub questions: BTreeSet<&'a str>,
+    pub by_unit: BTreeMap<i64, f64>,
+    pub questions: BTreeSet<Asked<'a>>,
     pub is_provisional: bool,
     pub judged: usize,
 }
@@ -46,6 +46,12 @@ impl<'a> Cohort<'a> {
     pub fn those(&self, name: String, belongs: impl Fn(&AttemptRecord) -> bool) -> Self {
         let attempts = self.attempts.iter().copied().filter(|attempt| belongs(attempt)).collect();
         Self { name, split: self.split.clone(), attempts, counting: self.counting }
+    }
+
+    pub fn meeting(&self, conditions: &Conditions) -> Self {
+        self.those(self.name.clone(), |attempt| {
+            conditions.iter().all(|(name, value)| attempt.conditions.get(name) == Some(value))
+        })
     }
 
     /// In name order.
@@ -93,25 +99,55 @@ impl<'a> Cohort<'a> {
     pub fn sample(&self, is_wanted: impl Fn(&AnswerRecord) -> bool) -> Sample<'a> {
         let (mut sample, mut scores) = (Sample::default(), Vec::new());
         for attempt in &self.attempts {
-            scores.clear();
             for answer in attempt.answers.iter().filter(|answer| is_wanted(answer)) {
                 sample.is_provisional |= answer.is_ungraded();
                 sample.judged += usize::from(answer.is_judged());
                 if let Some(score) = self.counting.score(answer) {
-                    scores.push(score);
-                    sample.questions.insert(&answer.question);
+                    scores.push((answer.problem.unwrap_or(attempt.respondent), score));
+                    sample.questions.insert(answer.asked());
                 }
             }
-            sample
-                .by_respondent
-                .extend(Score::mean(&scores).map(|mean| (attempt.respondent, mean.to_f64())));
         }
+        scores.sort_by_key(|(unit, _)| *unit);
+        let mean = |own: &[(i64, Score)]| {
+            (
+                own[0].0,
+                own.iter().map(|(_, score)| *score).sum::<Score>().divided_by(own.len()).to_f64(),
+            )
+        };
+        sample.by_unit = scores.chunk_by(|a, b| a.0 == b.0).map(mean).collect();
         sample
+    }
+
+    /// Those with each of two values of a condition, in just the other conditions that both sides met.
+    pub fn sides(&self, condition: &str, values: [&str; 2]) -> [Self; 2] {
+        let sides = values.map(|value| {
+            self.those(self.name.clone(), |attempt| {
+                attempt.conditions.get(condition).is_some_and(|own| own == value)
+            })
+        });
+        let others = |attempt: &AttemptRecord| -> Vec<(String, String)> {
+            attempt
+                .conditions
+                .iter()
+                .filter(|(name, _)| *name != condition)
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect()
+        };
+        let [first, second] = sides.each_ref().map(|side| {
+            side.attempts.iter().map(|attempt| others(attempt)).collect::<BTreeSet<_>>()
+        });
+        let shared = &first & &second;
+        sides.map(|side| side.those(self.name.clone(), |attempt| shared.contains(&others(attempt))))
+    }
+
+    pub fn conditions(&self) -> BTreeSet<&'a Conditions> {
+        self.attempts.iter().map(|attempt| &attempt.conditions).collect()
     }
 }
 
 impl Sample<'_> {
     pub fn scores(&self) -> Vec<f64> {
-        self.by_respondent.values().copied().collect()
+        self.by_unit.values().copied().collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quiz::Level;
+use quiz::{Level, Unit};
 use stats::{Estimate, Slope, Spread};
 
 use super::cohort::{Cohort, Sample};
@@ -86,7 +86,7 @@ impl Comparer<'_> {
             let is_provisional = first.is_provisional || second.is_provisional;
             [first, second] = [a, b].map(|cohort| {
                 cohort.sample(|answer| {
-                    Level::is_in(&answer.level, level) && shared.contains(answer.question.as_str())
+                    Level::is_in(&answer.level, level) && shared.contains(&answer.asked())
                 })
             });
             // An ungraded question may yet turn out to be a shared one.
@@ -96,6 +96,18 @@ impl Comparer<'_> {
             population_b: b.name.clone(),
             ..about(a, level, None, &[&first, &second])
         };
+        if self.results.study.definition.unit == Unit::Question {
+            let base = Comparison {
+                same_questions: base.same_questions && a.conditions() == b.conditions(),
+                ..base
+            };
+            return match pairing::by_question(&first, &second) {
+                Some(differences) => self.paired(base, &differences, self.span()),
+                None => {
+                    self.independent(base, &first.scores(), &second.scores(), self.results.range())
+                }
+            };
+        }
         let has_replays = [a, b]
             .iter()
             .flat_map(|cohort| &cohort.attempts)
@@ -116,20 +128,22 @@ impl Comparer<'_> {
         self,
         cohort: &Cohort,
         condition: &str,
-        values: [&String; 2],
+        values: [&str; 2],
         level: &str,
     ) -> Option<Comparison> {
-        let [a, b] = values.map(|value| {
-            cohort.those(cohort.name.clone(), |attempt| {
-                attempt.conditions.get(condition) == Some(value)
-            })
-        });
+        let [a, b] = cohort.sides(condition, values);
         let [first, second] = [&a, &b].map(|part| part.at(&[level]));
-        let is_paired = self.results.study.definition.paired_conditions;
-        let differences = is_paired.then(|| pairing::differences(&a, &b, level, pairing::BY_SEED));
+        let definition = &self.results.study.definition;
+        let differences = match definition.unit {
+            Unit::Question => pairing::by_question(&first, &second),
+            Unit::Respondent if definition.paired_conditions => {
+                pairing::differences(&a, &b, level, pairing::BY_SEED)
+            }
+            Unit::Respondent => None,
+        };
         let [a, b] = values.map(|value| format!("{condition} = {value}"));
         let base = about(cohort, level, Some(Contrast::Conditions(a, b)), &[&first, &second]);
-        match differences.flatten() {
+        match differences {
             Some(differences) => self.paired(base, &differences, self.span()),
             None => self.independent(base, &first.scores(), &second.scores(), self.results.range()),
         }
@@ -196,7 +210,7 @@ impl Comparer<'_> {
             .collect();
         let mut points = BTreeMap::<i64, Vec<(f64, f64)>>::new();
         for (&number, sample) in numbers.iter().zip(&samples) {
-            for (&respondent, &score) in &sample.by_respondent {
+            for (&respondent, &score) in &sample.by_unit {
                 points.entry(respondent).or_default().push((number as f64, score));
             }
         }
@@ -291,8 +305,8 @@ fn sides(a: &Sample, b: &Sample) -> Sides {
 /// The scores in `own` of those who are, or are not, in `other` too.
 fn scores_where(own: &Sample, other: &Sample, is_in_other: bool) -> Vec<f64> {
     let wanted = own
-        .by_respondent
+        .by_unit
         .iter()
-        .filter(|(respondent, _)| other.by_respondent.contains_key(respondent) == is_in_other);
+        .filter(|(respondent, _)| other.by_unit.contains_key(respondent) == is_in_other);
     wanted.map(|(_, score)| *score).collect()
 }

@@ -8,6 +8,9 @@ use quiz::Level;
 use super::cohort::Cohort;
 use super::comparison::{Comparer, Comparison};
 
+/// A condition with more values is not compared two at a time.
+const MOST_VALUES: usize = 6;
+
 /// Two sides of a contrast, each a list of levels.
 pub type Sides = (Vec<String>, Vec<String>);
 
@@ -37,10 +40,21 @@ pub fn between_populations(comparer: Comparer, everyone: &Cohort) -> Vec<Compari
 /// Its slope, each level against the one before, track b against track a, and each two conditions.
 pub fn within_population(comparer: Comparer, cohort: &Cohort) -> Vec<Comparison> {
     let (name, levels) = (&cohort.name, cohort.levels());
-    let mut rows = Vec::from_iter(in_family(comparer.slope(cohort), format!("{name}, slope")));
+    // Where a question is asked only after a right answer, that answer is no fair baseline for it.
+    let has_steps = comparer
+        .results
+        .study
+        .definition
+        .questions
+        .iter()
+        .all(|question| question.requires.is_none());
+    let mut rows = Vec::from_iter(in_family(
+        comparer.slope(cohort).filter(|_| has_steps),
+        format!("{name}, slope"),
+    ));
     let steps: Vec<String> = levels
         .iter()
-        .filter(|(level, _)| level.parse::<u64>().is_ok())
+        .filter(|(level, _)| has_steps && level.parse::<u64>().is_ok())
         .map(|(level, _)| (*level).to_owned())
         .collect();
     for pair in steps.windows(2) {
@@ -53,7 +67,8 @@ pub fn within_population(comparer: Comparer, cohort: &Cohort) -> Vec<Comparison>
         rows.extend(in_family(comparer.levels(cohort, &a, &b), format!("{name}, tracks")));
     }
     for (condition, values) in &comparer.results.study.definition.conditions {
-        let values: Vec<&String> = values.keys().collect();
+        let values: Vec<&str> =
+            values.keys().map(String::as_str).filter(|_| values.len() <= MOST_VALUES).collect();
         for (index, &a) in values.iter().enumerate() {
             for &b in &values[index + 1..] {
                 for &(level, is_pooled) in &levels {

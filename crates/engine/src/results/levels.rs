@@ -16,11 +16,12 @@ pub struct Cell {
     pub level: String,
     /// Whether this level pools others, as `4` and `all` do.
     pub is_pooled: bool,
-    /// The respondents who have a final score here.
+    /// The units that have a final score here.
     pub n: usize,
     pub mean: Option<f64>,
     /// With one respondent, only the bounded method has one.
     pub interval: Option<Estimate>,
+    pub standard_error: Option<f64>,
     pub skipped: usize,
     /// Answers whose score is a model judge's.
     pub judged: usize,
@@ -68,6 +69,7 @@ fn cell(results: &Results, cohort: &Cohort, (level, is_pooled): (&str, bool)) ->
         is_pooled,
         n: scores.len(),
         mean: stats::mean(&scores),
+        standard_error: stats::standard_error(&scores),
         interval: results.view.interval.of(&scores, results.range()),
         skipped: in_state(AnswerState::Skipped),
         judged: count(AnswerRecord::is_judged),

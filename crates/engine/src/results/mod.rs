@@ -13,7 +13,7 @@ mod traced;
 mod view;
 mod wording;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use charts::{Chart, FigureFormat, FigureName};
@@ -26,6 +26,7 @@ pub use view::{Factors, Interval, View};
 pub use wording::p_value;
 
 use crate::access::{Caller, Role, authorize};
+use crate::data::{self, Hashes};
 use crate::db::Transaction;
 use crate::studies::Study;
 use crate::{Engine, Error, Result, off_thread};
@@ -41,6 +42,8 @@ pub struct Results {
     pub headcounts: Vec<Headcount>,
     /// The study versions that are pooled.
     pub versions: BTreeSet<i64>,
+    /// Each data set that the answers are to, in words.
+    data_sets: BTreeSet<String>,
     /// What the whole study could be split or filtered by.
     pub factors: Factors,
     /// Those that pass the view's filters, excluded or not.
@@ -64,6 +67,7 @@ pub(crate) async fn read(
     view: View,
 ) -> Result<Arc<Results>> {
     let (mut attempts, _) = records::load(snapshot, &study).await?;
+    let loaded = data::by_version(snapshot, &study).await?;
     off_thread(move || {
         let factors = Factors::of(&study, &attempts);
         let view = view.checked(&study, &factors)?;
@@ -73,6 +77,7 @@ pub(crate) async fn read(
             cells: Vec::new(),
             headcounts: headcounts::count(&study, &attempts, counting),
             versions: attempts.iter().map(|attempt| attempt.study_version).collect(),
+            data_sets: data_sets(&study, &attempts, &loaded),
             study,
             view,
             factors,
@@ -90,6 +95,31 @@ pub(crate) async fn read(
     .await?
 }
 
+fn data_sets(
+    study: &Study,
+    attempts: &[AttemptRecord],
+    loaded: &BTreeMap<i64, Hashes>,
+) -> BTreeSet<String> {
+    let mut used = BTreeSet::new();
+    for question in &study.definition.questions {
+        let Some(name) = &question.data else { continue };
+        let askers = attempts
+            .iter()
+            .filter(|attempt| attempt.answers.iter().any(|answer| answer.question == question.id));
+        used.extend(
+            askers.map(|attempt| {
+                loaded.get(&attempt.study_version).and_then(|hashes| hashes.get(name))
+            }),
+        );
+    }
+    let describe = |hash: Option<&String>| {
+        hash.map_or("the study file’s own".into(), |hash| {
+            format!("the loaded set {}", &hash[..12])
+        })
+    };
+    used.into_iter().map(describe).collect()
+}
+
 impl Results {
     /// For the costly parts, such as `tests` and `figure`.
     pub async fn compute<T: Send + 'static>(
@@ -98,6 +128,11 @@ impl Results {
     ) -> Result<T> {
         let results = self.clone();
         off_thread(move || work(&results)).await
+    }
+
+    /// What `n` counts.
+    pub fn unit(&self) -> &'static str {
+        self.study.definition.unit.word()
     }
 
     pub fn range(&self) -> (f64, f64) {

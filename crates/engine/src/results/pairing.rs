@@ -1,10 +1,10 @@
-//! Respondents who were given the same items on purpose, and so are compared in pairs.
+//! Respondents who were given the same items on purpose, or questions that both sides met, are compared in pairs.
 
 use std::collections::BTreeMap;
 
 use quiz::{Level, Score};
 
-use super::cohort::Cohort;
+use super::cohort::{Cohort, Sample};
 use super::records::AttemptRecord;
 use crate::attempts::RespondentKind;
 
@@ -27,9 +27,18 @@ pub fn differences(a: &Cohort, b: &Cohort, level: &str, key: Key) -> Option<Vec<
         });
         stats::mean(&shared.collect::<Vec<_>>())
     };
-    let differences: Vec<f64> = first.iter().filter_map(pair).collect();
-    (!differences.is_empty() && 2 * differences.len() >= first.len().max(second.len()))
-        .then_some(differences)
+    if_enough(first.iter().filter_map(pair).collect(), first.len().max(second.len()))
+}
+
+/// The same, for samples whose unit is the question.
+pub fn by_question(a: &Sample, b: &Sample) -> Option<Vec<f64>> {
+    let differences =
+        a.by_unit.iter().filter_map(|(question, own)| Some(own - b.by_unit.get(question)?));
+    if_enough(differences.collect(), a.by_unit.len().max(b.by_unit.len()))
+}
+
+fn if_enough(differences: Vec<f64>, larger_side: usize) -> Option<Vec<f64>> {
+    (!differences.is_empty() && 2 * differences.len() >= larger_side).then_some(differences)
 }
 
 /// By position and question. Someone who was replayed twice has two scores for each.

@@ -122,12 +122,17 @@ impl Planner<'_> {
                     }
                 }
             }
-            PlannedTest::Conditions { within, condition, a, b, levels } => {
-                for subject in self.subjects(everyone, within) {
+            PlannedTest::Conditions { within, condition, a, b, levels, only } => {
+                for subject in self.subjects(&everyone.meeting(only), within) {
                     for level in levels {
                         self.add(
                             &[&subject],
-                            comparer.conditions(&subject.0, condition, [a, b], level),
+                            comparer.conditions(
+                                &subject.0,
+                                condition,
+                                [a, b].map(String::as_str),
+                                level,
+                            ),
                         );
                     }
                 }

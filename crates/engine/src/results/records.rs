@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use quiz::analysis::ALL_PEOPLE;
-use quiz::{BackgroundKind, Conditions, Score, SkipRule};
+use quiz::{BackgroundKind, Conditions, Random, Score, SkipRule, Unit};
 
 use super::View;
 use super::view::{FORM_SET, POPULATION, STUDY_VERSION};
@@ -55,6 +55,10 @@ pub enum Exclusion {
 pub struct AnswerRecord {
     pub id: i64,
     pub item_id: i64,
+    /// The same for all answers to one problem, in a study whose unit is the question.
+    pub problem: Option<i64>,
+    /// It counts only if an earlier answer, not yet graded, turns out to be right.
+    pub is_pending: bool,
     pub question: String,
     pub level: String,
     pub state: AnswerState,
@@ -62,6 +66,12 @@ pub struct AnswerRecord {
     pub graded: Option<FinalScore>,
     /// The tags from each person who read it.
     pub tags: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Asked<'a> {
+    Question(&'a str),
+    Problem(i64),
 }
 
 /// Whose answers count, and what a skip is worth.
@@ -85,10 +95,10 @@ impl Counting {
     }
 
     pub fn score(self, answer: &AnswerRecord) -> Option<Score> {
-        if answer.state == AnswerState::Skipped {
-            self.skip_score
-        } else {
-            answer.graded.map(|graded| graded.score)
+        match answer.state {
+            _ if answer.is_pending => None,
+            AnswerState::Skipped => self.skip_score,
+            _ => answer.graded.map(|graded| graded.score),
         }
     }
 
@@ -147,8 +157,13 @@ impl AttemptRecord {
 }
 
 impl AnswerRecord {
+    /// What two answers must share to be to the same question.
+    pub fn asked(&self) -> Asked<'_> {
+        self.problem.map_or(Asked::Question(&self.question), Asked::Problem)
+    }
+
     pub fn is_ungraded(&self) -> bool {
-        self.state.is_gradable() && self.graded.is_none()
+        self.is_pending || self.state.is_gradable() && self.graded.is_none()
     }
 
     pub fn is_judged(&self) -> bool {
@@ -206,6 +221,7 @@ pub async fn within(
     let mut attempts = Vec::with_capacity(rows.len());
     for row in rows {
         let mut attempt = attempt(&row, answers.remove(&row.get("id")?).unwrap_or_default())?;
+        count_follow_ups(study, &mut attempt.answers);
         let count = |state| attempt.answers.iter().filter(|answer| answer.state == state).count();
         if attempt.kind != RespondentKind::Model {
             let (answered, asked) = (
@@ -224,6 +240,33 @@ pub async fn within(
         attempts.push(attempt);
     }
     Ok(attempts)
+}
+
+/// A question that requires an earlier one counts as not asked, unless that one got full marks.
+fn count_follow_ups(study: &Study, answers: &mut [AnswerRecord]) {
+    let definition = &study.definition;
+    let follow_ups = || {
+        definition
+            .questions
+            .iter()
+            .filter_map(|question| Some((&question.id, question.requires.as_ref()?)))
+    };
+    for index in 0..answers.len() {
+        let (before, [answer, ..]) = answers.split_at_mut(index) else { continue };
+        let Some((_, required)) = follow_ups().find(|(id, _)| **id == answer.question) else {
+            continue;
+        };
+        let Some(earlier) = before.iter().rfind(|earlier| earlier.question == *required) else {
+            continue;
+        };
+        if earlier.is_ungraded() {
+            answer.is_pending = answer.state.is_gradable() || answer.state == AnswerState::Skipped;
+        } else if answer.state != AnswerState::NotReached
+            && earlier.graded.is_none_or(|graded| graded.score < definition.score_range().1)
+        {
+            (answer.state, answer.graded) = (AnswerState::NotAsked, None);
+        }
+    }
 }
 
 fn attempt(row: &Row, answers: Vec<AnswerRecord>) -> Result<AttemptRecord> {
@@ -259,20 +302,24 @@ async fn answers_by_attempt(
     ledger: &Ledger,
 ) -> Result<HashMap<i64, Vec<AnswerRecord>>> {
     let mut answers = HashMap::<i64, Vec<AnswerRecord>>::new();
-    let rows = sql("SELECT answers.id, attempt_id, item_id, question, level, state, pile FROM attempts CROSS JOIN answers
+    let rows = sql("SELECT answers.id, attempt_id, item_id, question, level, state, pile,
+                           CASE WHEN $4 THEN (SELECT pairing_key FROM items WHERE items.id = item_id) END AS problem
+                    FROM attempts CROSS JOIN answers
                     WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id
                     ORDER BY attempts.id, answers.position")
     .bind(study.id)
     .bind(span.0)
-    .bind(span.1)
-    .all(snapshot)
-    .await?;
+    .bind(span.1).bind(study.definition.unit == Unit::Question).all(snapshot).await?;
     for row in rows {
         let (id, pile) = (row.get("id")?, row.get::<Option<String>>("pile")?);
         let grades = ledger.of_answer(id, pile.as_deref());
         answers.entry(row.get("attempt_id")?).or_default().push(AnswerRecord {
             id,
             item_id: row.get("item_id")?,
+            problem: row
+                .get::<Option<String>>("problem")?
+                .map(|key| Random::derive(0, &key, 0) as i64),
+            is_pending: false,
             question: row.get("question")?,
             level: row.get("level")?,
             state: row.word("state")?,

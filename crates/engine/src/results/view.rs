@@ -52,6 +52,8 @@ pub struct View {
     /// Two populations are compared only on the questions that both met.
     pub shared_questions: bool,
     pub shows_published: bool,
+    /// Figures draw one standard error on each side of a mean, and no interval.
+    pub standard_errors: bool,
 }
 
 /// What attempts differ in.
@@ -121,9 +123,10 @@ impl View {
                 }
                 "shared_questions" => view.shared_questions = switch()?,
                 "published" => view.shows_published = switch()?,
+                "standard_errors" => view.standard_errors = switch()?,
                 _ => {
                     return Err(unreadable(
-                        "The parameters are by, where, group, interval, with_excluded, skipped, shared_questions and published.",
+                        "The parameters are by, where, group, interval, with_excluded, skipped, shared_questions, published and standard_errors.",
                     ));
                 }
             }
@@ -149,6 +152,7 @@ impl View {
             ("with_excluded", self.with_excluded),
             ("shared_questions", self.shared_questions),
             ("published", self.shows_published),
+            ("standard_errors", self.standard_errors),
         ];
         pairs.extend(
             switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, "true".into())),

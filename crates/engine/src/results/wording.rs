@@ -3,6 +3,7 @@
 use figures::number;
 use quiz::{Level, SkipRule};
 
+use super::view::STUDY_VERSION;
 use super::{Comparison, Contrast, Interval, Results};
 use crate::attempts::RespondentKind;
 
@@ -146,6 +147,17 @@ impl Results {
             self.view.filters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let caveats = [
             self.study.is_simulated.then(|| "Simulated data.".to_owned()),
+            match &Vec::from_iter(self.data_sets.iter().cloned())[..] {
+                [] => None,
+                [only] => Some(format!("Questions: {only}.")),
+                all if self.view.by.iter().any(|name| name == STUDY_VERSION) => {
+                    Some(format!("Questions, by version: {}.", all.join(" or ")))
+                }
+                all => Some(format!(
+                    "Different sets of questions are pooled: {}. Split or filter by study version to keep them apart.",
+                    all.join(", and ")
+                )),
+            },
             (!filters.is_empty()).then(|| format!("Only {}.", filters.join(", "))),
             self.view.with_excluded.then(|| "Excluded respondents are counted.".into()),
             self.view.skipped.map(|_| self.skips()),
@@ -195,7 +207,15 @@ impl Results {
         ));
         sentences.extend(self.scoring());
         sentences.push(self.skips());
-        sentences.push("Ungraded, failed and unreached answers were left out, and each respondent’s scores were averaged within a level.".into());
+        sentences.push(format!("Ungraded, failed and unreached answers were left out, and each {}’s scores were averaged within a level.", self.unit()));
+        for question in &definition.questions {
+            sentences.extend(question.requires.as_ref().map(|earlier| {
+                format!(
+                    "The question “{}” counted only after a right answer to “{earlier}”.",
+                    question.id
+                )
+            }));
+        }
         sentences.push(match self.view.interval {
             Interval::Bounded => "95% intervals come from a Beta distribution fitted to the scores with half an observation added at each end of the scale (the Jeffreys interval, on right-or-wrong scores), and are combined for differences by Newcombe’s method.",
             Interval::T => "95% intervals are Student’s, and Welch’s for differences.",

@@ -1,7 +1,6 @@
 //! Tokens and money: what a run is likely to take, and what it has.
 
 use llm::{Call, Message, Reply};
-use quiz::SessionPlan;
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Request, Script};
@@ -94,23 +93,27 @@ pub async fn estimate(
             scripts.push(Script::of_attempt(engine, attempt_id).await?);
         }
     } else {
-        let sessions =
-            SessionPlan::new(&study.definition, &plan.forms, &plan.conditions, plan.seed)?;
-        for (form, seed) in
+        let sessions = plan.sessions(&study.definition)?;
+        for (form, ticket) in
             (0..plan.sessions.min(SAMPLED_SESSIONS)).map(|index| sessions.session(index))
         {
-            scripts.push(Script::draw(&study.definition, form, seed)?);
+            scripts.push(Script::draw(&study.definition, form, ticket)?);
         }
     }
+    let samples = u64::from(plan.samples);
     let with_replies_of = |reply: u64| {
         let input: u64 = scripts.iter().map(|script| input_of(script, reply)).sum();
-        let scaled = u128::from(input) * u128::from(plan.sessions) / scripts.len() as u128;
-        Tokens { input: scaled.try_into().unwrap_or(u64::MAX), output: reply * plan.turns }
+        let scaled =
+            u128::from(input) * u128::from(plan.sessions * samples) / scripts.len() as u128;
+        Tokens {
+            input: scaled.try_into().unwrap_or(u64::MAX),
+            output: reply * plan.turns * samples,
+        }
     };
     let limit = plan.settings.max_tokens.map(u64::from);
     Ok(Estimate {
         sessions: plan.sessions,
-        calls: plan.turns,
+        calls: plan.turns * samples,
         likely: with_replies_of(limit.unwrap_or(USUAL_REPLY).min(USUAL_REPLY)),
         most: limit.map(with_replies_of),
         prices: plan.prices,

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
-use quiz::SessionPlan;
 
 use super::limits::Limits;
 use super::session::Sessions;
@@ -123,7 +122,7 @@ async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Resu
     .map(|row| row.get("session_index"))
     .collect::<Result<HashSet<i64>>>()?;
     let definition = studies::definition(engine, run.version_id).await?;
-    let plan = SessionPlan::new(&definition, &run.plan.forms, &run.plan.conditions, run.plan.seed)?;
+    let plan = run.plan.sessions(&definition)?;
     let sessions = Sessions {
         engine,
         run,

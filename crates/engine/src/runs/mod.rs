@@ -8,6 +8,7 @@ mod replay;
 mod script;
 mod session;
 mod turn;
+mod voting;
 
 pub use cost::{Estimate, Prices, Tokens, USUAL_REPLY, estimate};
 pub use driver::{drive, supervise};

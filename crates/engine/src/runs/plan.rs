@@ -1,5 +1,6 @@
 use llm::Settings;
-use quiz::{Conditions, SessionPlan};
+use quiz::checkers::KEYED;
+use quiz::{Conditions, SessionPlan, Slot};
 use serde::{Deserialize, Serialize};
 
 use super::{Prices, replay};
@@ -13,6 +14,9 @@ use crate::{Engine, Error, Result, token};
 pub const MOST_SESSIONS: u64 = 1_000_000;
 pub const MOST_CONCURRENT: usize = 1000;
 pub const DEFAULT_CONCURRENCY: usize = 8;
+const MOST_SAMPLES: u32 = 100;
+/// Samples that were all alike would make no vote.
+const SAMPLING_TEMPERATURE: f64 = 0.7;
 
 /// A run as someone asks for it. What is left out gets its default.
 #[derive(Debug, Clone, Default)]
@@ -22,6 +26,10 @@ pub struct Request {
     pub sessions: u64,
     /// The population or group whose items to ask.
     pub replay: Option<String>,
+    /// In place of `sessions`: how often to ask each problem of a fixed set, in every condition.
+    pub repeats: Option<u64>,
+    /// Calls for each answer, which is then the most frequent one.
+    pub samples: Option<u32>,
     pub provider: Choice,
     pub population: Option<String>,
     pub seed: Option<u64>,
@@ -54,6 +62,8 @@ pub struct Plan {
     pub sessions: u64,
     pub turns: u64,
     pub seed: u64,
+    pub repeats: Option<u64>,
+    pub samples: u32,
     pub replay: Option<String>,
     /// The attempts to replay, until their sessions are stored.
     #[serde(skip)]
@@ -74,7 +84,12 @@ impl Plan {
         study.require_questions()?;
         let definition = &study.definition;
         let model = request.model.trim();
-        let population = request.population.as_deref().unwrap_or(model).trim();
+        let samples = request.samples.unwrap_or(1);
+        ensure((1..=MOST_SAMPLES).contains(&samples), "An answer has from 1 to 100 samples.")?;
+        // Votes must not be pooled with single answers unasked.
+        let usual_name =
+            if samples > 1 { format!("{model} ({samples} samples)") } else { model.to_owned() };
+        let population = request.population.as_deref().unwrap_or(&usual_name).trim();
         ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
         check_population(engine, study, population).await?;
         let prices = match (request.input_price, request.output_price) {
@@ -93,29 +108,43 @@ impl Plan {
         let route = providers::route(engine, caller, request.provider).await?;
         let settings = Settings {
             model: model.to_owned(),
-            temperature: request.temperature,
+            temperature: request.temperature.or((samples > 1).then_some(SAMPLING_TEMPERATURE)),
             max_tokens: request.max_tokens,
             reasoning_effort: request.reasoning_effort,
         };
-        let forms = request.forms.unwrap_or_else(|| definition.default_forms.clone());
+        let usual_forms = if request.replay.is_some() {
+            &definition.default_forms
+        } else {
+            definition.model_forms()
+        };
+        let forms = request.forms.unwrap_or_else(|| usual_forms.to_owned());
+        if samples > 1 {
+            check_votes(definition, &forms, &request.conditions)?;
+        }
         let seed = request.seed.unwrap_or_else(|| token::random_seed() % 1_000_000_000);
         let sessions = SessionPlan::new(definition, &forms, &request.conditions, seed)?;
         let (replayed, count, turns) = match &request.replay {
             Some(name) => {
                 ensure(
-                    forms == definition.default_forms,
-                    "A replay asks what people were asked, so it takes no other form set.",
+                    forms == definition.default_forms && request.repeats.is_none(),
+                    "A replay asks what people were asked, so it takes no other form set and no repeats.",
                 )?;
                 let people = replay::people(engine, study, name, &request.conditions).await?;
                 let turns = people.iter().map(|attempt| attempt.answers.len() as u64).sum();
                 (people.iter().map(|attempt| attempt.id).collect(), people.len() as u64, turns)
             }
             None => {
+                let (sessions, count) = match request.repeats {
+                    Some(repeats) => sessions
+                        .repeating()
+                        .map(|(sessions, once)| (sessions, once.saturating_mul(repeats)))?,
+                    None => (sessions, request.sessions),
+                };
                 ensure(
-                    (1..=MOST_SESSIONS).contains(&request.sessions),
+                    (1..=MOST_SESSIONS).contains(&count),
                     "A run has from 1 to 1,000,000 sessions.",
                 )?;
-                (Vec::new(), request.sessions, sessions.turns(request.sessions))
+                (Vec::new(), count, sessions.turns(count))
             }
         };
         let plan = Self {
@@ -127,6 +156,8 @@ impl Plan {
             sessions: count,
             turns,
             seed,
+            repeats: request.repeats,
+            samples,
             replay: request.replay,
             replayed,
             prices,
@@ -135,6 +166,11 @@ impl Plan {
             spending_cap: None,
         };
         plan.at(request.pace)
+    }
+
+    pub(super) fn sessions<'a>(&self, definition: &'a quiz::Study) -> Result<SessionPlan<'a>> {
+        let sessions = SessionPlan::new(definition, &self.forms, &self.conditions, self.seed)?;
+        Ok(if self.repeats.is_some() { sessions.repeating()?.0 } else { sessions })
     }
 
     pub(super) fn at(mut self, pace: Pace) -> Result<Self> {
@@ -155,6 +191,24 @@ impl Plan {
         }
         Ok(self)
     }
+}
+
+fn check_votes(definition: &quiz::Study, set: &str, conditions: &Conditions) -> Result<()> {
+    let forms = definition.forms_matching(set, conditions)?;
+    for id in forms.iter().flat_map(|form| &form.questions).flat_map(Slot::question_ids) {
+        if !definition
+            .question(id)?
+            .checker
+            .as_deref()
+            .is_some_and(|checker| KEYED.contains(&checker))
+        {
+            return Err(Error::Invalid(format!(
+                "Samples vote on a value, but the question {id} has none of the checkers that read one: {}.",
+                KEYED.join(", ")
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// A model's sessions must not be pooled with people.

@@ -1,7 +1,7 @@
 //! All that one session will be sent.
 
 use llm::{Message, Role};
-use quiz::{Form, Item};
+use quiz::{Form, Item, Ticket};
 
 use crate::db::sql;
 use crate::{Engine, Result, studies};
@@ -13,8 +13,8 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn draw(definition: &quiz::Study, form: &Form, seed: u64) -> Result<Self> {
-        let quiz::Drawn { worked, items } = definition.draw_whole(form, seed)?;
+    pub fn draw(definition: &quiz::Study, form: &Form, ticket: Ticket) -> Result<Self> {
+        let quiz::Drawn { worked, items } = definition.draw_whole(form, ticket)?;
         Ok(Self { system_prompt: definition.system_prompt_for(&form.conditions)?, worked, items })
     }
 

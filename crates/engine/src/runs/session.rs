@@ -3,18 +3,19 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use llm::{Failure, Message, Role, Usage};
-use quiz::SessionPlan;
+use llm::{Failure, Message, Role};
+use quiz::{Item, SessionPlan, checkers};
 
 use super::limits::{Admission, Limits};
 use super::turn::{self, Turn};
+use super::voting::{self, Ballot};
 use super::{Run, Script, Tokens, pause_because};
 use crate::attempts::AnswerState;
 use crate::attempts::store::{self, NewAttempt, Origin};
 use crate::db::sql;
 use crate::providers::Connection;
 use crate::time::Millis;
-use crate::{Engine, Result};
+use crate::{Engine, Result, off_thread};
 
 /// A session that is held back looks this often for a pause.
 const LONGEST_NAP: Duration = Duration::from_millis(250);
@@ -50,33 +51,101 @@ impl Sessions<'_> {
         .await?;
 
         let (mut messages, mut earlier_input) = (script.opening(), None);
-        for (position, (row, item)) in (1..).zip(rows.iter().zip(&script.items)) {
-            messages.push(Message { role: Role::User, content: item.text() });
-            let content = if row.word::<AnswerState>("state")?.is_gradable() {
-                row.get("text")?
-            } else {
-                let Some(Called { outcome, started_at, used }) = self.call(&messages).await? else {
-                    return Ok(());
-                };
-                let turn = Turn {
-                    attempt_id,
-                    answer_id: row.get("id")?,
-                    item_id: row.get("item_id")?,
-                    has_checker: item.checker.is_some(),
-                    is_last: position == rows.len(),
-                    started_at,
-                    used,
-                    earlier_input,
-                };
-                earlier_input = outcome.as_ref().ok().and_then(|reply| reply.usage.input);
-                let Some(text) = turn.store(self.engine, self.run, &outcome).await? else {
-                    return Ok(());
-                };
-                text
+        let mut given = Vec::<(&Item, Option<Ballot>)>::new();
+        for (row, item) in rows.iter().zip(&script.items) {
+            let mut turn = Turn {
+                attempt_id,
+                answer_id: row.get("id")?,
+                item_id: row.get("item_id")?,
+                has_checker: item.checker.is_some(),
+                is_last: given.len() + 1 == rows.len(),
+                started_at: 0,
+                used: Tokens::default(),
+                earlier_input,
             };
-            messages.push(Message { role: Role::Assistant, content });
+            let state: AnswerState = row.word("state")?;
+            if !state.is_gradable()
+                && (state == AnswerState::NotAsked || self.is_ruled_out(item, &given).await?)
+            {
+                turn.pass_over(self.engine).await?;
+                given.push((item, None));
+                continue;
+            }
+            messages.push(Message { role: Role::User, content: item.text() });
+            let answer = match state.is_gradable() {
+                true => Some(Ballot { state, text: row.get("text")?, vote: None }),
+                false => self.ask(&mut turn, item, &messages, &mut earlier_input).await?,
+            };
+            let Some(answer) = answer else { return Ok(()) };
+            messages.push(Message { role: Role::Assistant, content: answer.text.clone() });
+            given.push((item, Some(answer)));
         }
         Ok(())
+    }
+
+    /// Whether the question that it requires was certainly wrong. In doubt it is asked, and counts
+    /// only if a grader then finds the earlier answer right.
+    async fn is_ruled_out(&self, item: &Item, given: &[(&Item, Option<Ballot>)]) -> Result<bool> {
+        let Some((earlier, answer)) =
+            given.iter().rfind(|(earlier, _)| item.requires.as_ref() == Some(&earlier.question))
+        else {
+            return Ok(false);
+        };
+        let Some(Ballot { state, text, .. }) = answer.clone() else { return Ok(true) };
+        let (Item { checker, params, .. }, sandbox) =
+            ((*earlier).clone(), self.engine.sandbox.clone());
+        let verdict =
+            off_thread(move || checkers::check(&checker?, &params, &text, &*sandbox).ok())
+                .await
+                .ok()
+                .flatten();
+        Ok(state == AnswerState::Answered
+            && verdict.is_some_and(|verdict| verdict.is_certain && verdict.score < Some(2.into())))
+    }
+
+    /// Calls until the turn has all of its samples. `None` if the session must stop here.
+    async fn ask(
+        &self,
+        turn: &mut Turn,
+        item: &Item,
+        messages: &[Message],
+        input: &mut Option<i64>,
+    ) -> Result<Option<Ballot>> {
+        let wanted = self.run.plan.samples as usize;
+        let mut ballots = if wanted > 1 {
+            voting::cast_so_far(self.engine, turn.answer_id).await?
+        } else {
+            Vec::new()
+        };
+        loop {
+            let Some(Called { outcome, started_at, used }) = self.call(messages).await? else {
+                return Ok(None);
+            };
+            (turn.started_at, turn.used) = (started_at, used);
+            *input = outcome.as_ref().ok().and_then(|reply| reply.usage.input);
+            let mut own = turn::ballot(&outcome);
+            if wanted > 1 && own.state == AnswerState::Answered {
+                let (item, text, sandbox) =
+                    (item.clone(), own.text.clone(), self.engine.sandbox.clone());
+                own.vote = off_thread(move || checkers::stated_value(&item, &text, &*sandbox))
+                    .await
+                    .ok()
+                    .flatten();
+            }
+            ballots.push(own.clone());
+            let answer = if outcome.is_err() {
+                Some(&own)
+            } else {
+                voting::winner(&ballots).filter(|_| ballots.len() >= wanted)
+            };
+            if !turn.store(self.engine, self.run, &outcome, &own, answer).await? || outcome.is_err()
+            {
+                return Ok(None);
+            }
+            if answer.is_some() {
+                return Ok(answer.cloned());
+            }
+        }
     }
 
     /// `None` if the run is stopping, which leaves the turn to be asked again.
@@ -90,7 +159,7 @@ impl Sessions<'_> {
         let is_stopping = || self.stopping.load(Ordering::Relaxed);
         // Only one paid try has been set aside under the cap.
         let is_patient = |failure: &Failure| {
-            !is_stopping() && (plan.spending_cap.is_none() || failure.usage == Usage::default())
+            !is_stopping() && (plan.spending_cap.is_none() || failure.usage.is_none())
         };
         let call =
             self.connection.client.complete_while(&plan.settings, messages, is_patient).await;
@@ -116,14 +185,14 @@ impl Sessions<'_> {
         if let Some(row) = begun.optional(&engine.db).await? {
             return row.get("id");
         }
-        let (form, seed) = self.plan.session(index);
-        let drawn = self.definition.draw_whole(form, seed)?;
+        let (form, ticket) = self.plan.session(index);
+        let drawn = self.definition.draw_whole(form, ticket)?;
         let attempt = NewAttempt {
             study_id: run.study_id,
             version_id: run.version_id,
             origin: Origin::Session { run_id: run.id, index },
             population: Some(&run.plan.population),
-            seed,
+            seed: ticket.seed,
         };
         let mut transaction = engine.db.begin().await?;
         let id = store::insert(&mut transaction, attempt, engine.now()).await?;

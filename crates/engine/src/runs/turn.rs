@@ -2,6 +2,7 @@
 
 use llm::{Ending, Failure, Reply};
 
+use super::voting::Ballot;
 use super::{Run, Tokens};
 use crate::attempts::{AnswerState, Stage, store};
 use crate::db::{Query, Transaction, json, sql};
@@ -28,34 +29,46 @@ pub struct Turn {
 
 pub type Outcome = std::result::Result<Reply, Failure>;
 
+/// As yet without its vote.
+pub fn ballot(outcome: &Outcome) -> Ballot {
+    let state = match outcome.as_ref().map(|reply| reply.ending) {
+        Ok(Ending::Complete) => AnswerState::Answered,
+        Ok(Ending::Truncated) => AnswerState::Truncated,
+        Ok(Ending::Refused) => AnswerState::Refused,
+        Err(_) => AnswerState::Failed,
+    };
+    Ballot {
+        state,
+        text: outcome.as_ref().map(|reply| reply.text.clone()).unwrap_or_default(),
+        vote: None,
+    }
+}
+
 pub fn spend(run: &Run, used: Tokens) -> Query {
     sql("UPDATE runs SET input_tokens = input_tokens + $1, output_tokens = output_tokens + $2 WHERE id = $3")
         .bind(used.input as i64).bind(used.output as i64).bind(run.id)
 }
 
 impl Turn {
-    /// The stored answer, or `None` if the session must stop here.
+    /// Stores a call, and with it the answer if this call has settled that. False if a process that
+    /// took the run over has answered this turn, whose answer then stands.
     pub async fn store(
         &self,
         engine: &Engine,
         run: &Run,
         outcome: &Outcome,
-    ) -> Result<Option<String>> {
+        own: &Ballot,
+        answer: Option<&Ballot>,
+    ) -> Result<bool> {
         let now = engine.now();
-        let text = outcome.as_ref().map_or("", |reply| reply.text.as_str());
-        let state = match outcome.as_ref().map(|reply| reply.ending) {
-            Ok(Ending::Complete) => AnswerState::Answered,
-            Ok(Ending::Truncated) => AnswerState::Truncated,
-            Ok(Ending::Refused) => AnswerState::Refused,
-            Err(_) => AnswerState::Failed,
-        };
+        let open = Ballot { state: AnswerState::NotReached, text: String::new(), vote: None };
+        let Ballot { state, text, .. } = answer.unwrap_or(&open);
         let mut transaction = engine.db.begin().await?;
-        // If a process that took the run over has answered this turn, its answer stands.
         let changed = sql(
             "UPDATE answers SET state = $1, text = $2, saved_at = $3, check_due_at = $5, pile = $6
              WHERE id = $4 AND state IN ('not_reached', 'failed')",
         )
-        .bind(state)
+        .bind(*state)
         .bind(text)
         .bind(now)
         .bind(self.answer_id)
@@ -64,12 +77,12 @@ impl Turn {
         .run(&mut transaction)
         .await?;
         if changed == 0 {
-            return Ok(None);
+            return Ok(false);
         }
-        self.store_sample(&mut transaction, run, outcome, now).await?;
+        self.store_sample(&mut transaction, run, outcome, own, now).await?;
         let stage = match state {
             AnswerState::Failed => Stage::Failed,
-            _ if self.is_last => Stage::Finished,
+            _ if self.is_last && answer.is_some() => Stage::Finished,
             _ => Stage::Questions,
         };
         store::set_stage(&mut transaction, self.attempt_id, stage, now).await?;
@@ -78,7 +91,16 @@ impl Turn {
             self.take_note(&mut transaction, run, reply).await?;
         }
         transaction.commit().await?;
-        Ok(state.is_gradable().then(|| text.to_owned()))
+        Ok(true)
+    }
+
+    /// For a question whose earlier one was wrong.
+    pub async fn pass_over(&self, engine: &Engine) -> Result<()> {
+        let mut transaction = engine.db.begin().await?;
+        sql("UPDATE answers SET state = 'not_asked' WHERE id = $1 AND state IN ('not_reached', 'failed')").bind(self.answer_id).run(&mut transaction).await?;
+        let stage = if self.is_last { Stage::Finished } else { Stage::Questions };
+        store::set_stage(&mut transaction, self.attempt_id, stage, engine.now()).await?;
+        transaction.commit().await
     }
 
     async fn store_sample(
@@ -86,6 +108,7 @@ impl Turn {
         transaction: &mut Transaction,
         run: &Run,
         outcome: &Outcome,
+        own: &Ballot,
         now: Millis,
     ) -> Result<()> {
         let reply = outcome.as_ref().ok();
@@ -95,8 +118,8 @@ impl Turn {
             settings["system_prompt_in_first_turn"] = true.into();
         }
         sql("INSERT INTO samples (answer_id, settings, text, reasoning, finish_reason, returned_model,
-                 input_tokens, output_tokens, cached_tokens, reasoning_tokens, error, started_at, duration_ms)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)")
+                 input_tokens, output_tokens, cached_tokens, reasoning_tokens, error, started_at, duration_ms, state, vote)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)")
             .bind(self.answer_id)
             .bind(json(&settings)?)
             .bind(reply.map(|reply| reply.text.as_str()))
@@ -106,7 +129,7 @@ impl Turn {
             .bind(usage.input).bind(usage.output).bind(usage.cached).bind(usage.reasoning)
             .bind(outcome.as_ref().err().map(|failure| failure.message.as_str()))
             .bind(self.started_at)
-            .bind(now - self.started_at)
+            .bind(now - self.started_at).bind(own.state).bind(own.vote.as_deref())
             .run(transaction).await.map(drop)
     }
 

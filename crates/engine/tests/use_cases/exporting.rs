@@ -29,7 +29,7 @@ async fn assert_sensible(engine: &Engine, query: &str) {
     }
     let results = results::results(engine, Operator, STUDY, view(query)).await.unwrap();
     for &name in FigureName::ALL {
-        match results.chart(name) {
+        match results.chart(name.word()) {
             Chart::Drawn(figure) => {
                 assert!(!figure.table().rows.is_empty());
                 text += &figure.svg();
@@ -69,8 +69,11 @@ async fn the_codebook_explains_every_column() {
             .skip(1)
             .collect();
         explained.sort();
-        let rows = table_of(engine, demo::NAME, table, "").await;
-        let mut columns: Vec<&String> = rows[0].as_object().unwrap().keys().collect();
+        let csv =
+            String::from_utf8(file_of(engine, demo::NAME, table, Format::Csv, "").await.unwrap())
+                .unwrap();
+        let mut columns: Vec<&str> =
+            csv.trim_start_matches('\u{feff}').lines().next().unwrap().split(',').collect();
         columns.sort();
         assert_eq!(columns, explained);
     }

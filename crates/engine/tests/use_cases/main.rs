@@ -11,6 +11,7 @@ mod grading;
 mod import;
 mod judging;
 mod lab;
+mod number_studies;
 mod pairing;
 mod providers;
 mod recruiting;

@@ -48,7 +48,7 @@ async fn concurrent_sessions_stop_under_the_cap_and_go_on_once_it_is_raised() {
         (Status::Finished, Tokens { input: 1000, output: 500 })
     );
     let turn = transcript::read(&lab.engine, Operator, STUDY, 1).await.unwrap().turns.remove(0);
-    assert_eq!((turn.text.as_str(), turn.sample.unwrap().reasoning.as_deref()), ("3", Some("hm")));
+    assert_eq!((turn.text.as_str(), turn.samples[0].reasoning.as_deref()), ("3", Some("hm")));
 }
 
 #[tokio::test]

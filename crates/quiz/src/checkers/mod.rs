@@ -5,13 +5,18 @@ mod code;
 mod euclid;
 mod flow;
 mod number;
+mod ordering;
+mod phrase;
 mod plain_text;
+mod program;
 mod runner;
 
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Error, Item, Mark, Network, Result, Rubric, Score, listed};
+use crate::{Error, Item, Mark, Network, Question, Result, Rubric, Score, listed, numbers};
+use number::Rounding;
 
 pub use flow::offered_network;
 pub use runner::{Ending, Execution, Language, NoRunner, Program, Runner};
@@ -19,10 +24,17 @@ pub use runner::{Ending, Execution, Language, NoRunner, Program, Runner};
 /// Raise this whenever a checker's verdict on some answer changes. Grades record it.
 pub const VERSION: u32 = 1;
 
-/// The checker that needs nothing but an answer key.
-pub const NUMBER: &str = "number";
-pub const NAMES: [&str; 9] = [
-    NUMBER,
+/// In place of the value of a program that this server could not run to its end.
+pub const NOT_RUN: &str = "not run";
+
+/// The checkers that compare one stated value with `expected`, and so need nothing but an answer key.
+pub const KEYED: [&str; 5] = ["number", "fraction", "program", "ordering", "phrase"];
+pub const NAMES: [&str; 13] = [
+    "number",
+    "fraction",
+    "program",
+    "ordering",
+    "phrase",
     "gcd-trace",
     "gcd-most-steps",
     "gcd-calls",
@@ -86,7 +98,11 @@ pub fn check(
     runner: &dyn Runner,
 ) -> Result<Verdict> {
     match checker {
-        NUMBER => number::check(read(params)?, answer),
+        "number" => number::check(read(params)?, answer, Rounding::ForAPerson),
+        "fraction" => number::check(read(params)?, answer, Rounding::Wrong),
+        "program" => program::check(read(params)?, answer, runner),
+        "ordering" => ordering::check(read(params)?, answer),
+        "phrase" => phrase::check(read(params)?, answer),
         "gcd-trace" => euclid::check_trace(read(params)?, answer),
         "gcd-most-steps" => euclid::check_most_steps(read(params)?, answer),
         "gcd-calls" => euclid::check_calls(read(params)?, answer),
@@ -100,6 +116,38 @@ pub fn check(
             listed(NAMES)
         ))),
     }
+}
+
+/// The value that an answer gives, right or wrong, in one spelling for each value.
+pub fn stated_value(item: &Item, answer: &str, runner: &dyn Runner) -> Option<String> {
+    match item.checker.as_deref()? {
+        "number" | "fraction" => number::stated(answer).map(numbers::written),
+        "program" => program::stated(answer, runner),
+        "ordering" => ordering::stated(read(&item.params).ok()?, answer),
+        "phrase" => phrase::stated(read(&item.params).ok()?, answer),
+        _ => None,
+    }
+}
+
+/// Adds the parameters that follow from the question's key and rubric.
+pub(crate) fn complete_params(
+    question: &Question,
+    rubric: Option<&Rubric>,
+    key: &Value,
+    params: &mut Map<String, Value>,
+) {
+    let Some(checker) = question.checker.as_deref().filter(|checker| KEYED.contains(checker))
+    else {
+        return;
+    };
+    params.entry("expected").or_insert_with(|| key.clone());
+    if ["number", "fraction"].contains(&checker) && !rubric.is_some_and(is_right_or_wrong) {
+        params.entry("bare_only").or_insert(true.into());
+    }
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
 }
 
 /// The network in an answer, if the item asks for one and it can be read.

@@ -36,7 +36,13 @@ pub fn generate(settings: Settings, random: &mut Random) -> Result<Generated> {
     let mut values =
         object([("max_flow", max_flow.into()), ("paths", json!(network.augmentations()))]);
     values.extend(params.clone());
-    Ok(Generated { values, figure: Some(Figure::Network(network)), key: max_flow.into(), params })
+    Ok(Generated {
+        values,
+        figure: Some(Figure::Network(network)),
+        key: max_flow.into(),
+        params,
+        ..Generated::default()
+    })
 }
 
 fn build(shape: &Shape, capacities: Option<[u32; 2]>, random: &mut Random) -> Result<Network> {

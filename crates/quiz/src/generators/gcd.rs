@@ -39,7 +39,7 @@ pub fn generate(settings: Settings, random: &mut Random) -> Result<Generated> {
     let params = object([("a", a.into()), ("b", b.into())]);
     let mut values = object([("gcd", gcd.into()), ("steps", steps.into())]);
     values.extend(params.clone());
-    Ok(Generated { values, figure: None, key: gcd.into(), params })
+    Ok(Generated { values, key: gcd.into(), params, ..Generated::default() })
 }
 
 fn trace(a: u64, b: u64) -> (u64, Vec<Value>) {

@@ -53,7 +53,7 @@ pub fn generate(
     let params = object([("program", program.into()), ("missing", missing.clone().into())]);
     let mut values = object([("lines", missing.lines().count().into())]);
     values.extend(params.clone());
-    Ok(Generated { values, figure: None, key: missing.into(), params })
+    Ok(Generated { values, key: missing.into(), params, ..Generated::default() })
 }
 
 /// The program before the gap, in it, and after it.

@@ -1,13 +1,17 @@
 //! Generators turn a question's settings and a seed into the values that its templates use.
 
+mod arithmetic;
 mod flow;
 mod gcd;
 mod masked_code;
+pub mod numerals;
+mod place_value;
+mod word_problem;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Error, Figure, Random, Result, Study, ensure};
+use crate::{DataRow, Error, Figure, Random, Result, Study, ensure};
 
 pub use masked_code::GAP;
 
@@ -19,21 +23,48 @@ pub struct Generated {
     pub key: Value,
     /// The problem itself, in the form that a checker takes.
     pub params: Map<String, Value>,
+    /// In place of the question's.
+    pub level: Option<String>,
+    pub pairing: Option<String>,
+}
+
+pub struct Materials<'a> {
+    pub study: &'a Study,
+    pub row: Option<&'a DataRow>,
+    /// Decides the problem.
+    pub random: Random,
+    /// Decides what changes each time that one problem is asked.
+    pub disguise: Random,
 }
 
 pub fn generate(
     name: &str,
     settings: &Map<String, Value>,
-    study: &Study,
-    random: &mut Random,
+    mut materials: Materials<'_>,
 ) -> Result<Generated> {
-    match name {
-        "gcd" => gcd::generate(read(settings)?, random),
-        "flow" => flow::generate(read(settings)?, random),
-        "masked-code" => masked_code::generate(read(settings)?, &study.programs, random),
-        _ => {
-            Err(Error::new(format!("there is no generator `{name}`; use gcd, flow or masked-code")))
+    let (row, random) = (materials.row, &mut materials.random);
+    match (name, row) {
+        ("arithmetic", _) => arithmetic::generate(read(settings)?, row, random),
+        ("word-problem", Some(row)) => Ok(word_problem::generate(read(settings)?, row)),
+        ("word-problem", None) => Err(Error::new("the generator `word-problem` needs `data`")),
+        (_, Some(_)) => {
+            Err(Error::new("only the generators `word-problem` and `arithmetic` take `data`"))
         }
+        ("gcd", _) => gcd::generate(read(settings)?, random),
+        ("flow", _) => flow::generate(read(settings)?, random),
+        ("masked-code", _) => {
+            masked_code::generate(read(settings)?, &materials.study.programs, random)
+        }
+        ("place-value", _) => place_value::generate(read(settings)?, random),
+        ("numerals", _) => {
+            numerals::puzzle::generate(read(settings)?, random, &mut materials.disguise)
+        }
+        ("minimal-pair", _) => {
+            numerals::minimal_pair::generate(read(settings)?, random, &mut materials.disguise)
+        }
+        _ => Err(Error::new(format!(
+            "there is no generator `{name}`; use gcd, flow, masked-code, place-value, word-problem, numerals, minimal-pair or arithmetic"
+        ))),
     }
 }
 

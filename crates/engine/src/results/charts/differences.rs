@@ -8,7 +8,7 @@ use crate::results::{Results, exploratory};
 
 const MOST_PAIRS: usize = 60;
 
-fn point_of(comparison: &Comparison) -> Point {
+pub fn point_of(comparison: &Comparison) -> Point {
     point(comparison.difference, comparison.interval, None, comparison.is_provisional)
 }
 

@@ -1,6 +1,7 @@
 //! The study's figures.
 
 mod differences;
+mod planned;
 mod scores;
 mod traits;
 
@@ -51,18 +52,22 @@ struct Sketch {
 }
 
 impl Results {
-    pub fn chart(&self, name: FigureName) -> Chart {
-        let sketch = match name {
-            FigureName::Means => Some(scores::means(self, &self.view.by)),
-            FigureName::ByCondition => scores::by_condition(self),
-            FigureName::Distribution => Some(scores::distribution(self)),
-            FigureName::Tracks => differences::tracks(self),
-            FigureName::SelfRatings => traits::self_ratings(self),
-            FigureName::ScoreByRating => traits::score_by_rating(self),
-            FigureName::Differences => Some(differences::forest(self)),
-            FigureName::Tags => traits::tags(self),
-        };
-        match sketch {
+    /// Those that the study file asks for, then the usual ones.
+    pub fn figure_names(&self) -> Vec<String> {
+        let own = self.study.definition.charts.iter().map(|plan| plan.id.as_str());
+        let usual = FigureName::ALL
+            .iter()
+            .map(|name| name.word())
+            .filter(|name| own.clone().all(|id| id != *name));
+        own.clone().chain(usual).map(str::to_owned).collect()
+    }
+
+    pub fn chart(&self, name: &str) -> Chart {
+        let own = self.study.definition.charts.iter().find(|plan| plan.id == name);
+        match own
+            .map(|plan| planned::sketch(self, plan))
+            .or_else(|| self.usual_sketch(name.parse().ok()?))
+        {
             Some(Sketch { title, caption, chart: Ok(chart) }) => {
                 let caption = format!("{caption} {}", self.caveats()).trim().to_owned();
                 Chart::Drawn(Box::new(Figure { title, caption, chart }))
@@ -72,15 +77,31 @@ impl Results {
         }
     }
 
-    pub fn chart_file(&self, name: FigureName, format: FigureFormat) -> Result<Vec<u8>> {
+    fn usual_sketch(&self, name: FigureName) -> Option<Sketch> {
+        match name {
+            FigureName::Means => Some(scores::means(self, &self.view.by)),
+            FigureName::ByCondition => scores::by_condition(self),
+            FigureName::Distribution => Some(scores::distribution(self)),
+            FigureName::Tracks => differences::tracks(self),
+            FigureName::SelfRatings => traits::self_ratings(self),
+            FigureName::ScoreByRating => traits::score_by_rating(self),
+            FigureName::Differences => Some(differences::forest(self)),
+            FigureName::Tags => traits::tags(self),
+        }
+    }
+
+    pub fn chart_file(&self, name: &str, format: FigureFormat) -> Result<Vec<u8>> {
         match (self.chart(name), format) {
             (Chart::Drawn(figure), FigureFormat::Svg) => Ok(figure.svg().into_bytes()),
             (Chart::Drawn(figure), FigureFormat::Png) => figure.png().map_err(Error::Internal),
             (Chart::Drawn(figure), FigureFormat::Pdf) => figure.pdf().map_err(Error::Internal),
             (Chart::Empty { reason, .. }, _) => Err(Error::Conflict(reason.into())),
-            (Chart::Absent, _) => Err(Error::Conflict(format!(
-                "The figure {} does not apply to this study or view.",
-                name.word()
+            (Chart::Absent, _) if name.parse::<FigureName>().is_ok() => Err(Error::Conflict(
+                format!("The figure {name} does not apply to this study or view."),
+            )),
+            (Chart::Absent, _) => Err(Error::Invalid(format!(
+                "There is no figure {name}. This study has: {}.",
+                self.figure_names().join(", ")
             ))),
         }
     }
@@ -116,13 +137,29 @@ impl Results {
     }
 
     fn mean_point(&self, scores: &[f64], range: (f64, f64), is_provisional: bool) -> Option<Point> {
-        let interval = self.view.interval.of(scores, range);
-        Some(point(stats::mean(scores)?, interval, Some(scores.len()), is_provisional))
+        let value = stats::mean(scores)?;
+        let interval = match self.view.standard_errors {
+            true => stats::standard_error(scores).map(|error| Estimate {
+                value,
+                low: value - error,
+                high: value + error,
+            }),
+            false => self.view.interval.of(scores, range),
+        };
+        Some(point(value, interval, Some(scores.len()), is_provisional))
     }
 
     fn score_axis(&self) -> Axis {
         let (low, high) = self.range();
         Axis { label: "Mean score".into(), low, high, is_share: false }
+    }
+
+    /// For a figure of means. Differences always have intervals.
+    fn spread_note(&self) -> String {
+        match self.view.standard_errors {
+            true => "Lines are one standard error on each side, and no 95% interval.".into(),
+            false => self.interval_note(),
+        }
     }
 
     fn interval_note(&self) -> String {

@@ -8,7 +8,7 @@ use super::{Sketch, bars, point, unless_empty};
 use crate::results::Results;
 use crate::results::cohort::Cohort;
 
-const NO_SCORES: &str = "The chart appears once someone who is counted has a graded answer.";
+pub const NO_SCORES: &str = "The chart appears once someone who is counted has a graded answer.";
 
 fn plain_levels(results: &Results) -> Vec<&str> {
     results
@@ -67,6 +67,9 @@ fn overlay(results: &Results, by: &[String], split: &[String], levels: &[&str]) 
 }
 
 pub fn by_condition(results: &Results) -> Option<Sketch> {
+    if !results.study.definition.charts.is_empty() {
+        return None;
+    }
     let condition =
         results.study.definition.conditions.keys().find(|name| !results.view.by.contains(name))?;
     let by = [results.view.by.as_slice(), std::slice::from_ref(condition)].concat();
@@ -119,11 +122,11 @@ fn means_caption(results: &Results) -> String {
     format!(
         "Mean score out of {} at each level. {}",
         results.study.definition.score_range().1,
-        results.interval_note()
+        results.spread_note()
     )
 }
 
-fn cohort_title(results: &Results, cohort: &Cohort) -> String {
+pub fn cohort_title(results: &Results, cohort: &Cohort) -> String {
     match results.split_name(&results.view.by, &cohort.split) {
         scope if scope.is_empty() => cohort.name.clone(),
         scope => format!("{} ({scope})", cohort.name),

@@ -88,7 +88,7 @@ pub fn score_by_rating(results: &Results) -> Option<Sketch> {
         title: "Score against self-rating".into(),
         caption: format!(
             "Mean score over all levels, of those who are counted. {} {}",
-            results.interval_note(),
+            results.spread_note(),
             key(rating)
         ),
         chart: unless_empty(
@@ -107,7 +107,7 @@ pub fn tags(results: &Results) -> Option<Sketch> {
         title: "Tags".into(),
         caption: format!(
             "The share of a respondent’s answers that graders tagged, of those that a person read; checkers give no tags. {}",
-            results.interval_note()
+            results.spread_note()
         ),
         chart: unless_empty(
             bars(share_axis("Share of answers"), "Tag", categories, panels),

@@ -26,9 +26,7 @@ const CODE_LIMIT: usize = 16 * 1024;
 /// Fails with the reason why the code could not be tested.
 type Judged<T = super::Verdict> = Result<T, String>;
 
-fn pattern(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("a valid pattern")
-}
+use super::pattern;
 
 /// Whether `word` is in a list that is separated by spaces.
 fn is_among(word: &str, list: &str) -> bool {

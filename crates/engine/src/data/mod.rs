@@ -1,0 +1,173 @@
+//! Sets of questions that are loaded in place of a study file's own, and kept under their hash.
+
+mod reading;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use quiz::Loaded;
+
+use crate::access::{Caller, Role, authorize};
+use crate::db::{Transaction, json, sql};
+use crate::error::ensure;
+use crate::studies::{self, Study};
+use crate::{Engine, Error, Result, token};
+
+const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
+
+/// By the set's name.
+pub(crate) type Hashes = BTreeMap<String, String>;
+
+#[derive(Debug)]
+pub struct Report {
+    pub name: String,
+    pub rows: usize,
+    /// Of the questions and answers, so it is the same however the file was saved.
+    pub hash: String,
+    /// False if the study had just these rows already.
+    pub is_new: bool,
+    pub remarks: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Options {
+    /// Needed only if the study has several sets.
+    pub name: Option<String>,
+    pub sheet: Option<String>,
+}
+
+/// A study that has attempts gets a new version, so they keep their questions.
+pub async fn load(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    bytes: Vec<u8>,
+    options: Options,
+) -> Result<Report> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    let name = choose(&study, options.name)?;
+    let (rows, mut remarks) =
+        crate::off_thread(move || reading::read(&bytes, options.sheet.as_deref())).await??;
+    let content = json(&rows)?;
+    let (hash, mut hashes) = (token::hash(&content), hashes(&study.definition));
+    let is_new = hashes.insert(name.clone(), hash.clone()).as_ref() != Some(&hash);
+    if is_new {
+        sql("INSERT INTO data_sets (hash, content) VALUES ($1, $2) ON CONFLICT (hash) DO NOTHING")
+            .bind(&hash)
+            .bind(content)
+            .commit(&engine.db)
+            .await?;
+        let version = studies::replace_data(engine, &study, &hashes).await?.version;
+        remarks.extend((version > study.version).then(|| format!("Earlier answers are to other questions. To see these alone, filter the results by study version {version}.")));
+    }
+    remarks.extend(advice_on_forms(&study.definition, &name));
+    Ok(Report { name, rows: rows.len(), hash, is_new, remarks })
+}
+
+/// Goes back to the study file's own rows.
+pub async fn unload(
+    engine: &Engine,
+    caller: Caller<'_>,
+    study: &str,
+    name: Option<String>,
+) -> Result<()> {
+    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    let mut hashes = hashes(&study.definition);
+    match hashes.remove(&choose(&study, name)?) {
+        Some(_) => studies::replace_data(engine, &study, &hashes).await.map(drop),
+        None => Ok(()),
+    }
+}
+
+/// For admins alone, since the server can reach addresses that its users cannot.
+pub async fn download(caller: Caller<'_>, url: &str) -> Result<Vec<u8>> {
+    caller.require(Role::Admin)?;
+    let failed = |error: reqwest::Error| {
+        let root =
+            std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source())
+                .last();
+        Error::Invalid(format!(
+            "The file could not be fetched ({}). Check the address, or download it and load the file.",
+            root.map(ToString::to_string).unwrap_or_default()
+        ))
+    };
+    let client = llm::http_client().timeout(DOWNLOAD_TIME).build().map_err(failed)?;
+    let mut response = client
+        .get(url.trim())
+        .send()
+        .await
+        .and_then(reqwest::Response::error_for_status)
+        .map_err(failed)?;
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(failed)? {
+        bytes.extend_from_slice(&chunk);
+        ensure(bytes.len() <= tables::FILE_LIMIT, reading::TOO_LARGE)?;
+    }
+    Ok(bytes)
+}
+
+/// If a run would not ask from the data set unless told to.
+fn advice_on_forms(definition: &quiz::Study, name: &str) -> Option<String> {
+    let draws_from_it = |form: &&quiz::Form| {
+        let ids = form.questions.iter().flat_map(quiz::Slot::question_ids);
+        ids.filter_map(|id| definition.question(id).ok())
+            .any(|question| question.data.as_deref() == Some(name))
+    };
+    let sets: Vec<&str> =
+        definition.forms.iter().filter(draws_from_it).map(|form| form.set.as_str()).collect();
+    let set = sets.first().filter(|_| !sets.contains(&definition.model_forms()))?;
+    Some(format!("A run asks these questions only with the form set “{set}” (--forms {set})."))
+}
+
+fn choose(study: &Study, name: Option<String>) -> Result<String> {
+    match (&study.definition.loadable_data()[..], name) {
+        ([], _) => Err(Error::Invalid(format!(
+            "The study {} draws from no data set. To bring in answers, import them.",
+            study.name
+        ))),
+        ([only], None) => Ok((*only).to_owned()),
+        (names, Some(name)) if names.contains(&name.as_str()) => Ok(name),
+        (names, _) => Err(Error::Invalid(format!(
+            "Name the data set to replace. It can be: {}.",
+            names.join(", ")
+        ))),
+    }
+}
+
+pub(crate) fn hashes(definition: &quiz::Study) -> Hashes {
+    definition
+        .data
+        .iter()
+        .filter_map(|(name, set)| Some((name.clone(), set.loaded.as_ref()?.hash.clone())))
+        .collect()
+}
+
+pub(crate) async fn attach(
+    engine: &Engine,
+    definition: &mut quiz::Study,
+    hashes: Hashes,
+) -> Result<()> {
+    for (name, hash) in hashes {
+        if let Some(set) = definition.data.get_mut(&name) {
+            let row = sql("SELECT content FROM data_sets WHERE hash = $1")
+                .bind(&hash)
+                .one(&engine.db)
+                .await?;
+            set.loaded = Some(Loaded { hash, rows: Arc::new(row.json("content")?) });
+        }
+    }
+    Ok(())
+}
+
+/// By the version's number.
+pub(crate) async fn by_version(
+    snapshot: &mut Transaction,
+    study: &Study,
+) -> Result<BTreeMap<i64, Hashes>> {
+    let rows = sql("SELECT number, data FROM study_versions WHERE study_id = $1 ORDER BY id")
+        .bind(study.id)
+        .all(snapshot)
+        .await?;
+    rows.iter().map(|row| Ok((row.get("number")?, row.json("data")?))).collect()
+}

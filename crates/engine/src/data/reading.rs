@@ -1,0 +1,226 @@
+//! Questions and answers from a table, or from alternate lines.
+
+use std::collections::HashSet;
+use std::io::Read;
+
+use quiz::DataRow;
+use quiz::numbers::{self, Exact, Notation};
+use tables::Table;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::ensure;
+use crate::{Error, Result};
+
+pub const TOO_LARGE: &str = "A data set may be at most 200 MB, unpacked.";
+const LONGEST_QUESTION: usize = 16 * 1024;
+const MOST_REMARKS: usize = 10;
+/// Each list has the names of one column, the likeliest first.
+const QUESTION: &[&str] = &["question", "problem", "prompt", "input"];
+const BODY: &[&str] = &["body", "passage", "context"];
+const ANSWER: &[&str] = &["answer", "target", "expected", "output", "solution"];
+const EQUATION: &[&str] = &["equation"];
+const ID: &[&str] = &["id"];
+
+/// A row as the file has it.
+#[derive(Default)]
+struct Entry {
+    /// Such as `Row 680 (chal-680)`.
+    place: String,
+    question: String,
+    answer: String,
+    equation: String,
+    /// It is in the manner of GSM8K, whose commas set off thousands.
+    has_working: bool,
+}
+
+/// With remarks on whatever seems wrong. Nothing is changed for them.
+pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<String>)> {
+    let mut unpacked = Vec::new();
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        let unpacking = flate2::read::MultiGzDecoder::new(bytes)
+            .take(tables::FILE_LIMIT as u64 + 1)
+            .read_to_end(&mut unpacked);
+        unpacking.map_err(|cause| {
+            Error::Invalid(format!("The file cannot be unpacked ({cause}). Download it again."))
+        })?;
+    }
+    let bytes = if unpacked.is_empty() { bytes } else { &unpacked };
+    ensure(bytes.len() <= tables::FILE_LIMIT, TOO_LARGE)?;
+    let table = tables::read(bytes, sheet, &|name| {
+        [QUESTION, BODY, ANSWER, EQUATION, ID].concat().contains(&name)
+    });
+    let (mut entries, mut remarks) = match table
+        .map_err(Error::from)
+        .and_then(|table| Ok((entries(&table)?, table.assumptions)))
+    {
+        Ok(found) => found,
+        Err(error) => (alternate_lines(bytes).unwrap_or(Err(error))?, Vec::new()),
+    };
+    ensure(!entries.is_empty(), "The file has a header but no questions.")?;
+
+    for entry in &mut entries {
+        entry.question = entry.question.replace(['\u{a0}', '\0'], " ").trim().nfc().collect();
+        entry.answer = entry.answer.replace(['\u{a0}', '\u{202f}'], "").nfkc().collect();
+    }
+    let commas = Commas::of(&entries)?;
+    let (mut rows, mut seen, mut doubts) = (Vec::new(), HashSet::new(), Vec::new());
+    for Entry { place, question, answer, equation, .. } in &entries {
+        let fault = |problem: &str| Error::Invalid(format!("{place}: {problem}"));
+        match question.len() {
+            0 => return Err(fault("the question is empty.")),
+            1..=LONGEST_QUESTION => {}
+            _ => return Err(fault("a question may be at most 16 KB.")),
+        }
+        let value = commas.read(answer).ok_or_else(|| {
+            fault(&format!(
+                "the answer `{}` is not a number such as 17, 2.5 or -3/4.",
+                answer.chars().take(60).collect::<String>()
+            ))
+        })?;
+        let answer = if answer.contains('/') { value.to_string() } else { numbers::written(value) };
+        let worth = numbers::evaluate(numbers::expression_in(question).unwrap_or(equation));
+        if let Some(worth) =
+            worth.filter(|worth| (numbers::to_f64(*worth) - numbers::to_f64(value)).abs() > 1e-6)
+        {
+            doubts.push(format!("{place} has an equation worth {worth}, but the answer {answer}. The answer was kept."));
+        }
+        if !seen.insert(question) {
+            doubts.push(format!("{place} repeats an earlier question. Results count them as one."));
+        }
+        rows.push(DataRow { question: question.clone(), answer, more: Default::default() });
+    }
+    let with_digits = |row: &&DataRow| {
+        numbers::rewrite(&row.question, Notation::Words)
+            .contains(|letter: char| letter.is_ascii_digit())
+    };
+    if let Some(first) = rows.iter().find(with_digits) {
+        let (count, start) = (
+            rows.iter().filter(with_digits).count(),
+            first.question.chars().take(60).collect::<String>(),
+        );
+        remarks.push(format!("Digits within a word, as in 4th or number0, are never spelt out. Questions that have some: {count}, such as “{start}”."));
+    }
+    let more = doubts.len().saturating_sub(MOST_REMARKS);
+    remarks.extend(
+        doubts
+            .into_iter()
+            .take(MOST_REMARKS)
+            .chain((more > 0).then(|| format!("There are {more} more such rows."))),
+    );
+    Ok((rows, remarks))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Commas {
+    Thousands,
+    Decimal,
+}
+
+impl Commas {
+    /// One answer such as `2,5`, `0,125` or `1.5` shows what they all mean.
+    fn of(entries: &[Entry]) -> Result<Self> {
+        let is_decimal = |entry: &Entry| {
+            entry.answer.split_once(',').is_some_and(|(whole, rest)| {
+                (rest.len() != 3 || !(1..=3).contains(&whole.trim_start_matches(['-', '0']).len()))
+                    && rest.bytes().all(|byte| byte.is_ascii_digit())
+            })
+        };
+        let has_thousands = |entry: &Entry| {
+            entry.answer.contains('.') || entry.answer.matches(',').count() > 1 || entry.has_working
+        };
+        match entries.iter().find(|entry| entry.answer.contains(',')) {
+            _ if entries.iter().any(is_decimal) => Ok(Self::Decimal),
+            Some(Entry { place, answer, .. })
+                if !entries.iter().any(has_thousands) && Self::Thousands.read(answer).is_some() =>
+            {
+                Err(Error::Invalid(format!(
+                    "{place}: the comma in the answer {answer} could be a decimal one, or set off thousands. Write the answers without commas, and with decimal points."
+                )))
+            }
+            _ => Ok(Self::Thousands),
+        }
+    }
+
+    fn read(self, answer: &str) -> Option<Exact> {
+        let is_grouped = answer
+            .split(',')
+            .skip(1)
+            .all(|group| group.split('.').next().is_some_and(|digits| digits.len() == 3));
+        match self {
+            Self::Thousands => numbers::parse(&answer.replace(',', "")).filter(|_| is_grouped),
+            Self::Decimal => {
+                {
+                    // Points set off thousands only where a decimal comma follows them.
+                    let is_plain =
+                        answer.rsplit(',').next().is_some_and(|last| !last.contains('.'));
+                    numbers::parse(&answer.replace('.', "").replace(',', ".")).filter(|_| is_plain)
+                }
+            }
+        }
+    }
+}
+
+/// As DeepMind's files have them. `None` unless the file begins so, perhaps under a title.
+fn alternate_lines(bytes: &[u8]) -> Option<Result<Vec<Entry>>> {
+    let (text, _) = tables::decode(bytes).ok()?;
+    let lines: Vec<(usize, &str)> =
+        (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).collect();
+    let first_answer = lines.iter().take(4).position(|(_, line)| numbers::parse(line).is_some())?;
+    let entry = |pair: &[(usize, &str)]| match *pair {
+        [(line, question), (_, answer)] if numbers::parse(answer).is_some() => Ok(Entry {
+            place: format!("Line {line}"),
+            question: question.into(),
+            answer: answer.into(),
+            ..Entry::default()
+        }),
+        _ => Err(Error::Invalid(format!(
+            "Line {}: the question is not followed by a number. Questions and answers must take turns.",
+            pair[0].0
+        ))),
+    };
+    let (title, pairs) = lines.split_at(first_answer.checked_sub(1)?);
+    let is_title = title.iter().all(|(_, line)| numbers::expression_in(line).is_none());
+    Some(if is_title { pairs } else { &lines }.chunks(2).map(entry).collect())
+}
+
+fn entries(table: &Table) -> Result<Vec<Entry>> {
+    let find =
+        |names: &[&str]| names.iter().find_map(|name| table.column(name).transpose()).transpose();
+    let (Some(question), Some(answer)) = (find(QUESTION)?, find(ANSWER)?) else {
+        return Err(Error::Invalid(format!(
+            "The table needs the columns question and answer, but has: {}.",
+            table.columns.join(", ").chars().take(200).collect::<String>()
+        )));
+    };
+    let (body, equation, id) = (find(BODY)?, find(EQUATION)?, find(ID)?);
+    let entry = |row: &tables::Row| {
+        let cell = |index: Option<usize>| index.map_or("", |index| row.cells[index].trim());
+        let (body, name) = (
+            Some(cell(body))
+                .filter(|body| !cell(Some(question)).starts_with(body))
+                .unwrap_or_default(),
+            cell(id),
+        );
+        let stop = if body.ends_with(char::is_alphanumeric) { "." } else { "" };
+        Entry {
+            place: format!(
+                "{} {}{}",
+                table.unit,
+                row.line,
+                if name.is_empty() { String::new() } else { format!(" ({name})") }
+            ),
+            question: format!("{body}{stop} {}", cell(Some(question))).trim().to_owned(),
+            // GSM8K puts the working before its answer.
+            answer: cell(Some(answer))
+                .rsplit("####")
+                .next()
+                .unwrap_or_default()
+                .replace(['$', '€', '£'], "")
+                .trim()
+                .to_owned(),
+            has_working: cell(Some(answer)).contains("####"),
+            equation: cell(equation).to_owned(),
+        }
+    };
+    Ok(table.rows.iter().map(entry).collect())
+}

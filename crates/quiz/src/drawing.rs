@@ -1,0 +1,193 @@
+//! From a form and a seed to items.
+
+use serde_json::{Map, Value};
+
+use crate::item::Order;
+use crate::{Conditions, Error, Form, Item, Question, Random, Result, Slot, Study};
+
+/// How often an item is drawn, to find one that the attempt does not have yet.
+const DRAWS: u64 = 50;
+
+/// All that decides an attempt's items, beside its form.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ticket {
+    pub seed: u64,
+    /// For a form with one position: which question of its pool, and which problem of that one's fixed set.
+    pub(crate) pick: Option<(usize, Option<u64>)>,
+}
+
+impl From<u64> for Ticket {
+    fn from(seed: u64) -> Self {
+        Self { seed, pick: None }
+    }
+}
+
+/// A form made concrete.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Drawn {
+    pub worked: Vec<Item>,
+    pub items: Vec<Item>,
+}
+
+impl Study {
+    /// One item for each question.
+    pub fn examples(&self) -> Result<Vec<Item>> {
+        self.questions.iter().map(|question| self.example(question, &question.with, 0)).collect()
+    }
+
+    /// In the conditions of the first form that has the question, and in the first value of any other.
+    pub(crate) fn example(
+        &self,
+        question: &Question,
+        settings: &Map<String, Value>,
+        seed: u64,
+    ) -> Result<Item> {
+        let first = self
+            .conditions
+            .iter()
+            .filter_map(|(name, values)| Some((name.clone(), values.keys().next()?.clone())));
+        let mut conditions: Conditions = first.collect();
+        let has_it = |form: &&Form| {
+            form.questions
+                .iter()
+                .chain(&form.worked)
+                .flat_map(Slot::question_ids)
+                .any(|id| *id == question.id)
+        };
+        conditions.extend(
+            self.forms.iter().find(has_it).map(|form| form.conditions.clone()).unwrap_or_default(),
+        );
+        Item::generate(
+            self,
+            &Order { question, settings, conditions: &conditions, seed, problem: None },
+        )
+    }
+
+    /// Takes this version's key, checker, reference answer and notes, if it still asks the very same item:
+    /// always, or on that form with that seed.
+    pub fn correct(&self, item: &mut Item, form: Option<&str>, seed: u64) {
+        let drawn = form.and_then(|form| self.draw(self.form(form).ok()?, seed).ok());
+        let mut newest = drawn.into_iter().chain(self.fixed_items(&item.question)).flatten();
+        if let Some(newest) =
+            newest.find(|newest| newest.question == item.question && newest.text() == item.text())
+        {
+            *item = Item {
+                level: item.level.clone(),
+                rubric: item.rubric.clone(),
+                input: item.input,
+                ..newest
+            };
+        }
+    }
+
+    /// The question as each form fixes it, then one drawn from its own settings.
+    pub fn fixed_items(&self, id: &str) -> Result<Vec<Item>> {
+        let Ok(question) = self.question(id) else { return Ok(Vec::new()) };
+        let fixed =
+            self.forms.iter().flat_map(|form| &form.questions).filter_map(|slot| match slot {
+                Slot::Fixed { question, with } if question == id => Some(with),
+                _ => None,
+            });
+        fixed.chain([&question.with]).map(|settings| self.example(question, settings, 0)).collect()
+    }
+
+    /// Whether its own settings give different items to different respondents.
+    pub fn varies(&self, question: &Question) -> bool {
+        let text = |seed| self.example(question, &question.with, seed).map(|item| item.text());
+        (1..20).any(|seed| text(seed) != text(0))
+    }
+
+    /// How many problems the question's fixed set has, if it has one.
+    pub fn fixed_size(&self, question: &Question) -> Option<u64> {
+        match &question.data {
+            Some(_) => Some(self.rows_of(question).ok()?.len() as u64),
+            None => question.fixed.map(u64::from),
+        }
+    }
+
+    /// The items of one attempt. The same ticket always gives the same items.
+    pub fn draw(&self, form: &Form, ticket: impl Into<Ticket>) -> Result<Vec<Item>> {
+        let (ticket, mut items) = (ticket.into(), Vec::<Item>::new());
+        for (position, slot) in (0..).zip(&form.questions) {
+            let mut order = self.order(form, slot, ticket, position)?;
+            if let Some(earlier) = &order.question.requires {
+                let place =
+                    items.iter().rposition(|item| item.question == *earlier).ok_or_else(|| {
+                        Error::new(format!(
+                            "question `{}` requires `{earlier}`, which must come before it",
+                            order.question.id
+                        ))
+                    })?;
+                order.seed = Random::derive(ticket.seed, "item", place as u64);
+            }
+            let mut item = Item::generate(self, &order)?;
+            for round in 0..DRAWS {
+                if order.question.data.is_none()
+                    || items.iter().all(|earlier| earlier.pairing != item.pairing)
+                {
+                    break;
+                }
+                item = Item::generate(
+                    self,
+                    &Order { seed: Random::derive(order.seed, "again", round), ..order },
+                )?;
+            }
+            items.push(item);
+        }
+        Ok(items)
+    }
+
+    /// With the worked examples, which change none of the items and give none of them away.
+    /// A worked question with a data set stands for each of its rows.
+    pub fn draw_whole(&self, form: &Form, ticket: impl Into<Ticket>) -> Result<Drawn> {
+        let ticket = ticket.into();
+        let (items, mut worked) = (self.draw(form, ticket)?, Vec::new());
+        for (position, slot) in (0..).zip(&form.worked) {
+            let order = |round| {
+                self.order(
+                    form,
+                    slot,
+                    Random::derive(ticket.seed, "worked", round).into(),
+                    position,
+                )
+            };
+            let first = order(0)?;
+            if first.question.data.is_some() {
+                for row in 0..self.rows_of(first.question)?.len() as u64 {
+                    worked.push(Item::generate(self, &Order { problem: Some(row), ..first })?);
+                }
+                continue;
+            }
+            let mut examples = (0..DRAWS).map(|round| Item::generate(self, &order(round)?));
+            let is_given_away =
+                |example: &Item| items.iter().any(|item| item.text() == example.text());
+            worked.push(examples.find(|example| !example.as_ref().is_ok_and(is_given_away)).ok_or_else(|| {
+                Error::new("a worked example is also one of its questions; give the example a question of its own")
+            })??);
+        }
+        Ok(Drawn { worked, items })
+    }
+
+    fn order<'a>(
+        &'a self,
+        form: &'a Form,
+        slot: &'a Slot,
+        ticket: Ticket,
+        position: u64,
+    ) -> Result<Order<'a>> {
+        let id = match ticket.pick {
+            Some((index, _)) => slot.question_ids().get(index),
+            None => Random::new(Random::derive(ticket.seed, "pool", position))
+                .choose(slot.question_ids()),
+        };
+        let question = self
+            .question(id.ok_or_else(|| Error::new("a list of questions to draw from is empty"))?)?;
+        Ok(Order {
+            question,
+            settings: if let Slot::Fixed { with, .. } = slot { with } else { &question.with },
+            conditions: &form.conditions,
+            seed: Random::derive(ticket.seed, "item", position),
+            problem: ticket.pick.and_then(|(_, problem)| problem),
+        })
+    }
+}

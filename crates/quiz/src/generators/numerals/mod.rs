@@ -1,0 +1,11 @@
+//! Puzzles about the numerals of an unknown language.
+
+mod grammars;
+pub(super) mod minimal_pair;
+mod numeral;
+pub(super) mod puzzle;
+mod solver;
+mod symbols;
+
+pub use grammars::Language;
+pub use solver::solve;
