@@ -18,16 +18,18 @@ export { expect };
 
 export const test = base.extend({
   // It earns 2, 2, 1, 0 and 0 from `gradeAll`, and stalls before turn 3 while `model.gate` is pending.
-  // Unless `model.repeats`, no two replies are identical.
+  // Unless `model.repeats`, no two replies are identical. With `model.solve`, that gives each reply.
   // eslint-disable-next-line no-empty-pattern
   model: async ({}, use) => {
     const model = { gate: null, calls: 0, repeats: false, replies: [2, 2, 1, 0, 0].map(worth) };
     const server = createServer(async (request, response) => {
       if (request.method === "GET") return response.end(JSON.stringify({ data: [{ id: "mock-large" }] }));
-      const turn = (await json(request)).messages.length / 2;
+      const { messages } = await json(request);
+      const turn = messages.length / 2;
       if (turn === 3) await model.gate;
       model.calls += 1;
-      const content = model.replies[turn - 1] + "!".repeat(model.repeats ? 0 : model.calls);
+      const content =
+        model.solve?.(messages.at(-1).content) ?? model.replies[turn - 1] + "!".repeat(model.repeats ? 0 : model.calls);
       response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
