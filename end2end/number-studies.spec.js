@@ -20,6 +20,8 @@ async function take(student, study, solve, faults) {
 }
 
 const sorted = (passage) => passage.split(", ").sort().join(", ");
+const asModel = (solve) => (question) =>
+  question.includes("Python") ? "ans = 9000" : solve(question.split("\n").at(-1));
 
 const STUDIES = [
   {
@@ -72,7 +74,7 @@ for (const { study, solve, questions, runs, charts, mean } of STUDIES) {
     const faults = [];
     await grasp.run("study", "open", study);
     expect(await take(await visitor(PHONE), study, solve, faults)).toBe(questions);
-    model.solve = (question) => (question.includes("Python") ? "ans = 9000" : solve(question.split("\n").at(-1)));
+    model.solve = asModel(solve);
     for (const options of runs) await grasp.run("run", study, "--model", "mock", "--base-url", model.url, ...options);
 
     const levels = JSON.parse(await grasp.run("export", study, "--format", "json"));
@@ -115,7 +117,7 @@ test("a data set is loaded on its page, and a model votes on every problem of it
   await expect(page.getByText("has an equation worth 6, but the answer 24")).toBeVisible();
   await inspect(page, "data", faults);
 
-  model.solve = () => `The answer is ${model.calls % 3 === 1 ? 23 : 24}.`;
+  model.solve = () => `The answer is ${[24, 23, 24][model.calls % 3]}.`;
   await page.goto("/studies/word-problems/collect");
   await openEverything(page);
   await page.getByLabel("Model", { exact: true }).fill("mock");
