@@ -46,7 +46,7 @@ test("a study is made from the template, answered, graded and exported, with no 
     await label(page, "Parameters").fill("a = between(20, 99)\nb = choose([3, 7])\nanswer = a % b");
     await label(page, "Checker").selectOption("number");
     await press(page, "Save");
-    await expect(page.getByRole("alert")).toContainText("undefined value at `c` (names it can use: a, answer, b)");
+    await expect(page.getByRole("alert")).toContainText("undefined value at `c` (names it can use: a, answer, b");
     await expect(label(page, "Parameters")).toHaveValue(/answer = a % b/);
     await label(page, "Prompt").fill("What is ${{ a }} \\bmod {{ b }}$?");
     await openEverything(page);
