@@ -4,8 +4,8 @@ use crate::canvas::{Canvas, Style, Symbol, Tone, WIDTH};
 use crate::text::{fit, number, percentage, tick_label, ticks};
 use crate::{Point, Table};
 
-const LEFT: f64 = 62.0;
-const PLOT_HEIGHT: f64 = 210.0;
+pub(crate) const LEFT: f64 = 62.0;
+pub(crate) const PLOT_HEIGHT: f64 = 210.0;
 /// The share of a category's width that its series fill.
 const FILL: f64 = 0.82;
 const WIDEST_BAR: f64 = 30.0;
@@ -43,6 +43,31 @@ pub struct Series {
     pub points: Vec<Option<Point>>,
 }
 
+impl Axis {
+    pub(crate) fn format(&self) -> fn(f64) -> String {
+        if self.is_share { percentage } else { number }
+    }
+
+    /// Draws the rules and labels above `base`, and tells how far down a value lies.
+    pub(crate) fn draw(
+        &self,
+        canvas: &mut Canvas,
+        base: f64,
+        (low, high): (f64, f64),
+        marks_zero: bool,
+    ) -> impl Fn(f64) -> f64 + Copy + use<> {
+        let y = move |value: f64| base - (value - low) / (high - low) * PLOT_HEIGHT;
+        for tick in ticks(low, high) {
+            let tone = if marks_zero && tick == 0.0 { Tone::Muted } else { Tone::Rule };
+            canvas.line((LEFT, y(tick)), (WIDTH - 8.0, y(tick)), tone);
+            let label = if self.is_share { percentage(tick) } else { tick_label(tick) };
+            canvas.text((LEFT - 6.0, y(tick) + 3.5), &label, Style::NOTE.anchored("end"));
+        }
+        canvas.upright_text((18.0, base - PLOT_HEIGHT / 2.0), &self.label);
+        y
+    }
+}
+
 impl Series {
     pub(crate) fn has_points(&self) -> bool {
         self.points.iter().any(Option::is_some)
@@ -51,7 +76,7 @@ impl Series {
 
 impl Grouped {
     pub(crate) fn format(&self) -> fn(f64) -> String {
-        if self.axis.is_share { percentage } else { number }
+        self.axis.format()
     }
 
     /// The positions of the series that have a point in some panel.
@@ -99,18 +124,7 @@ impl Grouped {
         (low, high): (f64, f64),
     ) {
         let base = canvas.bottom + 24.0 + PLOT_HEIGHT;
-        let y = |value: f64| base - (value - low) / (high - low) * PLOT_HEIGHT;
-        for tick in ticks(low, high) {
-            let is_zero_line = !self.has_bars && tick == 0.0;
-            canvas.line(
-                (LEFT, y(tick)),
-                (WIDTH - 8.0, y(tick)),
-                if is_zero_line { Tone::Muted } else { Tone::Rule },
-            );
-            let label = if self.axis.is_share { percentage(tick) } else { tick_label(tick) };
-            canvas.text((LEFT - 6.0, y(tick) + 3.5), &label, Style::NOTE.anchored("end"));
-        }
-        canvas.upright_text((18.0, base - PLOT_HEIGHT / 2.0), &self.axis.label);
+        let y = self.axis.draw(canvas, base, (low, high), !self.has_bars);
 
         let room = (WIDTH - 8.0 - LEFT) / self.categories.len() as f64;
         // The overlay stands beside the bars, more tightly, where it hides none of them.

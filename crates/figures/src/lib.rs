@@ -6,12 +6,14 @@ mod files;
 mod forest;
 mod grid;
 mod grouped;
+mod lines;
 mod shares;
 mod text;
 
 pub use forest::{Forest, ForestSection};
 pub use grid::Grid;
 pub use grouped::{Axis, Grouped, Panel, Series};
+pub use lines::{Lines, LinesPanel};
 pub use shares::{Shares, SharesPanel};
 pub use text::{number, percentage};
 
@@ -29,6 +31,7 @@ pub enum Chart {
     Grid(Grid),
     Shares(Shares),
     Forest(Forest),
+    Lines(Lines),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -77,6 +80,7 @@ impl Figure {
             Chart::Grouped(chart) | Chart::Grid(Grid(chart)) => chart.table(),
             Chart::Shares(chart) => chart.table(),
             Chart::Forest(chart) => chart.table(),
+            Chart::Lines(chart) => chart.table(),
         }
     }
 
@@ -87,6 +91,7 @@ impl Figure {
             Chart::Grid(chart) => chart.draw(&mut canvas),
             Chart::Shares(chart) => chart.draw(&mut canvas),
             Chart::Forest(chart) => chart.draw(&mut canvas),
+            Chart::Lines(chart) => chart.draw(&mut canvas),
         }
         canvas
     }

@@ -1,4 +1,4 @@
-use figures::{Axis, Chart, Figure, Grouped, Panel, Point, Series};
+use figures::{Axis, Chart, Figure, Grouped, Lines, LinesPanel, Panel, Point, Series};
 
 fn figure(names: &[&str], interval: (f64, f64)) -> Figure {
     let point = Point { value: 1.5, interval: Some(interval), n: Some(4), is_provisional: true };
@@ -32,4 +32,20 @@ fn seven_series_differ_in_shape_and_the_axis_holds_an_interval_that_passes_the_s
         svg.split(" d=\"").skip(1).map(|rest| rest.split('"').next()).collect();
     assert_eq!(shapes.len(), 7);
     assert!(svg.contains(">4</text>") && !svg.contains("NaN"));
+}
+
+#[test]
+fn a_line_has_a_point_for_each_step_on_the_axis_scale() {
+    let axis = Axis { label: "Right".into(), low: 0.0, high: 1.0, is_share: true };
+    let panel =
+        LinesPanel { title: "A".into(), axis, lines: vec![("<b>".into(), vec![0.0, 0.5, 1.0])] };
+    let chart = Chart::Lines(Lines { step_name: "Epoch".into(), panels: vec![panel] });
+    let figure = Figure { title: "Curves".into(), caption: String::new(), chart };
+    let svg = figure.svg();
+    let points = svg.split("points=\"").nth(1).unwrap().split('"').next().unwrap().split(' ');
+    let heights: Vec<f64> =
+        points.map(|point| point.split_once(',').unwrap().1.parse().unwrap()).collect();
+    assert_eq!(heights, [heights[0], heights[0] - 105.0, heights[0] - 210.0]);
+    assert!(!svg.contains("<b>"));
+    assert_eq!(figure.table().rows[1], ["2", "50%"]);
 }
