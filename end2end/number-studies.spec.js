@@ -126,10 +126,25 @@ test("a data set is loaded on its page, and a model votes on every problem of it
   await page.getByLabel("Conditions").selectOption("approach=chain");
   await page.getByLabel("At once").fill("1");
   await press(page, "Start the run");
-  await expect.poll(() => model.calls).toBe(9);
+  // The run's page reloads itself at the end, which would cancel a visit to another.
+  await expect(page.getByRole("link", { name: "Grade the answers" })).toBeVisible();
+  expect(model.calls).toBe(9);
   await page.goto("/studies/word-problems/attempts/1");
   await expect(page.locator(".passage").last()).toHaveText("What is <b>2*3*4</b> for $5 or $6?");
   await expect(page.getByText(/^Sample \d/)).toHaveText(["Sample 1: 23", "Sample 2: 24", "Sample 3: 24"]);
   await inspect(page, "votes", faults);
   expect(faults).toEqual([]);
+});
+
+test("the LSTM baseline sits the arithmetic quiz, and refuses what is too long for it", async ({ grasp, lstm }) => {
+  await grasp.run("study", "add", "arithmetic");
+  const sit = (name, ...options) => grasp.run("run", "arithmetic", "--model", name, "--base-url", lstm, ...options);
+  await sit("short", "--forms", "short", "--sessions", "30", "--seed", "1");
+  await sit("all", "--forms", "people", "--sessions", "1");
+
+  const answers = JSON.parse(await grasp.run("export", "arithmetic", "--table", "answers", "--format", "json"));
+  const of = (population) => answers.filter((row) => row.population === population);
+  expect(of("short").map((row) => row.state === "refused")).toEqual(Array(30).fill(false));
+  expect(of("short").filter((row) => row.score === 1).length).toBeGreaterThan(2);
+  expect(of("all").map((row) => row.state === "refused")).toEqual([false, false, false, true, true]);
 });

@@ -16,6 +16,18 @@ const binary = process.env.GRASP_BINARY ?? path.join(target, "debug/grasp");
 
 export { expect };
 
+/** Waits until the server's messages, which `log` collects, match the pattern. */
+function announced(server, pattern, log) {
+  return new Promise((resolve, reject) => {
+    server.on("error", reject);
+    server.on("exit", () => reject(new Error(`The server stopped: ${log.text}`)));
+    server.stderr.on("data", (chunk) => {
+      log.text += chunk;
+      if (pattern.test(log.text)) resolve(log.text.match(pattern));
+    });
+  });
+}
+
 export const test = base.extend({
   // It earns 2, 2, 1, 0 and 0 from `gradeAll`, and stalls before turn 3 while `model.gate` is pending.
   // Unless `model.repeats`, no two replies are identical. With `model.solve`, that gives each reply.
@@ -44,16 +56,8 @@ export const test = base.extend({
     const server = spawn(binary, ["serve", "--data", data, "--addr", "127.0.0.1:0"], {
       env: { OPENAI_BASE_URL: model.url },
     });
-    let log = "";
-    const setUpLink = await new Promise((resolve, reject) => {
-      server.on("error", reject);
-      server.on("exit", () => reject(new Error(`Grasp stopped: ${log}`)));
-      server.stderr.on("data", (chunk) => {
-        log += chunk;
-        const link = log.match(/(http:\S+\/setup\/\w+)\n/);
-        if (link) resolve(link[1]);
-      });
-    });
+    const log = { text: "" };
+    const [, setUpLink] = await announced(server, /(http:\S+\/setup\/\w+)\n/, log);
     /** Runs a command on the server's data, and gives its output. */
     const run = async (...words) => {
       const running = promisify(execFile)(binary, [...words, "--data", data]);
@@ -69,10 +73,20 @@ export const test = base.extend({
     server.kill("SIGKILL");
     await once(server, "exit");
     rmSync(data, { recursive: true });
-    expect(log).not.toMatch(/ERROR|panicked|warning:/);
+    expect(log.text).not.toMatch(/ERROR|panicked|warning:/);
   },
 
   baseURL: ({ grasp }, use) => use(grasp.url),
+
+  // The address of the LSTM baseline.
+  // eslint-disable-next-line no-empty-pattern
+  lstm: async ({}, use) => {
+    const server = spawn(path.join(target, "debug/grasp-seq2seq"), ["serve", "--port", "0"]);
+    const [, address] = await announced(server, /(http:\S+)\n/, { text: "" });
+    await use(address);
+    server.kill("SIGKILL");
+    await once(server, "exit");
+  },
 
   // Opens a page for another person. A script error or a blocked resource fails the test.
   visitor: async ({ browser, baseURL }, use) => {

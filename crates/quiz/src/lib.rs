@@ -1,6 +1,7 @@
 //! What is asked and how it is scored: the study format, item generators and rubrics.
 //! Nothing here reads a file, a clock or a database.
 
+mod alternate_lines;
 pub mod analysis;
 mod built_in;
 pub mod charts;
@@ -26,12 +27,13 @@ mod study;
 mod template;
 mod validate;
 
+pub use alternate_lines::{alternate_lines, has_alternate_lines};
 pub use built_in::{BUILT_IN_STUDIES, TEMPLATE, built_in_study};
 pub use data::{DataRow, DataSet, Loaded};
 pub use drawing::{Drawn, Ticket};
 pub use encoding::decode;
 pub use form::{Conditions, Form, Slot};
-pub use generators::{GAP, numerals};
+pub use generators::{GAP, draw_arithmetic, numerals};
 pub use image::Image;
 pub use item::{Figure, Item};
 pub use network::{Augmentation, Edge, Network};

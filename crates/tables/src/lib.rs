@@ -7,6 +7,9 @@ mod header;
 mod json;
 mod workbook;
 
+use std::borrow::Cow;
+use std::io::Read;
+
 pub use encoding::decode;
 pub use header::column_name;
 
@@ -63,6 +66,24 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
         if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text, is_known)? };
     table.assumptions.splice(0..0, assumption);
     Ok(table)
+}
+
+/// What a gzipped file holds, or any other file as it is.
+pub fn unpack(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    let mut unpacked = Cow::Borrowed(bytes);
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        let mut contents = Vec::new();
+        let mut reader = flate2::read::MultiGzDecoder::new(bytes).take(FILE_LIMIT as u64 + 1);
+        reader.read_to_end(&mut contents).map_err(|cause| {
+            Error(format!("The file cannot be unpacked ({cause}). Download it again."))
+        })?;
+        unpacked = Cow::Owned(contents);
+    }
+    if unpacked.len() > FILE_LIMIT {
+        Err(Error("A file may be at most 200 MB, unpacked. Split it.".into()))
+    } else {
+        Ok(unpacked)
+    }
 }
 
 fn too_large() -> Error {

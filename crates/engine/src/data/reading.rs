@@ -1,7 +1,6 @@
 //! Questions and answers from a table, or from alternate lines.
 
 use std::collections::HashSet;
-use std::io::Read;
 
 use quiz::DataRow;
 use quiz::numbers::{self, Exact, Notation};
@@ -35,17 +34,7 @@ struct Entry {
 
 /// With remarks on whatever seems wrong. Nothing is changed for them.
 pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<String>)> {
-    let mut unpacked = Vec::new();
-    if bytes.starts_with(&[0x1f, 0x8b]) {
-        let unpacking = flate2::read::MultiGzDecoder::new(bytes)
-            .take(tables::FILE_LIMIT as u64 + 1)
-            .read_to_end(&mut unpacked);
-        unpacking.map_err(|cause| {
-            Error::Invalid(format!("The file cannot be unpacked ({cause}). Download it again."))
-        })?;
-    }
-    let bytes = if unpacked.is_empty() { bytes } else { &unpacked };
-    ensure(bytes.len() <= tables::FILE_LIMIT, TOO_LARGE)?;
+    let bytes = &tables::unpack(bytes)?;
     let table = tables::read(bytes, sheet, &|name| {
         [QUESTION, BODY, ANSWER, EQUATION, ID].concat().contains(&name)
     });
@@ -142,45 +131,29 @@ impl Commas {
     }
 
     fn read(self, answer: &str) -> Option<Exact> {
-        let is_grouped = answer
-            .split(',')
-            .skip(1)
-            .all(|group| group.split('.').next().is_some_and(|digits| digits.len() == 3));
         match self {
-            Self::Thousands => numbers::parse(&answer.replace(',', "")).filter(|_| is_grouped),
+            Self::Thousands => numbers::parse_grouped(answer),
             Self::Decimal => {
-                {
-                    // Points set off thousands only where a decimal comma follows them.
-                    let is_plain =
-                        answer.rsplit(',').next().is_some_and(|last| !last.contains('.'));
-                    numbers::parse(&answer.replace('.', "").replace(',', ".")).filter(|_| is_plain)
-                }
+                // Points set off thousands only where a decimal comma follows them.
+                let is_plain = answer.rsplit(',').next().is_some_and(|last| !last.contains('.'));
+                numbers::parse(&answer.replace('.', "").replace(',', ".")).filter(|_| is_plain)
             }
         }
     }
 }
 
-/// As DeepMind's files have them. `None` unless the file begins so, perhaps under a title.
+/// `None` unless the file begins as DeepMind's do.
 fn alternate_lines(bytes: &[u8]) -> Option<Result<Vec<Entry>>> {
-    let (text, _) = tables::decode(bytes).ok()?;
-    let lines: Vec<(usize, &str)> =
-        (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).collect();
-    let first_answer = lines.iter().take(4).position(|(_, line)| numbers::parse(line).is_some())?;
-    let entry = |pair: &[(usize, &str)]| match *pair {
-        [(line, question), (_, answer)] if numbers::parse(answer).is_some() => Ok(Entry {
-            place: format!("Line {line}"),
-            question: question.into(),
-            answer: answer.into(),
-            ..Entry::default()
-        }),
-        _ => Err(Error::Invalid(format!(
-            "Line {}: the question is not followed by a number. Questions and answers must take turns.",
-            pair[0].0
-        ))),
+    let (text, _) =
+        tables::decode(bytes).ok().filter(|(text, _)| quiz::has_alternate_lines(text))?;
+    let entry = |(line, DataRow { question, answer, .. })| Entry {
+        place: format!("Line {line}"),
+        question,
+        answer,
+        ..Entry::default()
     };
-    let (title, pairs) = lines.split_at(first_answer.checked_sub(1)?);
-    let is_title = title.iter().all(|(_, line)| numbers::expression_in(line).is_none());
-    Some(if is_title { pairs } else { &lines }.chunks(2).map(entry).collect())
+    let rows = quiz::alternate_lines(&text).map_err(|error| Error::Invalid(error.to_string()));
+    Some(rows.map(|rows| rows.into_iter().map(entry).collect()))
 }
 
 fn entries(table: &Table) -> Result<Vec<Entry>> {

@@ -21,6 +21,8 @@ const LARGEST_DENOMINATOR: i128 = 30;
 pub struct Settings {
     /// In characters, without spaces.
     length: Option<[usize; 2]>,
+    /// The same for the whole question. Wording that would pass it is left out.
+    longest_question: Option<usize>,
     /// Each level's shortest length, for a data set's rows.
     #[serde(default)]
     levels: BTreeMap<String, usize>,
@@ -33,7 +35,7 @@ pub fn generate(
 ) -> Result<Generated> {
     let row = match (row, settings.length) {
         (Some(row), None) => row.clone(),
-        (None, Some(length)) => draw(length, random)?,
+        (None, Some(length)) => draw(length, settings.longest_question, random)?,
         _ => return Err(Error::new("the arithmetic generator needs either `length` or `data`")),
     };
     let length = length_of(crate::numbers::expression_in(&row.question).unwrap_or(&row.question));
@@ -52,10 +54,17 @@ fn length_of(expression: &str) -> usize {
     expression.chars().filter(|letter| !letter.is_whitespace()).count()
 }
 
-fn draw([shortest, longest]: [usize; 2], random: &mut Random) -> Result<DataRow> {
+/// A question whose expression has a length in this range.
+pub fn draw(
+    [shortest, longest]: [usize; 2],
+    longest_question: Option<usize>,
+    random: &mut Random,
+) -> Result<DataRow> {
     ensure(shortest + 2 <= longest && (5..=200).contains(&longest), || {
         "`length` is [shortest, longest], at least 2 apart, with the longest from 5 to 200".into()
     })?;
+    let room = longest_question.unwrap_or(usize::MAX);
+    ensure(longest <= room, || "`longest_question` must be at least the longest `length`".into())?;
     for _ in 0..TRIES {
         let denominator = if random.below(2) == 0 { 1 } else { random.between([2, 12]) };
         let value = Exact::new(i128::from(random.below(61)) - 30, denominator.into());
@@ -63,9 +72,11 @@ fn draw([shortest, longest]: [usize; 2], random: &mut Random) -> Result<DataRow>
             random.between([(shortest as u32 / 5).max(1), (longest as u32).div_ceil(3)]);
         let (text, _) = build(value, operations, random);
         if (shortest..=longest).contains(&length_of(&text)) {
-            let (opening, closing) = FORMS[random.below(FORMS.len() as u64) as usize];
+            let worded = FORMS.map(|(opening, closing)| format!("{opening}{text}{closing}"));
+            let worded: Vec<String> =
+                worded.into_iter().filter(|question| length_of(question) <= room).collect();
             return Ok(DataRow {
-                question: format!("{opening}{text}{closing}"),
+                question: random.choose(&worded).cloned().unwrap_or(text),
                 answer: value.to_string(),
                 more: Default::default(),
             });

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 
 use crate::{DataRow, Error, Figure, Random, Result, Study, ensure};
 
+pub use arithmetic::draw as draw_arithmetic;
 pub use masked_code::GAP;
 
 #[derive(Default)]

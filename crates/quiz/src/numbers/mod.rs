@@ -28,6 +28,14 @@ pub fn parse(text: &str) -> Option<Exact> {
     }
 }
 
+/// The same, but commas may set off thousands.
+pub fn parse_grouped(text: &str) -> Option<Exact> {
+    let mut groups = text.split(',').skip(1);
+    let is_grouped =
+        groups.all(|group| group.split('.').next().is_some_and(|digits| digits.len() == 3));
+    parse(&text.replace(',', "")).filter(|_| is_grouped)
+}
+
 fn decimal(text: &str) -> Option<Exact> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (whole, places) = unsigned.split_once('.').unwrap_or((unsigned, ""));

@@ -53,3 +53,18 @@ fn the_fixed_set_is_the_same_under_every_seed() {
     assert!((990..=1000).contains(&first.len()));
     assert!(first == second);
 }
+
+#[test]
+fn the_short_set_fits_thirty_characters_and_is_part_of_the_fixed_set() {
+    let study = study("arithmetic");
+    let [short, all] = ["short", "generated"].map(|set| {
+        let (plan, size) =
+            SessionPlan::new(&study, set, &Conditions::new(), 1).unwrap().repeating().unwrap();
+        let asked = (0..size).map(|index| plan.session(index));
+        let asked =
+            asked.map(|(form, ticket)| passage(&study.draw(form, ticket).unwrap()[0]).to_owned());
+        asked.collect::<std::collections::BTreeSet<_>>()
+    });
+    assert!(short.len() >= 590 && short.is_subset(&all));
+    assert_eq!(short.iter().map(|question| question.replace(' ', "").len()).max(), Some(30));
+}

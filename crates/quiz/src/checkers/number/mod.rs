@@ -47,12 +47,8 @@ impl Params {
             .expected
             .as_str()
             .map_or_else(|| self.expected.to_string(), |text| text.to_owned());
-        let is_grouped = text
-            .split(',')
-            .skip(1)
-            .all(|group| group.split('.').next().is_some_and(|digits| digits.len() == 3));
-        numbers::parse(&if is_grouped { text.replace(',', "") } else { text }).ok_or_else(|| {
-            Error::new("the checker needs `expected`, a number such as 17, 2.5 or \"-3/4\" of at most 18 digits: set `answer` in the parameters, or `key`")
+        numbers::parse_grouped(&text).ok_or_else(|| {
+Error::new("the checker needs `expected`, a number such as 17, 2.5 or \"-3/4\" of at most 18 digits: set `answer` in the parameters, or `key`")
         })
     }
 }
@@ -112,7 +108,9 @@ pub fn compare(key: Exact, reply: &str, rounding: Rounding) -> Verdict {
     let is_mentioned = found.all.iter().any(could_be_key);
     let Some(answer) = answer.as_ref().filter(|_| !found.is_unread) else {
         let is_absent = !is_mentioned && !found.all.is_empty() && !is_hedged && !found.is_unread;
-        return match found.declines || is_absent || reply.trim().is_empty() {
+        let is_blank =
+            reply.chars().all(|letter| letter.is_whitespace() || letter.is_ascii_punctuation());
+        return match found.declines || is_absent || is_blank {
             true => Verdict::certain(0, format!("the answer is {right}; this states none")),
             false => Verdict::undecided(format!("the answer is {right}")),
         };
