@@ -1,6 +1,6 @@
 //! Scores take few values, so resampling works on how often each occurs, and hardly grows with n.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -31,11 +31,15 @@ pub fn share_of_hits(mut is_hit: impl FnMut(&mut Draws) -> bool) -> f64 {
 }
 
 /// Always seeded alike, so that a table never changes between two exports.
-pub struct Draws(ChaCha8Rng);
+pub struct Draws {
+    random: ChaCha8Rng,
+    /// The chance of the mode, by a distribution's parameters. They recur, and it is most of a draw's cost.
+    peaks: HashMap<[u64; 3], f64>,
+}
 
 impl Draws {
     pub fn new() -> Self {
-        Self(ChaCha8Rng::seed_from_u64(0))
+        Self { random: ChaCha8Rng::seed_from_u64(0), peaks: HashMap::new() }
     }
 
     /// How many of `marked` fall among `drawn` of `size`.
@@ -43,9 +47,12 @@ impl Draws {
         let unmarked = size - marked;
         let (fewest, most) = (drawn.saturating_sub(unmarked), drawn.min(marked));
         let mode = ((drawn + 1) * (marked + 1) / (size + 2)).clamp(fewest, most);
-        let peak = ln_binomial(marked, mode) + ln_binomial(unmarked, drawn - mode)
-            - ln_binomial(size, drawn);
-        self.around(mode, peak.exp(), (fewest, most), |count| {
+        let peak = *self.peaks.entry([size, marked, drawn]).or_insert_with(|| {
+            (ln_binomial(marked, mode) + ln_binomial(unmarked, drawn - mode)
+                - ln_binomial(size, drawn))
+            .exp()
+        });
+        self.around(mode, peak, (fewest, most), |count| {
             ((marked - count) * (drawn - count)) as f64
                 / ((count + 1) * (unmarked + count + 1 - drawn)) as f64
         })
@@ -56,10 +63,13 @@ impl Draws {
             return trials;
         }
         let mode = (((trials + 1) as f64 * chance) as u64).min(trials);
-        let peak = ln_binomial(trials, mode)
-            + mode as f64 * chance.ln()
-            + (trials - mode) as f64 * (1.0 - chance).ln();
-        self.around(mode, peak.exp(), (0, trials), |count| {
+        let peak = *self.peaks.entry([trials, chance.to_bits(), u64::MAX]).or_insert_with(|| {
+            (ln_binomial(trials, mode)
+                + mode as f64 * chance.ln()
+                + (trials - mode) as f64 * (1.0 - chance).ln())
+            .exp()
+        });
+        self.around(mode, peak, (0, trials), |count| {
             (trials - count) as f64 / (count + 1) as f64 * chance / (1.0 - chance)
         })
     }
@@ -73,7 +83,7 @@ impl Draws {
         (fewest, most): (u64, u64),
         ratio_to_next: impl Fn(u64) -> f64,
     ) -> u64 {
-        let mut uniform = (self.0.next_u64() >> 11) as f64 / (1_u64 << 53) as f64;
+        let mut uniform = (self.random.next_u64() >> 11) as f64 / (1_u64 << 53) as f64;
         let (mut below, mut chance_below, mut above, mut chance_above) = (mode, peak, mode, peak);
         uniform -= peak;
         while uniform > 0.0 && (below > fewest || above < most) {
