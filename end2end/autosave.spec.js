@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { expect, test } from "./support/fixtures.js";
 import { press, reachFirstQuestion } from "./support/people.js";
 
@@ -53,6 +54,34 @@ test("text typed offline survives the tab too", async ({ visitor }) => {
   await reopened.goto("/s/algorithms");
   await expect(reopened.getByRole("textbox")).toHaveValue("\n  typed on the train");
   await expect(saved(reopened)).toBeVisible();
+});
+
+test("while the database is gone the text stays in the page, and is saved once it is back", async ({
+  visitor,
+  grasp,
+}) => {
+  const page = await readyToType(visitor);
+  grasp.fault = /moved or deleted/;
+  renameSync(grasp.data, `${grasp.data}-away`);
+  await page.getByRole("textbox").fill("my long thought");
+  await expect(page.getByText("Not saved", { exact: true })).toBeVisible();
+  await press(page, "Continue");
+  await expect(page.getByText("cannot use its database")).toBeVisible();
+  await expect(page.getByRole("textbox")).toHaveValue("my long thought");
+
+  renameSync(`${grasp.data}-away`, grasp.data);
+  await expect(saved(page)).toBeVisible();
+  await expect(page.getByText("cannot use its database")).toBeHidden();
+  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("my long thought");
+});
+
+test("a full disk is named, and saving goes on once there is room", async ({ visitor }) => {
+  const page = await readyToType(visitor);
+  await page.route("**/save", (route) => route.fulfill({ status: 507 }));
+  await page.getByRole("textbox").fill("text");
+  await expect(page.getByText("disk is full")).toBeVisible();
+  await page.unrouteAll();
+  await expect(saved(page)).toBeVisible();
 });
 
 test("a captive portal's 200 is not taken for saved", async ({ visitor }) => {

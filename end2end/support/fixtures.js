@@ -69,11 +69,14 @@ export const test = base.extend({
       writeFileSync(path.join(data, name), text);
       return path.join(data, name);
     };
-    await use({ setUpLink, url: new URL(setUpLink).origin, run, file });
+    // A test that causes a fault sets `fault` to what the log says of it.
+    const grasp = { setUpLink, url: new URL(setUpLink).origin, run, file, data, fault: null };
+    await use(grasp);
     server.kill("SIGKILL");
     await once(server, "exit");
     rmSync(data, { recursive: true });
-    expect(log.text).not.toMatch(/ERROR|panicked|warning:/);
+    const unexpected = log.text.split("\n").filter((line) => !grasp.fault?.test(line));
+    expect(unexpected.join("\n")).not.toMatch(/ERROR|panicked|warning:/);
   },
 
   baseURL: ({ grasp }, use) => use(grasp.url),

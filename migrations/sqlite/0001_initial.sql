@@ -347,7 +347,7 @@ CREATE TABLE grades (
 );
 CREATE INDEX grades_by_answer ON grades (answer_id);
 CREATE INDEX grades_by_pile ON grades (pile, source);
-CREATE INDEX grades_by_account ON grades (account_id, id);
+CREATE INDEX grades_by_account ON grades (account_id, id) WHERE account_id IS NOT NULL;
 
 CREATE TABLE grading_leases (
     study_id BIGINT NOT NULL REFERENCES studies (id),

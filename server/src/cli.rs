@@ -9,6 +9,8 @@ use engine::import::Blank;
 use engine::quiz::Score;
 use engine::results::{FigureFormat, Interval};
 
+use crate::logging::Logging;
+
 /// One quiz for people and language models, graded blind. With no command, it serves.
 #[derive(Parser)]
 #[command(name = "grasp", version)]
@@ -17,6 +19,8 @@ pub struct Cli {
     pub storage: Storage,
     #[command(flatten)]
     pub serve: Serve,
+    #[command(flatten)]
+    pub logging: Logging,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
@@ -70,6 +74,10 @@ pub enum Command {
     Report(Looking),
     /// Write a replication archive, without participants' identifiers
     Archive { study: String, file: PathBuf },
+    /// Copy the whole database into one file, even while it is being served
+    Backup { file: PathBuf },
+    /// Check a backup, and load it into an empty database of either kind
+    Restore { file: PathBuf },
 }
 
 #[derive(Args)]

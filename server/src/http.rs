@@ -7,14 +7,14 @@ use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
-use axum::middleware::{Next, from_fn_with_state, map_response};
+use axum::middleware::{Next, from_fn, from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::CompressionLayer;
 
-use crate::{api, assets};
+use crate::{api, assets, logging};
 
 pub fn router(app: App) -> Router {
     app::web::routes(&app)
@@ -26,6 +26,7 @@ pub fn router(app: App) -> Router {
         .route(&format!("{}/{{*name}}", assets::ROOT), get(assets::serve))
         .layer(CatchPanicLayer::new())
         .layer(map_response(harden))
+        .layer(from_fn(logging::log_request))
         .with_state(app)
 }
 

@@ -30,7 +30,7 @@ fn entry(grade: &Grade, counts: bool) -> AnyView {
         <li class:past=!counts>
             <strong class="score">{grade.score.map_or("–".to_owned(), fraction)}</strong>
             <div>
-                <span class="grader">{grade.grader.clone()}</span>
+                <span class="grader">{grade.grader.to_string()}</span>
                 {badges.into_iter().flatten().map(|badge| view! { <span class="badge">{badge}</span> }).collect_view()}
                 {(!grade.comment.is_empty()).then(|| view! { <p class="lines">{grade.comment.clone()}</p> })}
                 <p class="hint">{details.join(" · ")}</p>

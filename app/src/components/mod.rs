@@ -66,7 +66,11 @@ pub fn checker_note(verdict: &Verdict) -> AnyView {
 
 pub fn problem_notice(problem: Option<Problem>) -> AnyView {
     problem
-        .map(|problem| view! { <p class="notice error" role="alert">{problem.message}</p> })
+        .map(|Problem { status, message, .. }| {
+            let class =
+                if status.is_server_error() { "notice error server-fault" } else { "notice error" };
+            view! { <p class=class role="alert">{message}</p> }
+        })
         .into_any()
 }
 

@@ -148,6 +148,13 @@ impl Autosave {
             Some((400 | 404 | 409 | 413, reason)) => {
                 ("Not saved", reason, (!is_latest).then_some(SAVE_AFTER))
             }
+            Some((507, _)) => (
+                "Not saved",
+                format!(
+                    "The server’s disk is full: tell whoever runs it. {kept}; we will keep trying."
+                ),
+                Some(RETRY_AFTER),
+            ),
             Some(_) => (
                 "Not saved",
                 format!("The server has a problem. {kept}; we will keep trying."),

@@ -8,7 +8,10 @@ use super::Reply;
 /// A failure part of the way breaks the connection, so a cut file is never taken for a whole one.
 pub fn streamed(download: Download) -> Body {
     Body::from_stream(futures::stream::try_unfold(download, async |mut download| {
-        let part = download.next_part().await.inspect_err(|error| tracing::error!("{error}"))?;
+        let part = download
+            .next_part()
+            .await
+            .inspect_err(|error| tracing::error!(%error, "a download broke off"))?;
         Ok::<_, engine::Error>(part.map(|part| (part, download)))
     }))
 }

@@ -20,6 +20,12 @@ impl Problem {
         Self { status, message: message.into(), typed: None }
     }
 
+    /// For a fault of the server's, whose details are no visitor's business.
+    fn logged(error: &Error, status: StatusCode, message: &str) -> Self {
+        tracing::error!(%error, "a request failed");
+        Self::new(status, message)
+    }
+
     pub(crate) fn no_such_page() -> Self {
         Self::new(
             StatusCode::NOT_FOUND,
@@ -42,10 +48,17 @@ impl From<Error> for Problem {
             Error::Conflict(_) | Error::EditedElsewhere => StatusCode::CONFLICT,
             Error::Forbidden => StatusCode::FORBIDDEN,
             Error::Throttled => StatusCode::TOO_MANY_REQUESTS,
-            Error::Database(_) | Error::Internal(_) => {
-                tracing::error!("{error}");
+            Error::DiskFull => {
+                let message = "The server’s disk is full, so this was not saved. Tell whoever runs it, then try again.";
+                return Self::logged(&error, StatusCode::INSUFFICIENT_STORAGE, message);
+            }
+            Error::Database(_) => {
+                let message = "The server cannot use its database just now, so this may not be saved. Try again in a moment; its log has the cause.";
+                return Self::logged(&error, StatusCode::SERVICE_UNAVAILABLE, message);
+            }
+            Error::Internal(_) => {
                 let message = "The server has a problem, and nothing was saved. Try again in a moment; its log has the cause.";
-                return Self::new(StatusCode::INTERNAL_SERVER_ERROR, message);
+                return Self::logged(&error, StatusCode::INTERNAL_SERVER_ERROR, message);
             }
         };
         Self::new(status, error.to_string())

@@ -1,6 +1,6 @@
 //! Who may do what. Every use case that touches a study starts at `authorize`.
 
-use crate::db::sql;
+use crate::db::quick;
 use crate::studies::{self, Study};
 use crate::{Engine, Error, Result};
 
@@ -64,7 +64,7 @@ pub async fn authorize(
 pub async fn role_in(engine: &Engine, caller: Caller<'_>, study: &Study) -> Result<Option<Role>> {
     match caller {
         Caller::Account(account) if account.role != Role::Admin => {
-            sql("SELECT role FROM memberships WHERE study_id = $1 AND account_id = $2")
+            quick("SELECT role FROM memberships WHERE study_id = $1 AND account_id = $2")
                 .bind(study.id)
                 .bind(account.id)
                 .optional(&engine.db)

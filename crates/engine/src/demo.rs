@@ -9,7 +9,7 @@ use crate::access::{Caller, Role};
 use crate::accounts::members;
 use crate::attempts::store::{self, NewAttempt, Origin};
 use crate::attempts::{AnswerState, Stage};
-use crate::db::{Transaction, json, sql};
+use crate::db::{Transaction, json, quick};
 use crate::error::ensure;
 use crate::grading::{NewGrade, Source, pile};
 use crate::providers::Choice;
@@ -60,7 +60,7 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, respondents: u64) -> Resul
         .populate(respondents)
         .await?;
     }
-    let demo = sql("SELECT id FROM studies WHERE name = $1 AND is_simulated")
+    let demo = quick("SELECT id FROM studies WHERE name = $1 AND is_simulated")
         .bind(NAME)
         .optional(&mut transaction)
         .await?
@@ -190,7 +190,7 @@ impl Simulation<'_> {
             };
             let ratings: BTreeMap<&String, u64> =
                 form.conditions.values().map(|subject| (subject, step)).collect();
-            sql("UPDATE attempts SET self_rating = $1, self_ratings = $2 WHERE id = $3")
+            quick("UPDATE attempts SET self_rating = $1, self_ratings = $2 WHERE id = $3")
                 .bind(step as i64)
                 .bind(json(&ratings)?)
                 .bind(id)
@@ -220,7 +220,7 @@ impl Simulation<'_> {
         // Each has a pile of its own, and the same one in every database.
         self.answered += 1;
         let pile = pile::of(0, &format!("{NAME} {}", self.answered));
-        sql("UPDATE answers SET state = $1, text = $2, pile = $3 WHERE id = $4")
+        quick("UPDATE answers SET state = $1, text = $2, pile = $3 WHERE id = $4")
             .bind(state)
             .bind(text)
             .bind(mark.is_some().then_some(pile.as_str()))

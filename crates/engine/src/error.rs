@@ -1,5 +1,5 @@
 /// Every message is a sentence for the user that names the cause and, where there is one, the remedy.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
     Invalid(String),
@@ -18,8 +18,12 @@ pub enum Error {
     Forbidden,
     #[error("Too many tries. Wait five minutes, then try again.")]
     Throttled,
-    #[error("The database failed: {0}")]
-    Database(sqlx::Error),
+    #[error(
+        "The disk is full or cannot be written to, so nothing was saved. Make room on it, then try again."
+    )]
+    DiskFull,
+    #[error("The database failed: {0}.")]
+    Database(String),
     /// A fault of the program or of its stored data, not of the request.
     #[error("{0}")]
     Internal(String),
@@ -34,12 +38,6 @@ impl Error {
 
     pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
         Self::Internal(cause.to_string())
-    }
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
     }
 }
 

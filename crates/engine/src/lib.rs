@@ -9,6 +9,7 @@ pub mod accounts;
 pub mod agreement;
 pub mod attempts;
 pub mod authoring;
+pub mod backup;
 pub mod checking;
 pub mod data;
 mod db;
@@ -80,7 +81,7 @@ impl Engine {
     }
 
     pub async fn check_health(&self) -> Result<()> {
-        db::sql("SELECT version FROM migrations").all(&self.db).await.map(drop)
+        self.db.check_health().await
     }
 
     /// Waits for writes in progress, and folds SQLite's log into its file.

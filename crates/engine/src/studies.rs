@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::access::{Caller, Role, authorize, role_in};
 use crate::accounts::members;
 use crate::data::{self, Hashes};
-use crate::db::{Row, Transaction, json, sql};
+use crate::db::{Row, Transaction, json, quick, sql};
 use crate::error::ensure;
 use crate::recruiting::Recruiting;
 use crate::{Engine, Error, Result, token};
@@ -211,7 +211,7 @@ pub async fn source(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<
 
 pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
     let row =
-        sql("SELECT studies.id, is_open, is_simulated, double_percent, counts_judge, recruiting, withdrawn, secret, study_versions.id AS version_id, number
+        quick("SELECT studies.id, is_open, is_simulated, double_percent, counts_judge, recruiting, withdrawn, secret, study_versions.id AS version_id, number
                    FROM studies JOIN study_versions ON study_id = studies.id
                    WHERE name = $1 ORDER BY study_versions.id DESC LIMIT 1")
         .bind(name)
@@ -345,7 +345,7 @@ async fn insert_version(
 }
 
 pub(crate) fn newest_rubric(study_id: i64, name: &str) -> crate::db::Query {
-    sql("SELECT id, version, definition FROM rubrics WHERE study_id = $1 AND name = $2 ORDER BY version DESC LIMIT 1")
+    quick("SELECT id, version, definition FROM rubrics WHERE study_id = $1 AND name = $2 ORDER BY version DESC LIMIT 1")
         .bind(study_id)
         .bind(name)
 }

@@ -24,19 +24,23 @@ pub enum Faults {
 
 pub fn draw(lines: &str, seed: u64, faults: Faults) -> Result<Map<String, Value>> {
     let (program, names) = translate(lines)?;
-    let environment = template::environment();
-    let compiled = environment.template_from_str(&program).map_err(|error| fault(lines, &error))?;
+    let source = template::Source::new(&program);
+    // A respondent may be less lucky with `require` than any seed that the check tried.
+    let allowance = template::ALLOWANCE * if faults == Faults::Report { 4 } else { 32 };
+    let mut compiled = source.compile(allowance).map_err(|error| fault(lines, &error))?;
     let random = Arc::new(Mutex::new(Random::new(Random::derive(seed, "parameters", 0))));
     let functions = functions(&random);
     let mut last_fault = Error::new(format!(
         "`require` was not met in {MOST_DRAWS} draws; loosen it, or narrow the ranges"
     ));
     for _ in 0..MOST_DRAWS {
-        match compiled.render_captured(&functions) {
-            Ok(ran) => {
-                let value =
-                    |name: &String| Ok((name.clone(), stored(name, ran.state().lookup(name))?));
-                return names.iter().map(value).collect();
+        match compiled.run(functions.clone(), &names) {
+            Ok((_, values)) => {
+                return names
+                    .iter()
+                    .zip(values)
+                    .map(|(name, value)| Ok((name.clone(), stored(name, value)?)))
+                    .collect();
             }
             Err(error) if error.detail() == Some(UNMET) => {}
             Err(error) if faults == Faults::Report => return Err(fault(lines, &error)),
@@ -97,6 +101,9 @@ fn stored(name: &str, value: Option<Jinja>) -> Result<Value> {
 
 fn fault(lines: &str, error: &minijinja::Error) -> Error {
     let line = error.line().and_then(|line| lines.lines().nth(line - 1)).unwrap_or_default();
+    if template::is_runaway(error) {
+        return Error::new(format!("`{}`: {}", line.trim(), template::RUNAWAY));
+    }
     let detail = error.detail().map(|detail| format!(" ({detail})")).unwrap_or_default();
     Error::new(format!("{}{detail} in `{}`", error.kind(), line.trim()))
 }

@@ -43,8 +43,15 @@ impl Score {
     }
 
     pub fn mean(scores: &[Self]) -> Option<Self> {
-        let total: Self = scores.iter().copied().sum();
-        (!scores.is_empty()).then(|| total.divided_by(scores.len()))
+        Self::mean_of(scores.iter().copied())
+    }
+
+    pub fn mean_of(mut scores: impl Iterator<Item = Self>) -> Option<Self> {
+        let first = scores.next()?;
+        let (total, count) =
+            scores.fold((first.0, 1), |(total, count), score| (total + score.0, count + 1));
+        // Most means are of one score, and reducing a fraction is slow.
+        Some(Self(if count == 1 { total } else { total / count }))
     }
 
     pub fn divided_by(self, count: usize) -> Self {

@@ -170,7 +170,7 @@ fn a_faulty_study_is_refused_with_the_place_and_the_cause() {
         (
             "{{ algorithm }}.",
             "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}",
-            "fuel",
+            "does too much",
         ),
     ] {
         let error = Study::parse(&source().replacen(right, wrong, 1)).unwrap_err().to_string();

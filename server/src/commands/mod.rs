@@ -1,6 +1,7 @@
 //! One module for each command. Data goes to standard output, and messages to standard error.
 
 mod autograde;
+mod backup;
 mod data;
 mod export;
 mod import;
@@ -20,15 +21,15 @@ use engine::studies::Change;
 
 use crate::cli::{Cli, Command, Serve};
 
-pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
+pub async fn dispatch(Cli { storage, serve, logging, command }: Cli) -> Result<()> {
     match command {
-        None => serve::serve(&storage, serve).await,
+        None => serve::serve(&storage, serve, logging.log_format).await,
         Some(Command::Serve(options)) => {
             let options = Serve {
                 addr: options.addr.or(serve.addr),
                 public_url: options.public_url.or(serve.public_url),
             };
-            serve::serve(&storage, options).await
+            serve::serve(&storage, options, logging.log_format).await
         }
         Some(Command::Study(command)) => study::run(&storage, command).await,
         Some(Command::Items(options)) => items::print(&storage, options).await,
@@ -53,6 +54,8 @@ pub async fn dispatch(Cli { storage, serve, command }: Cli) -> Result<()> {
         Some(Command::Figure(options)) => export::figure(&storage, options).await,
         Some(Command::Report(options)) => export::report(&storage, options).await,
         Some(Command::Archive { study, file }) => export::archive(&storage, &study, &file).await,
+        Some(Command::Backup { file }) => backup::write(&storage, &file).await,
+        Some(Command::Restore { file }) => backup::restore(&storage, &file).await,
         Some(Command::Demo { respondents }) => {
             match storage
                 .with_engine(async |engine| Ok(demo::add(engine, Operator, respondents).await?))

@@ -67,6 +67,8 @@ pub async fn run(engine: &Engine, options: cli::Run) -> Result<()> {
     );
     eprintln!("If it stops, go on with `grasp run --resume {id}`.");
 
+    // Answers are checked while the next calls are waited for. The task ends with the command.
+    tokio::spawn(checking::supervise(engine.clone()));
     let bar =
         ProgressBar::new(plan.turns).with_style(ProgressStyle::with_template("{bar:30} {msg}")?);
     let ended = tokio::select! {

@@ -3,20 +3,26 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use app::web::{App, Site};
+use axum::serve::ListenerExt;
 use engine::access::Caller::Operator;
 use engine::accounts::invitations;
 use engine::{Engine, checking, judging, runs, studies};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use url::Url;
 
 use crate::cli::{Serve, Storage};
+use crate::logging::Format;
 use crate::{assets, http};
 
-/// How long requests under way may take to end, once the server is told to stop.
-const DRAIN: Duration = Duration::from_secs(10);
+/// How long requests and model calls under way may take to end, once the server is told to stop.
+const DRAIN: Duration = Duration::from_secs(20);
+const MOST_FILES: u64 = 65_536;
+/// A whole class may connect in one moment.
+const BACKLOG: u32 = 4096;
 
-pub async fn serve(storage: &Storage, options: Serve) -> Result<()> {
+pub async fn serve(storage: &Storage, options: Serve, format: Format) -> Result<()> {
     any_spawner::Executor::init_tokio()?;
     let site = Site {
         leptos: leptos::config::get_config_from_str(include_str!("../../../Leptos.toml"))?,
@@ -25,38 +31,87 @@ pub async fn serve(storage: &Storage, options: Serve) -> Result<()> {
         public_origin: options.public_url.as_deref().map(origin_of).transpose()?,
     };
     let address = options.addr.as_deref().unwrap_or("127.0.0.1:3000");
-    let listener = TcpListener::bind(address).await.with_context(|| {
+    let listener = listen(address).await.with_context(|| {
         format!("Cannot listen on {address}; choose another HOST:PORT with --addr")
     })?;
-    storage
+    // Listening for the signal begins here, before anyone is told that the server is up.
+    let (stop, stopping) = watch::channel(false);
+    let signal = tokio::spawn(async move {
+        stop_requested().await;
+        tracing::info!("stopping, once the requests and runs' calls under way are stored");
+        stop.send_replace(true);
+    });
+    let stopped = || {
+        let mut stopping = stopping.clone();
+        async move { drop(stopping.wait_for(|is_stopping| *is_stopping).await) }
+    };
+    let served = storage
         .with_engine(async |engine| {
             studies::prepare_first_start(engine).await?;
-            announce(engine, &site, &listener).await?;
+            announce(engine, &site, &listener, format).await?;
+            let mut runs = tokio::spawn(runs::supervise(engine.clone(), stopped()));
             let background = [
-                tokio::spawn(runs::supervise(engine.clone())),
                 tokio::spawn(checking::supervise(engine.clone())),
                 tokio::spawn(judging::supervise(engine.clone())),
                 tokio::spawn(engine::import::uploads::expire(engine.clone())),
-tokio::spawn(probe_sandbox(engine.clone())),
+                tokio::spawn(probe_sandbox(engine.clone())),
             ];
             let router = http::router(App { engine: engine.clone(), site: Arc::new(site) });
+            // Without this, the end of a page waits for the browser to acknowledge its beginning.
+            let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+            let serving = axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stopped());
             tokio::select! {
-                served = axum::serve(listener, router).with_graceful_shutdown(stop_requested()) => served?,
-                () = async { stop_requested().await; tokio::time::sleep(DRAIN).await } => {}
+                (served, _) = async { tokio::join!(serving.into_future(), &mut runs) } => served?,
+                () = async { stopped().await; tokio::time::sleep(DRAIN).await } => {
+                    tracing::warn!("some requests or model calls did not end in time; the calls will be made again");
+                }
             }
-            background.iter().for_each(JoinHandle::abort);
+            background.iter().chain([&runs]).for_each(JoinHandle::abort);
             Ok(())
         })
-        .await
+        .await;
+    signal.abort();
+    served
 }
 
-async fn announce(engine: &Engine, site: &Site, listener: &TcpListener) -> Result<()> {
+async fn listen(address: &str) -> std::io::Result<TcpListener> {
+    // Each student holds a connection, and many systems allow a process only 1,024 unless it asks.
+    let _ = rlimit::increase_nofile_limit(MOST_FILES);
+    let mut outcome = Err(std::io::ErrorKind::AddrNotAvailable.into());
+    for address in tokio::net::lookup_host(address).await? {
+        outcome = outcome.or_else(|_| {
+            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            socket.set_reuseaddr(cfg!(unix))?;
+            socket.bind(address)?;
+            socket.listen(BACKLOG)
+        });
+    }
+    outcome
+}
+
+async fn announce(
+    engine: &Engine,
+    site: &Site,
+    listener: &TcpListener,
+    format: Format,
+) -> Result<()> {
     let address = listener.local_addr()?;
     let own = if address.ip().is_unspecified() {
         format!("http://localhost:{}", address.port())
     } else {
         format!("http://{address}")
     };
+    if format == Format::Json {
+        tracing::info!(address = own, database = engine.database_name(), "listening");
+        site.missing_browser_half.inspect(|warning| tracing::warn!("{warning}"));
+        // This log is kept, so it must not hold the set-up link.
+        if !engine::accounts::admin_exists(engine).await? {
+            tracing::warn!(
+                "there is no admin yet; add one with `grasp user add NAME --role admin`"
+            );
+        }
+        return Ok(());
+    }
     let origin = site.public_origin.as_ref().unwrap_or(&own);
     let mut lines = vec![format!("Grasp is listening on {own}, with {}.", engine.database_name())];
     lines.extend(site.missing_browser_half.map(|warning| format!("warning: {warning}")));
@@ -77,7 +132,7 @@ async fn announce(engine: &Engine, site: &Site, listener: &TcpListener) -> Resul
 async fn probe_sandbox(engine: Engine) {
     let findings = checking::findings(&engine, Operator).await.unwrap_or_default();
     for problem in findings.into_iter().filter_map(|finding| finding.problem) {
-        eprintln!("warning: {problem}. Until then, such answers go to a person.");
+        tracing::warn!("{problem}. Until then, such answers go to a person.");
     }
 }
 

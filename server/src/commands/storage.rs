@@ -27,10 +27,7 @@ impl Storage {
 
     /// Lets a command that only reads avoid leaving an empty database behind.
     pub fn exists(&self) -> Result<bool> {
-        Ok(match self.location()? {
-            Location::Folder(folder) => folder.exists(),
-            Location::Url(_) => true,
-        })
+        Ok(self.location()?.file().is_none_or(|file| file.exists()))
     }
 
     pub async fn with_engine<T>(&self, work: impl AsyncFnOnce(&Engine) -> Result<T>) -> Result<T> {

@@ -1,8 +1,5 @@
 use engine::quiz::{Study, built_in_study};
-use reqwest::Method;
-
-use crate::browser::Browser;
-use crate::grasp::Grasp;
+use harness::{Browser, Grasp, Method};
 
 #[tokio::test]
 async fn no_key_reference_or_note_reaches_a_student_on_any_form() {

@@ -1,9 +1,9 @@
+use harness::{Browser, Grasp, Server, eventually};
 use serde_json::{Value, json};
 
-use crate::browser::Browser;
-use crate::grasp::{Grasp, Server, eventually, model, reply};
+use crate::scripted::{model, reply};
 
-async fn token_of(server: &Server, name: &str) -> (Browser, String) {
+pub async fn token_of(server: &Server, name: &str) -> (Browser, String) {
     let mut browser = Browser::signed_in(server, name).await;
     let page = browser.post("/tokens", &[("name", "notebook")]).await;
     let token =
@@ -15,7 +15,7 @@ async fn token_of(server: &Server, name: &str) -> (Browser, String) {
 /// `route` is a method and a path.
 async fn call(server: &Server, token: &str, route: &str, body: Value) -> (u16, Value) {
     let (method, path) = route.split_once(' ').unwrap();
-    let request = reqwest::Client::builder()
+    let request = engine::llm::http_client()
         .no_proxy()
         .build()
         .unwrap()

@@ -1,9 +1,9 @@
 use std::io::Write;
 
+use harness::{Browser, Grasp, eventually};
 use serde_json::{Value, json};
 
-use crate::browser::Browser;
-use crate::grasp::{Grasp, eventually, model, reply};
+use crate::scripted::{model, reply};
 
 const EUCLID: &str = "def gcd(a, b):\n    return a if b == 0 else gcd(b, a % b)";
 

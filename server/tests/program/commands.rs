@@ -1,7 +1,8 @@
+use harness::{Grasp, Process};
 use serde_json::Value;
 use wiremock::ResponseTemplate;
 
-use crate::grasp::{Grasp, Process, model, reply};
+use crate::scripted::{model, reply};
 
 #[tokio::test]
 async fn items_are_reproducible_need_no_database_and_are_what_a_run_asks() {

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use harness::{Browser, Grasp, Process, eventually};
 use serde_json::Value;
 use wiremock::{MockServer, Request};
 
-use crate::browser::Browser;
-use crate::grasp::{Grasp, Process, eventually, model, reply};
+use crate::scripted::{model, reply};
 
 fn turn(request: &Request) -> usize {
     request.body_json::<Value>().unwrap()["messages"].as_array().unwrap().len() / 2

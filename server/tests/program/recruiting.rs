@@ -1,7 +1,4 @@
-use reqwest::Method;
-
-use crate::browser::{Browser, Page};
-use crate::grasp::Grasp;
+use harness::{Browser, Grasp, Method, Page};
 
 /// From the consent page to the closing one.
 async fn take(browser: &mut Browser, consent: &Page, text: &str) -> Page {

@@ -1,8 +1,8 @@
+use harness::{Browser, Grasp, eventually};
 use serde_json::json;
 use wiremock::{Request, ResponseTemplate};
 
-use crate::browser::Browser;
-use crate::grasp::{Grasp, eventually, model, reply};
+use crate::scripted::{model, reply};
 
 const KEY: &str = "sk-telltale-0123456789";
 

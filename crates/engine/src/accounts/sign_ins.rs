@@ -1,6 +1,6 @@
 use super::{from_row, name_key, password};
 use crate::access::Account;
-use crate::db::{Transaction, sql};
+use crate::db::{Transaction, quick};
 use crate::time::{DAY, MINUTE, Millis};
 use crate::{Engine, Error, Result, token};
 
@@ -11,7 +11,7 @@ const TRY_WINDOW: Millis = 5 * MINUTE;
 /// Returns the token that stands for the sign-in.
 pub async fn sign_in(engine: &Engine, name: &str, password: &str) -> Result<String> {
     count_try(engine, name).await?;
-    let row = sql("SELECT id, password_hash FROM accounts WHERE name_key = $1")
+    let row = quick("SELECT id, password_hash FROM accounts WHERE name_key = $1")
         .bind(name_key(name))
         .optional(&engine.db)
         .await?;
@@ -27,8 +27,10 @@ pub async fn sign_in(engine: &Engine, name: &str, password: &str) -> Result<Stri
 }
 
 pub async fn account(engine: &Engine, token: &str) -> Result<Option<Account>> {
-    sql("SELECT id, name, role FROM sign_ins JOIN accounts ON accounts.id = account_id
-         WHERE token_hash = $1 AND expires_at > $2")
+    quick(
+        "SELECT id, name, role FROM sign_ins JOIN accounts ON accounts.id = account_id
+         WHERE token_hash = $1 AND expires_at > $2",
+    )
     .bind(token::hash(token))
     .bind(engine.now())
     .optional(&engine.db)
@@ -39,7 +41,7 @@ pub async fn account(engine: &Engine, token: &str) -> Result<Option<Account>> {
 }
 
 pub async fn sign_out(engine: &Engine, token: &str) -> Result<()> {
-    sql("DELETE FROM sign_ins WHERE token_hash = $1")
+    quick("DELETE FROM sign_ins WHERE token_hash = $1")
         .bind(token::hash(token))
         .commit(&engine.db)
         .await
@@ -52,8 +54,11 @@ pub(super) async fn start(
     account_id: i64,
 ) -> Result<String> {
     let token = token::new();
-    sql("DELETE FROM sign_ins WHERE expires_at <= $1").bind(engine.now()).run(transaction).await?;
-    sql("INSERT INTO sign_ins (token_hash, account_id, expires_at) VALUES ($1, $2, $3)")
+    quick("DELETE FROM sign_ins WHERE expires_at <= $1")
+        .bind(engine.now())
+        .run(transaction)
+        .await?;
+    quick("INSERT INTO sign_ins (token_hash, account_id, expires_at) VALUES ($1, $2, $3)")
         .bind(token::hash(&token))
         .bind(account_id)
         .bind(engine.now() + LIFETIME)
@@ -67,18 +72,18 @@ async fn count_try(engine: &Engine, name: &str) -> Result<()> {
     let name_hash = token::hash(name_key(name));
     let mut transaction = engine.db.begin().await?;
     transaction.lock("sign-in tries").await?;
-    sql("DELETE FROM sign_in_tries WHERE tried_at <= $1")
+    quick("DELETE FROM sign_in_tries WHERE tried_at <= $1")
         .bind(engine.now() - TRY_WINDOW)
         .run(&mut transaction)
         .await?;
-    let tries = sql("SELECT tried_at FROM sign_in_tries WHERE name_hash = $1")
+    let tries = quick("SELECT tried_at FROM sign_in_tries WHERE name_hash = $1")
         .bind(&name_hash)
         .all(&mut transaction)
         .await?;
     if tries.len() >= MOST_TRIES {
         return Err(Error::Throttled);
     }
-    sql("INSERT INTO sign_in_tries (name_hash, tried_at) VALUES ($1, $2)")
+    quick("INSERT INTO sign_in_tries (name_hash, tried_at) VALUES ($1, $2)")
         .bind(name_hash)
         .bind(engine.now())
         .run(&mut transaction)
@@ -87,7 +92,7 @@ async fn count_try(engine: &Engine, name: &str) -> Result<()> {
 }
 
 pub(super) async fn forget_tries(transaction: &mut Transaction, name: &str) -> Result<()> {
-    sql("DELETE FROM sign_in_tries WHERE name_hash = $1")
+    quick("DELETE FROM sign_in_tries WHERE name_hash = $1")
         .bind(token::hash(name_key(name)))
         .run(transaction)
         .await

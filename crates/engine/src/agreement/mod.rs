@@ -12,6 +12,7 @@ pub use measures::Measures;
 
 use crate::access::{Caller, Role, authorize};
 use crate::db::Transaction;
+use crate::grading::pile;
 use crate::grading::{Grade, Ledger, Source, counting, independent};
 use crate::results::records::{self, AttemptRecord};
 use crate::results::{Factors, View};
@@ -54,7 +55,7 @@ pub struct JudgeAgreement {
     pub leniency: Option<Estimate>,
 }
 
-type Piles<'a> = BTreeSet<&'a str>;
+type Piles = BTreeSet<pile::Key>;
 
 pub async fn agreement(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Agreement> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
@@ -66,7 +67,7 @@ pub(crate) async fn read(
     study: Study,
     view: View,
 ) -> Result<Agreement> {
-    let (mut attempts, ledger) = records::load(snapshot, &study).await?;
+    let (mut attempts, ledger) = records::load(snapshot, None, &study).await?;
     let view = view.checked(&study, &Factors::of(&study, &attempts))?;
     view.apply(&study, &mut attempts);
     let by = view.by;
@@ -87,11 +88,8 @@ pub(crate) async fn read(
 }
 
 /// With their levels.
-fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&str, &str)> {
-    attempt
-        .answers
-        .iter()
-        .filter_map(|answer| Some((answer.level.as_str(), answer.pile.as_deref()?)))
+fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&str, pile::Key)> {
+    attempt.answers.iter().filter_map(|answer| Some((&*answer.level, answer.pile?)))
 }
 
 fn units<'a>(
@@ -99,9 +97,9 @@ fn units<'a>(
     piles: &Piles,
     value: impl Fn(&Grade) -> Option<f64>,
 ) -> Vec<Unit<'a>> {
-    let unit = |pile: &&str| {
+    let unit = |&pile: &pile::Key| {
         let grades = independent(&ledger.of_pile(pile)).into_iter();
-        grades.filter_map(|grade| Some((grade.grader.as_str(), value(grade)?))).collect()
+        grades.filter_map(|grade| Some((&*grade.grader, value(grade)?))).collect()
     };
     piles.iter().map(unit).collect()
 }
@@ -182,7 +180,7 @@ fn pairs(units: &[Unit]) -> Vec<([String; 2], Measures)> {
 }
 
 fn judges(attempts: &[AttemptRecord], ledger: &Ledger, span: f64) -> Vec<JudgeAgreement> {
-    let mut scores = BTreeMap::<(&str, &str), BTreeMap<&str, (f64, f64)>>::new();
+    let mut scores = BTreeMap::<(&str, &str), BTreeMap<pile::Key, (f64, f64)>>::new();
     for attempt in attempts {
         let population = attempt.shown_as.as_deref().unwrap_or_default();
         for (_, pile) in piles_of(attempt) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::store::{self, NewAttempt, Origin};
 use super::{Stage, find, save_background};
 use crate::access::{Caller, Role, authorize};
-use crate::db::{Transaction, sql};
+use crate::db::{Transaction, quick, sql};
 use crate::error::ensure;
 use crate::recruiting::links::{self, Link};
 use crate::recruiting::prolific::{self, ProlificVisit};
@@ -192,7 +192,7 @@ async fn is_new(transaction: &mut Transaction, token: &str) -> Result<bool> {
     )?;
     let token_hash = token::hash(token);
     transaction.lock(&token_hash).await?;
-    Ok(sql("SELECT id FROM attempts WHERE token_hash = $1")
+    Ok(quick("SELECT id FROM attempts WHERE token_hash = $1")
         .bind(token_hash)
         .optional(transaction)
         .await?
@@ -215,13 +215,13 @@ async fn insert(
         seed: token::random_seed(),
     };
     let id = store::insert(transaction, attempt, engine.now()).await?;
-    sql("UPDATE attempts SET consent_version = $1 WHERE id = $2")
+    quick("UPDATE attempts SET consent_version = $1 WHERE id = $2")
         .bind(consent_version(study))
         .bind(id)
         .run(transaction)
         .await?;
     if population.is_some() {
-        sql("UPDATE respondents SET has_given_population = TRUE WHERE id = (SELECT respondent_id FROM attempts WHERE id = $1)").bind(id).run(transaction).await?;
+        quick("UPDATE respondents SET has_given_population = TRUE WHERE id = (SELECT respondent_id FROM attempts WHERE id = $1)").bind(id).run(transaction).await?;
     }
     Ok(id)
 }

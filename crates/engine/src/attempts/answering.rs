@@ -3,7 +3,7 @@
 use quiz::{Figure, Input, Item};
 
 use super::{AnswerState, Attempt, Edit, Saved, Stage, places, store};
-use crate::db::{Row, Transaction, sql};
+use crate::db::{Row, Transaction, quick};
 use crate::grading::pile;
 use crate::time::{MINUTE, Millis};
 use crate::{Engine, Error, Result};
@@ -31,8 +31,10 @@ pub enum Move {
 }
 
 pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Result<Posed> {
-    let row = sql("SELECT content, text, page, edit FROM answers JOIN items ON items.id = item_id
-                   WHERE attempt_id = $1 AND position = $2")
+    let row = quick(
+        "SELECT content, text, page, edit FROM answers JOIN items ON items.id = item_id
+                   WHERE attempt_id = $1 AND position = $2",
+    )
     .bind(attempt.id)
     .bind(position)
     .optional(&engine.db)
@@ -44,7 +46,7 @@ pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Resu
 
 /// The positions of the questions that have no text.
 pub async fn unanswered(engine: &Engine, attempt: &Attempt) -> Result<Vec<i64>> {
-    sql("SELECT position FROM answers WHERE attempt_id = $1 AND state <> 'answered' ORDER BY position")
+    quick("SELECT position FROM answers WHERE attempt_id = $1 AND state <> 'answered' ORDER BY position")
         .bind(attempt.id)
         .all(&engine.db)
         .await?
@@ -63,8 +65,10 @@ pub async fn save_answer(
 ) -> Result<()> {
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = sql("SELECT answers.id, item_id, state, text, page, edit, check_due_at, checker
-         FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 AND position = $2")
+    let row = quick(
+        "SELECT answers.id, item_id, state, text, page, edit, check_due_at, checker
+         FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 AND position = $2",
+    )
     .bind(attempt.id)
     .bind(position)
     .optional(&mut transaction)
@@ -73,7 +77,7 @@ pub async fn save_answer(
     let before = saved(&row)?;
     let after = before.after(edit)?;
     if stage == Stage::Finished {
-        return unchanged_after_finishing(&before, &after);
+        return transaction.abandon().await.and(unchanged_after_finishing(&before, &after));
     }
     let state = match row.word("state")? {
         _ if !after.text.trim().is_empty() => AnswerState::Answered,
@@ -89,7 +93,7 @@ pub async fn save_answer(
         && (is_changed || row.get::<Option<i64>>("check_due_at")?.is_some());
     let check_due_at =
         needs_check.then(|| engine.now() + if next == Move::Stay { STILL_TYPING } else { 0 });
-    sql("UPDATE answers SET state = $1, text = $2, page = $3, edit = $4, revision = revision + $5, saved_at = $6,
+    quick("UPDATE answers SET state = $1, text = $2, page = $3, edit = $4, revision = revision + $5, saved_at = $6,
                             check_due_at = $8, pile = $9, spent_ms = spent_ms + $10
          WHERE id = $7")
     .bind(state)
@@ -120,7 +124,7 @@ pub async fn save_feedback(
 ) -> Result<()> {
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = sql("SELECT feedback AS text, feedback_page AS page, feedback_edit AS edit FROM attempts WHERE id = $1")
+    let row = quick("SELECT feedback AS text, feedback_page AS page, feedback_edit AS edit FROM attempts WHERE id = $1")
         .bind(attempt.id)
         .one(&mut transaction)
         .await?;
@@ -128,16 +132,20 @@ pub async fn save_feedback(
     let after = before.after(edit)?;
     match stage {
         Stage::Questions => {}
-        Stage::Finished => return unchanged_after_finishing(&before, &after),
+        Stage::Finished => {
+            return transaction.abandon().await.and(unchanged_after_finishing(&before, &after));
+        }
         _ => return Err(no_such_question()),
     }
-    sql("UPDATE attempts SET feedback = $1, feedback_page = $2, feedback_edit = $3 WHERE id = $4")
-        .bind(after.text)
-        .bind(after.page)
-        .bind(after.edit)
-        .bind(attempt.id)
-        .run(&mut transaction)
-        .await?;
+    quick(
+        "UPDATE attempts SET feedback = $1, feedback_page = $2, feedback_edit = $3 WHERE id = $4",
+    )
+    .bind(after.text)
+    .bind(after.page)
+    .bind(after.edit)
+    .bind(attempt.id)
+    .run(&mut transaction)
+    .await?;
     match next {
         Move::Stay => {}
         Move::Back => go_to(engine, &mut transaction, attempt, attempt.question_count).await?,
@@ -152,7 +160,7 @@ async fn go_to(
     attempt: &Attempt,
     position: i64,
 ) -> Result<()> {
-    sql("UPDATE attempts SET position = $1 WHERE id = $2")
+    quick("UPDATE attempts SET position = $1 WHERE id = $2")
         .bind(position.max(1))
         .bind(attempt.id)
         .run(transaction)
@@ -161,7 +169,7 @@ async fn go_to(
 }
 
 async fn finish(engine: &Engine, transaction: &mut Transaction, attempt: &Attempt) -> Result<()> {
-    sql("UPDATE answers SET state = 'skipped' WHERE attempt_id = $1 AND state = 'not_reached'")
+    quick("UPDATE answers SET state = 'skipped' WHERE attempt_id = $1 AND state = 'not_reached'")
         .bind(attempt.id)
         .run(transaction)
         .await?;

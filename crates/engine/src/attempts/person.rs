@@ -6,7 +6,7 @@ use std::sync::Arc;
 use quiz::{BackgroundKind, BackgroundQuestion, Conditions};
 
 use super::{Saved, Stage, places, store};
-use crate::db::{Transaction, json, sql};
+use crate::db::{Transaction, json, quick};
 use crate::recruiting::credit;
 use crate::studies::{self, Study};
 use crate::time::Millis;
@@ -44,13 +44,14 @@ pub struct Attempt {
 
 pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<Attempt>> {
     let study = studies::find(engine, study).await?;
-    let found = sql("SELECT attempts.id, study_version_id, seed, is_preview, stage, position, background, conditions,
+    // Until it has statistics, PostgreSQL would read through the study's attempts but for the `+ 0`.
+    let found = quick("SELECT attempts.id, study_version_id, seed, is_preview, stage, position, background, conditions,
                             self_ratings, feedback, feedback_page, feedback_edit, last_active_at, shared_link,
                 CASE WHEN has_given_population THEN population END AS given_population,
                 EXISTS (SELECT 1 FROM prolific_visits WHERE attempt_id = attempts.id) AS is_from_prolific,
                             (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id) AS question_count
                      FROM attempts JOIN respondents ON respondents.id = respondent_id
-                     WHERE token_hash = $1 AND attempts.study_id = $2")
+                     WHERE token_hash = $1 AND attempts.study_id + 0 = $2")
     .bind(token::hash(token))
     .bind(study.id)
     .optional(&engine.db)
@@ -104,7 +105,7 @@ pub async fn save_background(
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
     if stage == Stage::Finished {
-        return Ok(());
+        return transaction.abandon().await;
     }
     store::set_background(
         &mut transaction,
@@ -144,7 +145,7 @@ pub async fn rate(
         .ok_or_else(|| Error::invalid("Please choose the statement that fits you best."))?;
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = sql("SELECT conditions, self_ratings FROM attempts WHERE id = $1")
+    let row = quick("SELECT conditions, self_ratings FROM attempts WHERE id = $1")
         .bind(attempt.id)
         .one(&mut transaction)
         .await?;
@@ -152,12 +153,12 @@ pub async fn rate(
     if stage != Stage::SelfRating
         || conditions.get(&rating.condition).is_none_or(|value| value != subject)
     {
-        return Ok(());
+        return transaction.abandon().await;
     }
     let mut ratings: BTreeMap<String, u32> = row.json("self_ratings")?;
     ratings.insert(subject.to_owned(), step);
     let reroute = rating.reroute(subject, step);
-    sql("UPDATE attempts SET self_ratings = $1, self_rating = $2 WHERE id = $3")
+    quick("UPDATE attempts SET self_ratings = $1, self_rating = $2 WHERE id = $3")
         .bind(json(&ratings)?)
         .bind(reroute.is_none().then_some(i64::from(step)))
         .bind(attempt.id)
@@ -213,7 +214,7 @@ impl Attempt {
         if !self.accepts_answers() {
             return Err(closed());
         }
-        let row = sql("UPDATE attempts SET last_active_at = $1 WHERE id = $2 RETURNING stage")
+        let row = quick("UPDATE attempts SET last_active_at = $1 WHERE id = $2 RETURNING stage")
             .bind(engine.now())
             .bind(self.id)
             .optional(transaction)
@@ -255,7 +256,7 @@ async fn ask_for_rating(
     condition: &str,
     value: &str,
 ) -> Result<()> {
-    sql("UPDATE attempts SET conditions = $1, stage = 'self_rating' WHERE id = $2")
+    quick("UPDATE attempts SET conditions = $1, stage = 'self_rating' WHERE id = $2")
         .bind(json(&BTreeMap::from([(condition, value)]))?)
         .bind(attempt.id)
         .run(transaction)

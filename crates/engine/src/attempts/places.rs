@@ -3,7 +3,7 @@
 use quiz::Random;
 
 use super::{ABANDONED_AFTER, Attempt};
-use crate::db::{Transaction, sql};
+use crate::db::{Transaction, quick};
 use crate::time::Millis;
 use crate::{Error, Result, token};
 
@@ -23,7 +23,7 @@ pub async fn draw(
     }
     transaction.lock(&format!("places of version {}", attempt.version_id)).await?;
     let take = || {
-        sql("UPDATE places SET attempt_id = $1, held_until = $2
+        quick("UPDATE places SET attempt_id = $1, held_until = $2
              WHERE id = (SELECT id FROM places WHERE study_version_id = $3 AND lottery = $4 AND held_until <= $5
                          ORDER BY held_until DESC, id LIMIT 1)
              RETURNING outcome")
@@ -37,7 +37,7 @@ pub async fn draw(
         return place.get("outcome");
     }
     for outcome in outcomes {
-        sql("INSERT INTO places (study_version_id, lottery, outcome, held_until) VALUES ($1, $2, $3, 0)")
+        quick("INSERT INTO places (study_version_id, lottery, outcome, held_until) VALUES ($1, $2, $3, 0)")
             .bind(attempt.version_id)
             .bind(lottery)
             .bind(outcome)
@@ -52,7 +52,7 @@ pub async fn keep_holding(
     attempt_id: i64,
     now: Millis,
 ) -> Result<()> {
-    sql("UPDATE places SET held_until = $1 WHERE attempt_id = $2")
+    quick("UPDATE places SET held_until = $1 WHERE attempt_id = $2")
         .bind(now + ABANDONED_AFTER)
         .bind(attempt_id)
         .run(transaction)
@@ -61,7 +61,7 @@ pub async fn keep_holding(
 }
 
 pub async fn fill_for_good(transaction: &mut Transaction, attempt_id: i64) -> Result<()> {
-    sql("DELETE FROM places WHERE attempt_id = $1")
+    quick("DELETE FROM places WHERE attempt_id = $1")
         .bind(attempt_id)
         .run(transaction)
         .await

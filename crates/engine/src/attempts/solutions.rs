@@ -3,7 +3,7 @@
 use quiz::{Figure, Item};
 
 use super::Attempt;
-use crate::db::sql;
+use crate::db::{quick, sql};
 use crate::{Engine, Result};
 
 pub struct Solved {
@@ -26,7 +26,7 @@ impl From<Item> for Solved {
 }
 
 pub async fn worked_examples(engine: &Engine, attempt: &Attempt) -> Result<Vec<Solved>> {
-    let rows = sql(
+    let rows = quick(
         "SELECT content FROM worked_items JOIN items ON items.id = item_id WHERE attempt_id = $1 ORDER BY position",
     );
     rows.bind(attempt.id)

@@ -3,7 +3,7 @@
 use quiz::{Drawn, Form, Item};
 
 use super::{AnswerState, RespondentKind, Stage};
-use crate::db::{Transaction, json, sql};
+use crate::db::{Transaction, json, quick};
 use crate::time::Millis;
 use crate::{Result, token};
 
@@ -19,7 +19,6 @@ pub struct NewAttempt<'a> {
 pub enum Origin<'a> {
     Person { token: &'a str, is_preview: bool },
     Session { run_id: i64, index: u64 },
-    Imported { label: &'a str, exclusion: Option<&'a str> },
 }
 
 pub async fn insert(
@@ -34,24 +33,20 @@ pub async fn insert(
         Origin::Session { run_id, index } => {
             (RespondentKind::Model, None, false, Some(run_id), Some(index as i64))
         }
-        Origin::Imported { .. } => (RespondentKind::Imported, None, false, None, None),
     };
-    let (label, stage, exclusion) = match new.origin {
-        Origin::Imported { label, exclusion } => (Some(label), Stage::Finished, exclusion),
-        _ => (None, Stage::Background, None),
-    };
-    let respondent = sql(
-        "INSERT INTO respondents (study_id, kind, population, label) VALUES ($1, $2, $3, $4) RETURNING id",
+    let respondent = quick(
+        "INSERT INTO respondents (study_id, kind, population) VALUES ($1, $2, $3) RETURNING id",
     )
     .bind(new.study_id)
     .bind(kind)
     .bind(new.population)
-    .bind(label)
     .one(&mut *transaction)
     .await?;
-    sql("INSERT INTO attempts (respondent_id, study_id, study_version_id, token_hash, is_preview,
-                               run_id, session_index, seed, stage, started_at, last_active_at, exclusion_reason)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10, $11) RETURNING id")
+    quick(
+        "INSERT INTO attempts (respondent_id, study_id, study_version_id, token_hash, is_preview,
+                               run_id, session_index, seed, stage, started_at, last_active_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10) RETURNING id",
+    )
     .bind(respondent.get::<i64>("id")?)
     .bind(new.study_id)
     .bind(new.version_id)
@@ -60,10 +55,9 @@ pub async fn insert(
     .bind(run_id)
     .bind(index)
     .bind(new.seed as i64)
-    .bind(stage)
-.bind(now)
-.bind(exclusion)
-.one(transaction)
+    .bind(Stage::Background)
+    .bind(now)
+    .one(transaction)
     .await?
     .get("id")
 }
@@ -76,7 +70,7 @@ pub async fn hand_out(
     form: &Form,
     drawn: &Drawn,
 ) -> Result<Vec<i64>> {
-    sql("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4")
+    quick("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4")
         .bind(&form.set)
         .bind(&form.id)
         .bind(json(&form.conditions)?)
@@ -85,7 +79,7 @@ pub async fn hand_out(
         .await?;
     for (position, item) in (1_i64..).zip(&drawn.worked) {
         let item_id = item_id(transaction, study_id, item).await?;
-        sql("INSERT INTO worked_items (attempt_id, position, item_id) VALUES ($1, $2, $3)")
+        quick("INSERT INTO worked_items (attempt_id, position, item_id) VALUES ($1, $2, $3)")
             .bind(attempt_id)
             .bind(position)
             .bind(item_id)
@@ -107,36 +101,16 @@ pub async fn pose(
     position: i64,
     item_id: i64,
 ) -> Result<i64> {
-    let state = AnswerState::NotReached;
-    NewAnswer { attempt_id, position, item_id, state, text: "", pile: None }
-        .insert(transaction)
-        .await
-}
-
-pub struct NewAnswer<'a> {
-    pub attempt_id: i64,
-    pub position: i64,
-    pub item_id: i64,
-    pub state: AnswerState,
-    pub text: &'a str,
-    pub pile: Option<&'a str>,
-}
-
-impl NewAnswer<'_> {
-    pub async fn insert(self, transaction: &mut Transaction) -> Result<i64> {
-        sql("INSERT INTO answers (attempt_id, position, item_id, study_id, level, question, blind_id, state, text, pile)
-             SELECT $1, $2, id, study_id, level, question, $4, $5, $6, $7 FROM items WHERE id = $3 RETURNING id")
-        .bind(self.attempt_id)
-        .bind(self.position)
-        .bind(self.item_id)
-        .bind(token::random_id())
-        .bind(self.state)
-        .bind(self.text)
-        .bind(self.pile)
-        .one(transaction)
-        .await?
-        .get("id")
-    }
+    quick("INSERT INTO answers (attempt_id, position, item_id, study_id, level, question, blind_id, state, text)
+           SELECT $1, $2, id, study_id, level, question, $4, $5, '' FROM items WHERE id = $3 RETURNING id")
+    .bind(attempt_id)
+    .bind(position)
+    .bind(item_id)
+    .bind(token::random_id())
+    .bind(AnswerState::NotReached)
+    .one(transaction)
+    .await?
+    .get("id")
 }
 
 pub async fn set_stage(
@@ -145,7 +119,7 @@ pub async fn set_stage(
     stage: Stage,
     now: Millis,
 ) -> Result<()> {
-    sql("UPDATE attempts SET stage = $1, last_active_at = $2 WHERE id = $3")
+    quick("UPDATE attempts SET stage = $1, last_active_at = $2 WHERE id = $3")
         .bind(stage)
         .bind(now)
         .bind(attempt_id)
@@ -160,8 +134,10 @@ pub async fn set_background(
     population: &str,
     background: &std::collections::BTreeMap<String, String>,
 ) -> Result<()> {
-    sql("UPDATE respondents SET population = $1, background = $2
-         WHERE id = (SELECT respondent_id FROM attempts WHERE id = $3)")
+    quick(
+        "UPDATE respondents SET population = $1, background = $2
+         WHERE id = (SELECT respondent_id FROM attempts WHERE id = $3)",
+    )
     .bind(population)
     .bind(json(background)?)
     .bind(attempt_id)
@@ -174,7 +150,7 @@ pub async fn item_id(transaction: &mut Transaction, study_id: i64, item: &Item) 
     let content = json(item)?;
     let content_hash = token::hash(&content);
     let stored = || {
-        sql("SELECT id FROM items WHERE study_id = $1 AND content_hash = $2")
+        quick("SELECT id FROM items WHERE study_id = $1 AND content_hash = $2")
             .bind(study_id)
             .bind(&content_hash)
     };
@@ -183,7 +159,7 @@ pub async fn item_id(transaction: &mut Transaction, study_id: i64, item: &Item) 
     }
     // Two transactions that added the same items in different orders would deadlock.
     transaction.lock(&format!("items of study {study_id}")).await?;
-    sql(
+    quick(
         "INSERT INTO items (study_id, content_hash, question, level, pairing_key, content, checker)
          VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (study_id, content_hash) DO NOTHING",
     )

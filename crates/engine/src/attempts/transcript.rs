@@ -7,8 +7,10 @@ use quiz::Item;
 use super::{AnswerState, RespondentKind, Stage};
 use crate::access::{Caller, Role, authorize};
 use crate::db::{Row, sql};
+use crate::grading::pile;
 use crate::grading::{self, FinalScore, Grade, Ledger};
 use crate::runs::Script;
+use crate::studies::Study;
 use crate::time::Millis;
 use crate::{Engine, Error, Result};
 
@@ -109,7 +111,7 @@ pub async fn read(
     .optional(&engine.db)
     .await?
     .ok_or_else(|| Error::NotFound("This study has no such attempt.".into()))?;
-    let turns = turns(engine, attempt_id, study.counts_judge).await?;
+    let turns = turns(engine, &study, attempt_id).await?;
     let run_id: Option<i64> = row.get("run_id")?;
     let (system_prompt, worked) = match row.get::<Option<String>>("form")? {
         Some(_) => Script::of_attempt(engine, attempt_id)
@@ -136,7 +138,7 @@ pub async fn read(
     })
 }
 
-async fn turns(engine: &Engine, attempt_id: i64, counts_judge: bool) -> Result<Vec<Turn>> {
+async fn turns(engine: &Engine, study: &Study, attempt_id: i64) -> Result<Vec<Turn>> {
     let rows = sql("SELECT answers.id, blind_id, pile, content, state, text FROM answers JOIN items ON items.id = item_id
          WHERE attempt_id = $1 ORDER BY position").bind(attempt_id)
     .all(&engine.db)
@@ -144,14 +146,15 @@ async fn turns(engine: &Engine, attempt_id: i64, counts_judge: bool) -> Result<V
     let mut turns = Vec::new();
     for row in rows {
         let (id, pile) = (row.get("id")?, row.get::<Option<String>>("pile")?);
-        let ledger = Ledger::from_rows(Ledger::around(id, pile.as_deref()).all(&engine.db).await?)?;
-        let grades = ledger.of_answer(id, pile.as_deref());
+        let ledger =
+            Ledger::around(&mut engine.db.snapshot().await?, study.id, id, pile.as_deref()).await?;
+        let grades = ledger.of_answer(id, pile.as_deref().map(pile::Key::of));
         turns.push(Turn {
             item: row.json("content")?,
             state: row.word("state")?,
             text: row.get("text")?,
             blind_id: row.get("blind_id")?,
-            score: grading::final_score(&grades, counts_judge),
+            score: grading::final_score(&grades, study.counts_judge),
             history: grading::history(&grades),
             samples: samples(engine, id).await?,
         });

@@ -40,7 +40,9 @@ const ERASURE: [&str; 12] = [
 pub async fn withdraw(engine: &Engine, attempt: &Attempt) -> Result<()> {
     let mut transaction = engine.db.begin().await?;
     let held = sql("UPDATE attempts SET token_hash = NULL WHERE id = $1 RETURNING respondent_id");
-    let Some(row) = held.bind(attempt.id).optional(&mut transaction).await? else { return Ok(()) };
+    let Some(row) = held.bind(attempt.id).optional(&mut transaction).await? else {
+        return transaction.abandon().await;
+    };
     for statement in ERASURE.into_iter().chain(["DELETE FROM attempts WHERE id = $1"]) {
         sql(statement).bind(attempt.id).run(&mut transaction).await?;
     }

@@ -6,9 +6,10 @@ use quiz::{Random, Score};
 use stats::Estimate;
 
 use crate::access::{Caller, Role, authorize};
-use crate::db::{Transaction, sql};
+use crate::db::{Row, Transaction, quick, sql};
+use crate::grading::pile;
 use crate::grading::{Ledger, Source, final_score, independent, settled_score};
-use crate::{Engine, Result};
+use crate::{Engine, Result, off_thread};
 
 #[derive(Debug, Default)]
 pub struct Audit {
@@ -52,15 +53,20 @@ pub async fn audit(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<A
     let rows = sql("SELECT answers.id, pile, attempt_id, question, COALESCE(population, '') AS population,
                            COALESCE(is_audited, FALSE) AS is_audited
                     FROM answers JOIN attempts ON attempts.id = attempt_id JOIN respondents ON respondents.id = respondent_id
-                    WHERE answers.study_id = $1 AND pile IS NOT NULL ORDER BY answers.id")
+                    WHERE answers.study_id = $1 AND pile IS NOT NULL
+                      AND EXISTS (SELECT 1 FROM grades WHERE answer_id = answers.id AND source = 'checker') ORDER BY answers.id")
     .bind(study.id)
     .all(&mut snapshot)
     .await?;
+    off_thread(move || summed(&rows, &ledger)).await?
+}
+
+fn summed(rows: &[Row], ledger: &Ledger) -> Result<Audit> {
     let mut audit = Audit::default();
     let (mut sampled, mut disagreed) = (HashSet::new(), HashSet::new());
     for row in rows {
         let (population, pile): (String, String) = (row.get("population")?, row.get("pile")?);
-        let grades = ledger.of_answer(row.get("id")?, Some(&pile));
+        let grades = ledger.of_answer(row.get("id")?, Some(pile::Key::of(&pile)));
         if grades.iter().all(|grade| grade.source != Source::Checker) {
             continue;
         }
@@ -98,7 +104,7 @@ pub(super) async fn draw(
     population: &str,
     share: Score,
 ) -> Result<bool> {
-    let stratum = sql("INSERT INTO audit_strata (study_id, population, settled, sampled) VALUES ($1, $2, 1, 0)
+    let stratum = quick("INSERT INTO audit_strata (study_id, population, settled, sampled) VALUES ($1, $2, 1, 0)
                        ON CONFLICT (study_id, population) DO UPDATE SET settled = audit_strata.settled + 1
                        RETURNING settled, sampled")
     .bind(study_id)
@@ -110,7 +116,7 @@ pub(super) async fn draw(
     let offset = Random::new(seed).below(share.denominator() as u64) as i64;
     let is_drawn = settled * share.numerator() > sampled * share.denominator() + offset;
     if is_drawn {
-        sql(
+        quick(
             "UPDATE audit_strata SET sampled = sampled + 1 WHERE study_id = $1 AND population = $2",
         )
         .bind(study_id)

@@ -18,11 +18,14 @@ use crate::{Engine, Result, off_thread};
 
 const REST: Duration = Duration::from_millis(500);
 
-/// A server's endless task. It checks one answer at a time, which leaves a core for the students.
+/// The endless task of a server, or of a command that drives a run. It checks one answer at a time, which leaves a core for the students.
 pub async fn supervise(engine: Engine) {
     loop {
         if let Err(error) = check_due(&engine).await {
-            tracing::error!("checking will be tried again: {error}");
+            if engine.db.is_closed() {
+                return;
+            }
+            tracing::error!(%error, "checking will be tried again");
         }
         tokio::time::sleep(REST).await;
     }
@@ -42,7 +45,7 @@ pub async fn finish_study(engine: &Engine, caller: Caller<'_>, study: &str) -> R
         if waiting.bind(study.id).bind(began).optional(&engine.db).await?.is_none() {
             return Ok(());
         }
-        tokio::time::sleep(REST).await;
+        tokio::time::sleep(REST / 10).await;
     }
 }
 

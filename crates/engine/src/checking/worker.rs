@@ -7,8 +7,8 @@ use sandbox::Sandbox;
 
 use super::audit;
 use crate::attempts::AnswerState;
-use crate::db::{Transaction, sql};
-use crate::grading::{Grade, latest_check};
+use crate::db::{Transaction, quick, sql};
+use crate::grading::Ledger;
 use crate::studies::{self, newest_rubric};
 use crate::time::{Millis, SECOND};
 use crate::{Engine, Result, off_thread};
@@ -51,7 +51,7 @@ pub async fn check_due(engine: &Engine) -> Result<()> {
         let mut transaction = engine.db.begin().await?;
         transaction.lock("checking").await?;
         for (verdict, job) in checked {
-            let is_current = sql("UPDATE answers SET check_due_at = $1 WHERE id = $2 AND revision = $3 AND check_due_at IS NOT NULL")
+            let is_current = quick("UPDATE answers SET check_due_at = $1 WHERE id = $2 AND revision = $3 AND check_due_at IS NOT NULL")
                 .bind(verdict.is_none().then(|| engine.now()))
                 .bind(job.answer_id)
                 .bind(job.revision)
@@ -106,7 +106,7 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
     let mut transaction = engine.db.begin().await?;
     transaction.lock("checking").await?;
     for (job, row) in jobs.into_iter().zip(rows) {
-        let claim = sql("UPDATE answers SET check_due_at = $1 WHERE id = $2 AND revision = $3 AND check_due_at = $4")
+        let claim = quick("UPDATE answers SET check_due_at = $1 WHERE id = $2 AND revision = $3 AND check_due_at = $4")
             .bind(engine.now() + CLAIM)
             .bind(job.answer_id)
             .bind(job.revision)
@@ -150,15 +150,15 @@ async fn record(
 ) -> Result<()> {
     let grader =
         format!("{} v{}", job.item.checker.as_deref().unwrap_or("checker"), checkers::VERSION);
-    let latest = latest_check(job.answer_id).optional(&mut *transaction).await?;
-    if let Some(check) = latest.as_ref().map(Grade::from_row).transpose()?
-        && check.grader == grader
+    let ledger = Ledger::around(transaction, job.study_id, job.answer_id, None).await?;
+    if let Some(check) = ledger.of_answer(job.answer_id, None).pop()
+        && *check.grader == grader
         && check.verdict() == *verdict
     {
         return Ok(());
     }
     let rubric = newest_rubric(job.study_id, &job.item.rubric).one(&mut *transaction).await?;
-    sql("INSERT INTO grades (answer_id, answer_revision, source, grader, score_numerator, score_denominator,
+    quick("INSERT INTO grades (answer_id, answer_revision, source, grader, score_numerator, score_denominator,
                              is_certain, axes, tags, comment, rubric_id, created_at)
          VALUES ($1, $2, 'checker', $3, $4, $5, $6, '{}', '[]', $7, $8, $9)")
     .bind(job.answer_id)
@@ -175,7 +175,7 @@ async fn record(
     if verdict.is_certain && !job.is_drawn_for_audit {
         let is_audited =
             audit::draw(transaction, job.study_id, &job.population, job.audit_share).await?;
-        sql("UPDATE answers SET is_audited = $1 WHERE id = $2")
+        quick("UPDATE answers SET is_audited = $1 WHERE id = $2")
             .bind(is_audited)
             .bind(job.answer_id)
             .run(transaction)

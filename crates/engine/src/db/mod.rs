@@ -1,124 +1,95 @@
 //! One interface over SQLite and PostgreSQL, so that each query is written once.
 
+mod bulk;
+pub mod copy;
+mod interning;
 mod migrate;
+mod postgres;
 mod query;
+mod row;
+mod sqlite;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use sqlx::postgres::PgPoolOptions;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{Connection, PgConnection, PgPool, Postgres, Sqlite, SqlitePool};
+use sqlx::{PgPool, Postgres};
 
 use crate::{Error, Result};
-pub use query::{Query, Row, Value, json, sql};
-
-const PATIENCE: Duration = Duration::from_secs(30);
+pub use bulk::{Bulk, new_ids, update_statistics};
+pub use interning::Interned;
+pub use query::{Query, Value, json, quick, sql};
+pub use row::Row;
+pub use sqlite::{BACKUP_MARK, has_writes_in_log, stop_counting_memory};
+use sqlite::{Session, Sqlite};
 
 pub enum Location {
     /// A folder that holds an SQLite file.
     Folder(PathBuf),
+    /// An SQLite file.
+    File(PathBuf),
     /// `postgres://…` or `sqlite://…`.
     Url(String),
 }
 
 impl Location {
-    /// The folder that holds the data, if that is on this computer's disk.
-    pub(crate) fn folder(&self) -> Option<PathBuf> {
+    /// The database, if it is a file on this computer's disk.
+    pub fn file(&self) -> Option<PathBuf> {
         match self {
-            Self::Folder(folder) => Some(folder.clone()),
-            Self::Url(url) if url.starts_with("sqlite:") => {
-                let file =
-                    url.parse::<SqliteConnectOptions>().ok()?.get_filename().canonicalize().ok()?;
-                file.parent().map(Path::to_owned)
+            Self::Folder(folder) => Some(folder.join("grasp.sqlite")),
+            Self::File(file) => Some(file.clone()),
+            Self::Url(url) => {
+                let path = url.strip_prefix("sqlite:")?.split('?').next()?;
+                Some(path.strip_prefix("//").unwrap_or(path).into())
             }
-            Self::Url(_) => None,
         }
+    }
+
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
+        self.file()?.canonicalize().ok()?.parent().map(Path::to_owned)
     }
 }
 
 #[derive(Clone)]
 pub enum Database {
-    /// SQLite allows one writer, and queueing for a single connection is fairer than its busy wait.
-    Sqlite {
-        writer: SqlitePool,
-        readers: SqlitePool,
-    },
+    Sqlite(Sqlite),
     Postgres(PgPool),
 }
 
+/// Dropping one undoes what it wrote.
 pub enum Transaction {
-    Sqlite(sqlx::Transaction<'static, Sqlite>),
+    Sqlite(Session),
     Postgres(sqlx::Transaction<'static, Postgres>),
 }
 
 impl Database {
     pub async fn open(location: &Location) -> Result<Self> {
-        let database = match location {
-            Location::Folder(folder) => {
-                create_private_folder(folder).map_err(|cause| {
-                    let folder = folder.display();
-                    Error::Invalid(format!("The data folder {folder} cannot be used: {cause}. Choose another with --data."))
-                })?;
-                Self::sqlite(SqliteConnectOptions::new().filename(folder.join("grasp.sqlite")))
-                    .await?
+        if let Location::Folder(folder) = location {
+            create_private_folder(folder).map_err(|cause| {
+                let folder = folder.display();
+                Error::Invalid(format!(
+                    "The data folder {folder} cannot be used: {cause}. Choose another with --data."
+                ))
+            })?;
+        }
+        let database = match (location.file(), location) {
+            (Some(file), _) => Self::Sqlite(Sqlite::open(file).await?),
+            (None, Location::Url(url))
+                if url.starts_with("postgres:") || url.starts_with("postgresql:") =>
+            {
+                Self::Postgres(postgres::open(url).await?)
             }
-            Location::Url(url) => match url.split_once(':') {
-                Some(("sqlite", _)) => Self::sqlite(url.parse()?).await?,
-                Some(("postgres" | "postgresql", _)) => Self::postgres(url).await?,
-                _ => {
-                    return Err(Error::invalid(
-                        "The database URL must begin with postgres:// or sqlite://.",
-                    ));
-                }
-            },
+            _ => {
+                return Err(Error::invalid(
+                    "The database URL must begin with postgres:// or sqlite://.",
+                ));
+            }
         };
         migrate::run(&database).await?;
         Ok(database)
     }
 
-    async fn sqlite(options: SqliteConnectOptions) -> Result<Self> {
-        let options =
-            options.busy_timeout(PATIENCE).synchronous(SqliteSynchronous::Full).foreign_keys(true);
-        let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-        let writing = options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
-        // What a person withdraws is overwritten, not just marked as free.
-        let writing = writing.pragma("secure_delete", "ON");
-        // Switching a new file to WAL does not wait for another process that is doing the same.
-        let mut tries = 0;
-        let writer = loop {
-            match pool(1).connect_with(writing.clone()).await {
-                Err(sqlx::Error::Database(error))
-                    if error.message().contains("locked") && tries < 50 =>
-                {
-                    tries += 1;
-                    tokio::time::sleep(Duration::from_millis(100)).await;
-                }
-                outcome => break outcome?,
-            }
-        };
-        Ok(Self::Sqlite {
-            writer,
-            readers: pool(8).connect_lazy_with(options.pragma("query_only", "ON")),
-        })
-    }
-
-    async fn postgres(url: &str) -> Result<Self> {
-        // A pool would hide the cause of a refusal behind its time-out.
-        let first = PgConnection::connect(url).await.map_err(|cause| {
-            Error::Invalid(format!(
-                "PostgreSQL cannot be reached: {cause}. Check the database URL."
-            ))
-        })?;
-        first.close().await?;
-        Ok(Self::Postgres(
-            PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE).connect_lazy(url)?,
-        ))
-    }
-
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Sqlite { .. } => "SQLite",
+            Self::Sqlite(_) => "SQLite",
             Self::Postgres(_) => "PostgreSQL",
         }
     }
@@ -126,9 +97,7 @@ impl Database {
     /// Every write goes through one of these.
     pub async fn begin(&self) -> Result<Transaction> {
         Ok(match self {
-            Self::Sqlite { writer, .. } => {
-                Transaction::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?)
-            }
+            Self::Sqlite(sqlite) => Transaction::Sqlite(sqlite.begin().await?),
             Self::Postgres(pool) => Transaction::Postgres(pool.begin().await?),
         })
     }
@@ -136,32 +105,51 @@ impl Database {
     /// For several reads that must see the same moment.
     pub async fn snapshot(&self) -> Result<Transaction> {
         Ok(match self {
-            Self::Sqlite { readers, .. } => Transaction::Sqlite(readers.begin().await?),
+            Self::Sqlite(sqlite) => Transaction::Sqlite(sqlite.snapshot()?),
             Self::Postgres(pool) => Transaction::Postgres(
                 pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
             ),
         })
     }
 
+    /// A snapshot, and if possible a second of the same moment, so that two cores can read.
+    /// PostgreSQL has none, since it works beside its client anyway.
+    pub async fn twin_snapshots(&self) -> Result<(Transaction, Option<Transaction>)> {
+        if let Self::Sqlite(sqlite) = self
+            && let Some([first, second]) = sqlite.twin_snapshots()?
+        {
+            return Ok((Transaction::Sqlite(first), Some(Transaction::Sqlite(second))));
+        }
+        Ok((self.snapshot().await?, None))
+    }
+
+    /// Whether it can be read, and its file is still in place.
+    pub async fn check_health(&self) -> Result<()> {
+        if let Self::Sqlite(sqlite) = self {
+            sqlite.check_place()?;
+        }
+        quick("SELECT version FROM migrations").all(self).await.map(drop)
+    }
+
     /// Empties SQLite's log, which still holds what was deleted. If a reader is in the way, later
     /// writes overwrite it.
     pub async fn forget_deleted(&self) -> Result<()> {
-        if let Self::Sqlite { writer, .. } = self {
-            // Waiting for that reader would hold up every other write.
-            let statements = "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)";
-            let mut connection = writer.acquire().await?;
-            connection.close_on_drop();
-            sqlx::raw_sql(statements).execute(&mut *connection).await?;
+        match self {
+            Self::Sqlite(sqlite) => sqlite.empty_log().await,
+            Self::Postgres(_) => Ok(()),
         }
-        Ok(())
+    }
+
+    pub fn is_closed(&self) -> bool {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.is_closed(),
+            Self::Postgres(pool) => pool.is_closed(),
+        }
     }
 
     pub async fn close(&self) {
         match self {
-            Self::Sqlite { writer, readers } => {
-                readers.close().await;
-                writer.close().await;
-            }
+            Self::Sqlite(sqlite) => sqlite.close().await,
             Self::Postgres(pool) => pool.close().await,
         }
     }
@@ -179,12 +167,21 @@ impl Transaction {
         Ok(())
     }
 
+    /// Returns once the writes are on the disk.
     pub async fn commit(self) -> Result<()> {
         match self {
-            Self::Sqlite(transaction) => transaction.commit().await?,
-            Self::Postgres(transaction) => transaction.commit().await?,
+            Self::Sqlite(session) => session.end(true).await,
+            Self::Postgres(transaction) => Ok(transaction.commit().await?),
         }
-        Ok(())
+    }
+
+    /// For finding that the work is done already. It undoes this transaction's writes, and returns
+    /// once those that it has seen are on the disk, since SQLite's may still await their commit.
+    pub async fn abandon(self) -> Result<()> {
+        match self {
+            Self::Sqlite(session) => session.end(false).await,
+            Self::Postgres(transaction) => Ok(transaction.rollback().await?),
+        }
     }
 }
 

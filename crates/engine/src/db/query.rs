@@ -1,17 +1,24 @@
-use std::str::FromStr;
+use std::borrow::Cow;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
-use sqlx::postgres::PgRow;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Decode, Postgres, Row as _, Sqlite, Type};
 
-use super::{Database, Transaction};
+use super::{Database, Row, Transaction, postgres, sqlite};
 use crate::{Error, Result};
 
 /// Only a literal can be a query, so nobody's text can become SQL.
 pub fn sql(text: &'static str) -> Query {
-    Query { text, values: Vec::new() }
+    Query { text: text.into(), values: Vec::new(), is_quick: false }
+}
+
+/// A query that touches a few rows, found by an index. SQLite runs it on the caller's thread,
+/// which takes less time than handing it to another.
+pub fn quick(text: &'static str) -> Query {
+    Query { is_quick: true, ..sql(text) }
+}
+
+/// For text that is made from the names in Grasp's own schema.
+pub(super) fn composed(text: String) -> Query {
+    Query { text: text.into(), ..sql("") }
 }
 
 pub fn json(value: &impl Serialize) -> Result<String> {
@@ -19,36 +26,22 @@ pub fn json(value: &impl Serialize) -> Result<String> {
 }
 
 pub struct Query {
-    text: &'static str,
-    values: Vec<Value>,
+    pub(super) text: Cow<'static, str>,
+    pub(super) values: Vec<Value>,
+    is_quick: bool,
 }
 
 /// A parameter. NULL keeps its type, which PostgreSQL insists on.
 pub enum Value {
     Integer(Option<i64>),
     Text(Option<String>),
-    Boolean(bool),
+    Boolean(Option<bool>),
 }
 
 /// Where a read happens: on any connection, or within a transaction.
 pub enum On<'a> {
     Database(&'a Database),
     Transaction(&'a mut Transaction),
-}
-
-pub enum Row {
-    Sqlite(SqliteRow),
-    Postgres(PgRow),
-}
-
-macro_rules! prepared {
-    ($query:expr) => {
-        $query.values.into_iter().fold(sqlx::query($query.text), |query, value| match value {
-            Value::Integer(value) => query.bind(value),
-            Value::Text(value) => query.bind(value),
-            Value::Boolean(value) => query.bind(value),
-        })
-    };
 }
 
 impl Query {
@@ -66,19 +59,30 @@ impl Query {
     }
 
     pub async fn one<'a>(self, on: impl Into<On<'a>>) -> Result<Row> {
-        self.fetch(on.into()).await?.pop().ok_or(Error::Database(sqlx::Error::RowNotFound))
+        self.fetch(on.into())
+            .await?
+            .pop()
+            .ok_or_else(|| Error::internal("A row that must exist is missing."))
+    }
+
+    /// Gathers a long result into `state`, without keeping its rows.
+    pub async fn fold<S: Send + 'static>(
+        self,
+        transaction: &mut Transaction,
+        state: S,
+        mut step: impl FnMut(&mut S, &Row) -> Result<()> + Send + 'static,
+    ) -> Result<S> {
+        self.visit(transaction.into(), state, move |state, row| step(state, row)).await
     }
 
     /// Returns the number of rows changed.
     pub async fn run(self, transaction: &mut Transaction) -> Result<u64> {
-        Ok(match transaction {
-            Transaction::Sqlite(inner) => {
-                prepared!(self).execute(&mut **inner).await?.rows_affected()
+        match transaction {
+            Transaction::Sqlite(session) => {
+                session.work(self.is_quick, move |connection| sqlite::run(connection, &self)).await
             }
-            Transaction::Postgres(inner) => {
-                prepared!(self).execute(&mut **inner).await?.rows_affected()
-            }
-        })
+            Transaction::Postgres(inner) => postgres::run(inner, self).await,
+        }
     }
 
     /// Runs one statement as a transaction of its own.
@@ -90,45 +94,45 @@ impl Query {
     }
 
     async fn fetch(self, on: On<'_>) -> Result<Vec<Row>> {
-        let sqlite = |rows: Vec<SqliteRow>| rows.into_iter().map(Row::Sqlite).collect();
-        let postgres = |rows: Vec<PgRow>| rows.into_iter().map(Row::Postgres).collect();
-        Ok(match on {
-            On::Database(Database::Sqlite { readers, .. }) => {
-                sqlite(prepared!(self).fetch_all(readers).await?)
+        let keep = |rows: &mut Vec<Row>, row: &mut Row| {
+            rows.push(row.take());
+            Ok(())
+        };
+        // Boxed, so that a connection's state is no part of every handler's.
+        Box::pin(self.visit(on, Vec::new(), keep)).await
+    }
+
+    async fn visit<S: Send + 'static>(
+        self,
+        on: On<'_>,
+        mut state: S,
+        mut step: impl FnMut(&mut S, &mut Row) -> Result<()> + Send + 'static,
+    ) -> Result<S> {
+        let mut reader;
+        let session = match on {
+            On::Database(Database::Sqlite(database)) => {
+                reader = database.reader(self.is_quick).await?;
+                &mut reader
             }
+            On::Transaction(Transaction::Sqlite(session)) => session,
             On::Database(Database::Postgres(pool)) => {
-                postgres(prepared!(self).fetch_all(pool).await?)
-            }
-            On::Transaction(Transaction::Sqlite(inner)) => {
-                sqlite(prepared!(self).fetch_all(&mut **inner).await?)
+                postgres::visit(&mut *pool.acquire().await?, self, &mut |row| {
+                    step(&mut state, row)
+                })
+                .await?;
+                return Ok(state);
             }
             On::Transaction(Transaction::Postgres(inner)) => {
-                postgres(prepared!(self).fetch_all(&mut **inner).await?)
+                postgres::visit(inner, self, &mut |row| step(&mut state, row)).await?;
+                return Ok(state);
             }
-        })
-    }
-}
-
-impl Row {
-    pub fn get<T>(&self, column: &str) -> Result<T>
-    where
-        T: for<'r> Decode<'r, Sqlite>
-            + Type<Sqlite>
-            + for<'r> Decode<'r, Postgres>
-            + Type<Postgres>,
-    {
-        Ok(match self {
-            Self::Sqlite(row) => row.try_get(column)?,
-            Self::Postgres(row) => row.try_get(column)?,
-        })
-    }
-
-    pub fn word<T: FromStr<Err = Error>>(&self, column: &str) -> Result<T> {
-        self.get::<String>(column)?.parse().map_err(Error::internal)
-    }
-
-    pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        Ok(serde_json::from_str(&self.get::<String>(column)?)?)
+        };
+        let is_quick = self.is_quick;
+        let work = move |connection: &rusqlite::Connection| {
+            sqlite::visit(connection, &self, &mut |row| step(&mut state, row))?;
+            Ok(state)
+        };
+        session.work(is_quick, work).await
     }
 }
 
@@ -183,6 +187,6 @@ impl From<i64> for Value {
 
 impl From<bool> for Value {
     fn from(flag: bool) -> Self {
-        Self::Boolean(flag)
+        Self::Boolean(Some(flag))
     }
 }

@@ -40,8 +40,7 @@ impl<'a> Part<'a> {
         span: Span,
         is_anonymous: bool,
     ) -> Result<Self> {
-        let ledger = Ledger::of_attempts(snapshot, study.id, span).await?;
-        let mut attempts = records::within(snapshot, study, span, &ledger).await?;
+        let (mut attempts, ledger) = records::within(snapshot, study, span).await?;
         view.apply(study, &mut attempts);
         for attempt in attempts.iter_mut().filter(|_| is_anonymous) {
             attempt.label = None;
@@ -103,8 +102,8 @@ impl<'a> Part<'a> {
             }));
         }
         columns.extend([
-            column("question", |(_, answer): &AnswerRow| answer.question.clone()),
-            column("level", |(_, answer): &AnswerRow| answer.level.clone()),
+            column("question", |(_, answer): &AnswerRow| answer.question.to_string()),
+            column("level", |(_, answer): &AnswerRow| answer.level.to_string()),
             column("prompt", |(_, answer): &AnswerRow| prompts.get(&answer.item_id).cloned()),
             column("answer", |(_, answer): &AnswerRow| texts.get(&answer.id).cloned()),
             column("state", |(_, answer): &AnswerRow| answer.state.word()),
@@ -208,7 +207,7 @@ impl<'a> Part<'a> {
         }
         let mut rows = Vec::new();
         for (_, answer) in self.answer_rows() {
-            let mut grades = self.ledger.of_answer(answer.id, answer.pile.as_deref());
+            let mut grades = self.ledger.of_answer(answer.id, answer.pile);
             let counting = counting(&grades);
             grades.extend(given_to.remove(&answer.id).unwrap_or_default());
             grades.sort_by_key(|grade| grade.id);
@@ -223,7 +222,7 @@ impl<'a> Part<'a> {
 
         let mut columns = vec![
             column("answer_id", |row: &GradeRow| row.answer_id),
-            column("grader", |row: &GradeRow| row.grade.grader.clone()),
+            column("grader", |row: &GradeRow| row.grade.grader.to_string()),
             column("source", |row: &GradeRow| row.grade.source.word()),
             column("score", |row: &GradeRow| row.grade.score.map(Score::to_f64)),
         ];

@@ -22,6 +22,7 @@ pub struct Source {
     /// Leaves out whatever could identify a participant, other than their answers.
     pub is_anonymous: bool,
     snapshot: Transaction,
+    twin: Option<Transaction>,
     results: Option<Arc<Results>>,
     tests: Option<Tests>,
     table: TableName,
@@ -34,11 +35,11 @@ impl Source {
     pub async fn open(engine: &Engine, study: Study, view: View, is_printed: bool) -> Result<Self> {
         let slot = engine.export_slots.clone().acquire_owned().await.map_err(Error::internal)?;
         let own_columns = OwnColumns::of(engine, &study).await?;
-        let mut snapshot = engine.db.snapshot().await?;
+        let (mut snapshot, twin) = engine.db.twin_snapshots().await?;
         // Only filters and groups have to be checked against the data.
         let is_plain = view.filters.is_empty() && view.groups.is_empty();
         let attempts =
-            if is_plain { Vec::new() } else { records::load(&mut snapshot, &study).await?.0 };
+            if is_plain { Vec::new() } else { records::load(&mut snapshot, None, &study).await?.0 };
         Ok(Self {
             view: view.checked(&study, &Factors::of(&study, &attempts))?,
             study,
@@ -46,6 +47,7 @@ impl Source {
             is_printed,
             is_anonymous: false,
             snapshot,
+            twin,
             results: None,
             tests: None,
             table: TableName::Levels,
@@ -107,7 +109,13 @@ impl Source {
         let results = match self.results.take() {
             Some(results) => results,
             None => {
-                results::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?
+                results::read(
+                    &mut self.snapshot,
+                    self.twin.take(),
+                    self.study.clone(),
+                    self.view.clone(),
+                )
+                .await?
             }
         };
         Ok(self.results.insert(results).clone())

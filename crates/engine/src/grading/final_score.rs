@@ -15,22 +15,25 @@ pub struct FinalScore {
 /// An adjudication; else the mean of people's latest grades; else a certain checker's; else a
 /// judge's, if the study counts those.
 pub fn final_score(grades: &[&Grade], counts_judge: bool) -> Option<FinalScore> {
-    let counting = counting(grades);
+    decided_by(&counting(grades), counts_judge)
+}
+
+/// The same, from the grades that count.
+pub fn decided_by(counting: &[&Grade], counts_judge: bool) -> Option<FinalScore> {
     let from = |source| counting.iter().copied().filter(move |grade| grade.source == source);
-    let deciding: [Vec<&Grade>; 4] = [
-        from(Source::Adjudication).next_back().into_iter().collect(),
-        from(Source::Person).collect(),
-        from(Source::Checker).filter(|check| check.is_certain).collect(),
-        from(Source::Judge).next_back().filter(|_| counts_judge).into_iter().collect(),
-    ];
-    let grades = deciding.into_iter().find(|grades| !grades.is_empty())?;
-    Some(FinalScore {
-        score: Score::mean(&grades.iter().filter_map(|grade| grade.score).collect::<Vec<_>>())?,
-        source: grades[0].source,
-        is_old_rubric: grades
-            .iter()
-            .any(|grade| grade.is_old_rubric && grade.source != Source::Checker),
-    })
+    let sole = |grade: &Grade| {
+        let is_old_rubric = grade.is_old_rubric && grade.source != Source::Checker;
+        Some(FinalScore { score: grade.score?, source: grade.source, is_old_rubric })
+    };
+    if let Some(adjudication) = from(Source::Adjudication).next_back() {
+        return sole(adjudication);
+    }
+    if let Some(score) = Score::mean_of(from(Source::Person).filter_map(|grade| grade.score)) {
+        let is_old_rubric = from(Source::Person).any(|grade| grade.is_old_rubric);
+        return Some(FinalScore { score, source: Source::Person, is_old_rubric });
+    }
+    let judged = || from(Source::Judge).next_back().filter(|_| counts_judge);
+    from(Source::Checker).find(|check| check.is_certain).or_else(judged).and_then(sole)
 }
 
 /// The grades that nothing has replaced. Each grader's latest replaces their earlier ones, the
@@ -82,19 +85,19 @@ mod tests {
             Grade {
                 id,
                 answer_id: 1,
-                pile: None,
+
                 source: words[0].parse().unwrap(),
                 grader: words[1].into(),
                 score: words[2].parse().ok(),
                 is_certain: words.contains(&"certain"),
                 axes: Default::default(),
-                tags: vec![],
+                tags: Default::default(),
                 comment: String::new(),
                 rubric_version: 1,
                 is_old_rubric: words.contains(&"old"),
                 is_requeued: words.contains(&"requeued"),
                 is_taken_back: words.contains(&"undone"),
-                is_current: true,
+
                 time: 0,
             }
         };

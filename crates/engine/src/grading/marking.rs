@@ -83,7 +83,7 @@ pub async fn grade(engine: &Engine, act: Act<'_>, shown: &Shown, verdict: &Verdi
     };
     // An adjudicator who repeats themselves may mean to overrule another.
     let is_overruled =
-        sheet.history.last().is_some_and(|(last, _)| last.grader != act.account.name);
+        sheet.history.last().is_some_and(|(last, _)| *last.grader != act.account.name);
     if !is_unchanged || is_overruled {
         grade.insert(&mut transaction, engine.now()).await?;
     }

@@ -5,6 +5,7 @@ mod gradable;
 
 mod final_score;
 mod grades;
+mod ledger;
 mod marking;
 pub(crate) mod pile;
 mod progress;
@@ -15,10 +16,13 @@ mod sheet;
 use crate::access::Role;
 
 pub use final_score::FinalScore;
-pub(crate) use final_score::{counting, final_score, history, independent, settled_score};
+pub(crate) use final_score::{
+    counting, decided_by, final_score, history, independent, settled_score,
+};
 pub(crate) use gradable::over;
+pub(crate) use grades::NewGrade;
 pub use grades::{Grade, Source};
-pub(crate) use grades::{Ledger, NewGrade, latest_check};
+pub(crate) use ledger::Ledger;
 pub use marking::{Act, Shown, Verdict, dismiss, flag, grade, undo};
 pub use progress::{LevelProgress, OWN_GRADES_PAGE, OwnGrade, own_grades, progress};
 pub use queue::{Workload, next, release, workload};

@@ -5,6 +5,23 @@ use crate::token;
 
 const LENGTH: usize = 32;
 
+/// A pile's name as a number, for holding many.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key([u64; 2]);
+
+impl Key {
+    pub fn of(pile: &str) -> Self {
+        // Without branches, since a digit is as likely as a letter.
+        let half = |digits: &[u8]| {
+            digits
+                .iter()
+                .fold(0, |half, digit| half << 4 | u64::from((digit & 15) + 9 * (digit >> 6)))
+        };
+        let (first, second) = pile.as_bytes().split_at(pile.len() / 2);
+        Self([half(first), half(second)])
+    }
+}
+
 /// Space round a text does not matter, except before the first of several lines, which may be code.
 pub fn of(item_id: i64, text: &str) -> String {
     let text = if text.trim().contains('\n') { text.trim_end() } else { text.trim() };
@@ -24,4 +41,15 @@ pub fn double_marking_limit(percent: i64) -> String {
 
 pub fn is_marked_twice(pile: &str, percent: i64) -> bool {
     pile[LENGTH - 8..] < *double_marking_limit(percent)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_key_keeps_every_digit() {
+        assert_eq!(
+            super::Key::of("0123456789abcdeff0e1d2c3b4a59687").0,
+            [0x0123_4567_89ab_cdef, 0xf0e1_d2c3_b4a5_9687]
+        );
+    }
 }

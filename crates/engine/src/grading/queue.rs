@@ -151,7 +151,7 @@ impl<'a> Queue<'a> {
     }
 
     async fn place_of(&self, blind_id: i64) -> Result<Option<Place>> {
-        sql("SELECT level, question, pile FROM answers WHERE blind_id = $1 AND study_id = $2 AND pile IS NOT NULL")
+        sql("SELECT level, question, pile FROM answers WHERE blind_id = $1 AND study_id + 0 = $2 AND pile IS NOT NULL")
             .bind(blind_id)
             .bind(self.study.id)
             .optional(&self.engine.db)

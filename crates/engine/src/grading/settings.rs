@@ -1,5 +1,6 @@
 //! What a researcher decides about the grading.
 
+use super::pile;
 use super::{Ledger, final_score};
 use crate::access::{Caller, Role, authorize};
 use crate::db::sql;
@@ -47,7 +48,7 @@ pub async fn old_rubrics(engine: &Engine, caller: Caller<'_>, study: &str) -> Re
     let ledger = Ledger::of_study(&mut snapshot, study.id).await?;
     let piles = sql("SELECT DISTINCT pile FROM answers WHERE study_id = $1 AND pile IS NOT NULL");
     for row in piles.bind(study.id).all(&mut snapshot).await? {
-        let grades = ledger.of_pile(&row.get::<String>("pile")?);
+        let grades = ledger.of_pile(pile::Key::of(row.get("pile")?));
         if final_score(&grades, false).is_some_and(|score| score.is_old_rubric) {
             let is_queued = super::counting(&grades)
                 .iter()

@@ -2,6 +2,7 @@
 
 use quiz::{Item, Mark, Network, Rubric, checkers};
 
+use super::pile;
 use super::{Duty, Grade, Ledger, Shown, Source, Verdict, counting};
 use crate::access::{Account, authorize};
 use crate::db::{Row, sql};
@@ -70,7 +71,7 @@ pub async fn sheet(
     let answer = sql("SELECT answers.id, pile, text, content, form, seed, study_version_id,
                              EXISTS (SELECT 1 FROM answers AS same WHERE same.pile = answers.pile AND same.is_audited = TRUE) AS is_audited
                       FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
-                      WHERE blind_id = $1 AND answers.study_id = $2 AND pile IS NOT NULL")
+                      WHERE blind_id = $1 AND answers.study_id + 0 = $2 AND pile IS NOT NULL")
     .bind(blind_id)
     .bind(study.id)
     .optional(&engine.db)
@@ -80,8 +81,9 @@ pub async fn sheet(
         (answer.get("id")?, answer.get("pile")?, answer.get("text")?);
     let Guidance { item, rubric, rubric_id, rubric_version } =
         guidance(engine, &study, &answer).await?;
-    let ledger = Ledger::from_rows(Ledger::around(answer_id, Some(&pile)).all(&engine.db).await?)?;
-    let grades = ledger.of_answer(answer_id, Some(&pile));
+    let ledger =
+        Ledger::around(&mut engine.db.snapshot().await?, study.id, answer_id, Some(&pile)).await?;
+    let grades = ledger.of_answer(answer_id, Some(pile::Key::of(&pile)));
     let counting = counting(&grades);
 
     let check = counting.iter().find(|grade| grade.source == Source::Checker);
@@ -89,11 +91,11 @@ pub async fn sheet(
     let earlier = counting
         .iter()
         .find(|grade| {
-            grade.source == duty.source() && grade.grader == account.name && !grade.is_old_rubric
+            grade.source == duty.source() && *grade.grader == account.name && !grade.is_old_rubric
         })
         .map(|grade| Verdict {
             mark: mark_of(grade, &rubric),
-            tags: grade.tags.clone(),
+            tags: grade.tags.to_vec(),
             comment: grade.comment.clone(),
         });
     let (history, flags) = match duty {

@@ -7,6 +7,7 @@ mod guess;
 mod long_table;
 mod matching;
 mod personal;
+mod rows;
 mod storing;
 mod survey_tools;
 pub mod uploads;
@@ -133,6 +134,8 @@ struct Respondent {
     background: BTreeMap<String, String>,
     conditions: Conditions,
     answers: Vec<Answer>,
+    /// A hash of the answers, made once all rows are read.
+    fingerprint: String,
 }
 
 #[derive(Serialize)]
@@ -229,6 +232,9 @@ impl Import {
                 questions.conditions_of(respondent.answers.iter().map(|answer| answer.item));
         }
         let items = questions.into_items();
+        for respondent in &mut respondents {
+            respondent.fingerprint = respondent.hash_answers(&items)?;
+        }
         let answers = || respondents.iter().flat_map(|respondent| &respondent.answers);
         let levels = definition::levels(&items);
         let source = match target {
@@ -251,7 +257,7 @@ impl Import {
                 (labels == Labels::Ids).then_some(&respondent.population),
                 (labels != Labels::Places).then_some(&respondent.label),
             );
-            contents.push(crate::db::json(&(who, respondent.fingerprint(&items)?))?);
+            contents.push(crate::db::json(&(who, &respondent.fingerprint))?);
         }
         contents.sort();
         let summary = Summary {
@@ -280,7 +286,7 @@ impl Import {
 
 impl Respondent {
     /// It leaves out the wording, which changes with the study's, and the order of rows.
-    fn fingerprint(&self, items: &[Item]) -> Result<String> {
+    fn hash_answers(&self, items: &[Item]) -> Result<String> {
         let written = |answer: &Answer| {
             crate::db::json(&(
                 &items[answer.item].level,

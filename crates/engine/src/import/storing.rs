@@ -1,17 +1,13 @@
 //! All of a table is stored or none, and nobody twice.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use super::matching::UNKNOWN_WORDING;
-use super::{Import, Labels, Respondent, Target};
+use super::{Import, Labels, Respondent, Target, rows};
 use crate::access::{Caller, Role, authorize};
 use crate::accounts::members;
-use crate::attempts::store::{self, NewAnswer, NewAttempt, Origin};
-use crate::attempts::{RespondentKind, Stage};
-use crate::db::{Transaction, json, sql};
-use crate::grading::{NewGrade, Source, pile};
+use crate::attempts::RespondentKind;
+use crate::db::{Transaction, quick, sql};
 use crate::studies::{self, Study};
-use crate::time::Millis;
 use crate::{Engine, Error, Result};
 
 /// Counts of respondents.
@@ -43,7 +39,7 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
         Some(source) => {
             let mut transaction = engine.db.begin().await?;
             let Some(study) = create(engine, caller, &mut transaction, source).await? else {
-                drop(transaction);
+                transaction.abandon().await?;
                 return already_stored(engine, caller, import).await;
             };
             (transaction, study, import.respondents.iter().collect())
@@ -56,16 +52,9 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
             (transaction, study, newcomers)
         }
     };
-    sql("INSERT INTO imports (study_id, content_hash, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
+    quick("INSERT INTO imports (study_id, content_hash, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
         .bind(study.id).bind(&import.content_hash).bind(engine.now()).run(&mut transaction).await?;
-    let mut ids = Vec::new();
-    for item in &import.items {
-        let rubric = studies::newest_rubric(study.id, &item.rubric).one(&mut transaction).await?;
-        ids.push((store::item_id(&mut transaction, study.id, item).await?, rubric.get("id")?));
-    }
-    for respondent in &newcomers {
-        add(&mut transaction, &study, import, &ids, respondent, engine.now()).await?;
-    }
+    rows::add(&mut transaction, &study, import, &newcomers, engine.now()).await?;
     transaction.commit().await?;
     Ok(import.counted(newcomers.len()))
 }
@@ -96,7 +85,7 @@ async fn create(
         return Ok(None);
     };
     // These grades were made under someone else's plan, so none is owed a second one.
-    sql("UPDATE studies SET double_percent = 0 WHERE id = $1")
+    quick("UPDATE studies SET double_percent = 0 WHERE id = $1")
         .bind(study.id)
         .run(transaction)
         .await?;
@@ -112,7 +101,7 @@ async fn newcomers<'a>(
     study: &Study,
     import: &'a Import,
 ) -> Result<Vec<&'a Respondent>> {
-    let same = sql("SELECT 1 FROM imports WHERE study_id = $1 AND content_hash = $2");
+    let same = quick("SELECT 1 FROM imports WHERE study_id = $1 AND content_hash = $2");
     if same.bind(study.id).bind(&import.content_hash).optional(&mut *transaction).await?.is_some() {
         return Ok(Vec::new());
     }
@@ -145,7 +134,7 @@ async fn newcomers<'a>(
         }
         match stored.remove(&(population.clone(), label.clone())) {
             None => newcomers.push(respondent),
-            Some(fingerprint) if fingerprint == respondent.fingerprint(&import.items)? => {}
+            Some(fingerprint) if fingerprint == respondent.fingerprint => {}
             Some(_) => {
                 return Err(Error::Conflict(format!(
                     "{place}: the study has the respondent {label} of {population} already, with other answers, grades or columns. \
@@ -156,14 +145,13 @@ async fn newcomers<'a>(
     }
     if import.labels != Labels::Ids {
         stored.retain(|(population, _), _| import.summary.populations.contains_key(population));
-        refuse_lookalikes(import, &newcomers, stored.into_values())?;
+        refuse_lookalikes(&newcomers, stored.into_values())?;
     }
     Ok(newcomers)
 }
 
 /// Without ids, rows that repeat all the others' answers may be the same people, in a file that was saved again.
 fn refuse_lookalikes(
-    import: &Import,
     newcomers: &[&Respondent],
     others: impl Iterator<Item = String>,
 ) -> Result<()> {
@@ -171,7 +159,7 @@ fn refuse_lookalikes(
     others.for_each(|fingerprint| *unmatched.entry(fingerprint).or_default() += 1);
     let mut alike = Vec::new();
     for respondent in newcomers {
-        if let Some(count @ 1..) = unmatched.get_mut(&respondent.fingerprint(&import.items)?) {
+        if let Some(count @ 1..) = unmatched.get_mut(&respondent.fingerprint) {
             *count -= 1;
             alike.push(&respondent.place);
         }
@@ -188,75 +176,4 @@ fn refuse_lookalikes(
         }
         _ => Ok(()),
     }
-}
-
-/// `ids` has each item's own, and its rubric's.
-async fn add(
-    transaction: &mut Transaction,
-    study: &Study,
-    import: &Import,
-    ids: &[(i64, i64)],
-    respondent: &Respondent,
-    now: Millis,
-) -> Result<()> {
-    let attempt = NewAttempt {
-        study_id: study.id,
-        version_id: study.version_id,
-        origin: Origin::Imported { label: &respondent.label, exclusion: respondent.exclusion },
-        population: Some(&respondent.population),
-        seed: 0,
-    };
-    let attempt_id = store::insert(transaction, attempt, now).await?;
-    // Someone who stopped elsewhere will not come back here, so their answers need not wait.
-    let row = sql("UPDATE attempts SET conditions = $1, stage = $2, last_active_at = 0 WHERE id = $3 RETURNING respondent_id")
-        .bind(json(&respondent.conditions)?)
-        .bind(if respondent.is_unfinished { Stage::Questions } else { Stage::Finished })
-        .bind(attempt_id).one(&mut *transaction).await?;
-    sql("UPDATE respondents SET background = $1, fingerprint = $2 WHERE id = $3")
-        .bind(json(&respondent.background)?)
-        .bind(respondent.fingerprint(&import.items)?)
-        .bind(row.get::<i64>("respondent_id")?)
-        .run(transaction)
-        .await?;
-    for (position, answer) in (1_i64..).zip(&respondent.answers) {
-        let (item, (item_id, rubric_id)) = (&import.items[answer.item], ids[answer.item]);
-        // Only a known question and the same text show that two answers are identical.
-        let is_known = item.prompt != UNKNOWN_WORDING
-            && (item.question != item.level || !item.prompt.is_empty());
-        let is_written = answer.state.is_gradable() && !answer.text.trim().is_empty();
-        let can_share = answer.grades.is_empty() && is_written && is_known;
-        let pile = if can_share { pile::of(item_id, &answer.text) } else { pile::of_its_own() };
-        let stored = NewAnswer {
-            attempt_id,
-            position,
-            item_id,
-            state: answer.state,
-            text: &answer.text,
-            pile: answer.state.is_gradable().then_some(&pile),
-        };
-        let answer_id = stored.insert(transaction).await?;
-        if is_written && item.checker.is_some() {
-            sql("UPDATE answers SET check_due_at = $1 WHERE id = $2")
-                .bind(now)
-                .bind(answer_id)
-                .run(transaction)
-                .await?;
-        }
-        for (grader, score) in &answer.grades {
-            let grade = NewGrade {
-                answer_id,
-                pile: &pile,
-                source: Source::Person,
-                grader,
-                act: None,
-                rubric_id,
-                score: *score,
-                axes: BTreeMap::new(),
-                tags: &[],
-                comment: "",
-            };
-            grade.insert(transaction, now).await?;
-        }
-    }
-    Ok(())
 }

@@ -52,7 +52,7 @@ pub async fn expire(engine: Engine) {
             outcome => outcome.map(drop),
         };
         if let Err(error) = outcome {
-            tracing::error!("old uploads could not be deleted: {error}");
+            tracing::error!(%error, "old uploads could not be deleted");
         }
         tokio::time::sleep(std::time::Duration::from_secs(60)).await;
     }

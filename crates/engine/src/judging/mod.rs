@@ -40,7 +40,7 @@ pub struct Judging {
 pub async fn supervise(engine: Engine) {
     loop {
         if let Err(error) = judge_due(&engine).await {
-            tracing::error!("judging will be tried again: {error}");
+            tracing::error!(%error, "judging will be tried again");
         }
         tokio::time::sleep(REST).await;
     }

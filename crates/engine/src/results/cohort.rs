@@ -82,14 +82,7 @@ impl<'a> Cohort<'a> {
 
     /// The levels that it met and those that pool them, in order, each with whether it is a pool.
     pub fn levels(&self) -> Vec<(&'a str, bool)> {
-        let met: BTreeSet<&str> = self.answers().map(|answer| answer.level.as_str()).collect();
-        let pools =
-            met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
-        let mut levels: Vec<_> =
-            pools.map(|pool| (pool, true)).chain(met.iter().map(|&level| (level, false))).collect();
-        levels.sort_by_key(|(level, _)| Level::order(level));
-        levels.dedup_by_key(|(level, _)| *level);
-        levels
+        with_pools(self.answers().map(|answer| &*answer.level))
     }
 
     pub fn at(&self, levels: &[impl AsRef<str>]) -> Sample<'a> {
@@ -103,19 +96,12 @@ impl<'a> Cohort<'a> {
                 sample.is_provisional |= answer.is_ungraded();
                 sample.judged += usize::from(answer.is_judged());
                 if let Some(score) = self.counting.score(answer) {
-                    scores.push((answer.problem.unwrap_or(attempt.respondent), score));
+                    scores.push((attempt.unit_of(answer), score));
                     sample.questions.insert(answer.asked());
                 }
             }
         }
-        scores.sort_by_key(|(unit, _)| *unit);
-        let mean = |own: &[(i64, Score)]| {
-            (
-                own[0].0,
-                own.iter().map(|(_, score)| *score).sum::<Score>().divided_by(own.len()).to_f64(),
-            )
-        };
-        sample.by_unit = scores.chunk_by(|a, b| a.0 == b.0).map(mean).collect();
+        sample.by_unit = unit_means(&mut scores).collect();
         sample
     }
 
@@ -126,23 +112,22 @@ impl<'a> Cohort<'a> {
                 attempt.conditions.get(condition).is_some_and(|own| own == value)
             })
         });
-        let others = |attempt: &AttemptRecord| -> Vec<(String, String)> {
-            attempt
-                .conditions
-                .iter()
-                .filter(|(name, _)| *name != condition)
-                .map(|(name, value)| (name.clone(), value.clone()))
-                .collect()
+        let others = |conditions: &'a Conditions| -> Vec<(&String, &String)> {
+            conditions.iter().filter(|(name, _)| *name != condition).collect()
         };
-        let [first, second] = sides.each_ref().map(|side| {
-            side.attempts.iter().map(|attempt| others(attempt)).collect::<BTreeSet<_>>()
-        });
+        let met = sides.each_ref().map(Self::conditions);
+        let [first, second] = met.each_ref().map(|met| distinct(met.iter().copied().map(others)));
         let shared = &first & &second;
-        sides.map(|side| side.those(self.name.clone(), |attempt| shared.contains(&others(attempt))))
+        let kept = distinct(
+            met.into_iter().flatten().filter(|&conditions| shared.contains(&others(conditions))),
+        );
+        sides.map(|side| {
+            side.those(self.name.clone(), |attempt| kept.contains(&*attempt.conditions))
+        })
     }
 
     pub fn conditions(&self) -> BTreeSet<&'a Conditions> {
-        self.attempts.iter().map(|attempt| &attempt.conditions).collect()
+        distinct(self.attempts.iter().map(|attempt| &*attempt.conditions))
     }
 }
 
@@ -150,4 +135,30 @@ impl Sample<'_> {
     pub fn scores(&self) -> Vec<f64> {
         self.by_unit.values().copied().collect()
     }
+}
+
+/// In order of unit.
+pub fn unit_means(scores: &mut [(i64, Score)]) -> impl Iterator<Item = (i64, f64)> {
+    scores.sort_by_key(|(unit, _)| *unit);
+    let mean = |own: &[(i64, Score)]| {
+        Some((own[0].0, Score::mean_of(own.iter().map(|(_, score)| *score))?.to_f64()))
+    };
+    scores.chunk_by(|a, b| a.0 == b.0).filter_map(mean)
+}
+
+pub fn with_pools<'a>(met: impl Iterator<Item = &'a str>) -> Vec<(&'a str, bool)> {
+    let met = distinct(met);
+    let pools = met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
+    let mut levels: Vec<_> =
+        pools.map(|pool| (pool, true)).chain(met.iter().map(|&level| (level, false))).collect();
+    levels.sort_by_key(|(level, _)| Level::order(level));
+    levels.dedup_by_key(|(level, _)| *level);
+    levels
+}
+
+/// For many repeats of a few values, all of which `collect` would hold and sort.
+pub fn distinct<T: Ord>(values: impl Iterator<Item = T>) -> BTreeSet<T> {
+    let mut set = BTreeSet::new();
+    set.extend(values);
+    set
 }

@@ -1,12 +1,11 @@
 //! The population × level table.
 
-use quiz::Level;
 use stats::Estimate;
 
 use super::Results;
 use super::cohort::Cohort;
-use super::records::{AnswerRecord, Counting};
-use crate::attempts::AnswerState;
+use super::records::Counting;
+use super::tally::{Tallies, Tally};
 
 #[derive(Debug, Clone)]
 pub struct Cell {
@@ -50,18 +49,24 @@ pub fn cells(results: &Results, by: &[String], counting: Counting) -> Vec<Cell> 
     let populations: Vec<Cohort> =
         results.splits_under(by, counting).iter().flat_map(Cohort::populations).collect();
     let row = |cohort: &Cohort| {
-        cohort.levels().into_iter().map(|level| cell(results, cohort, level)).collect::<Vec<_>>()
+        let tallies = Tallies::of(cohort);
+        tallies
+            .levels()
+            .into_iter()
+            .map(|level| cell(results, cohort, &tallies, level))
+            .collect::<Vec<_>>()
     };
     populations.iter().flat_map(row).collect()
 }
 
-fn cell(results: &Results, cohort: &Cohort, (level, is_pooled): (&str, bool)) -> Cell {
-    let scores = cohort.at(&[level]).scores();
-    let answers: Vec<&AnswerRecord> =
-        cohort.answers().filter(|answer| Level::is_in(&answer.level, level)).collect();
-    let count =
-        |holds: fn(&AnswerRecord) -> bool| answers.iter().filter(|answer| holds(answer)).count();
-    let in_state = |state| answers.iter().filter(|answer| answer.state == state).count();
+fn cell(
+    results: &Results,
+    cohort: &Cohort,
+    tallies: &Tallies,
+    (level, is_pooled): (&str, bool),
+) -> Cell {
+    let scores = tallies.scores(level);
+    let count = |part: fn(&Tally) -> usize| tallies.count(level, part);
     Cell {
         split: cohort.split.clone(),
         population: cohort.name.clone(),
@@ -71,14 +76,14 @@ fn cell(results: &Results, cohort: &Cohort, (level, is_pooled): (&str, bool)) ->
         mean: stats::mean(&scores),
         standard_error: stats::standard_error(&scores),
         interval: results.view.interval.of(&scores, results.range()),
-        skipped: in_state(AnswerState::Skipped),
-        judged: count(AnswerRecord::is_judged),
-        old_rubric: count(AnswerRecord::is_old_rubric),
+        skipped: count(|tally| tally.skipped),
+        judged: count(|tally| tally.judged),
+        old_rubric: count(|tally| tally.old_rubric),
         left_out: LeftOut {
-            ungraded: count(AnswerRecord::is_ungraded),
-            failed: in_state(AnswerState::Failed),
-            not_reached: in_state(AnswerState::NotReached),
-            not_asked: in_state(AnswerState::NotAsked),
+            ungraded: count(|tally| tally.ungraded),
+            failed: count(|tally| tally.failed),
+            not_reached: count(|tally| tally.not_reached),
+            not_asked: count(|tally| tally.not_asked),
         },
     }
 }

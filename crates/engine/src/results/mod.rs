@@ -6,9 +6,12 @@ mod comparison;
 mod exploratory;
 mod headcounts;
 mod levels;
+mod loading;
 mod pairing;
 mod planned;
 pub(crate) mod records;
+mod scoring;
+mod tally;
 mod traced;
 mod view;
 mod wording;
@@ -58,15 +61,18 @@ pub async fn results(
     view: View,
 ) -> Result<Arc<Results>> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    read(&mut engine.db.snapshot().await?, study, view).await
+    let (mut snapshot, twin) = engine.db.twin_snapshots().await?;
+    read(&mut snapshot, twin, study, view).await
 }
 
 pub(crate) async fn read(
     snapshot: &mut Transaction,
+    twin: Option<Transaction>,
     study: Study,
     view: View,
 ) -> Result<Arc<Results>> {
-    let (mut attempts, _) = records::load(snapshot, &study).await?;
+    let (mut attempts, ledger) = records::load(snapshot, twin, &study).await?;
+    drop_apart(ledger);
     let loaded = data::by_version(snapshot, &study).await?;
     off_thread(move || {
         let factors = Factors::of(&study, &attempts);
@@ -95,6 +101,19 @@ pub(crate) async fn read(
     .await?
 }
 
+/// Freeing a large study takes a tenth of a second, which students should not wait for.
+fn drop_apart(value: impl Send + 'static) {
+    if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+        runtime.spawn_blocking(move || drop(value));
+    }
+}
+
+impl Drop for Results {
+    fn drop(&mut self) {
+        drop_apart(std::mem::take(&mut self.attempts));
+    }
+}
+
 fn data_sets(
     study: &Study,
     attempts: &[AttemptRecord],
@@ -105,7 +124,7 @@ fn data_sets(
         let Some(name) = &question.data else { continue };
         let askers = attempts
             .iter()
-            .filter(|attempt| attempt.answers.iter().any(|answer| answer.question == question.id));
+            .filter(|attempt| attempt.answers.iter().any(|answer| *answer.question == question.id));
         used.extend(
             askers.map(|attempt| {
                 loaded.get(&attempt.study_version).and_then(|hashes| hashes.get(name))

@@ -45,7 +45,7 @@ impl Results {
             traced.push(TracedAnswer {
                 attempt_id: attempt.id,
                 respondent: attempt.label.clone().unwrap_or_else(|| attempt.respondent.to_string()),
-                question: answer.question.clone(),
+                question: answer.question.to_string(),
                 state: answer.state,
                 score: self.counting.score(answer).zip(self.counting.source(answer)),
                 excerpt: text.one(&engine.db).await?.get("excerpt")?,

@@ -6,6 +6,7 @@ use quiz::SkipRule;
 use quiz::analysis::ALL_PEOPLE;
 use stats::Estimate;
 
+use super::cohort::distinct;
 use super::records::AttemptRecord;
 use crate::attempts::RespondentKind;
 use crate::studies::Study;
@@ -81,7 +82,7 @@ impl Factors {
                 .flat_map(|values| values.keys().cloned());
             let values =
                 attempts.iter().map(|attempt| attempt.value_of(study, name)).chain(declared);
-            factors.values.insert(name.to_owned(), values.collect());
+            factors.values.insert(name.to_owned(), distinct(values));
         }
         for (name, members) in &definition.groups {
             let members = members.iter().map(|member| study.population(member));
@@ -92,7 +93,7 @@ impl Factors {
         let people = attempts.iter().filter(|attempt| attempt.kind == RespondentKind::Person);
         factors.groups.insert(
             ALL_PEOPLE.into(),
-            people.filter_map(|person| person.population.clone()).collect(),
+            distinct(people.filter_map(|person| person.population.clone())),
         );
         factors
     }

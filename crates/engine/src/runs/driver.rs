@@ -1,10 +1,12 @@
 //! Keeps a run going. A lease in the run's row lets one process at a time do so.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
+use tokio::task::JoinSet;
 
 use super::limits::Limits;
 use super::session::Sessions;
@@ -20,7 +22,7 @@ const HEARTBEAT: Duration = Duration::from_millis(500);
 /// takes over should that process die.
 pub async fn drive(engine: &Engine, run: &Run) -> Result<Run> {
     loop {
-        drive_if_free(engine, run.id).await?;
+        drive_if_free(engine, run.id, &AtomicBool::new(false)).await?;
         let run = load(engine, run.id).await?;
         if run.status != Status::Running {
             return Ok(run);
@@ -29,33 +31,43 @@ pub async fn drive(engine: &Engine, run: &Run) -> Result<Run> {
     }
 }
 
-/// A server's endless task: picks up new runs, and those that a crash left behind.
-pub async fn supervise(engine: Engine) {
-    loop {
-        let waiting = sql("SELECT id FROM runs WHERE status = 'running' AND driver = 'server' AND lease_until < $1")
-            .bind(engine.now())
-            .all(&engine.db)
-            .await;
-        match waiting
-            .and_then(|rows| rows.iter().map(|row| row.get("id")).collect::<Result<Vec<i64>>>())
-        {
-            Ok(ids) => {
-                for id in ids {
-                    let engine = engine.clone();
-                    tokio::spawn(async move {
-                        if let Err(error) = drive_if_free(&engine, id).await {
-                            tracing::error!("run {id} will be tried again: {error}");
-                        }
-                    });
-                }
+/// A server's task: picks up new runs, and those that a crash left behind. Once `stop` is done it
+/// stores the calls that are under way, and leaves its runs to the next server.
+pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
+    let (mut drivers, is_leaving) = (JoinSet::new(), Arc::new(AtomicBool::new(false)));
+    let pick_up = async {
+        loop {
+            while drivers.try_join_next().is_some() {}
+            let waiting = waiting_runs(&engine).await;
+            for id in waiting
+                .inspect_err(|error| tracing::error!(%error, "waiting runs could not be listed"))
+                .unwrap_or_default()
+            {
+                let (engine, is_leaving) = (engine.clone(), is_leaving.clone());
+                drivers.spawn(async move {
+                    if let Err(error) = drive_if_free(&engine, id, &is_leaving).await {
+                        tracing::error!(run = id, %error, "a run will be tried again");
+                    }
+                });
             }
-            Err(error) => tracing::error!("waiting runs could not be listed: {error}"),
+            tokio::time::sleep(HEARTBEAT).await;
         }
-        tokio::time::sleep(HEARTBEAT).await;
+    };
+    tokio::select! {
+        () = pick_up => {}
+        () = stop => is_leaving.store(true, Ordering::Relaxed),
     }
+    while drivers.join_next().await.is_some() {}
 }
 
-async fn drive_if_free(engine: &Engine, id: i64) -> Result<()> {
+async fn waiting_runs(engine: &Engine) -> Result<Vec<i64>> {
+    let waiting = sql(
+        "SELECT id FROM runs WHERE status = 'running' AND driver = 'server' AND lease_until < $1",
+    );
+    waiting.bind(engine.now()).all(&engine.db).await?.iter().map(|row| row.get("id")).collect()
+}
+
+async fn drive_if_free(engine: &Engine, id: i64, is_leaving: &AtomicBool) -> Result<()> {
     let holder = token::new();
     let claimed = sql("UPDATE runs SET lease_holder = $1, lease_until = $2 WHERE id = $3 AND status = 'running' AND lease_until < $4")
         .bind(&holder)
@@ -71,7 +83,7 @@ async fn drive_if_free(engine: &Engine, id: i64) -> Result<()> {
     let stopping = AtomicBool::new(false);
     tokio::select! {
         outcome = run_sessions(engine, &run, &stopping) => outcome?,
-        lost = hold_lease(engine, id, &holder, &stopping) => return lost,
+        lost = hold_lease(engine, id, &holder, &stopping, is_leaving) => return lost,
     }
     // The rows decide, since failed sessions may have been queued again in the meantime.
     sql("UPDATE runs SET lease_until = 0, status = CASE
@@ -87,7 +99,13 @@ async fn drive_if_free(engine: &Engine, id: i64) -> Result<()> {
 }
 
 /// Renews the lease and passes on a pause. Returns only if another process has taken over.
-async fn hold_lease(engine: &Engine, id: i64, holder: &str, stopping: &AtomicBool) -> Result<()> {
+async fn hold_lease(
+    engine: &Engine,
+    id: i64,
+    holder: &str,
+    stopping: &AtomicBool,
+    is_leaving: &AtomicBool,
+) -> Result<()> {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         let mut transaction = engine.db.begin().await?;
@@ -101,7 +119,7 @@ async fn hold_lease(engine: &Engine, id: i64, holder: &str, stopping: &AtomicBoo
         .await?;
         transaction.commit().await?;
         let Some(row) = renewed else { return Ok(()) };
-        if row.word::<Status>("status")? != Status::Running {
+        if row.word::<Status>("status")? != Status::Running || is_leaving.load(Ordering::Relaxed) {
             stopping.store(true, Ordering::Relaxed);
         }
     }

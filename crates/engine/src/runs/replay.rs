@@ -20,7 +20,7 @@ pub async fn people(
     population: &str,
     conditions: &Conditions,
 ) -> Result<Vec<AttemptRecord>> {
-    let (mut attempts, _) = records::load(&mut engine.db.snapshot().await?, study).await?;
+    let (mut attempts, _) = records::load(&mut engine.db.snapshot().await?, None, study).await?;
     attempts.retain(|attempt| {
         attempt.kind == RespondentKind::Person
             && attempt.exclusion.is_none()

@@ -3,7 +3,7 @@
 use llm::{Message, Role};
 use quiz::{Form, Item, Ticket};
 
-use crate::db::sql;
+use crate::db::quick;
 use crate::{Engine, Result, studies};
 
 pub struct Script {
@@ -19,23 +19,20 @@ impl Script {
     }
 
     pub(crate) async fn of_attempt(engine: &Engine, attempt_id: i64) -> Result<Self> {
-        let attempt = sql("SELECT study_version_id, conditions FROM attempts WHERE id = $1")
+        let attempt = quick("SELECT study_version_id, conditions FROM attempts WHERE id = $1")
             .bind(attempt_id)
             .one(&engine.db)
             .await?;
         let definition = studies::definition(engine, attempt.get("study_version_id")?).await?;
-        let rows = sql("SELECT content, position, 1 AS is_worked FROM worked_items JOIN items ON items.id = item_id WHERE attempt_id = $1
+        let rows = quick("SELECT content, position, 1 AS is_worked FROM worked_items JOIN items ON items.id = item_id WHERE attempt_id = $1
              UNION ALL SELECT content, position, 0 FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1
              ORDER BY position")
             .bind(attempt_id).all(&engine.db).await?;
         let system_prompt = definition.system_prompt_for(&attempt.json("conditions")?)?;
         let mut script = Self { system_prompt, worked: Vec::new(), items: Vec::new() };
         for row in rows {
-            let list = if row.get::<i32>("is_worked")? == 1 {
-                &mut script.worked
-            } else {
-                &mut script.items
-            };
+            let list =
+                if row.get::<bool>("is_worked")? { &mut script.worked } else { &mut script.items };
             list.push(row.json("content")?);
         }
         Ok(script)

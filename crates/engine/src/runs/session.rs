@@ -12,7 +12,7 @@ use super::voting::{self, Ballot};
 use super::{Run, Script, Tokens, pause_because};
 use crate::attempts::AnswerState;
 use crate::attempts::store::{self, NewAttempt, Origin};
-use crate::db::sql;
+use crate::db::quick;
 use crate::providers::Connection;
 use crate::time::Millis;
 use crate::{Engine, Result, off_thread};
@@ -43,7 +43,7 @@ impl Sessions<'_> {
     pub async fn go_through(&self, index: u64) -> Result<()> {
         let attempt_id = self.attempt(index).await?;
         let script = Script::of_attempt(self.engine, attempt_id).await?;
-        let rows = sql(
+        let rows = quick(
             "SELECT id, item_id, state, text FROM answers WHERE attempt_id = $1 ORDER BY position",
         )
         .bind(attempt_id)
@@ -179,7 +179,7 @@ impl Sessions<'_> {
 
     async fn attempt(&self, index: u64) -> Result<i64> {
         let Self { engine, run, .. } = self;
-        let begun = sql("SELECT id FROM attempts WHERE run_id = $1 AND session_index = $2")
+        let begun = quick("SELECT id FROM attempts WHERE run_id = $1 AND session_index = $2")
             .bind(run.id)
             .bind(index as i64);
         if let Some(row) = begun.optional(&engine.db).await? {

@@ -5,7 +5,7 @@ use llm::{Ending, Failure, Reply};
 use super::voting::Ballot;
 use super::{Run, Tokens};
 use crate::attempts::{AnswerState, Stage, store};
-use crate::db::{Query, Transaction, json, sql};
+use crate::db::{Query, Transaction, json, quick};
 use crate::grading::pile;
 use crate::time::Millis;
 use crate::{Engine, Result};
@@ -45,7 +45,7 @@ pub fn ballot(outcome: &Outcome) -> Ballot {
 }
 
 pub fn spend(run: &Run, used: Tokens) -> Query {
-    sql("UPDATE runs SET input_tokens = input_tokens + $1, output_tokens = output_tokens + $2 WHERE id = $3")
+    quick("UPDATE runs SET input_tokens = input_tokens + $1, output_tokens = output_tokens + $2 WHERE id = $3")
         .bind(used.input as i64).bind(used.output as i64).bind(run.id)
 }
 
@@ -64,7 +64,7 @@ impl Turn {
         let open = Ballot { state: AnswerState::NotReached, text: String::new(), vote: None };
         let Ballot { state, text, .. } = answer.unwrap_or(&open);
         let mut transaction = engine.db.begin().await?;
-        let changed = sql(
+        let changed = quick(
             "UPDATE answers SET state = $1, text = $2, saved_at = $3, check_due_at = $5, pile = $6
              WHERE id = $4 AND state IN ('not_reached', 'failed')",
         )
@@ -77,7 +77,7 @@ impl Turn {
         .run(&mut transaction)
         .await?;
         if changed == 0 {
-            return Ok(false);
+            return transaction.abandon().await.map(|()| false);
         }
         self.store_sample(&mut transaction, run, outcome, own, now).await?;
         let stage = match state {
@@ -97,7 +97,7 @@ impl Turn {
     /// For a question whose earlier one was wrong.
     pub async fn pass_over(&self, engine: &Engine) -> Result<()> {
         let mut transaction = engine.db.begin().await?;
-        sql("UPDATE answers SET state = 'not_asked' WHERE id = $1 AND state IN ('not_reached', 'failed')").bind(self.answer_id).run(&mut transaction).await?;
+        quick("UPDATE answers SET state = 'not_asked' WHERE id = $1 AND state IN ('not_reached', 'failed')").bind(self.answer_id).run(&mut transaction).await?;
         let stage = if self.is_last { Stage::Finished } else { Stage::Questions };
         store::set_stage(&mut transaction, self.attempt_id, stage, engine.now()).await?;
         transaction.commit().await
@@ -117,7 +117,7 @@ impl Turn {
         if reply.is_some_and(|reply| reply.were_instructions_folded) {
             settings["system_prompt_in_first_turn"] = true.into();
         }
-        sql("INSERT INTO samples (answer_id, settings, text, reasoning, finish_reason, returned_model,
+        quick("INSERT INTO samples (answer_id, settings, text, reasoning, finish_reason, returned_model,
                  input_tokens, output_tokens, cached_tokens, reasoning_tokens, error, started_at, duration_ms, state, vote)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)")
             .bind(self.answer_id)
@@ -143,7 +143,13 @@ impl Turn {
             reply.usage.input.zip(self.earlier_input).is_some_and(|(now, before)| now <= before);
         let notice =
             has_shrunk.then_some(HISTORY_LOST).or(reply.were_instructions_folded.then_some(FOLDED));
-        sql("UPDATE runs SET estimated_calls = estimated_calls + $1, notice = COALESCE(notice, $2) WHERE id = $3").bind(i64::from(reply.usage.input.and(reply.usage.output).is_none()))
+        let is_estimated = reply.usage.input.and(reply.usage.output).is_none();
+        // All of a run's sessions wait for its row, so it is held no longer than it must be.
+        if !is_estimated && notice.is_none() {
+            return Ok(());
+        }
+        quick("UPDATE runs SET estimated_calls = estimated_calls + $1, notice = COALESCE(notice, $2) WHERE id = $3")
+            .bind(i64::from(is_estimated))
             .bind(notice)
             .bind(run.id)
             .run(transaction).await.map(drop)

@@ -7,6 +7,7 @@ use quiz::analysis::PublishedRow;
 use super::{Sketch, bars, point, unless_empty};
 use crate::results::Results;
 use crate::results::cohort::Cohort;
+use crate::results::tally::Tallies;
 
 pub const NO_SCORES: &str = "The chart appears once someone who is counted has a graded answer.";
 
@@ -107,10 +108,12 @@ fn side_by_side(results: &Results, condition: &str) -> Sketch {
 }
 
 fn mean_points(results: &Results, cohort: &Cohort, levels: &[&str]) -> Vec<Option<Point>> {
-    let samples = levels.iter().map(|level| cohort.at(&[level]));
-    samples
-        .map(|sample| results.mean_point(&sample.scores(), results.range(), sample.is_provisional))
-        .collect()
+    let tallies = Tallies::of(cohort);
+    let mean = |level: &&str| {
+        let is_provisional = tallies.count(level, |tally| tally.ungraded) > 0;
+        results.mean_point(&tallies.scores(level), results.range(), is_provisional)
+    };
+    levels.iter().map(mean).collect()
 }
 
 fn categories(results: &Results, levels: &[&str]) -> Vec<(String, String)> {
@@ -155,7 +158,7 @@ pub fn distribution(results: &Results) -> Sketch {
     let levels = plain_levels(results);
     let panel = |cohort: Cohort| {
         let row = |&level: &&str| {
-            let answers = || cohort.answers().filter(|answer| answer.level == level);
+            let answers = || cohort.answers().filter(|answer| &*answer.level == level);
             let mut counts = vec![0; bins.len()];
             answers()
                 .filter_map(|answer| cohort.counting.score(answer))

@@ -42,7 +42,13 @@ fn continue_with(tokens: &Tokens, phrase: &str, found: Found) -> Option<Found> {
             next.numbers[usize::from(name - b'A')] = tokens.number(at);
             tokens.number(at).is_some()
         }
-        _ => at < tokens.len() && choices.split('|').any(|word| word == tokens.text(at)),
+        _ => {
+            at < tokens.len()
+                && choices
+                    .as_bytes()
+                    .split(|&byte| byte == b'|')
+                    .any(|word| word == tokens.text(at).as_bytes())
+        }
     };
     let with_part = matches.then(|| continue_with(tokens, rest, next)).flatten();
     with_part.or_else(|| part.starts_with('~').then(|| continue_with(tokens, rest, found))?)

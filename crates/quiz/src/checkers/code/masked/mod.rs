@@ -5,6 +5,8 @@ mod networks;
 mod slips;
 mod template;
 
+use std::sync::LazyLock;
+
 use serde::Deserialize;
 
 use super::functions::Code;
@@ -43,10 +45,13 @@ impl Task {
         }
     }
 
-    fn cases(self) -> Vec<Case> {
+    fn cases(self) -> &'static [Case] {
+        static PAIRS: LazyLock<Vec<Case>> =
+            LazyLock::new(|| pairs::small().into_iter().chain(pairs::large()).collect());
+        static NETWORKS: LazyLock<Vec<Case>> = LazyLock::new(networks::cases);
         match self {
-            Self::Gcd => pairs::small().into_iter().chain(pairs::large()).collect(),
-            Self::MaxFlow => networks::cases(),
+            Self::Gcd => &PAIRS,
+            Self::MaxFlow => &NETWORKS,
         }
     }
 }
@@ -65,7 +70,7 @@ pub fn check_masked(params: Params, answer: &str, runner: &dyn Runner) -> Result
 
 struct Judge<'a> {
     task: Task,
-    cases: Vec<Case>,
+    cases: &'static [Case],
     template: Template,
     reference: Option<Filled>,
     runner: &'a dyn Runner,
@@ -147,7 +152,7 @@ impl Judge<'_> {
         let code = Code::read(&filled.source, Language::Python);
         let name = self.task.function();
         match code.functions.iter().find(|function| function.name == name) {
-            Some(entry) => trial::run(&code, Target::Function(entry), &self.cases, self.runner),
+            Some(entry) => trial::run(&code, Target::Function(entry), self.cases, self.runner),
             None => Ok(Outcome::Untested(format!("the code leaves no function `{name}`"))),
         }
     }

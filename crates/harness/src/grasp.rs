@@ -1,48 +1,68 @@
 //! Runs the `grasp` binary on a data folder of its own.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use serde_json::{Value, json};
-use wiremock::matchers::any;
-use wiremock::{Mock, MockServer, Respond, ResponseTemplate};
+use serde_json::Value;
+
+use crate::Process;
 
 pub const PASSWORD: &str = "correct horse";
 
-pub struct Grasp(tempfile::TempDir);
-
-/// Killed without warning when dropped.
-pub struct Process(pub Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
+pub struct Grasp {
+    folder: tempfile::TempDir,
+    /// In place of SQLite.
+    pub database_url: Option<String>,
+    /// A line of shell to run before each command, such as `ulimit -d 500000`.
+    pub preamble: Option<String>,
 }
 
 pub struct Server {
     pub url: String,
     /// All that it has printed.
     pub log: Arc<Mutex<String>>,
-    _process: Process,
+    pub process: Process,
+}
+
+/// `GRASP_BINARY`, or else the one that was built with this test or benchmark.
+fn binary() -> PathBuf {
+    let built = || {
+        let own = std::env::current_exe().unwrap();
+        let folder = own.ancestors().skip(1).find(|folder| !folder.ends_with("deps")).unwrap();
+        folder.join("grasp").with_extension(std::env::consts::EXE_EXTENSION)
+    };
+    let path = std::env::var_os("GRASP_BINARY").map_or_else(built, PathBuf::from);
+    path.canonicalize().unwrap_or_else(|_| panic!("{} is missing; build it first", path.display()))
+}
+
+impl Default for Grasp {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl Grasp {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), database_url: None, preamble: None }
+    }
+
+    pub fn on(database_url: String) -> Self {
+        Self { database_url: Some(database_url), ..Self::new() }
     }
 
     pub fn folder(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     /// `line` is split at spaces. The developer's own keys and databases stay out of reach.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_grasp"));
+        let mut command =
+            Command::new(if self.preamble.is_some() { "sh".into() } else { binary() });
+        if let Some(preamble) = &self.preamble {
+            command.args(["-c", &format!("{preamble} && exec \"$0\" \"$@\"")]).arg(binary());
+        }
         let is_own = |name: &str| {
             ["GRASP_", "OPENAI_", "ANTHROPIC_", "AZURE_", "OPENROUTER_"]
                 .iter()
@@ -51,6 +71,7 @@ impl Grasp {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
             command.env_remove(name);
         }
+        command.envs(self.database_url.iter().map(|url| ("GRASP_DATABASE_URL", url)));
         command.args(line.split_whitespace()).current_dir(self.folder());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -88,7 +109,11 @@ impl Grasp {
     }
 
     pub fn table(&self, table: &str) -> Vec<Value> {
-        serde_json::from_str(&self.ok(&format!("export algorithms --table {table} --format json")))
+        self.table_of("algorithms", table)
+    }
+
+    pub fn table_of(&self, study: &str, table: &str) -> Vec<Value> {
+        serde_json::from_str(&self.ok(&format!("export {study} --table {table} --format json")))
             .unwrap()
     }
 
@@ -102,37 +127,18 @@ impl Grasp {
         let mut lines =
             BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
         let first = lines.next().unwrap();
-        let log = Arc::new(Mutex::new(String::new()));
+        let log = Arc::new(Mutex::new(format!("{first}\n")));
         let written = log.clone();
         std::thread::spawn(move || {
             for line in lines {
-                eprintln!("{line}");
-                *written.lock().unwrap() += &line;
+                if line.contains("panicked") {
+                    eprintln!("{line}");
+                }
+                *written.lock().unwrap() += &(line + "\n");
             }
         });
-        let url = first.split([' ', ',']).find(|word| word.starts_with("http://")).expect(&first);
-        Server { url: url.to_owned(), log, _process: process }
+        let url =
+            first.split([' ', ',', '"']).find(|word| word.starts_with("http://")).expect(&first);
+        Server { url: url.to_owned(), log, process }
     }
-}
-
-pub fn reply(content: &str) -> ResponseTemplate {
-    ResponseTemplate::new(200).set_body_json(
-        json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}),
-    )
-}
-
-pub async fn model(responder: impl Respond + 'static) -> MockServer {
-    let server = MockServer::start().await;
-    Mock::given(any()).respond_with(responder).mount(&server).await;
-    server
-}
-
-pub async fn eventually(mut holds: impl AsyncFnMut() -> bool) {
-    for _ in 0..1200 {
-        if holds().await {
-            return;
-        }
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-    panic!("it never happened");
 }

@@ -1,0 +1,41 @@
+//! The `grasp` program: the server and the command line.
+
+mod api;
+mod assets;
+mod cli;
+mod commands;
+pub mod http;
+mod logging;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+pub fn main() -> ExitCode {
+    let cli = cli::Cli::parse();
+    cli.logging.start();
+    match run(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: cli::Cli) -> anyhow::Result<()> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(commands::dispatch(cli));
+    // A check that is still under way has stored nothing, and will be made again.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,57 @@
+//! The log, on standard error. It names a route by its pattern and never by its address, which may
+//! hold a token, and it takes nothing from libraries, which may quote what they send.
+
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request};
+use axum::middleware::Next;
+use axum::response::Response;
+use clap::{Args, ValueEnum};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Logging")]
+pub struct Logging {
+    /// With json, each line of a server's log is one object
+    #[arg(long, global = true, value_enum, value_name = "FORMAT", env = "GRASP_LOG_FORMAT", default_value_t = Format::Text)]
+    pub log_format: Format,
+    /// Also log each request's route, status and time
+    #[arg(long, global = true, env = "GRASP_LOG_REQUESTS", value_parser = clap::builder::BoolishValueParser::new())]
+    log_requests: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Logging {
+    pub fn start(self) {
+        let own =
+            Targets::new().with_targets(["grasp", "app", "engine"].map(|name| (name, Level::INFO)));
+        let wanted =
+            own.with_target("request", if self.log_requests { Level::INFO } else { Level::WARN });
+        let lines =
+            tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+        // A full disk under the log must not fail a request.
+        let lines = lines.log_internal_errors(false);
+        let log = tracing_subscriber::registry().with(wanted);
+        match self.log_format {
+            Format::Text => log.with(lines).init(),
+            Format::Json => log.with(lines.json().flatten_event(true)).init(),
+        }
+    }
+}
+
+pub async fn log_request(request: Request, next: Next) -> Response {
+    let (start, method) = (Instant::now(), request.method().clone());
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let response = next.run(request).await;
+    let (route, ms) =
+        (route.as_ref().map_or("unknown", MatchedPath::as_str), start.elapsed().as_millis() as u64);
+    tracing::info!(target: "request", %method, route, status = response.status().as_u16(), ms, "request");
+    response
+}

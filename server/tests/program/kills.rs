@@ -1,0 +1,205 @@
+//! The server is killed in the middle of each kind of work. `GRASP_KILLS` says how often for each.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use engine::quiz::Random;
+use futures::future::join_all;
+use harness::{Browser, Grasp, Method, Model, Page, Server, Student, eventually, long_table};
+use tokio::time::sleep;
+
+fn kills() -> usize {
+    std::env::var("GRASP_KILLS").map_or(2, |count| count.parse().unwrap())
+}
+
+/// Once `done` has reached `enough`, and a moment more, so that it falls anywhere within a request.
+async fn kill(server: Server, done: impl Fn() -> usize, enough: usize, random: &mut Random) {
+    let start = Instant::now();
+    while done() < enough {
+        assert!(
+            start.elapsed() < Duration::from_secs(120),
+            "the work has stopped: {}",
+            server.log.lock().unwrap()
+        );
+        sleep(Duration::from_millis(1)).await;
+    }
+    sleep(Duration::from_millis(random.below(20))).await;
+    drop(server);
+}
+
+#[tokio::test]
+async fn while_students_answer() {
+    let (grasp, mut random, mut students) = (Grasp::new(), Random::new(1), Vec::<Student>::new());
+    for round in 0..=kills() {
+        let (server, steps) = (grasp.serve(), Cell::new(0));
+        students.extend((students.len()..).take(12).map(|number| Student::new("", number)));
+        students.iter_mut().for_each(|student| student.browser.origin = server.url.clone());
+        let class = join_all(students.iter_mut().map(async |student| {
+            while !student.is_done() && student.step().await.is_ok() {
+                steps.set(steps.get() + 1);
+            }
+        }));
+        if round < kills() {
+            tokio::join!(
+                class,
+                kill(server, || steps.get(), 12 + random.below(200) as usize, &mut random)
+            );
+        } else {
+            class.await;
+        }
+        Student::check_stored(&students, &grasp);
+    }
+    assert_eq!(Student::check_stored(&students, &grasp), 5 * students.len());
+    let respondents = grasp.table("respondents");
+    assert!(
+        respondents.len() == students.len()
+            && respondents.iter().all(|row| row["finished"] == true)
+    );
+}
+
+struct Grader {
+    name: String,
+    browser: Browser,
+    /// A form whose reply was lost, which is sent again.
+    unanswered: Option<(String, String)>,
+    acknowledged: usize,
+}
+
+impl Grader {
+    /// Each grade's comment is the grader's name and its number.
+    async fn grade_one(&mut self) -> std::io::Result<()> {
+        if self.unanswered.is_none() {
+            let next = self.browser.try_get("/studies/algorithms/grade/next").await?;
+            let desk = self.browser.try_get(next.location().unwrap()).await?;
+            let mark = if desk.body.contains("name=\"axis\"") {
+                ("axis", "audience")
+            } else {
+                ("score", "1")
+            };
+            self.unanswered = Some(
+                desk.form(&[mark, ("comment", &format!("{} {}", self.name, self.acknowledged))]),
+            );
+        }
+        assert_eq!(self.browser.try_post(self.unanswered.as_ref().unwrap()).await?.status, 303);
+        (self.unanswered, self.acknowledged) = (None, self.acknowledged + 1);
+        Ok(())
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn while_graders_grade() {
+    let (grasp, mut random, model) = (Grasp::new(), Random::new(2), Model::start(Duration::ZERO));
+    grasp.ok(&format!(
+        "run algorithms --model m --sessions {} --base-url {}",
+        20 * kills(),
+        model.url
+    ));
+    let (server, mut graders) = (grasp.serve(), Vec::new());
+    for name in ["a", "b", "c"] {
+        grasp.ok(&format!("user add {name} --role grader --study algorithms"));
+        graders.push(Grader {
+            name: name.into(),
+            browser: Browser::signed_in(&server, name).await,
+            unanswered: None,
+            acknowledged: 0,
+        });
+    }
+    drop(server);
+    for _ in 0..kills() {
+        let (server, done) = (grasp.serve(), Cell::new(0));
+        graders.iter_mut().for_each(|grader| grader.browser.origin = server.url.clone());
+        let grading = join_all(graders.iter_mut().map(async |grader| {
+            while grader.grade_one().await.is_ok() {
+                done.set(done.get() + 1);
+            }
+        }));
+        tokio::join!(
+            grading,
+            kill(server, || done.get(), 3 + random.below(9) as usize, &mut random)
+        );
+
+        let grades = grasp.table("grades");
+        for Grader { name, acknowledged, .. } in &graders {
+            let own = grades.iter().filter(|row| row["grader"] == **name);
+            let mut numbers: Vec<usize> =
+                own.map(|row| row["comment"].as_str().unwrap()[2..].parse().unwrap()).collect();
+            numbers.sort();
+            // The last may be stored although its reply was lost.
+            numbers.pop_if(|last| last == acknowledged);
+            assert_eq!(numbers, Vec::from_iter(0..*acknowledged));
+        }
+    }
+}
+
+async fn preview(browser: &mut Browser, study: &str, table: &str) -> Page {
+    let part = |about: &str, content: &str| {
+        format!("--edge\r\nContent-Disposition: form-data; {about}\r\n\r\n{content}\r\n")
+    };
+    let body = part("name=\"name\"", study)
+        + &part("name=\"file\"; filename=\"table.csv\"", table)
+        + "--edge--\r\n";
+    browser
+        .try_send(Method::POST, "/import", "multipart/form-data; boundary=edge", body.into())
+        .await
+        .unwrap()
+}
+
+#[tokio::test]
+async fn while_a_table_is_imported() {
+    const ANSWERS: usize = 1500;
+    let (grasp, mut random, table) = (Grasp::new(), Random::new(3), long_table(ANSWERS));
+    grasp.ok("user add admin --role admin");
+    let mut server = grasp.serve();
+    let mut browser = Browser::signed_in(&server, "admin").await;
+    let stored = |study: &str| match grasp.ok("study list").contains(study) {
+        true => [grasp.table_of(study, "answers").len(), grasp.table_of(study, "grades").len()],
+        false => [0, 0],
+    };
+    let mut whole_time = None;
+    for study in (0..=kills()).map(|round| format!("table{round}x")) {
+        let page = preview(&mut browser, &study, &table).await;
+        let uses = page
+            .attributes("name=\"use.", "name")
+            .into_iter()
+            .zip(page.attributes("selected", "value"));
+        let uses: Vec<(String, String)> = uses.collect();
+        let fields = [("act", "import"), ("name", &study)]
+            .into_iter()
+            .chain(uses.iter().map(|(name, value)| (&**name, &**value)));
+        let form = page.form(&fields.collect::<Vec<_>>());
+        if let Some(whole_time) = whole_time {
+            let killing = async {
+                sleep(whole_time * random.below(110) as u32 / 100).await;
+                drop(server);
+            };
+            let (reply, ()) = tokio::join!(browser.try_post(&form), killing);
+            let found = stored(&study);
+            assert!(found == [ANSWERS; 2] || found == [0; 2] && reply.is_err(), "{found:?}");
+            server = grasp.serve();
+            browser.origin = server.url.clone();
+        }
+        let start = Instant::now();
+        browser.try_post(&form).await.unwrap();
+        whole_time = whole_time.or(Some::<Duration>(start.elapsed()));
+        assert_eq!(stored(&study), [ANSWERS; 2]);
+    }
+}
+
+#[tokio::test]
+async fn while_a_run_goes_on() {
+    let (grasp, mut random, model) =
+        (Grasp::new(), Random::new(4), Model::start(Duration::from_millis(30)));
+    grasp.ok("user add admin --role admin");
+    let (mut server, sessions) = (grasp.serve(), 10 * kills());
+    let mut browser = Browser::signed_in(&server, "admin").await;
+    let fields = [("model", "m"), ("sessions", &sessions.to_string()), ("base_url", &model.url)];
+    browser.post("/studies/algorithms/runs", &fields).await;
+    for _ in 0..kills() {
+        let enough = model.calls() + 1 + random.below(30) as usize;
+        kill(server, || model.calls(), enough, &mut random).await;
+        server = grasp.serve();
+    }
+    browser.origin = server.url.clone();
+    eventually(async || browser.get("/runs/1").await.body.contains("Grade the answers")).await;
+    model.check_stored(&grasp, sessions);
+}
