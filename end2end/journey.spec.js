@@ -107,3 +107,28 @@ test("without JavaScript, a newcomer adds the demo and grades it by mouse", asyn
   await expect(page.getByText("This study is simulated")).toBeVisible();
   await expect(page.getByText("not yet graded")).toBeHidden();
 });
+
+test("a run that ends does not call back a researcher who is leaving its page", async ({ grasp, model, visitor }) => {
+  const page = await visitor();
+  await createAccount(page, grasp.setUpLink, "researcher");
+  await page.goto("/studies/algorithms");
+  await follow(page, "Collect");
+  await page.getByLabel("Model", { exact: true }).fill("mock");
+  await page.getByLabel("Sessions").fill("1");
+  let release;
+  model.gate = new Promise((resolve) => (release = resolve));
+  await press(page, "Start the run");
+  await expect(page.getByText("2 of 5")).toBeVisible();
+  await page.waitForResponse("**/progress");
+
+  // The results page is held back until the run's page has twice been told that the run is over.
+  const toldOver = () => page.waitForResponse((response) => response.status() === 205);
+  await page.route("**/results", async (route) => {
+    release();
+    await toldOver();
+    await toldOver();
+    await route.continue();
+  });
+  await follow(page, "Results");
+  await expect(page).toHaveURL(/results$/);
+});
