@@ -38,7 +38,7 @@ pub async fn serve(storage: &Storage, options: Serve, format: Format) -> Result<
     let (stop, stopping) = watch::channel(false);
     let signal = tokio::spawn(async move {
         stop_requested().await;
-        tracing::info!("stopping, once the requests and runs' calls under way are stored");
+        tracing::info!("stopping, once the requests and model calls under way are stored");
         stop.send_replace(true);
     });
     let stopped = || {
@@ -50,9 +50,9 @@ pub async fn serve(storage: &Storage, options: Serve, format: Format) -> Result<
             studies::prepare_first_start(engine).await?;
             announce(engine, &site, &listener, format).await?;
             let mut runs = tokio::spawn(runs::supervise(engine.clone(), stopped()));
+            let mut judge = tokio::spawn(judging::supervise(engine.clone(), stopped()));
             let background = [
                 tokio::spawn(checking::supervise(engine.clone())),
-                tokio::spawn(judging::supervise(engine.clone())),
                 tokio::spawn(engine::import::uploads::expire(engine.clone())),
                 tokio::spawn(probe_sandbox(engine.clone())),
             ];
@@ -61,12 +61,12 @@ pub async fn serve(storage: &Storage, options: Serve, format: Format) -> Result<
             let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
             let serving = axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stopped());
             tokio::select! {
-                (served, _) = async { tokio::join!(serving.into_future(), &mut runs) } => served?,
+                (served, ..) = async { tokio::join!(serving.into_future(), &mut runs, &mut judge) } => served?,
                 () = async { stopped().await; tokio::time::sleep(DRAIN).await } => {
                     tracing::warn!("some requests or model calls did not end in time; the calls will be made again");
                 }
             }
-            background.iter().chain([&runs]).for_each(JoinHandle::abort);
+            background.iter().chain([&runs, &judge]).for_each(JoinHandle::abort);
             Ok(())
         })
         .await;

@@ -156,3 +156,29 @@ async fn a_server_that_is_told_to_stop_first_stores_what_is_under_way() {
     model.check_stored(&grasp, 2);
     assert_eq!(model.calls(), 10);
 }
+
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_server_that_is_told_to_stop_stores_the_judges_calls_and_makes_none_twice() {
+    let (grasp, judge) = (Grasp::new(), Model::start(Duration::from_secs(1)));
+    let model = Model::start(Duration::ZERO);
+    grasp.ok("user add admin --role admin");
+    grasp.ok(&format!("run algorithms --model m --sessions 4 --base-url {}", model.url));
+    let mut server = grasp.serve();
+    let fields = [("model", "j"), ("base_url", &judge.url), ("may_send_answers", "on")];
+    Browser::signed_in(&server, "admin").await.post("/studies/algorithms/judge", &fields).await;
+    eventually(async || judge.calls() > 0).await;
+    server.process.signal("TERM");
+    assert!(server.process.ended().await.0.success());
+
+    let database =
+        rusqlite::Connection::open(grasp.folder().join("grasp-data/grasp.sqlite")).unwrap();
+    let count = |column: &str| {
+        let query = format!("SELECT COUNT({column}) FROM judge_calls");
+        database.query_row(&query, [], |row| row.get::<_, u32>(0)).unwrap() as usize
+    };
+    assert!(count("reply") == judge.calls() && count("due_at") > 0);
+    let _next = grasp.serve();
+    eventually(async || count("due_at") == 0).await;
+    assert_eq!(count("id"), judge.calls());
+}

@@ -2,6 +2,7 @@
 
 mod worker;
 
+use std::pin::pin;
 use std::time::Duration;
 
 pub use worker::judge_due;
@@ -36,13 +37,17 @@ pub struct Judging {
     pub last_problem: Option<String>,
 }
 
-/// A server's endless task.
-pub async fn supervise(engine: Engine) {
+/// A server's task. Once `stop` is done it stores the calls that are under way, and makes no more.
+pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
+    let mut stop = pin!(stop);
     loop {
-        if let Err(error) = judge_due(&engine).await {
-            tracing::error!(%error, "judging will be tried again");
+        let made = judge_due(&engine)
+            .await
+            .inspect_err(|error| tracing::error!(%error, "judging will be tried again"));
+        let rest = if matches!(made, Ok(1..)) { Duration::ZERO } else { REST };
+        if tokio::time::timeout(rest, &mut stop).await.is_ok() {
+            return;
         }
-        tokio::time::sleep(REST).await;
     }
 }
 

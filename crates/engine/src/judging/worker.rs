@@ -14,18 +14,12 @@ const CLAIM: Millis = 2 * MINUTE;
 /// Room for a reasoning model, and an end to one that rambles.
 const LONGEST_REPLY: u32 = 4000;
 
-/// Makes calls until none is due.
-pub async fn judge_due(engine: &Engine) -> Result<()> {
-    loop {
-        let calls = claim(engine).await?;
-        if calls.is_empty() {
-            return Ok(());
-        }
-        join_all(calls.iter().map(|call| judge(engine, call)))
-            .await
-            .into_iter()
-            .collect::<Result<()>>()?;
-    }
+/// Makes the next few calls that are due, and counts them.
+pub async fn judge_due(engine: &Engine) -> Result<usize> {
+    let calls = claim(engine).await?;
+    let outcomes = join_all(calls.iter().map(|call| judge(engine, call))).await;
+    outcomes.into_iter().collect::<Result<()>>()?;
+    Ok(calls.len())
 }
 
 async fn claim(engine: &Engine) -> Result<Vec<Row>> {
