@@ -1,26 +1,11 @@
 import { renameSync } from "node:fs";
 import { expect, test } from "./support/fixtures.js";
-import { press, reachFirstQuestion } from "./support/people.js";
-
-const saved = (page) => page.getByText("Saved", { exact: true });
-
-async function readyToType(visitor) {
-  const page = await visitor();
-  await reachFirstQuestion(page);
-  await expect(page.getByText("Saves as you type")).toBeVisible();
-  return page;
-}
-
-/** Another device, which has the cookie but not this one's storage. */
-async function reopenElsewhere(page, visitor) {
-  const elsewhere = await visitor({ storageState: { cookies: await page.context().cookies(), origins: [] } });
-  await elsewhere.goto("/s/algorithms");
-  return elsewhere;
-}
+import { box, readyToType, reopenElsewhere, saved } from "./support/devices.js";
+import { comeBack, press, reachFirstQuestion } from "./support/people.js";
 
 test("once it says saved, the text survives the tab", async ({ visitor }) => {
   const page = await readyToType(visitor);
-  await page.getByRole("textbox").pressSequentially("24 = 15 + 9", { delay: 120 });
+  await box(page).pressSequentially("24 = 15 + 9", { delay: 120 });
   await expect(saved(page)).toBeVisible();
   await page.close();
   await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("24 = 15 + 9");
@@ -28,14 +13,14 @@ test("once it says saved, the text survives the tab", async ({ visitor }) => {
 
 test("offline, it never says saved, keeps the text, and catches up", async ({ visitor }) => {
   const page = await readyToType(visitor);
-  await page.getByRole("textbox").fill("online");
+  await box(page).fill("online");
   await expect(saved(page)).toBeVisible();
   await page.context().setOffline(true);
-  await page.getByRole("textbox").fill("online, then offline");
+  await box(page).fill("online, then offline");
   await expect(saved(page)).toBeHidden();
   await expect(page.getByText("Offline", { exact: true })).toBeVisible();
   await page.getByRole("button", { name: "Continue" }).click();
-  await expect(page.getByRole("textbox")).toHaveValue("online, then offline");
+  await expect(box(page)).toHaveValue("online, then offline");
 
   await page.context().setOffline(false);
   await expect(saved(page)).toBeVisible();
@@ -45,13 +30,13 @@ test("offline, it never says saved, keeps the text, and catches up", async ({ vi
 test("text typed offline survives the tab too", async ({ visitor }) => {
   const page = await readyToType(visitor);
   await page.context().setOffline(true);
-  await page.getByRole("textbox").fill("\n  typed on the train");
+  await box(page).fill("\n  typed on the train");
   await expect(page.getByText("kept on this device")).toBeVisible();
   await page.close();
 
   await page.context().setOffline(false);
   const reopened = await page.context().newPage();
-  await reopened.goto("/s/algorithms");
+  await comeBack(reopened);
   await expect(reopened.getByRole("textbox")).toHaveValue("\n  typed on the train");
   await expect(saved(reopened)).toBeVisible();
 });
@@ -63,22 +48,22 @@ test("while the database is gone the text stays in the page, and is saved once i
   const page = await readyToType(visitor);
   grasp.fault = /moved or deleted/;
   renameSync(grasp.data, `${grasp.data}-away`);
-  await page.getByRole("textbox").fill("my long thought");
+  await box(page).fill("my long thought");
   await expect(page.getByText("Not saved", { exact: true })).toBeVisible();
-  await press(page, "Continue");
-  await expect(page.getByText("cannot use its database")).toBeVisible();
-  await expect(page.getByRole("textbox")).toHaveValue("my long thought");
+  await page.getByRole("button", { name: "Continue" }).click();
+  await expect(page.getByText("The server has a problem")).toBeVisible();
+  await expect(box(page)).toHaveValue("my long thought");
 
   renameSync(`${grasp.data}-away`, grasp.data);
   await expect(saved(page)).toBeVisible();
-  await expect(page.getByText("cannot use its database")).toBeHidden();
+  await expect(page.getByText("The server has a problem")).toBeHidden();
   await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("my long thought");
 });
 
 test("a full disk is named, and saving goes on once there is room", async ({ visitor }) => {
   const page = await readyToType(visitor);
   await page.route("**/save", (route) => route.fulfill({ status: 507 }));
-  await page.getByRole("textbox").fill("text");
+  await box(page).fill("text");
   await expect(page.getByText("disk is full")).toBeVisible();
   await page.unrouteAll();
   await expect(saved(page)).toBeVisible();
@@ -87,7 +72,7 @@ test("a full disk is named, and saving goes on once there is room", async ({ vis
 test("a captive portal's 200 is not taken for saved", async ({ visitor }) => {
   const page = await readyToType(visitor);
   await page.route("**/save", (route) => route.fulfill({ body: "Accept the terms to use this network" }));
-  await page.getByRole("textbox").fill("text");
+  await box(page).fill("text");
   await expect(page.getByText("Not saved")).toBeVisible();
 });
 
@@ -97,11 +82,11 @@ test("text typed before the browser code arrives is kept and saved", async ({ vi
   const delivered = new Promise((resolve) => (deliver = resolve));
   await page.route("**/*.wasm", (route) => delivered.then(() => route.continue()));
   await reachFirstQuestion(page);
-  await page.getByRole("textbox").fill("early bird");
+  await box(page).fill("early bird");
   await expect(page.getByText(/Sav(es|ed|ing)/)).toBeHidden();
   deliver();
   await expect(saved(page)).toBeVisible();
-  await expect(page.getByRole("textbox")).toHaveValue("early bird");
+  await expect(box(page)).toHaveValue("early bird");
   await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("early bird");
 });
 
@@ -123,24 +108,11 @@ test("the code box keeps indentation, corrects nothing, and lets Tab leave", asy
 test("text left unsent at one question is sent from the next page that opens", async ({ visitor }) => {
   const page = await readyToType(visitor);
   await page.context().setOffline(true);
-  await page.getByRole("textbox").fill("never sent");
+  await box(page).fill("never sent");
   await page.close();
   await page.context().setOffline(false);
 
   const later = await page.context().newPage();
   await Promise.all([later.waitForResponse("**/q/1/save"), later.goto("/s/algorithms/finish")]);
   await expect((await reopenElsewhere(later, visitor)).getByRole("textbox")).toHaveValue("never sent");
-});
-
-test("an old tab cannot overwrite a newer answer, and is shown both", async ({ visitor }) => {
-  const old = await readyToType(visitor);
-  const newer = await reopenElsewhere(old, visitor);
-  await newer.getByRole("textbox").fill("the real answer");
-  await expect(saved(newer)).toBeVisible();
-  await old.getByRole("textbox").fill("stray");
-  await expect(old.getByText("changed in another tab")).toBeVisible();
-  await press(old, "Continue");
-  await expect(old.getByRole("textbox")).toHaveValue("the real answer\n\nstray");
-  await press(old, "Continue");
-  await expect(old.getByRole("heading")).toHaveText("Question 2 of 5");
 });

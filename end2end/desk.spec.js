@@ -123,6 +123,17 @@ test("a grade that cannot be sent is shown, outlives the tab and is sent later",
   await expect.poll(() => exported(grasp, "grades", "score")).toEqual([[2], [1]]);
 });
 
+test("a sheet that loads does not hide that a grade is unsent", async ({ grasp, model, visitor }) => {
+  await smallStudy(grasp, model, THREE_SESSIONS.slice(0, 1));
+  const page = await atDesk(visitor);
+  await shownAnswer(page);
+  await page.route("**/save", (route) => route.abort());
+  await pressKeys(page, "2");
+  await page.waitForResponse("**/sheet");
+  await page.waitForResponse("**/sheet");
+  await expect(page.getByRole("alert")).toContainText("The server cannot be reached");
+});
+
 test("a grader is told when the rubric changes, and keeps their comment", async ({ grasp, model, visitor }) => {
   await smallStudy(grasp, model, THREE_SESSIONS);
   const page = await atDesk(visitor);

@@ -63,7 +63,7 @@ test("a study is made from the template, answered, graded and exported, with no 
     await label(page, "Prompt").fill("Divide 100 by 7, step by step.");
     await press(page, "Save");
     await follow(page, "Edit form second");
-    await page.getByText("Remove this form").click();
+    await press(page, "Remove this form");
     await press(page, "Remove it");
     await follow(page, "Edit form first");
     for (const position of [3, 4, 5]) await label(page, `Question ${position}`).selectOption("");
@@ -110,9 +110,9 @@ test("a study is made from the template, answered, graded and exported, with no 
     await label(page, "Time zone").fill("Europe/Paris");
     await label(page, "Prolific completion code").fill("C1A2B3");
     await press(page, "Save");
-    await label(page, "Population").fill("evening class");
+    await label(page, "Population of a shared link").fill("evening class");
     await press(page, "Add a shared link");
-    await label(page, "Population").fill("evening class");
+    await label(page, "Their population").fill("evening class");
   });
 
   const [, link] = (await download(page, "Download personal links", "button")).split("\n");

@@ -2,6 +2,7 @@ import { expect, test } from "./support/fixtures.js";
 import {
   PHONE,
   answer,
+  comeBack,
   consent,
   createAccount,
   follow,
@@ -26,7 +27,7 @@ for (const javaScriptEnabled of [true, false]) {
       // A new browser that holds only the cookies that outlive a session.
       const cookies = (await before.context().cookies()).filter((cookie) => cookie.expires > 0);
       const page = await visitor({ ...PHONE, javaScriptEnabled, storageState: { cookies, origins: [] } });
-      await page.goto("/s/algorithms");
+      await comeBack(page);
       await expect(page.getByRole("textbox")).toHaveValue(AWKWARD);
       await press(page, "Continue");
       await expect(page.getByRole("textbox")).toHaveValue("left behind on going back");
@@ -58,7 +59,7 @@ for (const javaScriptEnabled of [true, false]) {
         await page.goBack();
         await expect(page.getByRole("textbox")).toHaveValue("first");
         await page.goBack();
-        await page.goto("/s/algorithms");
+        await comeBack(page);
         await page.reload();
         await expect(question).toHaveText(shown);
         await press(page, "Back");
@@ -77,35 +78,35 @@ for (const javaScriptEnabled of [true, false]) {
       await answer(page, "short");
       await expect(page.getByRole("heading")).toHaveText("Question 2 of 5");
     });
+
+    test("not knowing flow leads to Euclid, and a slip can be taken back", async ({ visitor }) => {
+      const byTopic = {};
+      for (const page of [await visitor({ javaScriptEnabled }), await visitor({ javaScriptEnabled })]) {
+        await consent(page);
+        await giveBackground(page);
+        byTopic[(await page.locator("legend").textContent()).match(/Euclidean|Ford/)[0]] = page;
+      }
+      await rate(byTopic.Ford, "I have only heard of it");
+      await expect(byTopic.Ford.locator("legend")).toContainText("Euclidean");
+      await follow(byTopic.Ford, "Back");
+      await expect(byTopic.Ford.getByLabel("I have only heard of it")).toBeChecked();
+      await rate(byTopic.Ford);
+      await expect(byTopic.Ford.getByRole("main")).toContainText("Ford-Fulkerson");
+      await expect(byTopic.Ford.getByRole("heading")).toHaveText("Question 1 of 5");
+    });
+
+    test("on a phone, each line of a puzzle keeps to a ruled row of its own", async ({ grasp, visitor }) => {
+      await grasp.run("study", "add", "numerals");
+      await grasp.run("study", "open", "numerals");
+      const page = await visitor({ ...PHONE, javaScriptEnabled });
+      await consent(page, "/s/numerals");
+      const lines = page.locator(".passage > span");
+      await expect(lines).toHaveText((await page.locator(".passage").textContent()).split("\n"));
+      await expect(lines.first()).toHaveCSS("border-bottom-style", "solid");
+      await expect(lines.first()).toHaveCSS("text-indent", "-32px");
+    });
   });
 }
-
-test("two students get one algorithm each, and not knowing flow leads to Euclid", async ({ visitor }) => {
-  const byTopic = {};
-  for (const page of [await visitor(), await visitor()]) {
-    await consent(page);
-    await giveBackground(page);
-    byTopic[(await page.locator("legend").textContent()).match(/Euclidean|Ford/)[0]] = page;
-  }
-  await rate(byTopic.Ford, "I have only heard of it");
-  await expect(byTopic.Ford.locator("legend")).toContainText("Euclidean");
-  await rate(byTopic.Ford);
-  await expect(byTopic.Ford.getByText("greatest common divisor of 24 and 15")).toBeVisible();
-});
-
-test("the next person at a shared computer starts afresh", async ({ visitor }) => {
-  const page = await visitor();
-  await reachFirstQuestion(page);
-  await answer(page, "the first person's answer");
-  await page.goto("/s/algorithms/finish");
-  await press(page, "Finish");
-  await follow(page, "Start a quiz for a new person");
-  await page.getByRole("checkbox").check();
-  await press(page, "Begin");
-  await giveBackground(page);
-  await rate(page);
-  await expect(page.getByRole("textbox")).toHaveValue("");
-});
 
 test("the first page transfers under 120 KB", async ({ visitor }) => {
   const page = await visitor();

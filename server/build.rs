@@ -23,9 +23,15 @@ const MISSING: &str = "This build has no browser half, so autosave, hotkeys and 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for input in
-        ["app/src/islands", "app/src/lib.rs", "app/Cargo.toml", "style", "Cargo.toml", "Cargo.lock"]
-    {
+    for input in [
+        "app/src/islands",
+        "app/src/lib.rs",
+        "app/Cargo.toml",
+        "crates/drafts/src",
+        "style",
+        "Cargo.toml",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed=../{input}");
     }
     println!("cargo::rerun-if-env-changed={REQUIRE}");

@@ -26,10 +26,16 @@ export async function createAccount(page, link, name) {
   await press(page, "Create account");
 }
 
-export async function consent(page) {
-  await page.goto("/s/algorithms");
+export async function consent(page, link = "/s/algorithms", button = "Begin") {
+  await page.goto(link);
   await page.getByRole("checkbox").check();
-  await press(page, "Begin");
+  await press(page, button);
+}
+
+/** Comes back to one's quiz by the class link. */
+export async function comeBack(page) {
+  await page.goto("/s/algorithms");
+  await press(page, "Go on with my quiz");
 }
 
 export async function giveBackground(page, level = "Undergraduate") {
@@ -42,8 +48,8 @@ export async function rate(page, step = "I understand it fairly well") {
   await press(page, "Continue");
 }
 
-export async function reachFirstQuestion(page) {
-  await consent(page);
+export async function reachFirstQuestion(page, link) {
+  await consent(page, link);
   await giveBackground(page);
   await rate(page);
 }
@@ -113,4 +119,13 @@ export function gradeAll(page, otherwise) {
 export async function download(page, name, role = "link") {
   const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole(role, { name }).click()]);
   return readFileSync(await file.path(), "utf8");
+}
+
+/** Replaces the settings of `algorithms`, as an admin who is made for it. */
+export async function setRecruiting(page, grasp, form) {
+  await grasp.run("user", "add", "lead", "--role", "admin");
+  await signIn(page, "lead", "/");
+  await expect(
+    await page.request.post("/studies/algorithms/recruiting", { form: { ...form, confirmed: "yes" } }),
+  ).toBeOK();
 }

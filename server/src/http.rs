@@ -1,6 +1,6 @@
 //! The router, and the protections that every request passes through.
 
-use app::web::{App, Problem, render_pages};
+use app::web::{App, Problem, act_once, render_pages};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::header::{
@@ -18,7 +18,10 @@ use crate::{api, assets, logging};
 
 pub fn router(app: App) -> Router {
     app::web::routes(&app)
+        .layer(from_fn_with_state(app.clone(), render_pages))
+        .layer(from_fn_with_state(app.clone(), act_once))
         .layer(from_fn_with_state(app.clone(), refuse_cross_site))
+        // For the refusals of those two.
         .layer(from_fn_with_state(app.clone(), render_pages))
         .nest("/api/v1", api::routes())
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)))

@@ -8,7 +8,7 @@ use engine::accounts::invitations::{self, Invitation};
 use leptos::prelude::*;
 
 use super::sign_in::signed_in;
-use crate::components::{Field, action_button, link, problem_notice};
+use crate::components::{Field, action_button, link, once, problem_notice};
 use crate::web::{App, Fields, Page, Problem, Reply, Segments, Staff, go_to};
 
 pub async fn show(
@@ -80,6 +80,7 @@ fn newcomer_page(
             <p>{greeting}</p>
             {problem_notice(shown_problem)}
             <form method="post" action=action>
+                {once()}
                 <Field name="name" label="Name" value=name autocomplete="username" required=true />
                 <Field name="password" label="Password" kind="password" hint autocomplete="new-password" required=true />
                 <div class="actions"><button class="primary">"Create account"</button></div>

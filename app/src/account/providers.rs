@@ -7,8 +7,8 @@ use engine::providers::{self, NewProvider, Provider};
 use engine::time;
 use leptos::prelude::*;
 
-use crate::components::{Field, action_button, count, problem_notice, select};
-use crate::web::{App, Fields, Page, Problem, Reply, Segments, Staff, go_to};
+use crate::components::{Field, action_button, count, once, problem_notice, select};
+use crate::web::{App, Fields, Page, Problem, Question, Reply, Segments, Staff, go_to};
 
 const PATH: &str = "/admin/providers";
 const MODELS_SHOWN: usize = 8;
@@ -51,7 +51,18 @@ pub async fn remove(
     State(app): State<App>,
     Staff(account): Staff,
     Segments(name): Segments<String>,
+    fields: Fields,
 ) -> Reply {
+    account.caller().require(Role::Admin)?;
+    if !fields.is_confirmed() {
+        let question = Question {
+            heading: format!("Remove the provider {name}?"),
+            consequence: "Its stored key is erased, and runs that use it cannot go on until it is added again.".into(),
+            yes: "Remove it",
+            back: PATH.into(),
+        };
+        return question.ask(account, fields);
+    }
     providers::remove(&app.engine, account.caller(), &name).await?;
     go_to(PATH)
 }
@@ -70,6 +81,7 @@ async fn page(app: &App, account: Account, fields: Fields, problem: Option<Probl
             <div class="cards">
                 <div class="stack">{providers.iter().map(card).collect_view()}</div>
                 <form class="card" method="post" action=PATH>
+                    {once()}
                     <h2>"Add a provider"</h2>
                     <p class="muted">"Every researcher can then run its models. Adding a name again replaces it."</p>
                     <Field name="name" label="Name" value=fields.text("name") hint="Such as department-gpu." required=true />

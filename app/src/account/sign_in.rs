@@ -3,7 +3,7 @@ use axum::http::HeaderMap;
 use engine::accounts::{self, sign_ins};
 use leptos::prelude::*;
 
-use crate::components::{Field, problem_notice};
+use crate::components::{Field, once, problem_notice};
 use crate::web::cookies::{self, NewCookie};
 use crate::web::{App, Fields, Page, Problem, Query, Reply, go_to};
 
@@ -24,13 +24,18 @@ pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Reply {
     if let Some(token) = cookies::read(&headers, cookies::SIGN_IN) {
         sign_ins::sign_out(&app.engine, &token).await?;
     }
-    NewCookie { name: cookies::SIGN_IN, value: "", path: "/", lifetime: 0 }
+    NewCookie { name: cookies::SIGN_IN, value: "", path: "/", lifetime: Some(0) }
         .set_on(&app, go_to("/sign-in")?)
 }
 
 pub fn signed_in(app: &App, token: &str, next: &str) -> Reply {
-    NewCookie { name: cookies::SIGN_IN, value: token, path: "/", lifetime: sign_ins::LIFETIME }
-        .set_on(app, go_to(next)?)
+    NewCookie {
+        name: cookies::SIGN_IN,
+        value: token,
+        path: "/",
+        lifetime: Some(sign_ins::LIFETIME),
+    }
+    .set_on(app, go_to(next)?)
 }
 
 /// Browsers read `//host` and `/\host` as other sites.
@@ -52,6 +57,7 @@ async fn page(app: &App, fields: Fields, problem: Option<Problem>) -> Reply {
             })}
             {problem_notice(shown_problem)}
             <form method="post" action="/sign-in">
+                {once()}
                 <input type="hidden" name="next" value=fields.text("next") />
                 <Field name="name" label="Name" value=fields.text("name") autocomplete="username" required=true />
                 <Field name="password" label="Password" kind="password" autocomplete="current-password" required=true />

@@ -6,8 +6,8 @@ use engine::accounts::api_tokens::{self, ApiToken};
 use engine::time;
 use leptos::prelude::*;
 
-use crate::components::{Field, action_button, link, row, shareable, table};
-use crate::web::{App, Fields, Page, Reply, Segments, Staff, go_to};
+use crate::components::{Field, action_button, link, once, row, shareable, table};
+use crate::web::{App, Fields, Page, Question, Reply, Segments, Staff, go_to};
 
 pub async fn show(State(app): State<App>, Staff(account): Staff) -> Reply {
     page(&app, account, None).await
@@ -22,7 +22,19 @@ pub async fn revoke(
     State(app): State<App>,
     Staff(account): Staff,
     Segments(id): Segments<i64>,
+    fields: Fields,
 ) -> Reply {
+    let tokens = api_tokens::list(&app.engine, &account).await?;
+    if let Some(token) = tokens.iter().find(|token| token.id == id && !fields.is_confirmed()) {
+        let question = Question {
+            heading: format!("Revoke the token “{}”?", token.name),
+            consequence: "Scripts that use it stop working at once, and it cannot be brought back."
+                .into(),
+            yes: "Revoke it",
+            back: "/tokens".into(),
+        };
+        return question.ask(account, fields);
+    }
     api_tokens::revoke(&app.engine, &account, id).await?;
     go_to("/tokens")
 }
@@ -48,6 +60,7 @@ async fn page(app: &App, account: Account, secret: Option<String>) -> Reply {
             {secret.map(|secret| view! { <div class="notice"><p>"Copy this token now. It is not shown again."</p>{shareable(secret)}</div> })}
             {(!tokens.is_empty()).then(|| table("Tokens", ["Name", "Made", "Access"], tokens.iter().map(token_row).collect()))}
             <form class="one-line" method="post" action="/tokens">
+                {once()}
                 <Field name="name" label="What will use it" required=true />
                 <button class="primary">"Make a token"</button>
             </form>

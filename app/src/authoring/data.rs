@@ -9,10 +9,10 @@ use engine::studies::Study;
 use leptos::prelude::*;
 
 use crate::components::{
-    Field, Step, count, file_field, hidden, problem_notice, row, study_page, switch, table,
+    Field, Step, count, file_field, hidden, once, problem_notice, row, study_page, switch, table,
     thousands,
 };
-use crate::web::{App, Fields, Problem, Query, Reply, Segments, Staff, Upload};
+use crate::web::{App, Fields, Problem, Query, Question, Reply, Segments, Staff, Upload};
 
 const SHOWN_ROWS: usize = 5;
 const FORMATS: &str = "CSV, Excel, JSON or JSON Lines with the columns question and answer, or questions and answers on alternate lines. It may be gzipped.";
@@ -33,6 +33,16 @@ pub async fn load(
     Upload { fields, file }: Upload,
 ) -> Reply {
     let (engine, caller, name) = (&app.engine, account.caller(), fields.optional("name"));
+    authorize(engine, caller, &study, Role::Researcher).await?;
+    if fields.get("reset").is_some() && !fields.is_confirmed() {
+        let question = Question {
+            heading: "Go back to the study’s own questions?".into(),
+            consequence: "To use the loaded ones again, you would need their file.".into(),
+            yes: "Go back to them",
+            back: format!("/studies/{study}/data"),
+        };
+        return question.ask(account, fields);
+    }
     let outcome = async {
         let bytes = match (fields.get("reset"), file, fields.optional("url")) {
             (Some(_), ..) => {
@@ -115,6 +125,7 @@ fn section(name: &str, set: &DataSet, fields: &Fields, is_admin: bool) -> AnyVie
         <h2>{format!("The data set “{name}”")}</h2>
         <p>{format!("{} It has {}", set.description, state_of(set))}</p>
         <form class="card" method="post" enctype="multipart/form-data">
+            {once()}
             {hidden("name", name)}
             {file_field("File", ".csv,.tsv,.txt,.json,.jsonl,.xlsx,.gz", FORMATS)}
             {is_admin.then(|| view! { <Field name="url" label="Or its address" kind="url" value=fields.text("url") /> })}

@@ -6,7 +6,7 @@ use engine::{authoring, studies, token};
 use leptos::prelude::*;
 
 use super::part::versioning_note;
-use crate::components::{Step, TextArea, hidden, study_page};
+use crate::components::{Step, TextArea, hidden, once, study_page};
 use crate::web::{App, Problem, Reply, Segments, Staff, Upload, attachment, go_to};
 
 /// How many lines are quoted on each side of a faulty one.
@@ -62,6 +62,7 @@ async fn page(
             <h2>"The study file"</h2>
             {message.map(|message| refusal(&source, message))}
             <form method="post" action=format!("/studies/{name}/file") enctype="multipart/form-data" class="source">
+                {once()}
                 {hidden("base", base)}
                 <TextArea name="source" label="TOML" text=source is_code=true rows=32 hint="The manual’s page on writing a study describes each field." />
                 <div class="actions">

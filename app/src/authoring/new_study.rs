@@ -6,7 +6,7 @@ use engine::quiz::{self, BUILT_IN_STUDIES, TEMPLATE};
 use engine::studies::{self, Study};
 use leptos::prelude::*;
 
-use crate::components::{Field, Step, file_field, problem_notice};
+use crate::components::{Field, Step, file_field, once, problem_notice};
 use crate::web::{App, Fields, Page, Problem, Query, Reply, Staff, Upload, go_to};
 
 /// Marks one of the server's own studies among the choices. No study's name has a colon.
@@ -92,6 +92,7 @@ async fn page(app: &App, account: Account, fields: Fields, problem: Option<Probl
             {problem_notice(notice)}
             <div class="cards">
                 <form class="card" method="post" action="/new">
+                    {once()}
                     <h2>"Start from a copy"</h2>
                     <Field name="title" label="Title" value=fields.text("title") hint="What participants see." required=true />
                     <Field name="name" label="Name" value=fields.text("name") hint="For links and commands, such as merge-sort. It cannot change." required=true />
@@ -100,6 +101,7 @@ async fn page(app: &App, account: Account, fields: Fields, problem: Option<Probl
                 </form>
                 <div class="stack">
                     <form class="card" method="post" action="/new/file" enctype="multipart/form-data">
+                        {once()}
                         <h2>"Or from a study file"</h2>
                         {file_field("Study file", ".toml", "A TOML file, such as one that a colleague downloaded.")}
                         <div class="actions"><button>"Add the study"</button></div>

@@ -1,14 +1,14 @@
 //! Editing, adding and removing one part of a study.
 
 use axum::extract::State;
-use engine::access::Account;
+use engine::access::{Account, Role, authorize};
 use engine::authoring::{self, Edit};
 use engine::quiz::edit::{Part, Values};
 use leptos::prelude::*;
 
 use super::fields;
-use crate::components::{Field, Step, hidden, posed, reference, study_page};
-use crate::web::{App, Fields, Problem, Query, Reply, Segments, Staff, Upload, go_to};
+use crate::components::{Field, Step, hidden, once, posed, reference, study_page};
+use crate::web::{App, Fields, Problem, Query, Question, Reply, Segments, Staff, Upload, go_to};
 
 /// `id` is empty for a part that is to be added.
 pub fn edit_path(study: &str, kind: &str, id: &str) -> String {
@@ -75,6 +75,16 @@ pub async fn remove(
     fields: Fields,
 ) -> Reply {
     let id = fields.text("id");
+    authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
+    if !fields.is_confirmed() {
+        let question = Question {
+            heading: format!("Remove the {kind} {id}?"),
+            consequence: "Answers that were given already stay. To have it back, you would have to write it again.".into(),
+            yes: "Remove it",
+            back: edit_path(&study, &kind, &id),
+        };
+        return question.ask(account, fields);
+    }
     match authoring::remove(&app.engine, account.caller(), &study, part_of(&kind, &id)?).await {
         Ok(_) => go_to(&format!("{}?saved", Step::Design.path(&study))),
         Err(error) => page(&app, account, (&study, &kind), fields, Some(error.into())).await,
@@ -129,6 +139,7 @@ async fn page(
             <div class="editor">
                 <div>
                     <form method="post" action=action.clone() enctype="multipart/form-data">
+                        {once()}
                         {hidden("base", opened.base)}
                         {naming}
                         {own_fields}
@@ -140,10 +151,11 @@ async fn page(
                         {versioning_note()}
                     </form>
                     {(!is_new && kind != "basics").then(|| view! {
-                        <details>
-                            <summary>{format!("Remove this {kind}")}</summary>
-                            <form method="post" action=format!("{action}/remove")>{hidden("id", id)}<button>"Remove it"</button></form>
-                        </details>
+                        <form method="post" action=format!("{action}/remove")>
+                            {once()}
+                            {hidden("id", id)}
+                            <button class="link">{format!("Remove this {kind}")}</button>
+                        </form>
                     })}
                 </div>
                 {example.map(|item| view! {

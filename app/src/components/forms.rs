@@ -1,6 +1,8 @@
+use engine::token;
 use leptos::prelude::*;
 
 use super::text::escape;
+use crate::web::ONCE;
 
 /// The only way to make a `<textarea>`: Leptos does not escape that element's children.
 #[component]
@@ -54,9 +56,12 @@ pub fn Field(
     /// The id of some `suggestions`.
     #[prop(optional)]
     list: Option<&'static str>,
+    /// For when another form on the page has a field of this name.
+    #[prop(optional)]
+    id: Option<&'static str>,
 ) -> impl IntoView {
-    let id = format!("field-{name}");
-    let hint_id = hint.is_some().then(|| format!("hint-{name}"));
+    let hint_id = hint.is_some().then(|| format!("hint-{}", id.unwrap_or(&name)));
+    let id = format!("field-{}", id.unwrap_or(&name));
     view! {
         <div class="field">
             <label for=id.clone()>{label}</label>
@@ -119,6 +124,11 @@ pub fn hidden(name: &str, value: impl Into<String>) -> AnyView {
     view! { <input type="hidden" name=name.to_owned() value=value.into() /> }.into_any()
 }
 
+/// Makes its form safe to send twice. Every form that posts has one, but for the steps of a quiz.
+pub fn once() -> AnyView {
+    hidden(ONCE, token::new())
+}
+
 pub fn file_field(label: &'static str, accept: &'static str, hint: &'static str) -> AnyView {
     view! {
         <div class="field">
@@ -156,6 +166,7 @@ pub fn select(name: &str, label: &str, options: Vec<(String, String)>, chosen: &
 pub fn action_button(action: String, label: impl Into<String>, class: &'static str) -> AnyView {
     view! {
         <form method="post" action=action>
+            {once()}
             <button class=class>{label.into()}</button>
         </form>
     }

@@ -17,7 +17,8 @@ use engine::quiz::checkers::Verdict;
 use leptos::prelude::*;
 
 pub use forms::{
-    Field, TextArea, action_button, checkbox, choice, file_field, hidden, select, suggestions, tick,
+    Field, TextArea, action_button, checkbox, choice, file_field, hidden, once, select,
+    suggestions, tick,
 };
 pub use grade_history::grade_history;
 pub use markdown::markdown;
@@ -35,11 +36,20 @@ pub fn posed(prompt: &str, figure: Option<&Figure>) -> AnyView {
         {markdown(prompt)}
         {figure.map(|figure| match figure {
             Figure::Network(network) => network_figure(network),
-            Figure::Passage(text) => view! { <div class="passage">{text.clone()}</div> }.into_any(),
+            Figure::Passage(text) => passage(text),
             Figure::Image { hash, alt } => view! { <img class="picture" src=format!("/images/{hash}") alt=alt.clone() /> }.into_any(),
         })}
     }
     .into_any()
+}
+
+/// Each of several lines gets a row of its own, so that one which wraps is not read as two.
+fn passage(text: &str) -> AnyView {
+    if !text.trim_end().contains('\n') {
+        return view! { <div class="passage">{text.to_owned()}</div> }.into_any();
+    }
+    let lines = text.split_inclusive('\n').map(|line| view! { <span>{line.to_owned()}</span> });
+    view! { <div class="passage lines">{lines.collect_view()}</div> }.into_any()
 }
 
 pub fn reference(title: &'static str, text: &str) -> AnyView {

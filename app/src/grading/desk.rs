@@ -12,7 +12,7 @@ use leptos::prelude::*;
 use super::keys::key_list;
 use super::queue_path;
 use super::sheet::sheet_view;
-use crate::components::{Step, link, problem_notice};
+use crate::components::{Step, link, once, problem_notice};
 use crate::islands::Desk;
 use crate::web::{App, Fields, Page, Problem, Query, Reply, Segments, Staff, go_to};
 
@@ -177,6 +177,7 @@ fn tools(base: &str, previous: Option<(String, String)>) -> AnyView {
     view! {
         <div class="desk-tools">
             <form method="post" action=format!("{base}/undo") data-undo class:scripted=is_first>
+                {once()}
                 {previous.map(|(id, stamp)| view! { <input type="hidden" name="answer" value=id /> <input type="hidden" name="stamp" value=stamp /> })}
                 <button class="link" data-key="u">"Undo"</button>
             </form>

@@ -1,13 +1,14 @@
 //! A researcher's decisions about double marking and changed rubrics.
 
 use axum::extract::State;
+use engine::access::{Role, authorize};
 use engine::grading::{self, Duty, OldRubrics};
 use engine::studies::Study;
 use leptos::prelude::*;
 
 use super::queue_path;
-use crate::components::{Field, Step, action_button, count, link};
-use crate::web::{App, Fields, Reply, Segments, Staff, go_to};
+use crate::components::{Field, Step, action_button, count, link, once};
+use crate::web::{App, Fields, Question, Reply, Segments, Staff, go_to};
 
 pub async fn set_double_marking(
     State(app): State<App>,
@@ -29,7 +30,18 @@ pub async fn requeue(
     State(app): State<App>,
     Staff(account): Staff,
     Segments(study): Segments<String>,
+    fields: Fields,
 ) -> Reply {
+    authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
+    if !fields.is_confirmed() {
+        let question = Question {
+            heading: "Queue these answers again?".into(),
+            consequence: "Every answer that was graded under an earlier rubric goes back to the graders, and cannot be taken out of their queue.".into(),
+            yes: "Queue them again",
+            back: Step::Grade.path(&study),
+        };
+        return question.ask(account, fields);
+    }
     grading::requeue(&app.engine, account.caller(), &study).await?;
     go_to(&Step::Grade.path(&study))
 }
@@ -50,6 +62,7 @@ pub fn double_marking(study: &Study, to_adjudicate: i64) -> AnyView {
             {link(format!("{path}/mine"), "My adjudications")}
         </div>
         <form class="one-line" method="post" action=format!("/studies/{}/double-marking", study.name)>
+            {once()}
             <Field name="percent" label="Share marked twice (%)" kind="number" value=study.double_percent.to_string() required=true />
             <button>"Set the share"</button>
         </form>

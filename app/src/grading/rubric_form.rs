@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::keys::{Keys, key_cap};
 use super::queue_path;
-use crate::components::{TextArea, fraction};
+use crate::components::{TextArea, fraction, once};
 
 /// `shown` fills the form in, when a grade is being revised or could not be saved.
 pub fn rubric_form(sheet: &Sheet, account_id: i64, shown: Option<Verdict>) -> AnyView {
@@ -29,6 +29,7 @@ pub fn rubric_form(sheet: &Sheet, account_id: i64, shown: Option<Verdict>) -> An
     let action = format!("{}/{}", queue_path(&sheet.study.name, sheet.duty), sheet.blind_id);
     view! {
         <form method="post" action=action autocomplete="off" class="rubric">
+            {once()}
             // Enter in a checkbox presses a form's first button, which must not be a score.
             // Outside a dialog, this method sends nothing.
             <button formmethod="dialog" class="unseen" tabindex="-1" aria-hidden="true"></button>

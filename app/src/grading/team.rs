@@ -7,8 +7,8 @@ use engine::studies::Study;
 use leptos::prelude::*;
 
 use super::overview::page;
-use crate::components::{Step, action_button, row, shareable, table};
-use crate::web::{App, Fields, Origin, Reply, Segments, Staff, go_to};
+use crate::components::{Step, action_button, once, row, shareable, table};
+use crate::web::{App, Fields, Origin, Question, Reply, Segments, Staff, go_to};
 
 pub async fn invite(
     State(app): State<App>,
@@ -26,7 +26,18 @@ pub async fn remove_member(
     State(app): State<App>,
     Staff(account): Staff,
     Segments((study, member)): Segments<(String, i64)>,
+    fields: Fields,
 ) -> Reply {
+    let members = members::list(&app.engine, account.caller(), &study).await?;
+    if let Some(found) = members.iter().find(|found| found.id == member && !fields.is_confirmed()) {
+        let question = Question {
+            heading: format!("Remove {} from this study?", found.name),
+            consequence: "Their grades stay. They will need a new invitation to come back.".into(),
+            yes: "Remove them",
+            back: Step::Grade.path(&study),
+        };
+        return question.ask(account, fields);
+    }
     members::remove(&app.engine, account.caller(), &study, member).await?;
     go_to(&Step::Grade.path(&study))
 }
@@ -61,6 +72,7 @@ pub fn team(
             </div>
         })}
         <form class="actions" method="post" action=format!("/studies/{}/invitations#team", study.name)>
+            {once()}
             <button name="role" value="grader">"Invite a grader"</button>
             <button name="role" value="researcher">"Invite a researcher"</button>
         </form>

@@ -1,14 +1,13 @@
 //! The only code that runs in the browser. Props are visible in the page, so none may hold an
 //! answer key or say who a respondent is.
 
-mod answer_box;
 mod browser;
 mod copy_button;
 mod desk;
-mod draft;
+mod keeper;
 mod live;
 
-pub use answer_box::AnswerBox;
 pub use copy_button::CopyButton;
 pub use desk::Desk;
+pub use keeper::{CLOSING_NOTICE, Forget, IDLE_MINUTES, Keeper, Quiz, Role, TextBox};
 pub use live::Live;

@@ -5,7 +5,7 @@ use engine::quiz::{BackgroundKind, BackgroundQuestion};
 use leptos::prelude::*;
 
 use super::Visit;
-use crate::components::{Field, choice, problem_notice};
+use crate::components::{Field, choice, hidden, problem_notice};
 use crate::web::{Fields, Page, Problem, Reply};
 
 pub async fn show(visit: Visit) -> Reply {
@@ -43,13 +43,13 @@ fn page(
             <h1>"About you"</h1>
             {problem_notice(shown_problem)}
             <form method="post" action=action>
-                <input type="hidden" name="attempt" value=tag />
+                {hidden("attempt", tag)}
                 {questions.iter().map(|question| field(question, answer_to(question))).collect_view()}
                 <div class="actions"><button class="primary">"Continue"</button></div>
             </form>
         }
     };
-    visit.show(attempt, Page::new("About you", body).status_of(problem.as_ref()))
+    visit.show_step(attempt, Page::new("About you", body).status_of(problem.as_ref()))
 }
 
 fn field(question: &BackgroundQuestion, value: String) -> AnyView {

@@ -4,8 +4,8 @@ use engine::recruiting::prolific;
 use leptos::prelude::*;
 
 use super::Visit;
-use super::writing::{Unsaved, Writing, autosave_reply, read_edit, read_move};
-use crate::components::link;
+use super::writing::{self, Unsaved, Writing, read_edit, read_move, ways_out};
+use crate::components::count;
 use crate::web::{Fields, Page, Problem, Reply, go_to};
 
 pub async fn show(visit: Visit) -> Reply {
@@ -19,11 +19,12 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
     let text = fields.text("text");
     let attempt =
         visit.sender(&fields).await.map_err(|error| Problem::from(error).keeping(text.clone()))?;
-    match save(&visit, &attempt, &fields, read_move(&fields)).await {
-        Ok(()) => match attempt.completion_url().filter(|_| read_move(&fields) == Move::Forward) {
-            Some(prolific) => go_to(&prolific),
-            None => visit.onward().await,
-        },
+    let (next, onward) = read_move(&visit, &attempt, attempt.question_count + 1, &fields);
+    match save(&visit, &attempt, &fields, next).await {
+        Ok(()) if next == Move::Forward => {
+            go_to(&attempt.completion_url().unwrap_or_else(|| visit.path("/done")))
+        }
+        Ok(()) => go_to(&onward),
         Err(error) => {
             let unsaved = Unsaved::new(text, error);
             let last_resort = unsaved.last_resort();
@@ -33,9 +34,8 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
 }
 
 pub async fn autosave(visit: Visit, fields: Fields) -> Response {
-    autosave_reply(
-        async { save(&visit, &visit.sender(&fields).await?, &fields, Move::Stay).await }.await,
-    )
+    let save = async |attempt: &Attempt| save(&visit, attempt, &fields, Move::Stay).await;
+    writing::autosave(&visit, &fields, save).await
 }
 
 async fn save(visit: &Visit, attempt: &Attempt, fields: &Fields, next: Move) -> engine::Result<()> {
@@ -44,41 +44,42 @@ async fn save(visit: &Visit, attempt: &Attempt, fields: &Fields, next: Move) -> 
 
 async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Reply {
     let unanswered = attempts::unanswered(&visit.app.engine, attempt).await?;
-    let unanswered: Vec<_> = unanswered
-        .into_iter()
-        .map(|position| (position, visit.question_path(attempt, position)))
-        .collect();
-    let writing = Writing::new(visit, visit.path("/finish"), attempt.feedback.clone(), unsaved);
+    let feedback = attempt.feedback.clone();
+    let writing = Writing::new(visit, attempt, visit.path("/finish"), feedback, unsaved);
     let problem = writing.problem();
     let label = attempt.definition.feedback.as_ref().map(|prompt| format!("{prompt} (optional)"));
     let body = move || {
         let action = writing.action.clone();
+        let review = match unanswered.len() {
+            0 => "You have answered every question.".to_owned(),
+            empty => format!("You left {} empty, which is fine.", count(empty, "question")),
+        };
         view! {
             <h1>"Nearly done"</h1>
-            {review(unanswered)}
+            <p>{review} " Once you finish, your answers cannot be changed."</p>
             <form method="post" action=action autocomplete="off">
                 {writing.fields(label, false, 4)}
                 <div class="actions">
-                    <button class="primary" name="go" value="forward">"Finish"</button>
+                    <button class="primary" name="go" value="forward" data-final>"Finish"</button>
                     <button name="go" value="back">"Back"</button>
                 </div>
+                {ways_back(unanswered)}
+                {ways_out()}
             </form>
         }
     };
     let exit = attempt.completion_url().map(|_| prolific::ORIGIN);
-    visit.show(
-        attempt,
-        Page::new("Nearly done", body).may_lead_to(exit).with_islands().status_of(problem.as_ref()),
-    )
+    visit
+        .show(attempt, Page::new("Nearly done", body).may_lead_to(exit).status_of(problem.as_ref()))
 }
 
-fn review(unanswered: Vec<(i64, String)>) -> AnyView {
+fn ways_back(unanswered: Vec<i64>) -> AnyView {
     if unanswered.is_empty() {
-        return view! { <p>"You have answered every question. Once you finish, your answers cannot be changed."</p> }.into_any();
+        return ().into_any();
     }
-    view! {
-        <p>"You left these empty, which is fine. You can still go back to them, until you finish."</p>
-        <ul>{unanswered.into_iter().map(|(position, path)| view! { <li>{link(path, format!("Question {position}"))}</li> }).collect_view()}</ul>
-    }
-    .into_any()
+    let way = |position: i64| {
+        view! { <li><button class="link" name="go" value=position>{format!("Question {position}")}</button></li> }
+    };
+    view! { <p>"You can still go back to what is empty:"</p> <ul>{unanswered.into_iter().map(way).collect_view()}</ul> }
+        .into_any()
 }

@@ -4,7 +4,7 @@ use engine::quiz::Input;
 use leptos::prelude::*;
 
 use super::Visit;
-use super::writing::{Unsaved, Writing, autosave_reply, read_edit, read_move};
+use super::writing::{self, Unsaved, Writing, read_edit, read_move, ways_out};
 use crate::components::{posed, reference};
 use crate::web::{Fields, Page, Problem, Reply, go_to};
 
@@ -19,12 +19,9 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
     let text = fields.text("text");
     let attempt =
         visit.sender(&fields).await.map_err(|error| Problem::from(error).keeping(text.clone()))?;
-    let next = read_move(&fields);
+    let (next, onward) = read_move(&visit, &attempt, visit.position, &fields);
     match save(&visit, &attempt, &fields, next).await {
-        Ok(()) => go_to(
-            &visit
-                .question_path(&attempt, visit.position + if next == Move::Back { -1 } else { 1 }),
-        ),
+        Ok(()) => go_to(&onward),
         Err(error) => {
             let unsaved = Unsaved::new(text, error);
             let last_resort = unsaved.last_resort();
@@ -34,9 +31,8 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
 }
 
 pub async fn autosave(visit: Visit, fields: Fields) -> Response {
-    autosave_reply(
-        async { save(&visit, &visit.sender(&fields).await?, &fields, Move::Stay).await }.await,
-    )
+    let save = async |attempt: &Attempt| save(&visit, attempt, &fields, Move::Stay).await;
+    writing::autosave(&visit, &fields, save).await
 }
 
 async fn save(visit: &Visit, attempt: &Attempt, fields: &Fields, next: Move) -> engine::Result<()> {
@@ -48,7 +44,8 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
     let (position, count) = (visit.position, attempt.question_count);
     let Posed { prompt, figure, input, saved } =
         attempts::question(&visit.app.engine, attempt, position).await?;
-    let writing = Writing::new(visit, visit.question_path(attempt, position), saved, unsaved);
+    let writing =
+        Writing::new(visit, attempt, visit.question_path(attempt, position), saved, unsaved);
     let problem = writing.problem();
     let worked = attempts::worked_examples(&visit.app.engine, attempt).await?;
     let title = format!("Question {position} of {count}");
@@ -69,10 +66,11 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
                     // Going on from an empty box skips it, so this can never throw text away.
                     <button class="link skip" name="go" value="skip">"Skip this question"</button>
                 </div>
+                {ways_out()}
             </form>
         }
     };
-    visit.show(attempt, Page::new(title, body).with_islands().status_of(problem.as_ref()))
+    visit.show(attempt, Page::new(title, body).status_of(problem.as_ref()))
 }
 
 fn worked_example(example: &Solved, is_open: bool) -> AnyView {

@@ -1,15 +1,13 @@
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::response::Response;
-use engine::attempts::{self, Attempt, Stage};
-use engine::time::Millis;
+use engine::attempts::{self, Attempt, Door, Stage};
 use engine::{Error, token};
+use leptos::prelude::*;
 use serde::Deserialize;
 
-use crate::web::cookies::{self, NewCookie};
+use super::holding::Holding;
+use crate::islands::{Keeper, Quiz, Role};
 use crate::web::{App, Fields, Page, Problem, Reply, Segments, go_to};
-
-const REMEMBERED_FOR: Millis = 365 * 24 * 3600 * 1000;
 
 /// A request to a study's participant pages.
 pub struct Visit {
@@ -20,7 +18,7 @@ pub struct Visit {
     pub position: i64,
     /// The code or token, in a link's address.
     pub link: Option<String>,
-    token: Option<String>,
+    pub holding: Holding,
 }
 
 #[derive(Deserialize)]
@@ -29,6 +27,27 @@ struct Place {
     #[serde(default)]
     position: i64,
     link: Option<String>,
+}
+
+/// Why a form cannot be taken as its attempt's.
+pub enum NoSender {
+    NotHeld,
+    Withdrawn,
+    Failed(Error),
+}
+
+impl From<NoSender> for Problem {
+    fn from(cause: NoSender) -> Self {
+        Self::from(match cause {
+            NoSender::NotHeld => Error::Conflict(
+                "This page belongs to a quiz that this browser no longer holds, so nothing was saved.".into(),
+            ),
+            NoSender::Withdrawn => {
+                Error::Conflict("These answers have been withdrawn, so nothing was saved.".into())
+            }
+            NoSender::Failed(error) => error,
+        })
+    }
 }
 
 impl FromRequestParts<App> for Visit {
@@ -44,7 +63,7 @@ impl FromRequestParts<App> for Visit {
             is_preview,
             position,
             link,
-            token: cookies::read(&parts.headers, cookies::ATTEMPT),
+            holding: Holding::read(&parts.headers),
         })
     }
 }
@@ -55,19 +74,14 @@ impl Visit {
     }
 
     pub async fn attempt(&self) -> engine::Result<Option<Attempt>> {
-        self.attempt_with(self.token.as_deref().unwrap_or_default()).await
+        Ok(self.held().await?.filter(|_| !self.holding.is_idle))
     }
 
-    pub async fn attempt_with(&self, token: &str) -> engine::Result<Option<Attempt>> {
+    /// The attempt that the cookie names, even if its person has idled.
+    pub async fn held(&self) -> engine::Result<Option<Attempt>> {
+        let Some(token) = &self.holding.token else { return Ok(None) };
         let attempt = attempts::find(&self.app.engine, &self.study, token).await?;
         Ok(attempt.filter(|attempt| attempt.is_preview == self.is_preview))
-    }
-
-    /// Gives this browser the attempt, or with an empty token takes it away.
-    pub fn remember(&self, token: &str, response: Response) -> Reply {
-        let lifetime = if token.is_empty() { 0 } else { REMEMBERED_FOR };
-        NewCookie { name: cookies::ATTEMPT, value: token, path: &self.path(""), lifetime }
-            .set_on(&self.app, response)
     }
 
     /// The attempt, if it is at a stage that the page serves and can still be changed.
@@ -80,29 +94,36 @@ impl Visit {
 
     /// The attempt that a form belongs to. On a shared computer, a tab that someone left open must
     /// not write into the next person's attempt.
-    pub async fn sender(&self, fields: &Fields) -> engine::Result<Attempt> {
-        self.attempt().await?.filter(|_| fields.get("attempt") == Some(&self.tag())).ok_or_else(|| {
-            Error::Conflict("This page belongs to a quiz that this browser no longer holds, so nothing was saved.".into())
-        })
+    pub async fn sender(&self, fields: &Fields) -> Result<Attempt, NoSender> {
+        if !self.holds_that_of(fields) {
+            return Err(NoSender::NotHeld);
+        }
+        self.held().await.map_err(NoSender::Failed)?.ok_or(NoSender::Withdrawn)
+    }
+
+    pub fn holds_that_of(&self, fields: &Fields) -> bool {
+        self.holding.token.is_some() && fields.get("attempt") == Some(&self.tag())
     }
 
     /// Names the attempt in a page without giving away its token.
     pub fn tag(&self) -> String {
-        token::hash(format!("tag {}", self.token.as_deref().unwrap_or_default()))[..12].to_owned()
+        let token = self.holding.token.as_deref().unwrap_or_default();
+        token::hash(format!("tag {token}"))[..12].to_owned()
     }
 
     /// Sends the person to wherever their attempt now stands.
     pub async fn onward(&self) -> Reply {
-        let attempt =
-            self.attempt_at(&[Stage::Background, Stage::SelfRating, Stage::Questions]).await?;
+        let attempt = self.attempt().await?;
         go_to(&attempt.map_or_else(|| self.path(""), |attempt| self.path_for(&attempt)))
     }
 
     pub fn path_for(&self, attempt: &Attempt) -> String {
         match attempt.stage {
+            _ if !attempt.accepts_answers() => self.path("/done"),
             Stage::Background => self.path("/background"),
             Stage::SelfRating => self.path("/rating"),
-            _ => self.question_path(attempt, attempt.position),
+            Stage::Questions => self.question_path(attempt, attempt.position),
+            Stage::Finished | Stage::Failed => self.path("/done"),
         }
     }
 
@@ -130,6 +151,11 @@ impl Visit {
         page.for_participant(title.to_owned(), banner, links)
     }
 
+    pub async fn show_to_anyone(&self, page: Page) -> Reply {
+        let welcome = attempts::welcome(&self.app.engine, &self.study, &Door::Open).await?;
+        self.frame(page, &welcome.title, welcome.is_simulated, Vec::new()).reply()
+    }
+
     /// The next person at this computer comes by the same shared link, and so into the same population.
     pub fn fresh_start(&self, attempt: &Attempt) -> String {
         self.path(
@@ -140,13 +166,50 @@ impl Visit {
         )
     }
 
+    /// The page that clears the device, once this browser has let go of the attempt.
+    pub fn exit(&self, attempt: Option<&Attempt>) -> String {
+        let link = attempt.and_then(|attempt| attempt.shared_link.as_ref());
+        let link = link.map(|code| format!("&link={code}")).unwrap_or_default();
+        self.path(&format!("/left?quiz={}{link}", self.tag()))
+    }
+
+    pub fn quiz(&self, attempt: &Attempt) -> Quiz {
+        let now = self.app.engine.now();
+        Quiz {
+            tag: self.tag(),
+            home: self.path(""),
+            exit: self.exit(Some(attempt)),
+            is_shared_computer: self.holding.is_shared_computer,
+            now,
+            closing_notice: attempt.closing_notice(now).unwrap_or_default(),
+        }
+    }
+
+    /// For a page that has a `Keeper` of its own.
     pub fn show(&self, attempt: &Attempt, page: Page) -> Reply {
-        // The second is for whoever finds someone else's quiz open on a shared computer.
-        let links = [
-            (self.path("/own-link"), "Pause or withdraw"),
-            (self.fresh_start(attempt), "Not you?"),
-        ];
-        let links = if attempt.stage == Stage::Finished { Vec::new() } else { links.into() };
-        self.frame(page, &attempt.definition.title, attempt.is_simulated(), links).reply()
+        // For whoever finds someone else's quiz open.
+        let not_you =
+            (attempt.stage != Stage::Finished).then(|| (self.fresh_start(attempt), "Not you?"));
+        let links = not_you.into_iter().collect();
+        self.frame(page.with_islands(), &attempt.definition.title, attempt.is_simulated(), links)
+            .reply()
+    }
+
+    /// Gives the page a `Keeper` with no box.
+    pub fn kept(&self, attempt: &Attempt, role: Role, page: Page) -> Page {
+        let quiz = self.quiz(attempt);
+        page.with_islands().followed_by(|| view! { <Keeper quiz role>""</Keeper> }.into_any())
+    }
+
+    /// For a page before the questions.
+    pub fn show_step(&self, attempt: &Attempt, page: Page) -> Reply {
+        let (own_link, leave) = (self.path("/own-link"), self.path("/leave"));
+        let ways_out = move || {
+            view! {
+                <p class="ways-out"><a href=own_link>"Pause or withdraw"</a><a href=leave>"Leave this computer"</a></p>
+            }
+            .into_any()
+        };
+        self.show(attempt, self.kept(attempt, Role::Step, page).followed_by(ways_out))
     }
 }

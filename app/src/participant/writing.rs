@@ -1,33 +1,34 @@
 //! The self-saving text box that the question pages and the closing page share.
 
-use axum::http::StatusCode;
+use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use engine::attempts::{Edit, Move, Saved};
-use engine::time::Millis;
+use engine::attempts::{Attempt, Edit, Move, Saved, Stage};
+use engine::drafts::fingerprint;
+use engine::{Error, token};
 use leptos::prelude::*;
 
 use super::Visit;
-use crate::components::{TextArea, problem_notice};
-use crate::islands::AnswerBox;
+use super::visit::NoSender;
+use crate::components::{TextArea, hidden, link, problem_notice};
+use crate::islands::{CLOSING_NOTICE, Keeper, Quiz, Role, TextBox};
 use crate::web::{Fields, Problem};
 
 /// Text that could not be saved, and why.
 pub struct Unsaved {
     pub text: String,
     pub problem: Problem,
-    was_edited_elsewhere: bool,
 }
 
 impl Unsaved {
-    pub fn new(text: String, error: engine::Error) -> Self {
-        let was_edited_elsewhere = matches!(error, engine::Error::EditedElsewhere);
-        let problem = if was_edited_elsewhere {
-            let message = "This was also changed in another tab. The box has both versions: keep what you want, then go on.";
-            Problem::new(StatusCode::CONFLICT, message)
-        } else {
-            error.into()
+    pub fn new(text: String, error: Error) -> Self {
+        let Error::EditedElsewhere { saved } = error else {
+            return Self { text, problem: error.into() };
         };
-        Self { text, problem, was_edited_elsewhere }
+        let message = "This was also changed in another tab or on another device. The box has both versions: keep what you want, then go on.";
+        Self {
+            text: format!("{saved}\n\n{text}"),
+            problem: Problem::new(StatusCode::CONFLICT, message),
+        }
     }
 
     /// What is left to show if the person's own page cannot be.
@@ -38,15 +39,22 @@ impl Unsaved {
 
 pub struct Writing {
     pub action: String,
-    attempt: String,
-    page: Millis,
+    quiz: Quiz,
     saved: Saved,
     unsaved: Option<Unsaved>,
+    is_over: bool,
 }
 
 impl Writing {
-    pub fn new(visit: &Visit, action: String, saved: Saved, unsaved: Option<Unsaved>) -> Self {
-        Self { action, attempt: visit.tag(), page: visit.app.engine.now(), saved, unsaved }
+    pub fn new(
+        visit: &Visit,
+        attempt: &Attempt,
+        action: String,
+        saved: Saved,
+        unsaved: Option<Unsaved>,
+    ) -> Self {
+        let is_over = !attempt.accepts_answers() || attempt.stage == Stage::Finished;
+        Self { action, quiz: visit.quiz(attempt), saved, unsaved, is_over }
     }
 
     pub fn problem(&self) -> Option<Problem> {
@@ -56,55 +64,116 @@ impl Writing {
     /// The form's fields. With no `label` there is nothing to write, and no box.
     pub fn fields(self, label: Option<String>, is_code: bool, rows: u8) -> AnyView {
         let problem = self.problem();
-        let Self { action, attempt, page, saved, unsaved } = self;
-        let hidden = view! {
-            <input type="hidden" name="attempt" value=attempt.clone() />
-            <input type="hidden" name="page" value=page />
-            <input type="hidden" name="base" value=saved.fingerprint() />
+        let Self { action, quiz, saved, unsaved, is_over } = self;
+        let text_box = TextBox {
+            save_url: format!("{action}/save"),
+            page: token::random_id(),
+            base: fingerprint(&saved.text),
+            saved_by: (saved.page, saved.edit),
         };
-        let (is_unsaved, saved_version) = (unsaved.is_some(), (saved.page, saved.edit));
-        let base = saved.fingerprint();
-        let text = match unsaved {
-            Some(unsaved) if unsaved.was_edited_elsewhere => {
-                format!("{}\n\n{}", saved.text, unsaved.text)
-            }
-            Some(unsaved) => unsaved.text,
-            None => saved.text,
-        };
-        let text_box = match label {
+        let version = version_fields(&quiz.tag, text_box.page, &saved);
+        let way_on = is_over.then(|| {
+            view! { <p>{link(format!("{}/done", quiz.home), "See what is saved, and what you can still do")}</p> }
+        });
+        let text = unsaved.map_or(saved.text, |unsaved| unsaved.text);
+        let keeper = match label {
             Some(label) => view! {
-                <AnswerBox save_url=format!("{action}/save") attempt page base saved_version is_unsaved>
+                <Keeper quiz role=Role::Writing(text_box)>
                     <TextArea name="text" label text is_code rows />
-                </AnswerBox>
+                </Keeper>
             }
             .into_any(),
-            None => view! { <input type="hidden" name="text" /> }.into_any(),
+            None => {
+                view! { {hidden("text", text)} <Keeper quiz role=Role::Step>""</Keeper> }.into_any()
+            }
         };
-        (problem_notice(problem), hidden, text_box).into_any()
+        (problem_notice(problem), way_on, version, keeper).into_any()
     }
+}
+
+/// Whose text a form holds, and which version it was typed over. The `Keeper` keeps them up to date.
+pub fn version_fields(tag: &str, page: i64, saved: &Saved) -> AnyView {
+    let fields = [
+        ("attempt", tag.to_owned()),
+        ("page", page.to_string()),
+        ("edit", "0".to_owned()),
+        ("base", fingerprint(&saved.text)),
+        ("typed_at", String::new()),
+    ];
+    fields.map(|(name, value)| hidden(name, value)).into_any()
+}
+
+/// These are buttons, so that they save the box without scripts too.
+pub fn ways_out() -> AnyView {
+    view! {
+        <p class="ways-out">
+            <button class="link" name="go" value="pause">"Pause or withdraw"</button>
+            <button class="link" name="go" value="leave">"Leave this computer"</button>
+        </p>
+    }
+    .into_any()
 }
 
 /// A request without the text field is malformed; it must not be taken as an emptied answer.
 pub fn read_edit(fields: &Fields) -> engine::Result<Edit> {
     let text = fields.get("text").ok_or_else(|| {
-        engine::Error::Invalid("The form arrived without its text, so nothing was changed.".into())
+        Error::Invalid("The form arrived without its text, so nothing was changed.".into())
     })?;
     Ok(Edit {
         text: text.to_owned(),
         page: fields.required_number("page")?,
         edit: fields.number("edit")?.unwrap_or(0),
         base: fields.text("base"),
+        typed_at: fields.number("typed_at")?,
     })
 }
 
-pub fn read_move(fields: &Fields) -> Move {
-    if fields.get("go") == Some("back") { Move::Back } else { Move::Forward }
+/// The move that the pressed button stands for from `position`, and the page that it leads to.
+pub fn read_move(
+    visit: &Visit,
+    attempt: &Attempt,
+    position: i64,
+    fields: &Fields,
+) -> (Move, String) {
+    let to = |other| (Move::To(other), visit.question_path(attempt, other));
+    match fields.get("go").unwrap_or_default() {
+        "pause" => (Move::Stay, visit.path("/own-link")),
+        "leave" => (Move::Stay, visit.path("/leave")),
+        "back" => to(position - 1),
+        other => other.parse().map_or((Move::Forward, to(position + 1).1), to),
+    }
 }
 
-/// 204 once the text is committed; otherwise the reason as plain text, for the box to show.
-pub fn autosave_reply(outcome: engine::Result<()>) -> Response {
-    match outcome.map_err(Problem::from) {
-        Ok(()) => StatusCode::NO_CONTENT.into_response(),
-        Err(problem) => (problem.status, problem.message).into_response(),
+/// 204 once the text is committed. Otherwise plain text for the `Keeper`: the version that is in
+/// the way, or the reason.
+pub async fn autosave(
+    visit: &Visit,
+    fields: &Fields,
+    save: impl AsyncFnOnce(&Attempt) -> engine::Result<()>,
+) -> Response {
+    let attempt = match visit.sender(fields).await {
+        Ok(attempt) => attempt,
+        Err(NoSender::Withdrawn) => return StatusCode::GONE.into_response(),
+        Err(cause @ NoSender::NotHeld) => {
+            return (StatusCode::LOCKED, Problem::from(cause).message).into_response();
+        }
+        Err(NoSender::Failed(error)) => return refusal(error),
+    };
+    if let Err(error) = save(&attempt).await {
+        return refusal(error);
     }
+    let mut response = StatusCode::NO_CONTENT.into_response();
+    let notice = attempt.closing_notice(visit.app.engine.now());
+    if let Some(notice) = notice.and_then(|notice| HeaderValue::try_from(notice).ok()) {
+        response.headers_mut().insert(CLOSING_NOTICE, notice);
+    }
+    response
+}
+
+fn refusal(error: Error) -> Response {
+    if let Error::EditedElsewhere { saved } = error {
+        return (StatusCode::PRECONDITION_FAILED, saved).into_response();
+    }
+    let Problem { status, message, .. } = error.into();
+    (status, message).into_response()
 }

@@ -11,12 +11,12 @@ use engine::time::Millis;
 use leptos::prelude::*;
 
 use super::attempt_list::attempt_list;
-use super::recruiting::link_with_qr;
+use super::recruiting::{link_with_qr, who_gets_in};
 use super::run::status_badge;
 use super::run_form::{RunForm, read_request};
 use super::turnout;
 use crate::components::{CollectTab, Step, action_button, count, link, row, table};
-use crate::web::{App, Fields, Origin, Problem, Query, Reply, Segments, Staff, go_to};
+use crate::web::{App, Fields, Origin, Problem, Query, Question, Reply, Segments, Staff, go_to};
 
 pub async fn show(
     State(app): State<App>,
@@ -41,7 +41,18 @@ pub async fn close(
     State(app): State<App>,
     Staff(account): Staff,
     Segments(study): Segments<String>,
+    fields: Fields,
 ) -> Reply {
+    let under_way = recruiting::turnout(&app.engine, account.caller(), &study).await?.under_way;
+    if under_way > 0 && !fields.is_confirmed() {
+        let question = Question {
+            heading: format!("Close the study, with {} under way?", count(under_way, "attempt")),
+            consequence: "They are cut off at once, and can only hand in what they have typed. A closing time, under Recruiting, warns them and gives them longer.".into(),
+            yes: "Close it now",
+            back: Step::Collect.path(&study),
+        };
+        return question.ask(account, fields);
+    }
     studies::set_open(&app.engine, account.caller(), &study, false).await?;
     go_to(&Step::Collect.path(&study))
 }
@@ -92,7 +103,7 @@ async fn page(
     let form = RunForm {
         providers: providers::list(engine, caller).await?,
         populations: if turnout.started > 0 {
-            recruiting::populations(engine, &study).await?.into_iter().collect()
+            engine::populations::of_people(engine, &study).await?.into_iter().collect()
         } else {
             Vec::new()
         },
@@ -110,7 +121,7 @@ async fn page(
                 </div>
             })}
             {(!runs.is_empty()).then(|| view! { <h2>"Runs"</h2> {run_list(&runs)} })}
-            {turnout::by_question(&turnout)}
+            {turnout::by_position(&turnout)}
             {(!attempts.is_empty()).then(|| view! { <h2>{if study.definition.asks_nothing() { "Imported attempts" } else { "People’s attempts" }}</h2> })}
             {attempt_list(&study.name, &Step::Collect.path(&study.name), &attempts)}
         }
@@ -130,6 +141,11 @@ fn people(study: &Study, origin: &str, turnout: &Turnout, now: Millis) -> AnyVie
         .map(|time| format!(" until {}", recruiting.readable(time)))
         .unwrap_or_default();
     let state = match (recruiting.opens_at, recruiting.closes_at) {
+        (_, Some(time)) if time <= now && study.phase.takes_answers() => format!(
+            "The study closed at {}. Those who had begun can go on until {}.",
+            recruiting.time_of_day(time),
+            recruiting.time_of_day(time + recruiting::GRACE)
+        ),
         (_, Some(time)) if time <= now => {
             format!("The study closed on {}.", recruiting.readable(time))
         }
@@ -140,7 +156,7 @@ fn people(study: &Study, origin: &str, turnout: &Turnout, now: Millis) -> AnyVie
             format!("The study opens on {}.", recruiting.readable(time))
         }
         _ if recruiting.needs_link => {
-            format!("The study is open{until}, to those who have a link from the Recruiting page.")
+            format!("The study is open{until}. {}", who_gets_in(recruiting))
         }
         _ => format!("The study is open{until}. Give your class this link; they need no account."),
     };

@@ -13,7 +13,7 @@ use leptos::prelude::*;
 
 use super::agreement::{MEASURES, measure_cells, notes, with_interval};
 use super::run_form::{chosen_provider, model_field, read_choice};
-use crate::components::{Field, GradeTab, action_button, problem_notice, row, table};
+use crate::components::{Field, GradeTab, action_button, once, problem_notice, row, table};
 use crate::islands::Live;
 use crate::web::{App, Fields, Problem, Query, Reply, Segments, Staff, go_to};
 
@@ -125,6 +125,7 @@ fn form(path: &str, providers: &[Provider], is_admin: bool, fields: &Fields) -> 
     let elsewhere = if is_admin { ", or to the base URL if you give one" } else { "" };
     view! {
         <form class="card narrow-card" method="post" action=path.to_owned()>
+            {once()}
             {links}
             {model_field(&chosen, fields)}
             {is_admin.then(|| view! { <Field name="base_url" label="Base URL (optional)" value=fields.text("base_url") /> })}
@@ -212,6 +213,7 @@ fn counting(study: &Study, path: &str) -> AnyView {
         <h2>"In the results"</h2>
         <p>{state}</p>
         <form method="post" action=format!("{path}/counting")>
+            {once()}
             <button name="counts" value=(!study.counts_judge).to_string()>{label}</button>
         </form>
     }

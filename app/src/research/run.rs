@@ -12,10 +12,10 @@ use leptos::prelude::*;
 use super::attempt_list::attempt_list;
 use super::run_form::{pace_fields, read_pace};
 use crate::components::{
-    Step, action_button, count, facts, headline, link, money, study_page, thousands,
+    Step, action_button, count, facts, headline, link, money, once, study_page, thousands,
 };
 use crate::islands::Live;
-use crate::web::{App, Fields, Query, Reply, Segments, Staff, go_to};
+use crate::web::{App, Fields, Query, Question, Reply, Segments, Staff, go_to};
 
 pub async fn show(
     State(app): State<App>,
@@ -80,7 +80,18 @@ pub async fn cancel(
     State(app): State<App>,
     Staff(account): Staff,
     Segments(id): Segments<i64>,
+    fields: Fields,
 ) -> Reply {
+    runs::find(&app.engine, account.caller(), id).await?;
+    if !fields.is_confirmed() {
+        let question = Question {
+            heading: format!("Cancel run {id}?"),
+            consequence: "It keeps the answers that it has stored, but can never be resumed. A paused run can.".into(),
+            yes: "Cancel the run",
+            back: format!("/runs/{id}"),
+        };
+        return question.ask(account, fields);
+    }
     runs::cancel(&app.engine, account.caller(), id).await?;
     go_to(&format!("/runs/{id}"))
 }
@@ -141,6 +152,7 @@ fn next_step(run: &Run, progress: &Progress) -> AnyView {
         view! {
             <p class="notice warning">{reason}</p>
             <form class="narrow-card" method="post" action=format!("{here}/resume")>
+                {once()}
                 <details open=plan.spending_cap.is_some()><summary>"Cost and pace"</summary><div class="pair">{pace_fields(&pace)}</div></details>
                 <div class="actions">
                     <button class="primary">{label}</button>

@@ -8,7 +8,7 @@ use engine::studies::Study;
 use leptos::prelude::*;
 
 use crate::components::{
-    Field, count, hidden, money, problem_notice, select, suggestions, switch, thousands,
+    Field, count, hidden, money, once, problem_notice, select, suggestions, switch, thousands,
 };
 use crate::web::{Fields, Problem};
 
@@ -160,6 +160,7 @@ impl RunForm {
             {problem_notice(self.outcome.as_ref().err().cloned())}
             {self.outcome.as_ref().ok().and_then(Option::as_ref).map(estimate)}
             <form method="post" action=format!("/studies/{}/runs#models", study.name)>
+                {once()}
                 {model_field(&provider, fields)}
                 <div class="pair">
                     <Field name="sessions" label="Sessions" kind="number" value=sessions />

@@ -10,8 +10,8 @@ use leptos::prelude::*;
 
 use super::attempt_list::{respondent_name, stage_name};
 use crate::components::{
-    Field, Step, action_button, facts, fraction, grade_history, link, posed, reference, study_page,
-    verbatim,
+    Field, Step, action_button, facts, fraction, grade_history, link, once, posed, reference,
+    study_page, verbatim,
 };
 use crate::grading::queue_path;
 use crate::web::{App, Fields, Reply, Segments, Staff, go_to};
@@ -52,6 +52,7 @@ fn exclusion(study: &Study, attempt_id: i64, reason: Option<String>) -> AnyView 
             <details>
                 <summary>"Exclude this attempt from the results"</summary>
                 <form class="one-line" method="post" action=action>
+                    {once()}
                     <Field name="reason" label="Reason" required=true />
                     <button>"Exclude"</button>
                 </form>

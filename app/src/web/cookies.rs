@@ -8,7 +8,6 @@ use engine::time::Millis;
 use super::{App, Reply};
 
 pub const SIGN_IN: &str = "grasp_sign_in";
-pub const ATTEMPT: &str = "grasp_attempt";
 
 pub fn read(headers: &HeaderMap, name: &str) -> Option<String> {
     // Other programs on the same host may have set cookies that are not ASCII.
@@ -25,19 +24,21 @@ pub struct NewCookie<'a> {
     pub name: &'static str,
     pub value: &'a str,
     pub path: &'a str,
-    pub lifetime: Millis,
+    /// With none, it lasts until the browser closes.
+    pub lifetime: Option<Millis>,
 }
 
 impl NewCookie<'_> {
     pub fn set_on(self, app: &App, mut response: Response) -> Reply {
-        let cookie = Cookie::build((self.name, self.value))
+        let mut cookie = Cookie::build((self.name, self.value))
             .path(self.path)
-            .max_age(Duration::milliseconds(self.lifetime))
             .http_only(true)
             .same_site(SameSite::Lax)
             .secure(
                 app.site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
-            );
+            )
+            .build();
+        cookie.set_max_age(self.lifetime.map(Duration::milliseconds));
         let value = HeaderValue::from_str(&cookie.to_string())
             .map_err(|error| engine::Error::Internal(error.to_string()))?;
         response.headers_mut().append(SET_COOKIE, value);

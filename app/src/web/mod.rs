@@ -1,7 +1,9 @@
 //! What every handler uses: shared state, requests, pages and errors.
 
+mod confirming;
 pub(crate) mod cookies;
 mod files;
+mod once;
 mod page;
 mod problem;
 mod request;
@@ -15,8 +17,11 @@ use axum::{Router, middleware};
 use engine::Engine;
 use leptos::config::LeptosOptions;
 
+pub(crate) use confirming::Question;
 pub(crate) use files::attachment;
 pub use files::streamed;
+pub(crate) use once::ONCE;
+pub use once::act_once;
 pub(crate) use page::Page;
 pub use page::render_pages;
 pub use problem::Problem;
@@ -43,11 +48,11 @@ pub struct Site {
 
 pub(crate) type Reply = Result<Response, Problem>;
 
-/// Every page and form. `render_pages` must be layered over these.
+/// Every page and form. `render_pages` and then `act_once` must be layered over these.
 pub fn routes(app: &App) -> Router<App> {
     Router::new()
-        .merge(participant::routes("/s"))
-        .merge(participant::routes("/preview").route_layer(middleware::from_fn_with_state(
+        .merge(participant::routes(app, "/s"))
+        .merge(participant::routes(app, "/preview").route_layer(middleware::from_fn_with_state(
             app.clone(),
             participant::researchers_only,
         )))

@@ -14,6 +14,7 @@ use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
 use super::{App, Problem, Reply, Site};
+use crate::components::once;
 
 pub struct Page {
     title: String,
@@ -76,6 +77,11 @@ impl Page {
         links: Vec<(String, &'static str)>,
     ) -> Self {
         Self { header: Header::Study { title, banner, links }, ..self }
+    }
+
+    pub fn followed_by(self, foot: impl FnOnce() -> AnyView + Send + 'static) -> Self {
+        let body = self.body;
+        Self { body: Box::new(|| (body(), foot()).into_any()), ..self }
     }
 
     pub fn with_islands(self) -> Self {
@@ -175,6 +181,7 @@ fn header(header: Header) -> AnyView {
                 {(account.role >= Role::Researcher).then(|| view! { <a href="/tokens">"API"</a> })}
                 {(account.role == Role::Admin).then(|| view! { <a href="/admin">"Admin"</a> })}
                 <form method="post" action="/sign-out">
+                    {once()}
                     <button class="link">{format!("Sign out {}", account.name)}</button>
                 </form>
             </nav>

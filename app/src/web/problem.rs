@@ -45,7 +45,7 @@ impl From<Error> for Problem {
             Error::Invalid(_) => StatusCode::BAD_REQUEST,
             Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Error::NotFound(_) => StatusCode::NOT_FOUND,
-            Error::Conflict(_) | Error::EditedElsewhere => StatusCode::CONFLICT,
+            Error::Conflict(_) | Error::EditedElsewhere { .. } => StatusCode::CONFLICT,
             Error::Forbidden => StatusCode::FORBIDDEN,
             Error::Throttled => StatusCode::TOO_MANY_REQUESTS,
             Error::DiskFull => {

@@ -12,13 +12,13 @@ use engine::access::Account;
 use engine::accounts::sign_ins;
 use serde::de::DeserializeOwned;
 
-use super::{App, Problem, cookies};
+use super::{App, Problem, Upload, cookies};
 
 /// Far above any field's own limit, so that an overlong text can be handed back to its author.
 const BODY_LIMIT: usize = 4 * 1024 * 1024;
 
 /// The fields of a posted form.
-#[derive(Default, Clone)]
+#[derive(Default, Clone, PartialEq)]
 pub struct Fields(pub(super) Vec<(String, String)>);
 
 impl Fields {
@@ -27,8 +27,12 @@ impl Fields {
         self.0.push((name.to_owned(), value.into()));
     }
 
-    fn parse(encoded: &[u8]) -> Self {
+    pub fn parse(encoded: &[u8]) -> Self {
         Self(form_urlencoded::parse(encoded).into_owned().collect())
+    }
+
+    pub fn encoded(&self) -> String {
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(self.pairs()).finish()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -75,7 +79,7 @@ impl Fields {
 impl FromRequest<App> for Fields {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, _: &App) -> Result<Self, Problem> {
+    async fn from_request(mut request: Request, _: &App) -> Result<Self, Problem> {
         let kind = request.headers().get(CONTENT_TYPE);
         if kind
             .is_some_and(|kind| !kind.as_bytes().starts_with(b"application/x-www-form-urlencoded"))
@@ -84,6 +88,9 @@ impl FromRequest<App> for Fields {
                 StatusCode::UNSUPPORTED_MEDIA_TYPE,
                 "This address takes a URL-encoded form.",
             ));
+        }
+        if let Some(read_already) = request.extensions_mut().remove::<Upload>() {
+            return Ok(read_already.fields);
         }
         let body = axum::body::to_bytes(request.into_body(), BODY_LIMIT).await.map_err(|_| {
             let message = "That was too much to take in: an answer may be at most 64 KB. Go back and shorten it.";

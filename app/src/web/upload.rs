@@ -12,6 +12,7 @@ use super::{App, Fields, Problem};
 const BODY_LIMIT: u64 = FILE_LIMIT as u64 + 1024 * 1024;
 
 /// Put it after `Staff`, so that nobody else can make the server take in this much.
+#[derive(Clone)]
 pub struct Upload {
     pub fields: Fields,
     /// Missing if none was chosen.
@@ -21,7 +22,10 @@ pub struct Upload {
 impl FromRequest<App> for Upload {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
+    async fn from_request(mut request: Request, app: &App) -> Result<Self, Problem> {
+        if let Some(read_already) = request.extensions_mut().remove() {
+            return Ok(read_already);
+        }
         let kind = request.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let Some(boundary) = kind.and_then(|kind| multer::parse_boundary(kind).ok()) else {
             return Ok(Self { fields: Fields::from_request(request, app).await?, file: None });

@@ -10,10 +10,8 @@ pub enum Error {
     /// The request was sound, but things have moved on.
     #[error("{0}")]
     Conflict(String),
-    #[error(
-        "This answer was also changed in another tab, so this version is not saved. Press Continue to see both."
-    )]
-    EditedElsewhere,
+    #[error("This was also changed in another tab or on another device, so it is not saved.")]
+    EditedElsewhere { saved: String },
     #[error("Your account may not do that. Ask the study's researcher, or an admin, for access.")]
     Forbidden,
     #[error("Too many tries. Wait five minutes, then try again.")]

@@ -21,11 +21,14 @@ pub mod grading;
 pub mod import;
 pub mod judging;
 pub mod planning;
+pub mod populations;
 pub mod providers;
 pub mod recruiting;
 pub mod results;
 pub mod runs;
+mod sealing;
 pub mod studies;
+pub mod submissions;
 pub mod time;
 pub mod token;
 
@@ -34,7 +37,7 @@ use std::sync::{Arc, Mutex};
 
 pub use db::Location;
 pub use error::{Error, Result};
-pub use {figures, llm, quiz, stats, tables};
+pub use {drafts, figures, llm, quiz, stats, tables};
 
 /// The environment variables that provider keys and addresses are read from.
 pub type Environment = HashMap<String, String>;
@@ -51,6 +54,8 @@ pub struct Engine {
     /// A download holds a database connection for as long as its reader takes, so few may run at once.
     export_slots: Arc<tokio::sync::Semaphore>,
     clock: time::Clock,
+    /// Tells this process from others on the same database.
+    instance: Arc<str>,
 }
 
 impl Engine {
@@ -64,6 +69,7 @@ impl Engine {
             sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
             export_slots: Arc::new(tokio::sync::Semaphore::new(3)),
             clock: time::Clock::default(),
+            instance: token::new().into(),
         })
     }
 
@@ -82,6 +88,17 @@ impl Engine {
 
     pub async fn check_health(&self) -> Result<()> {
         self.db.check_health().await
+    }
+
+    /// A server's endless task, which deletes what was to be kept only for a while.
+    pub async fn tidy(self) {
+        loop {
+            let uploads = import::uploads::forget_expired(&self).await;
+            if let Err(error) = uploads.and(submissions::forget_expired(&self).await) {
+                tracing::error!(%error, "old uploads and forms could not be deleted");
+            }
+            tokio::time::sleep(std::time::Duration::from_secs(60)).await;
+        }
     }
 
     /// Waits for writes in progress, and folds SQLite's log into its file.

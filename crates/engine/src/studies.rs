@@ -7,7 +7,7 @@ use crate::accounts::members;
 use crate::data::{self, Hashes};
 use crate::db::{Row, Transaction, json, quick, sql};
 use crate::error::ensure;
-use crate::recruiting::Recruiting;
+use crate::recruiting::{Phase, Recruiting};
 use crate::{Engine, Error, Result, token};
 
 /// A study at its newest version.
@@ -20,6 +20,8 @@ pub struct Study {
     /// It has been opened, and the time is within any that `recruiting` sets.
     pub is_open: bool,
     pub is_switched_on: bool,
+    /// For those who have begun.
+    pub phase: Phase,
     pub recruiting: Recruiting,
     /// How many people have withdrawn.
     pub withdrawn: i64,
@@ -196,9 +198,10 @@ pub async fn set_open(
             "The study's closing time has passed. Change or clear it first, under Recruiting.",
         )?;
     }
-    sql("UPDATE studies SET is_open = $1 WHERE id = $2")
+    sql("UPDATE studies SET is_open = $1, closed_at = $3 WHERE id = $2 AND is_open <> $1")
         .bind(is_open)
         .bind(study.id)
+        .bind((!is_open).then(|| engine.now()))
         .commit(&engine.db)
         .await
         .map(drop)
@@ -211,7 +214,7 @@ pub async fn source(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<
 
 pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
     let row =
-        quick("SELECT studies.id, is_open, is_simulated, double_percent, counts_judge, recruiting, withdrawn, secret, study_versions.id AS version_id, number
+        quick("SELECT studies.id, is_open, closed_at, is_simulated, double_percent, counts_judge, recruiting, withdrawn, secret, study_versions.id AS version_id, number
                    FROM studies JOIN study_versions ON study_id = studies.id
                    WHERE name = $1 ORDER BY study_versions.id DESC LIMIT 1")
         .bind(name)
@@ -227,6 +230,7 @@ pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
         version: row.get("number")?,
         is_open: is_switched_on && recruiting.is_in_time(engine.now()),
         is_switched_on,
+        phase: Phase::of(&recruiting, is_switched_on, row.get("closed_at")?, engine.now()),
         recruiting,
         withdrawn: row.get("withdrawn")?,
         secret: row.get("secret")?,
@@ -297,6 +301,7 @@ pub(crate) async fn insert(
         version: 1,
         is_open: false,
         is_switched_on: false,
+        phase: Phase::Closed { since: None },
         recruiting: Recruiting::default(),
         withdrawn: 0,
         secret: row.get("secret")?,

@@ -21,7 +21,7 @@ pub fn hash(text: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(text))
 }
 
-pub(crate) fn random_id() -> i64 {
+pub fn random_id() -> i64 {
     i64::from_le_bytes(random_bytes()) & i64::MAX
 }
 

@@ -46,30 +46,41 @@ pub struct Page {
     pub body: String,
 }
 
+fn attributes(html: &str, marker: &str, name: &str) -> Vec<String> {
+    let tags = html
+        .split('<')
+        .filter_map(|rest| rest.split('>').next())
+        .filter(|tag| tag.contains(marker));
+    let value =
+        |tag: &str| Some(tag.split_once(&format!(" {name}=\""))?.1.split('"').next()?.to_owned());
+    tags.map(|tag| value(tag).unwrap_or_default()).collect()
+}
+
 impl Page {
     /// The value of `name` in each tag that contains `marker`.
     pub fn attributes(&self, marker: &str, name: &str) -> Vec<String> {
-        let tags = self
-            .body
-            .split('<')
-            .filter_map(|rest| rest.split('>').next())
-            .filter(|tag| tag.contains(marker));
-        let value = |tag: &str| {
-            Some(tag.split_once(&format!(" {name}=\""))?.1.split('"').next()?.to_owned())
-        };
-        tags.map(|tag| value(tag).unwrap_or_default()).collect()
+        attributes(&self.body, marker, name)
     }
 
     pub fn location(&self) -> Option<&str> {
         self.headers.get("location").map(|location| location.to_str().unwrap())
     }
 
+    /// The path of the own link that it shows.
+    pub fn own_link(&self) -> String {
+        let shown = self.body.split_once("<code>http://").unwrap().1.split('<').next().unwrap();
+        shown[shown.find('/').unwrap()..].to_owned()
+    }
+
     /// Where its last form goes, and what it would send: these fields, then its hidden ones.
     pub fn form(&self, fields: &[(&str, &str)]) -> (String, String) {
-        let hidden = |name| self.attributes("type=\"hidden\"", name);
+        let start = self.body.rfind("<form method=\"post\"").expect(&self.body);
+        let form = &self.body[start..];
+        let hidden = |name| attributes(form, "type=\"hidden\"", name);
         let mut body = form_urlencoded::Serializer::new(String::new());
         body.extend_pairs(fields).extend_pairs(hidden("name").iter().zip(hidden("value")));
-        (self.attributes("method=\"post\"", "action").pop().expect(&self.body), body.finish())
+        let action = attributes(form, "method=\"post\"", "action").remove(0);
+        (if action.is_empty() { self.path.clone() } else { action }, body.finish())
     }
 }
 
@@ -151,14 +162,18 @@ impl Browser {
                 .read_to_end(&mut bytes)?;
         }
         for cookie in headers.get_all("set-cookie") {
-            let pair = cookie.to_str().unwrap().split(';').next().unwrap();
-            self.cookies.insert(pair.split('=').next().unwrap().to_owned(), pair.to_owned());
+            self.set_cookie(cookie.to_str().unwrap().split(';').next().unwrap());
         }
         let body = String::from_utf8_lossy(&bytes).into_owned();
         if !self.is_forgetful {
             self.seen += &format!("{path}\n{headers:?}\n{body}\n");
         }
         Ok(Page { path: path.to_owned(), status: response.status.as_u16(), headers, body })
+    }
+
+    /// Takes `name=value`.
+    pub fn set_cookie(&mut self, pair: &str) {
+        self.cookies.insert(pair.split('=').next().unwrap().to_owned(), pair.to_owned());
     }
 
     async fn connection(&mut self) -> io::Result<SendRequest<Full<Bytes>>> {

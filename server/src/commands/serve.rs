@@ -53,7 +53,7 @@ pub async fn serve(storage: &Storage, options: Serve, format: Format) -> Result<
             let mut judge = tokio::spawn(judging::supervise(engine.clone(), stopped()));
             let background = [
                 tokio::spawn(checking::supervise(engine.clone())),
-                tokio::spawn(engine::import::uploads::expire(engine.clone())),
+                tokio::spawn(engine.clone().tidy()),
                 tokio::spawn(probe_sandbox(engine.clone())),
             ];
             let router = http::router(App { engine: engine.clone(), site: Arc::new(site) });

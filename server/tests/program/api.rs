@@ -54,7 +54,7 @@ async fn a_token_starts_a_run_and_reads_its_table_until_it_is_revoked() {
         assert_eq!(get(path).await.0, status, "{path}");
     }
 
-    browser.post("/tokens/1/revoke", &[]).await;
+    browser.post("/tokens/1/revoke", &[("confirmed", "yes")]).await;
     assert_eq!(get("/studies").await.0, 401);
 }
 
@@ -67,7 +67,7 @@ async fn every_documented_route_exists_and_checks_the_token_and_the_study() {
     let server = grasp.serve();
     let ((_, owner), (mut browser, grader)) =
         (token_of(&server, "owner").await, token_of(&server, "ta").await);
-    browser.post("/tokens/1/revoke", &[]).await;
+    browser.post("/tokens/1/revoke", &[("confirmed", "yes")]).await;
 
     let (_, document) = call(&server, "", "GET /api/v1/openapi.json", Value::Null).await;
     let paths = document["paths"].as_object().unwrap();

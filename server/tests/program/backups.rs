@@ -136,6 +136,51 @@ fn nothing_is_overwritten_and_no_damaged_file_is_restored() {
     assert!(grasp.fails("restore grasp-data/grasp.sqlite --data other").contains("newer Grasp"));
 }
 
+fn unpacked(release: &Path, name: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let file = std::fs::File::open(release.join(name)).unwrap();
+    flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+#[tokio::test]
+async fn a_student_of_format_1_goes_on_with_their_old_cookie_or_link() {
+    let (grasp, token) = (Grasp::new(), "ab".repeat(24));
+    let file = grasp.folder().join("grasp-data/grasp.sqlite");
+    std::fs::create_dir(file.parent().unwrap()).unwrap();
+    let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases/version-1");
+    std::fs::write(&file, unpacked(&release, "grasp.sqlite.gz")).unwrap();
+    // The fixture holds no token. As in format 1, this one is also the student's personal link.
+    let hash = engine::token::hash(&token);
+    let statements = format!(
+        "UPDATE studies SET is_open = TRUE, recruiting = '{{}}';
+         UPDATE attempts SET token_hash = '{hash}' WHERE id = (
+             SELECT MIN(id) FROM attempts WHERE study_id = 1 AND stage = 'questions' AND token_hash IS NOT NULL);
+         INSERT INTO link_sets (id, study_id, created_at) VALUES (99, 1, 0);
+         INSERT INTO personal_links VALUES ('{hash}', 99, TRUE);"
+    );
+    rusqlite::Connection::open(&file).unwrap().execute_batch(&statements).unwrap();
+
+    let (server, link) = (grasp.serve(), format!("/s/algorithms/link/{token}"));
+    let mut by_cookie = Browser::new(&server);
+    by_cookie.set_cookie(&format!("grasp_attempt={token}"));
+    let offer = by_cookie.get("/s/algorithms").await;
+    let question = by_cookie.submit(&offer, &[]).await;
+    assert!(question.path.contains("/q/"));
+    let next = by_cookie.submit(&question, &[("text", "after the upgrade")]).await;
+
+    let mut by_link = Browser::new(&server);
+    let mut page = by_link.get(&link).await;
+    assert_eq!(page.path, next.path);
+    while !page.body.contains("data-finished") {
+        page = by_link.submit(&page, &[("text", "the rest")]).await;
+    }
+    assert!(grasp.table("answers").iter().any(|row| row["answer"] == "after the upgrade"));
+    let own_link = by_link.get("/s/algorithms/own-link").await.own_link();
+    assert!(Browser::new(&server).get(&link).await.body.contains("Already finished"));
+    assert!(Browser::new(&server).get(&own_link).await.body.contains("Thank you"));
+}
+
 /// Each folder holds what one release stored, and what it exported from that. Never change one.
 #[tokio::test]
 async fn what_every_release_stored_opens_whole() {
@@ -145,13 +190,7 @@ async fn what_every_release_stored_opens_whole() {
         Vec::from_iter(releases.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()));
     assert!(!releases.is_empty());
     for release in releases {
-        let unpacked = |name: &str| {
-            let mut bytes = Vec::new();
-            flate2::read::GzDecoder::new(std::fs::File::open(release.join(name)).unwrap())
-                .read_to_end(&mut bytes)
-                .unwrap();
-            bytes
-        };
+        let unpacked = |name| unpacked(&release, name);
         let (opened, restored) = (Grasp::new(), Grasp::new());
         std::fs::create_dir(opened.folder().join("grasp-data")).unwrap();
         std::fs::write(

@@ -16,3 +16,4 @@ mod routes;
 mod scripted;
 mod secrets;
 mod several_servers;
+mod twice;

@@ -26,15 +26,21 @@ async fn a_personal_link_says_already_finished_and_withdraws_from_any_device() {
     let consent = phone.get(&link).await;
     let closing = take(&mut phone, &consent, "my telltale answer").await;
     phone.submit(&closing, &[("text", "")]).await;
+    let own_link = phone.get("/s/algorithms/own-link").await.own_link();
     assert!(!phone.seen.contains("At what level") && grasp.stored().contains("telltale"));
 
     let mut laptop = Browser::new(&server);
     let again = laptop.get(&link).await;
     assert!(again.body.contains("Already finished") && again.body.contains("data-finished"));
-    laptop.submit(&consent, &[("consent", "on")]).await;
+    laptop
+        .post("/s/algorithms/new", &[("consent", "on"), ("link", link.rsplit('/').next().unwrap())])
+        .await;
+    laptop.get(&format!("{link}?own")).await;
+    assert!(!laptop.seen.contains("grasp_attempt"));
     let respondents = grasp.table("respondents");
     assert_eq!((respondents.len(), &respondents[0]["population"]), (1, &"evening".into()));
 
+    assert!(laptop.get(&own_link).await.body.contains("Thank you"));
     let own = laptop.get("/s/algorithms/own-link").await;
     assert_eq!(laptop.submit(&own, &[]).await.status, 400);
     assert!(laptop.submit(&own, &[("erase", "on")]).await.body.contains("You have withdrawn"));
@@ -52,7 +58,8 @@ async fn someone_from_prolific_is_redirected_only_once_their_answers_are_saved()
         .post("/studies/algorithms/recruiting", &[("prolific_code", "C1A2")])
         .await;
     let mut browser = Browser::new(&server);
-    let consent = browser.get("/s/algorithms?PROLIFIC_PID=5f0a&STUDY_ID=s&SESSION_ID=one").await;
+    let address = "/s/algorithms?PROLIFIC_PID=5f0a&STUDY_ID=s&SESSION_ID=one";
+    let consent = browser.get(address).await;
     let closing = take(&mut browser, &consent, "an answer").await;
     assert!(
         closing.headers["content-security-policy"]
@@ -74,6 +81,8 @@ async fn someone_from_prolific_is_redirected_only_once_their_answers_are_saved()
         .await;
     assert_eq!(sent.headers["location"], "https://app.prolific.com/submissions/complete?cc=C1A2");
     assert_eq!(grasp.table("respondents")[0]["finished"], true);
+    let again = Browser::new(&server).get(address).await;
+    assert!(again.body.contains("Already finished") && again.body.contains("Return to Prolific"));
 }
 
 #[tokio::test]
@@ -85,4 +94,40 @@ async fn a_whole_class_behind_one_address_is_let_in_at_once() {
         class.spawn(async move { Browser::at_first_question(&server).await.1.status });
     }
     assert_eq!(class.join_all().await, [200; 60]);
+}
+
+const SETTINGS: &str = "/studies/algorithms/recruiting";
+
+#[tokio::test]
+async fn someone_who_is_turned_away_gets_a_heading_that_fits() {
+    let grasp = Grasp::new();
+    grasp.ok("user add admin --role admin");
+    let server = grasp.serve();
+    let mut admin = Browser::signed_in(&server, "admin").await;
+    Browser::at_first_question(&server).await;
+    for (setting, path, heading) in [
+        (("opens_at", "2099-01-01T09:00"), "", "This study is not open yet"),
+        (("needs_link", "on"), "", "This study is by invitation"),
+        (("most_attempts", "1"), "", "This study is full"),
+        (("most_attempts", ""), "/link/0123456789", "This link does not work"),
+    ] {
+        admin.post(SETTINGS, &[setting]).await;
+        let page = Browser::new(&server).get(&format!("/s/algorithms{path}")).await;
+        assert!(page.body.contains(&format!("<h1>{heading}</h1>")), "{heading}");
+    }
+}
+
+#[tokio::test]
+async fn the_settings_say_who_gets_in_and_ask_before_a_time_in_the_past() {
+    let grasp = Grasp::new();
+    grasp.ok("user add admin --role admin");
+    let server = grasp.serve();
+    let mut admin = Browser::signed_in(&server, "admin").await;
+    let both = admin.post(SETTINGS, &[("needs_link", "on"), ("prolific_code", "C1A2")]).await;
+    assert!(both.body.contains("So can anyone who adds Prolific’s parameters"));
+
+    let asked = admin.post(SETTINGS, &[("closes_at", "2001-01-01T09:00")]).await;
+    assert!(asked.body.contains("Close the study now?") && grasp.ok("study list").contains("open"));
+    admin.submit(&asked, &[]).await;
+    assert!(grasp.ok("study list").contains("closed"));
 }

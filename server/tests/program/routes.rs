@@ -20,6 +20,34 @@ fn listed() -> impl Iterator<Item = (&'static str, Vec<&'static str>, &'static s
     })
 }
 
+/// The opening tag of each form that posts, and is neither a step of a quiz nor guarded by `once`.
+/// It reads a view's source as it does a page.
+fn unguarded_forms(markup: &str) -> impl Iterator<Item = &str> {
+    let guards = ["name=\"once\"", "once()", "\"attempt\"", "version_fields(", "writing.fields("];
+    let forms = markup.split("<form").skip(1).filter_map(|rest| rest.split("</form>").next());
+    forms
+        .filter(move |form| !guards.iter().any(|guard| form.contains(guard)))
+        .filter_map(|form| form.split('>').next())
+        .filter(|tag| tag.contains("method=\"post\""))
+}
+
+/// Many forms show only in some state, which a walk through the routes would miss.
+#[test]
+fn no_view_has_a_form_that_is_unsafe_to_send_twice() {
+    let mut waiting = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../app/src")];
+    let mut forms = 0;
+    while let Some(path) = waiting.pop() {
+        if path.is_dir() {
+            waiting.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let source = std::fs::read_to_string(&path).unwrap();
+        forms += source.matches("method=\"post\"").count();
+        assert_eq!(unguarded_forms(&source).next(), None, "{}", path.display());
+    }
+    assert!(forms > 30 && unguarded_forms("<form method=\"post\"></form>").count() == 1);
+}
+
 #[tokio::test]
 async fn the_list_has_every_route_of_the_router() {
     let folder = tempfile::tempdir().unwrap();
@@ -144,6 +172,7 @@ async fn each_route_lets_in_just_those_that_the_list_names() {
                     }
                     (method, _) => browser.send(method, &path, &fields).await,
                 };
+                faults.extend(unguarded_forms(&page.body).map(|form| format!("{pattern}: {form}")));
                 let is_refused = page.location().is_some_and(|to| to.starts_with("/sign-in?"))
                     || matches!(page.status, 401 | 403);
                 if page.status >= 500 || page.status == 405 || is_refused == allowed.contains(*name)

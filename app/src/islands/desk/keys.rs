@@ -7,8 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlDialogElement, HtmlInputElement, KeyboardEvent};
 
-use super::{find_in_page, target};
-use crate::islands::browser::storage;
+use crate::islands::browser::{find_in_page, storage, target};
 
 /// The ids of the checkboxes that the device remembers.
 const PREFERENCES: [&str; 2] = ["show-rendered", "use-keys"];

@@ -5,11 +5,10 @@ mod keys;
 mod outbox;
 mod tray;
 
+use leptos::html;
 use leptos::prelude::*;
-use leptos::{ev, html};
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
 
+use super::browser::find;
 use outbox::Entry;
 use tray::Tray;
 
@@ -82,17 +81,4 @@ fn refusal(base: &str, entry: &Entry) -> impl IntoView + use<> {
             <button type="button" class="small" data-forget=entry.stamp.clone()>"Dismiss"</button>
         </p>
     }
-}
-
-fn find(within: &Element, selector: &str) -> Option<HtmlElement> {
-    Some(within.query_selector(selector).ok()??.unchecked_into())
-}
-
-fn find_in_page(selector: &str) -> Option<HtmlElement> {
-    find(&document().document_element()?, selector)
-}
-
-/// The nearest element round the event's target that matches.
-fn target(event: &ev::Event, selector: &str) -> Option<Element> {
-    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }

@@ -12,8 +12,8 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, FormData, HtmlFormElement, SubmitEvent, UrlSearchParams};
 
 use super::outbox::Outbox;
-use super::{Signals, find, keys, target};
-use crate::islands::browser::fetch;
+use super::{Signals, keys};
+use crate::islands::browser::{fetch, find, target};
 
 pub const SAVED: &str = "Saved";
 const LOADED_AHEAD: usize = 2;
@@ -111,6 +111,8 @@ impl Tray {
         )
         .ok()?;
         fields.append(&name, &value);
+        // The outbox has its own stamp, and a repeated grade needs no stored reply.
+        fields.delete("once");
         let sheet = self.slot.first_element_child()?;
         event.prevent_default();
 
@@ -214,7 +216,8 @@ impl Tray {
                 self.report(reply.map(|(status, _)| status));
                 break;
             };
-            if !self.is_sending.get() {
+            // A sheet that loads says nothing of a grade that cannot be sent.
+            if self.outbox.first_unsent().is_none() {
                 self.signals.trouble.set("");
             }
             let is_waiting = self.slot.first_element_child().is_none();

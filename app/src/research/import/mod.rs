@@ -10,7 +10,7 @@ use engine::{Error, studies::Study};
 use leptos::prelude::*;
 use serde::Deserialize;
 
-use crate::components::{CollectTab, Field, Step, count, file_field, hidden, problem_notice};
+use crate::components::{CollectTab, Field, Step, count, file_field, hidden, once, problem_notice};
 use crate::web::{App, Fields, Page, Problem, Query, Reply, Segments, Staff, Upload, go_to};
 
 const USE_FIELD: &str = "use.";
@@ -162,7 +162,7 @@ fn body(study: Option<&Study>, fields: &Fields, reading: Reading) -> AnyView {
     view! {
         {study.and_then(|study| imported(study, fields))}
         {problem_notice(reading.problem)}
-        <form method="post" action=action enctype="multipart/form-data">{hidden("upload", fields.text("upload"))}{content}</form>
+        <form method="post" action=action enctype="multipart/form-data">{once()}{hidden("upload", fields.text("upload"))}{content}</form>
     }
     .into_any()
 }

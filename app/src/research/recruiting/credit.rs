@@ -2,12 +2,12 @@
 
 use axum::extract::State;
 use engine::access::{Role, authorize};
-use engine::recruiting::credit::{self, Validity};
+use engine::recruiting::credit::{self, Checked, Validity};
 use engine::recruiting::prolific;
 use engine::studies::Study;
 use leptos::prelude::*;
 
-use crate::components::{CollectTab, TextArea, row, shareable, table};
+use crate::components::{CollectTab, TextArea, once, row, shareable, table};
 use crate::web::{App, Fields, Reply, Segments, Staff, attachment};
 
 pub async fn check(
@@ -18,24 +18,31 @@ pub async fn check(
 ) -> Reply {
     let checked =
         credit::check(&app.engine, account.caller(), &study, &fields.text("codes")).await?;
+    if fields.get("download").is_some() {
+        return attachment(&format!("{study}-codes.csv"), "text/csv", credit::as_csv(&checked)?);
+    }
     let study = authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
     let body = move |study: &Study| {
-        let valid = checked.iter().filter(|(.., validity)| *validity == Validity::Valid).count();
+        let valid = checked.iter().filter(|found| found.validity == Validity::Valid).count();
         let heading = format!("Valid codes: {valid} of {}", checked.len());
-        let rows = checked.into_iter().map(|(number, line, validity)| {
+        let rows = checked.into_iter().map(|Checked { line, handed_in, code, validity }| {
             let (class, verdict) = match validity {
                 Validity::Valid => ("badge good", "Valid".to_owned()),
                 Validity::Repeats(first) => ("badge warning", format!("The same as line {first}")),
                 Validity::Invalid => ("badge error", "Not a code of this study".to_owned()),
             };
             row(
-                number.to_string(),
-                [line.into_any(), view! { <span class=class>{verdict}</span> }.into_any()],
+                line.to_string(),
+                [
+                    handed_in.into_any(),
+                    code.unwrap_or_default().into_any(),
+                    view! { <span class=class>{verdict}</span> }.into_any(),
+                ],
             )
         });
         view! {
             <h2>{heading}</h2>
-            {table("Codes", ["Line", "Handed in", "Verdict"], rows.collect())}
+            {table("Codes", ["Line", "Handed in", "Code", "Verdict"], rows.collect())}
             <div class="card narrow-card">{codes_form(study, fields.text("codes"))}</div>
         }
         .into_any()
@@ -55,8 +62,9 @@ pub async fn prolific_submissions(
 fn codes_form(study: &Study, text: String) -> AnyView {
     view! {
         <form method="post" action=format!("/studies/{}/codes", study.name)>
-            <TextArea name="codes" label="Codes that were handed in" text rows=4 hint="One to a line, with or without a name. Nothing here is stored." />
-            <div class="actions"><button>"Check the codes"</button></div>
+            {once()}
+            <TextArea name="codes" label="Codes that were handed in" text rows=4 hint="With or without names, and any number to a line." />
+            <div class="actions"><button>"Check the codes"</button><button name="download" value="csv">"Download the verdicts"</button></div>
         </form>
     }
     .into_any()

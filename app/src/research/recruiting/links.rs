@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
@@ -7,8 +9,10 @@ use engine::studies::Study;
 use engine::time;
 use leptos::prelude::*;
 
-use crate::components::{CollectTab, Field, action_button, count, qr_svg, shareable};
-use crate::web::{App, Fields, Origin, Problem, Query, Reply, Segments, Staff, attachment, go_to};
+use crate::components::{CollectTab, Field, action_button, count, once, qr_svg, shareable};
+use crate::web::{
+    App, Fields, Origin, Problem, Query, Question, Reply, Segments, Staff, attachment, go_to,
+};
 
 fn back(study: &str) -> Reply {
     go_to(&format!("{}#links", CollectTab::Recruiting.path(study)))
@@ -70,7 +74,18 @@ pub async fn revoke(
     State(app): State<App>,
     Staff(account): Staff,
     Segments((study, set)): Segments<(String, i64)>,
+    fields: Fields,
 ) -> Reply {
+    let sets = links::list(&app.engine, account.caller(), &study).await?;
+    if let Some(found) = sets.iter().find(|found| found.id == set && !fields.is_confirmed()) {
+        let question = Question {
+            heading: format!("{}: revoke?", title(found)),
+            consequence: "Nobody can begin that way any more, and it cannot be brought back. Those who have begun can go on.".into(),
+            yes: "Revoke it",
+            back: CollectTab::Recruiting.path(&study),
+        };
+        return question.ask(account, fields);
+    }
     links::revoke(&app.engine, account.caller(), &study, set).await?;
     back(&study)
 }
@@ -103,18 +118,32 @@ pub fn link_with_qr(study: &str, origin: &str, code: Option<&str>) -> AnyView {
     .into_any()
 }
 
-pub fn section(study: &Study, origin: &str, sets: &[LinkSet], given: &Fields) -> AnyView {
+fn title(set: &LinkSet) -> String {
+    let whose = set.population.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
+    match set.code {
+        Some(_) => format!("Shared link{whose}"),
+        None => format!("{}{whose}", count(set.made, "personal link")),
+    }
+}
+
+pub fn section(
+    study: &Study,
+    origin: &str,
+    sets: &[LinkSet],
+    populations: &BTreeSet<String>,
+    given: &Fields,
+) -> AnyView {
     let action = format!("/studies/{}/links", study.name);
+    let typed = |is_personal: bool| match given.get("count").is_some() == is_personal {
+        true => given.text("population"),
+        false => String::new(),
+    };
+    let known = populations.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
     let set = |set: &LinkSet| {
-        let whose = set.population.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
-        let (title, detail) = match &set.code {
-            Some(_) => {
-                (format!("Shared link{whose}"), format!("{} so far", count(set.used, "attempt")))
-            }
-            None => (
-                format!("{}{whose}", count(set.made, "personal link")),
-                format!("{} used, made {}", set.used, time::readable(set.created_at)),
-            ),
+        let title = title(set);
+        let detail = match set.code {
+            Some(_) => format!("{} so far", count(set.used, "attempt")),
+            None => format!("{} used, made {}", set.used, time::readable(set.created_at)),
         };
         view! {
             <li>
@@ -128,16 +157,21 @@ pub fn section(study: &Study, origin: &str, sets: &[LinkSet], given: &Fields) ->
     };
     view! {
         <h2>"Links"</h2>
-        <p class="muted">"A shared link takes any number of people, and a personal link one. Either can set the population, which people are then not asked for."</p>
-        <form method="post" action=action.clone()>
+        <p class="muted">{format!("A link can set the population, which people are then not asked for. This study has: {known}.")}</p>
+        <form method="post" action=action.clone() class="one-line">
+            {once()}
+            <Field name="population" label="Population of a shared link" value=typed(false) list="populations" />
+            <button>"Add a shared link"</button>
+        </form>
+        <p class="hint">"It takes any number of people."</p>
+        <form method="post" action=format!("{action}/personal")>
+            {once()}
             <div class="pair">
-                <Field name="population" label="Population" value=given.text("population") list="populations" hint="Empty: as they say themselves." />
-                <Field name="count" label="Personal links" kind="number" value=given.get("count").unwrap_or("30").to_owned() hint="Keep the file: they are not shown again." />
+                <Field name="count" label="Personal links" kind="number" value=given.get("count").unwrap_or("30").to_owned() />
+                <Field name="population" id="their-population" label="Their population" value=typed(true) list="populations" />
             </div>
-            <div class="actions">
-                <button>"Add a shared link"</button>
-                <button formaction=format!("{action}/personal")>"Download personal links"</button>
-            </div>
+            <button>"Download personal links"</button>
+            <p class="hint">"Each takes one person. Keep the file: they are not shown again. For another batch, reload this page."</p>
         </form>
         {(!sets.is_empty()).then(|| view! { <ul class="entries">{sets.iter().map(set).collect_view()}</ul> })}
     }

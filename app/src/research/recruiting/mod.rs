@@ -13,6 +13,7 @@ use engine::studies::Study;
 use leptos::prelude::*;
 
 pub use links::link_with_qr;
+pub use settings::who_gets_in;
 
 use crate::components::{CollectTab, problem_notice, suggestions};
 use crate::web::{App, Fields, Origin, Problem, Query, Reply, Segments, Staff};
@@ -50,20 +51,21 @@ async fn page(
     let (engine, caller) = (&app.engine, account.caller());
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let sets = recruiting::links::list(engine, caller, &study.name).await?;
-    let populations = recruiting::populations(engine, &study).await?;
+    let populations = engine::populations::of_people(engine, &study).await?;
+    let has_personal_links = sets.iter().any(|set| set.code.is_none());
     let notice = problem.clone();
     let body = move |study: &Study| {
         view! {
             {problem_notice(notice)}
             {given.get("saved").map(|_| view! { <p class="notice good" role="status">"Saved."</p> })}
             <div class="cards">
-                <section class="card">{settings::form(study, &given)}</section>
+                <section class="card">{settings::form(study, &given, has_personal_links)}</section>
                 <div class="stack">
-                    <section class="card" id="links">{links::section(study, &origin, &sets, &given)}</section>
+                    <section class="card" id="links">{links::section(study, &origin, &sets, &populations, &given)}</section>
                     {credit::sections(study, &origin)}
                 </div>
             </div>
-            {suggestions("populations", populations.into_iter().map(|name| (name, None)).collect())}
+            {suggestions("populations", populations.iter().map(|name| (name.clone(), None)).collect())}
         }
         .into_any()
     };

@@ -3,24 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::store::{self, NewAttempt, Origin};
-use super::{Stage, find, save_background};
+use super::{ABANDONED_AFTER, Door, Stage, find, save_background};
 use crate::access::{Caller, Role, authorize};
 use crate::db::{Transaction, quick, sql};
 use crate::error::ensure;
-use crate::recruiting::links::{self, Link};
-use crate::recruiting::prolific::{self, ProlificVisit};
+use crate::recruiting::{links, prolific};
 use crate::studies::{self, Study};
+use crate::time::{MINUTE, Millis};
 use crate::{Engine, Error, Result, token};
 
-/// How a person came.
-#[derive(Debug, Clone, Default)]
-pub enum Door {
-    #[default]
-    Open,
-    /// A shared link's code, a personal link's token, or the token of an attempt.
-    Link(String),
-    Prolific(ProlificVisit),
-}
+/// After this long, someone who has answered nothing no longer counts towards the cap.
+const EMPTY_AFTER: Millis = 20 * MINUTE;
 
 /// What anyone may know about a study.
 pub struct Welcome {
@@ -29,13 +22,64 @@ pub struct Welcome {
     pub consent_version: String,
     pub is_simulated: bool,
     /// Why nobody can begin through this door now.
-    pub refusal: Option<String>,
+    pub refusal: Option<Refusal>,
     pub closing_time: Option<String>,
+    /// The study gives completion codes, but not through this door.
+    pub withholds_code: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Refusal {
+    UnknownLink,
+    UsedLink,
+    /// With the opening time.
+    TooEarly(String),
+    Closed,
+    Uninvited,
+    TookPart,
+    Full,
+}
+
+impl Refusal {
+    pub fn heading(&self) -> &'static str {
+        match self {
+            Self::UnknownLink => "This link does not work",
+            Self::UsedLink => "This link has been used",
+            Self::TooEarly(_) => "This study is not open yet",
+            Self::Closed => "This study is closed",
+            Self::Uninvited => "This study is by invitation",
+            Self::TookPart => "You have taken part already",
+            Self::Full => "This study is full",
+        }
+    }
+
+    pub fn advice(&self) -> String {
+        match self {
+            Self::UnknownLink => {
+                "It is not one of the study's, or no longer is. Check that you copied all of it, or ask the person who gave it to you."
+            }
+            Self::UsedLink => "A personal link takes one attempt.",
+            Self::TooEarly(time) => return format!("It opens on {time}. Please come back then."),
+            Self::Closed => {
+                "It is not taking answers at the moment. Ask the person who gave you the link."
+            }
+            Self::Uninvited => "Please use the link that you were sent.",
+            Self::TookPart => "Each Prolific ID can begin once.",
+            Self::Full => "It has all the participants that it needs. Thank you for your interest.",
+        }
+        .into()
+    }
+}
+
+/// What someone is let in with.
+struct Ticket {
+    population: Option<String>,
+    earns_code: bool,
 }
 
 #[derive(Default)]
 pub struct Consent<'a> {
-    /// The consent page supplies it, so that sending the page twice makes one attempt.
+    /// For the attempt, unless the door has its own. The same one makes no second attempt.
     pub token: &'a str,
     /// The version of the text that the page showed.
     pub version: Option<&'a str>,
@@ -44,58 +88,43 @@ pub struct Consent<'a> {
 
 pub async fn welcome(engine: &Engine, study: &str, door: &Door) -> Result<Welcome> {
     let study = studies::find(engine, study).await?;
-    let refusal = match admit(engine, &mut engine.db.snapshot().await?, &study, door).await {
-        Ok(_) => None,
-        Err(Error::Conflict(refusal)) => Some(refusal),
-        Err(error) => return Err(error),
-    };
+    let admitted = admit(engine, &mut engine.db.snapshot().await?, &study, door).await?;
+    let earns_code = admitted.as_ref().is_ok_and(|ticket| ticket.earns_code);
     Ok(Welcome {
         title: study.definition.title.clone(),
         consent: study.definition.consent.clone(),
         consent_version: consent_version(&study),
         is_simulated: study.is_simulated,
-        refusal,
+        refusal: admitted.err(),
+        withholds_code: study.recruiting.gives_completion_codes && !earns_code,
         closing_time: study.recruiting.closes_at.map(|time| study.recruiting.readable(time)),
     })
-}
-
-/// The token that belongs to this door, if it is one person's. Its attempt may not exist yet.
-pub async fn token_at(engine: &Engine, study: &str, door: &Door) -> Result<Option<String>> {
-    Ok(own_token(&studies::find(engine, study).await?, door))
-}
-
-fn own_token(study: &Study, door: &Door) -> Option<String> {
-    match door {
-        Door::Link(token) if token::is_well_formed(token) => Some(token.clone()),
-        Door::Prolific(visit) if study.recruiting.prolific_code.is_some() => {
-            Some(visit.token(study))
-        }
-        _ => None,
-    }
 }
 
 /// Records consent, and gives the attempt's token.
 pub async fn begin(engine: &Engine, study: &str, consent: Consent<'_>) -> Result<String> {
     let study = studies::find(engine, study).await?;
-    let token = own_token(&study, &consent.door).unwrap_or_else(|| consent.token.to_owned());
+    let token = consent.door.token(&study).unwrap_or_else(|| consent.token.to_owned());
     let mut transaction = engine.db.begin().await?;
     if study.recruiting.most_attempts.is_some() || matches!(consent.door, Door::Prolific(_)) {
         transaction.lock(&format!("admission to study {}", study.id)).await?;
     }
     if is_new(&mut transaction, &token).await? {
-        let link = admit(engine, &mut transaction, &study, &consent.door).await?;
+        let ticket =
+            admit(engine, &mut transaction, &study, &consent.door).await?.map_err(|refusal| {
+                Error::Conflict(format!("{}. {}", refusal.heading(), refusal.advice()))
+            })?;
         if consent.version.is_some_and(|version| version != consent_version(&study)) {
             return Err(Error::Conflict(
                 "The consent text has changed since this page was opened. Please read it again."
                     .into(),
             ));
         }
-        let population = link.and_then(|link| link.population);
-        let id =
-            insert(engine, &mut transaction, &study, &token, false, population.as_deref()).await?;
+        let origin = Origin::Person { token: &token, is_preview: false };
+        let id = insert(engine, &mut transaction, &study, origin, ticket).await?;
         match &consent.door {
-            Door::Link(code) if *code == token => {
-                links::mark_used(&mut transaction, &token).await?
+            Door::Link(code) if token::is_well_formed(code) => {
+                links::mark_used(&mut transaction, code).await?
             }
             Door::Link(code) => links::note_shared(&mut transaction, code, id).await?,
             Door::Prolific(visit) if study.recruiting.prolific_code.is_some() => {
@@ -121,7 +150,9 @@ pub async fn begin_preview(
     study.require_questions()?;
     let mut transaction = engine.db.begin().await?;
     if is_new(&mut transaction, token).await? {
-        let id = insert(engine, &mut transaction, &study, token, true, None).await?;
+        let origin = Origin::Person { token, is_preview: true };
+        let ticket = Ticket { population: None, earns_code: true };
+        let id = insert(engine, &mut transaction, &study, origin, ticket).await?;
         if let Some(form) = form.map(|form| study.definition.form(form)).transpose()? {
             let drawn = study.definition.draw_whole(form, token::random_seed())?;
             store::hand_out(&mut transaction, study.id, id, form, &drawn).await?;
@@ -135,54 +166,65 @@ fn consent_version(study: &Study) -> String {
     token::hash(&study.definition.consent)[..8].to_owned()
 }
 
-/// Any refusal is a `Conflict`. No rule looks at the person's address, which a whole class may share.
+/// No rule looks at the person's address, which a whole class may share.
 async fn admit(
     engine: &Engine,
     transaction: &mut Transaction,
     study: &Study,
     door: &Door,
-) -> Result<Option<Link>> {
-    let refuse = |reason: &str| Err(Error::Conflict(reason.to_owned()));
+) -> Result<std::result::Result<Ticket, Refusal>> {
     let recruiting = &study.recruiting;
     let link = match door {
-        Door::Link(code) => Some(links::find(transaction, study, code).await?),
+        Door::Link(code) => match links::find(transaction, study, code).await? {
+            Some(link) if link.is_used => return Ok(Err(Refusal::UsedLink)),
+            Some(link) => Some(link),
+            None => return Ok(Err(Refusal::UnknownLink)),
+        },
         _ => None,
     };
-    if link.as_ref().is_some_and(|link| link.is_used) {
-        return refuse("This link has been used, and its answers have been withdrawn.");
-    }
     if !study.is_open {
-        return match recruiting.opens_at.filter(|&time| study.is_switched_on && time > engine.now())
-        {
-            Some(time) => refuse(&format!(
-                "It opens on {}. Please come back then.",
-                recruiting.readable(time)
-            )),
-            None => refuse(
-                "It is not taking answers at the moment. Ask the person who gave you the link.",
-            ),
-        };
+        let opening = recruiting.opens_at.filter(|&time| time > engine.now());
+        let too_early = opening.map(|time| Refusal::TooEarly(recruiting.readable(time)));
+        return Ok(Err(too_early.unwrap_or(Refusal::Closed)));
     }
-    match door {
+    let refusal = match door {
         Door::Prolific(visit) if recruiting.prolific_code.is_some() => {
-            prolific::admit(transaction, study, visit).await?
+            prolific::has_taken_part(transaction, study, visit).await?.then_some(Refusal::TookPart)
         }
-        Door::Open | Door::Prolific(_) if recruiting.needs_link => {
-            return refuse("It is by invitation. Please use the link that you were sent.");
-        }
-        _ => {}
+        Door::Open | Door::Prolific(_) => recruiting.needs_link.then_some(Refusal::Uninvited),
+        Door::Link(_) => None,
+    };
+    if let Some(refusal) = refusal {
+        return Ok(Err(refusal));
     }
-    if let Some(most) = recruiting.most_attempts {
-        let people = sql(
-            "SELECT COUNT(*) AS people FROM attempts WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview",
-        );
-        if people.bind(study.id).one(transaction).await?.get::<i64>("people")? >= i64::from(most) {
-            return refuse(
-                "It has all the participants that it needs. Thank you for your interest.",
-            );
-        }
+    if let Some(most) = recruiting.most_attempts
+        && places_taken(engine, transaction, study).await? >= i64::from(most)
+    {
+        return Ok(Err(Refusal::Full));
     }
-    Ok(link)
+    let earns_code = recruiting.gives_codes_by_any_link
+        || link.as_ref().is_some_and(|link| link.is_personal)
+        || !links::has_personal(transaction, study).await?;
+    Ok(Ok(Ticket { population: link.and_then(|link| link.population), earns_code }))
+}
+
+/// Abandoned and empty attempts hold none.
+async fn places_taken(
+    engine: &Engine,
+    transaction: &mut Transaction,
+    study: &Study,
+) -> Result<i64> {
+    sql("SELECT COUNT(*) AS taken FROM attempts
+         WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND CASE
+             WHEN EXISTS (SELECT 1 FROM answers WHERE attempt_id = attempts.id AND state = 'answered')
+             THEN stage = 'finished' OR last_active_at > $2
+             ELSE stage <> 'finished' AND last_active_at > $3 END")
+    .bind(study.id)
+    .bind(engine.now() - ABANDONED_AFTER)
+    .bind(engine.now() - EMPTY_AFTER)
+    .one(transaction)
+    .await?
+    .get("taken")
 }
 
 async fn is_new(transaction: &mut Transaction, token: &str) -> Result<bool> {
@@ -203,20 +245,21 @@ async fn insert(
     engine: &Engine,
     transaction: &mut Transaction,
     study: &Study,
-    token: &str,
-    is_preview: bool,
-    population: Option<&str>,
+    origin: Origin<'_>,
+    ticket: Ticket,
 ) -> Result<i64> {
+    let population = ticket.population.as_deref();
     let attempt = NewAttempt {
         study_id: study.id,
         version_id: study.version_id,
-        origin: Origin::Person { token, is_preview },
+        origin,
         population,
         seed: token::random_seed(),
     };
     let id = store::insert(transaction, attempt, engine.now()).await?;
-    quick("UPDATE attempts SET consent_version = $1 WHERE id = $2")
+    quick("UPDATE attempts SET consent_version = $1, earns_code = $2 WHERE id = $3")
         .bind(consent_version(study))
+        .bind(ticket.earns_code)
         .bind(id)
         .run(transaction)
         .await?;

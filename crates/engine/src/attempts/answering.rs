@@ -2,12 +2,14 @@
 
 use quiz::{Figure, Input, Item};
 
+use super::person::closed;
 use super::{AnswerState, Attempt, Edit, Saved, Stage, places, store};
 use crate::db::{Row, Transaction, quick};
 use crate::grading::pile;
 use crate::time::{MINUTE, Millis};
 use crate::{Engine, Error, Result};
 
+pub const ANSWER_LIMIT: usize = 64 * 1024;
 /// An autosaved text is checked only once it has been left alone for this long.
 const STILL_TYPING: Millis = MINUTE;
 /// A longer silence is a break, and not time spent on the question.
@@ -25,7 +27,8 @@ pub struct Posed {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Move {
     Stay,
-    Back,
+    /// To the question at this position.
+    To(i64),
     /// From a question left empty, this skips it. From the closing page, it finishes the attempt.
     Forward,
 }
@@ -75,10 +78,16 @@ pub async fn save_answer(
     .await?
     .ok_or_else(no_such_question)?;
     let before = saved(&row)?;
-    let after = before.after(edit)?;
+    let after = after(&before, edit)?;
     if stage == Stage::Finished {
-        return transaction.abandon().await.and(unchanged_after_finishing(&before, &after));
+        return transaction.abandon().await.and(unless_changed(&before, &after, finished));
     }
+    let was_typed_in_time = |time| attempt.study.phase.takes_late(time, engine.now());
+    let next = match attempt.accepts_answers() {
+        true => next,
+        false if edit.typed_at.is_some_and(was_typed_in_time) => Move::Stay,
+        false => return transaction.abandon().await.and(unless_changed(&before, &after, closed)),
+    };
     let state = match row.word("state")? {
         _ if !after.text.trim().is_empty() => AnswerState::Answered,
         AnswerState::NotReached if next != Move::Forward => AnswerState::NotReached,
@@ -110,7 +119,7 @@ pub async fn save_answer(
     .await?;
     match next {
         Move::Stay => {}
-        Move::Back => go_to(engine, &mut transaction, attempt, position - 1).await?,
+        Move::To(other) => go_to(engine, &mut transaction, attempt, other).await?,
         Move::Forward => go_to(engine, &mut transaction, attempt, position + 1).await?,
     }
     transaction.commit().await
@@ -129,11 +138,12 @@ pub async fn save_feedback(
         .one(&mut transaction)
         .await?;
     let before = saved(&row)?;
-    let after = before.after(edit)?;
+    let after = after(&before, edit)?;
     match stage {
-        Stage::Questions => {}
+        Stage::Questions if attempt.can_finish(engine.now()) => {}
+        Stage::Questions => return Err(closed()),
         Stage::Finished => {
-            return transaction.abandon().await.and(unchanged_after_finishing(&before, &after));
+            return transaction.abandon().await.and(unless_changed(&before, &after, finished));
         }
         _ => return Err(no_such_question()),
     }
@@ -148,7 +158,7 @@ pub async fn save_feedback(
     .await?;
     match next {
         Move::Stay => {}
-        Move::Back => go_to(engine, &mut transaction, attempt, attempt.question_count).await?,
+        Move::To(position) => go_to(engine, &mut transaction, attempt, position).await?,
         Move::Forward => finish(engine, &mut transaction, attempt).await?,
     }
     transaction.commit().await
@@ -161,7 +171,7 @@ async fn go_to(
     position: i64,
 ) -> Result<()> {
     quick("UPDATE attempts SET position = $1 WHERE id = $2")
-        .bind(position.max(1))
+        .bind(position.clamp(1, attempt.question_count + 1))
         .bind(attempt.id)
         .run(transaction)
         .await?;
@@ -169,20 +179,39 @@ async fn go_to(
 }
 
 async fn finish(engine: &Engine, transaction: &mut Transaction, attempt: &Attempt) -> Result<()> {
-    quick("UPDATE answers SET state = 'skipped' WHERE attempt_id = $1 AND state = 'not_reached'")
+    // A question that the close kept someone from was not skipped, and must not score 0.
+    if attempt.accepts_answers() {
+        quick(
+            "UPDATE answers SET state = 'skipped' WHERE attempt_id = $1 AND state = 'not_reached'",
+        )
         .bind(attempt.id)
         .run(transaction)
         .await?;
+    }
     store::set_stage(transaction, attempt.id, Stage::Finished, engine.now()).await?;
     places::fill_for_good(transaction, attempt.id).await
 }
 
-/// A repeated request is harmless, but new text must not seem to have been saved.
-fn unchanged_after_finishing(before: &Saved, after: &Saved) -> Result<()> {
-    if before.text == after.text {
-        return Ok(());
+/// What to store once `edit` has arrived.
+fn after(before: &Saved, edit: &Edit) -> Result<Saved> {
+    // A form sends CR LF for each line break that the person typed as LF.
+    let sent = Edit { text: edit.text.replace("\r\n", "\n"), ..edit.clone() };
+    if sent.text.len() > ANSWER_LIMIT {
+        return Err(Error::TooLarge(format!(
+            "This text is {} KB long and the limit is 64 KB, so it has not been saved. Please shorten it.",
+            sent.text.len().div_ceil(1024)
+        )));
     }
-    Err(Error::Conflict("You have already finished, so this change has not been saved.".into()))
+    before.after(&sent).ok_or_else(|| Error::EditedElsewhere { saved: before.text.clone() })
+}
+
+/// A repeated request is harmless, but new text must not seem to have been saved.
+fn unless_changed(before: &Saved, after: &Saved, refusal: fn() -> Error) -> Result<()> {
+    if before.text == after.text { Ok(()) } else { Err(refusal()) }
+}
+
+fn finished() -> Error {
+    Error::Conflict("You have already finished, so this change has not been saved.".into())
 }
 
 fn saved(row: &Row) -> Result<Saved> {

@@ -2,21 +2,23 @@
 
 mod admission;
 mod answering;
-mod edit;
+mod door;
 mod exclusion;
 mod person;
 mod places;
+mod rating;
 mod solutions;
 pub(crate) mod store;
 pub mod transcript;
 mod withdrawal;
 
-pub use admission::{Consent, Door, Welcome, begin, begin_preview, token_at, welcome};
-pub use answering::{Move, Posed, question, save_answer, save_feedback, unanswered};
-pub use edit::{ANSWER_LIMIT, Edit, Saved};
+pub use admission::{Consent, Refusal, Welcome, begin, begin_preview, welcome};
+pub use answering::{ANSWER_LIMIT, Move, Posed, question, save_answer, save_feedback, unanswered};
+pub use door::{Arrival, Door, arrive};
+pub use drafts::{Edit, Saved};
 pub use exclusion::exclude_by_hand;
-pub(crate) use person::EVERYONE;
-pub use person::{Attempt, find, rate, save_background};
+pub use person::{Attempt, find, save_background};
+pub use rating::rate;
 pub use solutions::{Debrief, Solved, debrief, worked_examples};
 pub use withdrawal::withdraw;
 

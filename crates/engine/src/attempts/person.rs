@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use quiz::{BackgroundKind, BackgroundQuestion, Conditions};
 
-use super::{Saved, Stage, places, store};
+use super::places::{self, Lottery};
+use super::{Saved, Stage, rating, store};
 use crate::db::{Transaction, json, quick};
-use crate::recruiting::credit;
+use crate::populations::EVERYONE;
+use crate::recruiting::{GRACE, Phase, credit};
 use crate::studies::{self, Study};
 use crate::time::Millis;
 use crate::{Engine, Error, Result, token};
 
-/// The population of a study that does not ask for one.
-pub const EVERYONE: &str = "people";
 const LONGEST_BACKGROUND_ANSWER: usize = 200;
 
 /// A person's attempt. Only its token yields one, so holding it is the authority to change it.
@@ -26,6 +26,9 @@ pub struct Attempt {
     /// The population that their link set.
     given_population: Option<String>,
     is_from_prolific: bool,
+    earns_code: bool,
+    /// Their token is the personal link that they were given.
+    pub is_keyed_by_link: bool,
     /// With it the person can come back from any device, and withdraw.
     pub token: String,
     /// The code of the shared link that they came by.
@@ -38,7 +41,8 @@ pub struct Attempt {
     pub question_count: i64,
     pub background: BTreeMap<String, String>,
     pub conditions: Conditions,
-    pub was_rerouted: bool,
+    /// Each subject that they have rated, with its step.
+    pub self_ratings: BTreeMap<String, u32>,
     pub feedback: Saved,
 }
 
@@ -47,6 +51,7 @@ pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<At
     // Until it has statistics, PostgreSQL would read through the study's attempts but for the `+ 0`.
     let found = quick("SELECT attempts.id, study_version_id, seed, is_preview, stage, position, background, conditions,
                             self_ratings, feedback, feedback_page, feedback_edit, last_active_at, shared_link,
+                earns_code, is_keyed_by_link,
                 CASE WHEN has_given_population THEN population END AS given_population,
                 EXISTS (SELECT 1 FROM prolific_visits WHERE attempt_id = attempts.id) AS is_from_prolific,
                             (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id) AS question_count
@@ -58,7 +63,6 @@ pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<At
     .await?;
     let Some(row) = found else { return Ok(None) };
     let version_id = row.get("study_version_id")?;
-    let stage = row.word("stage")?;
     Ok(Some(Attempt {
         id: row.get("id")?,
         version_id,
@@ -67,17 +71,18 @@ pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<At
         last_active_at: row.get("last_active_at")?,
         given_population: row.get("given_population")?,
         is_from_prolific: row.get("is_from_prolific")?,
+        earns_code: row.get("earns_code")?,
+        is_keyed_by_link: row.get("is_keyed_by_link")?,
         token: token.to_owned(),
         shared_link: row.get("shared_link")?,
         definition: studies::definition(engine, version_id).await?,
         is_preview: row.get("is_preview")?,
-        stage,
+        stage: row.word("stage")?,
         position: row.get("position")?,
         question_count: row.get("question_count")?,
         background: row.json("background")?,
         conditions: row.json("conditions")?,
-        was_rerouted: stage == Stage::SelfRating
-            && !row.json::<BTreeMap<String, u32>>("self_ratings")?.is_empty(),
+        self_ratings: row.json("self_ratings")?,
         feedback: Saved {
             text: row.get("feedback")?,
             page: row.get("feedback_page")?,
@@ -101,79 +106,55 @@ pub async fn save_background(
     }
     let chosen = definition.population_question().and_then(|question| background.get(&question.id));
     let population = attempt.given_population.as_ref().or(chosen).map_or(EVERYONE, String::as_str);
+    let population = &attempt.study.population(population);
 
+    attempt.require_open()?;
     let mut transaction = engine.db.begin().await?;
     let stage = attempt.touch(engine, &mut transaction).await?;
     if stage == Stage::Finished {
         return transaction.abandon().await;
     }
-    store::set_background(
-        &mut transaction,
-        attempt.id,
-        &attempt.study.population(population),
-        &background,
-    )
-    .await?;
+    store::set_background(&mut transaction, attempt.id, population, &background).await?;
     match (stage, &definition.self_rating) {
         (Stage::Background, Some(rating)) => {
-            let values =
-                definition.conditions[&rating.condition].keys().map(String::as_str).collect();
-            let value =
-                places::draw(&mut transaction, attempt, &rating.condition, values, engine.now())
-                    .await?;
-            ask_for_rating(&mut transaction, attempt, &rating.condition, &value).await?;
+            let name = &rating.condition;
+            let outcomes = definition.conditions[name].keys().map(String::as_str).collect();
+            let lottery = Lottery { population, name, outcomes };
+            let value = places::draw(&mut transaction, attempt, lottery, engine.now()).await?;
+            rating::ask_for(&mut transaction, attempt, name, &value).await?;
         }
         (Stage::Background, None) => {
-            assign_form(engine, &mut transaction, attempt, &Conditions::new()).await?
+            assign_form(engine, &mut transaction, attempt, population, &Conditions::new()).await?
         }
-        _ => {}
-    }
-    transaction.commit().await
-}
-
-/// Records a rating of `subject`, then reroutes or assigns a form. Naming the subject keeps a
-/// repeated request from being taken as the rating of what came after the reroute.
-pub async fn rate(
-    engine: &Engine,
-    attempt: &Attempt,
-    subject: &str,
-    step: Option<u32>,
-) -> Result<()> {
-    let Some(rating) = &attempt.definition.self_rating else { return Ok(()) };
-    let step = step
-        .filter(|step| (1..=rating.steps.len()).contains(&(*step as usize)))
-        .ok_or_else(|| Error::invalid("Please choose the statement that fits you best."))?;
-    let mut transaction = engine.db.begin().await?;
-    let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = quick("SELECT conditions, self_ratings FROM attempts WHERE id = $1")
-        .bind(attempt.id)
-        .one(&mut transaction)
-        .await?;
-    let conditions: Conditions = row.json("conditions")?;
-    if stage != Stage::SelfRating
-        || conditions.get(&rating.condition).is_none_or(|value| value != subject)
-    {
-        return transaction.abandon().await;
-    }
-    let mut ratings: BTreeMap<String, u32> = row.json("self_ratings")?;
-    ratings.insert(subject.to_owned(), step);
-    let reroute = rating.reroute(subject, step);
-    quick("UPDATE attempts SET self_ratings = $1, self_rating = $2 WHERE id = $3")
-        .bind(json(&ratings)?)
-        .bind(reroute.is_none().then_some(i64::from(step)))
-        .bind(attempt.id)
-        .run(&mut transaction)
-        .await?;
-    match reroute {
-        Some(value) => ask_for_rating(&mut transaction, attempt, &rating.condition, value).await?,
-        None => assign_form(engine, &mut transaction, attempt, &conditions).await?,
+        _ => places::move_to(&mut transaction, attempt, population, engine.now()).await?,
     }
     transaction.commit().await
 }
 
 impl Attempt {
     pub fn accepts_answers(&self) -> bool {
-        self.study.is_open || self.is_preview
+        self.study.phase.takes_answers() || self.is_preview
+    }
+
+    pub(super) fn require_open(&self) -> Result<()> {
+        if self.accepts_answers() { Ok(()) } else { Err(closed()) }
+    }
+
+    /// Someone who was cut off among the questions may still hand in what is saved.
+    pub fn can_finish(&self, now: Millis) -> bool {
+        self.stage == Stage::Questions
+            && (self.is_preview || self.study.phase.takes_late(Millis::MIN, now))
+    }
+
+    /// For while the closing time is near.
+    pub fn closing_notice(&self, now: Millis) -> Option<String> {
+        let Phase::Closing { at } = self.study.phase else { return None };
+        let [closing, deadline] =
+            [at, at + GRACE].map(|time| self.study.recruiting.time_of_day(time));
+        let closes = if now < at { "closes" } else { "closed" };
+        (!self.is_preview && self.stage != Stage::Finished).then(|| {
+            format!("The study {closes} at {closing}. As you have begun, you can go on until {deadline}.")
+        })
     }
 
     pub fn is_simulated(&self) -> bool {
@@ -189,7 +170,9 @@ impl Attempt {
 
     /// Once they have finished, if the study gives credit.
     pub fn completion_code(&self) -> Option<String> {
-        let is_due = self.study.recruiting.gives_completion_codes && self.stage == Stage::Finished;
+        let is_due = self.study.recruiting.gives_completion_codes
+            && self.earns_code
+            && self.stage == Stage::Finished;
         is_due.then(|| {
             if self.is_preview {
                 credit::SAMPLE_CODE.to_owned()
@@ -211,9 +194,6 @@ impl Attempt {
         engine: &Engine,
         transaction: &mut Transaction,
     ) -> Result<Stage> {
-        if !self.accepts_answers() {
-            return Err(closed());
-        }
         let row = quick("UPDATE attempts SET last_active_at = $1 WHERE id = $2 RETURNING stage")
             .bind(engine.now())
             .bind(self.id)
@@ -226,10 +206,9 @@ impl Attempt {
     }
 }
 
-fn closed() -> Error {
+pub(super) fn closed() -> Error {
     Error::Conflict(
-        "This study is closed, so nothing more can be saved. Ask the person who gave you the link."
-            .into(),
+        "This study is closed, so this was not saved. Ask the person who gave you the link.".into(),
     )
 }
 
@@ -250,32 +229,22 @@ fn check_background(question: &BackgroundQuestion, answer: &str) -> Result<()> {
     Err(Error::Invalid(format!("For “{}”, please {remedy}.", question.prompt)))
 }
 
-async fn ask_for_rating(
-    transaction: &mut Transaction,
-    attempt: &Attempt,
-    condition: &str,
-    value: &str,
-) -> Result<()> {
-    quick("UPDATE attempts SET conditions = $1, stage = 'self_rating' WHERE id = $2")
-        .bind(json(&BTreeMap::from([(condition, value)]))?)
-        .bind(attempt.id)
-        .run(transaction)
-        .await
-        .map(drop)
-}
-
-async fn assign_form(
+pub(super) async fn assign_form(
     engine: &Engine,
     transaction: &mut Transaction,
     attempt: &Attempt,
+    population: &str,
     conditions: &Conditions,
 ) -> Result<()> {
     let definition = &attempt.definition;
     let forms = definition.forms_matching(&definition.default_forms, conditions)?;
-    let ids = forms.iter().map(|form| form.id.as_str()).collect();
-    let lottery = format!("forms {}", json(conditions)?);
+    let lottery = Lottery {
+        population,
+        name: &format!("forms {}", json(conditions)?),
+        outcomes: forms.iter().map(|form| form.id.as_str()).collect(),
+    };
     let form =
-        definition.form(&places::draw(transaction, attempt, &lottery, ids, engine.now()).await?)?;
+        definition.form(&places::draw(transaction, attempt, lottery, engine.now()).await?)?;
     let drawn = definition.draw_whole(form, attempt.seed)?;
     store::hand_out(transaction, attempt.study.id, attempt.id, form, &drawn).await.map(drop)
 }

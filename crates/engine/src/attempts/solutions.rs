@@ -40,9 +40,8 @@ pub async fn worked_examples(engine: &Engine, attempt: &Attempt) -> Result<Vec<S
 /// Only if the study offers one, and has closed without being due to open again.
 pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrief>> {
     let (study, recruiting) = (&attempt.study, &attempt.study.recruiting);
-    let is_over = (!study.is_switched_on
-        || recruiting.closes_at.is_some_and(|time| time <= engine.now()))
-        && recruiting.opens_at.is_none_or(|time| time <= engine.now());
+    let is_over =
+        !study.phase.takes_answers() && recruiting.opens_at.is_none_or(|time| time <= engine.now());
     if !recruiting.offers_debrief || !(is_over || attempt.is_preview) || attempt.question_count == 0
     {
         return Ok(None);

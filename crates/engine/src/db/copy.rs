@@ -10,8 +10,8 @@ use super::{Row, Transaction, Value, migrate, sql};
 use crate::{Error, Result};
 
 const ROWS_AT_ONCE: usize = 200;
-/// A file between its preview and its import may be 200 MB, and is gone within the hour.
-const LEFT_OUT: &str = "uploads";
+/// These hold what is under way, such as a file between its preview and its import.
+const LEFT_OUT: [&str; 2] = ["uploads", "submissions"];
 
 struct Table {
     name: String,
@@ -90,7 +90,7 @@ pub fn put_in_place(scratch: TempPath, file: &Path) -> Result<()> {
 /// In the order of their making, so each comes after those that it refers to.
 fn tables() -> Result<Vec<Table>> {
     let schema = migrate::blank_schema()?;
-    let mut names = schema.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('sqlite_sequence', $1) ORDER BY rowid")?;
+    let mut names = schema.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('sqlite_sequence', $1, $2) ORDER BY rowid")?;
     let mut columns =
         schema.prepare("SELECT name, type FROM pragma_table_info($1) ORDER BY cid")?;
     let mut key =
@@ -105,7 +105,7 @@ fn tables() -> Result<Vec<Table>> {
             .collect::<rusqlite::Result<_>>()?;
         Ok(Table { name, columns, key })
     };
-    names.query_map([LEFT_OUT], |row| row.get(0))?.map(table).collect()
+    names.query_map(LEFT_OUT, |row| row.get(0))?.map(table).collect()
 }
 
 impl Table {

@@ -24,7 +24,7 @@ macro_rules! migration {
 }
 
 /// In order; a migration's version is its position, from 1.
-const MIGRATIONS: &[Migration] = &[migration!("0001_initial.sql")];
+const MIGRATIONS: &[Migration] = &[migration!("0001_initial.sql"), migration!("0002_classes.sql")];
 
 pub async fn run(database: &Database) -> Result<()> {
     apply(database, MIGRATIONS).await

@@ -211,3 +211,11 @@ pub async fn export(
     download.first = download.next_part().await?;
     Ok(download)
 }
+
+/// A small table that is none of a study's own, with the same care for spreadsheets.
+pub(crate) fn as_csv(columns: &[&str], rows: Vec<Vec<Value>>) -> Result<Vec<u8>> {
+    let columns = columns.iter().map(|name| (*name).to_owned()).collect();
+    let mut writer = formats::writer(Format::Csv);
+    writer.write(TableName::Answers, &Table { columns, rows, note: String::new() })?;
+    writer.finish()
+}

@@ -48,7 +48,8 @@ macro_rules! with_gradable {
 }
 
 pub fn over(engine: &Engine, study: &Study, query: &'static str) -> Query {
-    let idle_since = if study.is_open { engine.now() - ABANDONED_AFTER } else { Millis::MAX };
+    let idle_since =
+        if study.phase.takes_answers() { engine.now() - ABANDONED_AFTER } else { Millis::MAX };
     sql(query)
         .bind(study.id)
         .bind(idle_since)

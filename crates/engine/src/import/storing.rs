@@ -7,6 +7,7 @@ use crate::access::{Caller, Role, authorize};
 use crate::accounts::members;
 use crate::attempts::RespondentKind;
 use crate::db::{Transaction, quick, sql};
+use crate::populations::likeness;
 use crate::studies::{self, Study};
 use crate::{Engine, Error, Result};
 
@@ -114,7 +115,7 @@ async fn newcomers<'a>(
     let (mut stored, mut spellings) = (HashMap::new(), HashMap::new());
     for row in rows.bind(study.id).all(transaction).await? {
         let population: String = row.get("population")?;
-        spellings.insert(population.to_lowercase(), population.clone());
+        spellings.insert(likeness(&population), population.clone());
         if row.word::<RespondentKind>("kind")? == RespondentKind::Imported {
             stored.insert(
                 (population, row.get::<String>("label")?),
@@ -126,7 +127,7 @@ async fn newcomers<'a>(
     for respondent in &import.respondents {
         let Respondent { place, population, label, .. } = respondent;
         if let Some(other) =
-            spellings.get(&population.to_lowercase()).filter(|other| *other != population)
+            spellings.get(&likeness(population)).filter(|other| *other != population)
         {
             return Err(Error::Invalid(format!(
                 "{place}: the study spells the population `{population}` as `{other}`. Spell it alike, or rename it."

@@ -43,17 +43,10 @@ pub async fn discard(engine: &Engine, token: &str) -> Result<()> {
     engine.db.forget_deleted().await
 }
 
-/// A server's endless task.
-pub async fn expire(engine: Engine) {
-    loop {
-        let expired = sql("DELETE FROM uploads WHERE expires_at <= $1").bind(engine.now());
-        let outcome = match expired.commit(&engine.db).await {
-            Ok(1..) => engine.db.forget_deleted().await,
-            outcome => outcome.map(drop),
-        };
-        if let Err(error) = outcome {
-            tracing::error!(%error, "old uploads could not be deleted");
-        }
-        tokio::time::sleep(std::time::Duration::from_secs(60)).await;
+pub(crate) async fn forget_expired(engine: &Engine) -> Result<()> {
+    let expired = sql("DELETE FROM uploads WHERE expires_at <= $1").bind(engine.now());
+    match expired.commit(&engine.db).await? {
+        0 => Ok(()),
+        _ => engine.db.forget_deleted().await,
     }
 }

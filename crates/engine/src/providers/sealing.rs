@@ -3,10 +3,8 @@
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
-use sha2::{Digest, Sha256};
-
 use crate::error::ensure;
+use crate::sealing::Cipher;
 use crate::{Engine, Error, Result, token};
 
 const VARIABLE: &str = "GRASP_SECRET_KEY";
@@ -14,32 +12,17 @@ const FILE: &str = "secret.key";
 
 /// The address is authenticated too, so that a key cannot be pointed elsewhere by editing a row.
 pub fn seal(engine: &Engine, key: &str, base_url: &str) -> Result<String> {
-    let (nonce, mut bytes) = (token::random_bytes::<NONCE_LEN>(), key.as_bytes().to_vec());
-    cipher(engine)?
-        .seal_in_place_append_tag(
-            Nonce::assume_unique_for_key(nonce),
-            Aad::from(base_url),
-            &mut bytes,
-        )
-        .map_err(Error::internal)?;
-    Ok(hex::encode([&nonce[..], &bytes].concat()))
+    cipher(engine)?.seal(key.into(), base_url)
 }
 
 pub fn unseal(engine: &Engine, sealed: &str, base_url: &str) -> Result<String> {
-    let cipher = cipher(engine)?;
-    let open = || {
-        let mut bytes = hex::decode(sealed).ok()?;
-        let (nonce, rest) = bytes.split_first_chunk_mut()?;
-        let key =
-            cipher.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(base_url), rest);
-        String::from_utf8(key.ok()?.to_vec()).ok()
-    };
-    open().ok_or_else(|| {
+    let opened = cipher(engine)?.open(sealed, base_url);
+    opened.and_then(|key| String::from_utf8(key).ok()).ok_or_else(|| {
         Error::Invalid(format!("This provider's key was stored under another secret. Restore {VARIABLE} or the file {FILE}, or have an admin add the provider again."))
     })
 }
 
-fn cipher(engine: &Engine) -> Result<LessSafeKey> {
+fn cipher(engine: &Engine) -> Result<Cipher> {
     let secret = match (engine.environment.get(VARIABLE).filter(|value| !value.is_empty()), &engine.folder) {
         (Some(secret), _) => secret.clone(),
         (None, Some(folder)) => from_file(&folder.join(FILE)).map_err(|cause| {
@@ -51,8 +34,7 @@ fn cipher(engine: &Engine) -> Result<LessSafeKey> {
         secret.trim().len() >= 32,
         "To store providers' keys, set GRASP_SECRET_KEY to at least 32 random characters, the same on every server.",
     )?;
-    let key = UnboundKey::new(&CHACHA20_POLY1305, &Sha256::digest(secret.trim()));
-    Ok(LessSafeKey::new(key.map_err(Error::internal)?))
+    Cipher::new(secret.trim())
 }
 
 fn from_file(path: &Path) -> std::io::Result<String> {

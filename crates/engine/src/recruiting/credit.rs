@@ -1,5 +1,5 @@
 //! Completion codes. None is stored: each carries its own proof, and comes from the attempt's
-//! token, of which the database has only a hash. So no code can be traced to its answers.
+//! token, of which the database has only a hash.
 
 use std::collections::HashMap;
 
@@ -7,12 +7,15 @@ use sha2::{Digest, Sha256};
 
 use crate::access::{Caller, Role, authorize};
 use crate::studies::Study;
-use crate::{Engine, Result};
+use crate::{Engine, Error, Result, export, off_thread};
 
 /// Crockford's, which has no letters that look like digits.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const SERIAL_LENGTH: usize = 7;
 const PROOF_LENGTH: usize = 5;
+const CODE_LENGTH: usize = SERIAL_LENGTH + PROOF_LENGTH;
+/// Every letter is tried as the start of a code, so a far longer text would hold one by chance.
+const LONGEST_LIST: usize = 256 * 1024;
 /// For previews. No real code has a U.
 pub(crate) const SAMPLE_CODE: &str = "UUUU-UUUU-UUUU";
 
@@ -24,6 +27,16 @@ pub enum Validity {
     Invalid,
 }
 
+/// One code that was handed in, or a line that has none.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Checked {
+    /// Counted from 1.
+    pub line: usize,
+    pub handed_in: String,
+    pub code: Option<String>,
+    pub validity: Validity,
+}
+
 fn letters(parts: [&str; 2], length: usize) -> String {
     let digest = Sha256::digest(parts.join(" "));
     digest.iter().take(length).map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect()
@@ -31,39 +44,93 @@ fn letters(parts: [&str; 2], length: usize) -> String {
 
 pub(crate) fn code(study: &Study, token: &str) -> String {
     let serial = letters(["completion", token], SERIAL_LENGTH);
-    let code = format!("{serial}{}", letters([&study.secret, &serial], PROOF_LENGTH));
+    grouped(&format!("{serial}{}", letters([&study.secret, &serial], PROOF_LENGTH)))
+}
+
+fn grouped(code: &str) -> String {
     [&code[..4], &code[4..8], &code[8..]].join("-")
 }
 
-/// Each line that is not empty, with its number. A line may hold a name too, as when it is pasted
-/// from a spreadsheet.
+/// A line may hold several codes, and names too, as when it is pasted from a spreadsheet.
 pub async fn check(
     engine: &Engine,
     caller: Caller<'_>,
     study: &str,
     lines: &str,
-) -> Result<Vec<(usize, String, Validity)>> {
+) -> Result<Vec<Checked>> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let mut first_lines = HashMap::new();
-    let lines = (1..).zip(lines.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let checked = lines.map(|(number, line)| {
-        let validity = match serial_in(&study, line)
-            .map(|serial| *first_lines.entry(serial).or_insert(number))
-        {
-            Some(first) if first == number => Validity::Valid,
-            Some(first) => Validity::Repeats(first),
-            None => Validity::Invalid,
-        };
-        (number, line.trim().to_owned(), validity)
-    });
-    Ok(checked.collect())
+    if lines.len() > LONGEST_LIST {
+        return Err(Error::TooLarge(
+            "At most 256 KB can be checked at once. Paste only the names and the codes.".into(),
+        ));
+    }
+    let lines = lines.to_owned();
+    off_thread(move || check_lines(&study, &lines)).await
 }
 
-fn serial_in(study: &Study, line: &str) -> Option<String> {
-    let typed: String = line.chars().filter(char::is_ascii_alphanumeric).take(200).collect();
-    let typed = typed.to_uppercase().replace('O', "0").replace(['I', 'L'], "1");
-    (0..=typed.len().checked_sub(SERIAL_LENGTH + PROOF_LENGTH)?).find_map(|start| {
-        let (serial, rest) = typed[start..].split_at(SERIAL_LENGTH);
-        rest.starts_with(&letters([&study.secret, serial], PROOF_LENGTH)).then(|| serial.to_owned())
-    })
+fn check_lines(study: &Study, lines: &str) -> Vec<Checked> {
+    let (mut first_lines, mut checked) = (HashMap::new(), Vec::new());
+    for (line, text) in (1..).zip(lines.lines()).filter(|(_, text)| !text.trim().is_empty()) {
+        let (valid, mut found) = (codes_in(study, text), Vec::new());
+        for code in &valid {
+            let validity =
+                first_lines.get(code).copied().map_or(Validity::Valid, Validity::Repeats);
+            first_lines.entry(code.clone()).or_insert(line);
+            found.push((Some(code.clone()), validity));
+        }
+        let forged = lookalikes(text).filter(|code| !valid.contains(code));
+        found.extend(forged.map(|code| (Some(code), Validity::Invalid)));
+        if found.is_empty() {
+            found.push((None, Validity::Invalid));
+        }
+        let handed_in = abridged(text.trim());
+        for (code, validity) in found {
+            checked.push(Checked { line, handed_in: handed_in.clone(), code, validity });
+        }
+    }
+    checked
+}
+
+/// The line stands beside each of its codes, and may hold a whole class's.
+fn abridged(line: &str) -> String {
+    match line.char_indices().nth(120) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.to_owned(),
+    }
+}
+
+/// As the alphabet spells it.
+fn spelt(text: &str) -> String {
+    let typed: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
+    typed.to_uppercase().replace('O', "0").replace(['I', 'L'], "1")
+}
+
+fn codes_in(study: &Study, line: &str) -> Vec<String> {
+    let typed = spelt(line);
+    let candidates = (CODE_LENGTH..=typed.len()).map(|end| &typed[end - CODE_LENGTH..end]);
+    let is_valid = |code: &&str| {
+        let (serial, proof) = code.split_at(SERIAL_LENGTH);
+        proof == letters([&study.secret, serial], PROOF_LENGTH)
+    };
+    candidates.filter(is_valid).map(grouped).collect()
+}
+
+/// Words of a code's shape, so that a false code is not hidden by a true one beside it.
+fn lookalikes(line: &str) -> impl Iterator<Item = String> {
+    let words = line.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
+    words.filter(|word| word.split('-').map(str::len).eq([4; 3])).map(|word| grouped(&spelt(word)))
+}
+
+pub fn as_csv(checked: &[Checked]) -> Result<Vec<u8>> {
+    let row = |found: &Checked| {
+        let (verdict, first) = match found.validity {
+            Validity::Valid => ("valid", None),
+            Validity::Repeats(first) => ("repeated", Some(first)),
+            Validity::Invalid => ("false", None),
+        };
+        let Checked { line, handed_in, code, .. } = found.clone();
+        vec![line.into(), handed_in.into(), code.into(), verdict.into(), first.into()]
+    };
+    let columns = ["line", "handed_in", "code", "verdict", "first_line"];
+    export::as_csv(&columns, checked.iter().map(row).collect())
 }

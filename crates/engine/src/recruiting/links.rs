@@ -1,12 +1,11 @@
 //! Links beside the open one: shared ones that set the population, and single-use personal ones.
 
 use crate::access::{Caller, Role, authorize};
-use crate::db::{Row, Transaction, sql};
+use crate::db::{Row, Transaction, quick, sql};
 use crate::error::ensure;
-use crate::runs::{Plan, is_name};
 use crate::studies::Study;
 use crate::time::Millis;
-use crate::{Engine, Error, Result, token};
+use crate::{Engine, Result, populations, token};
 
 pub const MOST_PERSONAL_LINKS: u32 = 10_000;
 /// Short enough to type from a slide, and never taken for a token.
@@ -24,6 +23,7 @@ pub struct LinkSet {
 
 pub(crate) struct Link {
     pub population: Option<String>,
+    pub is_personal: bool,
     pub is_used: bool,
 }
 
@@ -75,32 +75,13 @@ async fn add_set(
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     study.require_questions()?;
     let population = match population {
-        Some(name) => Some(checked_population(engine, &study, name.trim()).await?),
+        Some(name) => Some(populations::for_link(engine, &study, name.trim()).await?),
         None => None,
     };
     let mut transaction = engine.db.begin().await?;
     let set = sql("INSERT INTO link_sets (study_id, code, population, created_at) VALUES ($1, $2, $3, $4) RETURNING id")
         .bind(study.id).bind(code).bind(population.as_deref()).bind(engine.now()).one(&mut transaction).await?;
     Ok((transaction, set.get("id")?))
-}
-
-/// Spelt as the study already spells it, so that letter case cannot split a population.
-async fn checked_population(engine: &Engine, study: &Study, name: &str) -> Result<String> {
-    ensure(is_name(name), "A population's name needs 1 to 200 characters, on one line.")?;
-    let known = super::populations(engine, study)
-        .await?
-        .into_iter()
-        .find(|known| known.to_lowercase() == name.to_lowercase());
-    let name = study.population(known.as_deref().unwrap_or(name));
-    for run in
-        sql("SELECT plan FROM runs WHERE study_id = $1").bind(study.id).all(&engine.db).await?
-    {
-        ensure(
-            run.json::<Plan>("plan")?.population != name,
-            "That is a model's population in this study. Give people another.",
-        )?;
-    }
-    Ok(name)
 }
 
 pub async fn list(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Vec<LinkSet>> {
@@ -134,13 +115,28 @@ pub async fn revoke(engine: &Engine, caller: Caller<'_>, study: &str, set_id: i6
     transaction.commit().await
 }
 
-pub(crate) async fn find(transaction: &mut Transaction, study: &Study, code: &str) -> Result<Link> {
-    let found = sql("SELECT population, FALSE AS is_used FROM link_sets WHERE study_id = $1 AND code = $2
-         UNION ALL SELECT population, is_used FROM personal_links JOIN link_sets ON link_sets.id = link_set_id
-             WHERE study_id = $1 AND token_hash = $3")
-        .bind(study.id).bind(code).bind(token::hash(code)).optional(transaction).await?;
-    let row = found.ok_or_else(|| Error::NotFound("This link is not one of the study's, or no longer is. Check that you copied all of it, or ask the person who gave it to you.".into()))?;
-    Ok(Link { population: row.get("population")?, is_used: row.get("is_used")? })
+pub(crate) async fn find(
+    transaction: &mut Transaction,
+    study: &Study,
+    code: &str,
+) -> Result<Option<Link>> {
+    let found = quick(
+        "SELECT population, FALSE AS is_personal, FALSE AS is_used FROM link_sets WHERE study_id = $1 AND code = $2
+         UNION ALL SELECT population, TRUE, is_used FROM personal_links JOIN link_sets ON link_sets.id = link_set_id
+             WHERE study_id = $1 AND token_hash = $3",
+    );
+    let found = found.bind(study.id).bind(code).bind(token::hash(code));
+    let Some(row) = found.optional(transaction).await? else { return Ok(None) };
+    Ok(Some(Link {
+        population: row.get("population")?,
+        is_personal: row.get("is_personal")?,
+        is_used: row.get("is_used")?,
+    }))
+}
+
+pub(crate) async fn has_personal(transaction: &mut Transaction, study: &Study) -> Result<bool> {
+    let set = quick("SELECT 1 FROM link_sets WHERE study_id = $1 AND code IS NULL LIMIT 1");
+    Ok(set.bind(study.id).optional(transaction).await?.is_some())
 }
 
 pub(crate) async fn mark_used(transaction: &mut Transaction, token: &str) -> Result<()> {

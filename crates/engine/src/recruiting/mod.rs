@@ -2,23 +2,21 @@
 
 pub mod credit;
 pub mod links;
+mod phase;
 pub mod prolific;
 mod turnout;
-
-use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{self, TimeZone};
 use serde::{Deserialize, Serialize};
 
-pub use turnout::{QuestionTurnout, Turnout, turnout};
+pub use phase::{GRACE, Phase};
+pub use turnout::{PositionTurnout, Turnout, turnout};
 
 use crate::access::{Caller, Role, authorize};
-use crate::attempts::EVERYONE;
 use crate::db::{json, sql};
 use crate::error::ensure;
-use crate::studies::Study;
 use crate::time::Millis;
 use crate::{Engine, Error, Result};
 
@@ -30,11 +28,13 @@ pub struct Recruiting {
     pub closes_at: Option<Millis>,
     /// An IANA name, in which the times are shown. UTC if empty.
     pub time_zone: String,
-    /// How many people may consent.
+    /// How many people may hold a place at once.
     pub most_attempts: Option<u32>,
     /// The open link takes nobody new.
     pub needs_link: bool,
     pub gives_completion_codes: bool,
+    /// Otherwise, once the study has personal links, only those earn a code.
+    pub gives_codes_by_any_link: bool,
     pub prolific_code: Option<String>,
     pub offers_debrief: bool,
     /// Markdown, above the debrief's solutions.
@@ -65,6 +65,10 @@ impl Recruiting {
         self.format(time, "%-d %b %Y at %H:%M %Z")
     }
 
+    pub fn time_of_day(&self, time: Millis) -> String {
+        self.format(time, "%H:%M %Z")
+    }
+
     fn format(&self, time: Millis, pattern: &str) -> String {
         let zoned = Timestamp::from_millisecond(time)
             .map(|time| time.to_zoned(self.zone().unwrap_or(TimeZone::UTC)));
@@ -84,11 +88,13 @@ pub fn time_zones() -> Vec<String> {
     names.filter(|name| name == "UTC" || name.contains('/') && !name.starts_with("Etc/")).collect()
 }
 
+/// With `seen`, it is refused unless those are still the settings, so that none is undone unseen.
 pub async fn set(
     engine: &Engine,
     caller: Caller<'_>,
     study: &str,
     recruiting: &Recruiting,
+    seen: Option<&Recruiting>,
 ) -> Result<()> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     recruiting.zone()?;
@@ -104,25 +110,19 @@ pub async fn set(
         recruiting.prolific_code.as_deref().is_none_or(prolific::is_id),
         "Prolific's completion code is letters and digits, such as C1A2B3C4. Give the code alone, not its address.",
     )?;
+    let mut transaction = engine.db.begin().await?;
+    transaction.lock(&format!("study {}", study.id)).await?;
+    let stored = sql("SELECT recruiting FROM studies WHERE id = $1").bind(study.id);
+    let stored: Recruiting = stored.one(&mut transaction).await?.json("recruiting")?;
+    if stored != *recruiting && seen.is_some_and(|seen| *seen != stored) {
+        return Err(Error::Conflict(
+            "These settings were changed after this page was opened, so nothing was saved.".into(),
+        ));
+    }
     sql("UPDATE studies SET recruiting = $1 WHERE id = $2")
         .bind(json(recruiting)?)
         .bind(study.id)
-        .commit(&engine.db)
-        .await
-        .map(drop)
-}
-
-/// Those that people can be in: by their own choice, or by a link.
-pub async fn populations(engine: &Engine, study: &Study) -> Result<BTreeSet<String>> {
-    let mut names = match study.definition.population_question() {
-        Some(question) => question.choices.iter().map(|choice| choice.value.clone()).collect(),
-        None => BTreeSet::from([EVERYONE.to_owned()]),
-    };
-    let rows =
-        sql("SELECT population FROM link_sets WHERE study_id = $1 AND population IS NOT NULL
-         UNION SELECT population FROM respondents WHERE study_id = $1 AND has_given_population");
-    for row in rows.bind(study.id).all(&engine.db).await? {
-        names.insert(row.get("population")?);
-    }
-    Ok(names)
+        .run(&mut transaction)
+        .await?;
+    transaction.commit().await
 }

@@ -5,7 +5,7 @@ use crate::access::{Caller, Role, authorize};
 use crate::db::{Transaction, sql};
 use crate::error::ensure;
 use crate::studies::Study;
-use crate::{Engine, Error, Result, token};
+use crate::{Engine, Result, token};
 
 pub const ORIGIN: &str = "https://app.prolific.com";
 pub const PARAMETERS: [&str; 3] = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"];
@@ -50,11 +50,11 @@ impl ProlificVisit {
     }
 }
 
-pub(crate) async fn admit(
+pub(crate) async fn has_taken_part(
     transaction: &mut Transaction,
     study: &Study,
     visit: &ProlificVisit,
-) -> Result<()> {
+) -> Result<bool> {
     // A participant's id is known to other researchers, so it alone must not open their attempt.
     ensure(
         is_id(&visit.participant)
@@ -63,10 +63,7 @@ pub(crate) async fn admit(
         "The link lacks your Prolific ID or session. Please open the study from Prolific again.",
     )?;
     let earlier = sql("SELECT 1 FROM prolific_visits WHERE study_id = $1 AND participant = $2");
-    match earlier.bind(study.id).bind(&visit.participant).optional(transaction).await? {
-        Some(_) => Err(Error::Conflict("This Prolific ID has taken part already.".into())),
-        None => Ok(()),
-    }
+    Ok(earlier.bind(study.id).bind(&visit.participant).optional(transaction).await?.is_some())
 }
 
 /// A CSV table for approving submissions. Every cell is an id or a number, so none needs quoting.

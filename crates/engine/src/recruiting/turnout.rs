@@ -1,8 +1,6 @@
 //! How many people began, where they stopped, and how long each question took.
 
-use std::collections::BTreeMap;
-
-use quiz::Level;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::access::{Caller, Role, authorize};
 use crate::attempts::{ABANDONED_AFTER, AnswerState, Stage};
@@ -19,14 +17,14 @@ pub struct Turnout {
     pub under_way: usize,
     pub left_before_questions: usize,
     pub left_at_last_page: usize,
-    /// In the order of their levels.
-    pub questions: Vec<QuestionTurnout>,
+    pub positions: Vec<PositionTurnout>,
 }
 
+/// Counts of people, each of whom has one question at this place in their form.
 #[derive(Debug, Default)]
-pub struct QuestionTurnout {
-    pub question: String,
-    pub level: String,
+pub struct PositionTurnout {
+    pub position: i64,
+    pub levels: BTreeSet<String>,
     pub reached: usize,
     pub answered: usize,
     pub left_here: usize,
@@ -36,15 +34,16 @@ pub struct QuestionTurnout {
 
 pub async fn turnout(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Turnout> {
     let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let idle_since = if study.is_open { engine.now() - ABANDONED_AFTER } else { Millis::MAX };
+    let idle_since =
+        if study.phase.takes_answers() { engine.now() - ABANDONED_AFTER } else { Millis::MAX };
     let rows = sql("SELECT attempts.id, stage, last_active_at < $2 AS is_idle, attempts.position AS stopped_at,
-             answers.position, question, level, state, spent_ms
+             answers.position, level, state, spent_ms
          FROM attempts LEFT JOIN answers ON attempt_id = attempts.id
          WHERE attempts.study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview ORDER BY attempts.id")
         .bind(study.id).bind(idle_since).all(&engine.db).await?;
 
     let mut turnout = Turnout::default();
-    let mut questions = BTreeMap::<(String, String), (QuestionTurnout, Vec<Millis>)>::new();
+    let mut positions = BTreeMap::<i64, (PositionTurnout, Vec<Millis>)>::new();
     for rows in rows.chunk_by(|a, b| a.get::<i64>("id").ok() == b.get::<i64>("id").ok()) {
         let (stage, stopped_at) =
             (rows[0].word::<Stage>("stage")?, rows[0].get::<i64>("stopped_at")?);
@@ -58,10 +57,10 @@ pub async fn turnout(engine: &Engine, caller: Caller<'_>, study: &str) -> Result
         }
         turnout.left_at_last_page += usize::from(has_left && stopped_at > rows.len() as i64);
         for row in rows {
-            let (counts, times) =
-                questions.entry((row.get("level")?, row.get("question")?)).or_default();
             let (state, position) =
                 (row.word::<AnswerState>("state")?, row.get::<i64>("position")?);
+            let (counts, times) = positions.entry(position).or_default();
+            counts.levels.insert(row.get("level")?);
             counts.reached +=
                 usize::from(state != AnswerState::NotReached || position <= stopped_at);
             counts.answered += usize::from(state == AnswerState::Answered);
@@ -72,15 +71,9 @@ pub async fn turnout(engine: &Engine, caller: Caller<'_>, study: &str) -> Result
             );
         }
     }
-    for ((level, question), (counts, times)) in questions {
-        turnout.questions.push(QuestionTurnout {
-            question,
-            level,
-            median_time: median(times),
-            ..counts
-        });
+    for (position, (counts, times)) in positions {
+        turnout.positions.push(PositionTurnout { position, median_time: median(times), ..counts });
     }
-    turnout.questions.sort_by(|a, b| Level::order(&a.level).cmp(&Level::order(&b.level)));
     Ok(turnout)
 }
 

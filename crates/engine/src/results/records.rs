@@ -141,7 +141,8 @@ impl AttemptRecord {
     pub fn is_in(&self, study: &Study, name: &str) -> bool {
         let is = |name: &str| self.population.as_ref() == Some(&study.population(name));
         match study.definition.groups.get(name) {
-            Some(members) => members.iter().any(|member| is(member)),
+            // A table or an earlier link may have put people straight into the group.
+            Some(members) => is(name) || members.iter().any(|member| is(member)),
             None if name == ALL_PEOPLE => {
                 self.kind == RespondentKind::Person && self.population.is_some()
             }

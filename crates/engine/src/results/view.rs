@@ -85,7 +85,7 @@ impl Factors {
             factors.values.insert(name.to_owned(), distinct(values));
         }
         for (name, members) in &definition.groups {
-            let members = members.iter().map(|member| study.population(member));
+            let members = members.iter().chain([name]).map(|member| study.population(member));
             let present =
                 members.filter(|member| factors.values[POPULATION].contains(member)).collect();
             factors.groups.insert(name.clone(), present);

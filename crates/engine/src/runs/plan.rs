@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Prices, replay};
 use crate::access::Caller;
-use crate::db::sql;
 use crate::error::ensure;
 use crate::providers::{self, Choice, Route};
 use crate::studies::Study;
@@ -91,7 +90,7 @@ impl Plan {
             if samples > 1 { format!("{model} ({samples} samples)") } else { model.to_owned() };
         let population = request.population.as_deref().unwrap_or(&usual_name).trim();
         ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
-        check_population(engine, study, population).await?;
+        crate::populations::check_for_model(engine, study, population).await?;
         let prices = match (request.input_price, request.output_price) {
             (None, None) => None,
             (Some(input), Some(output))
@@ -209,27 +208,6 @@ fn check_votes(definition: &quiz::Study, set: &str, conditions: &Conditions) -> 
         }
     }
     Ok(())
-}
-
-/// A model's sessions must not be pooled with people.
-async fn check_population(engine: &Engine, study: &Study, population: &str) -> Result<()> {
-    ensure(is_name(population), "A population's name needs 1 to 200 characters, on one line.")?;
-    let imported = sql(
-        "SELECT DISTINCT population FROM respondents WHERE study_id = $1 AND kind = 'imported'",
-    );
-    let mut taken = crate::recruiting::populations(engine, study).await?;
-    for row in imported.bind(study.id).all(&engine.db).await? {
-        taken.insert(row.get("population")?);
-    }
-    taken.extend(
-        study.definition.groups.keys().cloned().chain([quiz::analysis::ALL_PEOPLE.to_owned()]),
-    );
-    match taken.iter().any(|name| name.to_lowercase() == population.to_lowercase()) {
-        true => Err(Error::Invalid(format!(
-            "{population} is a population of people, an imported one or a group in this study. Give the model's another name."
-        ))),
-        false => Ok(()),
-    }
 }
 
 pub(crate) fn is_name(name: &str) -> bool {

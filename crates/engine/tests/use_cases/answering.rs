@@ -1,9 +1,7 @@
-use std::collections::BTreeMap;
-use std::time::Duration;
-
 use engine::access::Caller::Operator;
 use engine::access::Role;
-use engine::attempts::{self, ANSWER_LIMIT, Edit, Move, Saved, Stage};
+use engine::attempts::{self, ANSWER_LIMIT, Edit, Move};
+use engine::drafts::fingerprint;
 use engine::export::TableName;
 use engine::grading::Duty;
 use engine::studies::Change;
@@ -65,13 +63,16 @@ async fn neither_a_late_autosave_nor_an_old_tab_undoes_newer_text() {
     let student = Student::at_first_question(&lab.engine).await;
     student.save(1, typed("the whole answer", 10, 16), Move::Forward).await.unwrap();
     student.save(1, typed("the wh", 10, 6), Move::Stay).await.unwrap();
-    let untouched = Edit { base: Saved::default().fingerprint(), ..typed("", 9, 0) };
+    let untouched = Edit { base: fingerprint(""), ..typed("", 9, 0) };
     student.save(1, untouched, Move::Forward).await.unwrap();
-    let old_tab = Edit { base: Saved::default().fingerprint(), ..typed(" ", 9, 1) };
-    assert!(matches!(student.save(1, old_tab, Move::Stay).await, Err(Error::EditedElsewhere)));
+    let old_tab = Edit { base: fingerprint(""), ..typed(" ", 9, 1) };
+    assert!(matches!(
+        student.save(1, old_tab, Move::Stay).await,
+        Err(Error::EditedElsewhere { .. })
+    ));
     assert_eq!(student.text(1).await, "the whole answer");
 
-    let base = Saved { text: "the whole answer".into(), ..Saved::default() }.fingerprint();
+    let base = fingerprint("the whole answer");
     student.save(1, Edit { base, ..typed("", 11, 0) }, Move::Forward).await.unwrap();
     assert_eq!(lab.table(TableName::Answers).await[0]["state"], "skipped");
 }
@@ -101,88 +102,6 @@ async fn text_that_cannot_be_saved_is_refused_and_the_old_text_stays() {
         Err(Error::Conflict(_))
     ));
     assert_eq!(student.text(1).await, longest);
-}
-
-#[tokio::test]
-async fn a_low_rating_of_flow_reroutes_to_euclid_once_however_often_it_is_sent() {
-    let lab = Lab::new().await;
-    let mut assigned = BTreeMap::new();
-    for _ in 0..2 {
-        let student = Student::consenting(&lab.engine).await;
-        student.give_background("master's").await;
-        assigned.insert(student.attempt().await.conditions["algorithm"].clone(), student);
-    }
-    let student = &assigned["flow"];
-    for _ in 0..2 {
-        attempts::rate(&lab.engine, &student.attempt().await, "flow", Some(3)).await.unwrap();
-    }
-    let attempt = student.attempt().await;
-    assert_eq!(
-        (attempt.stage, attempt.was_rerouted, attempt.conditions["algorithm"].as_str()),
-        (Stage::SelfRating, true, "euclid")
-    );
-    assert!(attempts::rate(&lab.engine, &attempt, "euclid", Some(7)).await.is_err());
-    attempts::rate(&lab.engine, &attempt, "euclid", Some(1)).await.unwrap();
-    assert!(
-        attempts::question(&lab.engine, &student.attempt().await, 1)
-            .await
-            .unwrap()
-            .prompt
-            .contains("Euclidean")
-    );
-}
-
-#[tokio::test]
-async fn previews_count_nowhere_and_abandoned_places_are_given_out_again() {
-    let lab = Lab::new().await;
-    for _ in 0..5 {
-        let preview = Student { engine: lab.engine.clone(), token: token::new() };
-        attempts::begin_preview(&lab.engine, Operator, STUDY, &preview.token, None).await.unwrap();
-        preview.introduce("doctoral", 6).await;
-        preview.finish(&["preview"; 5]).await;
-    }
-    assert!(
-        lab.table(TableName::Respondents).await.is_empty()
-            && lab.table(TableName::Answers).await.is_empty()
-    );
-    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap(), []);
-
-    // They stop at different points, so the blocks that they leave behind are uneven.
-    for abandoner in 0..6 {
-        let student = Student::consenting(&lab.engine).await;
-        if abandoner < 2 {
-            student.give_background("other").await
-        } else {
-            student.introduce("other", 5).await
-        }
-    }
-    let next_day = lab.engine.later_by(Duration::from_secs(24 * 3600));
-    join_all(
-        (0..30).map(async |_| Student::at_first_question(&next_day).await.finish(&["x"; 5]).await),
-    )
-    .await;
-
-    let mut finishers = BTreeMap::new();
-    for row in lab.table(TableName::Respondents).await.iter().filter(|row| row["finished"] == true)
-    {
-        *finishers.entry(row["form"].to_string()).or_insert(0) += 1;
-    }
-    assert_eq!(finishers.into_values().collect::<Vec<_>>(), [5; 6]);
-}
-
-#[tokio::test]
-async fn an_abandoned_place_goes_to_the_next_person_but_a_held_one_does_not() {
-    let lab = Lab::new().await;
-    let algorithm =
-        async |engine: &Engine| Student::at_first_question(engine).await.attempt().await.conditions;
-    let first = algorithm(&lab.engine).await;
-    for days in 1..8 {
-        assert_eq!(
-            algorithm(&lab.engine.later_by(Duration::from_secs(days * 24 * 3600))).await,
-            first
-        );
-    }
-    assert_ne!(algorithm(&lab.engine).await, first);
 }
 
 #[tokio::test]

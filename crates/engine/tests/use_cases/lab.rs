@@ -9,6 +9,7 @@ use engine::export::{self, Format, TableName};
 use engine::grading::{self, Act, Duty, Sheet, Verdict};
 use engine::import::{Options, Stored, Target};
 use engine::quiz::{Mark, Rubric};
+use engine::recruiting::{self, Recruiting};
 use engine::results::View;
 use engine::{Engine, Environment, Location, accounts, import, studies, token};
 use serde_json::Value;
@@ -52,7 +53,7 @@ pub fn one_question(settings: &str, question: &str) -> String {
 }
 
 pub fn typed(text: &str, page: i64, edit: i64) -> Edit {
-    Edit { text: text.into(), page, edit, base: String::new() }
+    Edit { text: text.into(), page, edit, ..Edit::default() }
 }
 
 /// A verdict of 0, or of full marks.
@@ -111,6 +112,10 @@ impl Lab {
         let lab = Self::new().await;
         studies::update(&lab.engine, Operator, &one_question(settings, question)).await.unwrap();
         lab
+    }
+
+    pub async fn recruit(&self, settings: Recruiting) {
+        recruiting::set(&self.engine, Operator, STUDY, &settings, None).await.unwrap();
     }
 
     pub async fn collect(&self, texts: &[&str]) {
@@ -226,6 +231,11 @@ impl Student {
         student
     }
 
+    pub fn minutes_later(&self, minutes: u64) -> Self {
+        let engine = self.engine.later_by(std::time::Duration::from_secs(60 * minutes));
+        Self { engine, token: self.token.clone() }
+    }
+
     pub async fn attempt(&self) -> Attempt {
         attempts::find(&self.engine, STUDY, &self.token).await.unwrap().unwrap()
     }
@@ -260,7 +270,10 @@ impl Student {
             attempts::question(&self.engine, &self.attempt().await, position).await.unwrap().saved;
         self.save(
             position,
-            Edit { base: saved.fingerprint(), ..typed(text, saved.page + 1, 1) },
+            Edit {
+                base: engine::drafts::fingerprint(&saved.text),
+                ..typed(text, saved.page + 1, 1)
+            },
             next,
         )
         .await

@@ -2,8 +2,10 @@
 
 mod accounts;
 mod answering;
+mod assignment;
 mod authoring;
 mod checking;
+mod closing;
 mod comparing;
 mod double_marking;
 mod exporting;
@@ -18,4 +20,5 @@ mod recruiting;
 mod results;
 mod run_limits;
 mod runs;
+mod submissions;
 mod survey_exports;

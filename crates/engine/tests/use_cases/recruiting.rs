@@ -16,10 +16,6 @@ use crate::lab::{Lab, STUDY, Student, act, typed};
 
 const HOUR: Duration = Duration::from_secs(3600);
 
-async fn set(lab: &Lab, recruiting: Recruiting) {
-    recruiting::set(&lab.engine, Operator, STUDY, &recruiting).await.unwrap();
-}
-
 async fn refusal(engine: &Engine, door: Door) -> String {
     Student::through(engine, door).await.err().unwrap().to_string()
 }
@@ -27,7 +23,7 @@ async fn refusal(engine: &Engine, door: Door) -> String {
 #[tokio::test]
 async fn a_personal_link_makes_one_attempt_and_stays_used_after_a_withdrawal() {
     let lab = Lab::new().await;
-    set(&lab, Recruiting { needs_link: true, ..Default::default() }).await;
+    lab.recruit(Recruiting { needs_link: true, ..Default::default() }).await;
     let tokens =
         links::add_personal(&lab.engine, Operator, STUDY, Some("DOCTORAL"), 2).await.unwrap();
     let door = || Door::Link(tokens[0].clone());
@@ -54,7 +50,7 @@ async fn a_personal_link_makes_one_attempt_and_stays_used_after_a_withdrawal() {
 #[tokio::test]
 async fn a_crowd_on_one_shared_link_fills_the_cap_exactly() {
     let lab = Lab::with_one_question("", "").await;
-    set(&lab, Recruiting { most_attempts: Some(5), ..Default::default() }).await;
+    lab.recruit(Recruiting { most_attempts: Some(5), ..Default::default() }).await;
     let code = links::add_shared(&lab.engine, Operator, STUDY, Some("section B")).await.unwrap();
     let crowd =
         join_all((0..12).map(|_| Student::through(&lab.engine, Door::Link(code.clone())))).await;
@@ -70,17 +66,14 @@ async fn a_crowd_on_one_shared_link_fills_the_cap_exactly() {
 async fn the_study_takes_answers_between_its_times_and_debriefs_only_after() {
     let lab = Lab::with_one_question("", "").await;
     let in_hours = |hours: u32| Some(lab.engine.later_by(HOUR * hours).now());
-    set(
-        &lab,
-        Recruiting {
-            opens_at: in_hours(1),
-            closes_at: in_hours(3),
-            offers_debrief: true,
-            ..Default::default()
-        },
-    )
+    lab.recruit(Recruiting {
+        opens_at: in_hours(1),
+        closes_at: in_hours(3),
+        offers_debrief: true,
+        ..Default::default()
+    })
     .await;
-    assert!(refusal(&lab.engine, Door::Open).await.starts_with("It opens on"));
+    assert!(refusal(&lab.engine, Door::Open).await.contains("not open yet. It opens on"));
     let student = Student::consenting(&lab.engine.later_by(2 * HOUR)).await;
     student.answer(&["mine"]).await;
     let at = |hours: u32| Student {
@@ -117,7 +110,7 @@ fn times_are_on_the_clocks_of_the_time_zone() {
 #[tokio::test]
 async fn a_completion_code_is_given_on_finishing_and_outlives_a_withdrawal() {
     let lab = Lab::with_one_question("", "").await;
-    set(&lab, Recruiting { gives_completion_codes: true, ..Default::default() }).await;
+    lab.recruit(Recruiting { gives_completion_codes: true, ..Default::default() }).await;
     let mut codes = Vec::new();
     for _ in 0..2 {
         let student = Student::consenting(&lab.engine).await;
@@ -135,7 +128,7 @@ async fn a_completion_code_is_given_on_finishing_and_outlives_a_withdrawal() {
     );
     let checked = credit::check(&lab.engine, Operator, STUDY, &handed_in).await.unwrap();
     assert_eq!(
-        checked.iter().map(|line| line.2).collect::<Vec<_>>(),
+        checked.iter().map(|line| line.validity).collect::<Vec<_>>(),
         [Validity::Valid, Validity::Valid, Validity::Repeats(1), Validity::Invalid]
     );
 }
@@ -143,7 +136,7 @@ async fn a_completion_code_is_given_on_finishing_and_outlives_a_withdrawal() {
 #[tokio::test]
 async fn someone_from_prolific_takes_part_once_and_is_sent_back() {
     let lab = Lab::with_one_question("", "").await;
-    set(&lab, Recruiting { prolific_code: Some("C1A2".into()), ..Default::default() }).await;
+    lab.recruit(Recruiting { prolific_code: Some("C1A2".into()), ..Default::default() }).await;
     let door = |participant: &str, session: &str| {
         Door::Prolific(ProlificVisit {
             participant: participant.into(),
@@ -228,7 +221,7 @@ async fn turnout_shows_where_people_left_and_time_without_breaks() {
         (late.started, late.finished, late.under_way, late.left_before_questions),
         (2, 0, 0, 1)
     );
-    let shown = late.questions[..3].iter().map(|found| {
+    let shown = late.positions[..3].iter().map(|found| {
         json!([
             found.reached,
             found.answered,
@@ -240,4 +233,73 @@ async fn turnout_shows_where_people_left_and_time_without_breaks() {
         json!(shown.collect::<Vec<_>>()),
         json!([[1, 1, 0, 3], [1, 0, 1, null], [0, 0, 0, null]])
     );
+}
+
+#[tokio::test]
+async fn abandoned_and_empty_attempts_free_their_places_under_the_cap() {
+    let lab = Lab::with_one_question("", "").await;
+    lab.recruit(Recruiting { most_attempts: Some(2), ..Default::default() }).await;
+    let is_full = async |minutes: u32| {
+        let later = lab.engine.later_by(HOUR * minutes / 60);
+        attempts::welcome(&later, STUDY, &Door::Open).await.unwrap().refusal.is_some()
+    };
+    Student::consenting(&lab.engine).await.finish(&[""]).await;
+    Student::consenting(&lab.engine).await.finish(&["3"]).await;
+    let third = Student::consenting(&lab.engine).await;
+    assert_eq!([is_full(0).await, is_full(21).await], [true, false]);
+    third.answer(&["3"]).await;
+    assert_eq!([is_full(21).await, is_full(181).await], [true, false]);
+}
+
+#[tokio::test]
+async fn once_there_are_personal_links_only_they_earn_a_code() {
+    let lab = Lab::with_one_question("", "").await;
+    let settings = Recruiting { gives_completion_codes: true, ..Default::default() };
+    lab.recruit(settings.clone()).await;
+    let has_code = async |student: Student| {
+        student.finish(&[""]).await;
+        student.attempt().await.completion_code().is_some()
+    };
+    let early = Student::consenting(&lab.engine).await;
+    let link = links::add_personal(&lab.engine, Operator, STUDY, None, 1).await.unwrap().remove(0);
+    assert!(has_code(early).await);
+    assert!(has_code(Student::through(&lab.engine, Door::Link(link)).await.unwrap()).await);
+    assert!(attempts::welcome(&lab.engine, STUDY, &Door::Open).await.unwrap().withholds_code);
+    assert!(!has_code(Student::consenting(&lab.engine).await).await);
+    lab.recruit(Recruiting { gives_codes_by_any_link: true, ..settings }).await;
+    assert!(has_code(Student::consenting(&lab.engine).await).await);
+}
+
+#[tokio::test]
+async fn every_code_on_a_line_is_found_however_far_along() {
+    let lab = Lab::with_one_question("", "").await;
+    lab.recruit(Recruiting { gives_completion_codes: true, ..Default::default() }).await;
+    let mut codes = Vec::new();
+    for _ in 0..6 {
+        let student = Student::consenting(&lab.engine).await;
+        student.finish(&["3"]).await;
+        codes.push(student.attempt().await.completion_code().unwrap());
+    }
+    let pasted =
+        format!("{}, AAAA-AAAA-AAAA\n={}{}", codes[..5].join(", "), "x".repeat(300), codes[5]);
+    let checked = credit::check(&lab.engine, Operator, STUDY, &pasted).await.unwrap();
+    let (valid, other): (Vec<_>, Vec<_>) =
+        checked.iter().partition(|found| found.validity == Validity::Valid);
+    assert_eq!(Vec::from_iter(valid.iter().map(|found| found.code.clone().unwrap())), codes);
+    assert_eq!(
+        Vec::from_iter(other.iter().map(|found| found.code.as_deref())),
+        [Some("AAAA-AAAA-AAAA")]
+    );
+    let csv = String::from_utf8(credit::as_csv(&checked).unwrap()).unwrap();
+    assert!(csv.contains("\n2,'=xxx") && csv.ends_with(&format!("{},valid,\n", codes[5])));
+}
+
+#[tokio::test]
+async fn turnout_counts_a_person_once_where_a_form_repeats_a_question() {
+    let lab = Lab::new().await;
+    let repeated = crate::lab::one_question("", "").replace("[\"gcd\"]", "[\"gcd\", \"gcd\"]");
+    studies::update(&lab.engine, Operator, &repeated).await.unwrap();
+    Student::consenting(&lab.engine).await.finish(&["3", "3"]).await;
+    let turnout = recruiting::turnout(&lab.engine, Operator, STUDY).await.unwrap();
+    assert_eq!(Vec::from_iter(turnout.positions.iter().map(|found| found.reached)), [1, 1]);
 }

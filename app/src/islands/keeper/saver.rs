@@ -1,0 +1,284 @@
+//! Feeds the page's events to its `Editor`, sends what that has waiting, and holds the form back
+//! until it is safe to go.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use drafts::{Choice, Editor, Reply, Served};
+use leptos::ev;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::js_sys::Date;
+use web_sys::{Element, HtmlElement, HtmlTextAreaElement, UrlSearchParams};
+
+use super::shelf::{self, DeviceShelf};
+use super::wire::{self, Failure};
+use super::{Quiz, Role, SAVED, Signals, idling};
+use crate::islands::browser::{self, find, find_in_page, target};
+
+const SAVE_AFTER: Duration = Duration::from_millis(700);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+
+pub struct Saver {
+    quiz: Quiz,
+    role: Role,
+    signals: Signals,
+    text_box: Option<HtmlTextAreaElement>,
+    editor: RefCell<Editor<DeviceShelf>>,
+    /// The server's clock less the device's, which may be wrong.
+    clock_offset: i64,
+    failure: Cell<Option<Failure>>,
+    /// The button that was pressed, while its form waits.
+    departure: RefCell<Option<HtmlElement>>,
+    is_letting_through: Cell<bool>,
+    is_working: Cell<bool>,
+    is_resting: Cell<bool>,
+}
+
+impl Saver {
+    pub fn start(quiz: Quiz, role: Role, root: &Element, signals: Signals) {
+        let shelf = DeviceShelf::new(&quiz.tag, quiz.is_shared_computer);
+        let text_box = find(root, "textarea").map(JsCast::unchecked_into::<HtmlTextAreaElement>);
+        let editor = match (role.clone(), &text_box) {
+            (Role::Writing(given), Some(text_box)) => {
+                let super::TextBox { save_url, page, base, saved_by } = given;
+                let served = Served { place: save_url, page, base, saved_by };
+                Editor::with_box(shelf, served, text_box.value(), quiz.now)
+            }
+            _ => Editor::without_box(shelf),
+        };
+        let saver = Rc::new(Self {
+            clock_offset: quiz.now - Date::now() as i64,
+            quiz,
+            role,
+            signals,
+            text_box,
+            editor: RefCell::new(editor),
+            failure: Cell::default(),
+            departure: RefCell::default(),
+            is_letting_through: Cell::default(),
+            is_working: Cell::default(),
+            is_resting: Cell::default(),
+        });
+        saver.listen();
+        saver.fill_box();
+        saver.show();
+        spawn_local(saver.work());
+    }
+
+    fn listen(self: &Rc<Self>) {
+        let this = self.clone();
+        window_event_listener(ev::input, move |_| {
+            let Some(text_box) = &this.text_box else { return };
+            this.editor.borrow_mut().typed(text_box.value(), this.now());
+            this.show();
+            this.rest(SAVE_AFTER);
+        });
+        let this = self.clone();
+        window_event_listener(ev::click, move |event| {
+            if let Some(button) = target(&event, "[data-choice], [data-discard]") {
+                this.decide(&button);
+            }
+        });
+        let this = self.clone();
+        window_event_listener(ev::submit, move |event| {
+            if let Some(button) = event.submitter().filter(|_| !this.is_letting_through.get()) {
+                event.prevent_default();
+                this.departure.replace(Some(button));
+                spawn_local(this.clone().work());
+            }
+        });
+        let this = self.clone();
+        window_event_listener(ev::beforeunload, move |event| {
+            let editor = this.editor.borrow();
+            let would_be_lost = this.quiz.is_shared_computer || !editor.is_kept();
+            if would_be_lost && editor.next_to_send().is_some() {
+                event.prevent_default();
+            }
+        });
+        let this = self.clone();
+        shelf::on_leaving(self.quiz.tag.clone(), move || this.forget_and_go(&this.quiz.exit));
+        if self.quiz.is_shared_computer {
+            let this = self.clone();
+            idling::watch(self.signals.is_idle, move || spawn_local(this.clone().leave()));
+        }
+    }
+
+    fn now(&self) -> i64 {
+        Date::now() as i64 + self.clock_offset
+    }
+
+    fn decide(self: &Rc<Self>, button: &Element) {
+        let choice = button.get_attribute("data-choice").map(|word| match word.as_str() {
+            "mine" => Choice::Mine,
+            "theirs" => Choice::Theirs,
+            _ => Choice::Both,
+        });
+        if let Some((choice, rival)) = choice.zip(self.signals.rival.get_untracked()) {
+            self.editor.borrow_mut().choose(&rival, choice, self.now());
+            self.fill_box();
+            let _ = self.text_box.as_ref().map(|text_box| text_box.focus());
+        }
+        for draft in self.signals.left_over.get_untracked() {
+            if button.get_attribute("data-discard") == Some(draft.edit.page.to_string()) {
+                self.editor.borrow_mut().discard(&draft);
+            }
+        }
+        self.show();
+        spawn_local(self.clone().work());
+    }
+
+    /// Works again after `wait`, unless that is arranged already.
+    fn rest(self: &Rc<Self>, wait: Duration) {
+        if !self.is_resting.replace(true) {
+            let this = self.clone();
+            let wake = move || {
+                this.is_resting.set(false);
+                spawn_local(this.work());
+            };
+            set_timeout(wake, wait);
+        }
+    }
+
+    async fn work(self: Rc<Self>) {
+        if self.is_working.replace(true) {
+            return;
+        }
+        let outcome = self.send_waiting().await;
+        self.is_working.set(false);
+        self.failure.set(outcome.err());
+        self.show();
+        match (outcome, self.departure.take()) {
+            (Err(Failure::Withdrawn), _) => {
+                self.forget_and_go(&format!("{}/withdrawn", self.quiz.home))
+            }
+            (Err(_), _) => self.rest(RETRY_AFTER),
+            (Ok(()), Some(button)) => self.depart(&button),
+            (Ok(()), None) => {}
+        }
+    }
+
+    async fn send_waiting(&self) -> Result<(), Failure> {
+        let mut has_heard = false;
+        loop {
+            let is_departing = self.departure.borrow().is_some();
+            // Someone who is typing gets one save for each pause.
+            if has_heard && self.is_resting.get() && !is_departing {
+                return Ok(());
+            }
+            let next = self.editor.borrow().next_to_send();
+            match next {
+                Some(draft) => {
+                    let (reply, notice) = wire::send(&self.quiz.tag, &draft).await?;
+                    self.hear(&reply, notice);
+                    self.editor.borrow_mut().answered(&draft, reply);
+                }
+                None if has_heard || !is_departing && self.failure.get().is_none() => return Ok(()),
+                None => wire::probe().await?,
+            }
+            has_heard = true;
+        }
+    }
+
+    fn hear(&self, reply: &Reply, notice: Option<String>) {
+        match (reply, &self.text_box) {
+            (Reply::NotYours(_), Some(text_box)) => text_box.set_read_only(true),
+            (Reply::Held, Some(_)) => {
+                set_if_new(self.signals.closing_notice, notice.unwrap_or_default())
+            }
+            _ => {}
+        }
+    }
+
+    /// A button with `data-final` closes the way back to this device's drafts.
+    fn depart(&self, button: &HtmlElement) {
+        let (has_rival, left_over) = {
+            let editor = self.editor.borrow();
+            (editor.rival().is_some(), editor.left_over())
+        };
+        let must_decide = button.has_attribute("data-final") && !matches!(self.role, Role::Ending);
+        if has_rival {
+            let _ = find_in_page("[data-choice]").map(|first| first.focus());
+        } else if let Some(draft) = left_over.first().filter(|_| must_decide) {
+            let _ = window().location().assign(wire::page_of(draft));
+        } else {
+            self.is_letting_through.set(true);
+            button.click();
+            self.is_letting_through.set(false);
+        }
+    }
+
+    /// Not while text waits to be sent, since it would be lost.
+    async fn leave(self: Rc<Self>) {
+        if self.editor.borrow().next_to_send().is_some() {
+            return;
+        }
+        let form = UrlSearchParams::new_with_str(&format!("attempt={}", self.quiz.tag)).ok();
+        let reply = browser::request(&format!("{}/leave", self.quiz.home), form.as_ref()).await;
+        if reply.is_some_and(|reply| reply.redirected()) {
+            self.forget_and_go(&self.quiz.exit);
+        }
+    }
+
+    fn forget_and_go(&self, address: &str) {
+        shelf::clear(&self.quiz.tag);
+        let shelf = DeviceShelf::new(&self.quiz.tag, self.quiz.is_shared_computer);
+        self.editor.replace(Editor::without_box(shelf));
+        let _ = window().location().replace(address);
+    }
+
+    fn fill_box(&self) {
+        if let Some((text_box, text)) = self.text_box.as_ref().zip(self.editor.borrow().text())
+            && text_box.value() != text
+        {
+            text_box.set_value(text);
+        }
+    }
+
+    fn show(&self) {
+        let (editor, failure) = (self.editor.borrow(), self.failure.get());
+        let (rival, refusal) = (editor.rival(), editor.refusal());
+        self.signals.status.set(match (editor.unsent(), failure) {
+            _ if rival.is_some() || refusal.is_some() => "Not saved",
+            (Some(_), Some(Failure::Unreachable)) => "Offline",
+            (Some(_), Some(_)) => "Not saved",
+            (Some(_), None) => "Saving…",
+            (None, _) if editor.text() == Some("") => "Saves as you type",
+            (None, _) => SAVED,
+        });
+        let remedy = match editor.unsent() {
+            Some(_) if editor.is_kept() && !self.quiz.is_shared_computer => {
+                "Your text is kept on this device; we will keep trying."
+            }
+            Some(_) => "Keep this page open; we will keep trying.",
+            None => "Stay on this page, and try again in a moment.",
+        };
+        let trouble = failure.map(|failure| format!("{} {remedy}", failure.cause()));
+        set_if_new(
+            self.signals.trouble,
+            trouble.or(refusal.map(str::to_owned)).unwrap_or_default(),
+        );
+        set_if_new(self.signals.rival, rival);
+        if !matches!(self.role, Role::Silent) {
+            set_if_new(self.signals.left_over, editor.left_over());
+        }
+
+        // The form carries the text too. Once that is saved, it must not count as a new edit.
+        if let Some(own) = editor.own() {
+            let edit = editor.unsent().map_or(0, |unsent| unsent.edit.edit);
+            for (name, value) in wire::version_fields(&drafts::Edit { edit, ..own.edit.clone() }) {
+                let input = find_in_page(&format!("main input[name={name}]"));
+                let _ = input.map(|input| input.set_attribute("value", &value));
+            }
+        }
+    }
+}
+
+/// Setting it again would make a screen reader repeat it.
+fn set_if_new<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    if signal.with_untracked(|shown| *shown != value) {
+        signal.set(value);
+    }
+}

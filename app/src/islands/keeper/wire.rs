@@ -1,0 +1,81 @@
+//! Sending a draft, and what the server's statuses mean.
+
+use drafts::{Draft, Edit, Reply};
+use web_sys::UrlSearchParams;
+
+use crate::islands::browser;
+
+/// The header by which each save hears of the closing time, which may have been set since.
+pub const CLOSING_NOTICE: &str = "closing-notice";
+
+/// Why the server has given no verdict on a draft.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Failure {
+    Unreachable,
+    DiskFull,
+    ServerFault,
+    Withdrawn,
+}
+
+impl Failure {
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Unreachable => "The server cannot be reached.",
+            Self::DiskFull => "The server’s disk is full: tell whoever runs it.",
+            Self::ServerFault => "The server has a problem.",
+            Self::Withdrawn => "These answers have been withdrawn.",
+        }
+    }
+}
+
+/// The address of the page that the draft was typed in.
+pub fn page_of(draft: &Draft) -> &str {
+    draft.place.trim_end_matches("/save")
+}
+
+/// The fields that say which version a text is, by their names in the form.
+pub fn version_fields(edit: &Edit) -> [(&'static str, String); 4] {
+    [
+        ("page", edit.page.to_string()),
+        ("edit", edit.edit.to_string()),
+        ("base", edit.base.clone()),
+        ("typed_at", edit.typed_at.map(|time| time.to_string()).unwrap_or_default()),
+    ]
+}
+
+/// Gives the reply, and any notice of the closing time.
+pub async fn send(tag: &str, draft: &Draft) -> Result<(Reply, Option<String>), Failure> {
+    let form = UrlSearchParams::new().map_err(|_| Failure::Unreachable)?;
+    form.append("attempt", tag);
+    form.append("text", &draft.edit.text);
+    for (name, value) in version_fields(&draft.edit) {
+        form.append(name, &value);
+    }
+    let response = browser::request(&draft.place, Some(&form)).await.ok_or(Failure::Unreachable)?;
+    let (status, body) = browser::read(&response).await.ok_or(Failure::Unreachable)?;
+    let notice = response.headers().get(CLOSING_NOTICE).ok().flatten();
+    let reply = match status {
+        // Only the server's own 204 means that the text is committed.
+        204 => Reply::Held,
+        412 => Reply::Changed(body),
+        423 => Reply::NotYours(body),
+        413 => {
+            Reply::Refused("This text is too long: the limit is 64 KB. Please shorten it.".into())
+        }
+        // A proxy's own page is no verdict.
+        400 | 404 | 409 if !body.starts_with('<') => Reply::Refused(body),
+        410 => return Err(Failure::Withdrawn),
+        507 => return Err(Failure::DiskFull),
+        _ => return Err(Failure::ServerFault),
+    };
+    Ok((reply, notice))
+}
+
+/// Whether a form that is sent now would get one of Grasp's own pages back.
+pub async fn probe() -> Result<(), Failure> {
+    match browser::fetch("/healthz", None).await {
+        Some((200, body)) if body.trim() == "ok" => Ok(()),
+        Some(_) => Err(Failure::ServerFault),
+        None => Err(Failure::Unreachable),
+    }
+}

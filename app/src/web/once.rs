@@ -1,0 +1,91 @@
+//! Makes a form safe to send twice: a repeat does nothing, and gets the first reply again.
+
+use std::pin::pin;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{FromRequest, Request, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{Method, StatusCode};
+use axum::middleware::Next;
+use axum::response::Response;
+use engine::access::Account;
+use engine::submissions::{self, Outcome, Submission};
+use engine::{Error, token};
+
+use super::{App, Fields, Problem, Reply, Staff, Upload};
+
+/// The hidden field that is new each time a form is shown.
+pub const ONCE: &str = "once";
+
+pub async fn act_once(State(app): State<App>, request: Request, next: Next) -> Reply {
+    if request.method() != Method::POST {
+        return Ok(next.run(request).await);
+    }
+    let sender = Staff::find(&app, request.headers()).await.ok().flatten();
+    let kind = request.headers().get(CONTENT_TYPE).map_or(&[][..], |kind| kind.as_bytes());
+    // Nobody but staff may make the server take in a file.
+    let is_form = kind.starts_with(b"application/x-www-form-urlencoded")
+        || kind.starts_with(b"multipart/form-data") && sender.is_some();
+    if !is_form {
+        return Ok(next.run(request).await);
+    }
+    let (mut parts, body) = request.into_parts();
+    let form = Upload::from_request(Request::from_parts(parts.clone(), body), &app).await?;
+    // A form that was changed, or sent by another of its buttons, is no repeat.
+    let key = form.fields.get(ONCE).map(|_| {
+        let file = form.file.as_ref().map(token::hash).unwrap_or_default();
+        format!("{} {} {file}", parts.uri, form.fields.encoded())
+    });
+    parts.extensions.insert(form);
+    let request = Request::from_parts(parts, Body::empty());
+    let Some(key) = key else { return Ok(next.run(request).await) };
+    // A second click cuts the first one's connection, which must not cut its work short.
+    let task = tokio::spawn(guard(app, key, sender, next.run(request)));
+    task.await.map_err(|cause| Error::Internal(cause.to_string()))?
+}
+
+async fn guard(
+    app: App,
+    key: String,
+    sender: Option<Account>,
+    handling: impl Future<Output = Response>,
+) -> Reply {
+    let mut acting = pin!(async {
+        let (head, body) = handling.await.into_parts();
+        let body = match to_bytes(body, usize::MAX).await {
+            Ok(body) => body,
+            Err(cause) => return (Err(Error::Internal(cause.to_string()).into()), None),
+        };
+        let has_acted = head.status < StatusCode::BAD_REQUEST;
+        let stored = has_acted.then(|| [write_head(&head).as_bytes(), b"\n", &body].concat());
+        (Ok(Response::from_parts(head, body.into())), stored)
+    });
+    let submission = Submission { key: &key, sender: sender.as_ref() };
+    match submissions::once(&app.engine, submission, &mut acting).await {
+        Ok(Outcome::Done(reply)) => reply,
+        Ok(Outcome::Repeated(stored)) => read_reply(&stored)
+            .ok_or_else(|| Error::Internal("A form's stored reply is unreadable.".into()).into()),
+        // The handler cannot write either, and its own page hands back what was typed.
+        Err(Error::DiskFull | Error::Database(_)) => acting.await.0,
+        Err(error) => Err(Problem::from(error)),
+    }
+}
+
+fn write_head(head: &axum::http::response::Parts) -> String {
+    let mut line = form_urlencoded::Serializer::new(String::new());
+    line.append_pair("status", head.status.as_str());
+    for (name, value) in &head.headers {
+        line.append_pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+    }
+    line.finish()
+}
+
+fn read_reply(stored: &[u8]) -> Option<Response> {
+    let end = stored.iter().position(|&byte| byte == b'\n')?;
+    let head = Fields::parse(&stored[..end]);
+    let mut reply = Response::builder().status(head.get("status")?);
+    for (name, value) in head.pairs().skip(1) {
+        reply = reply.header(name, value);
+    }
+    reply.body(stored[end + 1..].to_vec().into()).ok()
+}

@@ -1,0 +1,30 @@
+-- When the study was last closed by hand. Text that was typed before then is still taken.
+ALTER TABLE studies ADD COLUMN closed_at BIGINT;
+
+-- Settled at consent, so that links which are made later take nobody's credit away.
+ALTER TABLE attempts ADD COLUMN earns_code BOOLEAN NOT NULL DEFAULT TRUE;
+
+-- Its token is the personal link itself, of which the researcher has a copy. No new attempt's is.
+ALTER TABLE attempts ADD COLUMN is_keyed_by_link BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE attempts SET is_keyed_by_link = TRUE WHERE token_hash IN (SELECT token_hash FROM personal_links);
+
+-- Each population has blocks of its own.
+ALTER TABLE places ADD COLUMN population TEXT NOT NULL DEFAULT '';
+UPDATE places SET population = COALESCE(
+    (SELECT population FROM respondents JOIN attempts ON respondent_id = respondents.id WHERE attempts.id = attempt_id), '');
+DROP INDEX places_by_lottery;
+CREATE INDEX places_by_lottery ON places (study_version_id, population, lottery, held_until);
+
+-- Forms that were sent lately, so that one which is sent again gets its first reply.
+CREATE TABLE submissions (
+    key_hash TEXT PRIMARY KEY,
+    -- Who was signed in.
+    account_id BIGINT,
+    -- The server that is working on it.
+    holder TEXT NOT NULL,
+    -- Encrypted under the form itself, which only its sender has.
+    sealed_reply TEXT,
+    -- Until there is a reply, this ends the holder's lease.
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX submissions_by_expiry ON submissions (expires_at);
