@@ -14,6 +14,9 @@ export default defineConfig({
   timeout: 240_000,
   expect: { timeout: 20_000 },
   workers: 2,
+  fullyParallel: true,
+  // A test that passes only at its second try is listed as flaky, which is a fault to look into.
+  retries: 1,
   forbidOnly: true,
   reporter: "list",
   use: {

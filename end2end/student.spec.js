@@ -75,6 +75,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(page.getByRole("alert").first()).toContainText("the limit is 64 KB");
       await expect(page.getByRole("textbox")).toHaveValue(long);
       await expect(page.getByText("Saved", { exact: true })).toBeHidden();
+      await expect(page.getByText("Not saved", { exact: true })).toBeVisible({ visible: javaScriptEnabled });
       await answer(page, "short");
       await expect(page.getByRole("heading")).toHaveText("Question 2 of 5");
     });
@@ -115,7 +116,7 @@ test("the first page transfers under 120 KB", async ({ visitor }) => {
   await network.send("Network.enable");
   network.on("Network.loadingFinished", (event) => (bytes += event.encodedDataLength));
   await page.goto("/s/algorithms");
-  await expect(page.getByRole("button", { name: "Begin" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Begin", exact: true })).toBeVisible();
   const firstPage = bytes;
   await reachFirstQuestion(page);
   await expect(page.getByText("Saves as you type")).toBeVisible();

@@ -120,7 +120,9 @@ impl<S: Shelf> Editor<S> {
             return self.shelf.remove(&found);
         }
         let follows_saved = wrote_saved || found.edit.base == served.base;
-        if follows_saved && self.unsent().is_none() {
+        // The server hands text back in the box when it cannot save it.
+        let is_in_box = self.text() == Some(&found.edit.text);
+        if is_in_box || follows_saved && self.unsent().is_none() {
             self.change(found.edit.text.clone(), found.edit.typed_at);
             if self.is_kept {
                 self.shelf.remove(&found);

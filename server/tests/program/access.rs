@@ -61,6 +61,11 @@ async fn posts_from_other_sites_are_refused() {
     );
 }
 
+/// That field is random in every page.
+fn without_once(page: &harness::Page) -> String {
+    page.body.replace(&page.attributes("name=\"once\"", "value")[0], "")
+}
+
 #[tokio::test]
 async fn cookies_and_pages_are_locked_down() {
     let grasp = Grasp::new();
@@ -83,8 +88,8 @@ async fn cookies_and_pages_are_locked_down() {
             .await;
         assert_eq!(page.headers["location"], "/");
     }
-    assert_eq!(browser.seen.matches("\"set-cookie\"").count(), 5);
-    assert_eq!(browser.seen.matches("HttpOnly; SameSite=Lax").count(), 5);
+    assert_eq!(browser.seen.matches("\"set-cookie\"").count(), 6);
+    assert_eq!(browser.seen.matches("HttpOnly; SameSite=Lax").count(), 6);
 
     let mut thief = browser.clone();
     browser.post("/sign-out", &[]).await;
@@ -152,7 +157,7 @@ async fn a_second_grader_receives_nothing_of_the_first_and_cannot_send_anothers_
     let desk = first.get("/studies/algorithms/grade/next").await;
     let mut second = Browser::signed_in(&server, "second").await;
     let sheet = async |browser: &mut Browser| {
-        browser.post("/studies/algorithms/grade/sheet", &[]).await.body
+        without_once(&browser.post("/studies/algorithms/grade/sheet", &[]).await)
     };
     let before = sheet(&mut second).await;
 
@@ -182,8 +187,7 @@ async fn a_persons_sheet_and_a_models_differ_only_in_their_random_id() {
         let text = if sheet.body.contains("by heart") { "by heart" } else { "on paper" };
         sheets.push((
             text,
-            sheet
-                .body
+            without_once(&sheet)
                 .replace(&after, "")
                 .replace(&engine::token::hash(text), "")
                 .replace(text, ""),

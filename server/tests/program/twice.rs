@@ -59,8 +59,8 @@ async fn a_form_that_is_sent_again_does_nothing_more_and_gets_the_same_reply() {
 async fn what_cannot_be_undone_asks_first() {
     let grasp = Grasp::new();
     grasp.ok("user add admin --role admin");
-    grasp.ok("user add ta --role grader --study algorithms");
     let server = grasp.serve();
+    grasp.ok("user add ta --role grader --study algorithms");
     grasp.ok("links algorithms --population evening");
     Browser::at_first_question(&server).await;
     let mut admin = Browser::signed_in(&server, "admin").await;
