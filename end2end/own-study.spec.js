@@ -192,7 +192,8 @@ test("a study is made from the template, answered, graded and exported, with no 
     await follow(page, "Collect");
     await press(page, "Close the study");
     await student.goto(link);
-    await expect(student.getByRole("main")).toContainText(/Already finished.*Worked solution.*It is \d/s);
+    await follow(student, "see your last page");
+    await expect(student.getByRole("main")).toContainText(/Thank you.*Worked solution.*It is \d/s);
     await inspect(student, "debrief", faults);
     await follow(student, "Keep your own link");
     await student.getByRole("checkbox").check();

@@ -105,6 +105,8 @@ withAndWithoutScripts((options) => {
     await reachFirstQuestion(page, link);
     await finish(page);
     await expect(page.locator(".completion-code")).toBeVisible();
+    await page.goto(link);
+    await follow(page, "see your last page");
     await follow(page, "Start a quiz for a new person");
     await expect(page.getByText("This link gives no completion code")).toBeVisible();
     await reachFirstQuestion(page, page.url());
@@ -155,15 +157,24 @@ withAndWithoutScripts((options) => {
 test("an idle page on a shared computer warns, stays if it is used, and otherwise goes", async ({ grasp, visitor }) => {
   const page = await visitor();
   await page.clock.install();
-  await beginShared(page);
-  await typeAndSave(page, SECRET);
+  const link = await beginShared(page);
+  const phone = await visitor();
+  await phone.goto(link);
+  await typeAndSave(phone, "a scrap");
+  await ready(page);
+  await box(page).fill(SECRET);
+  await expect(button(page, "Keep both")).toBeVisible();
   await page.clock.fastForward("19:00");
   await expect(page.getByText("Are you still there?")).toBeVisible();
   await page.keyboard.press("Shift");
   await expect(page.getByText("Are you still there?")).toBeHidden();
   await page.clock.fastForward("21:00");
   await expect(heading(page)).toHaveText("You have left this computer");
-  expect([await page.context().cookies(), await savedAnswers(grasp)]).toEqual([[], [SECRET]]);
+  expect(await savedAnswers(grasp)).toEqual([`${SECRET}\n\na scrap`]);
+
+  await page.goto(link);
+  await page.goto("/s/algorithms");
+  await expect(heading(page)).toHaveText("Before you begin");
 });
 
 test("a tab that was left open goes with its person, and cannot write for the next", async ({ grasp, visitor }) => {

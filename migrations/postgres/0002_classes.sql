@@ -2,6 +2,9 @@
 
 ALTER TABLE studies ADD COLUMN closed_at BIGINT;
 
+ALTER TABLE studies ADD COLUMN has_personal_links BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE studies SET has_personal_links = TRUE WHERE id IN (SELECT study_id FROM link_sets WHERE code IS NULL);
+
 ALTER TABLE attempts ADD COLUMN earns_code BOOLEAN NOT NULL DEFAULT TRUE;
 
 ALTER TABLE attempts ADD COLUMN is_keyed_by_link BOOLEAN NOT NULL DEFAULT FALSE;

@@ -1,6 +1,10 @@
 -- When the study was last closed by hand. Text that was typed before then is still taken.
 ALTER TABLE studies ADD COLUMN closed_at BIGINT;
 
+-- Revoking them does not clear it, or those who had one could then earn a second code.
+ALTER TABLE studies ADD COLUMN has_personal_links BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE studies SET has_personal_links = TRUE WHERE id IN (SELECT study_id FROM link_sets WHERE code IS NULL);
+
 -- Settled at consent, so that links which are made later take nobody's credit away.
 ALTER TABLE attempts ADD COLUMN earns_code BOOLEAN NOT NULL DEFAULT TRUE;
 

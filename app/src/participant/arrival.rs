@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::holding::Hold;
 use super::{Visit, consent};
-use crate::components::hidden;
+use crate::components::{hidden, link};
 use crate::islands::Role;
 use crate::web::{Fields, Page, Problem, Query, Reply, go_to};
 
@@ -59,7 +59,7 @@ async fn personal(
             }
         }
         Arrival::Returning(attempt) => take_up(visit, &attempt),
-        Arrival::Finished { completion_url } => already_finished(visit, completion_url).await,
+        Arrival::Finished(attempt) => already_finished(visit, &attempt).await,
     }))
 }
 
@@ -68,8 +68,8 @@ pub fn take_up(visit: &Visit, attempt: &Attempt) -> Reply {
     let onward = go_to(&visit.path("/resume?sent"))?;
     match (visit.holding.token.as_ref() == Some(&attempt.token), visit.holding.is_shared_computer) {
         (true, false) => Ok(onward),
-        (true, true) => visit.hold(&attempt.token, Hold::OnSharedComputer, onward),
-        (false, _) => visit.hold(&attempt.token, Hold::UntilClosed, onward),
+        (_, true) => visit.hold(&attempt.token, Hold::OnSharedComputer, onward),
+        (false, false) => visit.hold(&attempt.token, Hold::UntilClosed, onward),
     }
 }
 
@@ -142,12 +142,16 @@ fn offer_both(visit: &Visit, attempt: &Attempt, way_in: &Fields) -> Reply {
     visit.frame(page, &attempt.definition.title, attempt.is_simulated(), Vec::new()).reply()
 }
 
-pub async fn already_finished(visit: &Visit, completion_url: Option<String>) -> Reply {
+pub async fn already_finished(visit: &Visit, attempt: &Attempt) -> Reply {
+    let completion_url = attempt.completion_url();
+    let is_held = visit.holding.token.as_ref() == Some(&attempt.token) && !visit.holding.is_idle;
+    let last_page = is_held.then(|| visit.path("/done"));
     let body = move || {
         view! {
             <h1>"Already finished"</h1>
             <p>"The quiz for this link has been taken."</p>
             {completion_url.map(|url| view! { <p><a class="button primary" href=url>"Return to Prolific"</a></p> })}
+            {last_page.map(|path| view! { <p>"It was taken in this browser. If that was you, " {link(path, "see your last page")} "."</p> })}
         }
     };
     visit.show_to_anyone(Page::new("Already finished", body).finished()).await

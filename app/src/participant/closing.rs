@@ -56,7 +56,7 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
         };
         view! {
             <h1>"Nearly done"</h1>
-            <p>{review} " Once you finish, your answers cannot be changed."</p>
+            <p><span data-tally>{review}</span> " Once you finish, your answers cannot be changed."</p>
             <form method="post" action=action autocomplete="off">
                 {writing.fields(label, false, 4)}
                 <div class="actions">

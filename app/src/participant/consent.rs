@@ -33,8 +33,8 @@ pub async fn agree_afresh(visit: Visit, headers: HeaderMap, fields: Fields) -> R
     match attempts::arrive(engine, &visit.study, &door, false).await? {
         Arrival::Anyone | Arrival::Invited => {}
         Arrival::Returning(attempt) => return arrival::take_up(&visit, &attempt),
-        Arrival::Finished { completion_url } => {
-            return arrival::already_finished(&visit, completion_url).await;
+        Arrival::Finished(attempt) => {
+            return arrival::already_finished(&visit, &attempt).await;
         }
     }
     let begun = if visit.is_preview {

@@ -39,7 +39,7 @@ pub async fn show(visit: Visit) -> Reply {
     let body = move || {
         view! {
             <h1>{title}</h1>
-            <p>{opening}{tally}</p>
+            <p>{opening}<span data-tally>{tally}</span></p>
             {handing_in}
             {prolific.map(|url| view! { <p><a class="button primary" href=url>"Return to Prolific"</a></p> })}
             {code.map(|code| view! {

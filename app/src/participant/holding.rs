@@ -12,7 +12,8 @@ use crate::web::cookies::{self, NewCookie};
 use crate::web::{Fields, Reply};
 
 const ATTEMPT: &str = "grasp_attempt";
-const SHARED_MARK: &str = ".shared";
+/// It outlasts the attempt, so that coming back by a link does not make the computer private.
+const SHARED: &str = "grasp_shared";
 /// Renewed by each step at a shared computer. Once it lapses, the attempt's cookie opens no page.
 const PRESENCE: &str = "grasp_present";
 /// One person's link, between its opening and their consent.
@@ -38,10 +39,9 @@ pub enum Hold {
 impl Holding {
     pub fn read(headers: &HeaderMap) -> Self {
         let read = |name| cookies::read(headers, name).filter(|value| !value.is_empty());
-        let attempt = read(ATTEMPT);
-        let is_shared_computer = attempt.as_ref().is_some_and(|value| value.ends_with(SHARED_MARK));
+        let is_shared_computer = read(SHARED).is_some();
         Self {
-            token: attempt.map(|value| value.trim_end_matches(SHARED_MARK).to_owned()),
+            token: read(ATTEMPT),
             is_shared_computer,
             is_idle: is_shared_computer && read(PRESENCE).is_none(),
             invitation: read(INVITATION).map(|value| Fields::parse(value.as_bytes())),
@@ -52,11 +52,14 @@ impl Holding {
 impl Visit {
     pub fn hold(&self, token: &str, hold: Hold, response: Response) -> Reply {
         let response = match hold {
-            Hold::ForAYear => self.set(ATTEMPT, token, Some(YEAR), response)?,
+            Hold::ForAYear => {
+                let response = self.set(SHARED, "", Some(0), response)?;
+                self.set(ATTEMPT, token, Some(YEAR), response)?
+            }
             Hold::UntilClosed => self.set(ATTEMPT, token, None, response)?,
             Hold::OnSharedComputer => {
-                let marked = format!("{token}{SHARED_MARK}");
-                self.mark_present(self.set(ATTEMPT, &marked, None, response)?)?
+                let response = self.set(SHARED, "yes", None, response)?;
+                self.mark_present(self.set(ATTEMPT, token, None, response)?)?
             }
         };
         self.set(INVITATION, "", Some(0), response)

@@ -29,6 +29,8 @@ pub async fn act_once(State(app): State<App>, request: Request, next: Next) -> R
     if !is_form {
         return Ok(next.run(request).await);
     }
+    // Whoever signs out is nobody by their second click.
+    let sender = sender.filter(|_| request.uri().path() != "/sign-out");
     let (mut parts, body) = request.into_parts();
     let form = Upload::from_request(Request::from_parts(parts.clone(), body), &app).await?;
     // A form that was changed, or sent by another of its buttons, is no repeat.

@@ -65,6 +65,7 @@ pub struct Editor<S> {
 struct TextBox {
     draft: Draft,
     is_saved: bool,
+    last_typed_at: Option<i64>,
 }
 
 impl Draft {
@@ -99,8 +100,10 @@ impl<S: Shelf> Editor<S> {
             ..Edit::default()
         };
         let draft = Draft { place: served.place.clone(), edit };
-        let mut editor =
-            Self { text_box: Some(TextBox { draft, is_saved }), ..Self::without_box(shelf) };
+        let mut editor = Self {
+            text_box: Some(TextBox { draft, is_saved, last_typed_at: None }),
+            ..Self::without_box(shelf)
+        };
         if !is_saved {
             editor.typed(shown, now);
         }
@@ -145,6 +148,11 @@ impl<S: Shelf> Editor<S> {
         self.text_box.as_ref().filter(|text_box| !text_box.is_saved).map(|text_box| &text_box.draft)
     }
 
+    /// Whether closing the page would leave nothing on the device.
+    pub fn is_settled(&self) -> bool {
+        self.unsent().is_none() && self.shelf.drafts().is_empty()
+    }
+
     /// Whether the device holds the box's latest text.
     pub fn is_kept(&self) -> bool {
         self.is_kept
@@ -154,8 +162,11 @@ impl<S: Shelf> Editor<S> {
         self.change(text, Some(now));
     }
 
-    fn change(&mut self, text: String, typed_at: Option<i64>) {
-        let Some(TextBox { draft, is_saved }) = &mut self.text_box else { return };
+    fn change(&mut self, text: String, time: Option<i64>) {
+        let Some(TextBox { draft, is_saved, last_typed_at }) = &mut self.text_box else { return };
+        *last_typed_at = time;
+        // Someone who is offline does not hear of the close, and must not lose all by typing on.
+        let typed_at = if *is_saved { time } else { draft.edit.typed_at.or(time) };
         draft.edit = Edit { text, typed_at, edit: draft.edit.edit + 1, ..draft.edit.clone() };
         *is_saved = false;
         self.is_kept = self.shelf.put(draft);
@@ -185,8 +196,8 @@ impl<S: Shelf> Editor<S> {
     }
 
     fn own_was_saved(&mut self, sent: &Draft) {
-        let Some(TextBox { draft, is_saved }) = &mut self.text_box else { return };
-        draft.edit.base = fingerprint(&sent.edit.text);
+        let Some(TextBox { draft, is_saved, last_typed_at }) = &mut self.text_box else { return };
+        (draft.edit.base, draft.edit.typed_at) = (fingerprint(&sent.edit.text), *last_typed_at);
         *is_saved = draft.is(sent);
         if *is_saved {
             self.shelf.remove(draft);

@@ -22,7 +22,7 @@ pub struct Edit {
     pub edit: i64,
     /// The fingerprint of the version that it was typed over.
     pub base: String,
-    /// Milliseconds since 1970 by the server's clock, if the page could tell.
+    /// When it first differed from the saved text, in milliseconds since 1970 by the server's clock.
     pub typed_at: Option<i64>,
 }
 
@@ -43,7 +43,6 @@ impl Saved {
         if is_untouched || sent.text == self.text {
             return Some(self.clone());
         }
-        let loses_nothing = sent.text.starts_with(self.text.trim_end());
-        (loses_nothing || sent.base == fingerprint(&self.text)).then_some(taken)
+        (sent.base == fingerprint(&self.text)).then_some(taken)
     }
 }

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use drafts::{Choice, Draft, Editor, Reply, Saved, Served, Shelf, fingerprint};
+use drafts::{Choice, Draft, Edit, Editor, Reply, Saved, Served, Shelf, fingerprint};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -244,4 +244,25 @@ fn what_is_typed_once_the_browser_has_changed_hands_is_only_ever_offered() {
     }
     let editor = world.tabs[0].as_ref().unwrap();
     assert_eq!((editor.text(), editor.rival().unwrap().text()), (Some(" <2>"), "<3>"));
+}
+
+#[test]
+fn a_stale_draft_is_no_better_for_beginning_with_the_newer_text() {
+    let saved = Saved { text: "3".into(), page: 2, edit: 1 };
+    let stale =
+        Edit { text: "30?".into(), page: 1, edit: 3, base: fingerprint(""), typed_at: None };
+    assert_eq!(saved.after(&stale), None);
+}
+
+#[test]
+fn a_draft_dates_from_the_first_change_that_is_not_saved() {
+    let mut world = World::default();
+    world.step(0, &Step::Open(0));
+    let editor = world.tabs[0].as_mut().unwrap();
+    editor.typed("a".into(), 1);
+    editor.typed("ab".into(), 2);
+    let sent = editor.next_to_send().unwrap();
+    editor.typed("abc".into(), 3);
+    editor.answered(&sent, Reply::Held);
+    assert_eq!([sent.edit.typed_at, editor.unsent().unwrap().edit.typed_at], [Some(1), Some(3)]);
 }

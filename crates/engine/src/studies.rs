@@ -23,6 +23,8 @@ pub struct Study {
     /// For those who have begun.
     pub phase: Phase,
     pub recruiting: Recruiting,
+    /// Even if they have been revoked since.
+    pub has_personal_links: bool,
     /// How many people have withdrawn.
     pub withdrawn: i64,
     pub(crate) secret: String,
@@ -214,7 +216,7 @@ pub async fn source(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<
 
 pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
     let row =
-        quick("SELECT studies.id, is_open, closed_at, is_simulated, double_percent, counts_judge, recruiting, withdrawn, secret, study_versions.id AS version_id, number
+        quick("SELECT studies.id, is_open, closed_at, has_personal_links, is_simulated, double_percent, counts_judge, recruiting, withdrawn, secret, study_versions.id AS version_id, number
                    FROM studies JOIN study_versions ON study_id = studies.id
                    WHERE name = $1 ORDER BY study_versions.id DESC LIMIT 1")
         .bind(name)
@@ -232,6 +234,7 @@ pub(crate) async fn find(engine: &Engine, name: &str) -> Result<Study> {
         is_switched_on,
         phase: Phase::of(&recruiting, is_switched_on, row.get("closed_at")?, engine.now()),
         recruiting,
+        has_personal_links: row.get("has_personal_links")?,
         withdrawn: row.get("withdrawn")?,
         secret: row.get("secret")?,
         is_simulated: row.get("is_simulated")?,
@@ -303,6 +306,7 @@ pub(crate) async fn insert(
         is_switched_on: false,
         phase: Phase::Closed { since: None },
         recruiting: Recruiting::default(),
+        has_personal_links: false,
         withdrawn: 0,
         secret: row.get("secret")?,
         is_simulated,

@@ -88,8 +88,8 @@ async fn cookies_and_pages_are_locked_down() {
             .await;
         assert_eq!(page.headers["location"], "/");
     }
-    assert_eq!(browser.seen.matches("\"set-cookie\"").count(), 6);
-    assert_eq!(browser.seen.matches("HttpOnly; SameSite=Lax").count(), 6);
+    assert_eq!(browser.seen.matches("\"set-cookie\"").count(), 7);
+    assert_eq!(browser.seen.matches("HttpOnly; SameSite=Lax").count(), 7);
 
     let mut thief = browser.clone();
     browser.post("/sign-out", &[]).await;

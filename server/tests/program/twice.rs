@@ -50,7 +50,7 @@ async fn a_form_that_is_sent_again_does_nothing_more_and_gets_the_same_reply() {
     send_thrice(&mut Browser::new(&server), "/s/algorithms/new", &[("consent", "on")]).await;
     assert_eq!(grasp.table("respondents").iter().filter(|row| row["kind"] == "person").count(), 1);
 
-    admin.post("/sign-out", &[]).await;
+    send_thrice(&mut admin, "/sign-out", &[]).await;
     let reloaded = admin.post("/tokens", &[("name", "notebook"), ("once", "the same")]).await;
     assert!(reloaded.status == 409 && !reloaded.body.contains(secret));
 }

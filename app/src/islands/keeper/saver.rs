@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use drafts::{Choice, Editor, Reply, Served};
+use drafts::{Choice, Draft, Editor, Reply, Served};
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -33,6 +33,8 @@ pub struct Saver {
     /// The button that was pressed, while its form waits.
     departure: RefCell<Option<HtmlElement>>,
     is_letting_through: Cell<bool>,
+    /// The form is on its way, with the text in it.
+    is_leaving: Cell<bool>,
     is_working: Cell<bool>,
     is_resting: Cell<bool>,
 }
@@ -59,6 +61,7 @@ impl Saver {
             failure: Cell::default(),
             departure: RefCell::default(),
             is_letting_through: Cell::default(),
+            is_leaving: Cell::default(),
             is_working: Cell::default(),
             is_resting: Cell::default(),
         });
@@ -72,6 +75,7 @@ impl Saver {
         let this = self.clone();
         window_event_listener(ev::input, move |_| {
             let Some(text_box) = &this.text_box else { return };
+            this.is_leaving.set(false);
             this.editor.borrow_mut().typed(text_box.value(), this.now());
             this.show();
             this.rest(SAVE_AFTER);
@@ -94,7 +98,7 @@ impl Saver {
         window_event_listener(ev::beforeunload, move |event| {
             let editor = this.editor.borrow();
             let would_be_lost = this.quiz.is_shared_computer || !editor.is_kept();
-            if would_be_lost && editor.next_to_send().is_some() {
+            if would_be_lost && !editor.is_settled() && !this.is_leaving.get() {
                 event.prevent_default();
             }
         });
@@ -102,7 +106,9 @@ impl Saver {
         shelf::on_leaving(self.quiz.tag.clone(), move || this.forget_and_go(&this.quiz.exit));
         if self.quiz.is_shared_computer {
             let this = self.clone();
-            idling::watch(self.signals.is_idle, move || spawn_local(this.clone().leave()));
+            idling::watch(self.quiz.tag.clone(), self.signals.is_idle, move || {
+                spawn_local(this.clone().leave())
+            });
         }
     }
 
@@ -172,7 +178,7 @@ impl Saver {
             match next {
                 Some(draft) => {
                     let (reply, notice) = wire::send(&self.quiz.tag, &draft).await?;
-                    self.hear(&reply, notice);
+                    self.hear(&draft, &reply, notice);
                     self.editor.borrow_mut().answered(&draft, reply);
                 }
                 None if has_heard || !is_departing && self.failure.get().is_none() => return Ok(()),
@@ -182,7 +188,12 @@ impl Saver {
         }
     }
 
-    fn hear(&self, reply: &Reply, notice: Option<String>) {
+    fn hear(&self, draft: &Draft, reply: &Reply, notice: Option<String>) {
+        let is_own = self.editor.borrow().own().is_some_and(|own| own.place == draft.place);
+        if *reply == Reply::Held && !is_own {
+            // The page counted the answers before this one arrived.
+            let _ = find_in_page("[data-tally]").map(|tally| tally.set_hidden(true));
+        }
         match (reply, &self.text_box) {
             (Reply::NotYours(_), Some(text_box)) => text_box.set_read_only(true),
             (Reply::Held, Some(_)) => {
@@ -202,18 +213,24 @@ impl Saver {
         if has_rival {
             let _ = find_in_page("[data-choice]").map(|first| first.focus());
         } else if let Some(draft) = left_over.first().filter(|_| must_decide) {
+            self.is_leaving.set(true);
             let _ = window().location().assign(wire::page_of(draft));
         } else {
+            self.is_leaving.set(true);
             self.is_letting_through.set(true);
             button.click();
             self.is_letting_through.set(false);
         }
     }
 
-    /// Not while text waits to be sent, since it would be lost.
+    /// Not while text waits to be sent. Nobody is there to choose between versions, so both are kept.
     async fn leave(self: Rc<Self>) {
+        if let Some(rival) = self.signals.rival.get_untracked() {
+            self.editor.borrow_mut().choose(&rival, Choice::Both, self.now());
+            self.fill_box();
+        }
         if self.editor.borrow().next_to_send().is_some() {
-            return;
+            return self.work().await;
         }
         let form = UrlSearchParams::new_with_str(&format!("attempt={}", self.quiz.tag)).ok();
         let reply = browser::request(&format!("{}/leave", self.quiz.home), form.as_ref()).await;

@@ -52,14 +52,13 @@ async fn page(
     let study = authorize(engine, caller, study, Role::Researcher).await?;
     let sets = recruiting::links::list(engine, caller, &study.name).await?;
     let populations = engine::populations::of_people(engine, &study).await?;
-    let has_personal_links = sets.iter().any(|set| set.code.is_none());
     let notice = problem.clone();
     let body = move |study: &Study| {
         view! {
             {problem_notice(notice)}
             {given.get("saved").map(|_| view! { <p class="notice good" role="status">"Saved."</p> })}
             <div class="cards">
-                <section class="card">{settings::form(study, &given, has_personal_links)}</section>
+                <section class="card">{settings::form(study, &given)}</section>
                 <div class="stack">
                     <section class="card" id="links">{links::section(study, &origin, &sets, &populations, &given)}</section>
                     {credit::sections(study, &origin)}

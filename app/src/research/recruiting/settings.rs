@@ -135,14 +135,14 @@ fn written(recruiting: &Recruiting) -> Fields {
     fields
 }
 
-pub fn form(study: &Study, given: &Fields, has_personal_links: bool) -> AnyView {
+pub fn form(study: &Study, given: &Fields) -> AnyView {
     let fields =
         if given.get("time_zone").is_some() { given.clone() } else { written(&study.recruiting) };
     let seen = fields.optional(SEEN).unwrap_or_else(|| written(&study.recruiting).encoded());
     let closing_hint =
         format!("Those who have begun get {} minutes more.", recruiting::GRACE / 60_000);
     let has_back_door = study.recruiting.needs_link && study.recruiting.prolific_code.is_some();
-    let offers_any_link = has_personal_links || study.recruiting.gives_codes_by_any_link;
+    let offers_any_link = study.has_personal_links || study.recruiting.gives_codes_by_any_link;
     let ticked = |name, title, detail| tick(name, title, detail, fields.optional(name).is_some());
     view! {
         <form method="post" action=CollectTab::Recruiting.path(&study.name)>

@@ -204,7 +204,7 @@ async fn admit(
     }
     let earns_code = recruiting.gives_codes_by_any_link
         || link.as_ref().is_some_and(|link| link.is_personal)
-        || !links::has_personal(transaction, study).await?;
+        || !study.has_personal_links;
     Ok(Ok(Ticket { population: link.and_then(|link| link.population), earns_code }))
 }
 

@@ -20,10 +20,8 @@ pub enum Arrival {
     /// It is one person's, and they have not begun.
     Invited,
     Returning(Box<Attempt>),
-    /// Whoever gave the link out has it too, so it shows nothing of the attempt any more.
-    Finished {
-        completion_url: Option<String>,
-    },
+    /// Whoever gave the link out has it too, so it must show nothing of the attempt any more.
+    Finished(Box<Attempt>),
 }
 
 impl Door {
@@ -64,7 +62,7 @@ pub async fn arrive(
         (None, _) => return Ok(Arrival::Invited),
     };
     Ok(if is_given_out && attempt.stage == Stage::Finished {
-        Arrival::Finished { completion_url: attempt.completion_url() }
+        Arrival::Finished(Box::new(attempt))
     } else {
         Arrival::Returning(Box::new(attempt))
     })

@@ -54,6 +54,10 @@ pub async fn add_personal(
 ) -> Result<Vec<String>> {
     let (mut transaction, set_id) = add_set(engine, caller, study, None, population).await?;
     ensure((1..=MOST_PERSONAL_LINKS).contains(&count), "Make from 1 to 10,000 links at a time.")?;
+    sql("UPDATE studies SET has_personal_links = TRUE WHERE name = $1")
+        .bind(study)
+        .run(&mut transaction)
+        .await?;
     let tokens: Vec<String> = (0..count).map(|_| token::new()).collect();
     for token in &tokens {
         sql("INSERT INTO personal_links (token_hash, link_set_id) VALUES ($1, $2)")
@@ -132,11 +136,6 @@ pub(crate) async fn find(
         is_personal: row.get("is_personal")?,
         is_used: row.get("is_used")?,
     }))
-}
-
-pub(crate) async fn has_personal(transaction: &mut Transaction, study: &Study) -> Result<bool> {
-    let set = quick("SELECT 1 FROM link_sets WHERE study_id = $1 AND code IS NULL LIMIT 1");
-    Ok(set.bind(study.id).optional(transaction).await?.is_some())
 }
 
 pub(crate) async fn mark_used(transaction: &mut Transaction, token: &str) -> Result<()> {

@@ -53,7 +53,7 @@ pub fn one_question(settings: &str, question: &str) -> String {
 }
 
 pub fn typed(text: &str, page: i64, edit: i64) -> Edit {
-    Edit { text: text.into(), page, edit, ..Edit::default() }
+    Edit { text: text.into(), page, edit, base: engine::drafts::fingerprint(""), typed_at: None }
 }
 
 /// A verdict of 0, or of full marks.

@@ -265,6 +265,8 @@ async fn once_there_are_personal_links_only_they_earn_a_code() {
     assert!(has_code(early).await);
     assert!(has_code(Student::through(&lab.engine, Door::Link(link)).await.unwrap()).await);
     assert!(attempts::welcome(&lab.engine, STUDY, &Door::Open).await.unwrap().withholds_code);
+    let set = links::list(&lab.engine, Operator, STUDY).await.unwrap().remove(0);
+    links::revoke(&lab.engine, Operator, STUDY, set.id).await.unwrap();
     assert!(!has_code(Student::consenting(&lab.engine).await).await);
     lab.recruit(Recruiting { gives_codes_by_any_link: true, ..settings }).await;
     assert!(has_code(Student::consenting(&lab.engine).await).await);
