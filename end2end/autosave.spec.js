@@ -8,7 +8,7 @@ test("once it says saved, the text survives the tab", async ({ visitor }) => {
   await box(page).pressSequentially("24 = 15 + 9", { delay: 120 });
   await expect(saved(page)).toBeVisible();
   await page.close();
-  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("24 = 15 + 9");
+  await expect(box(await reopenElsewhere(page, visitor))).toHaveValue("24 = 15 + 9");
 });
 
 test("offline, it never says saved, keeps the text, and catches up", async ({ visitor }) => {
@@ -24,7 +24,7 @@ test("offline, it never says saved, keeps the text, and catches up", async ({ vi
 
   await page.context().setOffline(false);
   await expect(saved(page)).toBeVisible();
-  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("online, then offline");
+  await expect(box(await reopenElsewhere(page, visitor))).toHaveValue("online, then offline");
 });
 
 test("text typed offline survives the tab too", async ({ visitor }) => {
@@ -37,7 +37,7 @@ test("text typed offline survives the tab too", async ({ visitor }) => {
   await page.context().setOffline(false);
   const reopened = await page.context().newPage();
   await comeBack(reopened);
-  await expect(reopened.getByRole("textbox")).toHaveValue("\n  typed on the train");
+  await expect(box(reopened)).toHaveValue("\n  typed on the train");
   await expect(saved(reopened)).toBeVisible();
 });
 
@@ -57,7 +57,7 @@ test("while the database is gone the text stays in the page, and is saved once i
   renameSync(`${grasp.data}-away`, grasp.data);
   await expect(saved(page)).toBeVisible();
   await expect(page.getByText("The server has a problem")).toBeHidden();
-  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("my long thought");
+  await expect(box(await reopenElsewhere(page, visitor))).toHaveValue("my long thought");
 });
 
 test("a full disk is named, and saving goes on once there is room", async ({ visitor }) => {
@@ -87,7 +87,7 @@ test("text typed before the browser code arrives is kept and saved", async ({ vi
   deliver();
   await expect(saved(page)).toBeVisible();
   await expect(box(page)).toHaveValue("early bird");
-  await expect((await reopenElsewhere(page, visitor)).getByRole("textbox")).toHaveValue("early bird");
+  await expect(box(await reopenElsewhere(page, visitor))).toHaveValue("early bird");
 });
 
 test("the code box keeps indentation, corrects nothing, and lets Tab leave", async ({ visitor }) => {
@@ -114,5 +114,5 @@ test("text left unsent at one question is sent from the next page that opens", a
 
   const later = await page.context().newPage();
   await Promise.all([later.waitForResponse("**/q/1/save"), later.goto("/s/algorithms/finish")]);
-  await expect((await reopenElsewhere(later, visitor)).getByRole("textbox")).toHaveValue("never sent");
+  await expect(box(await reopenElsewhere(later, visitor))).toHaveValue("never sent");
 });

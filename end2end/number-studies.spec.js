@@ -21,7 +21,7 @@ async function take(student, study, solve, faults) {
 
 const sorted = (passage) => passage.split(", ").sort().join(", ");
 const asModel = (solve) => (question) =>
-  question.includes("Python") ? "ans = 9000" : solve(question.split("\n").at(-1));
+  question.includes("Python") ? "ans = 9000" : solve(question.split("\n\nClose with a line")[0].split("\n").at(-1));
 
 const STUDIES = [
   {
@@ -42,7 +42,7 @@ const STUDIES = [
   },
   {
     study: "numerals",
-    solve: () => "9000",
+    solve: () => "I don't know",
     questions: 4,
     runs: [
       ["--forms", "context", "--sessions", "26"],

@@ -2,6 +2,7 @@ import { expect, test } from "./support/fixtures.js";
 import {
   PHONE,
   answer,
+  box,
   comeBack,
   consent,
   createAccount,
@@ -21,16 +22,16 @@ for (const javaScriptEnabled of [true, false]) {
       const before = await visitor({ ...PHONE, javaScriptEnabled });
       await reachFirstQuestion(before);
       await answer(before, AWKWARD);
-      await before.getByRole("textbox").fill("left behind on going back");
+      await box(before).fill("left behind on going back");
       await press(before, "Back");
 
       // A new browser that holds only the cookies that outlive a session.
       const cookies = (await before.context().cookies()).filter((cookie) => cookie.expires > 0);
       const page = await visitor({ ...PHONE, javaScriptEnabled, storageState: { cookies, origins: [] } });
       await comeBack(page);
-      await expect(page.getByRole("textbox")).toHaveValue(AWKWARD);
+      await expect(box(page)).toHaveValue(AWKWARD);
       await press(page, "Continue");
-      await expect(page.getByRole("textbox")).toHaveValue("left behind on going back");
+      await expect(box(page)).toHaveValue("left behind on going back");
       await press(page, "Continue");
       await press(page, "Skip this question");
       await answer(page, "four");
@@ -57,7 +58,7 @@ for (const javaScriptEnabled of [true, false]) {
       const shown = await question.allTextContents();
       for (let round = 0; round < 10; round += 1) {
         await page.goBack();
-        await expect(page.getByRole("textbox")).toHaveValue("first");
+        await expect(box(page)).toHaveValue("first");
         await page.goBack();
         await comeBack(page);
         await page.reload();
@@ -73,7 +74,7 @@ for (const javaScriptEnabled of [true, false]) {
       await reachFirstQuestion(page);
       await answer(page, long);
       await expect(page.getByRole("alert").first()).toContainText("the limit is 64 KB");
-      await expect(page.getByRole("textbox")).toHaveValue(long);
+      await expect(box(page)).toHaveValue(long);
       await expect(page.getByText("Saved", { exact: true })).toBeHidden();
       await expect(page.getByText("Not saved", { exact: true })).toBeVisible({ visible: javaScriptEnabled });
       await answer(page, "short");

@@ -1,9 +1,9 @@
 // A student's tabs and devices.
 
 import { expect, test } from "@playwright/test";
-import { comeBack, reachFirstQuestion } from "./people.js";
+import { box, comeBack, reachFirstQuestion } from "./people.js";
 
-export const box = (page) => page.getByRole("textbox");
+export { box };
 export const heading = (page) => page.getByRole("heading", { level: 1 });
 export const saved = (page) => page.getByText("Saved", { exact: true });
 export const button = (page, name) => page.getByRole("button", { name, exact: true });

@@ -54,8 +54,11 @@ export async function reachFirstQuestion(page, link) {
   await rate(page);
 }
 
+/** The first box, which is for the working where a result is asked for too. */
+export const box = (page) => page.getByRole("textbox").first();
+
 export async function answer(page, text) {
-  await page.getByRole("textbox").fill(text);
+  await box(page).fill(text);
   await press(page, "Continue");
 }
 

@@ -1,23 +1,38 @@
-//! The first byte picks a question of the built-in study, and the rest is the answer.
+//! The first byte picks a question of the built-in studies, and the rest is the answer.
 #![no_main]
 
 use std::sync::LazyLock;
 
-use quiz::checkers::{self, NoRunner};
-use quiz::{Item, Study};
+use quiz::checkers::{NAMES, NoRunner};
+use quiz::{BUILT_IN_STUDIES, Item, Rubric, Study};
 
-static ITEMS: LazyLock<Vec<Item>> = LazyLock::new(|| {
-    let study = Study::parse(quiz::built_in_study("algorithms").unwrap()).unwrap();
-    study.examples().unwrap().into_iter().filter(|item| item.checker.is_some()).collect()
+/// Up to three for each checker, and at least one.
+static ITEMS: LazyLock<Vec<(Item, Rubric)>> = LazyLock::new(|| {
+    let mut all = Vec::new();
+    for (_, source) in BUILT_IN_STUDIES {
+        let study = Study::parse_accepted(source).unwrap();
+        let with_rubric = |item: Item| (item.clone(), study.rubrics[&item.rubric].clone());
+        all.extend(study.examples().unwrap().into_iter().map(with_rubric));
+    }
+    let of_checker = |name: &str| {
+        let own = all.iter().filter(|(item, _)| item.checker.as_deref() == Some(name));
+        let own: Vec<_> = own.take(3).cloned().collect();
+        assert!(!own.is_empty(), "no built-in question has the checker {name}");
+        own
+    };
+    NAMES.into_iter().flat_map(of_checker).collect()
 });
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((choice, answer)) = data.split_first() else { return };
-    let item = &ITEMS[usize::from(*choice) % ITEMS.len()];
-    let (checker, answer) = (item.checker.as_deref().unwrap(), String::from_utf8_lossy(answer));
-    let verdict = checkers::check(checker, &item.params, &answer, &NoRunner).unwrap();
+    let (item, rubric) = &ITEMS[usize::from(*choice) % ITEMS.len()];
+    let answer = String::from_utf8_lossy(answer);
+    let verdict = item.check(&answer, rubric, &NoRunner).unwrap();
     assert!(!verdict.reason.is_empty() && (verdict.score.is_some() || !verdict.is_certain));
-    if let Some(network) = checkers::network_offered_for(item, &answer) {
+    assert!(item.unread(&answer).into_iter().all(|range| answer.get(range).is_some()));
+    item.stated_value(&answer, &NoRunner);
+    item.read_back(&answer);
+    if let Some(network) = item.offered_network(&answer) {
         let vertices = network.vertices();
         assert!(network.source != network.sink && network.edges.iter().all(|edge| edge.from != edge.to));
         assert!(vertices.contains(network.source.as_str()) && vertices.contains(network.sink.as_str()));

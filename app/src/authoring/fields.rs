@@ -1,5 +1,6 @@
 //! The fields of each part's form.
 
+use engine::quiz::ResultKind;
 use engine::quiz::edit::{AXIS_FIELDS, POINT_FIELDS, Values, row_field};
 use engine::quiz::{Study, checkers};
 use leptos::prelude::*;
@@ -85,6 +86,11 @@ pub fn question(study: &Study, id: &str, values: &Values) -> AnyView {
     };
     let has_image = question.is_some_and(|question| question.image.is_some());
     let is_set = |name| !text(values, name).is_empty();
+    // The choices themselves are written in the study file.
+    let is_offered =
+        |kind: &ResultKind| *kind != ResultKind::Choice || text(values, "result") == kind.word();
+    let kinds: Vec<&str> =
+        ResultKind::ALL.into_iter().filter(is_offered).map(ResultKind::word).collect();
     view! {
         <div class="pair">
             {select("level", "Level", levels, &text(values, "level"))}
@@ -95,6 +101,7 @@ pub fn question(study: &Study, id: &str, values: &Values) -> AnyView {
         {area(values, "reference", "Reference answer", 4, "Graders see it, and so do participants in a debrief.")}
         {area(values, "notes", "Notes for graders", 2, "What earns each score.")}
         {select("input", "Answer box", or_none("Text", [("code".to_owned(), "Code".to_owned())].into_iter()), &text(values, "input"))}
+        {select("result", "Result to ask for", or_none("None", same(kinds)), &text(values, "result"))}
         <details class="ruled" open=is_set("parameters") || is_set("checker")>
             <summary>"Random values and checking"</summary>
             {parameters}

@@ -21,6 +21,7 @@ pub fn routes() -> Router<App> {
         .route("/new", get(new_study::show).post(new_study::copy))
         .route("/new/file", post(new_study::upload))
         .route("/studies/{study}/design", get(overview::show))
+        .route("/studies/{study}/design/update", post(overview::take_newer))
         .route("/studies/{study}/study.toml", get(file::download))
         .route("/studies/{study}/file", get(file::show).post(file::save))
         .route("/studies/{study}/edit/{kind}", get(part::show).post(part::save))

@@ -8,9 +8,9 @@ use leptos::prelude::*;
 
 use super::part::edit_path;
 use crate::components::{
-    Step, count, fraction, markdown, posed, reference, row, study_page, table,
+    Step, action_button, count, fraction, markdown, posed, reference, row, study_page, table,
 };
-use crate::web::{App, Query, Reply, Segments, Staff};
+use crate::web::{App, Query, Reply, Segments, Staff, go_to};
 
 pub async fn show(
     State(app): State<App>,
@@ -24,6 +24,30 @@ pub async fn show(
     let saved =
         move || is_saved.then(|| view! { <p class="notice good" role="status">"Saved."</p> });
     study_page(account, &study, Step::Design, move || (saved(), page(&shown, &examples))).reply()
+}
+
+pub async fn take_newer(
+    State(app): State<App>,
+    Staff(account): Staff,
+    Segments(study): Segments<String>,
+) -> Reply {
+    engine::authoring::take_newer_results(&app.engine, account.caller(), &study).await?;
+    go_to(&format!("{}?saved", Step::Design.path(&study)))
+}
+
+fn newer_version(study: &Study) -> AnyView {
+    let newer = engine::authoring::newer_results(study).len();
+    (newer > 0)
+        .then(|| view! {
+            <div class="notice">
+                <p>{format!(
+                    "The built-in study now asks for the result apart from the working, in {}, so that fewer answers need a grader. Taking that over makes a new version, and keeps your edits and all earlier answers.",
+                    count(newer, "question")
+                )}</p>
+                {action_button(format!("/studies/{}/design/update", study.name), "Use the newer version", "small")}
+            </div>
+        })
+        .into_any()
 }
 
 fn button(href: String, text: &'static str, label: String) -> AnyView {
@@ -58,6 +82,7 @@ fn page(study: &Study, examples: &[Item]) -> AnyView {
             <a class="button" href=format!("/studies/{name}/file")>"Edit as TOML"</a>
             <span class="muted">{format!("Version {}", study.version)}</span>
         </div>
+        {newer_version(study)}
         {(drafts > 0).then(|| view! { <p class="notice">{format!("{} still to write. Each level below says what to ask; remove a question that you do not need.", count(drafts, "question"))}</p> })}
         {(!definition.hypotheses.is_empty()).then(|| view! { <h2>"Hypotheses"</h2> })}
         {definition.hypotheses.iter().map(|found| view! { <p><strong>{format!("{}. ", found.id)}</strong>{found.statement.clone()}</p> }).collect_view()}

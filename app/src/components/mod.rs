@@ -64,6 +64,25 @@ pub fn verbatim(text: String) -> AnyView {
     view! { <div class="verbatim">{text}</div> }.into_any()
 }
 
+/// The same, with these byte ranges marked.
+pub fn verbatim_marking(text: &str, marked: &[std::ops::Range<usize>]) -> AnyView {
+    let (mut pieces, mut end) = (Vec::new(), 0);
+    for range in marked.iter().filter(|range| !range.is_empty()) {
+        if let Some((before, within)) = text.get(end..range.start).zip(text.get(range.clone())) {
+            pieces.push(format!("{}<mark>{}</mark>", text::escape(before), text::escape(within)));
+            end = range.end;
+        }
+    }
+    if pieces.is_empty() {
+        return verbatim(text.to_owned());
+    }
+    view! {
+        <div class="verbatim" inner_html=pieces.concat() + &text::escape(&text[end..])></div>
+        <p class="hint">"The checker could not read what is marked."</p>
+    }
+    .into_any()
+}
+
 pub fn checker_note(verdict: &Verdict) -> AnyView {
     let opening = match verdict.score.map(fraction) {
         Some(score) if verdict.is_certain => format!("The checker is certain of {score}: "),

@@ -1,14 +1,14 @@
 //! For researchers: what the checkers settled, and how often people agree with them.
 
-use engine::checking::{Audit, Disagreement, PopulationAudit};
+use engine::checking::{Audit, Disagreement, PopulationAudit, Upgrade};
 use engine::studies::Study;
 use leptos::prelude::*;
 
-use crate::components::{action_button, fraction, link, percentage, row, table};
+use crate::components::{action_button, count, fraction, link, percentage, row, table};
 
 const MOST_LISTED: usize = 50;
 
-pub fn audit_section(study: &Study, audit: &Audit) -> AnyView {
+pub fn audit_section(study: &Study, audit: &Audit, upgrade: &Upgrade) -> AnyView {
     if study.definition.questions.iter().all(|question| question.checker.is_none()) {
         return ().into_any();
     }
@@ -30,6 +30,7 @@ pub fn audit_section(study: &Study, audit: &Audit) -> AnyView {
              with no hint; identical ones count once. A person’s grade always overrides a checker’s.",
             percentage(study.definition.audit_share.to_f64()),
         )}</p>
+        {upgrade_note(upgrade)}
         {(!rows.is_empty()).then(|| view! {
             {table("Audit of the checkers", columns, rows)}
             {disagreements(study, &audit.disagreements)}
@@ -37,6 +38,23 @@ pub fn audit_section(study: &Study, audit: &Audit) -> AnyView {
         })}
     }
     .into_any()
+}
+
+fn upgrade_note(upgrade: &Upgrade) -> AnyView {
+    let Upgrade { waiting, checked, doubted, newly_settled, rescored } = *upgrade;
+    let rest = (waiting > 0)
+        .then(|| format!(" Still to check, with the old verdict until then: {waiting}."));
+    (waiting + checked > 0)
+        .then(|| view! {
+            <p class="notice">
+                {format!(
+                    "The checkers have been upgraded, and have checked {} again. No longer settled, and so for a grader: {doubted}. Newly settled: {newly_settled}. Settled with another score: {rescored}. People’s grades stand.",
+                    count(checked, "earlier answer")
+                )}
+                {rest}
+            </p>
+        })
+        .into_any()
 }
 
 fn population_row(name: &str, counts: &PopulationAudit) -> AnyView {

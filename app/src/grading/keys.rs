@@ -4,8 +4,8 @@ use engine::grading::{Duty, Sheet};
 use engine::quiz::{ScalePoint, Tag};
 use leptos::prelude::*;
 
-/// Every letter but those of Comment, Flag, Rendered (M), Return, Skip and Undo.
-const FREE_LETTERS: &str = "qwetyiopadghjklzxvbn";
+/// Every letter but those of Comment, Flag, Rendered (M), Return, Skip, Undo and Yes to the hint.
+const FREE_LETTERS: &str = "qwetiopadghjklzxvbn";
 
 pub struct Keys {
     pub tags: Vec<Option<char>>,
@@ -58,6 +58,7 @@ pub fn key_list(sheet: &Sheet) -> AnyView {
         Some((key?.to_uppercase().to_string(), format!("Tag it as {}", tag.id)))
     }));
     rows.extend([
+        fixed("Y", "Give the score that the checker suggests, if it does"),
         fixed("C", "Write a comment; Esc leaves the box"),
         match sheet.duty {
             Duty::Grade => fixed("F", "Flag it for the researcher, with your comment"),

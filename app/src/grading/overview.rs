@@ -48,13 +48,14 @@ pub async fn page(
     }
     let (members, own_id) = (members::list(engine, caller, &study.name).await?, account.id);
     let audit = checking::audit(engine, caller, &study.name).await?;
+    let upgrade = checking::upgrade(engine, caller, &study.name).await?;
     let old_rubrics = grading::old_rubrics(engine, caller, &study.name).await?;
     let body = move |study: &Study| {
         view! {
             {old_rubric_notice(study, &old_rubrics)}
             {progress(study, &levels, own)}
             {double_marking(study, levels.iter().map(|level| level.to_adjudicate).sum())}
-            {audit_section(study, &audit)}
+            {audit_section(study, &audit, &upgrade)}
             {team(study, members, own_id, invitation)}
         }
         .into_any()

@@ -39,6 +39,7 @@ pub fn rubric_form(sheet: &Sheet, account_id: i64, shown: Option<Verdict>) -> An
             <input type="hidden" name="revising" value=sheet.shown.has_earlier_grade.to_string() />
             <p class="notice if-revising">"You have graded this answer. Saving again replaces your grade."</p>
             <p class="notice if-undone">"That is undone. Grade this answer again, or skip it."</p>
+            {accept_hint(sheet)}
             {marks}
             {tag_boxes.collect_view()}
             <TextArea name="comment" label="Comment" text=comment rows=2 key='c' />
@@ -46,6 +47,17 @@ pub fn rubric_form(sheet: &Sheet, account_id: i64, shown: Option<Verdict>) -> An
         </form>
     }
     .into_any()
+}
+
+fn accept_hint(sheet: &Sheet) -> Option<AnyView> {
+    let score = sheet.hint.as_ref().filter(|_| sheet.duty == Duty::Grade)?.score?;
+    sheet.rubric.score(&Mark::Point(score)).ok()?;
+    let button = view! {
+        <button class="small accept-hint" name="score" value=score.to_string() data-key="y">
+            {format!("Accept the hint: {}", fraction(score))} {key_cap(Some('y'))}
+        </button>
+    };
+    Some(button.into_any())
 }
 
 fn act(value: &'static str, label: &'static str, key: char) -> AnyView {

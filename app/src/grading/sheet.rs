@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::rubric_form::rubric_form;
 use crate::components::{
-    checker_note, grade_history, markdown, network_figure, posed, rendered_answer, verbatim,
+    checker_note, grade_history, markdown, network_figure, posed, rendered_answer, verbatim_marking,
 };
 
 /// `entered` fills the form in, in place of the grader's earlier grade.
@@ -32,7 +32,7 @@ pub fn sheet_view(
                 </section>
                 <section class="desk-answer">
                     <h2>"Answer"</h2>
-                    <div class="as-typed">{verbatim(sheet.text.clone())}</div>
+                    <div class="as-typed">{verbatim_marking(&sheet.text, &sheet.unread)}</div>
                     <div class="as-rendered">{rendered_answer(&sheet.text)}</div>
                     {if sheet.history.is_empty() { sheet.hint.as_ref().map(checker_note).into_any() } else { grades_so_far(sheet) }}
                     {sheet.flags.iter().map(flag_note).collect_view()}

@@ -9,5 +9,7 @@ mod live;
 
 pub use copy_button::CopyButton;
 pub use desk::Desk;
-pub use keeper::{CLOSING_NOTICE, Forget, IDLE_MINUTES, Keeper, Quiz, Role, TextBox};
+pub use keeper::{
+    CLOSING_NOTICE, Forget, IDLE_MINUTES, Keeper, NEWS, Quiz, READ_AS, Role, TextBox,
+};
 pub use live::Live;

@@ -34,7 +34,9 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
 }
 
 pub async fn autosave(visit: Visit, fields: Fields) -> Response {
-    let save = async |attempt: &Attempt| save(&visit, attempt, &fields, Move::Stay).await;
+    let save = async |attempt: &Attempt| {
+        save(&visit, attempt, &fields, Move::Stay).await.map(|()| String::new())
+    };
     writing::autosave(&visit, &fields, save).await
 }
 
@@ -58,7 +60,7 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
             <h1>"Nearly done"</h1>
             <p><span data-tally>{review}</span> " Once you finish, your answers cannot be changed."</p>
             <form method="post" action=action autocomplete="off">
-                {writing.fields(label, false, 4)}
+                {writing.fields(label, false, 4, None)}
                 <div class="actions">
                     <button class="primary" name="go" value="forward" data-final>"Finish"</button>
                     <button name="go" value="back">"Back"</button>

@@ -13,6 +13,7 @@ mod holding;
 mod leaving;
 mod question;
 mod rating;
+mod result_field;
 mod visit;
 mod writing;
 

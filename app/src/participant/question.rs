@@ -3,8 +3,8 @@ use engine::attempts::{self, Attempt, Move, Posed, Solved, Stage};
 use engine::quiz::Input;
 use leptos::prelude::*;
 
-use super::Visit;
-use super::writing::{self, Unsaved, Writing, read_edit, read_move, ways_out};
+use super::writing::{self, Unsaved, Writing, read_edit, read_move, read_text, ways_out};
+use super::{Visit, result_field};
 use crate::components::{posed, reference};
 use crate::web::{Fields, Page, Problem, Reply, go_to};
 
@@ -16,7 +16,7 @@ pub async fn show(visit: Visit) -> Reply {
 }
 
 pub async fn submit(visit: Visit, fields: Fields) -> Reply {
-    let text = fields.text("text");
+    let text = read_text(&fields);
     let attempt =
         visit.sender(&fields).await.map_err(|error| Problem::from(error).keeping(text.clone()))?;
     let (next, onward) = read_move(&visit, &attempt, visit.position, &fields);
@@ -31,7 +31,17 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
 }
 
 pub async fn autosave(visit: Visit, fields: Fields) -> Response {
-    let save = async |attempt: &Attempt| save(&visit, attempt, &fields, Move::Stay).await;
+    let save = async |attempt: &Attempt| {
+        save(&visit, attempt, &fields, Move::Stay).await?;
+        if engine::drafts::parted(&read_text(&fields), |_| true).1.is_empty() {
+            return Ok(String::new());
+        }
+        let posed = attempts::question(&visit.app.engine, attempt, visit.position).await?;
+        Ok(posed
+            .result
+            .map(|asked| result_field::reading(&asked, &posed.saved.text))
+            .unwrap_or_default())
+    };
     writing::autosave(&visit, &fields, save).await
 }
 
@@ -42,7 +52,7 @@ async fn save(visit: &Visit, attempt: &Attempt, fields: &Fields, next: Move) -> 
 
 async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Reply {
     let (position, count) = (visit.position, attempt.question_count);
-    let Posed { prompt, figure, input, saved } =
+    let Posed { prompt, figure, input, saved, result } =
         attempts::question(&visit.app.engine, attempt, position).await?;
     let writing =
         Writing::new(visit, attempt, visit.question_path(attempt, position), saved, unsaved);
@@ -52,6 +62,11 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
     let heading = title.clone();
     let body = move || {
         let is_code = input == Input::Code;
+        let (label, rows) = match (is_code, &result) {
+            (true, _) => ("Your code", 9),
+            (false, Some(_)) => ("Your working", 6),
+            (false, None) => ("Your answer", 9),
+        };
         let action = writing.action.clone();
         view! {
             <progress class="steps" value=position max=count aria-label="Progress"></progress>
@@ -59,7 +74,7 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<Unsaved>) -> Rep
             {worked.iter().map(|example| worked_example(example, position == 1)).collect_view()}
             {posed(&prompt, figure.as_ref())}
             <form method="post" action=action autocomplete="off" class="question">
-                {writing.fields(Some(if is_code { "Your code" } else { "Your answer" }.into()), is_code, 9)}
+                {writing.fields(Some(label.into()), is_code, rows, result)}
                 <div class="actions">
                     <button class="primary" name="go" value="forward">"Continue"</button>
                     {(position > 1).then(|| view! { <button name="go" value="back">"Back"</button> })}

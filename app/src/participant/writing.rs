@@ -2,15 +2,15 @@
 
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use engine::attempts::{Attempt, Edit, Move, Saved, Stage};
-use engine::drafts::fingerprint;
+use engine::attempts::{AskedResult, Attempt, Edit, Move, Saved, Stage};
+use engine::drafts::{fingerprint, joined};
 use engine::{Error, token};
 use leptos::prelude::*;
 
-use super::Visit;
 use super::visit::NoSender;
+use super::{Visit, result_field};
 use crate::components::{TextArea, hidden, link, problem_notice};
-use crate::islands::{CLOSING_NOTICE, Keeper, Quiz, Role, TextBox};
+use crate::islands::{CLOSING_NOTICE, Keeper, NEWS, Quiz, READ_AS, Role, TextBox};
 use crate::web::{Fields, Problem};
 
 /// Text that could not be saved, and why.
@@ -62,7 +62,13 @@ impl Writing {
     }
 
     /// The form's fields. With no `label` there is nothing to write, and no box.
-    pub fn fields(self, label: Option<String>, is_code: bool, rows: u8) -> AnyView {
+    pub fn fields(
+        self,
+        label: Option<String>,
+        is_code: bool,
+        rows: u8,
+        asked: Option<AskedResult>,
+    ) -> AnyView {
         let problem = self.problem();
         let Self { action, quiz, saved, unsaved, is_over } = self;
         let text_box = TextBox {
@@ -75,11 +81,20 @@ impl Writing {
         let way_on = is_over.then(|| {
             view! { <p>{link(format!("{}/done", quiz.home), "See what is saved, and what you can still do")}</p> }
         });
+        let reading = asked
+            .as_ref()
+            .filter(|_| unsaved.is_none())
+            .map(|asked| result_field::reading(asked, &saved.text));
         let text = unsaved.map_or(saved.text, |unsaved| unsaved.text);
+        let (working, result) = asked.as_ref().map_or((&*text, ""), |asked| asked.split(&text));
+        let result =
+            asked.map(|asked| result_field::field(&asked, result, reading.unwrap_or_default()));
+        let text = working.to_owned();
         let keeper = match label {
             Some(label) => view! {
                 <Keeper quiz role=Role::Writing(text_box)>
                     <TextArea name="text" label text is_code rows />
+                    {result}
                 </Keeper>
             }
             .into_any(),
@@ -114,13 +129,18 @@ pub fn ways_out() -> AnyView {
     .into_any()
 }
 
+/// The working, with any result after it.
+pub fn read_text(fields: &Fields) -> String {
+    joined(&fields.text("text"), &fields.text(result_field::NAME))
+}
+
 /// A request without the text field is malformed; it must not be taken as an emptied answer.
 pub fn read_edit(fields: &Fields) -> engine::Result<Edit> {
-    let text = fields.get("text").ok_or_else(|| {
+    fields.get("text").ok_or_else(|| {
         Error::Invalid("The form arrived without its text, so nothing was changed.".into())
     })?;
     Ok(Edit {
-        text: text.to_owned(),
+        text: read_text(fields),
         page: fields.required_number("page")?,
         edit: fields.number("edit")?.unwrap_or(0),
         base: fields.text("base"),
@@ -145,11 +165,11 @@ pub fn read_move(
 }
 
 /// 204 once the text is committed. Otherwise plain text for the `Keeper`: the version that is in
-/// the way, or the reason.
+/// the way, or the reason. `save` says how it has read any result.
 pub async fn autosave(
     visit: &Visit,
     fields: &Fields,
-    save: impl AsyncFnOnce(&Attempt) -> engine::Result<()>,
+    save: impl AsyncFnOnce(&Attempt) -> engine::Result<String>,
 ) -> Response {
     let attempt = match visit.sender(fields).await {
         Ok(attempt) => attempt,
@@ -159,13 +179,16 @@ pub async fn autosave(
         }
         Err(NoSender::Failed(error)) => return refusal(error),
     };
-    if let Err(error) = save(&attempt).await {
-        return refusal(error);
-    }
+    let reading = match save(&attempt).await {
+        Ok(reading) => reading,
+        Err(error) => return refusal(error),
+    };
+    let mut news = Fields::default();
+    news.set(READ_AS, reading);
+    news.set(CLOSING_NOTICE, attempt.closing_notice(visit.app.engine.now()).unwrap_or_default());
     let mut response = StatusCode::NO_CONTENT.into_response();
-    let notice = attempt.closing_notice(visit.app.engine.now());
-    if let Some(notice) = notice.and_then(|notice| HeaderValue::try_from(notice).ok()) {
-        response.headers_mut().insert(CLOSING_NOTICE, notice);
+    if let Ok(news) = HeaderValue::try_from(news.encoded()) {
+        response.headers_mut().insert(NEWS, news);
     }
     response
 }

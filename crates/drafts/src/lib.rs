@@ -4,7 +4,9 @@
 //! `Saved::after` is the server's half, and `Editor` a page's. Neither does any I/O.
 
 mod editor;
+mod result;
 mod saved;
 
 pub use editor::{Choice, Draft, Editor, Reply, Rival, Served, Shelf};
+pub use result::{joined, parted};
 pub use saved::{Edit, Saved, fingerprint};

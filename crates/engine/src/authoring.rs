@@ -120,6 +120,29 @@ pub async fn remove(
     })
 }
 
+/// The questions that ask for no result here, but do in today's built-in study of the same name.
+pub fn newer_results(study: &Study) -> Vec<(String, quiz::ResultKind)> {
+    let built_in = quiz::built_in_study(&study.name)
+        .and_then(|source| quiz::Study::parse_accepted(source).ok());
+    let newer = |question: quiz::Question| {
+        let own = study.definition.question(&question.id).ok()?;
+        let is_alike = (&own.checker, own.input) == (&question.checker, question.input);
+        Some((question.id, question.result?)).filter(|_| own.result.is_none() && is_alike)
+    };
+    built_in.into_iter().flat_map(|built_in| built_in.questions).filter_map(newer).collect()
+}
+
+/// Every other edit to the study stays.
+pub async fn take_newer_results(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Study> {
+    let (study, mut file) = file_of(engine, caller, study).await?;
+    let newer = newer_results(&study);
+    if newer.is_empty() {
+        return Ok(study);
+    }
+    newer.iter().try_for_each(|(question, kind)| file.ask_for_result(question, *kind))?;
+    studies::replace(engine, &study, &file.source()).await
+}
+
 /// `base` is the hash of the source that the edit began from.
 pub async fn save_file(
     engine: &Engine,

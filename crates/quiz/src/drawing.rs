@@ -68,13 +68,15 @@ impl Study {
     pub fn correct(&self, item: &mut Item, form: Option<&str>, seed: u64) {
         let drawn = form.and_then(|form| self.draw(self.form(form).ok()?, seed).ok());
         let mut newest = drawn.into_iter().chain(self.fixed_items(&item.question)).flatten();
-        if let Some(newest) =
-            newest.find(|newest| newest.question == item.question && newest.text() == item.text())
+        if let Some(newest) = newest
+            .find(|newest| newest.question == item.question && newest.wording() == item.wording())
         {
             *item = Item {
                 level: item.level.clone(),
                 rubric: item.rubric.clone(),
                 input: item.input,
+                result: item.result,
+                choices: item.choices.clone(),
                 ..newest
             };
         }

@@ -5,9 +5,12 @@ use crate::checkers;
 use crate::generators::{self, Generated, Materials};
 use crate::locate::Located;
 use crate::parameters::{self, ANSWER, Faults};
-use crate::{Conditions, Error, Input, Network, Question, Random, Result, Study, ensure, template};
+use crate::{
+    Conditions, Error, Input, Network, Question, Random, Result, ResultKind, Study, ensure,
+    template,
+};
 
-/// A question made concrete. Only `prompt`, `figure` and `input` may reach a respondent.
+/// A question made concrete. Only `prompt`, `figure`, `input`, `result` and `choices` may reach a respondent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub question: String,
@@ -27,6 +30,10 @@ pub struct Item {
     pub pairing: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub requires: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<ResultKind>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
 }
 
 /// All that one item is made from.
@@ -98,6 +105,8 @@ impl Item {
                 params: generated.params,
                 pairing: generated.pairing,
                 requires: question.requires.clone(),
+                result: question.result,
+                choices: question.choices.clone(),
             })
         };
         build()
@@ -105,8 +114,27 @@ impl Item {
             .at(&["questions", &question.id])
     }
 
-    /// The question as a model reads it: the prompt, then the figure in words.
+    /// The question as a model reads it: its wording, then how to give the result.
     pub fn text(&self) -> String {
+        match self.result {
+            Some(kind) => format!("{}\n\n{}", self.wording(), kind.instruction(&self.choices)),
+            None => self.wording(),
+        }
+    }
+
+    /// The reference answer, closed as a model is told to close its own.
+    pub fn worked(&self) -> String {
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let key = match (self.result, &self.key) {
+            (None, _) | (_, Value::Null | Value::Object(_)) => return self.reference.clone(),
+            (_, Value::Array(values)) => values.iter().map(plain).collect::<Vec<_>>().join(", "),
+            (_, key) => plain(key),
+        };
+        format!("{}\n\nAnswer: {key}", self.reference.trim_end())
+    }
+
+    /// The prompt, then the figure in words.
+    pub fn wording(&self) -> String {
         match &self.figure {
             Some(Figure::Network(network)) => format!("{}\n\n{network}", self.prompt),
             Some(Figure::Image { alt, .. }) => format!("{}\n\n[Figure: {alt}]", self.prompt),

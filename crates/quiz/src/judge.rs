@@ -40,7 +40,7 @@ pub fn prompt(item: &Item, rubric: &Rubric, answer: &str) -> Prompt {
         ),
     };
     let sections = [
-        ("Question", &item.text()),
+        ("Question", &item.wording()),
         ("Reference answer", &item.reference),
         ("Notes on scoring", &item.notes),
         ("Rubric", &criteria),

@@ -229,6 +229,11 @@ pub struct Question {
     pub rubric: String,
     #[serde(default)]
     pub input: Input,
+    /// The kind of value that it asks for apart from the working.
+    pub result: Option<crate::ResultKind>,
+    /// What a result of the kind `choice` may be.
+    #[serde(default)]
+    pub choices: Vec<String>,
     pub prompt: String,
     pub reference: String,
     #[serde(default)]

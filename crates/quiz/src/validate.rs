@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::checkers::{self, NoRunner};
+use crate::checkers::{self, Checker, Setting};
 use crate::locate::Located;
 use crate::parameters::{self, Faults};
 use crate::{
@@ -169,18 +169,39 @@ fn check_question(study: &Study, question: &Question) -> Result<()> {
             format!("question `{id}`: its prompt is empty; write the question")
         })
         .at(&["questions", id, "prompt"])?;
-        check_checker(study, &item)?;
+        check_checker(study, question, &item)?;
     }
+    let is_choice = question.result == Some(crate::ResultKind::Choice);
+    let is_plain =
+        |choice: &String| !choice.is_empty() && choice.trim() == choice && !choice.contains('\n');
+    let different: BTreeSet<_> = question.choices.iter().filter(|one| is_plain(one)).collect();
+    let has_choices = different.len() > 1 && different.len() == question.choices.len();
+    ensure(if is_choice { has_choices } else { question.choices.is_empty() }, || {
+        format!("question `{id}`: result = \"choice\" goes with two or more `choices`, all different and of one line, and they only with it")
+    })
+    .and(ensure(question.result.is_none() || question.input == crate::Input::Text, || {
+        format!("question `{id}`: code has no `result`; remove one of the two")
+    }))
+    .and(match (question.result, &question.checker) {
+        (Some(kind), Some(checker)) => ensure(kind.checkers().contains(&checker.as_str()), || {
+            let (word, suited) = (kind.word(), listed(kind.checkers().iter().copied()));
+            format!("question `{id}`: `{checker}` cannot read a result of the kind `{word}`; that suits: {suited}")
+        }),
+        _ => Ok(()),
+    })
+    .at(&["questions", id, "result"])?;
     Ok(())
 }
 
-fn check_checker(study: &Study, item: &Item) -> Result<()> {
+fn check_checker(study: &Study, question: &Question, item: &Item) -> Result<()> {
     let Some(checker) = &item.checker else { return Ok(()) };
     ensure(checkers::can_score(&study.rubrics[&item.rubric]), || {
         "a checker needs a rubric with the scores 0, 1 and 2, or with just two, for right and wrong"
             .into()
     })
-    .and_then(|()| checkers::check(checker, &item.params, "", &NoRunner).map(drop))
+    .and_then(|()| {
+        Checker::new(checker, &item.params, &question.params)?.check("", Setting::BARE).map(drop)
+    })
     .map_err(|error| error.within(format_args!("question `{}`", item.question)))
     .at(&["questions", &item.question, "checker"])
 }
@@ -215,7 +236,10 @@ fn check_forms(study: &Study) -> Result<()> {
             // The questions are sound by themselves, so what fails now is the form's own setting.
             let drawn =
                 study.draw_whole(form, 0).map_err(|error| crate::Error::new(error.message))?;
-            drawn.items.iter().try_for_each(|item| check_checker(study, item))
+            drawn
+                .items
+                .iter()
+                .try_for_each(|item| check_checker(study, study.question(&item.question)?, item))
         };
         check_form()
             .map_err(|error| error.within(format_args!("form `{}`", form.id)))

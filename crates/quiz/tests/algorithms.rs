@@ -161,7 +161,7 @@ fn a_faulty_study_is_refused_with_the_place_and_the_cause() {
         ("range = [1, 10000]", "range = [9, 1]", "[9, 1] is not a range"),
         ("hide = \"a - b\"", "hide = \"a + b\"", "must occur exactly once"),
         ("AB, AC, CB", "AB, A, CB", "`A` is not an edge"),
-        ("n = 55", "m = 55", "question `E4a-1`: the checker's `params`"),
+        ("n = 55", "m = 55", "the checker `gcd-most-steps` has no parameter `m`"),
         ("\"gcd-code\"", "\"guess\"", "there is no checker `guess`"),
         ("audit_share = 0.1", "audit_share = 10", "from 0 to 1"),
         ("id = \"major\"", "id = \"score\"", "already a column"),

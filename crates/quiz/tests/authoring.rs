@@ -1,6 +1,6 @@
 //! What an author can do with a study file alone: parameters, images, edits, and faults with lines.
 
-use quiz::checkers::{self, NoRunner};
+use quiz::checkers::{Checker, Setting};
 use quiz::edit::{Part, StudyFile, Values};
 use quiz::{BUILT_IN_STUDIES, Conditions, Item, SessionPlan, Study, TEMPLATE, built_in_study};
 use serde_json::json;
@@ -185,7 +185,8 @@ fn where_working_earns_marks_the_number_checker_is_certain_only_of_a_bare_number
         ("1500?", None),
         ("1400 or 1500", None),
     ] {
-        let verdict = checkers::check("number", &params, answer, &NoRunner).unwrap();
+        let verdict =
+            Checker::of_item("number", &params).unwrap().check(answer, Setting::BARE).unwrap();
         assert_eq!(
             verdict.score.filter(|_| verdict.is_certain),
             certain.map(Into::into),

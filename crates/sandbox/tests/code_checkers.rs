@@ -7,7 +7,7 @@ use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
 
-use quiz::checkers::{Verdict, check};
+use quiz::checkers::{Checker, Setting, Verdict};
 use quiz::{GAP, Study, built_in_study};
 use sandbox::Sandbox;
 use serde_json::{Map, Value};
@@ -15,6 +15,11 @@ use serde_json::{Map, Value};
 type Params = Map<String, Value>;
 
 static SANDBOX: LazyLock<Sandbox> = LazyLock::new(Sandbox::probe);
+
+fn check(checker: &str, params: &Params, answer: &str) -> Verdict {
+    let setting = Setting { runner: &*SANDBOX, ..Setting::BARE };
+    Checker::of_item(checker, params).unwrap().check(answer, setting).unwrap()
+}
 
 /// `certain` is the score that must be settled, or nothing if a person must decide.
 #[track_caller]
@@ -26,12 +31,12 @@ fn expect(verdict: Verdict, answer: &str, certain: Option<i64>, reason: &str) {
 
 #[track_caller]
 fn expect_gcd(answer: &str, certain: Option<i64>, reason: &str) {
-    expect(check("gcd-code", &Params::new(), answer, &*SANDBOX).unwrap(), answer, certain, reason);
+    expect(check("gcd-code", &Params::new(), answer), answer, certain, reason);
 }
 
 #[track_caller]
 fn expect_masked(params: &Params, answer: &str, certain: Option<i64>, reason: &str) {
-    expect(check("masked-code", params, answer, &*SANDBOX).unwrap(), answer, certain, reason);
+    expect(check("masked-code", params, answer), answer, certain, reason);
 }
 
 #[test]
@@ -120,7 +125,7 @@ fn words_that_correct_or_limit_the_code_are_left_to_a_person() {
     expect_gcd(&format!("{steps} y\nI mean x"), None, "gives 0");
     expect_gcd(&format!("My try:\n{steps} y\nHope that helps!"), Some(1), "gives 0");
     expect_gcd(&format!("{steps} y  # or maybe x"), None, "gives 0");
-    expect_gcd(&format!("{steps} x\nSorry, I meant y."), None, "take it back");
+    expect_gcd(&format!("{steps} x\nSorry, I meant y."), None, "not all of it was read");
     expect_gcd("# for x, y > 0\nf = lambda x, y: f(y, x % y) if x % y else y", None, "gcd(5, 0)");
 }
 
@@ -287,8 +292,8 @@ fn a_masked_answer_must_be_one_thing_within_the_gap() {
         ("return gcd(n, n % m)  # or the other way round", None, "swapped"),
         ("gcd(m % n, n)\nwith the two flipped", None, "swapped"),
         ("I'd write `gcd(m % n, n)`.", Some(1), "swapped"),
-        ("Something other than gcd(n, m % n)", None, "take it back"),
-        ("It can't be gcd(n, m % n).", None, "take it back"),
+        ("Something other than gcd(n, m % n)", None, "not all of it was read"),
+        ("It can't be gcd(n, m % n).", None, "not all of it was read"),
         ("`gcd(n, m % n)` or `gcd(m, m % n)`", None, "not another"),
         ("gcd(n, m % n) or gcd(m, m % n)", None, "`or`"),
         ("__import__('math').gcd(m, n)", None, "__import__"),
@@ -296,4 +301,14 @@ fn a_masked_answer_must_be_one_thing_within_the_gap() {
     ] {
         expect_masked(params.as_object().unwrap(), answer, certain, reason);
     }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn unknown_text_beside_right_code_takes_certainty_away() {
+    let code = "```python\ndef gcd(a, b):\n    return a if b == 0 else gcd(b, a % b)\n```";
+    expect_gcd(&format!("Here is the function:\n{code}"), Some(2), "");
+    expect_gcd(&format!("Zorblat wrote this.\n{code}"), None, "");
+    expect_gcd(&format!("{code}\nMake that a minus."), None, "");
+    expect_gcd(&format!("{code}\nIn the last line, replace `a` with `b`."), None, "");
 }

@@ -94,7 +94,7 @@ fn question_in(body: &[u8]) -> Result<String, String> {
         }
         _ => String::new(),
     };
-    let lines: Vec<&str> = text.trim_end().lines().collect();
+    let lines: Vec<&str> = quiz::without_instruction(&text).trim_end().lines().collect();
     let paragraph = lines.rsplit(|line| line.trim().is_empty()).next().unwrap_or_default();
     let is_arithmetic =
         |line: &&str| line.contains(|letter: char| letter.is_numeric() || "(-−".contains(letter));

@@ -103,7 +103,8 @@ impl Evaluation {
         let mut tallies = SIZES.map(|(_, name)| (name, Tally::default()));
         for Prediction { pair, tally, .. } in &self.predictions {
             let value = quiz::numbers::parse(&pair.answer).unwrap_or_default();
-            let largest = value.numer().unsigned_abs().max(value.denom().unsigned_abs());
+            let largest = value.numer().magnitude().max(value.denom().magnitude());
+            let largest = u128::try_from(largest).unwrap_or(u128::MAX);
             let (_, sum) = &mut tallies[SIZES.partition_point(|(least, _)| *least <= largest) - 1];
             *sum = sum.and(*tally);
         }

@@ -2,7 +2,8 @@ use std::io::{BufRead, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use engine::checking::Sandbox;
-use engine::quiz::checkers::{self, Verdict};
+use engine::quiz::checkers::{Checker, Setting, Verdict};
+use engine::quiz::without_instruction;
 use serde_json::{Map, Value, json};
 
 /// Every line gets a line back, even a faulty one, so that the output stays in step with the input.
@@ -55,11 +56,17 @@ fn grade(case: &Map<String, Value>, sandbox: &Sandbox) -> Result<Verdict> {
     match field("checker")? {
         // `grasp items` prints this for a question that only a person can score.
         Value::Null => Ok(Verdict::undecided("this question has no checker")),
-        checker => Ok(checkers::check(
-            checker.as_str().context("`checker` is not text")?,
-            params,
-            &answer,
-            sandbox,
-        )?),
+        name => {
+            let name = name.as_str().context("`checker` is not text")?;
+            // What `grasp items` prints has all the values that were drawn among its `params`.
+            let checker = Checker::of_item(name, params)?;
+            let prompt = match case.get("prompt") {
+                None | Some(Value::Null) => "",
+                Some(prompt) => {
+                    without_instruction(prompt.as_str().context("`prompt` is not text")?)
+                }
+            };
+            Ok(checker.check(&answer, Setting { prompt, runner: sandbox, ..Setting::BARE })?)
+        }
     }
 }

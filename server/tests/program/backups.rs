@@ -143,13 +143,20 @@ fn unpacked(release: &Path, name: &str) -> Vec<u8> {
     bytes
 }
 
-#[tokio::test]
-async fn a_student_of_format_1_goes_on_with_their_old_cookie_or_link() {
-    let (grasp, token) = (Grasp::new(), "ab".repeat(24));
+/// What format 1 stored, changed by these statements.
+pub fn format_1_after(statements: &str) -> Grasp {
+    let grasp = Grasp::new();
     let file = grasp.folder().join("grasp-data/grasp.sqlite");
     std::fs::create_dir(file.parent().unwrap()).unwrap();
     let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases/version-1");
     std::fs::write(&file, unpacked(&release, "grasp.sqlite.gz")).unwrap();
+    rusqlite::Connection::open(&file).unwrap().execute_batch(statements).unwrap();
+    grasp
+}
+
+#[tokio::test]
+async fn a_student_of_format_1_goes_on_with_their_old_cookie_or_link() {
+    let token = "ab".repeat(24);
     // The fixture holds no token. As in format 1, this one is also the student's personal link.
     let hash = engine::token::hash(&token);
     let statements = format!(
@@ -159,7 +166,7 @@ async fn a_student_of_format_1_goes_on_with_their_old_cookie_or_link() {
          INSERT INTO link_sets (id, study_id, created_at) VALUES (99, 1, 0);
          INSERT INTO personal_links VALUES ('{hash}', 99, TRUE);"
     );
-    rusqlite::Connection::open(&file).unwrap().execute_batch(&statements).unwrap();
+    let grasp = format_1_after(&statements);
 
     let (server, link) = (grasp.serve(), format!("/s/algorithms/link/{token}"));
     let mut by_cookie = Browser::new(&server);

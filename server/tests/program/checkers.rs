@@ -3,6 +3,7 @@ use std::io::Write;
 use harness::{Browser, Grasp, eventually};
 use serde_json::{Value, json};
 
+use crate::backups::format_1_after;
 use crate::scripted::{model, reply};
 
 const EUCLID: &str = "def gcd(a, b):\n    return a if b == 0 else gcd(b, a % b)";
@@ -113,4 +114,45 @@ async fn a_server_checks_a_students_answer_in_the_background() {
     eventually(async || grasp.table("answers")[0]["score"] == 2.0).await;
     grasp.ok("study recheck algorithms");
     assert_eq!(grasp.table("grades").len(), 1);
+}
+
+#[tokio::test]
+async fn after_an_upgrade_old_verdicts_are_redone_and_peoples_grades_stand() {
+    let grasp = format_1_after(
+        "UPDATE answers SET text = 'It is 7. Make that 3.' WHERE study_id = 1 AND text = '7'",
+    );
+    let doubtful = || {
+        let mut answers = grasp.table("answers").into_iter();
+        answers.find(|row| row["answer"] == "It is 7. Make that 3.").unwrap()
+    };
+    let by_people = || {
+        let grades = grasp.table("grades").into_iter();
+        Vec::from_iter(grades.filter(|row| row["source"] != "checker"))
+    };
+    let before = by_people();
+    assert_eq!(doubtful()["score"], 0.0);
+
+    let server = grasp.serve();
+    let mut admin = Browser::signed_in(&server, "admin").await;
+    eventually(async || doubtful()["score"].is_null()).await;
+    let page = admin.get("/studies/algorithms/grade").await;
+    assert!(page.body.contains("No longer settled, and so for a grader: 1."), "{}", page.body);
+    assert!(!before.is_empty() && by_people() == before);
+}
+
+#[tokio::test]
+async fn a_stored_built_in_study_asks_for_results_only_once_its_researcher_says_so() {
+    let grasp = format_1_after("");
+    let server = grasp.serve();
+    let mut admin = Browser::signed_in(&server, "admin").await;
+    let asks = || grasp.ok("items algorithms --count 1").contains("Close with a line");
+    let offer = "Use the newer version";
+    assert!(!asks() && admin.get("/studies/algorithms/design").await.body.contains(offer));
+
+    let answers = grasp.table("answers").len();
+    for _ in 0..2 {
+        let page = admin.post("/studies/algorithms/design/update", &[]).await;
+        assert!(page.body.contains("Version 2") && !page.body.contains(offer));
+    }
+    assert!(asks() && grasp.table("answers").len() == answers);
 }

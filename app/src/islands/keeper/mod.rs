@@ -1,6 +1,7 @@
 //! Looks after a student's text in the browser. The rules are those of the `drafts` crate; this
 //! connects them to the page, the device's storage and the network.
 
+mod boxes;
 mod idling;
 mod indentation;
 mod saver;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use idling::IDLE_MINUTES;
 use saver::Saver;
-pub use wire::CLOSING_NOTICE;
+pub use wire::{CLOSING_NOTICE, NEWS, READ_AS};
 
 const SAVED: &str = "Saved";
 

@@ -8,15 +8,15 @@ use std::time::Duration;
 use drafts::{Choice, Draft, Editor, Reply, Served};
 use leptos::ev;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::js_sys::Date;
-use web_sys::{Element, HtmlElement, HtmlTextAreaElement, UrlSearchParams};
+use web_sys::{Element, HtmlElement, UrlSearchParams};
 
+use super::boxes::Boxes;
 use super::shelf::{self, DeviceShelf};
 use super::wire::{self, Failure};
 use super::{Quiz, Role, SAVED, Signals, idling};
-use crate::islands::browser::{self, find, find_in_page, target};
+use crate::islands::browser::{self, find_in_page, target};
 
 const SAVE_AFTER: Duration = Duration::from_millis(700);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
@@ -25,7 +25,7 @@ pub struct Saver {
     quiz: Quiz,
     role: Role,
     signals: Signals,
-    text_box: Option<HtmlTextAreaElement>,
+    text_box: Option<Boxes>,
     editor: RefCell<Editor<DeviceShelf>>,
     /// The server's clock less the device's, which may be wrong.
     clock_offset: i64,
@@ -42,12 +42,12 @@ pub struct Saver {
 impl Saver {
     pub fn start(quiz: Quiz, role: Role, root: &Element, signals: Signals) {
         let shelf = DeviceShelf::new(&quiz.tag, quiz.is_shared_computer);
-        let text_box = find(root, "textarea").map(JsCast::unchecked_into::<HtmlTextAreaElement>);
+        let text_box = Boxes::within(root);
         let editor = match (role.clone(), &text_box) {
             (Role::Writing(given), Some(text_box)) => {
                 let super::TextBox { save_url, page, base, saved_by } = given;
                 let served = Served { place: save_url, page, base, saved_by };
-                Editor::with_box(shelf, served, text_box.value(), quiz.now)
+                Editor::with_box(shelf, served, text_box.text(), quiz.now)
             }
             _ => Editor::without_box(shelf),
         };
@@ -76,7 +76,7 @@ impl Saver {
         window_event_listener(ev::input, move |_| {
             let Some(text_box) = &this.text_box else { return };
             this.is_leaving.set(false);
-            this.editor.borrow_mut().typed(text_box.value(), this.now());
+            this.editor.borrow_mut().typed(text_box.text(), this.now());
             this.show();
             this.rest(SAVE_AFTER);
         });
@@ -125,7 +125,7 @@ impl Saver {
         if let Some((choice, rival)) = choice.zip(self.signals.rival.get_untracked()) {
             self.editor.borrow_mut().choose(&rival, choice, self.now());
             self.fill_box();
-            let _ = self.text_box.as_ref().map(|text_box| text_box.focus());
+            self.text_box.iter().for_each(Boxes::focus);
         }
         for draft in self.signals.left_over.get_untracked() {
             if button.get_attribute("data-discard") == Some(draft.edit.page.to_string()) {
@@ -177,8 +177,8 @@ impl Saver {
             let next = self.editor.borrow().next_to_send();
             match next {
                 Some(draft) => {
-                    let (reply, notice) = wire::send(&self.quiz.tag, &draft).await?;
-                    self.hear(&draft, &reply, notice);
+                    let (reply, news) = wire::send(&self.quiz.tag, &draft).await?;
+                    self.hear(&draft, &reply, news);
                     self.editor.borrow_mut().answered(&draft, reply);
                 }
                 None if has_heard || !is_departing && self.failure.get().is_none() => return Ok(()),
@@ -188,16 +188,18 @@ impl Saver {
         }
     }
 
-    fn hear(&self, draft: &Draft, reply: &Reply, notice: Option<String>) {
+    fn hear(&self, draft: &Draft, reply: &Reply, news: Option<UrlSearchParams>) {
         let is_own = self.editor.borrow().own().is_some_and(|own| own.place == draft.place);
         if *reply == Reply::Held && !is_own {
             // The page counted the answers before this one arrived.
             let _ = find_in_page("[data-tally]").map(|tally| tally.set_hidden(true));
         }
         match (reply, &self.text_box) {
-            (Reply::NotYours(_), Some(text_box)) => text_box.set_read_only(true),
-            (Reply::Held, Some(_)) => {
-                set_if_new(self.signals.closing_notice, notice.unwrap_or_default())
+            (Reply::NotYours(_), Some(text_box)) => text_box.lock(),
+            (Reply::Held, Some(text_box)) if is_own => {
+                let told = |name| news.as_ref().and_then(|news| news.get(name)).unwrap_or_default();
+                set_if_new(self.signals.closing_notice, told(wire::CLOSING_NOTICE));
+                text_box.show_reading(&told(wire::READ_AS));
             }
             _ => {}
         }
@@ -247,10 +249,8 @@ impl Saver {
     }
 
     fn fill_box(&self) {
-        if let Some((text_box, text)) = self.text_box.as_ref().zip(self.editor.borrow().text())
-            && text_box.value() != text
-        {
-            text_box.set_value(text);
+        if let Some((text_box, text)) = self.text_box.as_ref().zip(self.editor.borrow().text()) {
+            text_box.set_text(text);
         }
     }
 

@@ -5,8 +5,11 @@ use web_sys::UrlSearchParams;
 
 use crate::islands::browser;
 
-/// The header by which each save hears of the closing time, which may have been set since.
-pub const CLOSING_NOTICE: &str = "closing-notice";
+/// The header of a save's reply. It is URL-encoded, with the two fields below.
+pub const NEWS: &str = "grasp-news";
+/// The closing time may have been set since the page was made.
+pub const CLOSING_NOTICE: &str = "closing";
+pub const READ_AS: &str = "read_as";
 
 /// Why the server has given no verdict on a draft.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,8 +46,8 @@ pub fn version_fields(edit: &Edit) -> [(&'static str, String); 4] {
     ]
 }
 
-/// Gives the reply, and any notice of the closing time.
-pub async fn send(tag: &str, draft: &Draft) -> Result<(Reply, Option<String>), Failure> {
+/// Gives the reply, and any news.
+pub async fn send(tag: &str, draft: &Draft) -> Result<(Reply, Option<UrlSearchParams>), Failure> {
     let form = UrlSearchParams::new().map_err(|_| Failure::Unreachable)?;
     form.append("attempt", tag);
     form.append("text", &draft.edit.text);
@@ -53,7 +56,7 @@ pub async fn send(tag: &str, draft: &Draft) -> Result<(Reply, Option<String>), F
     }
     let response = browser::request(&draft.place, Some(&form)).await.ok_or(Failure::Unreachable)?;
     let (status, body) = browser::read(&response).await.ok_or(Failure::Unreachable)?;
-    let notice = response.headers().get(CLOSING_NOTICE).ok().flatten();
+    let news = response.headers().get(NEWS).ok().flatten();
     let reply = match status {
         // Only the server's own 204 means that the text is committed.
         204 => Reply::Held,
@@ -68,7 +71,7 @@ pub async fn send(tag: &str, draft: &Draft) -> Result<(Reply, Option<String>), F
         507 => return Err(Failure::DiskFull),
         _ => return Err(Failure::ServerFault),
     };
-    Ok((reply, notice))
+    Ok((reply, news.and_then(|news| UrlSearchParams::new_with_str(&news).ok())))
 }
 
 /// Whether a form that is sent now would get one of Grasp's own pages back.

@@ -1,6 +1,6 @@
 //! A person's questions and answers.
 
-use quiz::{Figure, Input, Item};
+use quiz::{Figure, Input, Item, ResultKind};
 
 use super::person::closed;
 use super::{AnswerState, Attempt, Edit, Saved, Stage, places, store};
@@ -10,6 +10,8 @@ use crate::time::{MINUTE, Millis};
 use crate::{Engine, Error, Result};
 
 pub const ANSWER_LIMIT: usize = 64 * 1024;
+/// A result is read while its author waits, so a very long one is not.
+const LONGEST_READ_BACK: usize = 2000;
 /// An autosaved text is checked only once it has been left alone for this long.
 const STILL_TYPING: Millis = MINUTE;
 /// A longer silence is a break, and not time spent on the question.
@@ -21,6 +23,24 @@ pub struct Posed {
     pub figure: Option<Figure>,
     pub input: Input,
     pub saved: Saved,
+    pub result: Option<AskedResult>,
+}
+
+pub struct AskedResult {
+    pub kind: ResultKind,
+    pub choices: Vec<String>,
+    /// How the saved result is read. `None` if it is not.
+    pub read_as: Option<String>,
+}
+
+impl AskedResult {
+    pub fn split<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
+        drafts::parted(text, |result| match self.kind {
+            ResultKind::Edges => true,
+            ResultKind::Choice => self.choices.iter().any(|choice| choice == result),
+            _ => !result.contains(['\n', '\r']),
+        })
+    }
 }
 
 /// Where the person goes once their text is saved.
@@ -43,8 +63,14 @@ pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Resu
     .optional(&engine.db)
     .await?
     .ok_or_else(no_such_question)?;
-    let Item { prompt, figure, input, .. } = row.json("content")?;
-    Ok(Posed { prompt, figure, input, saved: saved(&row)? })
+    let (item, saved): (Item, Saved) = (row.json("content")?, saved(&row)?);
+    let result = item.result.map(|kind| {
+        let asked = AskedResult { kind, choices: item.choices.clone(), read_as: None };
+        let (_, given) = asked.split(&saved.text);
+        let is_readable = (1..=LONGEST_READ_BACK).contains(&given.len());
+        AskedResult { read_as: is_readable.then(|| item.read_back(given)).flatten(), ..asked }
+    });
+    Ok(Posed { prompt: item.prompt, figure: item.figure, input: item.input, saved, result })
 }
 
 /// The positions of the questions that have no text.

@@ -13,7 +13,9 @@ pub mod transcript;
 mod withdrawal;
 
 pub use admission::{Consent, Refusal, Welcome, begin, begin_preview, welcome};
-pub use answering::{ANSWER_LIMIT, Move, Posed, question, save_answer, save_feedback, unanswered};
+pub use answering::{
+    ANSWER_LIMIT, AskedResult, Move, Posed, question, save_answer, save_feedback, unanswered,
+};
 pub use door::{Arrival, Door, arrive};
 pub use drafts::{Edit, Saved};
 pub use exclusion::exclude_by_hand;

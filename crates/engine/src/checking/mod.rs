@@ -2,12 +2,14 @@
 //! survives a restart, and nobody who is answering waits for it.
 
 mod audit;
+mod upgrade;
 mod worker;
 
 use std::time::Duration;
 
 pub use audit::{Audit, Disagreement, PopulationAudit, audit};
 pub use sandbox::{Finding, Sandbox};
+pub use upgrade::{Upgrade, upgrade};
 pub use worker::check_due;
 
 use crate::access::{Caller, Role, authorize};
@@ -20,8 +22,16 @@ const REST: Duration = Duration::from_millis(500);
 
 /// The endless task of a server, or of a command that drives a run. It checks one answer at a time, which leaves a core for the students.
 pub async fn supervise(engine: Engine) {
+    let mut is_up_to_date = false;
     loop {
-        if let Err(error) = check_due(&engine).await {
+        let round = async {
+            if !is_up_to_date {
+                upgrade::queue_outdated(&engine).await?;
+                is_up_to_date = true;
+            }
+            check_due(&engine).await
+        };
+        if let Err(error) = round.await {
             if engine.db.is_closed() {
                 return;
             }

@@ -121,21 +121,17 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
 
 /// Whatever goes wrong, the answer goes to a person and the queue moves on.
 fn check(job: &Job, sandbox: &Sandbox) -> Verdict {
-    let (Some(checker), rubric) = (&job.item.checker, &job.rubric) else {
-        return Verdict::undecided("the question no longer has a checker");
-    };
+    let rubric = &job.rubric;
     if !checkers::can_score(rubric) {
         return Verdict::undecided(
             "the question's rubric has changed to one that the checker cannot use",
         );
     }
-    match catch_unwind(AssertUnwindSafe(|| {
-        checkers::check(checker, &job.item.params, &job.text, sandbox)
-    })) {
+    match catch_unwind(AssertUnwindSafe(|| job.item.check(&job.text, rubric, sandbox))) {
         // A reply that was cut short or refused is always for a person to read.
         Ok(Ok(verdict)) => Verdict {
             is_certain: verdict.is_certain && job.state == AnswerState::Answered,
-            ..verdict.on(rubric)
+            ..verdict
         },
         Ok(Err(error)) => Verdict::undecided(error.to_string()),
         Err(_) => Verdict::undecided("the checker failed on this answer"),

@@ -66,10 +66,11 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<Stri
                 answer.chars().take(60).collect::<String>()
             ))
         })?;
-        let answer = if answer.contains('/') { value.to_string() } else { numbers::written(value) };
+        let answer =
+            if answer.contains('/') { value.to_string() } else { numbers::written(&value) };
         let worth = numbers::evaluate(numbers::expression_in(question).unwrap_or(equation));
         if let Some(worth) =
-            worth.filter(|worth| (numbers::to_f64(*worth) - numbers::to_f64(value)).abs() > 1e-6)
+            worth.filter(|worth| (numbers::to_f64(worth) - numbers::to_f64(&value)).abs() > 1e-6)
         {
             doubts.push(format!("{place} has an equation worth {worth}, but the answer {answer}. The answer was kept."));
         }

@@ -24,8 +24,10 @@ pub struct Sheet {
     pub shown: Shown,
     /// This grader's own latest grade, never another's.
     pub earlier: Option<Verdict>,
-    /// What the checker made of the answer. An audited answer has neither this nor `offered`.
+    /// What the checker made of the answer. An audited answer has none of these three.
     pub hint: Option<checkers::Verdict>,
+    /// The byte ranges of the text that the checker did not understand.
+    pub unread: Vec<std::ops::Range<usize>>,
     /// The network that the answer describes, as the checker read it.
     pub offered: Option<Network>,
     /// For an adjudicator alone: every grade, with whether it still counts, and the open flags.
@@ -106,6 +108,15 @@ pub async fn sheet(
         "SELECT reply FROM flags WHERE pile = $1 AND account_id = $2 AND reply <> '' ORDER BY id",
     );
     let replies = replies.bind(&pile).bind(account.id).all(&engine.db).await?;
+    let hint = check.filter(|_| !is_unaided).map(|check| check.verdict());
+    let unread = match hint.as_ref().filter(|hint| !hint.is_certain) {
+        Some(_) => {
+            let (item, text) = (item.clone(), text.clone());
+            // A checker that fails has said so in its hint, and must not keep the sheet from a grader.
+            crate::off_thread(move || item.unread(&text)).await.unwrap_or_default()
+        }
+        None => Vec::new(),
+    };
     Ok(Sheet {
         replies: replies.iter().map(|row| row.get("reply")).collect::<Result<_>>()?,
         shown: Shown {
@@ -113,8 +124,9 @@ pub async fn sheet(
             rubric_version,
             has_earlier_grade: earlier.is_some(),
         },
-        hint: check.filter(|_| !is_unaided).map(|check| check.verdict()),
-        offered: checkers::network_offered_for(&item, &text).filter(|_| !is_unaided),
+        unread,
+        hint,
+        offered: item.offered_network(&text).filter(|_| !is_unaided),
         answer_id,
         pile,
         rubric_id,

@@ -149,6 +149,8 @@ impl<'a> Questions<'a> {
             level: level.to_owned(),
             rubric: rubric.to_owned(),
             input: Input::Text,
+            result: None,
+            choices: Vec::new(),
             prompt: wording.to_owned(),
             figure: None,
             reference: String::new(),
@@ -212,7 +214,10 @@ impl Known<'_> {
         };
         let wording = if wording.eq_ignore_ascii_case(&self.question.id) { "" } else { wording };
         let only = Some(&self.items[0]).filter(|_| self.items.len() == 1 && !self.varies);
-        let in_full = self.items.iter().find(|item| bare(&item.text()) == bare(wording));
+        let in_full = self
+            .items
+            .iter()
+            .find(|item| bare(&item.wording()) == bare(quiz::without_instruction(wording)));
         match in_full
             .or(only.filter(|only| wording.is_empty() || bare(&only.prompt) == bare(wording)))
         {

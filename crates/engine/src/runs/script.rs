@@ -45,7 +45,7 @@ impl Script {
         let worked = self.worked.iter().flat_map(|item| {
             [
                 Message { role: Role::User, content: item.text() },
-                Message { role: Role::Assistant, content: item.reference.clone() },
+                Message { role: Role::Assistant, content: item.worked() },
             ]
         });
         system.into_iter().chain(worked).collect()

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use llm::{Failure, Message, Role};
-use quiz::{Item, SessionPlan, checkers};
+use quiz::{Item, SessionPlan};
 
 use super::limits::{Admission, Limits};
 use super::turn::{self, Turn};
@@ -92,15 +92,15 @@ impl Sessions<'_> {
             return Ok(false);
         };
         let Some(Ballot { state, text, .. }) = answer.clone() else { return Ok(true) };
-        let (Item { checker, params, .. }, sandbox) =
-            ((*earlier).clone(), self.engine.sandbox.clone());
+        let Some(rubric) = self.definition.rubrics.get(&earlier.rubric).cloned() else {
+            return Ok(false);
+        };
+        let (earlier, sandbox, best) =
+            ((*earlier).clone(), self.engine.sandbox.clone(), rubric.range().1);
         let verdict =
-            off_thread(move || checkers::check(&checker?, &params, &text, &*sandbox).ok())
-                .await
-                .ok()
-                .flatten();
+            off_thread(move || earlier.check(&text, &rubric, &*sandbox).ok()).await.ok().flatten();
         Ok(state == AnswerState::Answered
-            && verdict.is_some_and(|verdict| verdict.is_certain && verdict.score < Some(2.into())))
+            && verdict.is_some_and(|verdict| verdict.is_certain && verdict.score < Some(best)))
     }
 
     /// Calls until the turn has all of its samples. `None` if the session must stop here.
@@ -127,10 +127,8 @@ impl Sessions<'_> {
             if wanted > 1 && own.state == AnswerState::Answered {
                 let (item, text, sandbox) =
                     (item.clone(), own.text.clone(), self.engine.sandbox.clone());
-                own.vote = off_thread(move || checkers::stated_value(&item, &text, &*sandbox))
-                    .await
-                    .ok()
-                    .flatten();
+                own.vote =
+                    off_thread(move || item.stated_value(&text, &*sandbox)).await.ok().flatten();
             }
             ballots.push(own.clone());
             let answer = if outcome.is_err() {

@@ -30,7 +30,8 @@ async fn load(lab: &Lab, file: impl Into<Vec<u8>>) -> engine::Result<Report> {
 }
 
 fn sorted(question: &str) -> String {
-    let mut numbers: Vec<&str> = question.lines().last().unwrap().split(", ").collect();
+    let mut numbers: Vec<&str> =
+        engine::quiz::without_instruction(question).lines().last().unwrap().split(", ").collect();
     numbers.sort();
     numbers.join(", ")
 }

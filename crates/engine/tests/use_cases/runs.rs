@@ -83,7 +83,7 @@ async fn each_turn_is_its_own_call_and_carries_the_history() {
         last[1]["content"]
             .as_str()
             .unwrap()
-            .ends_with("- A -> B, capacity 10\n- B -> A, capacity 10")
+            .contains("- A -> B, capacity 10\n- B -> A, capacity 10\n\nClose with a line")
     );
     assert_eq!(last[8], json!({"role": "assistant", "content": "right 4"}));
 }

@@ -1,6 +1,7 @@
 //! `grasp-bench`: an exam day's work against a release build, over HTTP on loopback. All of it is
 //! simulated, and each part ends by checking that what was acknowledged is stored.
 
+mod checkers;
 mod researchers;
 mod students;
 
@@ -23,6 +24,9 @@ struct Options {
     /// Start a PostgreSQL on this machine, and use it in place of SQLite
     #[arg(long)]
     postgres: bool,
+    /// Measure the checkers instead, on the labelled answers in this folder
+    #[arg(long, value_name = "FOLDER")]
+    checkers: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -44,7 +48,10 @@ type Figures = Vec<(String, f64)>;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let Options { parts, rounds, postgres } = Options::parse();
+    let Options { parts, rounds, postgres, checkers } = Options::parse();
+    if let Some(folder) = checkers {
+        return checkers::measure(&folder);
+    }
     assert!(
         rlimit::increase_nofile_limit(16_384).unwrap() > 5100,
         "allow more open files, with ulimit -n"

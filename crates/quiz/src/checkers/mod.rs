@@ -1,5 +1,5 @@
-//! Checkers read an answer as people and chat models write it, and settle what can be proved.
-//! A certain verdict that is wrong is the worst fault: in any doubt they give a hint instead.
+//! Checkers settle what can be proved of an answer. A certain verdict that is wrong is the worst
+//! fault, so a checker is certain only of a result that is declared, or of text that it has wholly read.
 
 mod code;
 mod euclid;
@@ -7,22 +7,29 @@ mod flow;
 mod number;
 mod ordering;
 mod phrase;
-mod plain_text;
 mod program;
+mod prose;
 mod runner;
+mod verdict;
+
+use std::ops::Range;
 
 use regex::Regex;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
-use crate::{Error, Item, Mark, Network, Question, Result, Rubric, Score, listed, numbers};
+use crate::{
+    Error, Item, Mark, Network, Question, Result, ResultKind, Rubric, ensure, listed, numbers,
+};
 use number::Rounding;
+use verdict::{Checked, Finding};
 
 pub use flow::offered_network;
 pub use runner::{Ending, Execution, Language, NoRunner, Program, Runner};
+pub use verdict::Verdict;
 
 /// Raise this whenever a checker's verdict on some answer changes. Grades record it.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// In place of the value of a program that this server could not run to its end.
 pub const NOT_RUN: &str = "not run";
@@ -45,39 +52,164 @@ pub const NAMES: [&str; 13] = [
     "masked-code",
 ];
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
-    /// Out of 2.
-    pub score: Option<Score>,
-    /// Any careful grader would give the same score.
-    pub is_certain: bool,
-    /// One line that a grader can verify at a glance.
-    pub reason: String,
+/// A checker with its parameters.
+#[derive(Deserialize)]
+pub struct Checker(Kind);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    Number(number::Params),
+    Fraction(number::Params),
+    Program(number::Params),
+    Ordering(ordering::Params),
+    Phrase(phrase::Params),
+    GcdTrace(euclid::TraceParams),
+    GcdMostSteps(euclid::MostStepsParams),
+    GcdCalls(euclid::CallsParams),
+    GcdCounterexample(euclid::ClaimParams),
+    FlowTrace(flow::TraceParams),
+    FlowExample(flow::ExampleParams),
+    GcdCode {},
+    MaskedCode(code::MaskedParams),
 }
 
-impl Verdict {
-    fn certain(score: i64, reason: impl Into<String>) -> Self {
-        Self { score: Some(score.into()), is_certain: true, reason: reason.into() }
+/// What an answer is checked in the light of.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    /// The question, whose words count as known.
+    pub prompt: &'a str,
+    /// The rubric gives nothing for working, so a wrong result is all that need be read.
+    pub is_right_or_wrong: bool,
+    pub runner: &'a dyn Runner,
+}
+
+impl Setting<'_> {
+    /// No question, a rubric of 0, 1 and 2, and nothing to run code with.
+    pub const BARE: Setting<'static> =
+        Setting { prompt: "", is_right_or_wrong: false, runner: &NoRunner };
+}
+
+impl Checker {
+    /// Passes over parameters that are not its own, since an item's hold all that was drawn for it.
+    pub fn of_item(name: &str, params: &Map<String, Value>) -> Result<Self> {
+        Self::noting_unknown(name, params, |_| {})
     }
 
-    fn hint(score: i64, reason: impl Into<String>) -> Self {
-        Self { is_certain: false, ..Self::certain(score, reason) }
-    }
-
-    pub fn undecided(reason: impl Into<String>) -> Self {
-        Self { score: None, is_certain: false, reason: reason.into() }
-    }
-
-    /// On a right-or-wrong scale only a 2 is right.
-    pub fn on(self, rubric: &Rubric) -> Self {
-        let (wrong, right) = rubric.range();
-        match is_right_or_wrong(rubric) {
-            true => Self {
-                score: self.score.map(|score| if score == 2.into() { right } else { wrong }),
-                ..self
-            },
-            false => self,
+    /// An error if one of `written` is none of its parameters.
+    pub fn new(
+        name: &str,
+        params: &Map<String, Value>,
+        written: &Map<String, Value>,
+    ) -> Result<Self> {
+        let mut unknown = Vec::new();
+        let checker = Self::noting_unknown(name, params, |found| unknown.push(found));
+        match unknown.iter().find(|found| written.contains_key(*found)) {
+            Some(found) => {
+                Err(Error::new(format!("the checker `{name}` has no parameter `{found}`")))
+            }
+            None => checker,
         }
+    }
+
+    fn noting_unknown(
+        name: &str,
+        params: &Map<String, Value>,
+        mut note: impl FnMut(String),
+    ) -> Result<Self> {
+        ensure(NAMES.contains(&name), || {
+            format!("there is no checker `{name}`; use one of: {}", listed(NAMES))
+        })?;
+        let ignored = |path: serde_ignored::Path| {
+            if let serde_ignored::Path::Map { key, .. } = path {
+                note(key);
+            }
+        };
+        serde_ignored::deserialize(json!({ name: params }), ignored)
+            .map_err(|error| Error::new(format!("the checker's `params`: {error}")))
+    }
+
+    /// Fails only if the parameters are wrong, whatever the answer.
+    pub fn check(&self, answer: &str, setting: Setting<'_>) -> Result<Verdict> {
+        Ok(self.checked(answer, setting)?.verdict())
+    }
+
+    fn checked(&self, answer: &str, setting: Setting<'_>) -> Result<Checked> {
+        match &self.0 {
+            Kind::Number(params) => number::check(params, answer, setting, Rounding::ForAPerson),
+            Kind::Fraction(params) => number::check(params, answer, setting, Rounding::Wrong),
+            Kind::Program(params) => program::check(params, answer, setting),
+            Kind::Ordering(params) => ordering::check(params, answer),
+            Kind::Phrase(params) => phrase::check(params, answer, setting),
+            Kind::GcdTrace(params) => euclid::check_trace(params, answer, setting),
+            Kind::GcdMostSteps(params) => euclid::check_most_steps(params, answer, setting),
+            Kind::GcdCalls(params) => euclid::check_calls(params, answer, setting),
+            Kind::GcdCounterexample(params) => Ok(euclid::check_counterexample(params, answer)),
+            Kind::FlowTrace(params) => flow::check_trace(params, answer, setting),
+            Kind::FlowExample(params) => Ok(flow::check_example(params, answer)),
+            Kind::GcdCode {} => Ok(code::check_gcd(answer, setting)),
+            Kind::MaskedCode(params) => code::check_masked(params, answer, setting),
+        }
+    }
+}
+
+impl Item {
+    fn own_checker(&self) -> Result<Checker> {
+        let name =
+            self.checker.as_deref().ok_or_else(|| Error::new("the question has no checker"))?;
+        Checker::of_item(name, &self.params)
+    }
+
+    /// The verdict of its checker, on the scale of `rubric`.
+    pub fn check(&self, answer: &str, rubric: &Rubric, runner: &dyn Runner) -> Result<Verdict> {
+        let setting = Setting {
+            prompt: &self.wording(),
+            is_right_or_wrong: is_right_or_wrong(rubric),
+            runner,
+        };
+        Ok(self.own_checker()?.check(answer, setting)?.on(rubric))
+    }
+
+    /// The byte ranges of an answer that its checker has not understood, unless it is certain anyway.
+    pub fn unread(&self, answer: &str) -> Vec<Range<usize>> {
+        let setting = Setting { prompt: &self.wording(), ..Setting::BARE };
+        let checked = self.own_checker().and_then(|checker| checker.checked(answer, setting));
+        checked.map(|checked| checked.unread()).unwrap_or_default()
+    }
+
+    /// The value that an answer seems to give, right or wrong, in one spelling for each value.
+    pub fn stated_value(&self, answer: &str, runner: &dyn Runner) -> Option<String> {
+        let setting = Setting { prompt: &self.wording(), is_right_or_wrong: true, runner };
+        match self.own_checker().ok()?.0 {
+            Kind::Number(_) | Kind::Fraction(_) => number::stated(answer, setting.prompt),
+            Kind::Program(_) => program::stated(answer, runner),
+            Kind::Ordering(params) => ordering::stated(&params, answer),
+            Kind::Phrase(params) => phrase::stated(&params, answer),
+            _ => None,
+        }
+    }
+
+    /// How a result that a person has typed is read, to show them. `None` if it cannot be.
+    pub fn read_back(&self, result: &str) -> Option<String> {
+        match (self.result?, self.own_checker().ok().map(|checker| checker.0)) {
+            (ResultKind::Number, _) => {
+                number::alone(result, &self.wording()).map(|value| numbers::written(&value))
+            }
+            (ResultKind::Fraction, _) => {
+                number::alone(result, &self.wording()).map(|value| value.to_string())
+            }
+            (ResultKind::List, Some(Kind::Ordering(params))) => {
+                ordering::alone(Some(&params), result)
+            }
+            (ResultKind::List, _) => ordering::alone(None, result),
+            (ResultKind::Edges, _) => flow::described(result),
+            (ResultKind::Choice | ResultKind::Text, _) => Some(result.trim().to_owned()),
+        }
+    }
+
+    /// The network in an answer, if the item asks for one and it can be read.
+    pub fn offered_network(&self, answer: &str) -> Option<Network> {
+        (self.checker.as_deref() == Some("flow-example")).then(|| offered_network(answer)).flatten()
     }
 }
 
@@ -90,46 +222,7 @@ pub fn can_score(rubric: &Rubric) -> bool {
         || rubric.range() == (0.into(), 2.into()) && rubric.score(&Mark::Point(1.into())).is_ok()
 }
 
-/// Fails only if the checker is unknown or its parameters are wrong, whatever the answer.
-pub fn check(
-    checker: &str,
-    params: &Map<String, Value>,
-    answer: &str,
-    runner: &dyn Runner,
-) -> Result<Verdict> {
-    match checker {
-        "number" => number::check(read(params)?, answer, Rounding::ForAPerson),
-        "fraction" => number::check(read(params)?, answer, Rounding::Wrong),
-        "program" => program::check(read(params)?, answer, runner),
-        "ordering" => ordering::check(read(params)?, answer),
-        "phrase" => phrase::check(read(params)?, answer),
-        "gcd-trace" => euclid::check_trace(read(params)?, answer),
-        "gcd-most-steps" => euclid::check_most_steps(read(params)?, answer),
-        "gcd-calls" => euclid::check_calls(read(params)?, answer),
-        "gcd-counterexample" => euclid::check_counterexample(read(params)?, answer),
-        "flow-trace" => flow::check_trace(read(params)?, answer),
-        "flow-example" => flow::check_example(read(params)?, answer),
-        "gcd-code" => code::check_gcd(answer, runner),
-        "masked-code" => code::check_masked(read(params)?, answer, runner),
-        _ => Err(Error::new(format!(
-            "there is no checker `{checker}`; use one of: {}",
-            listed(NAMES)
-        ))),
-    }
-}
-
-/// The value that an answer gives, right or wrong, in one spelling for each value.
-pub fn stated_value(item: &Item, answer: &str, runner: &dyn Runner) -> Option<String> {
-    match item.checker.as_deref()? {
-        "number" | "fraction" => number::stated(answer).map(numbers::written),
-        "program" => program::stated(answer, runner),
-        "ordering" => ordering::stated(read(&item.params).ok()?, answer),
-        "phrase" => phrase::stated(read(&item.params).ok()?, answer),
-        _ => None,
-    }
-}
-
-/// Adds the parameters that follow from the question's key and rubric.
+/// Adds the parameters that follow from the question's key, choices and rubric.
 pub(crate) fn complete_params(
     question: &Question,
     rubric: Option<&Rubric>,
@@ -144,17 +237,19 @@ pub(crate) fn complete_params(
     if ["number", "fraction"].contains(&checker) && !rubric.is_some_and(is_right_or_wrong) {
         params.entry("bare_only").or_insert(true.into());
     }
+    if checker == "phrase" && !question.choices.is_empty() {
+        params.entry("choices").or_insert_with(|| json!(question.choices));
+    }
 }
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
-/// The network in an answer, if the item asks for one and it can be read.
-pub fn network_offered_for(item: &Item, answer: &str) -> Option<Network> {
-    (item.checker.as_deref() == Some("flow-example")).then(|| offered_network(answer)).flatten()
-}
-
-fn read<T: DeserializeOwned>(params: &Map<String, Value>) -> Result<T> {
-    T::deserialize(params).map_err(|error| Error::new(format!("the checker's `params`: {error}")))
+/// Enough of a respondent's text for a one-line reason.
+fn excerpt(text: &str) -> String {
+    let mut letters = text.trim().chars().map(|letter| if letter < ' ' { ' ' } else { letter });
+    let mut short: String = letters.by_ref().take(100).collect();
+    short.extend(letters.next().map(|_| '…'));
+    short
 }

@@ -49,6 +49,7 @@ impl<'a> Part<'a> {
                 "level",
                 "rubric",
                 "input?",
+                "result?",
                 "checker?",
                 "parameters?",
                 "prompt",
@@ -132,6 +133,12 @@ impl StudyFile {
             Part::Form(_) => lists::write_form(entry, values),
             Part::Basics | Part::Level(_) => Ok(()),
         }
+    }
+
+    /// Unlike `write`, it leaves the rest of the question as it is.
+    pub fn ask_for_result(&mut self, question: &str, kind: crate::ResultKind) -> Result<()> {
+        text::set(self.entry(Part::Question(question))?, "result", kind.word());
+        Ok(())
     }
 
     /// A question also leaves the forms that ask it.

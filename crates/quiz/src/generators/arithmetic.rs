@@ -6,8 +6,9 @@ use num_traits::{Signed, Zero};
 use serde::Deserialize;
 
 use super::{Generated, object};
-use crate::numbers::Exact;
 use crate::{DataRow, Error, Figure, Random, Result, ensure};
+
+type Exact = num_rational::Ratio<i128>;
 
 const FORMS: [(&str, &str); 4] =
     [("What is ", "?"), ("Calculate ", "."), ("Evaluate ", "."), ("What is the value of ", "?")];

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::{Exact, MOST_DIGITS, decimal};
+use super::{Exact, decimal, exact};
+
+/// As far as the names of `SCALES` go.
+const MOST_DIGITS: usize = 18;
 
 const SMALL: [&str; 20] = [
     "Zero",
@@ -76,6 +79,9 @@ pub fn spell(number: &str) -> Option<String> {
     decimal(number)?;
     let unsigned = number.trim_start_matches(['-', '+']);
     let (whole, places) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    if whole.len().max(places.len()) > MOST_DIGITS || number.contains(['e', 'E']) {
+        return None;
+    }
     let whole: u64 = whole.parse().unwrap_or(0);
     let mut words = Vec::from_iter(number.starts_with('-').then_some("Negative"));
     words.extend((whole == 0).then_some(SMALL[0]));
@@ -135,7 +141,7 @@ pub(crate) fn read_start(words: &[&str]) -> Option<(Exact, usize)> {
         |at: usize| position(&SCALES, words.get(at)).map(|index| 1000_i128.pow(index as u32 + 1));
     if let Some(value) = words.get(at).and_then(|word| decimal(word)) {
         let scale = scale_at(at + 1).filter(|_| words[at].len() < 12);
-        let value = value * scale.unwrap_or(1);
+        let value = value * exact(scale.unwrap_or(1));
         return Some((
             if is_negative { -value } else { value },
             at + 1 + usize::from(scale.is_some()),
@@ -156,14 +162,12 @@ pub(crate) fn read_start(words: &[&str]) -> Option<(Exact, usize)> {
         let Some(scale) = scale else { break };
         ceiling = scale;
     }
-    let mut value = Exact::from(total?);
+    let mut value = exact(total?);
     let digit_at = |at: usize| position(&SMALL[..10], words.get(at));
     if is(words.get(at), &["point"]) && digit_at(at + 1).is_some() {
         let digits: Vec<i128> = (at + 1..).map_while(digit_at).take(MOST_DIGITS).collect();
-        value += Exact::new(
-            digits.iter().fold(0, |sum, digit| sum * 10 + digit),
-            10_i128.pow(digits.len() as u32),
-        );
+        value += exact(digits.iter().fold(0, |sum, digit| sum * 10 + digit))
+            / exact(10_i128.pow(digits.len() as u32));
         at += 1 + digits.len();
     }
     Some((if is_negative { -value } else { value }, at))

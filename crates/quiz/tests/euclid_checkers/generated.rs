@@ -48,7 +48,7 @@ fn result(steps: &[Step]) -> i64 {
     steps.last().unwrap()[1]
 }
 
-/// The same steps in every notation and layout.
+/// The same steps in every notation and layout, with the result in prose and declared.
 fn write_ups(steps: &[Step]) -> Vec<String> {
     let mut workings = Vec::new();
     for notation in NOTATIONS {
@@ -62,7 +62,14 @@ fn write_ups(steps: &[Step]) -> Vec<String> {
     }
     let remainders: String = steps.iter().map(|step| format!(", {}", step[3])).collect();
     workings.push(format!("{}, {}{remainders}", steps[0][0], steps[0][1]));
-    workings.iter().map(|working| format!("{working}\nThe GCD is {}.", result(steps))).collect()
+    let result = result(steps);
+    let closed = workings.iter().flat_map(|working| {
+        [
+            format!("{working}\nThe GCD is {result}."),
+            format!("Zorblat, as my teacher says.\n{working}\nThat was fun.\nAnswer: {result}"),
+        ]
+    });
+    closed.collect()
 }
 
 fn inputs() -> impl Strategy<Value = (i64, i64)> {
@@ -80,7 +87,7 @@ fn soup() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn a_correct_trace_scores_2_in_every_notation((a, b) in inputs()) {

@@ -3,11 +3,11 @@
 mod generated;
 
 use quiz::Score;
-use quiz::checkers::{NoRunner, Verdict, check};
+use quiz::checkers::{Checker, Setting, Verdict};
 use serde_json::{Value, json};
 
 fn try_check(checker: &str, params: &Value, answer: &str) -> quiz::Result<Verdict> {
-    check(checker, params.as_object().unwrap(), answer, &NoRunner)
+    Checker::of_item(checker, params.as_object().unwrap())?.check(answer, Setting::BARE)
 }
 
 /// `question` is two inputs (then `steps`, if required), `most-steps N`, `calls FIRST` or a claim.

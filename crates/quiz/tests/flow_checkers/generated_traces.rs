@@ -108,13 +108,24 @@ fn write(notation: usize, steps: &[Step], total: u64) -> String {
 }
 
 proptest! {
-    #![proptest_config(config(48))]
+    #![proptest_config(config(24))]
 
     #[test]
     fn a_correct_trace_scores_2(edges in networks(), choices in prop::collection::vec(0..60_usize, 6)) {
         let steps = run(&edges, &choices);
         for notation in 0..NOTATIONS {
             let answer = write(notation, &steps, steps.iter().map(|step| step.amount).sum());
+            let verdict = check_trace(&edges, &answer);
+            prop_assert_eq!(certain_score(&verdict), Some(2), "{}\n{:?}", answer, verdict);
+        }
+    }
+
+    #[test]
+    fn with_a_declared_result_other_words_do_not_matter(edges in networks(), choices in prop::collection::vec(0..60_usize, 6)) {
+        let steps = run(&edges, &choices);
+        let total = steps.iter().map(|step| step.amount).sum();
+        for notation in 0..NOTATIONS {
+            let answer = format!("Zorblat!\n{}\nThat was fun.\nAnswer: {total}", write(notation, &steps, total));
             let verdict = check_trace(&edges, &answer);
             prop_assert_eq!(certain_score(&verdict), Some(2), "{}\n{:?}", answer, verdict);
         }

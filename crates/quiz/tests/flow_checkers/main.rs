@@ -6,7 +6,7 @@ mod written;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use quiz::checkers::{NoRunner, Verdict, check, offered_network};
+use quiz::checkers::{Checker, Setting, Verdict, offered_network};
 use serde_json::{Value, json};
 
 const PROPERTIES: [&str; 6] = [
@@ -28,7 +28,7 @@ fn config(cases: u32) -> ProptestConfig {
 }
 
 fn run(checker: &str, params: Value, answer: &str) -> quiz::Result<Verdict> {
-    check(checker, params.as_object().unwrap(), answer, &NoRunner)
+    Checker::of_item(checker, params.as_object().unwrap())?.check(answer, Setting::BARE)
 }
 
 /// From A to the last letter. A network of two edges needs no steps.

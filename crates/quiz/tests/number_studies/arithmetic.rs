@@ -14,9 +14,15 @@ fn expressions_are_evaluated_exactly_or_not_at_all() {
     ] {
         assert_eq!(evaluate(expression), parse(value), "{expression}");
     }
-    for faulty in
-        ["1/(2 - 2)", "2 +", "(1", "1 2", "", &"(".repeat(100_000), &["999999999999"; 5].join("*")]
-    {
+    for faulty in [
+        "1/(2 - 2)",
+        "2 +",
+        "(1",
+        "1 2",
+        "",
+        &"(".repeat(100_000),
+        &["999999999999"; 500].join("*"),
+    ] {
         assert_eq!(evaluate(faulty), None);
     }
 }

@@ -7,7 +7,7 @@ mod replies;
 mod spelling;
 mod word_problems;
 
-use quiz::checkers::{self, NoRunner};
+use quiz::checkers::{Checker, Setting};
 use quiz::{Conditions, Form, Item, SessionPlan, Study, built_in_study};
 
 fn study(name: &str) -> Study {
@@ -41,13 +41,11 @@ fn each_study_is_valid_and_its_checkers_accept_the_keys_and_worked_answers() {
             {
                 let params = serde_json::json!({"expected": item.key});
                 let answer = item.reference.split(", which is").next().unwrap();
-                let verdict = checkers::check(
-                    item.checker.as_deref().unwrap_or("number"),
-                    params.as_object().unwrap(),
-                    answer,
-                    &NoRunner,
-                )
-                .unwrap();
+                let name = item.checker.as_deref().unwrap_or("number");
+                let checker = Checker::of_item(name, params.as_object().unwrap()).unwrap();
+                let setting =
+                    Setting { prompt: &item.wording(), is_right_or_wrong: true, ..Setting::BARE };
+                let verdict = checker.check(answer, setting).unwrap();
                 assert!(
                     verdict.is_certain && verdict.score == Some(2.into()),
                     "{answer}: {verdict:?}"

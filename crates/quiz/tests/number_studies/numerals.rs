@@ -66,7 +66,7 @@ fn every_numeral_has_its_value_and_a_form_of_its_own() {
         for number in numbers() {
             assert_eq!(
                 evaluate(&language.gloss(number, true).unwrap()),
-                Some(i128::from(number).into())
+                Some(quiz::numbers::exact(number))
             );
         }
     }
@@ -130,7 +130,7 @@ fn the_three_lines_of_a_minimal_pair_give_its_key() {
         let word = |line: usize, place: usize| values[line].split(' ').nth(place).unwrap();
         let expected = numbers.map_or_else(
             || format!("{} {}", word(2, 0), word(1, 1)),
-            |given| (given[2] + given[1] - given[0]).to_string(),
+            |given| (&given[2] + &given[1] - &given[0]).to_string(),
         );
         assert_eq!(items[0].key, expected);
         assert!(!values.contains(&items[0].reference.as_str()));

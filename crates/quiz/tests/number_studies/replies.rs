@@ -1,15 +1,15 @@
-use quiz::checkers::{self, NoRunner};
+use quiz::checkers::{Checker, Setting};
 use serde_json::{Value, json};
+
+/// It lends the replies its words and its numbers.
+const PROMPT: &str = "Tom has 20 apples and gives away 5 to Mary and his friends. How many has Tom left after 3 days?";
 
 /// The certain score, or `?` for an answer that goes to a person.
 pub fn mark(checker: &str, expected: Value, reply: &str) -> char {
-    let verdict = checkers::check(
-        checker,
-        json!({"expected": expected}).as_object().unwrap(),
-        reply,
-        &NoRunner,
-    )
-    .unwrap();
+    let params = json!({"expected": expected});
+    let checker = Checker::of_item(checker, params.as_object().unwrap()).unwrap();
+    let setting = Setting { prompt: PROMPT, is_right_or_wrong: true, ..Setting::BARE };
+    let verdict = checker.check(reply, setting).unwrap();
     verdict
         .score
         .filter(|_| verdict.is_certain)

@@ -46,9 +46,9 @@ proptest! {
     ) {
         let number = format!("{sign}{whole}{places}");
         let (value, words) = (parse(&number).unwrap(), spell(&number).unwrap());
-        prop_assert_eq!(read_words(&words), Some(value));
-        prop_assert_eq!(evaluate(&rewrite(&number, Notation::Expanded)), Some(value));
-        prop_assert_eq!(parse(&written(value)), Some(value));
+        prop_assert_eq!(read_words(&words), Some(value.clone()));
+        prop_assert_eq!(evaluate(&rewrite(&number, Notation::Expanded)), Some(value.clone()));
+        prop_assert_eq!(parse(&written(&value)), Some(value));
         for notation in [Notation::Digits, Notation::Words, Notation::Expanded] {
             let reply = format!("The answer is {}.", rewrite(&number, notation));
             prop_assert_eq!(crate::replies::mark("number", number.as_str().into(), &reply), '2', "{}", reply);

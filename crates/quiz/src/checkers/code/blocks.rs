@@ -19,34 +19,12 @@ pub struct Block {
 pub struct Parts {
     pub blocks: Vec<Block>,
     pub prose: String,
-    /// How much of the prose comes before the first block.
-    preface: usize,
 }
 
 impl Parts {
     /// What the prose puts between backticks.
     pub fn spans(&self) -> impl Iterator<Item = &str> {
         self.prose.split('`').skip(1).step_by(2).filter(|span| !span.trim().is_empty())
-    }
-
-    /// The prose after the first block, or all of it if there is none.
-    pub fn afterword(&self) -> &str {
-        &self.prose[self.preface..]
-    }
-
-    fn open(&mut self, block: Block) {
-        if self.blocks.is_empty() {
-            self.preface = self.prose.len();
-        }
-        self.blocks.push(block);
-    }
-
-    /// The prose and the comments. It errs towards taking code for a comment.
-    pub fn remarks(&self) -> String {
-        static COMMENT: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"(?s:""".*?"""|'''.*?'''|/\*.*?\*/)|(#|//).*"#));
-        let comments = self.blocks.iter().flat_map(|block| COMMENT.find_iter(&block.code));
-        comments.fold(self.prose.clone(), |text, comment| text + "\n" + comment.as_str())
     }
 }
 
@@ -96,7 +74,7 @@ fn fenced(text: &str) -> Parts {
         }
         let (tag, code) = piece.split_at(TAG.find(piece).map_or(0, |tag| tag.end()));
         if !code.trim().is_empty() {
-            parts.open(Block { tag: tag.trim().to_lowercase(), code: code.to_owned() });
+            parts.blocks.push(Block { tag: tag.trim().to_lowercase(), code: code.to_owned() });
         }
     }
     parts
@@ -123,7 +101,7 @@ fn unfenced(text: &str) -> Parts {
             continue;
         }
         if open.is_none() {
-            parts.open(Block::default());
+            parts.blocks.push(Block::default());
         }
         let (_, brackets) = open.get_or_insert((indent, 0));
         *brackets += line.matches(['{', '[']).count() + line.matches("/*").count();

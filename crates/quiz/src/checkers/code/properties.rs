@@ -2,9 +2,19 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::checkers::{Ending, Execution, NoRunner, Program, Runner, check};
+use crate::checkers::{Checker, Ending, Execution, NoRunner, Program, Runner, Setting, Verdict};
+
+fn check(
+    checker: &str,
+    params: &Value,
+    answer: &str,
+    runner: &dyn Runner,
+) -> crate::Result<Verdict> {
+    let checker = Checker::of_item(checker, params.as_object().unwrap())?;
+    checker.check(answer, Setting { runner, ..Setting::BARE })
+}
 
 /// Reports a wrong value or a fault, so that the checkers go on to look for slips.
 struct Failing(&'static str);
@@ -30,7 +40,7 @@ fn check_all(answer: &str, runner: &dyn Runner) {
         ("masked-code", json!({ "task": "gcd", "program": inline, "missing": "gcd(b, a % b)" })),
         ("masked-code", json!({ "task": "gcd", "program": header })),
     ] {
-        let verdict = check(checker, params.as_object().unwrap(), answer, runner).unwrap();
+        let verdict = check(checker, &params, answer, runner).unwrap();
         assert!(!(verdict.is_certain && verdict.score == Some(2.into())), "{answer}");
         assert!(!verdict.reason.contains('\n'), "{answer}");
     }
@@ -63,7 +73,7 @@ fn a_huge_answer_is_left_to_a_person() {
 
 #[test]
 fn the_runners_problem_is_the_reason() {
-    let verdict = super::check_gcd("def f(a, b): return a", &NoRunner).unwrap();
+    let verdict = check("gcd-code", &json!({}), "def f(a, b): return a", &NoRunner).unwrap();
     assert_eq!(verdict.score, None);
     assert!(verdict.reason.contains("code is not run here"));
 }
@@ -75,6 +85,6 @@ fn bad_parameters_are_an_error() {
         json!({ "program": "def gcd(a, b): return a", "task": "gcd" }),
         json!({ "program": "def gcd(a, b): return __MISSING__", "task": "max-flow" }),
     ] {
-        assert!(check("masked-code", params.as_object().unwrap(), "a", &NoRunner).is_err());
+        assert!(check("masked-code", &params, "a", &NoRunner).is_err());
     }
 }

@@ -1,152 +1,210 @@
-//! Scores a counterexample to one of three false claims.
+//! `gcd-counterexample`: tests the numbers that are offered against one of three false claims.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Deserialize;
 
-use super::arithmetic::{count_divisions, gcd, ordered, steps_in_words};
-use super::bezout;
-use super::claim::Claim;
-use super::examples::{assigned, calls, chains};
-use super::expression::{Chain, Expression, Operator};
-use super::tokens::Tokens;
-use super::wording::{find_doubt, is_no_attempt, settle, too_long};
-use crate::Result;
-use crate::checkers::Verdict;
-use crate::checkers::plain_text::plain_text;
+use super::arithmetic::{count_divisions, gcd, is_bezout_pair, steps_in_words};
+use crate::checkers::{Checked, Finding};
+use crate::numbers::{self, exact};
+use crate::reading::{Clause, Expression, Grammar, Needs, Operator, Reading, lex_grouping_if};
+
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(&[include_str!("counterexample.grammar")]));
+
+type Pair = (i64, i64);
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Params {
     claim: Claim,
 }
 
-/// What testing the offered example showed.
-pub struct Finding {
-    pub is_valid: bool,
-    pub description: String,
-    pub doubt: Option<String>,
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+enum Claim {
+    UniqueBezout,
+    Multiplicative,
+    DoublingTakesLonger,
 }
 
-impl Finding {
-    pub fn new(is_valid: bool, description: String) -> Self {
-        Self { is_valid, description, doubt: None }
-    }
+/// What an answer has said so far.
+#[derive(Default)]
+struct Example {
+    /// Every value that each letter was given.
+    values: BTreeMap<String, Vec<i64>>,
+    pairs: Vec<Pair>,
+    /// Sides such as `2 * 2 - 1 * 3`.
+    sides: Vec<Expression>,
+    counts: Vec<usize>,
+    rejects: bool,
+    accepts: bool,
+    falsehood: Option<String>,
 }
 
-pub fn check_counterexample(Params { claim }: Params, answer: &str) -> Result<Verdict> {
+pub fn check_counterexample(params: &Params, answer: &str) -> Checked {
     // Examples are small, so a comma between digits separates two of them.
-    let Some(tokens) = Tokens::read(answer, 0) else { return Ok(too_long()) };
-    if is_no_attempt(&tokens) {
-        return Ok(Verdict::certain(0, "no attempt"));
-    }
-    let chains = chains(&tokens);
-    let finding = match claim {
-        Claim::UniqueBezout => bezout::test(&tokens, &chains),
-        Claim::Multiplicative => test_product(&tokens, &chains),
-        Claim::DoublingTakesLonger => test_doubling(answer, &tokens, &chains),
+    let mut reading = Reading::new(lex_grouping_if(answer, &|_| false));
+    let mut example = Example::default();
+    reading
+        .read(reading.working(), &GRAMMAR, &(), |clause| example.note(clause).map(|()| vec![()]));
+    let tested = match params.claim {
+        Claim::UniqueBezout => example.test_bezout(),
+        Claim::Multiplicative => example.test_product(),
+        Claim::DoublingTakesLonger => example.test_doubling(),
     };
-    let rejects = claim.is_rejected(&tokens);
-    let miscalculation = find_miscalculation(&tokens, &chains);
-    let doubt = find_doubt(&tokens).or(miscalculation.clone());
-    Ok(match finding {
-        Some(Finding { is_valid: true, description, doubt: own_doubt }) => {
-            let stance = if claim.may_be_accepted(&tokens) {
-                Some("it may accept the claim".into())
-            } else {
-                (!rejects).then(|| "it does not say that the claim is false".into())
-            };
-            settle(2, description, doubt.or(own_doubt).or(stance))
+    let finding = match tested {
+        Some((true, description)) => Finding::proved(Needs::Everything, 2, description)
+            .unless(example.falsehood.as_ref())
+            .unless(
+                (!example.rejects || example.accepts)
+                    .then_some("it does not say that the claim is false"),
+            ),
+        _ if example.accepts && !example.rejects => {
+            Finding::proved(Needs::Everything, 0, "says that the false claim is true")
         }
-        _ if claim.is_plainly_accepted(&tokens) => {
-            settle(0, "says that the false claim is true".into(), doubt)
+        Some((false, description)) => {
+            Finding::hint(i64::from(example.rejects && example.falsehood.is_some()), description)
         }
-        Some(Finding { description, .. }) => {
-            Verdict::hint(i64::from(rejects && miscalculation.is_some()), description)
-        }
-        None if tokens.len() <= 8 && !tokens.mentions("# +") => {
-            Verdict::hint(0, "gives no example")
-        }
-        None => Verdict::undecided("found no example in numbers to test"),
-    })
-}
-
-fn find_miscalculation(tokens: &Tokens, chains: &[Chain]) -> Option<String> {
-    // "7 / 2 = 3 remainder 1" is no equation of values.
-    let equations = chains.iter().filter(|chain| tokens.text(chain.end) != "remainder");
-    let (left, right) = equations.filter_map(Chain::mismatch).next()?;
-    Some(format!("an equation sets {left} equal to {right}"))
-}
-
-/// Earlier examples may be failed attempts; the last is the one offered.
-fn test_product(tokens: &Tokens, chains: &[Chain]) -> Option<Finding> {
-    let named = assigned(tokens, ["a", "b", "x", "y"]);
-    let called: HashSet<_> = calls(chains).into_iter().map(|(a, b)| ordered(a, b)).collect();
-    let from_side = |side: &Expression| {
-        if let Some((left, right)) = side.operands(Operator::Gcd) {
-            let ((a, x), (b, y)) =
-                left.numbers(Operator::Multiply).zip(right.numbers(Operator::Multiply))?;
-            return called.contains(&ordered(a, b)).then_some([a, b, x, y]);
-        }
-        let (left, right) = side.operands(Operator::Multiply)?;
-        let ((a, b), (x, y)) = left.numbers(Operator::Gcd).zip(right.numbers(Operator::Gcd))?;
-        called.contains(&ordered(a.checked_mul(x)?, b.checked_mul(y)?)).then_some([a, b, x, y])
+        None => return Checked::without_result(reading, "the claim is false"),
     };
-    let unnamed = || chains.iter().flat_map(|chain| &chain.sides).rev().find_map(from_side);
-    let [a, b, x, y] = named.complete.last().copied().or_else(unnamed)?;
-    let example = format!("a = {a}, b = {b}, x = {x}, y = {y}");
-    if [a, b, x, y].iter().any(|value| *value <= 0) {
-        return Some(Finding::new(false, format!("{example} are not all positive")));
-    }
-    let (first, second) = (a.checked_mul(x)?, b.checked_mul(y)?);
-    let (left, right) = (gcd(first, second), gcd(a, b).checked_mul(gcd(x, y))?);
-    let description =
-        format!("for {example}, GCD({first}, {second}) is {left} and the product is {right}");
-    let is_about_others = !called.is_empty()
-        && [(first, second), (a, b), (x, y)]
-            .iter()
-            .all(|(p, q)| !called.contains(&ordered(*p, *q)));
-    let doubt = (named.has_leftover || is_about_others).then(|| "it uses other numbers too".into());
-    Some(Finding { is_valid: left != right, description, doubt })
+    Checked { coverage: reading.coverage(), finding }
 }
 
-fn test_doubling(answer: &str, tokens: &Tokens, chains: &[Chain]) -> Option<Finding> {
-    let named = assigned(tokens, ["x", "y"]);
-    let mut pairs = calls(chains);
-    let sides = chains.iter().flat_map(|chain| &chain.sides);
-    pairs.extend(sides.filter_map(|side| side.values(Operator::Pair)));
-    let written: HashSet<_> = pairs.iter().copied().collect();
-    let is_doubled = |(x, y): &(i64, i64)| *y > 0 && written.contains(&(x.saturating_mul(2), *y));
-    let unnamed = pairs.iter().copied().find(is_doubled);
-    let (x, y) = named.complete.last().map(|[x, y]| (*x, *y)).or(unnamed)?;
-    if y <= 0 || x <= y {
-        return Some(Finding::new(false, format!("x = {x}, y = {y} does not have x > y > 0")));
+impl Example {
+    fn note(&mut self, clause: &Clause) -> Option<()> {
+        match clause.tag {
+            "Rejects" => self.rejects = true,
+            "Accepts" => self.accepts = true,
+            "Pair" => self.pairs.push((clause.whole("a")?, clause.whole("b")?)),
+            "Count" => self.counts.push(clause.whole("n")?.try_into().ok()?),
+            "Equation" => self.equation(clause.sides("e")?)?,
+            "Differs" => {
+                let [left, right] =
+                    ["left", "right"].map(|side| self.value(clause.sides(side)?.first()?));
+                self.rejects |= Some(left? != right?).filter(|differs| *differs)?;
+            }
+            _ => return None,
+        }
+        Some(())
     }
-    let double = x.checked_mul(2)?;
-    let (before, after) = (count_divisions(x, y), count_divisions(double, y));
-    let description = format!(
-        "GCD({x}, {y}) takes {} and GCD({double}, {y}) takes {after}",
-        steps_in_words(before)
-    );
-    let has_rival = named.complete.is_empty()
-        && pairs.iter().any(|pair| is_doubled(pair) && pair.0 > pair.1 && *pair != (x, y));
-    let doubt = (named.has_leftover || has_rival).then(|| "it uses other numbers too".into());
-    let doubt =
-        doubt.or(is_miscounted(answer, [before, after]).then(|| "it counts other steps".into()));
-    Some(Finding { is_valid: after <= before, description, doubt })
+
+    fn value(&self, side: &Expression) -> Option<i64> {
+        numbers::small(
+            &side.value_with(&|name| self.values.get(name)?.last().map(|value| exact(*value)))?,
+        )
+    }
+
+    fn equation(&mut self, sides: Vec<Expression>) -> Option<()> {
+        if let [names, values] = &sides[..]
+            && let (Some(names), Some(values)) = (names.arguments(""), values.arguments(""))
+        {
+            let mut pairs =
+                names.iter().zip(values).map(|(name, value)| vec![name.clone(), value.clone()]);
+            return pairs
+                .try_for_each(|sides| self.equation(sides))
+                .filter(|()| names.len() == values.len());
+        }
+        let named = sides.iter().take_while(|side| matches!(side, Expression::Name(_))).count();
+        let values: Vec<i64> =
+            sides[named..].iter().map(|side| self.value(side)).collect::<Option<_>>()?;
+        for side in &sides[..named] {
+            if let Expression::Name(name) = side {
+                let value = *values.last()?;
+                self.values.entry(name.clone()).or_default().push(value);
+            }
+        }
+        if let Some(pair) = values.windows(2).find(|pair| pair[0] != pair[1]) {
+            self.falsehood
+                .get_or_insert(format!("an equation sets {} equal to {}", pair[0], pair[1]));
+        }
+        self.sides.extend(sides.into_iter().skip(named).take(1));
+        Some(())
+    }
+
+    /// Each must have been given just one value.
+    fn named<const N: usize>(&self, names: [&str; N]) -> Option<[i64; N]> {
+        let value = |name: &&str| {
+            let (first, others) = self.values.get(*name)?.split_first()?;
+            others.iter().all(|other| other == first).then_some(*first)
+        };
+        names.iter().map(value).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    fn test_product(&self) -> Option<(bool, String)> {
+        let [a, b, x, y] = self.named(["a", "b", "x", "y"])?;
+        let example = format!("a = {a}, b = {b}, x = {x}, y = {y}");
+        if [a, b, x, y].iter().any(|value| *value <= 0) {
+            return Some((false, format!("{example} are not all positive")));
+        }
+        let (first, second) = (a.checked_mul(x)?, b.checked_mul(y)?);
+        let (left, right) = (gcd(first, second), gcd(a, b).checked_mul(gcd(x, y))?);
+        Some((
+            left != right,
+            format!("for {example}, GCD({first}, {second}) is {left} and the product is {right}"),
+        ))
+    }
+
+    fn test_doubling(&mut self) -> Option<(bool, String)> {
+        let [x, y] = self.named(["x", "y"])?;
+        if y <= 0 || x <= y {
+            return Some((false, format!("x = {x}, y = {y} does not have x > y > 0")));
+        }
+        let (before, after) = (count_divisions(x, y), count_divisions(2 * x, y));
+        // Counting calls, or leaving out the last division, shifts both counts by one.
+        let fits = |shift| {
+            self.counts
+                .iter()
+                .all(|count| [before, after].contains(&count.saturating_add_signed(shift)))
+        };
+        if ![-1, 0, 1].into_iter().any(fits) {
+            self.falsehood.get_or_insert("it counts other steps".into());
+        }
+        let description = format!(
+            "GCD({x}, {y}) takes {} and GCD({}, {y}) takes {after}",
+            steps_in_words(before),
+            2 * x
+        );
+        Some((after <= before, description))
+    }
+
+    fn test_bezout(&mut self) -> Option<(bool, String)> {
+        let [a, b] =
+            self.named(["a", "b"]).filter(|inputs| inputs.iter().all(|input| *input > 0))?;
+        let given = |name: &str| self.values.get(name).cloned().unwrap_or_default();
+        let mut pairs: BTreeSet<Pair> = given("s").into_iter().zip(given("t")).collect();
+        pairs.extend(self.pairs.iter().filter(|pair| **pair != (a, b)));
+        pairs.extend(self.sides.iter().filter_map(|side| coefficients(side, (a, b))));
+        let (valid, invalid): (Vec<_>, Vec<_>) =
+            pairs.into_iter().partition(|pair| is_bezout_pair(*pair, (a, b)));
+        let (inputs, divisor) = (format!("for a = {a}, b = {b}"), gcd(a, b));
+        if let Some(pair) = invalid.first() {
+            self.falsehood.get_or_insert(format!("{pair:?} does not give {divisor}"));
+        }
+        match (&valid[..], invalid.first()) {
+            ([first, second, ..], _) => {
+                Some((true, format!("{inputs}, both {first:?} and {second:?} give {divisor}")))
+            }
+            (_, Some(pair)) => Some((false, format!("{inputs}, {pair:?} does not give {divisor}"))),
+            _ => None,
+        }
+    }
 }
 
-/// Counting calls, or leaving out the last division, shifts both counts by one.
-fn is_miscounted(answer: &str, truths: [usize; 2]) -> bool {
-    static COUNT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\b([0-9]+) +(?:steps|divisions|iterations)\b").expect("a valid pattern")
-    });
-    let text = plain_text(answer);
-    let counts: Vec<usize> =
-        COUNT.captures_iter(&text).filter_map(|found| found[1].parse().ok()).collect();
-    ![-1, 0, 1].into_iter().any(|shift| {
-        counts.iter().all(|count| truths.contains(&count.saturating_add_signed(shift)))
-    })
+/// The pair that a side such as `2 * 2 - 1 * 3` shows to work.
+fn coefficients(side: &Expression, (a, b): Pair) -> Option<Pair> {
+    let difference = || side.operands(Operator::Subtract).map(|terms| (terms, -1));
+    let ([first, second], sign) =
+        side.operands(Operator::Add).map(|terms| (terms, 1)).or_else(difference)?;
+    let multiple = |term: &Expression, input: i64| {
+        let [left, right] = term.operands(Operator::Multiply)?;
+        let (left, right) = (left.whole()?, right.whole()?);
+        [(left, right), (right, left)]
+            .into_iter()
+            .find(|(_, factor)| factor.abs() == input)
+            .map(|(other, factor)| other * factor.signum())
+    };
+    let straight = || Some((multiple(first, a)?, sign * multiple(second, b)?));
+    let crossed = || Some((sign * multiple(second, a)?, multiple(first, b)?));
+    straight().or_else(crossed).filter(|pair| is_bezout_pair(*pair, (a, b)))
 }

@@ -1,25 +1,15 @@
-//! Checkers for the questions on the Euclidean algorithm.
+//! The checkers for the Euclidean algorithm: a trace, a chosen input, or a counterexample.
 
 mod arithmetic;
-mod bezout;
-mod calls;
-mod claim;
+mod choice;
 mod counterexample;
-mod examples;
-mod expression;
-mod most_steps;
-mod numerals;
-mod offer;
-mod phrase;
-mod reading;
 mod replay;
 mod statements;
-mod tokens;
 mod trace;
-mod wording;
-mod working;
 
-pub use calls::check_calls;
-pub use counterexample::check_counterexample;
-pub use most_steps::check_most_steps;
-pub use trace::check_trace;
+pub use choice::{CallsParams, MostStepsParams, check_calls, check_most_steps};
+pub use counterexample::{Params as ClaimParams, check_counterexample};
+pub use trace::{Params as TraceParams, check_trace};
+
+/// The steps of the algorithm, which each of these checkers may meet.
+const STEPS: &str = include_str!("steps.grammar");

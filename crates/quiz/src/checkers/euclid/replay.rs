@@ -25,7 +25,7 @@ pub struct Replay {
     /// Some working is unfinished or on other numbers, as after a copying slip.
     pub has_stray_step: bool,
     /// Numbers that the steps account for.
-    pub known: HashSet<i64>,
+    known: HashSet<i64>,
     /// What each earlier pair's larger number was reduced to.
     history: HashMap<Pair, i64>,
     /// A division that still lacks its remainder: dividend, divisor and any quotient.
@@ -73,14 +73,21 @@ impl Replay {
             }
             Statement::Pair(left, right) => self.visit(left, right),
             Statement::Row(ref numbers) => self.row(numbers),
-            Statement::Falsehood(left, right) => {
-                self.object(format!("an equation sets {left} equal to {right}"));
-            }
-            _ => {}
+            Statement::Falsehood(ref problem) => self.object(problem.clone()),
+            Statement::Aside => self.has_stray_step = true,
+            Statement::Result(Some((left, right)), _) => self.visit(left, right),
+            Statement::Result(None, _) | Statement::Instruction => {}
         }
     }
 
-    pub fn has_visited(&self, pair: Pair) -> bool {
+    /// Such as showing that the inputs, divided by the result, are coprime.
+    pub fn is_side_check(&self, (left, right): Pair, result: i64) -> bool {
+        let (a, b) = self.inputs;
+        let is_reduced = |end: i64| end > 1 && ordered(left, right) == ordered(a / end, b / end);
+        result == 1 && self.end().is_some_and(is_reduced)
+    }
+
+    fn has_visited(&self, pair: Pair) -> bool {
         pair == self.pair || self.history.contains_key(&pair)
     }
 
@@ -231,6 +238,24 @@ impl Replay {
     }
 
     fn row(&mut self, numbers: &[i64]) {
+        // A run of pairs, as in `9,6 > 6,3 > 3,0`.
+        let mut pairs = numbers.chunks(2).zip(numbers.chunks(2).skip(1));
+        if numbers.len() >= 4
+            && numbers.len().is_multiple_of(2)
+            && pairs.all(|(one, next)| one[1] == next[0])
+            && numbers[1] > numbers[3]
+            && numbers[0] / numbers[1].max(1) != numbers[2]
+        {
+            return numbers.chunks(2).for_each(|pair| self.visit(pair[0], pair[1]));
+        }
+        let numbers = match *numbers {
+            [index, a, b, ..]
+                if index <= self.steps as i64 + 2 && self.has_visited(ordered(a, b)) =>
+            {
+                &numbers[1..]
+            }
+            _ => numbers,
+        };
         let (larger, smaller) = self.pair;
         let (quotient, remainder) = (larger.checked_div(smaller), larger.checked_rem(smaller));
         let is_sequence = numbers.windows(3).all(|run| run[0].checked_rem(run[1]) == Some(run[2]));
@@ -260,7 +285,8 @@ impl Replay {
             }
             // The first row of a table that starts with the smaller input only swaps them.
             [a, b, 0, r] | [a, b, r] if a < b && a == r && (b, a) == self.pair => {}
-            [1, ..] if self.is_divisor_list(numbers) => {}
+            // A list of divisors.
+            [1, ..] if numbers.is_sorted() => self.has_stray_step = true,
             [first, ..] if Some(first) == remainder => {
                 numbers.iter().for_each(|number| self.visit(self.pair.1, *number));
             }
@@ -275,11 +301,5 @@ impl Replay {
             }
             _ => {}
         }
-    }
-
-    fn is_divisor_list(&self, numbers: &[i64]) -> bool {
-        let (a, b) = self.inputs;
-        let all_divide = |input: i64| numbers.iter().all(|n| input.checked_rem(*n) == Some(0));
-        numbers.contains(&gcd(a, b)) && (all_divide(a) || all_divide(b))
     }
 }

@@ -1,10 +1,14 @@
-//! The things that a trace can say, and which of them an equation says.
+//! What the clauses of a trace state.
 
-use super::expression::{Chain, Expression, Operator};
+use num_traits::{CheckedDiv, Signed};
+
+use crate::numbers::{self, Exact, exact};
+use crate::reading::{Clause, Expression, Operator, amount};
+
+type Pair = (i64, i64);
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Statement {
-    /// Without a remainder, it is announced and may be finished by later statements.
     Division {
         dividend: i64,
         divisor: i64,
@@ -13,111 +17,139 @@ pub enum Statement {
     },
     Quotient(i64),
     Remainder(i64),
-    /// `total = factors + rest` or `total - factors = rest`; either factor may be the divisor.
+    /// `total = factors + rest`, or the same written as a subtraction.
     Reduction {
         total: i64,
-        factors: (i64, i64),
+        factors: Pair,
         rest: i64,
         is_subtraction: bool,
     },
     Pair(i64, i64),
-    /// Bare numbers: a table's row, or successive remainders.
+    /// A row of a table, or a run of remainders.
     Row(Vec<i64>),
-    /// Other arithmetic that holds.
+    /// The GCD, of the inputs unless it names a pair.
+    Result(Option<Pair>, i64),
+    /// Arithmetic that is true, and no step.
     Aside,
-    /// Other arithmetic that equates these two values.
-    Falsehood(i64, i64),
-    /// Named as the result.
-    Result(i64),
-    /// The result only if no step follows, as in "so 22".
-    Conclusion(i64),
-    /// Something other than the result is said to have this value.
-    Assertion(i64),
-    Unread(Option<i64>),
+    Falsehood(String),
+    /// Part of a step, but after the result it would change that.
+    Instruction,
 }
 
-pub fn from_chain(chain: &Chain) -> Vec<Statement> {
-    let pair = |side: &Expression| side.values(Operator::Gcd).or(side.values(Operator::Pair));
-    if chain.sides.iter().any(|side| pair(side).is_some()) {
-        let statements = chain.sides.iter().flat_map(|side| match (pair(side), side.number()) {
-            (Some((left, right)), _) => vec![Statement::Pair(left, right)],
-            (None, Some(value)) => vec![Statement::Result(value)],
-            (None, None) => [Statement::Unread(side.value())]
-                .into_iter()
-                .chain(side.value().map(Statement::Result))
-                .collect(),
-        });
-        return statements.collect();
-    }
-    if let Some(steps) = running_subtractions(&chain.sides) {
-        return steps;
-    }
-    let falsehood = chain.mismatch().map(|(left, right)| Statement::Falsehood(left, right));
-    match chain.sides.as_slice() {
-        [only] => {
-            let division = only.numbers(Operator::Modulo).or(only.numbers(Operator::Divide));
-            vec![division.map_or(Statement::Unread(only.value()), |(dividend, divisor)| {
-                Statement::Division { dividend, divisor, quotient: None, remainder: None }
-            })]
+pub fn of(clause: &Clause) -> Option<Vec<Statement>> {
+    let number = |name| clause.wholes(name).map(|found| found.first().copied());
+    let pair = number("a")?.zip(number("b")?);
+    Some(vec![match clause.tag {
+        "Division" => {
+            let (dividend, divisor) = pair?;
+            let remainder = number("r")?.or(clause.part("none").map(|_| 0));
+            let estimate = || {
+                let given = amount(clause.part("q")?, 0)?.value;
+                let worked = exact(dividend).checked_div(&exact(divisor))?;
+                is_rounded(&worked, &given).then(|| numbers::small(&given.floor()))
+            };
+            let quotient = number("q").or_else(estimate)?;
+            Statement::Division { dividend, divisor, quotient, remainder }
         }
-        [first, middle @ .., last] => {
-            let step = step(first, last).or_else(|| step(last, first));
-            let step = step.or_else(|| step_within(first, middle));
-            // A slip that shows on several sides is still one slip.
-            let is_counted = step.is_some() && (middle.is_empty() || first.value() != last.value());
-            let falsehood = falsehood.filter(|_| !is_counted);
-            [Some(step.unwrap_or(Statement::Aside)), falsehood].into_iter().flatten().collect()
+        "Equation" => return equation(&clause.sides("e")?),
+        "Instruction" => Statement::Instruction,
+        "Quotient" => Statement::Quotient(clause.whole("q")?),
+        "Remainder" => Statement::Remainder(clause.whole("r")?),
+        "Pair" => return Some(pair.map(|(a, b)| Statement::Pair(a, b)).into_iter().collect()),
+        "Row" => Statement::Row(clause.wholes("n")?),
+        "Result" => Statement::Result(pair, clause.whole("n")?),
+        "Worked" => {
+            let sides = clause.sides("e")?;
+            let result = Statement::Result(pair, sides.last()?.whole()?);
+            return Some(vec![falsehood(&sides)?.unwrap_or(Statement::Aside), result]);
         }
-        [] => Vec::new(),
-    }
+        "Aside" => Statement::Aside,
+        "Coprime" => Statement::Result(None, 1),
+        _ => return None,
+    }])
 }
 
-fn step_within(first: &Expression, middle: &[Expression]) -> Option<Statement> {
-    middle.iter().find_map(|side| step(first, side))
+fn call(side: &Expression) -> Option<Pair> {
+    let [a, b] = side.arguments("gcd")? else { return None };
+    numbers::small(&a.value()?).zip(numbers::small(&b.value()?))
 }
 
-fn step(calculation: &Expression, value: &Expression) -> Option<Statement> {
-    let value = value.number()?;
-    let reduction = |total, factors, rest, is_subtraction| {
-        Some(Statement::Reduction { total, factors, rest, is_subtraction })
+fn equation(sides: &[Expression]) -> Option<Vec<Statement>> {
+    let calls: Vec<Pair> = sides.iter().map_while(call).collect();
+    let (Some(&last_call), rest) = (calls.last(), &sides[calls.len()..]) else {
+        return arithmetic(sides);
     };
-    if let Some((dividend, divisor)) = calculation.numbers(Operator::Modulo) {
-        Some(Statement::Division { dividend, divisor, quotient: None, remainder: Some(value) })
-    } else if let Some((dividend, divisor)) = calculation.numbers(Operator::Divide) {
-        Some(Statement::Division { dividend, divisor, quotient: Some(value), remainder: None })
-    } else if let Some(factors) = calculation.numbers(Operator::Multiply) {
-        reduction(value, factors, 0, false)
-    } else if let Some((left, right)) = calculation.operands(Operator::Add) {
-        let (product, rest) = if right.number().is_some() { (left, right) } else { (right, left) };
-        reduction(value, product.factors()?, rest.number()?, false)
-    } else {
-        let (total, factors) = subtraction(calculation)?;
-        reduction(total, factors, value, true)
+    let mut statements: Vec<_> = calls.iter().map(|&(a, b)| Statement::Pair(a, b)).collect();
+    if let Some(last) = rest.last() {
+        statements.extend(falsehood(rest)?);
+        statements.push(Statement::Result(Some(last_call), last.whole()?));
     }
+    Some(statements)
 }
 
-/// Reads `946 - 2 * 462` and `946 - 462 - 462` alike.
-fn subtraction(calculation: &Expression) -> Option<(i64, (i64, i64))> {
-    let (left, right) = calculation.operands(Operator::Subtract)?;
-    let factors = right.factors()?;
-    if let Some(total) = left.number() {
-        return Some((total, factors));
-    }
-    let (total, (count, amount)) = subtraction(left)?;
-    (factors == (1, amount)).then_some((total, (count + 1, amount)))
+/// The first two sides that differ, if any do. `None` if one has no value.
+pub fn falsehood(sides: &[Expression]) -> Option<Option<Statement>> {
+    let values: Vec<Exact> = sides.iter().map(Expression::value).collect::<Option<_>>()?;
+    let [left, right] = match values.windows(2).find(|pair| pair[0] != pair[1]) {
+        Some(pair) => [0, 1].map(|side| crate::checkers::excerpt(&numbers::written(&pair[side]))),
+        None => return Some(None),
+    };
+    Some(Some(Statement::Falsehood(format!("an equation sets {left} equal to {right}"))))
 }
 
-/// Students write `946 - 462 = 484 - 462 = 22` for two steps.
-fn running_subtractions(sides: &[Expression]) -> Option<Vec<Statement>> {
-    let (last, calculations) = sides.split_last().filter(|(_, others)| others.len() > 1)?;
-    let parts = calculations.iter().map(|side| side.numbers(Operator::Subtract));
-    let parts = parts.collect::<Option<Vec<_>>>()?;
-    let rests = parts.iter().skip(1).map(|(total, _)| *total).chain([last.number()?]);
-    let steps = parts.iter().zip(rests).map(|(&(total, amount), rest)| Statement::Reduction {
-        total,
-        factors: (1, amount),
-        rest,
-        is_subtraction: true,
-    });
-    Some(steps.collect())
+fn arithmetic(sides: &[Expression]) -> Option<Vec<Statement>> {
+    let (step, worked) = match sides {
+        [Expression::Number(value), worked @ ..] if worked[0].whole().is_none() => {
+            (step(&worked[0], value), worked)
+        }
+        [worked @ .., Expression::Number(value)] => (step(&worked[0], value), worked),
+        _ => (None, sides),
+    };
+    Some(match step {
+        Some(step) => falsehood(worked)?.into_iter().chain([step]).collect(),
+        None => vec![falsehood(sides)?.unwrap_or(Statement::Aside)],
+    })
+}
+
+fn is_rounded(worked: &Exact, given: &Exact) -> bool {
+    !given.is_integer() && (worked - given).abs() * exact(10) < exact(1)
+}
+
+/// The step that `worked = value` would be, whether or not it is true.
+fn step(worked: &Expression, value: &Exact) -> Option<Statement> {
+    let two = |side: &Expression, operator| {
+        let [left, right] = side.operands(operator)?;
+        left.whole().zip(right.whole())
+    };
+    let factors =
+        |side: &Expression| two(side, Operator::Multiply).or_else(|| Some((side.whole()?, 1)));
+    if let Some((dividend, divisor)) = two(worked, Operator::Divide) {
+        let is_rounded = is_rounded(&worked.value()?, value);
+        let quotient = numbers::small(&if is_rounded { value.floor() } else { value.clone() })?;
+        return Some(Statement::Division {
+            dividend,
+            divisor,
+            quotient: Some(quotient),
+            remainder: None,
+        });
+    }
+    let number = numbers::small(value)?;
+    if let Some((dividend, divisor)) = two(worked, Operator::Modulo) {
+        return Some(Statement::Division {
+            dividend,
+            divisor,
+            quotient: None,
+            remainder: Some(number),
+        });
+    }
+    if let Some([total, taken]) = worked.operands(Operator::Subtract) {
+        let (total, factors) = (total.whole()?, factors(taken)?);
+        return Some(Statement::Reduction { total, factors, rest: number, is_subtraction: true });
+    }
+    let (factors, rest) = match worked.operands(Operator::Add) {
+        Some([left, right]) if right.whole().is_some() => (factors(left)?, right.whole()?),
+        Some([left, right]) => (factors(right)?, left.whole()?),
+        None => (two(worked, Operator::Multiply)?, 0),
+    };
+    Some(Statement::Reduction { total: number, factors, rest, is_subtraction: false })
 }

@@ -1,135 +1,150 @@
-//! Scores a run of the algorithm on two given numbers.
+//! `gcd-trace`: scores a run of the algorithm on two given numbers.
+
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use super::arithmetic::{gcd, steps_in_words};
-use super::numerals::{is_spelled_value, without_grouping};
-use super::phrase;
-use super::reading::Reading;
-use super::tokens::{LARGEST_NUMBER, Token, Tokens, is_among};
-use super::wording::{NEGATIONS, find_doubt, is_no_attempt, settle, too_long};
-use super::working;
-use crate::checkers::Verdict;
+use super::replay::Replay;
+use super::statements::{self, Statement};
+use crate::checkers::prose::Vocabulary;
+use crate::checkers::{Checked, Finding, Setting};
+use crate::reading::{Grammar, Needs, Reading, Token, lex_grouping_if};
 use crate::{Result, ensure};
 
+const LARGEST_INPUT: i64 = 999_999_999_999;
+
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(&[super::STEPS, include_str!("trace.grammar")]));
+
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Params {
     a: i64,
     b: i64,
     steps_required: bool,
 }
 
-pub fn check_trace(params: Params, answer: &str) -> Result<Verdict> {
-    let Params { a, b, steps_required } = params;
-    ensure([a, b].iter().all(|input| (0..=LARGEST_NUMBER).contains(input)) && a + b > 0, || {
-        format!("gcd-trace needs `a` and `b` from 0 to {LARGEST_NUMBER}, and not both 0")
-    })?;
-    let answer = without_grouping(answer, a.max(b), a.min(b));
-    let Some(tokens) = Tokens::read(&answer, a.max(b)) else { return Ok(too_long()) };
-    if is_no_attempt(&tokens) {
-        return Ok(Verdict::certain(0, "no attempt"));
-    }
-    let reading = Reading::new(&working::read(&tokens), a, b);
-    let truth = gcd(a, b);
-    let Some(&stated) = reading.results.first() else {
-        return Ok(Verdict::undecided(format!("found no stated result; the GCD is {truth}")));
-    };
-    if let Some(other) = reading.results.iter().find(|result| **result != stated) {
-        return Ok(Verdict::undecided(format!(
-            "gives both {stated} and {other}; the GCD is {truth}"
-        )));
-    }
-    let doubt = find_doubt(&tokens).or_else(|| find_denial(&tokens)).or_else(|| reading.doubt());
-    Ok(if stated != truth {
-        let in_words =
-            tokens.texts().any(is_spelled_value).then(|| "some numbers are in words".into());
-        let doubt = doubt.or(in_words);
-        score_wrong_result(&reading, stated, truth, doubt)
-    } else if steps_required {
-        let reason = format!("{truth} is right");
-        match reading.flaw_in_steps() {
-            Some(flaw) => Verdict::undecided(format!("{reason}, but {flaw}")),
-            None => {
-                let is_anchored = tokens.0.contains(&Token::Number(a.min(b)))
-                    || tokens.mentions("remainder remainders");
-                let doubt = doubt.or((!is_anchored).then(|| "its numbers may not be steps".into()));
-                let steps = steps_in_words(reading.replay.steps);
-                settle(2, format!("{reason}, by sound working ({steps})"), doubt)
-            }
+/// Such as `6`, or `gcd(84, 30) = 6`.
+fn only_result(tokens: &[Token], (a, b): (i64, i64)) -> Option<i64> {
+    let mut reading = Reading::new(tokens.to_vec());
+    let statements =
+        reading.read(0..tokens.len(), &GRAMMAR, &Vocabulary::default(), statements::of);
+    let is_inputs = |pair: (i64, i64)| pair == (a, b) || pair == (b, a);
+    let result = match statements[..] {
+        [Statement::Result(pair, result)] if pair.is_none_or(is_inputs) => result,
+        [Statement::Pair(left, right), Statement::Result(_, result)]
+            if is_inputs((left, right)) =>
+        {
+            result
         }
-    } else {
-        settle(2, format!("{truth} is right"), doubt)
-    })
+        _ => return None,
+    };
+    // It has no words but a name for the result.
+    (reading.is_complete() && tokens.last()?.number.is_some()).then_some(result)
 }
 
-fn score_wrong_result(
-    reading: &Reading,
-    stated: i64,
-    truth: i64,
-    doubt: Option<String>,
-) -> Verdict {
-    let replay = &reading.replay;
+pub fn check_trace(params: &Params, answer: &str, setting: Setting<'_>) -> Result<Checked> {
+    let Params { a, b, steps_required } = *params;
+    ensure([a, b].iter().all(|input| (0..=LARGEST_INPUT).contains(input)) && a + b > 0, || {
+        format!("gcd-trace needs `a` and `b` from 0 to {LARGEST_INPUT}, and not both 0")
+    })?;
+    // No number in a trace is above the inputs, so `391,299` is a pair unless they are that large.
+    let is_one_number = |digits: &str| digits.parse().is_ok_and(|number: i64| number <= a.max(b));
+    let mut reading = Reading::new(lex_grouping_if(answer, &is_one_number));
+    let declared = reading.declared(|tokens| only_result(tokens, (a, b)));
+    let statements =
+        reading.read(reading.working(), &GRAMMAR, &Vocabulary::default(), statements::of);
+    let mut replay = Replay::new(a, b);
+    statements.iter().for_each(|statement| replay.follow(statement));
+    replay.finish();
+
+    let truth = gcd(a, b);
+    let mut results = statements.iter().rev().filter_map(|statement| match statement {
+        Statement::Result(Some(pair), result) if replay.is_side_check(*pair, *result) => None,
+        Statement::Result(_, result) => Some(*result),
+        _ => None,
+    });
+    let Some(stated) = declared.or_else(|| results.next()) else {
+        return Ok(Checked::without_result(reading, &format!("the GCD is {truth}")));
+    };
+    // A right result that was copied wrongly to the close may be one slip.
+    let may_count = |other: i64| declared.is_none() || other == truth && !setting.is_right_or_wrong;
+    let rival = results.find(|other| *other != stated && may_count(*other));
+    let finding = match (stated == truth, steps_required) {
+        (true, true) => with_steps(&replay, truth),
+        (true, false) => Finding::proved(Needs::Result, 2, format!("{truth} is right"))
+            .unless(flaw(&replay).filter(|_| declared.is_none())),
+        (false, _) if setting.is_right_or_wrong => {
+            Finding::proved(Needs::Result, 0, format!("gives {stated}, not {truth}"))
+        }
+        (false, _) => wrong_result(&replay, stated, truth),
+    };
+    let mut afterwards =
+        statements.iter().rev().take_while(|one| !matches!(one, Statement::Result(..)));
+    let goes_on = declared.is_none() && afterwards.any(|one| *one == Statement::Instruction);
+    let finding = finding.unless(goes_on.then_some("it goes on after that"));
+    let finding = finding.unless(rival.map(|other| format!("it also gives {other}")));
+    Ok(Checked { coverage: reading.coverage(), finding })
+}
+
+fn flaw(replay: &Replay) -> Option<String> {
+    replay.slips.first().map(|slip| slip.description.clone()).or(replay.problem.clone())
+}
+
+fn with_steps(replay: &Replay, truth: i64) -> Finding {
+    let gap = match (replay.steps, replay.end()) {
+        (0, _) if replay.pair.1 > 0 => Some("no step of the algorithm was found".to_owned()),
+        (_, None) => Some(format!("its steps end at {:?}", replay.pair)),
+        _ => None,
+    };
+    match flaw(replay).or(gap) {
+        Some(flaw) => Finding::undecided(format!("{truth} is right, but {flaw}")),
+        None => {
+            let reason =
+                format!("{truth} is right, by sound working ({})", steps_in_words(replay.steps));
+            Finding::proved(Needs::Result, 2, reason)
+        }
+    }
+}
+
+fn wrong_result(replay: &Replay, stated: i64, truth: i64) -> Finding {
     let wrong = format!("gives {stated}, not {truth}");
-    let doubt = doubt.or_else(|| reading.loose_end());
     let is_carried = replay.end() == Some(stated);
     let (larger, smaller) = replay.pair;
-    match replay.slips.as_slice() {
-        [slip] if is_carried => {
-            let unclear = slip.is_doubtful.then(|| "it may be more than a slip".into());
-            let reason = format!("{}; carried through, it {wrong}", slip.description);
-            settle(1, reason, doubt.or(unclear))
-        }
+    let stray = replay.has_stray_step.then_some("some working is no step");
+    let finding = match replay.slips.as_slice() {
+        [slip] if is_carried => Finding::proved(
+            Needs::Result,
+            1,
+            format!("{}; carried through, it {wrong}", slip.description),
+        )
+        .unless(slip.is_doubtful.then_some("it may be more than a slip")),
         [slip] => {
             let score = i64::from(stated == smaller && larger.checked_rem(smaller) == Some(0));
-            Verdict::hint(score, format!("{}; the steps do not reach {stated}", slip.description))
+            Finding::hint(score, format!("{}; the steps do not reach {stated}", slip.description))
         }
-        [first, second, ..] => {
-            let doubt = doubt.or((!is_carried).then(|| "the steps do not reach it".into()));
-            settle(0, format!("{wrong}; {}; {}", first.description, second.description), doubt)
-        }
-        [] if let Some(problem) = &replay.problem => {
-            Verdict::undecided(format!("{wrong}; {problem}"))
-        }
+        [first, second, ..] => Finding::proved(
+            Needs::Result,
+            0,
+            format!("{wrong}; {}; {}", first.description, second.description),
+        )
+        .unless((!is_carried).then_some("the steps do not reach it"))
+        .only_if(!first.is_doubtful && !second.is_doubtful),
+        [] if replay.problem.is_some() => Finding::undecided(wrong),
         [] if replay.steps == 0 => {
-            let is_input = |n: i64| n != truth && (n == larger || n == smaller);
-            let has_unread =
-                replay.has_stray_step || !reading.unread.iter().all(|n| n.is_some_and(is_input));
-            let unclear = has_unread.then(|| "some working may be unread".into());
-            settle(0, format!("{wrong}, with no step of the algorithm"), doubt.or(unclear))
+            Finding::proved(Needs::Numbers, 0, format!("{wrong}, with no step of the algorithm"))
+                .unless(stray)
         }
         [] if stated == 0 && smaller == 0 => {
-            settle(0, format!("gives the last remainder, 0, not {truth}"), doubt)
+            Finding::proved(Needs::Numbers, 0, format!("gives the last remainder, 0, not {truth}"))
         }
-        [] if stated == smaller && replay.end().is_none() => {
-            let has_unread = !reading.unread.is_empty() || replay.has_stray_step;
-            let unclear = has_unread.then(|| "a last step may have slipped".into());
-            settle(0, format!("stops early at ({larger}, {smaller}); {wrong}"), doubt.or(unclear))
-        }
-        [] => Verdict::hint(0, format!("{wrong}, which does not follow from its steps")),
-    }
-}
-
-/// A trace has no need of denials or alternatives, beyond "the remainder is not 0".
-fn find_denial(tokens: &Tokens) -> Option<String> {
-    let harmless = [
-        "not|≠ ~yet ~equal ~to Z",
-        "not ~yet zero|done|finished|go|continue",
-        "no more|further|common|shared|factor|factors|larger|bigger",
-    ];
-    (0..tokens.len()).find_map(|at| {
-        let text = tokens.text(at);
-        let is_harmless = || {
-            let mut found = harmless.iter().filter_map(|phrase| phrase::find(tokens, at, phrase));
-            found.any(|found| found.get(b'Z').unwrap_or(0) == 0)
-        };
-        let is_alternative =
-            text == "or" && (tokens.before(at) == "#" || tokens.text(at + 1) == "#");
-        let is_other_matter =
-            is_among(text, "lcm least lowest false instead rather half squared cubed")
-                || (tokens.before(at), text) == (",", "times");
-        let is_denial = is_among(text, NEGATIONS) && !is_harmless();
-        (is_denial || is_alternative || is_other_matter)
-            .then(|| format!("it may deny or qualify its result (\"{text}\")"))
-    })
+        [] if stated == smaller && replay.end().is_none() => Finding::proved(
+            Needs::Numbers,
+            0,
+            format!("stops early at ({larger}, {smaller}); {wrong}"),
+        )
+        .unless(stray),
+        [] => Finding::hint(0, format!("{wrong}, which does not follow from its steps")),
+    };
+    finding.unless(replay.problem.as_ref())
 }

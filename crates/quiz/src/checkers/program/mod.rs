@@ -5,15 +5,21 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::number::{self, Params, Rounding};
-use super::{Ending, Language, NOT_RUN, Program, Runner, Verdict, pattern};
+use super::number::{self, Params};
+use super::prose::Vocabulary;
+use super::{Checked, Ending, Finding, Language, NOT_RUN, Program, Runner, Setting, code, pattern};
 use crate::Result;
 use crate::numbers::{self, Exact};
+use crate::reading::{Grammar, Needs, Reading, lex};
 
 const LONGEST_REPLY: usize = 32 * 1024;
 /// The last fence may be missing.
 static FENCED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?s)```[ \t]*([\w+]*)[ \t]*\n(.*?)(?:```|\z)"));
+
+static REMARKS: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(&[include_str!("../prose/working.grammar"), "Remark: @technical"])
+});
 
 #[derive(Deserialize)]
 struct Report {
@@ -48,22 +54,22 @@ fn unindented(code: &str) -> String {
     code.lines().map(|line| line.get(margin..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
 }
 
-/// Without a report, the verdict.
-fn run(reply: &str, runner: &dyn Runner) -> std::result::Result<Report, Verdict> {
+/// Without a report, what can be said.
+fn run(reply: &str, runner: &dyn Runner) -> std::result::Result<Report, Finding> {
     if reply.len() > LONGEST_REPLY {
-        return Err(Verdict::undecided("the answer is too long to check"));
+        return Err(Finding::undecided("the answer is too long to check"));
     }
     let input = serde_json::Value::from(blocks(reply)).to_string();
     let program =
         Program { language: Language::Python, source: include_str!("harness.py").into(), input };
-    let execution = runner.run(&program).map_err(Verdict::undecided)?;
+    let execution = runner.run(&program).map_err(Finding::undecided)?;
     let report =
         execution.output.lines().next_back().and_then(|line| serde_json::from_str(line).ok());
     match (execution.ending, report) {
         (Ending::Succeeded, Some(report)) => Ok(report),
         // A busy server can make a sound program slow.
-        (Ending::OutOfTime, _) => Err(Verdict::hint(0, "the program did not end in time")),
-        _ => Err(Verdict::hint(
+        (Ending::OutOfTime, _) => Err(Finding::hint(0, "the program did not end in time")),
+        _ => Err(Finding::hint(
             0,
             "the program was stopped, or passed a limit on memory, processes or output",
         )),
@@ -73,59 +79,77 @@ fn run(reply: &str, runner: &dyn Runner) -> std::result::Result<Report, Verdict>
 pub fn stated(reply: &str, runner: &dyn Runner) -> Option<String> {
     match run(reply, runner) {
         Ok(Report { error: Some(_), .. }) => None,
-        Ok(Report { missing: None, value, .. }) => number::stated(&value).map(numbers::written),
+        Ok(Report { missing: None, value, .. }) => number::stated(&value, ""),
         _ => Some(NOT_RUN.into()),
     }
 }
 
-pub fn check(params: Params, reply: &str, runner: &dyn Runner) -> Result<Verdict> {
-    let key = params.key()?;
-    let report = match run(reply, runner) {
-        Ok(report) => report,
-        Err(verdict) => return Ok(verdict),
+pub fn check(params: &Params, reply: &str, setting: Setting<'_>) -> Result<Checked> {
+    let (key, code) = (params.key()?, blocks(reply).join("\n"));
+    let finding =
+        run(reply, setting.runner).map_or_else(|finding| finding, |report| judge(report, &key));
+    let comments = code::comments(&code);
+    let bare = comments.iter().fold(code.clone(), |code, comment| code.replacen(comment, "", 1));
+    let is_stated = finding.score == Some(2) && !computes(&bare);
+
+    let prose = if FENCED.is_match(reply) { FENCED.replace_all(reply, "\n") } else { "".into() };
+    let remarks = format!("{prose}\n{}", comments.join("\n"));
+    let mut reading = Reading::new(lex(&remarks));
+    // The program's own names are known too.
+    let vocabulary = Vocabulary::of(&format!("{bare}\n{}", setting.prompt));
+    reading.pass_over(reading.working(), &REMARKS, &vocabulary);
+    Ok(Checked {
+        coverage: reading.coverage().located_in(reply, &remarks),
+        finding: finding.unless(is_stated.then_some("it states that, and computes nothing")),
+    })
+}
+
+fn computes(code: &str) -> bool {
+    static OPERATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"[+*/%<>\[]|[\w)] *-|(\w+) *\("));
+    let only_passes_on = ["print", "solver", "solution", "int", "float"];
+    OPERATION
+        .captures_iter(code)
+        .any(|found| found.get(1).is_none_or(|name| !only_passes_on.contains(&name.as_str())))
+}
+
+fn judge(report: Report, key: &Exact) -> Finding {
+    let is_near = |value: &Exact| {
+        let (value, key) = (numbers::to_f64(value), numbers::to_f64(key));
+        (value - key).abs() <= 1e-9 * key.abs().max(1.0)
     };
-    let is_near = |value: Exact| {
-        (numbers::to_f64(value) - numbers::to_f64(key)).abs()
-            <= 1e-9 * numbers::to_f64(key).abs().max(1.0)
-    };
-    let result = match numbers::parse(&report.value) {
-        Some(value) if !(value.is_integer() && key.is_integer()) && is_near(value) => {
-            Verdict::certain(2, format!("{} is right", numbers::written(key)))
+    let right = numbers::written(key);
+    let result = match (number::alone(&report.value, ""), number::stated(&report.value, "")) {
+        (Some(value), _) if !(value.is_integer() && key.is_integer()) && is_near(&value) => {
+            Finding::proved(Needs::Everything, 2, format!("{right} is right"))
         }
-        _ => number::compare(key, &report.value, Rounding::ForAPerson),
+        (Some(value), _) => number::compare_value(key, value),
+        (None, Some(guess)) => Finding::hint(
+            if guess == right { 2 } else { 0 },
+            format!("the answer is {right}, and its output is no bare number"),
+        ),
+        (None, None) => {
+            Finding::undecided(format!("the answer is {right}, and its output is no number"))
+        }
     };
-    let is_right = |verdict: &Verdict| verdict.score == Some(2.into());
-    Ok(match report {
-        Report { missing: Some(module), .. } => Verdict::undecided(format!(
+    // What was left out as prose has not been read.
+    let is_whole = !report.is_partial;
+    match report {
+        Report { missing: Some(module), .. } => Finding::undecided(format!(
             "the server’s Python lacks what the program needs ({module}); install it, and check again"
         )),
-        Report { error: Some(error), is_partial, .. } => {
-            // It may have failed after its work was done, or be a right answer without a program.
-            let has_merit = is_right(&result)
-                || is_partial
-                || error.starts_with("it is no")
-                    && is_right(&number::compare(key, reply, Rounding::ForAPerson));
-            Verdict {
-                is_certain: !has_merit,
-                ..Verdict::hint(0, format!("the program fails: {error}"))
-            }
+        // It may have failed after its work was done, or be an answer in words.
+        Report { error: Some(error), .. } => {
+            Finding::proved(Needs::Everything, 0, format!("the program fails: {error}"))
+                .only_if(is_whole && result.score != Some(2) && !error.starts_with("it is no"))
         }
-        Report { value, variables, is_partial, .. } if value.trim().is_empty() => {
+        Report { value, variables, .. } if value.trim().is_empty() => {
             let is_wrong =
-                |value: &String| numbers::parse(value).is_some_and(|value| !is_near(value));
-            Verdict {
-                is_certain: !is_partial
-                    && variables.is_some_and(|values| values.iter().all(is_wrong)),
-                ..Verdict::hint(
-                    0,
-                    "the program sets neither `ans` nor `answer`, has no `solver()`, and prints nothing",
-                )
-            }
+                |value: &String| numbers::parse(value).is_some_and(|value| !is_near(&value));
+            let reason = "the program sets neither `ans` nor `answer`, has no `solver()`, and prints nothing";
+            Finding::proved(Needs::Everything, 0, reason)
+                .only_if(is_whole && variables.is_some_and(|values| values.iter().all(is_wrong)))
         }
-        Report { is_partial, .. } => Verdict {
-            is_certain: result.is_certain && (!is_partial || is_right(&result)),
-            reason: format!("the program ran: {}", result.reason),
-            ..result
-        },
-    })
+        _ => Finding { reason: format!("the program ran: {}", result.reason), ..result }
+            .only_if(is_whole),
+    }
 }

@@ -9,7 +9,6 @@ use super::numeral::{self, Morpheme, Operator, Token};
 use super::solver::solve;
 use super::symbols::{Symbols, Variables};
 use crate::generators::{Generated, object};
-use crate::numbers::Exact;
 use crate::{Error, Figure, Random, Result};
 
 const FEWEST_LINES: u32 = 4;
@@ -118,14 +117,14 @@ impl Puzzle {
     /// small change of the morphemes' values keeps every line and changes the answer.
     fn fixes_the_value(&self) -> bool {
         let morphemes = self.morphemes(self.given.iter().copied());
-        let slopes = |&number: &u32| -> Vec<Exact> {
+        let slopes = |&number: &u32| -> Vec<num_rational::Ratio<i128>> {
             let numeral = self.language.numeral(number);
             morphemes
                 .iter()
                 .map(|&morpheme| i128::from(numeral.value_and_slope(Some(morpheme)).1).into())
                 .collect()
         };
-        let mut rows: Vec<Vec<Exact>> =
+        let mut rows: Vec<Vec<num_rational::Ratio<i128>>> =
             self.given.iter().chain([&self.asked]).map(slopes).collect();
         for index in 0..self.given.len() {
             let row = rows[index].clone();

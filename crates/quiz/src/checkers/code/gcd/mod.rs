@@ -7,27 +7,35 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::blocks::Parts;
 use super::functions::{Code, Function};
 use super::harness::Target;
 use super::method::{Method, method};
 use super::trial::{self, Case, Failure, Outcome, Symptom};
-use super::{Judged, blocks, mending, pairs, pattern, wording};
-use crate::Result;
-use crate::checkers::{Language, Runner, Verdict};
+use super::{Judged, blocks, mending, pairs, pattern, remarks};
+use crate::checkers::{Checked, Finding, Language, Runner, Setting};
+use crate::reading::Needs;
 
+/// With one of these, the code may refuse a zero on purpose, which a grader may accept.
+const GUARDS: [&str; 3] = ["assert", "raise", "throw"];
 const VERSION_LIMIT: usize = 3;
 const REPAIR_LIMIT: usize = 2;
 
-pub fn check_gcd(answer: &str, runner: &dyn Runner) -> Result<Verdict> {
-    Ok(judge(answer, runner).unwrap_or_else(Verdict::undecided))
+pub fn check_gcd(answer: &str, setting: Setting<'_>) -> Checked {
+    match blocks::split(answer) {
+        Ok(parts) => {
+            let finding = judge(&parts, setting.runner).unwrap_or_else(Finding::undecided);
+            remarks::beside(finding, answer, &parts, "", &[])
+        }
+        Err(reason) => Checked::unread_for(reason),
+    }
 }
 
-fn judge(answer: &str, runner: &dyn Runner) -> Judged {
+fn judge(parts: &Parts, runner: &dyn Runner) -> Judged {
     static READS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"\b(input|stdin|scanf|cin|System\.in|readFileSync|readline|prompt)\b")
     });
-    let parts = blocks::split(answer)?;
-    let sources = programs::sources(&parts);
+    let sources = programs::sources(parts);
     let codes: Vec<_> =
         sources.iter().map(|source| Code::read(&source.text, source.language)).collect();
     let mut versions: Vec<_> = (codes.iter())
@@ -37,30 +45,19 @@ fn judge(answer: &str, runner: &dyn Runner) -> Judged {
         let scripts = codes.iter().filter(|code| READS.is_match(code.source));
         versions = scripts.map(|code| (code, None)).collect();
     }
-    let remarks = parts.remarks();
-    let stands_alone = |code, entry: &Function| {
-        uses_all(code, entry) && !wording::names_part_of_code(parts.afterword(), &entry.parameters)
-    };
     let is_alone = parts.blocks.len() <= 1
-        && !wording::may_correct(&remarks)
-        && matches!(versions[..], [(code, entry)] if entry.is_none_or(|entry| stands_alone(code, entry)));
-    let judge = Judge { answer, remarks, runner, is_alone };
-    let verdict = match (&versions[..], codes.first()) {
+        && matches!(versions[..], [(code, entry)] if entry.is_none_or(|entry| uses_all(code, entry)));
+    let judge = Judge { runner, is_alone };
+    match (&versions[..], codes.first()) {
         ([], None) => Err("no code in Python, JavaScript, C, C++ or Java was found".into()),
         ([], Some(code)) => judge.without_inputs(code),
         (&[(code, entry)], _) => judge.version(code, entry),
         _ if versions.len() > VERSION_LIMIT => Err("there are too many versions to check".into()),
         _ => {
-            let verdicts = versions.iter().map(|&(code, entry)| judge.version(code, entry));
-            Ok(combine(verdicts.collect::<Judged<_>>()?))
+            let findings = versions.iter().map(|&(code, entry)| judge.version(code, entry));
+            Ok(combine(findings.collect::<Judged<_>>()?))
         }
-    }?;
-    Ok(if verdict.is_certain && wording::takes_back(&judge.remarks) {
-        let reason = format!("{}, but the words around it may take it back", verdict.reason);
-        Verdict { is_certain: false, reason, ..verdict }
-    } else {
-        verdict
-    })
+    }
 }
 
 /// Another function could be the one that was meant, with this one as its helper.
@@ -70,22 +67,22 @@ fn uses_all(code: &Code, entry: &Function) -> bool {
     code.functions.iter().all(|function| function.name == "main" || is_reached(function.name))
 }
 
-fn combine(verdicts: Vec<Verdict>) -> Verdict {
-    let count = verdicts.len();
-    match verdicts.into_iter().enumerate().find(|(_, verdict)| !verdict.is_certain) {
-        None => {
-            Verdict::certain(2, format!("all {count} versions are Euclid's algorithm, and right"))
-        }
-        Some((index, verdict)) => Verdict {
-            reason: format!("version {} of {count}: {}", index + 1, verdict.reason),
-            ..verdict
+fn combine(findings: Vec<Finding>) -> Finding {
+    let count = findings.len();
+    match findings.into_iter().enumerate().find(|(_, finding)| finding.proof.is_none()) {
+        None => Finding::proved(
+            Needs::Everything,
+            2,
+            format!("all {count} versions are Euclid's algorithm, and right"),
+        ),
+        Some((index, finding)) => Finding {
+            reason: format!("version {} of {count}: {}", index + 1, finding.reason),
+            ..finding
         },
     }
 }
 
 struct Judge<'a> {
-    answer: &'a str,
-    remarks: String,
     runner: &'a dyn Runner,
     /// Nothing else in the answer could make up for this code's faults.
     is_alone: bool,
@@ -109,7 +106,7 @@ impl Judge<'_> {
             Outcome::Untested(reason) => {
                 return Ok(self
                     .with_semicolons(code, entry)?
-                    .unwrap_or(Verdict::undecided(reason)));
+                    .unwrap_or(Finding::undecided(reason)));
             }
             Outcome::Right => return Ok(self.right(method, cases.len())),
             Outcome::Failed(failure) => failure,
@@ -117,36 +114,37 @@ impl Judge<'_> {
         let reason = &failure.reason;
         let is_at_zero = (positive..cases.len()).contains(&failure.passed);
         Ok(match (method, entry) {
-            (Method::TrialDivision, _) => Verdict::hint(0, format!("trial division, and {reason}")),
+            (Method::TrialDivision, _) => Finding::hint(0, format!("trial division, and {reason}")),
             (Method::Formula, Some(_)) if failure.symptom == Symptom::WrongNumber => {
                 let reason = format!("one expression with no loop or recursion: {reason}");
-                self.below_full(0, !wording::describes_euclid(self.answer), reason)
+                self.below_full(0, reason)
             }
             _ if failure.passed == cases.len() => {
-                Verdict::hint(2, format!("the function is right, but {reason}"))
+                Finding::hint(2, format!("the function is right, but {reason}"))
             }
             (method, _) if is_at_zero => {
                 let is_proved = method == Method::Euclid
                     && entry.is_some()
                     && failure.symptom.proves_error()
-                    && !wording::excludes_zero(self.answer, &self.remarks);
-                self.below_full(1, is_proved, format!("right on positive inputs, but {reason}"))
+                    && !GUARDS.iter().any(|guard| code.source.contains(guard));
+                self.below_full(1, format!("right on positive inputs, but {reason}"))
+                    .only_if(is_proved)
             }
             // This may be an overflow, or trial division in disguise.
             _ if failure.passed >= small => {
-                Verdict::undecided(format!("right on small inputs, but {reason}"))
+                Finding::undecided(format!("right on small inputs, but {reason}"))
             }
             (Method::Euclid, Some(entry)) => self.repair(code, entry, &cases, &failure)?,
             (_, None) if failure.symptom == Symptom::WrongNumber => {
-                Verdict::undecided(format!("going by the last number printed, {reason}"))
+                Finding::undecided(format!("going by the last number printed, {reason}"))
             }
-            (Method::Euclid, None) => Verdict::hint(1, reason),
-            _ => Verdict::undecided(reason),
+            (Method::Euclid, None) => Finding::hint(1, reason),
+            _ => Finding::undecided(reason),
         })
     }
 
     /// Where the semicolons go is a guess, so only a right program is certain.
-    fn with_semicolons(&self, code: &Code, entry: Option<&Function>) -> Judged<Option<Verdict>> {
+    fn with_semicolons(&self, code: &Code, entry: Option<&Function>) -> Judged<Option<Finding>> {
         let Some(source) = mending::semicolons(code) else { return Ok(None) };
         let mended = Code::read(&source, code.language);
         if mending::semicolons(&mended).is_some() {
@@ -155,31 +153,33 @@ impl Judge<'_> {
         let mut namesakes = code.functions.iter().zip(&mended.functions);
         let entry =
             entry.and_then(|entry| namesakes.find(|(old, _)| old.position == entry.position));
-        let verdict = self.version(&mended, entry.map(|(_, new)| new))?;
-        Ok(verdict.score.map(|score| Verdict {
-            is_certain: verdict.is_certain && score == 2.into(),
-            reason: format!("with its missing semicolons supplied: {}", verdict.reason),
-            ..verdict
+        let finding = self.version(&mended, entry.map(|(_, new)| new))?;
+        Ok(finding.score.map(|score| Finding {
+            proof: finding.proof.filter(|_| score == 2),
+            reason: format!("with its missing semicolons supplied: {}", finding.reason),
+            ..finding
         }))
     }
 
-    fn right(&self, method: Method, count: usize) -> Verdict {
+    fn right(&self, method: Method, count: usize) -> Finding {
         let right = format!("right on all {count} inputs");
         match method {
-            Method::Euclid => {
-                Verdict::certain(2, format!("Euclid's algorithm, {right}, zero and large ones too"))
-            }
+            Method::Euclid => Finding::proved(
+                Needs::Everything,
+                2,
+                format!("Euclid's algorithm, {right}, zero and large ones too"),
+            ),
             Method::Library(name) => {
                 let reason =
                     format!("it relies on the library (`{name}`), with no steps of its own");
-                self.below_full(0, !wording::describes_euclid(self.answer), reason)
+                self.below_full(0, reason)
             }
-            Method::TrialDivision => Verdict::hint(0, format!("{right}, but by trial division")),
+            Method::TrialDivision => Finding::hint(0, format!("{right}, but by trial division")),
             Method::Formula => {
-                Verdict::undecided(format!("{right}, but with no loop or recursion"))
+                Finding::undecided(format!("{right}, but with no loop or recursion"))
             }
             Method::Unclear(obstacle) => {
-                Verdict::undecided(format!("{right}, but look at how: it {obstacle}"))
+                Finding::undecided(format!("{right}, but look at how: it {obstacle}"))
             }
         }
     }
@@ -197,10 +197,10 @@ impl Judge<'_> {
             if trial::run(&repaired, Target::Function(entry), cases, self.runner)? == Outcome::Right
             {
                 let reason = format!("{}; it is right with {}", failure.reason, repair.description);
-                return Ok(self.below_full(1, !wording::assumes(&self.remarks), reason));
+                return Ok(self.below_full(1, reason));
             }
         }
-        Ok(Verdict::hint(1, &failure.reason))
+        Ok(Finding::hint(1, &failure.reason))
     }
 
     /// A script may want its two numbers on one line or on two.
@@ -235,7 +235,7 @@ impl Judge<'_> {
         })
     }
 
-    fn below_full(&self, score: i64, is_proved: bool, reason: String) -> Verdict {
-        Verdict { is_certain: is_proved && self.is_alone, ..Verdict::hint(score, reason) }
+    fn below_full(&self, score: i64, reason: String) -> Finding {
+        Finding::proved(Needs::Everything, score, reason).only_if(self.is_alone)
     }
 }

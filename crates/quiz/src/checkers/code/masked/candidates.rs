@@ -8,7 +8,7 @@ use super::template::Template;
 use crate::checkers::Language;
 use crate::checkers::code::blocks::Parts;
 use crate::checkers::code::tokens::{Kind, Token, tokenize};
-use crate::checkers::code::{indentation, is_among, mending, pattern, wording};
+use crate::checkers::code::{indentation, is_among, mending, pattern};
 
 pub struct Candidate {
     pub code: String,
@@ -22,7 +22,7 @@ pub fn candidates(parts: &Parts, template: &Template) -> Vec<Candidate> {
         .map(|block| Candidate { code: tidied(&block.code), is_in_prose: false });
     let mut candidates: Vec<_> =
         blocks.filter(|candidate| template.fill(&candidate.code).is_some()).collect();
-    if candidates.is_empty() || wording::wavers(&parts.prose) {
+    if candidates.is_empty() {
         let mut spans: Vec<_> = parts.spans().map(tidied).collect();
         spans.extend(parts.prose.split('`').step_by(2).flat_map(|text| bare_spans(text, template)));
         let is_quotation = |span: &str| {
@@ -45,15 +45,6 @@ pub fn joined(parts: &Parts) -> Option<String> {
     }
     let aligned = |piece: &&str| indentation::render(&indentation::lines(&tidied(piece)), 0, 4);
     (pieces.len() > 1).then(|| pieces.iter().map(aligned).collect::<Vec<_>>().join("\n"))
-}
-
-/// Words after the code may finish it or put it right.
-pub fn is_followed_by_words(parts: &Parts) -> bool {
-    let mut rest = parts.afterword();
-    if parts.blocks.is_empty() {
-        rest = rest.rsplit(['`', ')', ']']).next().unwrap_or_default();
-    }
-    rest.contains(char::is_alphabetic)
 }
 
 /// Without its label, and with its syntax slips mended.
@@ -118,7 +109,7 @@ mod tests {
             ("It's **gcd(b, a % b)**.", 1),
             ("Replace `__MISSING__` with `gcd(b, a % b)`, until `b == 0`.", 1),
             ("```\ngcd(b, a % b)\n```\nas `a % b` shrinks:\n```\nprint(gcd(4, 6))\n```", 1),
-            ("gcd(b, a % b)\nor maybe gcd(a, b % a)?", 2),
+            ("`gcd(b, a % b)`\nor maybe `gcd(a, b % a)`?", 2),
         ] {
             let found = candidates(&blocks::split(answer).unwrap(), &template);
             assert_eq!((found[0].code.trim(), found.len()), ("gcd(b, a % b)", count), "{answer}");

@@ -14,15 +14,16 @@ use super::harness::Target;
 use super::indentation::Line;
 use super::method::{Method, method};
 use super::trial::{self, Case, Failure, Outcome};
-use super::{Judged, blocks, is_among, pairs, wording};
-use crate::checkers::{Language, Runner, Verdict};
+use super::{Judged, blocks, is_among, pairs, remarks};
+use crate::checkers::{Checked, Finding, Language, Runner, Setting};
+use crate::reading::Needs;
 use crate::{Result, ensure};
+use candidates::Candidate;
 use template::{Filled, Template};
 
 const CANDIDATE_LIMIT: usize = 5;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Params {
     program: String,
     /// The reference answer, by which most minor errors are recognised.
@@ -56,16 +57,33 @@ impl Task {
     }
 }
 
-pub fn check_masked(params: Params, answer: &str, runner: &dyn Runner) -> Result<Verdict> {
+pub fn check_masked(params: &Params, answer: &str, setting: Setting<'_>) -> Result<Checked> {
     let template = Template::new(&params.program)?;
     let name = params.task.function();
     ensure(Code::read(&params.program, Language::Python).defines(name), || {
         format!("for this `task`, `program` must define `{name}`")
     })?;
-    let reference = params.missing.and_then(|missing| template.fill(&missing));
-    let judge =
-        Judge { task: params.task, cases: params.task.cases(), template, reference, runner };
-    Ok(judge.answer(answer).unwrap_or_else(Verdict::undecided))
+    let reference = params.missing.as_ref().and_then(|missing| template.fill(missing));
+    let judge = Judge {
+        task: params.task,
+        cases: params.task.cases(),
+        template,
+        reference,
+        runner: setting.runner,
+    };
+    let parts = match blocks::split(answer) {
+        Ok(parts) => parts,
+        Err(reason) => return Ok(Checked::unread_for(reason)),
+    };
+    let candidates = candidates::candidates(&parts, &judge.template);
+    let finding = judge.answer(&parts, &candidates).unwrap_or_else(Finding::undecided);
+    let quoted =
+        candidates.iter().filter(|found| found.is_in_prose).map(|found| found.code.as_str());
+    // A candidate is mended, so it may not stand in the answer letter for letter.
+    let is_candidate =
+        |line: &&str| quoted.clone().any(|code| code.trim() == super::mending::python(line).trim());
+    let quoted = parts.prose.lines().filter(is_candidate).chain(quoted.clone());
+    Ok(remarks::beside(finding, answer, &parts, &params.program, &quoted.collect::<Vec<_>>()))
 }
 
 struct Judge<'a> {
@@ -83,11 +101,9 @@ struct Tried {
 }
 
 impl Judge<'_> {
-    fn answer(&self, answer: &str) -> Judged {
-        let parts = blocks::split(answer)?;
-        let wavers = wording::wavers(&parts.prose);
+    fn answer(&self, parts: &blocks::Parts, candidates: &[Candidate]) -> Judged {
         let mut offered: Vec<(Filled, bool)> = Vec::new();
-        for candidate in candidates::candidates(&parts, &self.template) {
+        for candidate in candidates {
             let Some(filled) = self.template.fill(&candidate.code) else { continue };
             match offered.iter_mut().find(|(known, _)| self.is_same(known, &filled)) {
                 Some((known, _)) => known.is_altered |= filled.is_altered,
@@ -104,33 +120,32 @@ impl Judge<'_> {
         }
         let (right, mut others): (Vec<_>, Vec<_>) =
             tried.iter().partition(|tried| tried.outcome == Outcome::Right);
-        if !wavers {
-            others.retain(|other| !right.iter().any(|whole| self.is_remark(other, whole)));
-        }
+        others.retain(|other| !right.iter().any(|whole| self.is_remark(other, whole)));
         others.sort_by_key(|other| matches!(other.outcome, Outcome::Untested(_)));
-        if right.is_empty() && self.is_right_when_joined(&parts)? {
-            return Ok(Verdict::hint(2, "right on all tests, if its pieces are joined in order"));
+        if right.is_empty() && self.is_right_when_joined(parts)? {
+            return Ok(Finding::hint(2, "right on all tests, if its pieces are joined in order"));
         }
-        let remarks = parts.remarks();
-        let is_amended = wording::may_correct(&remarks)
-            || wording::supplies_step(&remarks)
-            || candidates::is_followed_by_words(&parts);
-        let is_alone = others.len() == 1 && !wavers && !is_amended;
+        let is_alone =
+            others.len() == 1 && parts.spans().count() <= usize::from(parts.blocks.is_empty());
         Ok(match (right.is_empty(), others.first().map(|other| (other, &other.outcome))) {
             (true, Some((other, Outcome::Failed(failure)))) => {
                 self.failed(other, failure, is_alone)?
             }
-            (true, Some((_, Outcome::Untested(reason)))) => Verdict::undecided(reason),
-            (true, _) => Verdict::undecided("no code for the gap was found"),
+            (true, Some((_, Outcome::Untested(reason)))) => Finding::undecided(reason),
+            (true, _) => Finding::undecided("no code for the gap was found"),
             (
                 false,
                 Some((_, Outcome::Failed(Failure { reason, .. }) | Outcome::Untested(reason))),
-            ) => Verdict::hint(1, format!("one piece of code is right, but not another: {reason}")),
+            ) => Finding::hint(1, format!("one piece of code is right, but not another: {reason}")),
             (false, _) => {
                 let passes = format!("right on all {} tests", self.cases.len());
-                match right.iter().find_map(|tried| self.doubt(tried, wavers, &remarks)) {
-                    Some(doubt) => Verdict::hint(2, format!("{passes}, but {doubt}")),
-                    None => Verdict::certain(2, format!("the completed program is {passes}")),
+                match right.iter().find_map(|tried| self.doubt(tried)) {
+                    Some(doubt) => Finding::hint(2, format!("{passes}, but {doubt}")),
+                    None => Finding::proved(
+                        Needs::Everything,
+                        2,
+                        format!("the completed program is {passes}"),
+                    ),
                 }
             }
         })
@@ -173,16 +188,13 @@ impl Judge<'_> {
     }
 
     /// Why a grader might not give 2 for code that passes.
-    fn doubt(&self, tried: &Tried, wavers: bool, remarks: &str) -> Option<String> {
+    fn doubt(&self, tried: &Tried) -> Option<String> {
         let uses = |list: &str| {
             let mut words = tried.filled.lines.iter().flat_map(|line| line.key.split(' '));
             words.find(|word| is_among(word, list)).map(|word| format!("it uses `{word}`"))
         };
         if tried.filled.is_altered {
             return Some("the program was changed outside the gap".into());
-        }
-        if wavers && tried.is_in_prose || wording::takes_back(remarks) {
-            return Some("the words around it may take it back".into());
         }
         if self.task == Task::MaxFlow {
             return uses("import __import__ exec eval globals open");
@@ -200,17 +212,18 @@ impl Judge<'_> {
         let reason = &failure.reason;
         Ok(match self.slip(&tried.filled.lines)? {
             Some(slip) => {
-                let is_certain =
+                let is_proved =
                     is_alone && !tried.filled.is_altered && failure.symptom.proves_error();
-                Verdict { is_certain, ..Verdict::hint(1, format!("{slip}: {reason}")) }
+                Finding::proved(Needs::Everything, 1, format!("{slip}: {reason}"))
+                    .only_if(is_proved)
             }
             // Code that fails the simplest case may be a slip away from right, or nowhere near.
-            None if failure.passed == 0 => Verdict::undecided(reason),
+            None if failure.passed == 0 => Finding::undecided(reason),
             // The last case is a large one, on which a right program may only be slow.
             None if failure.passed + 1 == self.cases.len() => {
-                Verdict::undecided(format!("right on every other test, but {reason}"))
+                Finding::undecided(format!("right on every other test, but {reason}"))
             }
-            None => Verdict::hint(1, reason),
+            None => Finding::hint(1, reason),
         })
     }
 

@@ -1,96 +1,118 @@
 //! `flow-example`: reads the network that an answer offers, and tests it for a property.
 
-mod capacities;
-mod claims;
-mod ends;
-mod indices;
-mod leftovers;
-mod mentions;
-mod names;
 mod offer;
 mod orders;
 mod properties;
-mod prose;
 
 use serde::Deserialize;
 
 use self::offer::Offer;
 use self::orders::Budget;
-use self::properties::{Finding, Holds, Property};
-use super::arithmetic::Calculation;
-use super::tokens::Tokens;
-use super::{TOO_LONG, doubts};
-use crate::checkers::Verdict;
-use crate::{Network, Result};
+use self::properties::{Holds, Property, Tested};
+use crate::Network;
+use crate::checkers::{Checked, Finding};
+use crate::reading::{Needs, Reading, Token, lex};
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Params {
     property: Property,
 }
 
-/// The network that an answer offers, as the `flow-example` checker reads it.
-pub fn offered_network(answer: &str) -> Option<Network> {
-    let offer = offer::read(answer, &Tokens::read(answer)?)?;
-    offer.is_well_formed.then_some(offer.network)
+/// A list of edges and nothing else.
+fn only_network(tokens: &[Token]) -> Option<Offer> {
+    let mut reading = Reading::new(tokens.to_vec());
+    let offer = Offer::read(&mut reading);
+    (reading.is_complete() && offer.network().is_some()).then_some(offer)
 }
 
-pub fn check_example(Params { property }: Params, answer: &str) -> Result<Verdict> {
-    let Some(tokens) = Tokens::read(answer) else { return Ok(Verdict::undecided(TOO_LONG)) };
-    let Some(Offer { network, doubt, .. }) = offer::read(answer, &tokens) else {
-        return Ok(judge_without_network(&tokens, property));
+fn read(answer: &str) -> (Reading, Offer) {
+    let mut reading = Reading::new(lex(answer));
+    let declared = reading.declared(only_network);
+    let working = Offer::read(&mut reading);
+    let Some(mut offer) = declared else { return (reading, working) };
+    offer.take_ends(working);
+    (reading, offer)
+}
+
+/// The network that an answer offers, if `flow-example` has no doubt about it.
+pub fn offered_network(answer: &str) -> Option<Network> {
+    let (network, doubt) = read(answer).1.network()?;
+    doubt.is_none().then(|| spelt_as_in(answer, network))
+}
+
+/// Tokens are in lower case, but an author of capitals expects to see them.
+fn spelt_as_in(answer: &str, mut network: Network) -> Network {
+    let (tokens, vertices) = (lex(answer), network.vertices());
+    let (capital, small): (Vec<_>, Vec<_>) = tokens
+        .iter()
+        .filter(|token| token.is_letter() && vertices.contains(token.text.as_str()))
+        .partition(|token| answer[token.span.clone()].starts_with(char::is_uppercase));
+    if capital.len() > small.len() {
+        let ends = network.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
+        for name in ends.chain([&mut network.source, &mut network.sink]) {
+            name.make_ascii_uppercase();
+        }
+    }
+    network
+}
+
+/// A list of edges in a few words, for its author to check.
+pub fn described(edges: &str) -> Option<String> {
+    let (network, doubt) = only_network(&lex(edges))?.network()?;
+    let Network { source, sink, edges } = spelt_as_in(edges, network);
+    let doubt = doubt.map(|doubt| format!(", but {doubt}")).unwrap_or_default();
+    Some(format!(
+        "{} edge{} from source {source} to sink {sink}{doubt}",
+        edges.len(),
+        if edges.len() == 1 { "" } else { "s" }
+    ))
+}
+
+pub fn check_example(params: &Params, answer: &str) -> Checked {
+    let (reading, offer) = read(answer);
+    let finding = match offer.network() {
+        Some((network, doubt)) => judge(params.property, &network, &offer).unless(doubt),
+        None if offer.sees_no_example && !offer.rejects => Finding::proved(
+            Needs::Everything,
+            0,
+            "it says that no such network exists, but one does",
+        ),
+        None => return Checked::without_result(reading, "a network is asked for"),
     };
+    Checked { coverage: reading.coverage(), finding }
+}
+
+fn judge(property: Property, network: &Network, offer: &Offer) -> Finding {
     let mut budget = Budget::new();
-    let Some(Finding { holds, facts }) = property.test(&network, &mut budget) else {
+    let Some(Tested { holds, facts }) = property.test(network, &mut budget) else {
         let paths = network.augmentations().len();
         let reason =
             format!("too many orders to explore; one breadth-first run takes {paths} paths");
-        return Ok(match property {
-            Property::SixAugmentingPaths => Verdict::hint(if paths == 6 { 2 } else { 0 }, reason),
-            _ => Verdict::undecided(reason),
-        });
+        return match property {
+            Property::SixAugmentingPaths => Finding::hint(if paths == 6 { 2 } else { 0 }, reason),
+            _ => Finding::undecided(reason),
+        };
     };
-    let score = match holds {
-        Holds::Always | Holds::InSomeOrders => 2,
-        Holds::Nearly => 1,
-        Holds::Never => 0,
-    };
-    let doubt = doubts::in_the_wording(&tokens).or(doubt.as_deref()).or_else(|| match holds {
-        Holds::Always => claims::doubt_about_valid(&tokens, property, network.max_flow()),
-        Holds::InSomeOrders => Some("see whether the answer states an order that works"),
-        Holds::Nearly => Some("that is off by one"),
-        Holds::Never if prose::may_describe_more(&tokens, &network) => {
-            Some("the words may add to the edges listed")
+    match holds {
+        Holds::Always => Finding::proved(Needs::Result, 2, facts)
+            .unless(offer.sees_no_example.then_some("it also says that there is no example"))
+            .unless(
+                offer
+                    .flows
+                    .iter()
+                    .any(|flow| *flow != network.max_flow())
+                    .then_some("it gives another flow"),
+            ),
+        Holds::InSomeOrders => {
+            Finding::hint(2, format!("{facts}; see whether the answer states an order that works"))
         }
-        Holds::Never => may_be_one_slip(&tokens, property, &network, &mut budget)
-            .then_some("one slip might explain it"),
-    });
-    Ok(match doubt {
-        Some(doubt) => Verdict::hint(score, format!("{facts}; {doubt}")),
-        None => Verdict::certain(score, facts),
-    })
-}
-
-fn may_be_one_slip(
-    tokens: &Tokens,
-    property: Property,
-    network: &Network,
-    budget: &mut Budget,
-) -> bool {
-    Calculation::all(tokens).iter().any(Calculation::is_false)
-        || property.is_one_capacity_away(network, budget) != Some(false)
-}
-
-fn judge_without_network(tokens: &Tokens, property: Property) -> Verdict {
-    if !claims::denies_any_example(tokens, property) {
-        return Verdict::undecided("no network could be read");
-    }
-    let reason = "it says that no such network exists, but one does";
-    let may_hold_network =
-        (0..tokens.len()).filter(|&at| tokens[at].number().is_some()).count() > 2;
-    if may_hold_network || doubts::in_the_wording(tokens).is_some() {
-        Verdict::hint(0, reason)
-    } else {
-        Verdict::certain(0, reason)
+        Holds::Nearly => Finding::hint(1, format!("{facts}; that is off by one")),
+        Holds::Never => {
+            let may_be_slip = offer.has_false_sum
+                || property.is_one_capacity_away(network, &mut budget) != Some(false);
+            // The working may add to the network, as with a vertex that is on no edge.
+            Finding::proved(Needs::Everything, 0, facts)
+                .unless(may_be_slip.then_some("one slip might explain it"))
+        }
     }
 }

@@ -28,14 +28,14 @@ pub enum Holds {
     Never,
 }
 
-pub struct Finding {
+pub struct Tested {
     pub holds: Holds,
     pub facts: String,
 }
 
 impl Property {
     /// `None` if there are too many orders to explore.
-    pub fn test(self, network: &Network, budget: &mut Budget) -> Option<Finding> {
+    pub fn test(self, network: &Network, budget: &mut Budget) -> Option<Tested> {
         let graph = Graph::new(network);
         let flow = network.max_flow();
         let mut counts = |search| -> Option<BTreeSet<usize>> {
@@ -97,7 +97,7 @@ impl Property {
                         "breadth-first search takes {}, and no search takes fewer",
                         describe(&breadth)
                     );
-                    return Some(Finding { holds: Holds::Never, facts });
+                    return Some(Tested { holds: Holds::Never, facts });
                 }
                 let depth = counts(Search::Any)?;
                 // Depth-first search may happen on the shortest paths, so it never always wins.
@@ -111,7 +111,7 @@ impl Property {
                 (holds, facts)
             }
         };
-        Some(Finding { holds, facts })
+        Some(Tested { holds, facts })
     }
 
     /// Whether one other capacity on one edge could give the property. `None` if past the budget.

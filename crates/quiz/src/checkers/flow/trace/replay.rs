@@ -1,14 +1,13 @@
-//! Plays the stated paths on the residual graph.
+//! Plays the stated paths on the residual graph, and holds the stated totals against them.
 
-use super::super::arithmetic::Calculation;
+use super::super::Calculation;
 use super::super::residual::{Graph, Hop, Residual, hops};
-use super::reading::Mention;
+use super::statements::Statement;
+use crate::reading::Operator;
 
 pub struct Step<'a> {
-    pub path: &'a [usize],
+    path: &'a [usize],
     pub amount: u64,
-    pub working: Option<&'a Calculation>,
-    pub tightest: Hop,
     /// On each hop, before this step.
     pub rooms: Vec<u64>,
     pub bottleneck: u64,
@@ -16,42 +15,123 @@ pub struct Step<'a> {
 
 pub struct Replay<'a> {
     pub steps: Vec<Step<'a>>,
-    /// The flow sent after none, one, two... of the mentions.
-    pub totals: Vec<u64>,
-    pub residual: Residual,
+    residual: Residual,
+    /// What it calls the maximum flow.
+    pub results: Vec<u64>,
+    /// The last total that it gives after its last step.
+    pub closing_total: Option<u64>,
+    ends_on_step: bool,
+    /// By how much its totals are off, and how often that has changed.
+    offset: i128,
+    pub slips_in_total: usize,
+    pub falsehoods: Vec<&'a Calculation>,
     /// A path that still has room was named, but never given an amount.
-    pub has_unread_path: bool,
+    pub has_idle_path: bool,
+    /// An edge is given a number that is not its capacity, its flow or its room.
+    pub has_false_note: bool,
+    /// A true sum gives something else than the paths' total.
+    pub has_other_sum: bool,
+    pub has_other_working: bool,
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(graph: &Graph, mentions: &'a [Mention]) -> Self {
-        let mut residual = graph.capacities.clone();
-        let (mut steps, mut totals, mut total) = (Vec::<Step>::new(), vec![0], 0);
-        for Mention { path, amount, working } in mentions {
-            let bottleneck = residual.bottleneck(path);
-            let is_recap = |amount| {
-                amount != bottleneck
-                    && steps.iter().any(|step| step.path == path && step.amount == amount)
-            };
-            if let Some(amount) = amount.filter(|&amount| amount > 0 && !is_recap(amount))
-                && let Some(tightest) = hops(path).min_by_key(|&hop| residual.room(hop))
-            {
-                let rooms = hops(path).map(|hop| residual.room(hop)).collect();
-                let working = working.as_ref();
-                steps.push(Step { path, amount, working, tightest, rooms, bottleneck });
-                residual.push(path, amount);
-                total += amount;
+    pub fn new(graph: &Graph, statements: &'a [Statement]) -> Self {
+        let mut replay = Self {
+            steps: Vec::new(),
+            residual: graph.capacities.clone(),
+            results: Vec::new(),
+            closing_total: None,
+            ends_on_step: matches!(statements.last(), Some(Statement::Amount(_))),
+            offset: 0,
+            slips_in_total: 0,
+            falsehoods: Vec::new(),
+            has_idle_path: false,
+            has_false_note: false,
+            has_other_sum: false,
+            has_other_working: false,
+        };
+        let (mut waiting, mut idle) = (None, Vec::new());
+        for statement in statements {
+            match statement {
+                Statement::Path(path) => idle.extend(waiting.replace(path.as_slice())),
+                Statement::Amount(amount) | Statement::Sum(amount)
+                    if waiting.is_some() && !is_sum(amount) =>
+                {
+                    replay.push(waiting.take().unwrap_or_default(), amount.value)
+                }
+                Statement::Amount(amount)
+                    if replay.steps.last().is_some_and(|last| last.amount == amount.value) => {}
+                Statement::Amount(total) | Statement::Total(total) => replay.hold_total(total),
+                Statement::Sum(sum) if sum.is_true => replay.note_sum(sum),
+                Statement::Sum(sum) => replay.hold_total(sum),
+                Statement::Result(result) => replay.results.push(result.value),
+                Statement::Note(hop, found) => replay.note_edge(graph, *hop, found.as_ref()),
             }
-            totals.push(total);
+            if let Statement::Result(found) | Statement::Total(found) = statement {
+                replay.has_other_sum |=
+                    is_sum(found) && found.is_true && found.value != replay.total();
+            }
+            let found = statement.calculation();
+            replay.has_other_working |= found.is_none_or(|found| found.working.whole().is_none())
+                || matches!(statement, Statement::Note(..));
+            replay.falsehoods.extend(found.filter(|found| !found.is_true));
         }
-        let has_unread_path = mentions
-            .iter()
-            .any(|mention| mention.amount.is_none() && residual.bottleneck(&mention.path) > 0);
-        Self { steps, totals, residual, has_unread_path }
+        if let Some(stated) = replay.stated().filter(|_| !replay.steps.is_empty()) {
+            replay.hold_against_steps(stated);
+        }
+        replay.has_idle_path =
+            idle.into_iter().chain(waiting).any(|path| replay.residual.bottleneck(path) > 0);
+        replay
+    }
+
+    /// One path alone needs no total.
+    pub fn stated(&self) -> Option<u64> {
+        let only_path = || (self.steps.len() == 1 && self.ends_on_step).then(|| self.total());
+        self.results.last().copied().or(self.closing_total).or_else(only_path)
+    }
+
+    fn push(&mut self, path: &'a [usize], amount: u64) {
+        let bottleneck = self.residual.bottleneck(path);
+        let is_recap = amount != bottleneck
+            && self.steps.iter().any(|step| step.path == path && step.amount == amount);
+        if amount > 0 && !is_recap {
+            let rooms = hops(path).map(|hop| self.residual.room(hop)).collect();
+            self.steps.push(Step { path, amount, rooms, bottleneck });
+            self.residual.push(path, amount);
+            self.closing_total = None;
+        }
+    }
+
+    fn hold_total(&mut self, total: &Calculation) {
+        self.closing_total = Some(total.value);
+        if !self.steps.is_empty() {
+            self.hold_against_steps(total.value);
+        }
+    }
+
+    fn hold_against_steps(&mut self, total: u64) {
+        let offset = i128::from(total) - i128::from(self.total());
+        self.slips_in_total += usize::from(offset != self.offset);
+        self.offset = offset;
+    }
+
+    /// It may as well be a cut's capacity, so it is the total only if nothing else is.
+    fn note_sum(&mut self, sum: &Calculation) {
+        if is_sum(sum) {
+            self.has_other_sum |= sum.value != self.total();
+            self.closing_total.get_or_insert(sum.value);
+        }
+    }
+
+    fn note_edge(&mut self, graph: &Graph, hop: Hop, found: Option<&Calculation>) {
+        let (capacity, room) = (graph.capacities.room(hop), self.residual.room(hop));
+        let is_flow = |value| value > 0 && value == capacity.saturating_sub(room);
+        self.has_false_note |= found
+            .is_none_or(|found| ![capacity, room].contains(&found.value) && !is_flow(found.value));
     }
 
     pub fn total(&self) -> u64 {
-        self.totals.last().copied().unwrap_or(0)
+        self.steps.iter().map(|step| step.amount).sum()
     }
 
     /// The steps that do not carry their bottleneck, numbered from 1.
@@ -72,6 +152,22 @@ impl<'a> Replay<'a> {
     }
 }
 
+fn is_sum(calculation: &Calculation) -> bool {
+    calculation.working.operands(Operator::Add).is_some()
+}
+
+impl Statement {
+    fn calculation(&self) -> Option<&Calculation> {
+        match self {
+            Self::Amount(found) | Self::Total(found) | Self::Result(found) | Self::Sum(found) => {
+                Some(found)
+            }
+            Self::Note(_, found) => found.as_ref(),
+            Self::Path(_) => None,
+        }
+    }
+}
+
 impl Step<'_> {
     pub fn overfull_hops(&self) -> impl Iterator<Item = Hop> {
         hops(self.path)
@@ -81,8 +177,9 @@ impl Step<'_> {
     }
 
     pub fn describe_fault(&self, number: usize, graph: &Graph) -> String {
-        let (from, to) = self.tightest;
-        let edge = graph.describe(self.tightest);
+        let tightest = hops(self.path).zip(&self.rooms).min_by_key(|(_, room)| **room);
+        let (from, to) = tightest.map_or((graph.source, graph.sink), |(hop, _)| hop);
+        let edge = graph.describe((from, to));
         if graph.is_edge((from, to)) || graph.is_edge((to, from)) {
             format!("path {number}: {edge} has room for {}, not {}", self.bottleneck, self.amount)
         } else {
