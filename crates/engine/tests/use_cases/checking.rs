@@ -13,11 +13,11 @@ use wiremock::MockServer;
 use crate::lab::{Lab, STUDY, Student, verdict};
 use crate::runs::{model, reply, request, run};
 
-const RIGHT: &str = "24 = 1*15 + 9\n15 = 1*9 + 6\n9 = 1*6 + 3\n6 = 2*3 + 0\nThe gcd is 3.";
+pub const CHECKER: &str = "checker = 'gcd-trace'\nparams = { steps_required = true }";
+pub const RIGHT: &str = "24 = 1*15 + 9\n15 = 1*9 + 6\n9 = 1*6 + 3\n6 = 2*3 + 0\nThe gcd is 3.";
 
 async fn lab(audit_share: &str) -> Lab {
-    let checker = "checker = 'gcd-trace'\nparams = { steps_required = true }";
-    Lab::with_one_question(&format!("audit_share = {audit_share}"), checker).await
+    Lab::with_one_question(&format!("audit_share = {audit_share}"), CHECKER).await
 }
 
 /// The same right answer in words that differ, so that each is graded apart.

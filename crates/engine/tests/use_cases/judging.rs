@@ -12,7 +12,7 @@ use wiremock::{Mock, MockServer, ResponseTemplate};
 use crate::lab::{Lab, STUDY};
 use crate::runs::{model, reply};
 
-fn request(server: &MockServer) -> Request {
+pub fn request(server: &MockServer) -> Request {
     Request { model: "arbiter".into(), provider: Choice::at(server.uri()), may_send_answers: true }
 }
 

@@ -20,5 +20,7 @@ mod recruiting;
 mod results;
 mod run_limits;
 mod runs;
+mod standing;
+mod standing_model;
 mod submissions;
 mod survey_exports;
