@@ -4,13 +4,13 @@
 use std::sync::LazyLock;
 
 use quiz::checkers::{NAMES, NoRunner};
-use quiz::{BUILT_IN_STUDIES, Item, Rubric, Study};
+use quiz::{BUILT_IN_STUDIES, Item, Rubric, Definition};
 
 /// Up to three for each checker, and at least one.
 static ITEMS: LazyLock<Vec<(Item, Rubric)>> = LazyLock::new(|| {
     let mut all = Vec::new();
     for (_, source) in BUILT_IN_STUDIES {
-        let study = Study::parse_accepted(source).unwrap();
+        let study = Definition::parse_accepted(source).unwrap();
         let with_rubric = |item: Item| (item.clone(), study.rubrics[&item.rubric].clone());
         all.extend(study.examples().unwrap().into_iter().map(with_rubric));
     }

@@ -24,3 +24,30 @@ CREATE TABLE submissions (
     expires_at BIGINT NOT NULL
 );
 CREATE INDEX submissions_by_expiry ON submissions (expires_at);
+
+-- The newest check of the present text, or 0 if there is none.
+ALTER TABLE answers ADD COLUMN check_id BIGINT NOT NULL DEFAULT 0;
+UPDATE answers SET check_id = COALESCE(
+    (SELECT MAX(id) FROM grades WHERE answer_id = answers.id AND answer_revision = revision AND source = 'checker'), 0)
+WHERE id IN (SELECT answer_id FROM grades WHERE source = 'checker');
+
+-- What an answer's grades come to, which only its check and its pile decide. So saving a text never
+-- writes here. An answer with no row has no score, and needs a first grade.
+CREATE TABLE standings (
+    check_id BIGINT NOT NULL,
+    pile TEXT NOT NULL,
+    score_numerator BIGINT,
+    score_denominator BIGINT,
+    source TEXT CHECK (source IN ('person', 'adjudication', 'checker', 'judge')),
+    is_old_rubric BOOLEAN NOT NULL,
+    is_requeued BOOLEAN NOT NULL,
+    is_settled BOOLEAN NOT NULL,
+    need TEXT NOT NULL CHECK (need IN ('nothing', 'first_grade', 'second_grade', 'adjudication')),
+    -- Who gave the first grade, while it needs a second.
+    first_grader TEXT,
+    tags TEXT NOT NULL, -- JSON: a list from each person
+    PRIMARY KEY (check_id, pile)
+);
+
+-- The version of the rule that its standings follow. The program brings them up to its own.
+ALTER TABLE studies ADD COLUMN standing_rule BIGINT NOT NULL DEFAULT 0;

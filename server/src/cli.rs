@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
-use engine::access::Role;
+use clap::{Arg, Args, Parser, Subcommand};
 use engine::export::{Format, TableName};
 use engine::import::Blank;
+use engine::model::Role;
 use engine::quiz::Score;
 use engine::results::{FigureFormat, Interval};
+use engine::runs::NewRun;
 
 use crate::logging::Logging;
 
@@ -61,7 +62,7 @@ pub enum Command {
     /// Load a set of questions in place of a study's own, or show what it has
     Data(Data),
     /// Have a model take a study
-    Run(Box<Run>),
+    Run(Box<RunOptions>),
     /// Check answers: JSON Lines of id, checker, params and answer in; id, score, certain and reason out
     Autograde,
     /// Bring in answers or grades from a table or a survey tool's export
@@ -206,87 +207,39 @@ pub struct Data {
 }
 
 #[derive(Args)]
-pub struct Run {
-    /// Go on with a paused or interrupted run, and retry its failed turns
-    #[arg(long, value_name = "RUN", group = "earlier", conflicts_with = "NewRun")]
-    pub resume: Option<i64>,
-    /// Pause a run, wherever it is being driven
-    #[arg(long, value_name = "RUN", group = "earlier", conflicts_with = "NewRun")]
-    pub pause: Option<i64>,
-    /// Stop a run for good; what it stored is kept
-    #[arg(long, value_name = "RUN", group = "earlier", conflicts_with = "NewRun")]
-    pub cancel: Option<i64>,
-    /// The environment variable that holds the provider's key
-    #[arg(long, value_name = "VARIABLE")]
-    pub api_key_env: Option<String>,
-    /// Sessions at once [default: 8]
-    #[arg(long, value_name = "N")]
-    pub concurrency: Option<usize>,
-    /// The most calls to begin in a minute
-    #[arg(long, value_name = "N")]
-    pub calls_per_minute: Option<u32>,
-    /// Pause before the cost could pass this; it needs both prices and --max-tokens
-    #[arg(long, value_name = "SUM")]
-    pub spending_cap: Option<f64>,
-    #[command(flatten)]
-    pub new: NewRun,
-}
-
-#[derive(Args)]
-pub struct NewRun {
+#[command(mut_args = only_for_a_new_run)]
+pub struct RunOptions {
     #[arg(required_unless_present = "earlier")]
     pub study: Option<String>,
-    /// The model, as the provider spells it
-    #[arg(long, value_name = "NAME", required_unless_present = "earlier")]
-    pub model: Option<String>,
-    /// How many sessions in all, spread evenly over the conditions
-    #[arg(long, value_name = "N", required_unless_present_any = ["earlier", "replay", "repeats"])]
-    pub sessions: Option<u64>,
-    /// Ask every problem of a fixed set this often, in every condition
-    #[arg(long, value_name = "N", conflicts_with_all = ["sessions", "replay"])]
-    pub repeats: Option<u64>,
-    /// Calls for each answer; the most frequent value wins [default: 1]
-    #[arg(long, value_name = "N")]
-    pub samples: Option<u32>,
-    /// One session for each counted person of this population or group, on their exact items
-    #[arg(long, value_name = "POPULATION", conflicts_with_all = ["sessions", "seed"])]
-    pub replay: Option<String>,
-    /// openai (or any compatible server), anthropic, azure, openrouter, or one that an admin added
-    #[arg(long, value_name = "NAME")]
-    pub provider: Option<String>,
-    /// The server to call [default: the provider's]
-    #[arg(long, value_name = "URL")]
-    pub base_url: Option<String>,
-    /// The name in results [default: the model's]
-    #[arg(long, value_name = "NAME")]
-    pub population: Option<String>,
-    /// Decides the forms and items [default: random]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-    /// [default: the provider's]
-    #[arg(long)]
-    pub temperature: Option<f64>,
-    /// The longest reply [default: the provider's]
-    #[arg(long, value_name = "N")]
-    pub max_tokens: Option<u32>,
-    /// For reasoning models: such as low, medium or high
-    #[arg(long, value_name = "EFFORT")]
-    pub reasoning_effort: Option<String>,
-    /// What a million input tokens cost
-    #[arg(long, value_name = "SUM")]
-    pub input_price: Option<f64>,
-    /// What a million output tokens cost
-    #[arg(long, value_name = "SUM")]
-    pub output_price: Option<f64>,
-    /// The form set [default: the study's own for models]
-    #[arg(long, value_name = "SET")]
-    pub forms: Option<String>,
+    #[command(flatten)]
+    pub new: NewRun,
     /// Keep to one value of a condition (repeatable)
     #[arg(long = "condition", value_name = "KEY=VALUE", value_parser = condition)]
     pub conditions: Vec<(String, String)>,
     /// Estimate calls, tokens and cost, and make no call
     #[arg(long)]
     pub dry_run: bool,
+    /// Go on with a paused or interrupted run, and retry its failed turns
+    #[arg(long, value_name = "RUN", group = "earlier")]
+    pub resume: Option<i64>,
+    /// Pause a run, wherever it is being driven
+    #[arg(long, value_name = "RUN", group = "earlier")]
+    pub pause: Option<i64>,
+    /// Stop a run for good; what it stored is kept
+    #[arg(long, value_name = "RUN", group = "earlier")]
+    pub cancel: Option<i64>,
+}
+
+/// An earlier run can change only its pace and its key.
+fn only_for_a_new_run(flag: Arg) -> Arg {
+    let flag = match flag.get_id().as_str() {
+        "resume" | "pause" | "cancel" => return flag,
+        "api_key_env" | "concurrency" | "calls_per_minute" | "spending_cap" => return flag,
+        "model" => flag.required_unless_present("earlier"),
+        "sessions" => flag.required_unless_present_any(["earlier", "replay", "repeats"]),
+        _ => flag,
+    };
+    flag.conflicts_with("earlier")
 }
 
 #[derive(Args)]
@@ -332,7 +285,8 @@ pub struct Import {
 
 #[derive(Args)]
 pub struct Export {
-    /// levels, wide, comparisons, contrasts, headcounts, agreement, graders, answers, grades, respondents, samples, codebook or all
+    /// levels, wide, comparisons, contrasts, headcounts, agreement, graders,
+    /// answers, grades, respondents, samples, codebook or all
     #[arg(long, default_value = "levels")]
     pub table: TableName,
     /// csv, json, xlsx, latex or markdown
@@ -344,7 +298,8 @@ pub struct Export {
 
 #[derive(Args)]
 pub struct Figure {
-    /// means, by-condition, distribution, tracks, self-ratings, score-by-rating, differences, tags, or a chart of the study's [default: its first, or means]
+    /// means, by-condition, distribution, tracks, self-ratings, score-by-rating, differences,
+    /// tags, or a chart of the study's [default: its first, or means]
     #[arg(long)]
     pub figure: Option<String>,
     /// svg, png or pdf

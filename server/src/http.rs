@@ -1,13 +1,13 @@
 //! The router, and the protections that every request passes through.
 
-use app::web::{App, Problem, act_once, render_pages};
+use app::web::{App, Problem, act_once, render_page};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
-use axum::middleware::{Next, from_fn, from_fn_with_state, map_response};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use tower_http::CompressionLevel;
@@ -18,18 +18,13 @@ use crate::{api, assets, logging};
 
 pub fn router(app: App) -> Router {
     app::web::routes(&app)
-        .layer(from_fn_with_state(app.clone(), render_pages))
-        .layer(from_fn_with_state(app.clone(), act_once))
-        .layer(from_fn_with_state(app.clone(), refuse_cross_site))
-        // For the refusals of those two.
-        .layer(from_fn_with_state(app.clone(), render_pages))
+        .layer(from_fn_with_state(app.clone(), guard_pages))
         .nest("/api/v1", api::routes())
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)))
         .route("/healthz", get(health))
         .route(&format!("{}/{{*name}}", assets::ROOT), get(assets::serve))
         .layer(CatchPanicLayer::new())
-        .layer(map_response(harden))
-        .layer(from_fn(logging::log_request))
+        .layer(from_fn(async |request, next| harden(logging::log_request(request, next).await)))
         .with_state(app)
 }
 
@@ -40,14 +35,17 @@ async fn health(State(app): State<App>) -> (StatusCode, &'static str) {
     }
 }
 
-async fn refuse_cross_site(State(app): State<App>, request: Request, next: Next) -> Response {
-    if request.method().is_safe()
-        || is_from_here(request.headers(), app.site.public_origin.as_deref())
-    {
-        return next.run(request).await;
-    }
-    let message = "This form was sent from another site, so it was refused. If Grasp is behind a proxy, start it with --public-url.";
-    Problem::new(StatusCode::FORBIDDEN, message).into_response()
+/// One layer, since each layer clones all those within it for every request.
+async fn guard_pages(State(app): State<App>, request: Request, next: Next) -> Response {
+    let origin = app.site.public_origin.as_deref();
+    let reply = if request.method().is_safe() || is_from_here(request.headers(), origin) {
+        act_once(&app, request, next).await
+    } else {
+        let message = "This form was sent from another site, so it was refused. If Grasp is \
+            behind a proxy, start it with --public-url.";
+        Err(Problem::new(StatusCode::FORBIDDEN, message))
+    };
+    render_page(app, reply.into_response()).await
 }
 
 /// Browsers say where a post comes from. One that does not is a script, which has no victim's cookies.
@@ -62,7 +60,7 @@ fn is_from_here(headers: &HeaderMap, public_origin: Option<&str>) -> bool {
 }
 
 /// Defaults: pages set their own policy, and assets their own caching.
-async fn harden(mut response: Response) -> Response {
+fn harden(mut response: Response) -> Response {
     for (name, value) in [
         (CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
         (CACHE_CONTROL, "no-store"),

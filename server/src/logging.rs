@@ -15,15 +15,16 @@ use tracing_subscriber::prelude::*;
 #[command(next_help_heading = "Logging")]
 pub struct Logging {
     /// With json, each line of a server's log is one object
-    #[arg(long, global = true, value_enum, value_name = "FORMAT", env = "GRASP_LOG_FORMAT", default_value_t = Format::Text)]
-    pub log_format: Format,
+    #[arg(long, global = true, value_enum, value_name = "FORMAT", env = "GRASP_LOG_FORMAT")]
+    #[arg(default_value_t = LogFormat::Text)]
+    pub log_format: LogFormat,
     /// Also log each request's route, status and time
     #[arg(long, global = true, env = "GRASP_LOG_REQUESTS", value_parser = clap::builder::BoolishValueParser::new())]
     log_requests: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum LogFormat {
     Text,
     Json,
 }
@@ -40,8 +41,8 @@ impl Logging {
         let lines = lines.log_internal_errors(false);
         let log = tracing_subscriber::registry().with(wanted);
         match self.log_format {
-            Format::Text => log.with(lines).init(),
-            Format::Json => log.with(lines.json().flatten_event(true)).init(),
+            LogFormat::Text => log.with(lines).init(),
+            LogFormat::Json => log.with(lines.json().flatten_event(true)).init(),
         }
     }
 }

@@ -8,19 +8,20 @@ mod tokens;
 
 use axum::Router;
 use axum::routing::{get, post};
+use axum_extra::routing::TypedPath;
 
-use crate::web::App;
+use crate::web::{App, paths};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/sign-in", get(sign_in::show).post(sign_in::submit))
-        .route("/sign-out", post(sign_in::sign_out))
-        .route("/setup/{token}", get(join::show).post(join::submit))
-        .route("/join/{token}", get(join::show).post(join::submit))
-        .route("/tokens", get(tokens::show).post(tokens::create))
-        .route("/tokens/{token}/revoke", post(tokens::revoke))
-        .route("/admin", get(admin::show))
-        .route("/admin/providers", get(providers::show).post(providers::add))
-        .route("/admin/providers/{provider}/test", post(providers::test))
-        .route("/admin/providers/{provider}/remove", post(providers::remove))
+        .route(paths::SIGN_IN, get(sign_in::show).post(sign_in::submit))
+        .route(paths::SIGN_OUT, post(sign_in::sign_out))
+        .route(paths::SetUp::PATH, get(join::show).post(join::submit))
+        .route(paths::Join::PATH, get(join::show).post(join::submit))
+        .route(paths::TOKENS, get(tokens::show).post(tokens::create))
+        .route(paths::RevokeToken::PATH, post(tokens::revoke))
+        .route(paths::ADMIN, get(admin::show))
+        .route(paths::PROVIDERS, get(providers::show).post(providers::add))
+        .route(paths::TestProvider::PATH, post(providers::test))
+        .route(paths::RemoveProvider::PATH, post(providers::remove))
 }

@@ -1,99 +1,89 @@
 //! The admin's page of model providers. A key goes in, and is never shown again.
 
 use axum::extract::State;
-use engine::access::{Account, Role};
 use engine::llm::Protocol;
+use engine::model::{Account, Role};
 use engine::providers::{self, NewProvider, Provider};
-use engine::time;
+use engine::{Engine, time};
 use leptos::prelude::*;
 
-use crate::components::{Field, action_button, count, once, problem_notice, select};
-use crate::web::{App, Fields, Page, Problem, Question, Reply, Segments, Staff, go_to};
+use crate::components::{ActionButton, Badge, Field, Notice, Once, ProblemNotice, Select, count};
+use crate::web::{Confirmation, Fields, Form, Html, Page, Problem, Reply, go_to, html, paths};
 
-const PATH: &str = "/admin/providers";
 const MODELS_SHOWN: usize = 8;
 
-pub async fn show(State(app): State<App>, Staff(account): Staff) -> Reply {
-    page(&app, account, Fields::default(), None).await
+pub async fn show(State(engine): State<Engine>, account: Account) -> Reply {
+    page(&engine, &account, &Fields::default(), None).await
 }
 
-pub async fn add(State(app): State<App>, Staff(account): Staff, fields: Fields) -> Reply {
-    let text = |name| fields.get(name).unwrap_or_default();
-    let new = NewProvider {
-        name: text("name"),
-        protocol: text("protocol"),
-        base_url: text("base_url"),
-        key: text("key"),
-    };
-    match providers::add(&app.engine, account.caller(), new).await {
-        Ok(()) => go_to(PATH),
-        Err(error) => page(&app, account, fields, Some(error.into())).await,
+pub async fn add(State(engine): State<Engine>, account: Account, form: Form<NewProvider>) -> Reply {
+    match providers::add(&engine, account.caller(), form.value?).await {
+        Ok(()) => go_to(paths::PROVIDERS),
+        Err(error) => page(&engine, &account, &form.typed, Some(error.into())).await,
     }
 }
 
 pub async fn test(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(name): Segments<String>,
+    State(engine): State<Engine>,
+    account: Account,
+    path: paths::TestProvider,
 ) -> Reply {
     account.caller().require(Role::Admin)?;
-    match providers::test(&app.engine, account.caller(), &name).await {
-        Ok(_) => go_to(PATH),
-        Err(error) => {
-            let mut problem = Problem::from(error);
-            problem.message.insert_str(0, &format!("The test of {name} failed. "));
-            page(&app, account, Fields::default(), Some(problem)).await
-        }
-    }
+    let Err(error) = providers::test(&engine, account.caller(), &path.provider).await else {
+        return go_to(paths::PROVIDERS);
+    };
+    let mut problem = Problem::from(error);
+    problem.message.insert_str(0, &format!("The test of {} failed. ", path.provider));
+    page(&engine, &account, &Fields::default(), Some(problem)).await
 }
 
 pub async fn remove(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(name): Segments<String>,
+    State(engine): State<Engine>,
+    account: Account,
+    path: paths::RemoveProvider,
     fields: Fields,
 ) -> Reply {
     account.caller().require(Role::Admin)?;
     if !fields.is_confirmed() {
-        let question = Question {
-            heading: format!("Remove the provider {name}?"),
-            consequence: "Its stored key is erased, and runs that use it cannot go on until it is added again.".into(),
-            yes: "Remove it",
-            back: PATH.into(),
-        };
-        return question.ask(account, fields);
+        let heading = &format!("Remove the provider {}?", path.provider);
+        let consequence =
+            "Its stored key is erased, and runs that use it cannot go on until it is added again.";
+        return Confirmation { heading, consequence, yes: "Remove it", back: paths::PROVIDERS }
+            .ask(&account, &fields);
     }
-    providers::remove(&app.engine, account.caller(), &name).await?;
-    go_to(PATH)
+    providers::remove(&engine, account.caller(), &path.provider).await?;
+    go_to(paths::PROVIDERS)
 }
 
-async fn page(app: &App, account: Account, fields: Fields, problem: Option<Problem>) -> Reply {
+async fn page(
+    engine: &Engine,
+    account: &Account,
+    typed: &Fields,
+    problem: Option<Problem>,
+) -> Reply {
     account.caller().require(Role::Admin)?;
-    let (providers, notice) =
-        (providers::list(&app.engine, account.caller()).await?, problem.clone());
-    let body = move || {
-        let protocols = Protocol::ALL
-            .map(|protocol| (protocol.word().to_owned(), protocol_name(protocol).to_owned()))
-            .into();
-        view! {
-            <h1>"Model providers"</h1>
-            {problem_notice(notice)}
-            <div class="cards">
-                <div class="stack">{providers.iter().map(card).collect_view()}</div>
-                <form class="card" method="post" action=PATH>
-                    {once()}
-                    <h2>"Add a provider"</h2>
-                    <p class="muted">"Every researcher can then run its models. Adding a name again replaces it."</p>
-                    <Field name="name" label="Name" value=fields.text("name") hint="Such as department-gpu." required=true />
-                    {select("protocol", "Kind", protocols, &fields.text("protocol"))}
-                    <Field name="base_url" label="Base URL" value=fields.text("base_url") hint="Such as http://localhost:11434/v1. Empty: the service’s own." />
-                    <Field name="key" label="API key" kind="password" autocomplete="new-password" hint="It is stored encrypted, and sent only to that address. A local server may need none." />
-                    <div class="actions"><button class="primary">"Add the provider"</button></div>
-                </form>
-            </div>
-        }
+    let providers = providers::list(engine, account.caller()).await?;
+    let options = Protocol::ALL.map(|kind| (kind.word().into(), protocol_name(kind).into())).into();
+    let body = html! {
+        <h1>"Model providers"</h1>
+        <ProblemNotice problem=&problem />
+        <div class="cards">
+            <div class="stack">{providers.iter().map(card).collect_view()}</div>
+            <form class="card" method="post" action=paths::PROVIDERS>
+                <Once />
+                <h2>"Add a provider"</h2>
+                <p class="muted">"Every researcher can then run its models. Adding a name again replaces it."</p>
+                <Field typed name="name" label="Name" hint="Such as department-gpu." required=true />
+                <Select name="protocol" label="Kind" options chosen=typed.text("protocol") />
+                <Field typed name="base_url" label="Base URL"
+                    hint="Such as http://localhost:11434/v1. Empty: the service’s own." />
+                <Field name="key" label="API key" kind="password" autocomplete="new-password"
+                    hint="It is stored encrypted, and sent only to that address. A local server may need none." />
+                <div class="actions"><button class="primary">"Add the provider"</button></div>
+            </form>
+        </div>
     };
-    Page::new("Model providers", body).for_staff(account).status_of(problem.as_ref()).reply()
+    Page::new("Model providers", body).for_staff(account).status_of(&problem).reply()
 }
 
 fn protocol_name(protocol: Protocol) -> &'static str {
@@ -105,35 +95,31 @@ fn protocol_name(protocol: Protocol) -> &'static str {
     }
 }
 
-fn card(provider: &Provider) -> AnyView {
+fn card(provider: &Provider) -> Html {
     let Provider { name, models, .. } = provider;
-    let listed = provider.listed_at.map(|listed_at| {
-        let names: Vec<&str> =
-            models.iter().take(MODELS_SHOWN).map(|model| model.id.as_str()).collect();
+    let listed = provider.listed_at.map(time::readable).map(|time| {
+        let names = Vec::from_iter(models.iter().take(MODELS_SHOWN).map(|model| model.id.as_str()));
         let more = if models.len() > MODELS_SHOWN { ", …" } else { "" };
-        format!(
-            "It listed {} on {}: {}{more}",
-            count(models.len(), "model"),
-            time::readable(listed_at),
-            names.join(", ")
-        )
+        format!("It listed {} on {time}: {}{more}", count(models.len(), "model"), names.join(", "))
     });
-    view! {
+    let untested = "Not tested yet. A test fetches its list of models, and costs nothing.";
+    html! {
         <section class="card">
-            <h2>{name.clone()}</h2>
+            <h2>{name.as_str()}</h2>
             <p>
-                <span class="badge">{protocol_name(provider.protocol)}</span>
-                <span class="badge">{if provider.has_key { "With a key" } else { "No key" }}</span>
-                {(!provider.is_stored).then(|| view! { <span class="badge">"From the environment"</span> })}
+                <Badge text=protocol_name(provider.protocol) />
+                <Badge text=if provider.has_key { "With a key" } else { "No key" } />
+                <Badge when=!provider.is_stored text="From the environment" />
             </p>
-            <p><code>{provider.base_url.clone()}</code></p>
-            {provider.problem.clone().map(|problem| view! { <p class="notice warning">{problem}</p> })}
-            <p class="muted">{listed.unwrap_or_else(|| "Not tested yet. A test fetches its list of models, and costs nothing.".into())}</p>
+            <p><code>{provider.base_url.as_str()}</code></p>
+            <Notice tone="warning" text=provider.problem.clone().unwrap_or_default() />
+            <p class="muted">{listed.as_deref().unwrap_or(untested)}</p>
             <div class="actions">
-                {action_button(format!("{PATH}/{name}/test"), format!("Test {name}"), "")}
-                {provider.is_stored.then(|| action_button(format!("{PATH}/{name}/remove"), format!("Remove {name}"), ""))}
+                <ActionButton to=paths::TestProvider::to(name) label=format!("Test {name}") />
+                {provider.is_stored.then(|| html! {
+                    <ActionButton to=paths::RemoveProvider::to(name) label=format!("Remove {name}") />
+                })}
             </div>
         </section>
     }
-    .into_any()
 }

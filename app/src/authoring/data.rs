@@ -1,63 +1,63 @@
 //! Loading a set of questions in place of a study's own.
 
-use axum::extract::State;
 use engine::Error;
-use engine::access::{Account, Role, authorize};
-use engine::data::{self, Options, Report};
+use engine::access::Permit;
+use engine::data::{self, DataOptions, DataReport};
+use engine::model::{Role, Study};
 use engine::quiz::DataSet;
-use engine::studies::Study;
 use leptos::prelude::*;
+use serde::Deserialize;
 
 use crate::components::{
-    Field, Step, count, file_field, hidden, once, problem_notice, row, study_page, switch, table,
-    thousands,
+    Field, FileField, Hidden, LinkButton, Notice, Once, ProblemNotice, Step, Switch, Table, count,
+    row, thousands,
 };
-use crate::web::{App, Fields, Problem, Query, Question, Reply, Segments, Staff, Upload};
+use crate::web::{
+    Confirmation, Fields, Html, Problem, Query, Reply, Sent, Upload, html, paths, rendered,
+};
 
 const SHOWN_ROWS: usize = 5;
-const FORMATS: &str = "CSV, Excel, JSON or JSON Lines with the columns question and answer, or questions and answers on alternate lines. It may be gzipped.";
+const FORMATS: &str = "CSV, Excel, JSON or JSON Lines with the columns question and answer, or \
+    questions and answers on alternate lines. It may be gzipped.";
 
-pub async fn show(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    Query(query): Query,
-) -> Reply {
-    page(&app, account, &study, query, Ok(None)).await
+#[derive(Deserialize)]
+struct DataForm {
+    name: Option<String>,
+    url: Option<String>,
+    sheet: Option<String>,
+    #[serde(default)]
+    reset: Sent,
 }
 
-pub async fn load(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    Upload { fields, file }: Upload,
-) -> Reply {
-    let (engine, caller, name) = (&app.engine, account.caller(), fields.optional("name"));
-    authorize(engine, caller, &study, Role::Researcher).await?;
-    if fields.get("reset").is_some() && !fields.is_confirmed() {
-        let question = Question {
-            heading: "Go back to the study’s own questions?".into(),
-            consequence: "To use the loaded ones again, you would need their file.".into(),
-            yes: "Go back to them",
-            back: format!("/studies/{study}/data"),
-        };
-        return question.ask(account, fields);
+pub async fn show(permit: Permit, Query(query): Query<Fields>) -> Reply {
+    page(&permit, &query, Ok(None))
+}
+
+pub async fn load(permit: Permit, Upload { fields, file }: Upload) -> Reply {
+    let form: DataForm = fields.tidied().read().await?;
+    if form.reset.0 && !fields.is_confirmed() {
+        let (heading, yes) = ("Go back to the study’s own questions?", "Go back to them");
+        let consequence = "To use the loaded ones again, you would need their file.";
+        let back = &paths::Data::to(&permit.study.name);
+        return Confirmation { heading, consequence, yes, back }.ask(&permit.account, &fields);
     }
-    let outcome = async {
-        let bytes = match (fields.get("reset"), file, fields.optional("url")) {
-            (Some(_), ..) => {
-                return data::unload(engine, caller, &study, name).await.map(|()| None);
-            }
-            (_, Some(bytes), _) => bytes,
-            (_, _, Some(url)) => data::download(caller, &url).await?,
-            _ => return Err(Error::Invalid("Choose a file.".into())),
-        };
-        data::load(engine, caller, &study, bytes, Options { name, sheet: fields.optional("sheet") })
-            .await
-            .map(Some)
+    let outcome = replace(&permit, form, file).await;
+    page(&permit.renewed().await?, &fields, outcome)
+}
+
+async fn replace(
+    permit: &Permit,
+    form: DataForm,
+    file: Option<Vec<u8>>,
+) -> engine::Result<Option<DataReport>> {
+    let DataForm { name, url, sheet, reset } = form;
+    let bytes = match (reset, file, url) {
+        (Sent(true), ..) => return data::unload(permit, name).await.map(|()| None),
+        (_, Some(bytes), _) => bytes,
+        (_, _, Some(url)) => data::download(permit.caller(), &url).await?,
+        _ => return Err(Error::Invalid("Choose a file.".into())),
     };
-    let outcome = outcome.await.map_err(Problem::from);
-    page(&app, account, &study, fields, outcome).await
+    data::load(permit, bytes, DataOptions { name, sheet }).await.map(Some)
 }
 
 fn state_of(set: &DataSet) -> String {
@@ -69,74 +69,77 @@ fn state_of(set: &DataSet) -> String {
 }
 
 /// For the Design page.
-pub fn summary(study: &Study) -> AnyView {
+pub fn summary(study: &Study) -> Html {
     let names = study.definition.loadable_data();
-    let lines: Vec<String> = names
+    let lines = names
         .iter()
-        .map(|&name| format!("The set “{name}” has {}", state_of(&study.definition.data[name])))
-        .collect();
-    (!names.is_empty()).then(|| view! {
-        <div class="figure-title"><h2>"Data"</h2><a class="button small" href=format!("/studies/{}/data", study.name)>"Load a data set"</a></div>
-        <p>{lines.join(" ")}</p>
-    }).into_any()
-}
-
-async fn page(
-    app: &App,
-    account: Account,
-    study: &str,
-    fields: Fields,
-    outcome: Result<Option<Report>, Problem>,
-) -> Reply {
-    let study = authorize(&app.engine, account.caller(), study, Role::Researcher).await?;
-    let (shown, is_admin) = (study.clone(), account.caller().require(Role::Admin).is_ok());
-    let problem = outcome.as_ref().err().cloned();
-    let body = move || {
-        let names = shown.definition.loadable_data();
-        let chosen =
-            names.iter().find(|&&name| fields.get("name") == Some(name)).or(names.first()).copied();
-        let links = names
-            .iter()
-            .map(|&name| (format!("?name={name}"), name.to_owned(), Some(name) == chosen));
-        view! {
-            {problem_notice(outcome.as_ref().err().cloned())}
-            {outcome.ok().flatten().map(report)}
-            {names.is_empty().then(|| view! { <p>"This study draws from no data set. Its study file can declare one."</p> })}
-            {(names.len() > 1).then(|| switch("Data set", links.collect()))}
-            {chosen.map(|name| section(name, &shown.definition.data[name], &fields, is_admin))}
+        .map(|&name| format!("The set “{name}” has {}", state_of(&study.definition.data[name])));
+    rendered((!names.is_empty()).then(|| {
+        html! {
+            <div class="figure-title">
+                <h2>"Data"</h2>
+                <LinkButton href=paths::Data::to(&study.name) text="Load a data set" />
+            </div>
+            <p>{Vec::from_iter(lines).join(" ")}</p>
         }
+    }))
+}
+
+fn page(permit: &Permit, typed: &Fields, outcome: engine::Result<Option<DataReport>>) -> Reply {
+    let (definition, is_admin) = (&permit.study.definition, permit.caller().role() == Role::Admin);
+    let (names, problem) =
+        (definition.loadable_data(), outcome.as_ref().err().cloned().map(Problem::from));
+    let chosen = names.iter().find(|&&name| typed.text("name") == name).or(names.first()).copied();
+    let options = names.iter().map(|&name| (format!("?name={name}"), name, Some(name) == chosen));
+    let body = html! {
+        <ProblemNotice problem=&problem />
+        {outcome.ok().flatten().map(report)}
+        {(names.len() > 1).then(|| html! { <Switch label="Data set" options=options.collect() /> })}
+        {match chosen {
+            Some(name) => section(name, &definition.data[name], typed, is_admin),
+            None => html! { <p>"This study draws from no data set. Its study file can declare one."</p> },
+        }}
     };
-    study_page(account, &study, Step::Design, body).status_of(problem.as_ref()).reply()
+    Step::Design.page(permit, body).status_of(&problem).reply()
 }
 
-fn report(report: Report) -> AnyView {
+fn report(report: DataReport) -> Html {
     let size = count(thousands(report.rows as u64), "question");
-    view! {
-        <p class="notice good" role="status">{if report.is_new { format!("Loaded {size}.") } else { format!("These {size} were loaded already.") }}</p>
-        {report.remarks.into_iter().map(|remark| view! { <p class="notice warning">{remark}</p> }).collect_view()}
-    }.into_any()
+    let text = if report.is_new {
+        format!("Loaded {size}.")
+    } else {
+        format!("These {size} were loaded already.")
+    };
+    html! {
+        <Notice tone="good" role="status" text />
+        {report.remarks.into_iter().map(|text| html! { <Notice tone="warning" text /> }).collect_view()}
+    }
 }
 
-fn section(name: &str, set: &DataSet, fields: &Fields, is_admin: bool) -> AnyView {
+fn section(name: &str, set: &DataSet, typed: &Fields, is_admin: bool) -> Html {
     let first = set.rows().iter().take(SHOWN_ROWS).map(|found| {
-        row(found.answer.clone(), [view! { <span class="wraps">{found.question.clone()}</span> }])
+        row(found.answer.as_str(), [html! { <span class="wraps">{found.question.as_str()}</span> }])
     });
-    view! {
+    html! {
         <h2>{format!("The data set “{name}”")}</h2>
         <p>{format!("{} It has {}", set.description, state_of(set))}</p>
         <form class="card" method="post" enctype="multipart/form-data">
-            {once()}
-            {hidden("name", name)}
-            {file_field("File", ".csv,.tsv,.txt,.json,.jsonl,.xlsx,.gz", FORMATS)}
-            {is_admin.then(|| view! { <Field name="url" label="Or its address" kind="url" value=fields.text("url") /> })}
-            <Field name="sheet" label="Sheet" value=fields.text("sheet") hint="Only for a workbook that has several." />
+            <Once />
+            <Hidden name="name" value=name />
+            <FileField label="File" accept=".csv,.tsv,.txt,.json,.jsonl,.xlsx,.gz" hint=FORMATS />
+            {is_admin.then(|| html! { <Field name="url" label="Or its address" kind="url" typed /> })}
+            <Field name="sheet" label="Sheet" typed hint="Only for a workbook that has several." />
             <div class="actions">
                 <button class="primary">"Load it"</button>
-                {set.loaded.is_some().then(|| view! { <button name="reset" value="true">"Go back to the study’s own"</button> })}
+                {set.loaded.is_some().then(|| html! {
+                    <button name="reset" value="true">"Go back to the study’s own"</button>
+                })}
             </div>
-            <p class="hint">"Once a study has attempts, this makes a new version. Earlier answers keep their questions."</p>
+            <p class="hint">
+                "Once a study has attempts, this makes a new version. Earlier answers keep their questions."
+            </p>
         </form>
         <h2>"Its first rows"</h2>
-        {table(&format!("The first rows of {name}"), ["Answer", "Question"], first.collect())}
-    }.into_any()
+        <Table label=format!("The first rows of {name}") columns=&["Answer", "Question"] rows=first.collect() />
+    }
 }

@@ -1,15 +1,20 @@
 //! The fields of each part's form.
 
-use engine::quiz::ResultKind;
-use engine::quiz::edit::{AXIS_FIELDS, POINT_FIELDS, Values, row_field};
-use engine::quiz::{Study, checkers};
+use engine::quiz::edit::{AXIS_FIELDS, POINT_FIELDS, row_field};
+use engine::quiz::{Definition, ResultKind, checkers};
 use leptos::prelude::*;
 
-use crate::components::{Field, TextArea, checkbox, file_field, hidden, select};
+use crate::components::{Checkbox, Field, FileField, Hidden, Notice, Select, TextArea, options};
+use crate::web::{Fields, Html, html};
 
 /// How many empty rows a list offers. Saving and coming back gives more.
 const SPARE_ROWS: usize = 2;
 const NEW_ROWS: usize = 5;
+const SAMPLE_PARAMETERS: &str = "a = between(2, 9)
+b = choose([10, 100])
+items = sample(5, 1, 99) | sort
+require a != 5
+answer = a * b";
 
 pub fn id_hint(kind: &str) -> &'static str {
     match kind {
@@ -18,108 +23,119 @@ pub fn id_hint(kind: &str) -> &'static str {
     }
 }
 
-fn text(values: &Values, name: &str) -> String {
-    values.get(name).cloned().unwrap_or_default()
-}
-
-fn area(
-    values: &Values,
-    name: &'static str,
-    label: &'static str,
+#[component]
+fn LongField<'a>(
+    typed: &'a Fields,
+    name: &'a str,
+    label: &'a str,
     rows: u8,
-    hint: &'static str,
-) -> AnyView {
-    view! { <div class="field"><TextArea name label text=text(values, name) rows hint is_code=name == "parameters" /></div> }.into_any()
-}
-
-fn same(names: impl IntoIterator<Item = impl ToString>) -> impl Iterator<Item = (String, String)> {
-    names.into_iter().map(|name| (name.to_string(), name.to_string()))
-}
-
-fn or_none(label: &str, options: impl Iterator<Item = (String, String)>) -> Vec<(String, String)> {
-    [(String::new(), label.to_owned())].into_iter().chain(options).collect()
+    hint: &'a str,
+) -> Html {
+    html! {
+        <div class="field"><TextArea name label text=typed.text(name) rows hint is_code={name == "parameters"} /></div>
+    }
 }
 
 /// The rows that have something in them, and some spare ones.
-fn row_count(values: &Values, field: &str) -> usize {
-    let sent = (0..).take_while(|&row| values.contains_key(&row_field(field, row)));
-    sent.filter(|&row| !text(values, &row_field(field, row)).is_empty())
-        .last()
-        .map_or(NEW_ROWS, |last| last + 1 + SPARE_ROWS)
+fn row_count(typed: &Fields, field: &str) -> usize {
+    let sent: Vec<&str> = (0..).map_while(|row| typed.get(&row_field(field, row))).collect();
+    sent.iter().rposition(|text| !text.is_empty()).map_or(NEW_ROWS, |last| last + 1 + SPARE_ROWS)
 }
 
-pub fn basics(study: &Study, values: &Values) -> AnyView {
-    view! {
-        <Field name="title" label="Title" value=text(values, "title") required=true />
-        {area(values, "summary", "Summary", 2, "For you and your colleagues.")}
-        {area(values, "consent", "Consent", 14, "Markdown. Name your institution and a contact. Each attempt records the version that was accepted.")}
-        {area(values, "system_prompt", "System prompt", 3, "What a model is told first.")}
-        <Field name="feedback" label="Last question" value=text(values, "feedback") hint="It is not graded. Leave it empty for none." />
-        {select("default_forms", "The form set that people take", same(study.form_sets()).collect(), &text(values, "default_forms"))}
+pub fn basics(study: &Definition, typed: &Fields) -> Html {
+    html! {
+        <Field name="title" label="Title" typed required=true />
+        <LongField name="summary" label="Summary" typed rows=2 hint="For you and your colleagues." />
+        <LongField name="consent" label="Consent" typed rows=14
+            hint="Markdown. Name your institution and a contact. Each attempt records the version that was accepted." />
+        <LongField name="system_prompt" label="System prompt" typed rows=3 hint="What a model is told first." />
+        <Field name="feedback" label="Last question" typed hint="It is not graded. Leave it empty for none." />
+        <Select name="default_forms" label="The form set that people take" options=options(study.form_sets())
+            chosen=typed.text("default_forms") />
     }
-    .into_any()
 }
 
-pub fn level(values: &Values) -> AnyView {
-    view! {
-        <Field name="name" label="Name" value=text(values, "name") />
-        {area(values, "description", "What it asks", 2, "Participants do not see this.")}
+pub fn level(typed: &Fields) -> Html {
+    html! {
+        <Field name="name" label="Name" typed />
+        <LongField name="description" label="What it asks" typed rows=2 hint="Participants do not see this." />
     }
-    .into_any()
 }
 
-pub fn question(study: &Study, id: &str, values: &Values) -> AnyView {
+pub fn question(study: &Definition, id: &str, typed: &Fields) -> Html {
     let question = study.question(id).ok();
     let levels =
         study.levels.iter().map(|level| (level.id.clone(), study.level_name(&level.id))).collect();
-    let guide = study
-        .level(&text(values, "level"))
-        .map(|level| level.description.clone())
-        .filter(|guide| !guide.is_empty());
-    let parameters = match question.and_then(|question| question.generator.as_ref()) {
-        Some(name) => view! { <p class="muted">{format!("Its values come from the generator {name}, whose settings are in the study file.")}</p> }.into_any(),
-        None => view! {
-            {area(values, "parameters", "Parameters", 5, "One to a line. The texts above can show each as {{ a }}.")}
-            <pre class="quoted" tabindex="0">"a = between(2, 9)\nb = choose([10, 100])\nitems = sample(5, 1, 99) | sort\nrequire a != 5\nanswer = a * b"</pre>
-        }
-        .into_any(),
-    };
-    let has_image = question.is_some_and(|question| question.image.is_some());
-    let is_set = |name| !text(values, name).is_empty();
+    let guide = study.level(typed.text("level")).map(|level| level.description.as_str());
     // The choices themselves are written in the study file.
     let is_offered =
-        |kind: &ResultKind| *kind != ResultKind::Choice || text(values, "result") == kind.word();
-    let kinds: Vec<&str> =
-        ResultKind::ALL.into_iter().filter(is_offered).map(ResultKind::word).collect();
-    view! {
+        |kind: &ResultKind| *kind != ResultKind::Choice || typed.text("result") == kind.word();
+    let results = options(ResultKind::ALL.into_iter().filter(is_offered).map(ResultKind::word));
+    html! {
         <div class="pair">
-            {select("level", "Level", levels, &text(values, "level"))}
-            {select("rubric", "Rubric", same(study.rubrics.keys()).collect(), &text(values, "rubric"))}
+            <Select name="level" label="Level" options=levels chosen=typed.text("level") />
+            <Select name="rubric" label="Rubric" options=options(study.rubrics.keys()) chosen=typed.text("rubric") />
         </div>
-        {guide.map(|guide| view! { <p class="notice">{guide}</p> })}
-        {area(values, "prompt", "Prompt", 6, "Markdown, with maths between $ signs and code between ``` lines.")}
-        {area(values, "reference", "Reference answer", 4, "Graders see it, and so do participants in a debrief.")}
-        {area(values, "notes", "Notes for graders", 2, "What earns each score.")}
-        {select("input", "Answer box", or_none("Text", [("code".to_owned(), "Code".to_owned())].into_iter()), &text(values, "input"))}
-        {select("result", "Result to ask for", or_none("None", same(kinds)), &text(values, "result"))}
-        <details class="ruled" open=is_set("parameters") || is_set("checker")>
-            <summary>"Random values and checking"</summary>
-            {parameters}
-            {select("checker", "Checker", or_none("None: people grade it", same(checkers::NAMES)), &text(values, "checker"))}
-            <p class="hint">"The checker number compares with the parameter named answer. Unless the rubric is right or wrong, it settles only bare numbers."</p>
-        </details>
-        <details class="ruled" open=has_image || is_set("alt")>
-            <summary>"Image"</summary>
-            {file_field(if has_image { "Replace the image" } else { "Image file" }, "image/png,image/jpeg,image/gif,image/webp", "PNG, JPEG, GIF or WebP. A study with its images may be at most 5 MB.")}
-            {area(values, "alt", "Alternative text", 2, "Models and screen readers get this in place of the image, so it must hold all that the question needs.")}
-            {has_image.then(|| checkbox("remove_image", "true", "Remove the image", false))}
-        </details>
+        <Notice text=guide.unwrap_or_default() />
+        <LongField name="prompt" label="Prompt" typed rows=6
+            hint="Markdown, with maths between $ signs and code between ``` lines." />
+        <LongField name="reference" label="Reference answer" typed rows=4
+            hint="Graders see it, and so do participants in a debrief." />
+        <LongField name="notes" label="Notes for graders" typed rows=2 hint="What earns each score." />
+        <Select name="input" label="Answer box" none="Text" options=vec![("code".into(), "Code".into())]
+            chosen=typed.text("input") />
+        <Select name="result" label="Result to ask for" none="None" options=results chosen=typed.text("result") />
+        {checking(typed, question.and_then(|question| question.generator.as_deref()))}
+        {image(typed, question.is_some_and(|question| question.image.is_some()))}
     }
-    .into_any()
 }
 
-pub fn rubric(values: &Values) -> AnyView {
-    let (kind, fields, guide): (_, &[&str], _) = match text(values, "kind").as_str() {
+fn checking(typed: &Fields, generator: Option<&str>) -> Html {
+    let parameters = match generator {
+        Some(name) => html! {
+            <p class="muted">
+                {format!("Its values come from the generator {name}, whose settings are in the study file.")}
+            </p>
+        },
+        None => html! {
+            <LongField name="parameters" label="Parameters" typed rows=5
+                hint="One to a line. The texts above can show each as {{ a }}." />
+            <pre class="quoted" tabindex="0">{SAMPLE_PARAMETERS}</pre>
+        },
+    };
+    html! {
+        <details class="ruled" open=!typed.text("parameters").is_empty() || !typed.text("checker").is_empty()>
+            <summary>"Random values and checking"</summary>
+            {parameters}
+            <Select name="checker" label="Checker" none="None: people grade it" options=options(checkers::NAMES)
+                chosen=typed.text("checker") />
+            <p class="hint">
+                "The checker number compares with the parameter named answer. "
+                "Unless the rubric is right or wrong, it settles only bare numbers."
+            </p>
+        </details>
+    }
+}
+
+fn image(typed: &Fields, has_image: bool) -> Html {
+    html! {
+        <details class="ruled" open=has_image || !typed.text("alt").is_empty()>
+            <summary>"Image"</summary>
+            <FileField label=if has_image { "Replace the image" } else { "Image file" }
+                accept="image/png,image/jpeg,image/gif,image/webp"
+                hint="PNG, JPEG, GIF or WebP. A study with its images may be at most 5 MB." />
+            <LongField name="alt" label="Alternative text" typed rows=2
+                hint="Models and screen readers get this in place of the image, \
+                    so it must hold all that the question needs." />
+            {has_image.then(|| html! {
+                <Checkbox name="remove_image" value="true" label="Remove the image" checked=false />
+            })}
+        </details>
+    }
+}
+
+pub fn rubric(typed: &Fields) -> Html {
+    let (kind, fields, guide): (_, &[&str], _) = match typed.text("kind") {
         "axes" => (
             "axes",
             &AXIS_FIELDS,
@@ -129,56 +145,49 @@ pub fn rubric(values: &Values) -> AnyView {
     };
     let row = |row: usize| {
         let cell = |name: &&str| {
-            let field = row_field(name, row);
-            let label = format!("{}{} {}", name[..1].to_uppercase(), &name[1..], row + 1);
-            view! { <Field name=field.clone() label value=text(values, &field) /> }
+            let label = &format!("{}{} {}", name[..1].to_uppercase(), &name[1..], row + 1);
+            let name = &row_field(name, row);
+            html! { <Field name label typed /> }
         };
-        view! { <div class=format!("rubric-row {kind}")>{fields.iter().map(cell).collect_view()}</div> }
+        html! { <div class=format!("rubric-row {kind}")>{fields.iter().map(cell).collect_view()}</div> }
     };
-    view! {
-        {hidden("kind", kind)}
-        <p class="muted">{guide} " Write 2, 0.5 or 2/3. All of a study’s rubrics need the same range. Clear a row to remove it."</p>
-        {(0..row_count(values, fields[0])).map(row).collect_view()}
+    html! {
+        <Hidden name="kind" value=kind />
+        <p class="muted">
+            {guide} " Write 2, 0.5 or 2/3. All of a study’s rubrics need the same range. Clear a row to remove it."
+        </p>
+        {(0..row_count(typed, fields[0])).map(row).collect_view()}
     }
-    .into_any()
 }
 
-pub fn form(study: &Study, values: &Values) -> AnyView {
+pub fn form(study: &Definition, typed: &Fields) -> Html {
     let slot = |list: &str, label: &str, row: usize| {
-        let chosen = text(values, &row_field(list, row));
+        let name = &row_field(list, row);
+        let chosen = typed.text(name);
         let questions = study.questions.iter().map(|question| {
             (question.id.clone(), format!("{} (level {})", question.id, question.level))
         });
         // A pool, or a question with fixed settings, stays as the study file has it.
         let written = chosen
             .starts_with(['[', '{'])
-            .then(|| (chosen.clone(), chosen.split_whitespace().collect::<Vec<_>>().join(" ")));
-        select(
-            &row_field(list, row),
-            &format!("{label} {}", row + 1),
-            or_none("–", written.into_iter().chain(questions)),
-            &chosen,
-        )
+            .then(|| (chosen.to_owned(), Vec::from_iter(chosen.split_whitespace()).join(" ")));
+        let options = written.into_iter().chain(questions).collect();
+        html! { <Select name label=format!("{label} {}", row + 1) none="–" options chosen /> }
     };
-    let condition = |(name, labels): (&String, &std::collections::BTreeMap<String, String>)| {
-        let field = format!("condition.{name}");
-        select(
-            &field,
-            &format!("Condition: {name}"),
-            or_none("–", same(labels.keys())),
-            &text(values, &field),
-        )
-    };
-    let has_worked = !text(values, &row_field("worked", 0)).is_empty();
-    let set = values.get("set").unwrap_or(&study.default_forms).clone();
-    view! {
-        <Field name="set" label="Set" value=set hint=format!("Each person takes one form of the set {}, at random.", study.default_forms) required=true />
-        {study.conditions.iter().map(condition).collect_view()}
-        {(0..row_count(values, "questions")).map(|row| slot("questions", "Question", row)).collect_view()}
+    let conditions = study.conditions.iter().map(|(condition, labels)| {
+        let (name, label) = (&format!("condition.{condition}"), &format!("Condition: {condition}"));
+        html! { <Select name label none="–" options=options(labels.keys()) chosen=typed.text(name) /> }
+    });
+    let has_worked = !typed.text(&row_field("worked", 0)).is_empty();
+    let worked = if has_worked { row_count(typed, "worked") } else { SPARE_ROWS };
+    html! {
+        <Field name="set" label="Set" typed value=&study.default_forms required=true
+            hint=format!("Each person takes one form of the set {}, at random.", study.default_forms) />
+        {conditions.collect_view()}
+        {(0..row_count(typed, "questions")).map(|row| slot("questions", "Question", row)).collect_view()}
         <details class="ruled" open=has_worked>
             <summary>"Worked examples, shown first with their reference answers"</summary>
-            {(0..if has_worked { row_count(values, "worked") } else { SPARE_ROWS }).map(|row| slot("worked", "Example", row)).collect_view()}
+            {(0..worked).map(|row| slot("worked", "Example", row)).collect_view()}
         </details>
     }
-    .into_any()
 }

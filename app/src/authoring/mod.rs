@@ -13,29 +13,47 @@ use axum::extract::State;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
+use axum_extra::routing::TypedPath;
+use engine::Engine;
+use engine::model::Study;
+use leptos::prelude::*;
 
-use crate::web::{App, Reply, Segments};
+use crate::components::Step;
+use crate::web::{App, Html, Reply, go_to, html, paths};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/new", get(new_study::show).post(new_study::copy))
-        .route("/new/file", post(new_study::upload))
-        .route("/studies/{study}/design", get(overview::show))
-        .route("/studies/{study}/design/update", post(overview::take_newer))
-        .route("/studies/{study}/study.toml", get(file::download))
-        .route("/studies/{study}/file", get(file::show).post(file::save))
-        .route("/studies/{study}/edit/{kind}", get(part::show).post(part::save))
-        .route("/studies/{study}/edit/{kind}/remove", post(part::remove))
-        .route("/studies/{study}/forms/{form}", get(model_preview::show))
-        .route("/studies/{study}/data", get(data::show).post(data::load))
-        .route("/images/{hash}", get(image))
+        .route(paths::NEW_STUDY, get(new_study::show).post(new_study::copy))
+        .route(paths::NEW_FROM_FILE, post(new_study::upload))
+        .route(paths::Design::PATH, get(overview::show))
+        .route(paths::TakeNewer::PATH, post(overview::take_newer))
+        .route(paths::DownloadFile::PATH, get(file::download))
+        .route(paths::EditFile::PATH, get(file::show).post(file::save))
+        .route(paths::EditPart::PATH, get(part::show).post(part::save))
+        .route(paths::RemovePart::PATH, post(part::remove))
+        .route(paths::AsModel::PATH, get(model_preview::show))
+        .route(paths::Data::PATH, get(data::show).post(data::load))
+        .route(paths::Image::PATH, get(image))
 }
 
-async fn image(State(app): State<App>, Segments(hash): Segments<String>) -> Reply {
-    let (media_type, bytes) = engine::authoring::image(&app.engine, &hash).await?;
+async fn image(State(engine): State<Engine>, path: paths::Image) -> Reply {
+    let (media_type, bytes) = engine::authoring::image(&engine, &path.hash).await?;
     let headers = [
         (CONTENT_TYPE, media_type.as_str()),
         (CACHE_CONTROL, "private, max-age=31536000, immutable"),
     ];
     Ok((headers, bytes).into_response())
+}
+
+fn saved(study: &Study) -> Reply {
+    go_to(&(Step::Design.path(study) + "?saved"))
+}
+
+#[component]
+fn VersioningNote() -> Html {
+    html! {
+        <p class="hint">
+            "Once a study has attempts, saving makes a new version. Earlier answers keep the wording that was shown."
+        </p>
+    }
 }

@@ -1,195 +1,161 @@
 //! What a study asks, with the way to edit each part.
 
-use axum::extract::State;
-use engine::access::{Role, authorize};
-use engine::quiz::{Form, Item, Level, Rubric, Slot};
-use engine::studies::Study;
+use engine::access::Permit;
+use engine::model::Study;
+use engine::quiz::{self, Item, Level, Question, Rubric, Slot};
+use engine::{Error, authoring};
 use leptos::prelude::*;
 
 use super::part::edit_path;
+use super::saved;
 use crate::components::{
-    Step, action_button, count, fraction, markdown, posed, reference, row, study_page, table,
+    ActionButton, Badge, LinkButton, Markdown, Notice, QuestionText, Reference, Step, Table, count,
+    fraction, row,
 };
-use crate::web::{App, Query, Reply, Segments, Staff, go_to};
+use crate::web::{Fields, Html, Query, Reply, html, paths};
 
-pub async fn show(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    Query(query): Query,
-) -> Reply {
-    let study = authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
-    let examples = study.definition.examples().map_err(engine::Error::from)?;
-    let (shown, is_saved) = (study.clone(), query.get("saved").is_some());
-    let saved =
-        move || is_saved.then(|| view! { <p class="notice good" role="status">"Saved."</p> });
-    study_page(account, &study, Step::Design, move || (saved(), page(&shown, &examples))).reply()
+pub async fn show(permit: Permit, Query(query): Query<Fields>) -> Reply {
+    let study = &permit.study;
+    let examples = study.definition.examples().map_err(Error::from)?;
+    let body = html! {
+        <Notice when=query.get("saved").is_some() tone="good" role="status" text="Saved." />
+        {if study.definition.asks_nothing() { imported(study) } else { design(study, &examples) }}
+    };
+    Step::Design.page(&permit, body).reply()
 }
 
-pub async fn take_newer(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-) -> Reply {
-    engine::authoring::take_newer_results(&app.engine, account.caller(), &study).await?;
-    go_to(&format!("{}?saved", Step::Design.path(&study)))
+pub async fn take_newer(permit: Permit) -> Reply {
+    saved(&authoring::take_newer_results(&permit).await?)
 }
 
-fn newer_version(study: &Study) -> AnyView {
-    let newer = engine::authoring::newer_results(study).len();
-    (newer > 0)
-        .then(|| view! {
-            <div class="notice">
-                <p>{format!(
-                    "The built-in study now asks for the result apart from the working, in {}, so that fewer answers need a grader. Taking that over makes a new version, and keeps your edits and all earlier answers.",
-                    count(newer, "question")
-                )}</p>
-                {action_button(format!("/studies/{}/design/update", study.name), "Use the newer version", "small")}
-            </div>
-        })
-        .into_any()
+fn newer_version(study: &Study) -> Option<Html> {
+    let newer = authoring::newer_results(study).len();
+    let offer = format!(
+        "The built-in study now asks for the result apart from the working, in {}, so that fewer \
+         answers need a grader. Taking that over makes a new version, and keeps your edits and \
+         all earlier answers.",
+        count(newer, "question")
+    );
+    (newer > 0).then(|| html! {
+        <div class="notice">
+            <p>{offer}</p>
+            <ActionButton to=paths::TakeNewer::to(&study.name) label="Use the newer version" class="small" />
+        </div>
+    })
 }
 
-fn button(href: String, text: &'static str, label: String) -> AnyView {
-    view! { <a class="button small" href=href aria-label=label>{text}</a> }.into_any()
+#[component]
+fn EditButton<'a>(
+    study: &'a Study,
+    kind: &'a str,
+    id: &'a str,
+    #[prop(default = "Edit")] text: &'a str,
+) -> Html {
+    html! { <LinkButton href=edit_path(study, kind, id) text label=format!("Edit {kind} {id}") /> }
 }
 
-fn edit_button(study: &Study, kind: &str, id: &str) -> AnyView {
-    button(edit_path(&study.name, kind, id), "Edit", format!("Edit {kind} {id}"))
-}
-
-fn add_link(href: String, text: &'static str) -> AnyView {
-    view! { <a class="button small" href=href>{text}</a> }.into_any()
-}
-
-fn page(study: &Study, examples: &[Item]) -> AnyView {
-    let (name, definition) = (&study.name, &study.definition);
-    if definition.asks_nothing() {
-        return view! {
-            <h2>"Made from a table"</h2>
-            <p>"This study holds imported answers, and has no questions of its own to put to anyone."</p>
-            <a class="button primary" href=Step::Results.path(name)>"See the results"</a>
-            {rubrics(study)}
-        }
-        .into_any();
+fn imported(study: &Study) -> Html {
+    html! {
+        <h2>"Made from a table"</h2>
+        <p>"This study holds imported answers, and has no questions of its own to put to anyone."</p>
+        <a class="button primary" href=Step::Results.path(study)>"See the results"</a>
+        {rubrics(study)}
     }
+}
+
+fn design(study: &Study, examples: &[Item]) -> Html {
+    let (name, definition) = (&study.name, &study.definition);
     let drafts = definition.questions.iter().filter(|question| question.draft).count();
-    view! {
-        <p class="lead">{definition.summary.clone()}</p>
+    let to_write = format!(
+        "{} still to write. Each level below says what to ask; remove a question that you do not need.",
+        count(drafts, "question")
+    );
+    let hypotheses = definition.hypotheses.iter().map(|found| {
+        html! {
+            <p><strong>{format!("{}. ", found.id)}</strong>{found.statement.as_str()}</p>
+        }
+    });
+    let heading = |title: &str, kind: &str, text: &str| {
+        html! {
+            <div class="figure-title"><h2>{title}</h2><LinkButton href=paths::EditPart::to(name, kind) text /></div>
+        }
+    };
+    html! {
+        <p class="lead">{definition.summary.as_str()}</p>
         <div class="actions">
-            <a class="button primary" href=format!("/preview/{name}/new")>"Preview as a student"</a>
-            <a class="button" href=format!("/studies/{name}/plan")>"Plan the sample size"</a>
-            <a class="button" href=format!("/studies/{name}/file")>"Edit as TOML"</a>
+            <a class="button primary" href=paths::Preview::to(name)>"Preview as a student"</a>
+            <a class="button" href=paths::Planning::to(name)>"Plan the sample size"</a>
+            <a class="button" href=paths::EditFile::to(name)>"Edit as TOML"</a>
             <span class="muted">{format!("Version {}", study.version)}</span>
         </div>
         {newer_version(study)}
-        {(drafts > 0).then(|| view! { <p class="notice">{format!("{} still to write. Each level below says what to ask; remove a question that you do not need.", count(drafts, "question"))}</p> })}
-        {(!definition.hypotheses.is_empty()).then(|| view! { <h2>"Hypotheses"</h2> })}
-        {definition.hypotheses.iter().map(|found| view! { <p><strong>{format!("{}. ", found.id)}</strong>{found.statement.clone()}</p> }).collect_view()}
+        <Notice when={drafts > 0} text=to_write />
+        {(!definition.hypotheses.is_empty()).then(|| html! { <h2>"Hypotheses"</h2> {hypotheses.collect_view()} })}
         {super::data::summary(study)}
-        <div class="figure-title"><h2>"Levels and questions"</h2>{add_link(edit_path(name, "level", ""), "Add a level")}</div>
+        {heading("Levels and questions", "level", "Add a level")}
         {definition.levels.iter().map(|level| level_section(study, level, examples)).collect_view()}
-        <div class="figure-title"><h2>"Forms"</h2>{add_link(edit_path(name, "form", ""), "Add a form")}</div>
+        {heading("Forms", "form", "Add a form")}
         {definition.form_sets().into_iter().map(|set| form_set(study, set)).collect_view()}
         {rubrics(study)}
-        <div class="figure-title"><h2>"Consent"</h2>{add_link(edit_path(name, "basics", ""), "Edit the title, consent and instructions")}</div>
-        {markdown(&definition.consent)}
+        {heading("Consent", "basics", "Edit the title, consent and instructions")}
+        <Markdown source=&definition.consent />
     }
-    .into_any()
 }
 
-fn level_section(study: &Study, level: &Level, examples: &[Item]) -> AnyView {
+fn level_section(study: &Study, level: &Level, examples: &[Item]) -> Html {
     let definition = &study.definition;
-    let questions: Vec<_> = definition
-        .questions
+    let questions = Vec::from_iter(
+        definition
+            .questions
+            .iter()
+            .zip(examples)
+            .filter(|(question, _)| question.level == level.id),
+    );
+    let needs_work = questions
         .iter()
-        .zip(examples)
-        .filter(|(question, _)| question.level == level.id)
-        .collect();
-    let is_asked = |id: &str| definition.is_on_a_form(id);
-    let needs_work =
-        questions.iter().any(|(question, _)| question.draft || !is_asked(&question.id));
-    let sections = questions.iter().map(|(question, item)| {
-        let is_random = question.generator.is_some() || !question.parameters.is_empty();
-        view! {
-            <section class="example">
-                <div class="figure-title">
-                    <h3>
-                        {format!("{}{} ", question.id, if is_random { " (one example)" } else { "" })}
-                        {question.draft.then(|| view! { <span class="badge warning">"To write"</span> })}
-                        {(!is_asked(&question.id)).then(|| view! { <span class="badge warning">"On no form yet"</span> })}
-                    </h3>
-                    {edit_button(study, "question", &question.id)}
-                </div>
-                {posed(&item.prompt, item.figure.as_ref())}
-                {reference("Reference answer", &item.reference)}
-            </section>
-        }
-    });
-    let at_level =
-        form_urlencoded::Serializer::new(String::new()).append_pair("level", &level.id).finish();
-    view! {
+        .any(|(question, _)| question.draft || !definition.is_on_a_form(&question.id));
+    let new_question =
+        paths::with_query(paths::EditPart::to(&study.name, "question"), [("level", &level.id)]);
+    html! {
         <details class="ruled" open=needs_work>
             <summary>
                 <strong>{definition.level_name(&level.id)}</strong>
                 <span class="muted">{format!(" {} {}.", level.description, count(questions.len(), "question"))}</span>
             </summary>
-            {sections.collect_view()}
+            {questions.iter().map(|(question, item)| question_section(study, question, item)).collect_view()}
             <div class="actions">
-                {button(format!("{}?{at_level}", edit_path(&study.name, "question", "")), "Add a question", format!("Add a question to level {}", level.id))}
-                {button(edit_path(&study.name, "level", &level.id), "Edit level", format!("Edit level {}", level.id))}
+                <LinkButton href=new_question text="Add a question"
+                    label=format!("Add a question to level {}", level.id) />
+                <EditButton study kind="level" id=&level.id text="Edit level" />
             </div>
         </details>
     }
-    .into_any()
 }
 
-fn form_set(study: &Study, set: &str) -> AnyView {
-    let (name, definition) = (&study.name, &study.definition);
+fn question_section(study: &Study, question: &Question, item: &Item) -> Html {
+    let is_random = question.generator.is_some() || !question.parameters.is_empty();
+    html! {
+        <section class="example">
+            <div class="figure-title">
+                <h3>
+                    {format!("{}{} ", question.id, if is_random { " (one example)" } else { "" })}
+                    <Badge when=question.draft text="To write" tone="warning" />
+                    <Badge when=!study.definition.is_on_a_form(&question.id) text="On no form yet" tone="warning" />
+                </h3>
+                <EditButton study kind="question" id=&question.id />
+            </div>
+            <QuestionText prompt=&item.prompt figure=&item.figure />
+            <Reference title="Reference answer" text=&item.reference />
+        </section>
+    }
+}
+
+fn form_set(study: &Study, set: &str) -> Html {
+    let definition = &study.definition;
     // One row stands for all the forms that go across conditions, and previews the first.
-    let form_row = |forms: &[Form]| {
-        let form = &forms[0];
-        let conditions: Vec<_> = form
-            .conditions
-            .iter()
-            .map(|(name, value)| match form.across.contains(name) {
-                true => format!("each {name}"),
-                false => format!("{name} = {value}"),
-            })
-            .collect();
-        let listed = |slot: &Slot| slot.question_ids().join(" or ");
-        let turns = form
-            .worked
-            .iter()
-            .map(|slot| format!("{} (worked)", listed(slot)))
-            .chain(form.questions.iter().map(listed));
-        let actions = view! {
-            <span class="row-actions">
-                {button(format!("/preview/{name}/new?form={}", form.id), "As a student", format!("As a student: form {}", form.id))}
-                {button(format!("/studies/{name}/forms/{}", form.id), "As a model", format!("As a model: form {}", form.id))}
-                {edit_button(study, "form", &form.written_as)}
-            </span>
-        };
-        let id = if conditions.is_empty() {
-            form.id.clone()
-        } else {
-            format!("{} ({})", form.written_as, conditions.join(", "))
-        };
-        row(
-            id,
-            [
-                view! { <span class="wraps">{turns.collect::<Vec<_>>().join(" → ")}</span> }
-                    .into_any(),
-                actions.into_any(),
-            ],
-        )
-    };
-    let rows = definition
-        .forms
-        .chunk_by(|a, b| a.written_as == b.written_as)
-        .filter(|forms| forms[0].set == set)
-        .map(form_row)
-        .collect();
+    let firsts =
+        definition.forms.chunk_by(|a, b| a.written_as == b.written_as).map(|forms| &forms[0]);
+    let rows = firsts.filter(|form| form.set == set).map(|form| form_row(study, form)).collect();
     let is_default = set == definition.default_forms;
     let takers = match (is_default, set == definition.model_forms()) {
         (true, true) => " People take these, and models by default.",
@@ -197,20 +163,43 @@ fn form_set(study: &Study, set: &str) -> AnyView {
         (false, true) => " Models take these by default.",
         (false, false) => " For model runs.",
     };
-    view! {
+    html! {
         <details class="ruled" open=is_default>
-            <summary>
-                <strong>{set.to_owned()}</strong>
-                <span class="muted">{takers}</span>
-            </summary>
-            {table(&format!("Forms of the set {set}"), ["Form", "Questions", "Preview or edit"], rows)}
+            <summary><strong>{set}</strong><span class="muted">{takers}</span></summary>
+            <Table label=format!("Forms of the set {set}") columns=&["Form", "Questions", "Preview or edit"] rows />
         </details>
     }
-    .into_any()
 }
 
-fn rubrics(study: &Study) -> AnyView {
-    let rubric_row = |(name, rubric): (&String, &Rubric)| {
+fn form_row(study: &Study, form: &quiz::Form) -> Html {
+    let conditions =
+        Vec::from_iter(form.conditions.iter().map(
+            |(name, value)| match form.across.contains(name) {
+                true => format!("each {name}"),
+                false => format!("{name} = {value}"),
+            },
+        ));
+    let heading = match conditions.is_empty() {
+        true => form.id.clone(),
+        false => format!("{} ({})", form.written_as, conditions.join(", ")),
+    };
+    let listed = |slot: &Slot| slot.question_ids().join(" or ");
+    let worked = form.worked.iter().map(|slot| format!("{} (worked)", listed(slot)));
+    let turns = Vec::from_iter(worked.chain(form.questions.iter().map(listed))).join(" → ");
+    let actions = html! {
+        <span class="row-actions">
+            <LinkButton href=paths::with_query(paths::Preview::to(&study.name), [("form", &form.id)])
+                text="As a student" label=format!("As a student: form {}", form.id) />
+            <LinkButton href=paths::AsModel::to(&study.name, &form.id)
+                text="As a model" label=format!("As a model: form {}", form.id) />
+            <EditButton study kind="form" id=&form.written_as />
+        </span>
+    };
+    row(heading, [html! { <span class="wraps">{turns}</span> }, actions])
+}
+
+fn rubrics(study: &Study) -> Html {
+    let rubric_row = |(id, rubric): (&String, &Rubric)| {
         let parts: Vec<String> = match rubric {
             Rubric::Scale(points) => points
                 .iter()
@@ -221,22 +210,17 @@ fn rubrics(study: &Study) -> AnyView {
                 .map(|axis| format!("{} (+{})", axis.name, fraction(axis.weight)))
                 .collect(),
         };
-        row(
-            name.clone(),
-            [
-                view! { <span class="wraps">{parts.join(" · ")}</span> }.into_any(),
-                edit_button(study, "rubric", name),
-            ],
-        )
+        let scores = html! { <span class="wraps">{parts.join(" · ")}</span> };
+        row(id.as_str(), [scores, html! { <EditButton study kind="rubric" id /> }])
     };
-    let new = edit_path(&study.name, "rubric", "");
-    view! {
+    let new = paths::EditPart::to(&study.name, "rubric");
+    html! {
         <div class="figure-title">
             <h2>"Rubrics"</h2>
-            {add_link(new.clone(), "Add a scale")}
-            {add_link(format!("{new}?kind=axes"), "Add one with axes")}
+            <LinkButton href=new.clone() text="Add a scale" />
+            <LinkButton href=new + "?kind=axes" text="Add one with axes" />
         </div>
-        {table("Rubrics", ["Rubric", "Scores", "Change"], study.definition.rubrics.iter().map(rubric_row).collect())}
+        <Table label="Rubrics" columns=&["Rubric", "Scores", "Change"]
+            rows=study.definition.rubrics.iter().map(rubric_row).collect() />
     }
-    .into_any()
 }

@@ -2,23 +2,22 @@ use engine::token;
 use leptos::prelude::*;
 
 use super::text::escape;
-use crate::web::ONCE;
+use crate::web::{Fields, Html, ONCE, html, rendered};
 
 /// The only way to make a `<textarea>`: Leptos does not escape that element's children.
 #[component]
-pub fn TextArea(
-    name: &'static str,
-    #[prop(into)] label: String,
-    text: String,
+pub fn TextArea<'a>(
+    name: &'a str,
+    label: &'a str,
+    text: &'a str,
     #[prop(optional)] is_code: bool,
     #[prop(default = 9)] rows: u8,
     /// The hotkey that leads into the box.
     #[prop(optional)]
     key: Option<char>,
-    #[prop(optional, into)] hint: Option<String>,
-) -> impl IntoView {
-    let off_for_code = is_code.then_some("off");
-    let hint_id = hint.is_some().then(|| format!("hint-{name}"));
+    #[prop(optional)] hint: Option<&'a str>,
+) -> Html {
+    let (off_for_code, hint_id) = (is_code.then_some("off"), hint.map(|_| format!("hint-{name}")));
     let text_box = view! {
         <textarea
             id=name
@@ -32,44 +31,47 @@ pub fn TextArea(
             wrap=off_for_code
             aria-describedby=hint_id.clone()
             // Parsers drop a first newline, so one is added to protect the text's own.
-            inner_html=format!("\n{}", escape(&text))
+            inner_html=format!("\n{}", escape(text))
         ></textarea>
     };
-    view! {
+    html! {
         <label for=name data-key=key>{label}</label>
         {text_box.attr("autocorrect", off_for_code)}
-        {hint.map(|hint| view! { <p class="hint" id=hint_id.clone()>{hint}</p> })}
+        {hint.map(|hint| view! { <p class="hint" id=hint_id>{hint}</p> })}
     }
-    .into_any()
 }
 
 #[component]
-pub fn Field(
-    #[prop(into)] name: String,
-    #[prop(into)] label: String,
-    #[prop(optional, into)] value: String,
-    #[prop(default = "text")] kind: &'static str,
+pub fn Field<'a>(
+    name: &'a str,
+    label: &'a str,
+    /// The form as it was sent, whose value for this field is shown again.
+    #[prop(optional)]
+    typed: Option<&'a Fields>,
+    /// Failing that.
+    #[prop(optional, into)]
+    value: String,
+    #[prop(default = "text")] kind: &'a str,
     #[prop(optional, into)] hint: Option<String>,
     #[prop(optional)] required: bool,
-    #[prop(default = "off")] autocomplete: &'static str,
-    #[prop(optional)] step: Option<&'static str>,
-    /// The id of some `suggestions`.
+    #[prop(default = "off")] autocomplete: &'a str,
+    /// The id of some `Suggestions`.
     #[prop(optional)]
-    list: Option<&'static str>,
+    list: Option<&'a str>,
     /// For when another form on the page has a field of this name.
-    #[prop(optional)]
-    id: Option<&'static str>,
-) -> impl IntoView {
-    let hint_id = hint.is_some().then(|| format!("hint-{}", id.unwrap_or(&name)));
-    let id = format!("field-{}", id.unwrap_or(&name));
-    view! {
+    #[prop(default = name)]
+    id: &'a str,
+) -> Html {
+    let (hint_id, id) = (hint.as_ref().map(|_| format!("hint-{id}")), format!("field-{id}"));
+    let (kind, step) = if kind == "decimal" { ("number", Some("any")) } else { (kind, None) };
+    html! {
         <div class="field">
-            <label for=id.clone()>{label}</label>
+            <label for=&id>{label}</label>
             <input
-                id=id
+                id=&id
                 name=name
                 type=kind
-                value=value
+                value=typed.and_then(|typed| typed.get(name)).unwrap_or(&value)
                 required=required
                 autocomplete=autocomplete
                 min=(kind == "number").then_some("0")
@@ -80,95 +82,110 @@ pub fn Field(
             {hint.map(|hint| view! { <p class="hint" id=hint_id.clone()>{hint}</p> })}
         </div>
     }
-    .into_any()
 }
 
-/// One radio button of a group, as a whole row to tap.
-pub fn choice(name: &str, value: &str, label: &str, is_chosen: bool, required: bool) -> AnyView {
-    view! {
+/// A radio button or a checkbox, as a whole row to tap.
+#[component]
+pub fn Choice<'a>(
+    #[prop(default = "radio")] kind: &'a str,
+    name: &'a str,
+    #[prop(optional, into)] value: Option<String>,
+    label: Html,
+    #[prop(optional)] checked: bool,
+    #[prop(optional)] required: bool,
+) -> Html {
+    html! {
         <label class="choice">
-            <input type="radio" name=name.to_owned() value=value.to_owned() checked=is_chosen required=required />
-            <span>{label.to_owned()}</span>
+            <input type=kind name=name value=value checked=checked required=required />
+            <span>{label}</span>
         </label>
     }
-    .into_any()
 }
 
-pub fn checkbox(name: &str, value: &str, label: &str, is_checked: bool) -> AnyView {
-    view! {
+#[component]
+pub fn Checkbox<'a>(
+    name: &'a str,
+    #[prop(into)] value: String,
+    #[prop(into)] label: String,
+    checked: bool,
+) -> Html {
+    html! {
         <label class="inline">
-            <input type="checkbox" name=name.to_owned() value=value.to_owned() checked=is_checked />
-            <span>{label.to_owned()}</span>
+            <input type="checkbox" name=name value=value checked=checked />
+            <span>{label}</span>
         </label>
     }
-    .into_any()
 }
 
-/// A checkbox with a sentence, as a whole row to tap.
-pub fn tick(
-    name: &'static str,
-    title: &'static str,
-    detail: &'static str,
-    is_checked: bool,
-) -> AnyView {
-    view! {
-        <label class="choice">
-            <input type="checkbox" name=name checked=is_checked />
-            <span><strong>{title}</strong>" "<span class="muted">{detail}</span></span>
-        </label>
-    }
-    .into_any()
+#[component]
+pub fn Hidden<'a>(name: &'a str, #[prop(into)] value: String) -> Html {
+    html! { <input type="hidden" name=name value=value /> }
 }
 
-pub fn hidden(name: &str, value: impl Into<String>) -> AnyView {
-    view! { <input type="hidden" name=name.to_owned() value=value.into() /> }.into_any()
+#[component]
+pub fn HiddenFields(fields: Fields) -> Html {
+    rendered(fields.pairs().map(|(name, value)| html! { <Hidden name value /> }).collect_view())
 }
 
 /// Makes its form safe to send twice. Every form that posts has one, but for the steps of a quiz.
-pub fn once() -> AnyView {
-    hidden(ONCE, token::new())
+#[component]
+pub fn Once() -> Html {
+    html! { <Hidden name=ONCE value=token::new() /> }
 }
 
-pub fn file_field(label: &'static str, accept: &'static str, hint: &'static str) -> AnyView {
-    view! {
+#[component]
+pub fn FileField<'a>(label: &'a str, accept: &'a str, hint: &'a str) -> Html {
+    html! {
         <div class="field">
             <label for="field-file">{label}</label>
             <input id="field-file" name="file" type="file" accept=accept aria-describedby="hint-file" />
             <p class="hint" id="hint-file">{hint}</p>
         </div>
     }
-    .into_any()
 }
 
-/// Values for a `Field` to offer, each with any note on it.
-pub fn suggestions(id: &'static str, values: Vec<(String, Option<String>)>) -> AnyView {
-    let option = |(value, note): (String, Option<String>)| view! { <option value=value>{note.unwrap_or_default()}</option> };
-    view! { <datalist id=id>{values.into_iter().map(option).collect_view()}</datalist> }.into_any()
+/// Values for a `Field` to offer, each with a note that may be empty.
+#[component]
+pub fn Suggestions<'a>(id: &'a str, values: Vec<(String, String)>) -> Html {
+    let option = |(value, note): (String, String)| view! { <option value=value>{note}</option> };
+    html! { <datalist id=id>{values.into_iter().map(option).collect_view()}</datalist> }
 }
 
-/// `options` are values with their labels.
-pub fn select(name: &str, label: &str, options: Vec<(String, String)>, chosen: &str) -> AnyView {
+#[component]
+pub fn Select<'a>(
+    name: &'a str,
+    #[prop(into)] label: String,
+    /// Values with their labels.
+    options: Vec<(String, String)>,
+    chosen: &'a str,
+    /// The label of a first option with no value.
+    #[prop(optional)]
+    none: Option<&'a str>,
+) -> Html {
     let id = format!("field-{name}");
+    let options = none.map(|label| (String::new(), label.to_owned())).into_iter().chain(options);
     let option = |(value, label): (String, String)| {
-        let is_chosen = value == chosen;
-        view! { <option value=value selected=is_chosen>{label}</option> }
+        html! { <option value=&value selected={value == chosen}>{label}</option> }
     };
-    view! {
+    html! {
         <div class="field">
-            <label for=id.clone()>{label.to_owned()}</label>
-            <select id=id name=name.to_owned()>{options.into_iter().map(option).collect_view()}</select>
+            <label for=&id>{label}</label>
+            <select id=&id name=name>{options.map(option).collect_view()}</select>
         </div>
     }
-    .into_any()
+}
+
+/// For a `Select` whose values are their own labels.
+pub fn options(values: impl IntoIterator<Item = impl ToString>) -> Vec<(String, String)> {
+    values.into_iter().map(|value| (value.to_string(), value.to_string())).collect()
 }
 
 /// A form that is only a button.
-pub fn action_button(action: String, label: impl Into<String>, class: &'static str) -> AnyView {
-    view! {
-        <form method="post" action=action>
-            {once()}
-            <button class=class>{label.into()}</button>
-        </form>
-    }
-    .into_any()
+#[component]
+pub fn ActionButton(
+    #[prop(into)] to: String,
+    #[prop(into)] label: String,
+    #[prop(optional)] class: &'static str,
+) -> Html {
+    html! { <form method="post" action=to><Once /><button class=class>{label}</button></form> }
 }

@@ -1,22 +1,25 @@
-use engine::grading::{Grade, Source};
+use engine::model::{Grade, GradeSource};
 use engine::time;
 use leptos::prelude::*;
 
-use super::fraction;
+use super::text::fraction;
+use super::{Badge, or_dash};
+use crate::web::{Html, html};
 
 /// Every grade of one answer, each with whether it still counts.
-pub fn grade_history(history: &[(Grade, bool)]) -> AnyView {
+#[component]
+pub fn GradeHistory<'a>(history: &'a [(Grade, bool)]) -> Html {
     let entries = history.iter().map(|(grade, counts)| entry(grade, *counts));
-    view! { <ol class="history">{entries.collect_view()}</ol> }.into_any()
+    html! { <ol class="history">{entries.collect_view()}</ol> }
 }
 
-fn entry(grade: &Grade, counts: bool) -> AnyView {
+fn entry(grade: &Grade, counts: bool) -> Html {
     let role = match grade.source {
-        Source::Person => None,
-        Source::Adjudication => Some("adjudication"),
-        Source::Checker if grade.is_certain => Some("checker, certain"),
-        Source::Checker => Some("checker’s hint"),
-        Source::Judge => Some("model judge"),
+        GradeSource::Person => None,
+        GradeSource::Adjudication => Some("adjudication"),
+        GradeSource::Checker if grade.is_certain => Some("checker, certain"),
+        GradeSource::Checker => Some("checker’s hint"),
+        GradeSource::Judge => Some("model judge"),
     };
     let fate = (!counts).then_some(if grade.is_taken_back { "taken back" } else { "replaced" });
     let badges = [role, fate, grade.is_old_rubric.then_some("earlier rubric")];
@@ -25,17 +28,16 @@ fn entry(grade: &Grade, counts: bool) -> AnyView {
         .iter()
         .map(|(axis, &met)| format!("{axis}: {}", if met { "met" } else { "not met" }));
     let details: Vec<String> =
-        axes.chain(grade.tags.iter().cloned()).chain([time::readable(grade.time)]).collect();
-    view! {
+        axes.chain(grade.tags.clone()).chain([time::readable(grade.time)]).collect();
+    html! {
         <li class:past=!counts>
-            <strong class="score">{grade.score.map_or("–".to_owned(), fraction)}</strong>
+            <strong class="score">{or_dash(grade.score, fraction)}</strong>
             <div>
-                <span class="grader">{grade.grader.to_string()}</span>
-                {badges.into_iter().flatten().map(|badge| view! { <span class="badge">{badge}</span> }).collect_view()}
-                {(!grade.comment.is_empty()).then(|| view! { <p class="lines">{grade.comment.clone()}</p> })}
+                <span class="grader">{grade.grader.as_str()}</span>
+                {badges.into_iter().flatten().map(|text| html! { <Badge text /> }).collect_view()}
+                {(!grade.comment.is_empty()).then(|| html! { <p class="lines">{grade.comment.as_str()}</p> })}
                 <p class="hint">{details.join(" · ")}</p>
             </div>
         </li>
     }
-    .into_any()
 }

@@ -3,9 +3,11 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::highlight::highlight;
 use super::maths::formula;
+use crate::web::{Html, html};
 
-pub fn markdown(source: &str) -> AnyView {
-    view! { <div class="prose" inner_html=to_html(source)></div> }.into_any()
+#[component]
+pub fn Markdown<'a>(source: &'a str) -> Html {
+    html! { <div class="prose" inner_html=to_html(source)></div> }
 }
 
 /// HTML in the source stays text, images load nothing, and links lead only to the web or to mail.
@@ -63,7 +65,8 @@ mod tests {
     #[test]
     fn markup_in_a_study_file_stays_text() {
         let html = to_html(
-            "<script>x</script>\n\na <b onclick=x> ![cat](http://h/c.png) [go](javascript:x)\n\n```python\n'<i>' < 1\n```",
+            "<script>x</script>\n\na <b onclick=x> ![cat](http://h/c.png) \
+             [go](javascript:x)\n\n```python\n'<i>' < 1\n```",
         );
         for live in ["<script", "<b ", "<img", "javascript:", "<i>"] {
             assert!(!html.contains(live), "{html}");

@@ -3,9 +3,11 @@ use leptos::prelude::*;
 
 use super::network_layout::{Arrow, Point, RADIUS, layout};
 use super::row;
+use crate::web::{Html, html};
 
 /// A drawing, with the same edges as a table for screen readers.
-pub fn network_figure(network: &Network) -> AnyView {
+#[component]
+pub fn NetworkFigure<'a>(network: &'a Network) -> Html {
     let layout = layout(network);
     let Point(width, height) = layout.size;
     let caption =
@@ -19,7 +21,7 @@ pub fn network_figure(network: &Network) -> AnyView {
             [edge.capacity.to_string()],
         )
     });
-    view! {
+    html! {
         <figure class="network">
             <svg viewBox=format!("0 0 {width} {height}") width=width aria-hidden="true">
                 {layout.arrows.iter().map(line).collect_view()}
@@ -37,38 +39,35 @@ pub fn network_figure(network: &Network) -> AnyView {
             <figcaption>{caption}</figcaption>
         </figure>
     }
-    .into_any()
 }
 
-fn line(arrow: &Arrow) -> AnyView {
+fn line(arrow: &Arrow) -> Html {
     let [start, control, end] = arrow.line.map(coordinates);
-    view! {
+    html! {
         <g class=if arrow.edge.dotted { "edge dotted" } else { "edge" }>
             <path d=format!("M{start} Q{control} {end}") />
             <polygon points=arrow.head.map(coordinates).join(" ") />
         </g>
     }
-    .into_any()
 }
 
-fn capacity(arrow: &Arrow) -> AnyView {
-    view! {
+fn capacity(arrow: &Arrow) -> Html {
+    html! {
         <g class="capacity" transform=format!("translate({})", coordinates(arrow.label))>
             <circle r="14" />
             <text>{arrow.edge.capacity}</text>
         </g>
     }
-    .into_any()
 }
 
-fn vertex(name: &str, centre: Point, is_terminal: bool) -> AnyView {
-    view! {
-        <g class=if is_terminal { "vertex terminal" } else { "vertex" } transform=format!("translate({})", coordinates(centre))>
+fn vertex(name: &str, centre: Point, is_terminal: bool) -> Html {
+    let class = if is_terminal { "vertex terminal" } else { "vertex" };
+    html! {
+        <g class=class transform=format!("translate({})", coordinates(centre))>
             <circle r=RADIUS />
-            <text class=(name.chars().count() > 2).then_some("long")>{name.to_owned()}</text>
+            <text class=(name.chars().count() > 2).then_some("long")>{name}</text>
         </g>
     }
-    .into_any()
 }
 
 fn coordinates(Point(x, y): Point) -> String {

@@ -154,13 +154,13 @@ fn points_on(curve: &[Point; 3]) -> impl Iterator<Item = Point> {
 
 #[cfg(test)]
 mod tests {
-    use engine::quiz::{Figure, Study, built_in_study};
+    use engine::quiz::{Definition, Figure, built_in_study};
 
     use super::*;
 
     #[test]
     fn in_every_built_in_network_labels_and_vertices_stand_clear_of_other_lines() {
-        let study = Study::parse(built_in_study("algorithms").unwrap()).unwrap();
+        let study = Definition::parse(built_in_study("algorithms").unwrap()).unwrap();
         let items = study
             .forms
             .iter()

@@ -6,9 +6,11 @@ use leptos::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::maths;
+use crate::web::{Html, html};
 
-pub fn rendered_answer(text: &str) -> AnyView {
-    view! { <div class="prose rendered" inner_html=to_html(text)></div> }.into_any()
+#[component]
+pub fn RenderedAnswer<'a>(text: &'a str) -> Html {
+    html! { <div class="prose rendered" inner_html=to_html(text)></div> }
 }
 
 fn to_html(text: &str) -> String {

@@ -1,12 +1,16 @@
-use engine::access::Account;
-use engine::studies::Study;
-use leptos::prelude::*;
+//! The frame round a researcher's pages.
 
-use super::switch;
-use crate::web::Page;
+use engine::Word;
+use engine::access::Permit;
+use engine::model::Study;
+use leptos::prelude::*;
+use strum::{IntoStaticStr, VariantArray};
+
+use super::Notice;
+use crate::web::{Html, Page, html, paths};
 
 /// A researcher's path through a study.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
 pub enum Step {
     Design,
     Collect,
@@ -14,136 +18,86 @@ pub enum Step {
     Results,
 }
 
-impl Step {
-    const ALL: [Self; 4] = [Self::Design, Self::Collect, Self::Grade, Self::Results];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Design => "Design",
-            Self::Collect => "Collect",
-            Self::Grade => "Grade",
-            Self::Results => "Results",
-        }
-    }
-
-    pub fn path(self, study: &str) -> String {
-        format!("/studies/{study}/{}", self.name().to_lowercase())
-    }
-
-    pub fn links(study: &Study, current: Option<Self>) -> AnyView {
-        let link = |step: Self| {
-            view! {
-                <li><a href=step.path(&study.name) aria-current=(Some(step) == current).then_some("page")>{step.name()}</a></li>
-            }
-        };
-        view! {
-            <nav class="path" aria-label=format!("Steps of {}", study.name)>
-                <ol>{Self::ALL.map(link)}</ol>
-            </nav>
-        }
-        .into_any()
-    }
-}
-
-/// A page under the study's title and its path.
-pub fn study_page<V: IntoView + 'static>(
-    account: Account,
-    study: &Study,
-    step: Step,
-    body: impl FnOnce() -> V + Send + 'static,
-) -> Page {
-    let study = study.clone();
-    let title = format!("{} · {}", step.name(), study.definition.title);
-    Page::new(title, move || (heading(&study, step), body().into_any())).for_staff(account)
-}
-
-fn heading(study: &Study, step: Step) -> AnyView {
-    view! {
-        <h1>{study.definition.title.clone()}</h1>
-        {Step::links(study, Some(step))}
-        {study.is_simulated.then(|| view! {
-            <p class="notice warning">"This study is simulated. Its answers and scores are random draws, and say nothing about real people or models."</p>
-        })}
-    }
-    .into_any()
-}
-
-/// The researcher's pages under Grade.
-#[derive(Clone, Copy, PartialEq)]
-pub enum GradeTab {
+/// The pages under Collect, and then those under Grade.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
+pub enum Tab {
+    Overview,
+    Recruiting,
+    Import,
     Progress,
     Agreement,
     Judge,
 }
 
-impl GradeTab {
-    pub fn path(self, study: &str) -> String {
+impl Step {
+    pub fn path(self, study: &Study) -> String {
         match self {
-            Self::Progress => Step::Grade.path(study),
-            Self::Agreement => format!("/studies/{study}/agreement"),
-            Self::Judge => format!("/studies/{study}/judge"),
+            Self::Design => paths::Design::to(&study.name),
+            Self::Collect => paths::Collect::to(&study.name),
+            Self::Grade => paths::Grading::to(&study.name),
+            Self::Results => paths::Scores::to(&study.name),
         }
     }
 
-    pub fn page(
-        self,
-        account: Account,
-        study: &Study,
-        body: impl FnOnce(&Study) -> AnyView + Send + 'static,
-    ) -> Page {
-        let shown = study.clone();
-        study_page(account, study, Step::Grade, move || (self.links(&shown.name), body(&shown)))
-    }
-
-    fn links(self, study: &str) -> AnyView {
-        let tabs =
-            [(Self::Progress, "Progress"), (Self::Agreement, "Agreement"), (Self::Judge, "Judge")];
-        switch(
-            "Grading",
-            tabs.map(|(tab, name)| (tab.path(study), name.to_owned(), tab == self)).into(),
-        )
-    }
-}
-
-/// The researcher's pages under Collect.
-#[derive(Clone, Copy, PartialEq)]
-pub enum CollectTab {
-    Overview,
-    Recruiting,
-    Import,
-}
-
-impl CollectTab {
-    pub fn path(self, study: &str) -> String {
-        match self {
-            Self::Overview => Step::Collect.path(study),
-            Self::Recruiting => format!("/studies/{study}/recruiting"),
-            Self::Import => format!("/studies/{study}/import"),
+    pub fn links(study: &Study, current: Option<Self>) -> Html {
+        let link = |&step: &Self| {
+            let mark = (Some(step) == current).then_some("page");
+            html! { <li><a href=step.path(study) aria-current=mark>{step.word()}</a></li> }
+        };
+        html! {
+            <nav class="path" aria-label=format!("Steps of {}", study.name)>
+                <ol>{Self::ALL.iter().map(link).collect_view()}</ol>
+            </nav>
         }
     }
 
-    pub fn page(
-        self,
-        account: Account,
-        study: &Study,
-        body: impl FnOnce(&Study) -> AnyView + Send + 'static,
-    ) -> Page {
-        let shown = study.clone();
-        study_page(account, study, Step::Collect, move || (self.links(&shown), body(&shown)))
+    /// Under the study's title and its path.
+    pub fn page(self, Permit { study, account, .. }: &Permit, body: Html) -> Page {
+        let title = study.definition.title.as_str();
+        let simulated = "This study is simulated. Its answers and scores are random draws, and say \
+            nothing about real people or models.";
+        let body = html! {
+            <h1>{title}</h1>
+            {Self::links(study, Some(self))}
+            <Notice when=study.is_simulated tone="warning" text=simulated />
+            {body}
+        };
+        Page::new(format!("{} · {title}", self.word()), body).for_staff(account)
+    }
+}
+
+impl Tab {
+    pub fn path(self, study: &Study) -> String {
+        match self {
+            Self::Overview => paths::Collect::to(&study.name),
+            Self::Recruiting => paths::Recruit::to(&study.name),
+            Self::Import => paths::ImportTable::to(&study.name),
+            Self::Progress => paths::Grading::to(&study.name),
+            Self::Agreement => paths::GradersAgreement::to(&study.name),
+            Self::Judge => paths::Judge::to(&study.name),
+        }
     }
 
-    fn links(self, study: &Study) -> AnyView {
-        let tabs = [
-            (Self::Overview, "Overview"),
-            (Self::Recruiting, "Recruiting"),
-            (Self::Import, "Import"),
-        ];
-        let tabs = tabs
-            .into_iter()
-            .filter(|(tab, _)| *tab != Self::Recruiting || !study.definition.asks_nothing());
-        switch(
-            "Collecting",
-            tabs.map(|(tab, name)| (tab.path(&study.name), name.to_owned(), tab == self)).collect(),
-        )
+    pub fn page(self, permit: &Permit, body: Html) -> Page {
+        let (step, label, tabs) = match self {
+            Self::Overview | Self::Recruiting | Self::Import => {
+                (Step::Collect, "Collecting", &Self::ALL[..3])
+            }
+            _ => (Step::Grade, "Grading", &Self::ALL[3..]),
+        };
+        let is_shown =
+            |tab: &&Self| **tab != Self::Recruiting || !permit.study.definition.asks_nothing();
+        let option = |&tab: &Self| (tab.path(&permit.study), tab.word(), tab == self);
+        let options = tabs.iter().filter(is_shown).map(option).collect();
+        step.page(permit, html! { <Switch label options /> {body} })
     }
+}
+
+/// Links to sibling pages. Each is an address, a name and whether it is the present one.
+#[component]
+pub fn Switch<'a>(label: &'a str, options: Vec<(String, &'a str, bool)>) -> Html {
+    let option = |(href, name, is_current): (String, &str, bool)| {
+        html! { <a href=href aria-current=is_current.then_some("true")>{name}</a> }
+    };
+    html! { <nav class="switch" aria-label=label>{options.into_iter().map(option).collect_view()}</nav> }
 }

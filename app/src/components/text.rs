@@ -1,6 +1,7 @@
 //! Numbers and text as people read them.
 
 pub use engine::figures::{number, percentage};
+
 use engine::quiz::Score;
 use engine::stats::Estimate;
 
@@ -40,4 +41,8 @@ pub fn money(sum: f64) -> String {
 
 pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+pub fn or_dash<T>(value: Option<T>, written: impl FnOnce(T) -> String) -> String {
+    value.map_or("–".to_owned(), written)
 }

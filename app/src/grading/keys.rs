@@ -1,8 +1,11 @@
 //! Which key does what.
 
-use engine::grading::{Duty, Sheet};
+use engine::grading::Sheet;
+use engine::model::Duty;
 use engine::quiz::{ScalePoint, Tag};
 use leptos::prelude::*;
+
+use crate::web::{Html, html};
 
 /// Every letter but those of Comment, Flag, Rendered (M), Return, Skip, Undo and Yes to the hint.
 const FREE_LETTERS: &str = "qwetiopadghjklzxvbn";
@@ -38,14 +41,13 @@ impl Keys {
 }
 
 /// The key's cap beside what it does. It shows once the keys work.
-pub fn key_cap(key: Option<char>) -> AnyView {
+pub fn key_cap(key: Option<char>) -> Option<Html> {
     key.map(
-        |key| view! { <kbd class="scripted" aria-hidden="true">{key.to_ascii_uppercase()}</kbd> },
+        |key| html! { <kbd class="scripted" aria-hidden="true">{key.to_ascii_uppercase()}</kbd> },
     )
-    .into_any()
 }
 
-pub fn key_list(sheet: &Sheet) -> AnyView {
+pub fn key_list(sheet: &Sheet) -> Html {
     let tags = &sheet.study.definition.tags;
     let fixed = |key: &str, act: &str| (key.to_owned(), act.to_owned());
     let mut rows = vec![
@@ -72,10 +74,10 @@ pub fn key_list(sheet: &Sheet) -> AnyView {
         fixed("?", "Show this list"),
     ]);
     let row = |(keys, act): (String, String)| {
-        let caps = keys.split(' ').map(|key| view! { <kbd>{key.to_owned()}</kbd> }).collect_view();
-        view! { <div><dt>{caps}</dt><dd>{act}</dd></div> }
+        let caps = keys.split(' ').map(|key| html! { <kbd>{key.to_owned()}</kbd> }).collect_view();
+        html! { <div><dt>{caps}</dt><dd>{act}</dd></div> }
     };
-    view! {
+    html! {
         <dialog aria-labelledby="keys-title">
             <h2 id="keys-title">"Keys"</h2>
             <dl class="keys">{rows.into_iter().map(row).collect_view()}</dl>
@@ -85,5 +87,4 @@ pub fn key_list(sheet: &Sheet) -> AnyView {
             </form>
         </dialog>
     }
-    .into_any()
 }

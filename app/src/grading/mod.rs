@@ -13,24 +13,27 @@ mod team;
 
 use axum::routing::{get, post};
 use axum::{Extension, Router};
-use engine::grading::Duty;
+use axum_extra::routing::TypedPath;
+use engine::Word;
+use engine::model::{Duty, Study};
 
-use crate::web::App;
+use crate::web::{App, paths};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/studies/{study}/grade", get(overview::show))
-        .route("/studies/{study}/recheck", post(overview::check_again))
-        .route("/studies/{study}/double-marking", post(policy::set_double_marking))
-        .route("/studies/{study}/requeue", post(policy::requeue))
-        .route("/studies/{study}/invitations", post(team::invite))
-        .route("/studies/{study}/members/{account}/remove", post(team::remove_member))
+        .route(paths::Grading::PATH, get(overview::show))
+        .route(paths::Recheck::PATH, post(overview::check_again))
+        .route(paths::DoubleMarking::PATH, post(policy::set_double_marking))
+        .route(paths::Requeue::PATH, post(policy::requeue))
+        .route(paths::Invite::PATH, post(team::invite))
+        .route(paths::RemoveMember::PATH, post(team::remove_member))
         .merge(queue_routes(Duty::Grade))
         .merge(queue_routes(Duty::Adjudicate))
 }
 
+/// The desk's island is given the queue's address, and adds these endings itself.
 fn queue_routes(duty: Duty) -> Router<App> {
-    let at = |rest: &str| format!("{}/{rest}", queue_path("{study}", duty));
+    let at = |rest: &str| format!("{}/{rest}", paths::Queue::PATH.replace("{duty}", duty.word()));
     Router::new()
         .route(&at("next"), get(desk::next))
         .route(&at("undo"), post(desk::undo))
@@ -43,6 +46,6 @@ fn queue_routes(duty: Duty) -> Router<App> {
         .route_layer(Extension(duty))
 }
 
-pub fn queue_path(study: &str, duty: Duty) -> String {
-    format!("/studies/{study}/{}", duty.word())
+pub fn queue_path(study: &Study, duty: Duty) -> String {
+    paths::Queue::to(&study.name, duty.word())
 }

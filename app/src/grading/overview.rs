@@ -1,107 +1,93 @@
 //! How far the grading has come.
 
-use axum::extract::State;
-use engine::access::{Account, Role, authorize, role_in};
+use engine::access::{Permit, Seat};
 use engine::accounts::members;
 use engine::checking;
-use engine::grading::{self, Duty, LevelProgress, Workload};
-use engine::studies::Study;
+use engine::grading::{self, LevelProgress, Workload};
+use engine::model::{Duty, Role, Study};
 use leptos::prelude::*;
 
 use super::audit::audit_section;
 use super::policy::{double_marking, old_rubric_notice};
 use super::queue_path;
 use super::team::team;
-use crate::components::{GradeTab, Step, count, link, row, table};
-use crate::web::{App, Page, Reply, Segments, Staff, go_to};
+use crate::components::{Step, Tab, Table, count, link, row};
+use crate::web::{Html, Page, Reply, go_to, html, rendered};
 
-pub async fn show(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-) -> Reply {
-    page(&app, account, &study, None).await
+pub async fn show(seat: Seat) -> Reply {
+    page(&seat, None).await
 }
 
-pub async fn check_again(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-) -> Reply {
-    checking::check_again(&app.engine, account.caller(), &study).await?;
-    go_to(&Step::Grade.path(&study))
+pub async fn check_again(permit: Permit) -> Reply {
+    checking::check_again(&permit).await?;
+    go_to(&Step::Grade.path(&permit.study))
 }
 
-pub async fn page(
-    app: &App,
-    account: Account,
-    study: &str,
-    invitation: Option<(Role, String)>,
-) -> Reply {
-    let (engine, caller) = (&app.engine, account.caller());
-    let study = authorize(engine, caller, study, Role::Grader).await?;
-    let levels = grading::progress(engine, caller, &study.name).await?;
-    let own = grading::workload(engine, &account, &study.name, Duty::Grade).await?;
-    if role_in(engine, caller, &study).await? < Some(Role::Researcher) {
-        let body = move || view! { <h1>{study.definition.title.clone()}</h1> {progress(&study, &levels, own)} };
-        return Page::new("Grade", body).for_staff(account).reply();
-    }
-    let (members, own_id) = (members::list(engine, caller, &study.name).await?, account.id);
-    let audit = checking::audit(engine, caller, &study.name).await?;
-    let upgrade = checking::upgrade(engine, caller, &study.name).await?;
-    let old_rubrics = grading::old_rubrics(engine, caller, &study.name).await?;
-    let body = move |study: &Study| {
-        view! {
-            {old_rubric_notice(study, &old_rubrics)}
-            {progress(study, &levels, own)}
-            {double_marking(study, levels.iter().map(|level| level.to_adjudicate).sum())}
-            {audit_section(study, &audit, &upgrade)}
-            {team(study, members, own_id, invitation)}
-        }
-        .into_any()
+pub async fn page(seat: &Seat, invitation: Option<(Role, String)>) -> Reply {
+    let (study, levels) = (&seat.study, grading::progress(seat).await?);
+    let progress = progress(study, &levels, grading::workload(seat).await?);
+    let Some(permit) = seat.permit() else {
+        let body = html! { <h1>{study.definition.title.as_str()}</h1> {progress} };
+        return Page::new("Grade", body).for_staff(&seat.account).reply();
     };
-    GradeTab::Progress.page(account, &study, body).with_islands().reply()
+    let sections = [
+        old_rubric_notice(study, &grading::old_rubrics(&permit).await?),
+        progress,
+        double_marking(study, levels.iter().map(|level| level.to_adjudicate).sum()),
+        audit_section(study, &checking::audit(&permit).await?, &checking::upgrade(&permit).await?),
+        team(study, members::list(&permit).await?, seat.account.id, invitation),
+    ];
+    Tab::Progress.page(&permit, rendered(sections)).reply()
 }
 
-fn progress(study: &Study, levels: &[LevelProgress], own: Workload) -> AnyView {
+fn progress(study: &Study, levels: &[LevelProgress], own: Workload) -> Html {
     if levels.is_empty() {
-        return view! {
+        return html! {
             <h2>"Nothing to grade yet"</h2>
             <p>"Answers arrive here when a student finishes the quiz or a model replies."</p>
-        }
-        .into_any();
+        };
     }
     let total = |part: fn(&LevelProgress) -> i64| levels.iter().map(part).sum::<i64>();
     let (checking, in_progress) = (total(|level| level.checking), total(|level| level.in_progress));
-    let path = queue_path(&study.name, Duty::Grade);
-    let columns = ["Level", "By a checker", "By people", "Waiting", "Second marks due", "Progress"];
-    view! {
-        <h2>{if own.left == 0 { "Nothing is waiting for you".to_owned() } else { format!("{} for you to grade", count(own.left, "answer")) }}</h2>
-        <p class="muted">"You see one answer at a time, question by question, and never who or what wrote it. Identical answers are graded, and counted here, once."</p>
-        {(checking > 0).then(|| view! {
-            <p class="notice">{format!("The checkers are at work on {}. ", count(checking, "more answer"))} {link(path.clone(), "Refresh")}</p>
+    let path = queue_path(study, Duty::Grade);
+    let heading = match own.left {
+        0 => "Nothing is waiting for you".to_owned(),
+        left => format!("{} for you to grade", count(left, "answer")),
+    };
+    let columns =
+        &["Level", "By a checker", "By people", "Waiting", "Second marks due", "Progress"];
+    html! {
+        <h2>{heading}</h2>
+        <p class="muted">"You see one answer at a time, question by question, and never who or \
+            what wrote it. Identical answers are graded, and counted here, once."</p>
+        {(checking > 0).then(|| html! {
+            <p class="notice">
+                {format!("The checkers are at work on {}. ", count(checking, "more answer"))}
+                <a href=&path>"Refresh"</a>
+            </p>
         })}
         <div class="actions">
-            {(own.left > 0).then(|| view! { <a class="button primary" href=format!("{path}/next")>"Start grading"</a> })}
+            {(own.left > 0).then(|| html! {
+                <a class="button primary" href=format!("{path}/next")>"Start grading"</a>
+            })}
             {(own.done > 0).then(|| link(format!("{path}/mine"), "My grades"))}
         </div>
-        {table("Grading progress", columns, levels.iter().map(|level| level_row(study, level)).collect())}
-        {(in_progress > 0).then(|| view! {
+        <Table label="Grading progress" columns rows=levels.iter().map(|level| level_row(study, level)).collect() />
+        {(in_progress > 0).then(|| html! {
             <p class="muted">{format!(
-                "Held back: {} from people who are still taking the quiz. They join the queue when the person finishes, after three idle hours, or when the study closes.",
+                "Held back: {} from people who are still taking the quiz. They join the queue \
+                 when the person finishes, after three idle hours, or when the study closes.",
                 count(in_progress, "answer"),
             )}</p>
         })}
     }
-    .into_any()
 }
 
-fn level_row(study: &Study, level: &LevelProgress) -> AnyView {
+fn level_row(study: &Study, level: &LevelProgress) -> Html {
     let by_people = level.graded + level.to_adjudicate;
     let done = by_people + level.settled;
     let all = done + level.waiting + level.waiting_for_second + level.checking + level.in_progress;
-    let bar = view! { <progress value=done max=all aria-label=format!("Level {} graded", level.level)></progress> };
-    let counts =
-        [level.settled, by_people, level.waiting, level.waiting_for_second].map(IntoAny::into_any);
-    row(study.definition.level_name(&level.level), counts.into_iter().chain([bar.into_any()]))
+    let bar = html! { <progress value=done max=all aria-label=format!("Level {} graded", level.level)></progress> };
+    let counts = [level.settled, by_people, level.waiting, level.waiting_for_second].map(rendered);
+    row(study.definition.level_name(&level.level), counts.into_iter().chain([bar]))
 }

@@ -1,43 +1,53 @@
 //! One answer with all that is needed to grade it. Every answer looks the same, whoever wrote it.
 
-use engine::grading::{Duty, Flag, Sheet, Verdict};
+use engine::grading::{Assessment, Flag, Sheet};
+use engine::model::{AccountId, Duty};
 use engine::quiz::Network;
+use engine::quiz::checkers::Verdict;
 use leptos::prelude::*;
 
 use super::rubric_form::rubric_form;
 use crate::components::{
-    checker_note, grade_history, markdown, network_figure, posed, rendered_answer, verbatim_marking,
+    Badge, GradeHistory, Markdown, NetworkFigure, QuestionText, RenderedAnswer, Verbatim, fraction,
 };
+use crate::web::{Html, html};
 
 /// `entered` fills the form in, in place of the grader's earlier grade.
 pub fn sheet_view(
     sheet: &Sheet,
-    account_id: i64,
-    entered: Option<Verdict>,
+    account: AccountId,
+    entered: Option<Assessment>,
     is_undone: bool,
-) -> AnyView {
+) -> Html {
     let item = &sheet.item;
-    let level = sheet.study.definition.level_name(&item.level);
-    view! {
-        <article data-answer=sheet.blind_id data-revising=sheet.earlier.is_some() data-undone=is_undone>
+    let grades = match &sheet.history[..] {
+        [] => sheet.hint.as_ref().map(checker_note),
+        history => Some(html! { <h2>"Grades so far"</h2> <GradeHistory history /> }),
+    };
+    let flag = |flag: &Flag| {
+        note("notice warning lines", &format!("Flagged by {}. ", flag.grader), &flag.comment)
+    };
+    let reply =
+        |reply: &String| note("notice lines", "The researcher’s reply to your flag: ", reply);
+    html! {
+        <article data-answer=sheet.blind_id.0 data-revising=sheet.earlier.is_some() data-undone=is_undone>
             <header class="desk-title">
-                <h1 tabindex="-1">{format!("Level {level}")}</h1>
-                {(sheet.duty == Duty::Adjudicate).then(|| view! { <span class="badge">"Adjudication"</span> })}
-                {sheet.study.is_simulated.then(|| view! { <span class="badge warning">"Simulated"</span> })}
+                <h1 tabindex="-1">{format!("Level {}", sheet.study.definition.level_name(&item.level))}</h1>
+                <Badge when={sheet.duty == Duty::Adjudicate} text="Adjudication" />
+                <Badge when=sheet.study.is_simulated tone="warning" text="Simulated" />
             </header>
             <div class="desk">
                 <section class="desk-question">
-                    <h2>"Question " <span class="id">{item.question.clone()}</span></h2>
-                    {posed(&item.prompt, item.figure.as_ref())}
+                    <h2>"Question " <span class="id">{item.question.as_str()}</span></h2>
+                    <QuestionText prompt=&item.prompt figure=&item.figure />
                 </section>
                 <section class="desk-answer">
                     <h2>"Answer"</h2>
-                    <div class="as-typed">{verbatim_marking(&sheet.text, &sheet.unread)}</div>
-                    <div class="as-rendered">{rendered_answer(&sheet.text)}</div>
-                    {if sheet.history.is_empty() { sheet.hint.as_ref().map(checker_note).into_any() } else { grades_so_far(sheet) }}
-                    {sheet.flags.iter().map(flag_note).collect_view()}
-                    {sheet.replies.iter().map(|reply| view! { <p class="notice lines"><strong>"The researcher’s reply to your flag: "</strong>{reply.clone()}</p> }).collect_view()}
-                    {rubric_form(sheet, account_id, entered.or_else(|| sheet.earlier.clone()))}
+                    <div class="as-typed"><Verbatim text=&sheet.text unread=&sheet.unread /></div>
+                    <div class="as-rendered"><RenderedAnswer text=&sheet.text /></div>
+                    {grades}
+                    {sheet.flags.iter().map(flag).chain(sheet.replies.iter().map(reply)).collect_view()}
+                    {rubric_form(sheet, account, entered.or_else(|| sheet.earlier.clone()))}
                 </section>
                 <section class="desk-reference">
                     {sheet.offered.as_ref().map(offered_network)}
@@ -47,28 +57,34 @@ pub fn sheet_view(
             </div>
         </article>
     }
-    .into_any()
 }
 
-fn guidance(title: &'static str, text: &str) -> AnyView {
-    (!text.is_empty()).then(|| view! { <h2>{title}</h2> {markdown(text)} }).into_any()
+fn guidance(title: &str, source: &str) -> Option<Html> {
+    (!source.is_empty()).then(|| html! { <h2>{title}</h2> <Markdown source /> })
 }
 
-fn grades_so_far(sheet: &Sheet) -> AnyView {
-    view! { <h2>"Grades so far"</h2> {grade_history(&sheet.history)} }.into_any()
+fn note(class: &str, opening: &str, text: &str) -> Html {
+    html! { <p class=class><strong>{opening}</strong>{text}</p> }
 }
 
-fn flag_note(flag: &Flag) -> AnyView {
-    view! { <p class="notice warning lines"><strong>{format!("Flagged by {}. ", flag.grader)}</strong>{flag.comment.clone()}</p> }.into_any()
+fn checker_note(verdict: &Verdict) -> Html {
+    let opening = match verdict.score.map(fraction) {
+        Some(score) if verdict.is_certain => format!("The checker is certain of {score}: "),
+        Some(score) => format!("The checker suggests {score}: "),
+        None => "The checker cannot tell: ".to_owned(),
+    };
+    note("notice checker-note", &opening, &verdict.reason)
 }
 
-fn offered_network(network: &Network) -> AnyView {
-    view! {
+fn offered_network(network: &Network) -> Html {
+    html! {
         <div class="offered">
             <h2>"The answer’s network, as it was read"</h2>
-            <p>"Its true maximum flow is " <strong>{network.max_flow()}</strong> ". Check the drawing against the text."</p>
-            {network_figure(network)}
+            <p>
+                "Its true maximum flow is " <strong>{network.max_flow()}</strong>
+                ". Check the drawing against the text."
+            </p>
+            <NetworkFigure network />
         </div>
     }
-    .into_any()
 }

@@ -10,6 +10,6 @@ mod live;
 pub use copy_button::CopyButton;
 pub use desk::Desk;
 pub use keeper::{
-    CLOSING_NOTICE, Forget, IDLE_MINUTES, Keeper, NEWS, Quiz, READ_AS, Role, TextBox,
+    CLOSING_NOTICE, Forget, IDLE_MINUTES, Keeper, KeeperRole, NEWS, Quiz, READ_AS, TextBox,
 };
 pub use live::Live;

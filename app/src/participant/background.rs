@@ -1,16 +1,18 @@
 use std::collections::BTreeMap;
 
-use engine::attempts::{self, Attempt, Stage};
+use engine::attempts::{self, Attempt};
+use engine::model::Stage;
 use engine::quiz::{BackgroundKind, BackgroundQuestion};
 use leptos::prelude::*;
 
-use super::Visit;
-use crate::components::{Field, choice, hidden, problem_notice};
-use crate::web::{Fields, Page, Problem, Reply};
+use super::Stop;
+use super::visit::Visit;
+use crate::components::{Choice, Field, Hidden, ProblemNotice};
+use crate::web::{Fields, Html, Page, Problem, Reply, html, rendered};
 
 pub async fn show(visit: Visit) -> Reply {
     match visit.attempt_at(&[Stage::Background, Stage::SelfRating, Stage::Questions]).await? {
-        Some(attempt) => page(&visit, &attempt, attempt.background.clone(), None),
+        Some(attempt) => page(&visit, &attempt, &attempt.background, None),
         None => visit.onward().await,
     }
 }
@@ -19,59 +21,48 @@ pub async fn submit(visit: Visit, fields: Fields) -> Reply {
     let attempt = visit.sender(&fields).await?;
     let given = attempt
         .background_questions()
-        .map(|question| (question.id.clone(), fields.text(&field_name(question))))
+        .map(|question| (question.id.clone(), fields.text(&field_name(question)).to_owned()))
         .collect();
     match attempts::save_background(&visit.app.engine, &attempt, &given).await {
         Ok(()) => visit.onward().await,
-        Err(error) => page(&visit, &attempt, given, Some(error.into())),
+        Err(error) => page(&visit, &attempt, &given, Some(error.into())),
     }
 }
 
 fn page(
     visit: &Visit,
     attempt: &Attempt,
-    given: BTreeMap<String, String>,
+    given: &BTreeMap<String, String>,
     problem: Option<Problem>,
 ) -> Reply {
-    let questions: Vec<BackgroundQuestion> = attempt.background_questions().cloned().collect();
-    let (action, tag) = (visit.path("/background"), visit.tag());
-    let shown_problem = problem.clone();
-    let body = move || {
-        let answer_to =
-            |question: &BackgroundQuestion| given.get(&question.id).cloned().unwrap_or_default();
-        view! {
-            <h1>"About you"</h1>
-            {problem_notice(shown_problem)}
-            <form method="post" action=action>
-                {hidden("attempt", tag)}
-                {questions.iter().map(|question| field(question, answer_to(question))).collect_view()}
-                <div class="actions"><button class="primary">"Continue"</button></div>
-            </form>
-        }
+    let field = |question: &BackgroundQuestion| {
+        field(question, given.get(&question.id).map_or("", String::as_str))
     };
-    visit.show_step(attempt, Page::new("About you", body).status_of(problem.as_ref()))
+    let body = html! {
+        <h1>"About you"</h1>
+        <ProblemNotice problem=&problem />
+        <form method="post" action=visit.path(Stop::Background)>
+            <Hidden name="attempt" value=visit.tag() />
+            {attempt.background_questions().map(field).collect_view()}
+            <div class="actions"><button class="primary">"Continue"</button></div>
+        </form>
+    };
+    visit.show_step(attempt, Page::new("About you", body).status_of(&problem))
 }
 
-fn field(question: &BackgroundQuestion, value: String) -> AnyView {
-    let name = field_name(question);
-    let label =
-        format!("{}{}", question.prompt, if question.sets_population { "" } else { " (optional)" });
+fn field(question: &BackgroundQuestion, value: &str) -> Html {
+    let (name, required) = (&field_name(question), question.sets_population);
+    let label = &format!("{}{}", question.prompt, if required { "" } else { " (optional)" });
+    let options = question.choices.iter().map(|option| {
+        let (label, checked) = (rendered(option.label.as_str()), option.value == value);
+        html! { <Choice name value=&option.value label checked required /> }
+    });
     match question.kind {
-        BackgroundKind::Text => view! { <Field name label value /> }.into_any(),
-        BackgroundKind::Count => view! { <Field name label value kind="number" /> }.into_any(),
-        BackgroundKind::Choice => {
-            let options = question.choices.iter().map(|option| {
-                choice(
-                    &name,
-                    &option.value,
-                    &option.label,
-                    option.value == value,
-                    question.sets_population,
-                )
-            });
-            view! { <fieldset><legend>{label}</legend>{options.collect_view()}</fieldset> }
-                .into_any()
-        }
+        BackgroundKind::Text => html! { <Field name label value /> },
+        BackgroundKind::Count => html! { <Field name label value kind="number" /> },
+        BackgroundKind::Choice => html! {
+            <fieldset><legend>{label.as_str()}</legend>{options.collect_view()}</fieldset>
+        },
     }
 }
 

@@ -1,15 +1,17 @@
 //! What is left once a person has finished, or the study has closed on them.
 
-use engine::attempts::{self, Attempt, Debrief, Stage};
+use engine::attempts::{self, Attempt, Debrief};
+use engine::model::Stage;
 use engine::recruiting::prolific;
 use engine::token;
 use leptos::prelude::*;
 
-use super::Visit;
+use super::Stop;
+use super::visit::Visit;
 use super::writing::version_fields;
-use crate::components::{count, hidden, link, markdown, posed, reference, verbatim};
-use crate::islands::Role;
-use crate::web::{Page, Reply};
+use crate::components::{Hidden, Markdown, QuestionText, Reference, Verbatim, count, link};
+use crate::islands::KeeperRole;
+use crate::web::{Html, Page, Reply, html};
 
 pub async fn show(visit: Visit) -> Reply {
     let is_over =
@@ -33,67 +35,65 @@ pub async fn show(visit: Visit) -> Reply {
     let handing_in = attempt.can_finish(engine.now()).then(|| hand_in(&visit, &attempt));
     let (code, prolific) =
         (attempt.completion_code(), attempt.completion_url().filter(|_| is_finished));
-    let is_debrief_due = attempt.will_be_debriefed() && debrief.is_none();
-    let (own_link, leave, afresh) =
-        (visit.path("/own-link"), visit.path("/leave"), visit.fresh_start(&attempt));
-    let body = move || {
-        view! {
-            <h1>{title}</h1>
-            <p>{opening}<span data-tally>{tally}</span></p>
-            {handing_in}
-            {prolific.map(|url| view! { <p><a class="button primary" href=url>"Return to Prolific"</a></p> })}
-            {code.map(|code| view! {
-                <section class="card code-card">
-                    <h2>"Your completion code"</h2>
-                    <p class="completion-code">{code}</p>
-                    <p class="hint">"Copy it now, and hand it in for credit. It shows that you took part, and holds nothing of what you wrote."</p>
-                </section>
-            })}
-            <p>
-                {link(own_link, "Keep your own link")}
-                {if is_debrief_due { " to see worked solutions once the study has closed, or to withdraw your answers." } else { " if you may want to see this page again, or to withdraw your answers." }}
-            </p>
-        }
+    let purpose = match attempt.will_be_debriefed() && debrief.is_none() {
+        true => " to see worked solutions once the study has closed",
+        false => " if you may want to see this page again",
     };
-    let foot = move || {
-        view! {
-            {debrief.map(solutions)}
-            <p class="ways-out">
-                {link(leave, "Leave this computer")}
-                {is_finished.then(|| link(afresh, "Start a quiz for a new person"))}
-            </p>
-        }
-        .into_any()
+    let (own_link, leave, afresh) =
+        (visit.path(Stop::OwnLink), visit.path(Stop::Leave), visit.fresh_start(&attempt));
+    let body = html! {
+        <h1>{title}</h1>
+        <p>{opening}<span data-tally>{tally}</span></p>
+        {handing_in}
+        {prolific.map(|url| html! { <p><a class="button primary" href=url>"Return to Prolific"</a></p> })}
+        {code.map(|code| html! {
+            <section class="card code-card">
+                <h2>"Your completion code"</h2>
+                <p class="completion-code">{code}</p>
+                <p class="hint">"Copy it now, and hand it in for credit. It shows that you took \
+                    part, and holds nothing of what you wrote."</p>
+            </section>
+        })}
+        <p>
+            {link(own_link, "Keep your own link")}
+            {purpose} ", or to withdraw your answers."
+        </p>
+    };
+    let foot = html! {
+        {debrief.map(solutions)}
+        <p class="ways-out">
+            {link(leave, "Leave this computer")}
+            {is_finished.then(|| link(afresh, "Start a quiz for a new person"))}
+        </p>
     };
     let exit = attempt.completion_url().map(|_| prolific::ORIGIN);
-    let page = visit.kept(&attempt, Role::Ending, Page::new(title, body));
+    let page = visit.kept(&attempt, KeeperRole::Ending, Page::new(title, body));
     let page = page.followed_by(foot).may_lead_to(exit);
     visit.show(&attempt, if is_finished { page.finished() } else { page })
 }
 
 /// For someone whom the close has cut off.
-fn hand_in(visit: &Visit, attempt: &Attempt) -> AnyView {
-    view! {
-        <form method="post" action=visit.path("/finish") class="actions">
-            {version_fields(&visit.tag(), token::random_id(), &attempt.feedback)}
-            {hidden("text", &attempt.feedback.text)}
+fn hand_in(visit: &Visit, attempt: &Attempt) -> Html {
+    html! {
+        <form method="post" action=visit.path(Stop::Finish) class="actions">
+            {version_fields(&visit.tag(), token::random_id(), &attempt.feedback())}
+            <Hidden name="text" value=attempt.feedback().text />
             <button class="primary">"Finish with these answers"</button>
         </form>
     }
-    .into_any()
 }
 
-fn solutions(Debrief { text, questions }: Debrief) -> AnyView {
+fn solutions(Debrief { text, questions }: Debrief) -> Html {
     let questions = (1..).zip(questions).map(|(position, (solved, answer)): (u32, _)| {
-        view! {
+        html! {
             <section class="example">
                 <h3>{format!("Question {position}")}</h3>
-                {posed(&solved.prompt, solved.figure.as_ref())}
+                <QuestionText prompt=&solved.prompt figure=&solved.figure />
                 <p class="eyebrow">"Your answer"</p>
-                {verbatim(answer)}
-                {reference("Worked solution", &solved.solution)}
+                <Verbatim text=&answer />
+                <Reference title="Worked solution" text=&solved.solution />
             </section>
         }
     });
-    view! { <h2>"Worked solutions"</h2> {markdown(&text)} {questions.collect_view()} }.into_any()
+    html! { <h2>"Worked solutions"</h2> <Markdown source=&text /> {questions.collect_view()} }
 }

@@ -6,7 +6,8 @@ use axum::middleware::Next;
 use axum::response::Response;
 use engine::time::Millis;
 
-use super::Visit;
+use super::Stop;
+use super::visit::Visit;
 use crate::islands::IDLE_MINUTES;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::{Fields, Reply};
@@ -84,7 +85,8 @@ impl Visit {
         lifetime: Option<Millis>,
         response: Response,
     ) -> Reply {
-        NewCookie { name, value, path: &self.path(""), lifetime }.set_on(&self.app, response)
+        NewCookie { name, value, path: &self.path(Stop::Start), lifetime }
+            .set_on(&self.app, response)
     }
 }
 

@@ -4,49 +4,48 @@ use engine::Error;
 use engine::attempts::{self, Attempt};
 use leptos::prelude::*;
 
-use super::Visit;
+use super::Stop;
 use super::holding::Hold;
-use super::visit::NoSender;
-use crate::components::{hidden, link, once, shareable};
-use crate::islands::{Forget, Role};
-use crate::web::{Fields, Origin, Page, Query, Reply, go_to};
+use super::visit::{NoSender, Visit};
+use crate::components::{Choice, Hidden, Once, Shareable, link};
+use crate::islands::{Forget, KeeperRole};
+use crate::web::{Fields, Html, Origin, Page, Query, Reply, go_to, html, island, paths, rendered};
 
-pub async fn own_link(visit: Visit, Origin(origin): Origin, Query(query): Query) -> Reply {
+pub async fn own_link(visit: Visit, Origin(origin): Origin, Query(query): Query<Fields>) -> Reply {
     let Some(attempt) = visit.attempt().await? else { return visit.onward().await };
-    let (resume, leave) = (visit.path("/resume"), visit.path("/leave"));
+    let (resume, leave) = (visit.path(Stop::Resume), visit.path(Stop::Leave));
     if query.get("first").is_some() {
-        let rest = view! {
+        let rest = html! {
             <p>"This computer will forget your quiz, so take a photo of the link or copy it now."</p>
             <div class="actions"><button class="primary">"Continue"</button></div>
         };
-        return with_link(&visit, &attempt, &origin, "Keep your own link", resume, rest.into_any());
+        return with_link(&visit, &attempt, &origin, "Keep your own link", resume, rest);
     }
-    let rest = view! {
+    let rest = html! {
         <div class="actions">
             <button class="primary" formaction=resume formnovalidate>"Back to the quiz"</button>
             <button formaction=leave formnovalidate data-final>"Leave this computer"</button>
         </div>
         <h2>"Withdraw"</h2>
-        <p>"You can withdraw at any time, and need give no reason. That erases your answers, their grades and all else about you. It cannot be undone, and cannot reach copies that were exported before."</p>
-        <label class="choice">
-            <input type="checkbox" name="erase" required />
-            <span>"Erase my answers for good."</span>
-        </label>
+        <p>"You can withdraw at any time, and need give no reason. That erases your answers, \
+            their grades and all else about you. It cannot be undone, and cannot reach copies \
+            that were exported before."</p>
+        <Choice kind="checkbox" name="erase" required=true label=rendered("Erase my answers for good.") />
         <div class="actions"><button>"Withdraw"</button></div>
     };
-    with_link(&visit, &attempt, &origin, "Your own link", visit.path("/withdraw"), rest.into_any())
+    with_link(&visit, &attempt, &origin, "Your own link", visit.path(Stop::Withdraw), rest)
 }
 
 pub async fn offer(visit: Visit, Origin(origin): Origin) -> Reply {
     let Some(attempt) = visit.attempt().await? else { return visit.onward().await };
-    let rest = view! {
+    let rest = html! {
         <p>"Take a photo of it or copy it first. Once you leave, this browser has no way back to your quiz."</p>
         <div class="actions">
             <button class="primary" data-final>"Leave this computer"</button>
-            <a class="button" href=visit.path("/resume")>"Back to the quiz"</a>
+            <a class="button" href=visit.path(Stop::Resume)>"Back to the quiz"</a>
         </div>
     };
-    with_link(&visit, &attempt, &origin, "Before you leave", visit.path("/leave"), rest.into_any())
+    with_link(&visit, &attempt, &origin, "Before you leave", visit.path(Stop::Leave), rest)
 }
 
 /// The person's own link, above a form with `rest` in it.
@@ -56,57 +55,52 @@ fn with_link(
     origin: &str,
     title: &'static str,
     action: String,
-    rest: AnyView,
+    rest: Html,
 ) -> Reply {
     let mark = if attempt.is_keyed_by_link { "?own" } else { "" };
-    let url = format!("{origin}{}{mark}", visit.path(&format!("/link/{}", attempt.token)));
+    let url = format!("{origin}{}/{}{mark}", visit.path(Stop::Link), attempt.token);
     let tag = visit.tag();
-    let body = move || {
-        view! {
-            <h1>{title}</h1>
-            <p>"This link leads back to your quiz on any device. Keep it to yourself: whoever has it can act as you."</p>
-            {shareable(url)}
-            <form method="post" action=action class="below-link">
-                {once()}
-                {hidden("attempt", tag)}
-                {rest}
-            </form>
-        }
+    let body = html! {
+        <h1>{title}</h1>
+        <p>"This link leads back to your quiz on any device. Keep it to yourself: whoever has it can act as you."</p>
+        <Shareable url />
+        <form method="post" action=action class="below-link">
+            <Once />
+            <Hidden name="attempt" value=tag />
+            {rest}
+        </form>
     };
-    visit.show(attempt, visit.kept(attempt, Role::Step, Page::new(title, body)))
+    visit.show(attempt, visit.kept(attempt, KeeperRole::Step, Page::new(title, body)))
 }
 
 pub async fn leave(visit: Visit, fields: Fields) -> Reply {
     if !visit.holds_that_of(&fields) {
-        return go_to(&visit.path("/left"));
+        return go_to(&visit.path(Stop::Left));
     }
     // Leaving must work even while the database does not.
     let attempt = visit.held().await.ok().flatten();
     visit.let_go(go_to(&visit.exit(attempt.as_ref()))?)
 }
 
-pub async fn left(visit: Visit, Query(query): Query) -> Reply {
+pub async fn left(visit: Visit, Query(query): Query<Fields>) -> Reply {
     if visit.attempt().await?.is_some() {
-        return go_to(&visit.path(""));
+        return go_to(&visit.path(Stop::Start));
     }
-    let mut way_in = Fields::default();
-    query.optional("link").into_iter().for_each(|code| way_in.set("link", code));
-    let afresh = visit.path(format!("/new?{}", way_in.encoded()).trim_end_matches('?'));
-    let body = move || {
-        view! {
-            <h1>"You have left this computer"</h1>
-            <p>"This browser no longer holds your quiz. Only your own link leads back to it."</p>
-            <p class="muted">"Are you the next person? " {link(afresh, "Start a new quiz")} "."</p>
-            <Forget tag=query.text("quiz") />
-        }
+    let afresh =
+        paths::with_query(visit.path(Stop::New), query.get("link").map(|code| ("link", code)));
+    let body = html! {
+        <h1>"You have left this computer"</h1>
+        <p>"This browser no longer holds your quiz. Only your own link leads back to it."</p>
+        <p class="muted">"Are you the next person? " {link(afresh, "Start a new quiz")} "."</p>
+        {forget(query.text("quiz").to_owned())}
     };
-    visit.show_to_anyone(Page::new("Left", body).with_islands().finished()).await
+    visit.show_to_anyone(Page::new("Left", body).finished()).await
 }
 
 pub async fn withdraw(visit: Visit, fields: Fields) -> Reply {
-    let done = go_to(&visit.path("/withdrawn"))?;
+    let done = go_to(&visit.path(Stop::Withdrawn))?;
     let attempt = match visit.sender(&fields).await {
-        Err(NoSender::Withdrawn) => return Ok(done),
+        Err(NoSender::Failed(Error::Withdrawn)) => return Ok(done),
         sender => sender?,
     };
     if fields.get("erase").is_none() {
@@ -119,15 +113,18 @@ pub async fn withdraw(visit: Visit, fields: Fields) -> Reply {
 
 pub async fn withdrawn(visit: Visit) -> Reply {
     if visit.holding.token.is_none() || visit.held().await?.is_some() {
-        return go_to(&visit.path(""));
+        return go_to(&visit.path(Stop::Start));
     }
     let tag = visit.tag();
-    let body = || {
-        view! {
-            <h1>"You have withdrawn"</h1>
-            <p>"Your answers have been erased. You can close this page."</p>
-            <Forget tag />
-        }
+    let body = html! {
+        <h1>"You have withdrawn"</h1>
+        <p>"Your answers have been erased. You can close this page."</p>
+        {forget(tag)}
     };
-    visit.show_to_anyone(Page::new("Withdrawn", body).with_islands().finished()).await
+    visit.show_to_anyone(Page::new("Withdrawn", body).finished()).await
+}
+
+/// Clears the device of that quiz's drafts.
+pub fn forget(tag: String) -> Html {
+    island(|| html! { <Forget tag /> })
 }

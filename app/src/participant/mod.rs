@@ -18,47 +18,70 @@ mod visit;
 mod writing;
 
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
 use axum::routing::{get, post};
-use engine::access::{Role, authorize};
+use engine::Word;
+use engine::access::Permit;
+use strum::{IntoStaticStr, VariantArray};
 
-use crate::web::{App, Reply, Staff};
-use visit::Visit;
+use crate::web::App;
+
+/// A page of a quiz, as its address ends.
+#[derive(Clone, Copy, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", prefix = "/")]
+pub enum Stop {
+    Start,
+    Link,
+    Begin,
+    New,
+    Resume,
+    Background,
+    Rating,
+    #[strum(serialize = "q")]
+    Question,
+    Finish,
+    Done,
+    OwnLink,
+    Leave,
+    Left,
+    Withdraw,
+    Withdrawn,
+}
+
+impl Stop {
+    fn ending(self) -> &'static str {
+        if let Self::Start = self { "" } else { self.word() }
+    }
+}
 
 pub fn routes(app: &App, prefix: &str) -> Router<App> {
-    let at = |page| format!("{prefix}/{{study}}{page}");
+    let at = |stop: Stop| format!("{prefix}/{{study}}{}", stop.ending());
     let steps = Router::new()
-        .route(&at("/resume"), get(arrival::resume).post(arrival::resume))
-        .route(&at("/own-link"), get(leaving::own_link))
-        .route(&at("/done"), get(ending::show))
-        .route(&at("/background"), get(background::show).post(background::submit))
-        .route(&at("/rating"), get(rating::show).post(rating::submit))
-        .route(&at("/q/{position}"), get(question::show).post(question::submit))
-        .route(&at("/q/{position}/save"), post(question::autosave))
-        .route(&at("/finish"), get(closing::show).post(closing::submit))
-        .route(&at("/finish/save"), post(closing::autosave))
+        .route(&at(Stop::Resume), get(arrival::resume).post(arrival::resume))
+        .route(&at(Stop::OwnLink), get(leaving::own_link))
+        .route(&at(Stop::Done), get(ending::show))
+        .route(&at(Stop::Background), get(background::show).post(background::submit))
+        .route(&at(Stop::Rating), get(rating::show).post(rating::submit))
+        .route(&(at(Stop::Question) + "/{position}"), get(question::show).post(question::submit))
+        .route(&(at(Stop::Question) + "/{position}/save"), post(question::autosave))
+        .route(&at(Stop::Finish), get(closing::show).post(closing::submit))
+        .route(&(at(Stop::Finish) + "/save"), post(closing::autosave))
         .route_layer(from_fn_with_state(app.clone(), holding::note_presence));
     steps
-        .route(&at(""), get(arrival::arrive).post(consent::agree))
-        .route(&at("/"), get(arrival::arrive))
-        .route(&at("/link/{link}"), get(arrival::arrive).post(consent::agree))
-        .route(&at("/begin"), get(arrival::begin))
-        .route(&at("/new"), get(arrival::start_afresh).post(consent::agree_afresh))
-        .route(&at("/leave"), get(leaving::offer).post(leaving::leave))
-        .route(&at("/left"), get(leaving::left))
-        .route(&at("/withdraw"), post(leaving::withdraw))
-        .route(&at("/withdrawn"), get(leaving::withdrawn))
+        .route(&at(Stop::Start), get(arrival::arrive).post(consent::agree))
+        .route(&(at(Stop::Start) + "/"), get(arrival::arrive))
+        .route(&(at(Stop::Link) + "/{link}"), get(arrival::arrive).post(consent::agree))
+        .route(&at(Stop::Begin), get(arrival::begin))
+        .route(&at(Stop::New), get(arrival::start_afresh).post(consent::agree_afresh))
+        .route(&at(Stop::Leave), get(leaving::offer).post(leaving::leave))
+        .route(&at(Stop::Left), get(leaving::left))
+        .route(&at(Stop::Withdraw), post(leaving::withdraw))
+        .route(&at(Stop::Withdrawn), get(leaving::withdrawn))
 }
 
 /// Guards previews.
-pub async fn researchers_only(
-    State(app): State<App>,
-    Staff(account): Staff,
-    visit: Visit,
-    request: Request,
-    next: Next,
-) -> Reply {
-    authorize(&app.engine, account.caller(), &visit.study, Role::Researcher).await?;
-    Ok(next.run(request).await)
+pub async fn researchers_only(_: Permit, request: Request, next: Next) -> Response {
+    next.run(request).await
 }

@@ -4,7 +4,8 @@ use engine::attempts::AskedResult;
 use engine::quiz::ResultKind;
 use leptos::prelude::*;
 
-use crate::components::{TextArea, select};
+use crate::components::{Select, TextArea, options};
+use crate::web::{Html, html};
 
 pub const NAME: &str = "result";
 
@@ -18,22 +19,20 @@ pub fn reading(asked: &AskedResult, saved: &str) -> String {
     }
 }
 
-pub fn field(asked: &AskedResult, value: &str, reading: String) -> AnyView {
-    let form = format!("Give {}.", asked.kind.form());
+pub fn field(asked: &AskedResult, value: &str, reading: String) -> Html {
+    let form = &format!("Give {}.", asked.kind.form());
     let control = match asked.kind {
-        ResultKind::Choice => {
-            let choices = asked.choices.iter().map(|choice| (choice.clone(), choice.clone()));
-            select(NAME, "Your answer", [(String::new(), "None chosen".into())].into_iter().chain(choices).collect(), value)
-        }
+        ResultKind::Choice => html! {
+            <Select name=NAME label="Your answer" none="None chosen" options=options(&asked.choices) chosen=value />
+        },
         ResultKind::Edges => {
-            view! { <TextArea name=NAME label="Your network" text=value.to_owned() is_code=true rows=4 hint=form /> }.into_any()
+            html! { <TextArea name=NAME label="Your network" text=value is_code=true rows=4 hint=form /> }
         }
-        _ => {
-            let input = view! {
-                <input id=NAME name=NAME value=value.to_owned() placeholder=" " autocapitalize="off" aria-describedby="hint-result" />
-            };
-            view! { <label for=NAME>"Your answer"</label> {input} <p class="hint" id="hint-result">{form}</p> }.into_any()
-        }
+        _ => html! {
+            <label for=NAME>"Your answer"</label>
+            <input id=NAME name=NAME value=value placeholder=" " autocapitalize="off" aria-describedby="hint-result" />
+            <p class="hint" id="hint-result">{form.as_str()}</p>
+        },
     };
-    view! { <div class="field result">{control}<p class="hint" role="status" data-read-as>{reading}</p></div> }.into_any()
+    html! { <div class="field result">{control}<p class="hint" role="status" data-read-as>{reading}</p></div> }
 }

@@ -1,13 +1,16 @@
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
-use engine::attempts::{self, Attempt, Door, Stage};
+use engine::attempts::{self, Attempt, Door};
+use engine::model::Stage;
 use engine::{Error, token};
 use leptos::prelude::*;
 use serde::Deserialize;
 
+use super::Stop;
 use super::holding::Holding;
-use crate::islands::{Keeper, Quiz, Role};
-use crate::web::{App, Fields, Page, Problem, Reply, Segments, go_to};
+use crate::components::Badge;
+use crate::islands::{Keeper, KeeperRole, Quiz};
+use crate::web::{App, Fields, Html, Page, Problem, Reply, go_to, html, island, paths};
 
 /// A request to a study's participant pages.
 pub struct Visit {
@@ -22,7 +25,7 @@ pub struct Visit {
 }
 
 #[derive(Deserialize)]
-struct Place {
+struct VisitPath {
     study: String,
     #[serde(default)]
     position: i64,
@@ -32,7 +35,6 @@ struct Place {
 /// Why a form cannot be taken as its attempt's.
 pub enum NoSender {
     NotHeld,
-    Withdrawn,
     Failed(Error),
 }
 
@@ -42,9 +44,6 @@ impl From<NoSender> for Problem {
             NoSender::NotHeld => Error::Conflict(
                 "This page belongs to a quiz that this browser no longer holds, so nothing was saved.".into(),
             ),
-            NoSender::Withdrawn => {
-                Error::Conflict("These answers have been withdrawn, so nothing was saved.".into())
-            }
             NoSender::Failed(error) => error,
         })
     }
@@ -54,8 +53,8 @@ impl FromRequestParts<App> for Visit {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let Segments(Place { study, position, link }) =
-            Segments::from_request_parts(parts, app).await?;
+        let Path(VisitPath { study, position, link }) =
+            Path::from_request_parts(parts, app).await?;
         let is_preview = parts.uri.path().starts_with("/preview/");
         Ok(Self {
             app: app.clone(),
@@ -69,8 +68,13 @@ impl FromRequestParts<App> for Visit {
 }
 
 impl Visit {
-    pub fn path(&self, page: &str) -> String {
-        format!("/{}/{}{page}", if self.is_preview { "preview" } else { "s" }, self.study)
+    pub fn path(&self, stop: Stop) -> String {
+        format!(
+            "/{}/{}{}",
+            if self.is_preview { "preview" } else { "s" },
+            self.study,
+            stop.ending()
+        )
     }
 
     pub async fn attempt(&self) -> engine::Result<Option<Attempt>> {
@@ -98,7 +102,7 @@ impl Visit {
         if !self.holds_that_of(fields) {
             return Err(NoSender::NotHeld);
         }
-        self.held().await.map_err(NoSender::Failed)?.ok_or(NoSender::Withdrawn)
+        self.held().await.map_err(NoSender::Failed)?.ok_or(NoSender::Failed(Error::Withdrawn))
     }
 
     pub fn holds_that_of(&self, fields: &Fields) -> bool {
@@ -114,70 +118,71 @@ impl Visit {
     /// Sends the person to wherever their attempt now stands.
     pub async fn onward(&self) -> Reply {
         let attempt = self.attempt().await?;
-        go_to(&attempt.map_or_else(|| self.path(""), |attempt| self.path_for(&attempt)))
+        go_to(&attempt.map_or_else(|| self.path(Stop::Start), |attempt| self.path_for(&attempt)))
     }
 
     pub fn path_for(&self, attempt: &Attempt) -> String {
         match attempt.stage {
-            _ if !attempt.accepts_answers() => self.path("/done"),
-            Stage::Background => self.path("/background"),
-            Stage::SelfRating => self.path("/rating"),
+            _ if !attempt.accepts_answers() => self.path(Stop::Done),
+            Stage::Background => self.path(Stop::Background),
+            Stage::SelfRating => self.path(Stop::Rating),
             Stage::Questions => self.question_path(attempt, attempt.position),
-            Stage::Finished | Stage::Failed => self.path("/done"),
+            Stage::Finished | Stage::Failed => self.path(Stop::Done),
         }
     }
 
     /// One past the last question is the closing page.
     pub fn question_path(&self, attempt: &Attempt, position: i64) -> String {
         if position > attempt.question_count {
-            self.path("/finish")
+            self.path(Stop::Finish)
         } else {
-            self.path(&format!("/q/{}", position.max(1)))
+            format!("{}/{}", self.path(Stop::Question), position.max(1))
         }
     }
 
+    /// `not_you` is where whoever finds someone else's quiz open can begin their own.
     pub fn frame(
         &self,
         page: Page,
         title: &str,
         is_simulated: bool,
-        links: Vec<(String, &'static str)>,
+        not_you: Option<String>,
     ) -> Page {
-        let banner = if self.is_preview {
-            Some("Preview: nothing here is counted")
-        } else {
-            is_simulated.then_some("Simulated study")
-        };
-        page.for_participant(title.to_owned(), banner, links)
+        let banner =
+            if self.is_preview { "Preview: nothing here is counted" } else { "Simulated study" };
+        page.for_participant(html! {
+            <span class="brand">{title}</span>
+            <Badge when={self.is_preview || is_simulated} tone="warning" text=banner />
+            {not_you.map(|path| html! { <span class="aside"><a href=path>"Not you?"</a></span> })}
+        })
     }
 
     pub async fn show_to_anyone(&self, page: Page) -> Reply {
         let welcome = attempts::welcome(&self.app.engine, &self.study, &Door::Open).await?;
-        self.frame(page, &welcome.title, welcome.is_simulated, Vec::new()).reply()
+        self.frame(page, &welcome.title, welcome.is_simulated, None).reply()
     }
 
     /// The next person at this computer comes by the same shared link, and so into the same population.
     pub fn fresh_start(&self, attempt: &Attempt) -> String {
-        self.path(
-            &attempt
-                .shared_link
-                .as_ref()
-                .map_or("/new".to_owned(), |code| format!("/new?link={code}")),
+        paths::with_query(
+            self.path(Stop::New),
+            attempt.shared_link.iter().map(|code| ("link", code)),
         )
     }
 
     /// The page that clears the device, once this browser has let go of the attempt.
     pub fn exit(&self, attempt: Option<&Attempt>) -> String {
         let link = attempt.and_then(|attempt| attempt.shared_link.as_ref());
-        let link = link.map(|code| format!("&link={code}")).unwrap_or_default();
-        self.path(&format!("/left?quiz={}{link}", self.tag()))
+        let pairs =
+            [("quiz", self.tag())].into_iter().chain(link.map(|code| ("link", code.clone())));
+        paths::with_query(self.path(Stop::Left), pairs)
     }
 
     pub fn quiz(&self, attempt: &Attempt) -> Quiz {
         let now = self.app.engine.now();
         Quiz {
             tag: self.tag(),
-            home: self.path(""),
+            home: self.path(Stop::Start),
             exit: self.exit(Some(attempt)),
             is_shared_computer: self.holding.is_shared_computer,
             now,
@@ -187,29 +192,27 @@ impl Visit {
 
     /// For a page that has a `Keeper` of its own.
     pub fn show(&self, attempt: &Attempt, page: Page) -> Reply {
-        // For whoever finds someone else's quiz open.
-        let not_you =
-            (attempt.stage != Stage::Finished).then(|| (self.fresh_start(attempt), "Not you?"));
-        let links = not_you.into_iter().collect();
-        self.frame(page.with_islands(), &attempt.definition.title, attempt.is_simulated(), links)
-            .reply()
+        let not_you = (attempt.stage != Stage::Finished).then(|| self.fresh_start(attempt));
+        self.frame(page, &attempt.definition.title, attempt.is_simulated(), not_you).reply()
+    }
+
+    pub fn keeper(&self, attempt: &Attempt, role: KeeperRole, boxes: Html) -> Html {
+        island(|| html! { <Keeper quiz=self.quiz(attempt) role>{boxes}</Keeper> })
     }
 
     /// Gives the page a `Keeper` with no box.
-    pub fn kept(&self, attempt: &Attempt, role: Role, page: Page) -> Page {
-        let quiz = self.quiz(attempt);
-        page.with_islands().followed_by(|| view! { <Keeper quiz role>""</Keeper> }.into_any())
+    pub fn kept(&self, attempt: &Attempt, role: KeeperRole, page: Page) -> Page {
+        page.followed_by(self.keeper(attempt, role, Html::new("")))
     }
 
     /// For a page before the questions.
     pub fn show_step(&self, attempt: &Attempt, page: Page) -> Reply {
-        let (own_link, leave) = (self.path("/own-link"), self.path("/leave"));
-        let ways_out = move || {
-            view! {
-                <p class="ways-out"><a href=own_link>"Pause or withdraw"</a><a href=leave>"Leave this computer"</a></p>
-            }
-            .into_any()
+        let ways_out = html! {
+            <p class="ways-out">
+                <a href=self.path(Stop::OwnLink)>"Pause or withdraw"</a>
+                <a href=self.path(Stop::Leave)>"Leave this computer"</a>
+            </p>
         };
-        self.show(attempt, self.kept(attempt, Role::Step, page).followed_by(ways_out))
+        self.show(attempt, self.kept(attempt, KeeperRole::Step, page).followed_by(ways_out))
     }
 }

@@ -2,16 +2,32 @@
 
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use engine::attempts::{AskedResult, Attempt, Edit, Move, Saved, Stage};
+use engine::attempts::{AskedResult, Attempt, Edit, Move, Saved};
 use engine::drafts::{fingerprint, joined};
+use engine::model::Stage;
+use engine::time::Millis;
 use engine::{Error, token};
 use leptos::prelude::*;
+use serde::Deserialize;
 
-use super::visit::NoSender;
-use super::{Visit, result_field};
-use crate::components::{TextArea, hidden, link, problem_notice};
-use crate::islands::{CLOSING_NOTICE, Keeper, NEWS, Quiz, READ_AS, Role, TextBox};
-use crate::web::{Fields, Problem};
+use super::visit::{NoSender, Visit};
+use super::{Stop, result_field};
+use crate::components::{Hidden, HiddenFields, ProblemNotice, TextArea, link};
+use crate::islands::{CLOSING_NOTICE, KeeperRole, NEWS, READ_AS, TextBox};
+use crate::web::{Fields, Form, Html, Problem, html};
+
+/// A form with a self-saving box. Without its text it must not be taken for an emptied answer.
+#[derive(Deserialize)]
+pub struct Written {
+    text: String,
+    #[serde(default)]
+    result: String,
+    page: i64,
+    edit: Option<i64>,
+    #[serde(default)]
+    base: String,
+    typed_at: Option<Millis>,
+}
 
 /// Text that could not be saved, and why.
 pub struct Unsaved {
@@ -20,11 +36,13 @@ pub struct Unsaved {
 }
 
 impl Unsaved {
-    pub fn new(text: String, error: Error) -> Self {
+    pub fn new(form: &Form<Written>, error: Error) -> Self {
+        let text = read_text(form);
         let Error::EditedElsewhere { saved } = error else {
             return Self { text, problem: error.into() };
         };
-        let message = "This was also changed in another tab or on another device. The box has both versions: keep what you want, then go on.";
+        let message = "This was also changed in another tab or on another device. The box has \
+            both versions: keep what you want, then go on.";
         Self {
             text: format!("{saved}\n\n{text}"),
             problem: Problem::new(StatusCode::CONFLICT, message),
@@ -37,77 +55,60 @@ impl Unsaved {
     }
 }
 
-pub struct Writing {
-    pub action: String,
-    quiz: Quiz,
-    saved: Saved,
-    unsaved: Option<Unsaved>,
-    is_over: bool,
+pub struct Writing<'a> {
+    pub visit: &'a Visit,
+    pub attempt: &'a Attempt,
+    pub action: &'a str,
+    pub saved: &'a Saved,
+    pub unsaved: Option<&'a Unsaved>,
 }
 
-impl Writing {
-    pub fn new(
-        visit: &Visit,
-        attempt: &Attempt,
-        action: String,
-        saved: Saved,
-        unsaved: Option<Unsaved>,
-    ) -> Self {
-        let is_over = !attempt.accepts_answers() || attempt.stage == Stage::Finished;
-        Self { action, quiz: visit.quiz(attempt), saved, unsaved, is_over }
-    }
-
+impl Writing<'_> {
     pub fn problem(&self) -> Option<Problem> {
-        self.unsaved.as_ref().map(|unsaved| unsaved.problem.clone())
+        self.unsaved.map(|unsaved| unsaved.problem.clone())
     }
 
     /// The form's fields. With no `label` there is nothing to write, and no box.
     pub fn fields(
-        self,
-        label: Option<String>,
+        &self,
+        label: Option<&str>,
         is_code: bool,
         rows: u8,
-        asked: Option<AskedResult>,
-    ) -> AnyView {
-        let problem = self.problem();
-        let Self { action, quiz, saved, unsaved, is_over } = self;
-        let text_box = TextBox {
-            save_url: format!("{action}/save"),
-            page: token::random_id(),
-            base: fingerprint(&saved.text),
-            saved_by: (saved.page, saved.edit),
-        };
-        let version = version_fields(&quiz.tag, text_box.page, &saved);
-        let way_on = is_over.then(|| {
-            view! { <p>{link(format!("{}/done", quiz.home), "See what is saved, and what you can still do")}</p> }
+        asked: Option<&AskedResult>,
+    ) -> Html {
+        let Self { visit, attempt, action, saved, unsaved } = *self;
+        let (page, base, saved_by) =
+            (token::random_id(), fingerprint(&saved.text), (saved.page, saved.edit));
+        let text_box = TextBox { save_url: format!("{action}/save"), page, base, saved_by };
+        let whole = unsaved.map_or(&saved.text, |unsaved| &unsaved.text);
+        let (text, result) = asked.map_or((whole.as_str(), ""), |asked| asked.split(whole));
+        let result = asked.map(|asked| {
+            let reading = unsaved.is_none().then(|| result_field::reading(asked, whole));
+            result_field::field(asked, result, reading.unwrap_or_default())
         });
-        let reading = asked
-            .as_ref()
-            .filter(|_| unsaved.is_none())
-            .map(|asked| result_field::reading(asked, &saved.text));
-        let text = unsaved.map_or(saved.text, |unsaved| unsaved.text);
-        let (working, result) = asked.as_ref().map_or((&*text, ""), |asked| asked.split(&text));
-        let result =
-            asked.map(|asked| result_field::field(&asked, result, reading.unwrap_or_default()));
-        let text = working.to_owned();
         let keeper = match label {
-            Some(label) => view! {
-                <Keeper quiz role=Role::Writing(text_box)>
-                    <TextArea name="text" label text is_code rows />
-                    {result}
-                </Keeper>
+            Some(label) => {
+                let boxes = html! { <TextArea name="text" label text is_code rows /> {result} };
+                visit.keeper(attempt, KeeperRole::Writing(text_box), boxes)
             }
-            .into_any(),
             None => {
-                view! { {hidden("text", text)} <Keeper quiz role=Role::Step>""</Keeper> }.into_any()
+                html! { <Hidden name="text" value=text /> {visit.keeper(attempt, KeeperRole::Step, Html::new(""))} }
             }
         };
-        (problem_notice(problem), way_on, version, keeper).into_any()
+        let is_over = !attempt.accepts_answers() || attempt.stage == Stage::Finished;
+        let problem = &self.problem();
+        let way_on = link(visit.path(Stop::Done), "See what is saved, and what you can still do");
+        html! {
+            <ProblemNotice problem />
+            {is_over.then(|| html! { <p>{way_on}</p> })}
+            {version_fields(&visit.tag(), page, saved)}
+            {keeper}
+        }
     }
 }
 
 /// Whose text a form holds, and which version it was typed over. The `Keeper` keeps them up to date.
-pub fn version_fields(tag: &str, page: i64, saved: &Saved) -> AnyView {
+pub fn version_fields(tag: &str, page: i64, saved: &Saved) -> Html {
     let fields = [
         ("attempt", tag.to_owned()),
         ("page", page.to_string()),
@@ -115,37 +116,39 @@ pub fn version_fields(tag: &str, page: i64, saved: &Saved) -> AnyView {
         ("base", fingerprint(&saved.text)),
         ("typed_at", String::new()),
     ];
-    fields.map(|(name, value)| hidden(name, value)).into_any()
+    html! { <HiddenFields fields=Fields::of(fields) /> }
 }
 
 /// These are buttons, so that they save the box without scripts too.
-pub fn ways_out() -> AnyView {
-    view! {
+pub fn ways_out() -> Html {
+    html! {
         <p class="ways-out">
             <button class="link" name="go" value="pause">"Pause or withdraw"</button>
             <button class="link" name="go" value="leave">"Leave this computer"</button>
         </p>
     }
-    .into_any()
 }
 
 /// The working, with any result after it.
-pub fn read_text(fields: &Fields) -> String {
-    joined(&fields.text("text"), &fields.text(result_field::NAME))
+pub fn read_text(form: &Form<Written>) -> String {
+    joined(form.typed.text("text"), form.typed.text(result_field::NAME))
 }
 
-/// A request without the text field is malformed; it must not be taken as an emptied answer.
-pub fn read_edit(fields: &Fields) -> engine::Result<Edit> {
-    fields.get("text").ok_or_else(|| {
-        Error::Invalid("The form arrived without its text, so nothing was changed.".into())
-    })?;
+pub fn read_edit(form: &Form<Written>) -> engine::Result<Edit> {
+    let Written { text, result, page, edit, base, typed_at } =
+        form.value.as_ref().map_err(Error::clone)?;
     Ok(Edit {
-        text: read_text(fields),
-        page: fields.required_number("page")?,
-        edit: fields.number("edit")?.unwrap_or(0),
-        base: fields.text("base"),
-        typed_at: fields.number("typed_at")?,
+        text: joined(text, result),
+        page: *page,
+        edit: edit.unwrap_or(0),
+        base: base.clone(),
+        typed_at: *typed_at,
     })
+}
+
+/// The attempt that the form belongs to. Failing that, its text is handed back.
+pub async fn author(visit: &Visit, form: &Form<Written>) -> Result<Attempt, Problem> {
+    visit.sender(&form.typed).await.map_err(|cause| Problem::from(cause).keeping(read_text(form)))
 }
 
 /// The move that the pressed button stands for from `position`, and the page that it leads to.
@@ -153,12 +156,12 @@ pub fn read_move(
     visit: &Visit,
     attempt: &Attempt,
     position: i64,
-    fields: &Fields,
+    form: &Form<Written>,
 ) -> (Move, String) {
     let to = |other| (Move::To(other), visit.question_path(attempt, other));
-    match fields.get("go").unwrap_or_default() {
-        "pause" => (Move::Stay, visit.path("/own-link")),
-        "leave" => (Move::Stay, visit.path("/leave")),
+    match form.typed.text("go") {
+        "pause" => (Move::Stay, visit.path(Stop::OwnLink)),
+        "leave" => (Move::Stay, visit.path(Stop::Leave)),
         "back" => to(position - 1),
         other => other.parse().map_or((Move::Forward, to(position + 1).1), to),
     }
@@ -168,12 +171,12 @@ pub fn read_move(
 /// the way, or the reason. `save` says how it has read any result.
 pub async fn autosave(
     visit: &Visit,
-    fields: &Fields,
+    form: &Form<Written>,
     save: impl AsyncFnOnce(&Attempt) -> engine::Result<String>,
 ) -> Response {
-    let attempt = match visit.sender(fields).await {
+    let attempt = match visit.sender(&form.typed).await {
         Ok(attempt) => attempt,
-        Err(NoSender::Withdrawn) => return StatusCode::GONE.into_response(),
+        Err(NoSender::Failed(Error::Withdrawn)) => return StatusCode::GONE.into_response(),
         Err(cause @ NoSender::NotHeld) => {
             return (StatusCode::LOCKED, Problem::from(cause).message).into_response();
         }
@@ -183,9 +186,8 @@ pub async fn autosave(
         Ok(reading) => reading,
         Err(error) => return refusal(error),
     };
-    let mut news = Fields::default();
-    news.set(READ_AS, reading);
-    news.set(CLOSING_NOTICE, attempt.closing_notice(visit.app.engine.now()).unwrap_or_default());
+    let closing = attempt.closing_notice(visit.app.engine.now()).unwrap_or_default();
+    let news = Fields::of([(READ_AS, reading), (CLOSING_NOTICE, closing)]);
     let mut response = StatusCode::NO_CONTENT.into_response();
     if let Ok(news) = HeaderValue::try_from(news.encoded()) {
         response.headers_mut().insert(NEWS, news);

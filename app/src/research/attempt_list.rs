@@ -1,39 +1,43 @@
-use engine::attempts::transcript::{PAGE_SIZE, Summary};
-use engine::attempts::{RespondentKind, Stage};
+use engine::attempts::transcript::{AttemptSummary, PAGE_SIZE};
+use engine::model::{RespondentKind, Stage, Study};
 use engine::time;
 use leptos::prelude::*;
 
-use crate::components::{link, row, table};
+use crate::components::{Table, link, or_dash, row};
+use crate::web::{Html, html, paths, rendered};
 
 /// One page of attempts, each leading to its transcript. `here` is the page that holds the list.
-pub fn attempt_list(study: &str, here: &str, attempts: &[Summary]) -> AnyView {
-    let attempt_row = |attempt: &Summary| {
-        row(
-            link(format!("/studies/{study}/attempts/{}", attempt.id), respondent_name(attempt)),
-            [
-                attempt.population.clone().unwrap_or_else(|| "–".into()),
-                attempt.form.clone().unwrap_or_else(|| "–".into()),
-                attempt.answered.to_string(),
-                stage_name(attempt.stage).to_owned(),
-                time::readable(attempt.started_at),
-            ],
-        )
+#[component]
+pub fn AttemptList<'a>(
+    heading: &'a str,
+    study: &'a Study,
+    here: String,
+    attempts: &'a [AttemptSummary],
+) -> Html {
+    let attempt_row = |attempt: &AttemptSummary| {
+        let cells = [
+            or_dash(attempt.population.as_deref(), str::to_owned),
+            or_dash(attempt.form.as_deref(), str::to_owned),
+            attempt.answered.to_string(),
+            stage_name(attempt.stage).to_owned(),
+            time::readable(attempt.started_at),
+        ];
+        row(link(paths::OneAttempt::to(&study.name, attempt.id), respondent_name(attempt)), cells)
     };
-    let columns = ["Respondent", "Population", "Form", "Answers", "State", "Started"];
-    let older =
-        attempts.get(PAGE_SIZE as usize - 1).map(|last| format!("{here}?before={}", last.id));
-    view! {
-        {(!attempts.is_empty()).then(|| table("Attempts", columns, attempts.iter().map(attempt_row).collect()))}
-        {older.map(|older| view! { <p>{link(older, "Older attempts")}</p> })}
-    }
-    .into_any()
+    let older = attempts.get(PAGE_SIZE - 1).map(|last| format!("{here}?before={}", last.id));
+    rendered((!attempts.is_empty()).then(|| html! {
+        <h2>{heading}</h2>
+        <Table label="Attempts" columns=&["Respondent", "Population", "Form", "Answers", "State", "Started"]
+            rows=attempts.iter().map(attempt_row).collect() />
+        {older.map(|older| html! { <p>{link(older, "Older attempts")}</p> })}
+    }))
 }
 
-pub fn respondent_name(attempt: &Summary) -> String {
+pub fn respondent_name(attempt: &AttemptSummary) -> String {
     match (&attempt.label, attempt.kind) {
         (Some(label), _) => format!("Respondent {label}"),
-        (None, RespondentKind::Model) => format!("Session {}", attempt.respondent),
-        (None, _) => format!("Person {}", attempt.respondent),
+        (None, RespondentKind::Model) => format!("Session {}", attempt.respondent_id),
+        (None, _) => format!("Person {}", attempt.respondent_id),
     }
 }
 

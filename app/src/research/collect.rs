@@ -1,207 +1,179 @@
 //! Getting answers, from people and from models.
 
-use axum::extract::State;
-use engine::access::{Account, Role, authorize};
+use std::collections::BTreeSet;
+
+use engine::access::Permit;
 use engine::attempts::transcript;
-use engine::providers;
+use engine::model::{AttemptId, GRACE, Opening, Study};
 use engine::recruiting::{self, Turnout};
-use engine::runs::{self, Estimate, Progress, Run};
-use engine::studies::{self, Study};
-use engine::time::Millis;
+use engine::runs::{self, CostEstimate, Progress, Run};
+use engine::{populations, providers, studies};
 use leptos::prelude::*;
 
-use super::attempt_list::attempt_list;
+use super::attempt_list::AttemptList;
+use super::model_choice::ModelChoice;
 use super::recruiting::{link_with_qr, who_gets_in};
 use super::run::status_badge;
-use super::run_form::{RunForm, read_request};
+use super::run_form::{RunForm, read_run};
 use super::turnout;
-use crate::components::{CollectTab, Step, action_button, count, link, row, table};
-use crate::web::{App, Fields, Origin, Problem, Query, Question, Reply, Segments, Staff, go_to};
+use crate::components::{ActionButton, Notice, Step, Tab, Table, count, link, row};
+use crate::web::{
+    Confirmation, Fields, Html, Older, Origin, Problem, Query, Reply, go_to, html, paths, rendered,
+};
 
 pub async fn show(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
+    permit: Permit,
     origin: Origin,
-    Query(query): Query,
+    Query(older): Query<Older<AttemptId>>,
+    Query(query): Query<Fields>,
 ) -> Reply {
-    page(&app, account, &study, origin, query, Ok(None)).await
+    page(&permit, origin, older.before, &query, Ok(None)).await
 }
 
-pub async fn open(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-) -> Reply {
-    studies::set_open(&app.engine, account.caller(), &study, true).await?;
-    go_to(&Step::Collect.path(&study))
+pub async fn open(permit: Permit) -> Reply {
+    studies::set_open(&permit, true).await?;
+    go_to(&Step::Collect.path(&permit.study))
 }
 
-pub async fn close(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    fields: Fields,
-) -> Reply {
-    let under_way = recruiting::turnout(&app.engine, account.caller(), &study).await?.under_way;
+pub async fn close(permit: Permit, fields: Fields) -> Reply {
+    let (under_way, back) =
+        (recruiting::turnout(&permit).await?.under_way, &Step::Collect.path(&permit.study));
     if under_way > 0 && !fields.is_confirmed() {
-        let question = Question {
-            heading: format!("Close the study, with {} under way?", count(under_way, "attempt")),
-            consequence: "They are cut off at once, and can only hand in what they have typed. A closing time, under Recruiting, warns them and gives them longer.".into(),
-            yes: "Close it now",
-            back: Step::Collect.path(&study),
-        };
-        return question.ask(account, fields);
+        let heading = &format!("Close the study, with {} under way?", count(under_way, "attempt"));
+        let consequence = "They are cut off at once, and can only hand in what they have typed. A \
+            closing time, under Recruiting, warns them and gives them longer.";
+        return Confirmation { heading, consequence, yes: "Close it now", back }
+            .ask(&permit.account, &fields);
     }
-    studies::set_open(&app.engine, account.caller(), &study, false).await?;
-    go_to(&Step::Collect.path(&study))
+    studies::set_open(&permit, false).await?;
+    go_to(back)
 }
 
-pub async fn start_run(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    origin: Origin,
-    fields: Fields,
-) -> Reply {
-    let (engine, caller) = (&app.engine, account.caller());
-    let outcome = match (fields.get("act"), read_request(&fields)) {
-        (Some("list"), _) => {
-            providers::test(engine, caller, &fields.text("provider")).await.map(|_| None)
-        }
+pub async fn start_run(permit: Permit, origin: Origin, typed: Fields) -> Reply {
+    let outcome = match (typed.text("act"), read_run(&typed).await) {
+        ("list", _) => providers::test(&permit.engine, permit.caller(), typed.text("provider"))
+            .await
+            .map(|_| None),
         (_, Err(error)) => Err(error),
-        (Some("estimate"), Ok(request)) => {
-            runs::estimate(engine, caller, &study, request).await.map(Some)
-        }
-        (_, Ok(request)) => match runs::start(engine, caller, &study, request).await {
-            Ok(run) => return go_to(&format!("/runs/{}", run.id)),
+        ("estimate", Ok(request)) => runs::estimate(&permit, request).await.map(Some),
+        (_, Ok(request)) => match runs::start(&permit, request).await {
+            Ok(run) => return go_to(&paths::OneRun::to(run.id)),
             Err(error) => Err(error),
         },
     };
-    page(&app, account, &study, origin, fields, outcome.map_err(Problem::from)).await
+    page(&permit, origin, None, &typed, outcome).await
 }
 
 /// `outcome` is that of the run form, if it was sent.
 async fn page(
-    app: &App,
-    account: Account,
-    study: &str,
+    permit: &Permit,
     Origin(origin): Origin,
-    fields: Fields,
-    outcome: Result<Option<Estimate>, Problem>,
+    before: Option<AttemptId>,
+    typed: &Fields,
+    outcome: engine::Result<Option<CostEstimate>>,
 ) -> Reply {
-    let (engine, caller) = (&app.engine, account.caller());
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let turnout = recruiting::turnout(engine, caller, &study.name).await?;
-    let attempts =
-        transcript::list(engine, caller, &study.name, None, fields.number("before")?).await?;
-    let mut runs = Vec::new();
-    for run in runs::list(engine, caller, &study.name).await? {
-        runs.push((runs::progress(engine, &run).await?, run));
+    let (engine, study) = (&permit.engine, &permit.study);
+    let turnout = recruiting::turnout(permit).await?;
+    let attempts = transcript::list(permit, None, before).await?;
+    let mut run_rows = Vec::new();
+    for run in runs::list(permit).await? {
+        run_rows.push(run_row(&run, &runs::progress(engine, &run).await?));
     }
-    let problem = outcome.as_ref().err().cloned();
     let form = RunForm {
-        providers: providers::list(engine, caller).await?,
-        populations: if turnout.started > 0 {
-            engine::populations::of_people(engine, &study).await?.into_iter().collect()
-        } else {
-            Vec::new()
+        study,
+        typed,
+        choice: ModelChoice::load(permit, typed).await?,
+        populations: match turnout.started {
+            0 => BTreeSet::new(),
+            _ => populations::of_people(engine, study).await?,
         },
-        is_admin: account.role == Role::Admin,
-        fields,
-        outcome,
+        problem: outcome.as_ref().err().cloned().map(Problem::from),
+        estimate: outcome.ok().flatten(),
     };
-    let now = engine.now();
-    let body = move |study: &Study| {
-        view! {
-            {(!study.definition.asks_nothing()).then(|| view! {
-                <div class="cards">
-                    <section class="card">{people(study, &origin, &turnout, now)}</section>
-                    <section class="card" id="models">{form.view(study)}</section>
-                </div>
-            })}
-            {(!runs.is_empty()).then(|| view! { <h2>"Runs"</h2> {run_list(&runs)} })}
-            {turnout::by_position(&turnout)}
-            {(!attempts.is_empty()).then(|| view! { <h2>{if study.definition.asks_nothing() { "Imported attempts" } else { "People’s attempts" }}</h2> })}
-            {attempt_list(&study.name, &Step::Collect.path(&study.name), &attempts)}
-        }
-        .into_any()
+    let is_imported = study.definition.asks_nothing();
+    let heading = if is_imported { "Imported attempts" } else { "People’s attempts" };
+    let body = html! {
+        {(!is_imported).then(|| html! {
+            <div class="cards">
+                <section class="card">{people(study, &origin, &turnout)}</section>
+                <section class="card" id="models">{form.view()}</section>
+            </div>
+        })}
+        {(!run_rows.is_empty()).then(|| html! {
+            <h2>"Runs"</h2>
+            <Table label="Runs" columns=&["Run", "Population", "Forms", "Sessions finished", "State"] rows=run_rows />
+        })}
+        {turnout::by_position(&turnout)}
+        <AttemptList heading study here=Step::Collect.path(study) attempts=&attempts />
     };
-    CollectTab::Overview
-        .page(account, &study, body)
-        .with_islands()
-        .status_of(problem.as_ref())
-        .reply()
+    Tab::Overview.page(permit, body).status_of(&form.problem).reply()
 }
 
-fn people(study: &Study, origin: &str, turnout: &Turnout, now: Millis) -> AnyView {
+fn people(study: &Study, origin: &str, turnout: &Turnout) -> Html {
+    let definition = &study.definition;
+    let is_local =
+        ["//127.0.0.1", "//localhost", "//[::1]"].iter().any(|host| origin.contains(host));
+    let drafts = definition
+        .questions
+        .iter()
+        .filter(|question| question.draft && definition.is_on_a_form(&question.id))
+        .count();
+    html! {
+        <h2>"People"</h2>
+        <Notice when={drafts > 0} tone="warning"
+            text=format!("The template’s placeholder text is still in {}.", count(drafts, "question")) />
+        <p>{describe_opening(study)}</p>
+        {(!study.recruiting.needs_link).then(|| link_with_qr(study, origin, None))}
+        {is_local.then(|| html! {
+            <p class="hint">
+                "This address works only on this computer. For a class, start Grasp with "
+                <code>"--addr"</code> " and " <code>"--public-url"</code> "."
+            </p>
+        })}
+        {turnout::counts(study, turnout)}
+        {match study.is_switched_on {
+            true => html! { <ActionButton to=paths::Close::to(&study.name) label="Close the study" /> },
+            false => html! { <ActionButton to=paths::Open::to(&study.name) label="Open the study" class="primary" /> },
+        }}
+    }
+}
+
+fn describe_opening(study: &Study) -> String {
     let recruiting = &study.recruiting;
     let until = recruiting
         .closes_at
         .map(|time| format!(" until {}", recruiting.readable(time)))
         .unwrap_or_default();
-    let state = match (recruiting.opens_at, recruiting.closes_at) {
-        (_, Some(time)) if time <= now && study.phase.takes_answers() => format!(
-            "The study closed at {}. Those who had begun can go on until {}.",
-            recruiting.time_of_day(time),
-            recruiting.time_of_day(time + recruiting::GRACE)
-        ),
-        (_, Some(time)) if time <= now => {
-            format!("The study closed on {}.", recruiting.readable(time))
-        }
-        _ if !study.is_switched_on => {
+    match study.opening() {
+        Opening::SwitchedOff => {
             "The study is closed. Open it, and this link will take people.".to_owned()
         }
-        (Some(time), _) if now < time => {
-            format!("The study opens on {}.", recruiting.readable(time))
+        Opening::Ahead { opens_at } => {
+            format!("The study opens on {}.", recruiting.readable(opens_at))
         }
-        _ if recruiting.needs_link => {
+        Opening::Open if recruiting.needs_link => {
             format!("The study is open{until}. {}", who_gets_in(recruiting))
         }
-        _ => format!("The study is open{until}. Give your class this link; they need no account."),
-    };
-    let (action, label, class) = if study.is_switched_on {
-        ("close", "Close the study", "")
-    } else {
-        ("open", "Open the study", "primary")
-    };
-    let is_local =
-        ["//127.0.0.1", "//localhost", "//[::1]"].iter().any(|host| origin.contains(host));
-    let drafts = study
-        .definition
-        .questions
-        .iter()
-        .filter(|question| question.draft && study.definition.is_on_a_form(&question.id))
-        .count();
-    view! {
-        <h2>"People"</h2>
-        {(drafts > 0).then(|| view! { <p class="notice warning">{format!("The template’s placeholder text is still in {}.", count(drafts, "question"))}</p> })}
-        <p>{state}</p>
-        {(!recruiting.needs_link).then(|| link_with_qr(&study.name, origin, None))}
-        {is_local.then(|| view! {
-            <p class="hint">"This address works only on this computer. For a class, start Grasp with " <code>"--addr"</code> " and " <code>"--public-url"</code> "."</p>
-        })}
-        {turnout::counts(study, turnout)}
-        {action_button(format!("/studies/{}/{action}", study.name), label, class)}
+        Opening::Open => {
+            format!("The study is open{until}. Give your class this link; they need no account.")
+        }
+        Opening::Grace { closed_at } => format!(
+            "The study closed at {}. Those who had begun can go on until {}.",
+            recruiting.time_of_day(closed_at),
+            recruiting.time_of_day(closed_at + GRACE)
+        ),
+        Opening::Over { closed_at } => {
+            format!("The study closed on {}.", recruiting.readable(closed_at))
+        }
     }
-    .into_any()
 }
 
-fn run_list(runs: &[(Progress, Run)]) -> AnyView {
-    let run_row = |(progress, run): &(Progress, Run)| {
-        row(
-            link(format!("/runs/{}", run.id), format!("Run {}", run.id)),
-            [
-                run.plan.population.clone().into_any(),
-                run.plan.forms.clone().into_any(),
-                format!("{} of {}", progress.finished_sessions, run.plan.sessions).into_any(),
-                status_badge(run, progress),
-            ],
-        )
-    };
-    table(
-        "Runs",
-        ["Run", "Population", "Forms", "Sessions finished", "State"],
-        runs.iter().map(run_row).collect(),
-    )
+fn run_row(run: &Run, progress: &Progress) -> Html {
+    let cells = [
+        rendered(run.plan.population.as_str()),
+        rendered(run.plan.forms.as_str()),
+        rendered(format!("{} of {}", progress.finished_sessions, run.plan.sessions)),
+        status_badge(run, progress),
+    ];
+    row(link(paths::OneRun::to(run.id), format!("Run {}", run.id)), cells)
 }

@@ -6,6 +6,7 @@ mod collect;
 mod home;
 mod import;
 mod judge;
+mod model_choice;
 mod planning;
 mod recruiting;
 pub mod results;
@@ -16,33 +17,34 @@ mod turnout;
 
 use axum::Router;
 use axum::routing::{get, post};
+use axum_extra::routing::TypedPath;
 
-use crate::web::App;
+use crate::web::{App, paths};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/", get(home::show))
-        .route("/demo", post(home::add_demo))
-        .route("/studies/{study}", get(home::enter_study))
-        .route("/import", get(import::show).post(import::submit))
-        .route("/studies/{study}/import", get(import::show).post(import::submit))
+        .route(paths::HOME, get(home::show))
+        .route(paths::DEMO, post(home::add_demo))
+        .route(paths::StudyHome::PATH, get(home::enter_study))
+        .route(paths::NEW_FROM_TABLE, get(import::show).post(import::submit))
+        .route(paths::ImportTable::PATH, get(import::show).post(import::submit))
+        .route(paths::Planning::PATH, get(planning::show))
+        .route(paths::Collect::PATH, get(collect::show))
+        .route(paths::Open::PATH, post(collect::open))
+        .route(paths::Close::PATH, post(collect::close))
+        .route(paths::OneAttempt::PATH, get(transcript::show))
+        .route(paths::Exclude::PATH, post(transcript::set_exclusion))
+        .route(paths::StartRun::PATH, post(collect::start_run))
+        .route(paths::OneRun::PATH, get(run::show))
+        .route(paths::RunProgress::PATH, get(run::live_progress))
+        .route(paths::PauseRun::PATH, post(run::pause))
+        .route(paths::ResumeRun::PATH, post(run::resume))
+        .route(paths::CancelRun::PATH, post(run::cancel))
+        .route(paths::GradersAgreement::PATH, get(agreement::show))
+        .route(paths::Judge::PATH, get(judge::show).post(judge::start))
+        .route(paths::JudgeProgress::PATH, get(judge::live_progress))
+        .route(paths::StopJudge::PATH, post(judge::stop))
+        .route(paths::CountJudge::PATH, post(judge::set_counting))
         .merge(recruiting::routes())
-        .route("/studies/{study}/collect", get(collect::show))
-        .route("/studies/{study}/open", post(collect::open))
-        .route("/studies/{study}/close", post(collect::close))
-        .route("/studies/{study}/runs", post(collect::start_run))
-        .route("/studies/{study}/attempts/{attempt}", get(transcript::show))
-        .route("/studies/{study}/agreement", get(agreement::show))
-        .route("/studies/{study}/judge", get(judge::show).post(judge::start))
-        .route("/studies/{study}/judge/progress", get(judge::live_progress))
-        .route("/studies/{study}/judge/stop", post(judge::stop))
-        .route("/studies/{study}/judge/counting", post(judge::set_counting))
-        .route("/studies/{study}/attempts/{attempt}/exclusion", post(transcript::set_exclusion))
-        .route("/studies/{study}/plan", get(planning::show))
         .merge(results::routes())
-        .route("/runs/{run}", get(run::show))
-        .route("/runs/{run}/progress", get(run::live_progress))
-        .route("/runs/{run}/pause", post(run::pause))
-        .route("/runs/{run}/resume", post(run::resume))
-        .route("/runs/{run}/cancel", post(run::cancel))
 }

@@ -1,64 +1,71 @@
 //! What a class of a given size could show.
 
-use axum::extract::State;
-use engine::access::{Role, authorize};
+use engine::access::Permit;
+use engine::model::Study;
 use engine::planning::{self, Assumptions, PlannedCell};
 use engine::quiz::Conditions;
-use engine::studies::Study;
 use leptos::prelude::*;
+use serde::Deserialize;
 
-use crate::components::{Field, Step, number, row, study_page, table};
-use crate::web::{App, Query, Reply, Segments, Staff};
+use crate::components::{Field, Step, Table, number, row};
+use crate::web::{Html, Query, Reply, html};
 
-pub async fn show(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    Query(query): Query,
-) -> Reply {
-    let study = authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
-    let definition = &study.definition;
+#[derive(Deserialize)]
+pub struct Given {
+    class_size: Option<u32>,
+    lost_percent: Option<u32>,
+    sessions: Option<u32>,
+    standard_deviation: Option<f64>,
+}
+
+pub async fn show(permit: Permit, Query(given): Query<Given>) -> Reply {
+    let (study, definition) = (&permit.study, &permit.study.definition);
     let usual = Assumptions::usual(definition);
     let assumed = Assumptions {
-        class_size: query.number("class_size")?.unwrap_or(usual.class_size),
-        lost_percent: query.number("lost_percent")?.unwrap_or(usual.lost_percent),
-        sessions: query.number("sessions")?.unwrap_or(usual.sessions),
-        standard_deviation: query.number("standard_deviation")?.unwrap_or(usual.standard_deviation),
+        class_size: given.class_size.unwrap_or(usual.class_size),
+        lost_percent: given.lost_percent.unwrap_or(usual.lost_percent),
+        sessions: given.sessions.unwrap_or(usual.sessions),
+        standard_deviation: given.standard_deviation.unwrap_or(usual.standard_deviation),
     };
-    let mut tables =
-        vec![("Everyone".to_owned(), planning::cells(definition, assumed, &Conditions::new())?)];
+    let mut sections = vec![section(
+        study,
+        "Everyone",
+        &planning::cells(definition, assumed, &Conditions::new())?,
+    )];
     for (name, values) in &definition.conditions {
         for (value, label) in values {
             let only = Conditions::from([(name.clone(), value.clone())]);
-            tables.push((format!("Only {label}"), planning::cells(definition, assumed, &only)?));
+            sections.push(section(
+                study,
+                &format!("Only {label}"),
+                &planning::cells(definition, assumed, &only)?,
+            ));
         }
     }
-    let shown = study.clone();
-    study_page(account, &study, Step::Design, move || page(&shown, assumed, &tables)).reply()
-}
-
-fn page(study: &Study, assumed: Assumptions, tables: &[(String, Vec<PlannedCell>)]) -> AnyView {
-    view! {
+    let Assumptions { class_size, lost_percent, sessions, standard_deviation } = assumed;
+    let body = html! {
         <h2>"Plan the sample size"</h2>
         <form class="card narrow-card">
             <div class="pair">
-                <Field name="class_size" label="Class size" kind="number" value=assumed.class_size.to_string() />
-                <Field name="lost_percent" label="Lost or excluded (%)" kind="number" value=assumed.lost_percent.to_string() />
-                <Field name="sessions" label="Sessions per model" kind="number" value=assumed.sessions.to_string() />
-                <Field name="standard_deviation" label="Standard deviation" kind="number" step="any" value=assumed.standard_deviation.to_string() />
+                <Field name="class_size" label="Class size" kind="number" value=class_size.to_string() />
+                <Field name="lost_percent" label="Lost or excluded (%)" kind="number" value=lost_percent.to_string() />
+                <Field name="sessions" label="Sessions per model" kind="number" value=sessions.to_string() />
+                <Field name="standard_deviation" label="Standard deviation" kind="decimal"
+                    value=standard_deviation.to_string() />
             </div>
             <button class="primary">"Work it out"</button>
         </form>
         <p class="hint">
-            "The smallest detectable difference is the true difference, in points, that one two-sided test at 5% finds four times in five. "
-            "Correcting for several tests makes it larger. Conditions are taken to be equally likely; rerouting makes them less so."
+            "The smallest detectable difference is the true difference, in points, that one two-sided test at 5% "
+            "finds four times in five. Correcting for several tests makes it larger. "
+            "Conditions are taken to be equally likely; rerouting makes them less so."
         </p>
-        {tables.iter().map(|(title, cells)| section(study, title, cells)).collect_view()}
-    }
-    .into_any()
+        {sections}
+    };
+    Step::Design.page(&permit, body).reply()
 }
 
-fn section(study: &Study, title: &str, cells: &[PlannedCell]) -> AnyView {
+fn section(study: &Study, title: &str, cells: &[PlannedCell]) -> Html {
     let (lowest, highest) = study.definition.score_range();
     let size = |found: Option<f64>| {
         found
@@ -74,12 +81,12 @@ fn section(study: &Study, title: &str, cells: &[PlannedCell]) -> AnyView {
         ];
         row(study.definition.level_name(&cell.level), counts)
     };
-    let columns = [
+    let columns = &[
         "Level",
         "People",
         "Sessions",
         "Detectable: class against a model",
         "Detectable: two halves of the class",
     ];
-    view! { <h2>{title.to_owned()}</h2> {table(title, columns, cells.iter().map(level_row).collect())} }.into_any()
+    html! { <h2>{title}</h2> <Table label=title columns rows=cells.iter().map(level_row).collect() /> }
 }

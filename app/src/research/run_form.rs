@@ -1,16 +1,19 @@
 //! The form that estimates or starts a run.
 
-use engine::providers::{Choice, Provider};
+use std::collections::BTreeSet;
+
+use engine::model::Study;
+use engine::providers::Provider;
+use engine::quiz::Question;
 use engine::quiz::analysis::ALL_PEOPLE;
-use engine::quiz::checkers::KEYED;
-use engine::runs::{DEFAULT_CONCURRENCY, Estimate, Pace, Request, Tokens, USUAL_REPLY};
-use engine::studies::Study;
+use engine::runs::{CostEstimate, DEFAULT_CONCURRENCY, NewRun, Tokens, USUAL_REPLY};
 use leptos::prelude::*;
 
+use super::model_choice::ModelChoice;
 use crate::components::{
-    Field, count, hidden, money, once, problem_notice, select, suggestions, switch, thousands,
+    Field, Once, ProblemNotice, Select, Step, count, money, options, thousands,
 };
-use crate::web::{Fields, Problem};
+use crate::web::{Fields, Html, ONCE, Problem, html, paths};
 
 const MORE_SETTINGS: [&str; 9] = [
     "repeats",
@@ -26,154 +29,72 @@ const MORE_SETTINGS: [&str; 9] = [
 const COST_SETTINGS: [&str; 5] =
     ["input_price", "output_price", "spending_cap", "calls_per_minute", "concurrency"];
 
-pub struct RunForm {
-    pub providers: Vec<Provider>,
+pub struct RunForm<'a> {
+    pub study: &'a Study,
+    pub typed: &'a Fields,
+    pub choice: ModelChoice<'a>,
     /// Those of people, to replay.
-    pub populations: Vec<String>,
-    pub is_admin: bool,
-    /// What was entered, when the form comes back.
-    pub fields: Fields,
-    pub outcome: Result<Option<Estimate>, Problem>,
+    pub populations: BTreeSet<String>,
+    pub estimate: Option<CostEstimate>,
+    pub problem: Option<Problem>,
 }
 
-pub fn read_choice(fields: &Fields) -> Choice {
-    Choice {
-        provider: fields.optional("provider"),
-        base_url: fields.optional("base_url"),
-        api_key_env: None,
+pub async fn read_run(typed: &Fields) -> engine::Result<NewRun> {
+    let mut run: NewRun = typed.tidied().without(&[ONCE, "act", "condition"]).read().await?;
+    let condition = typed.text("condition").split_once('=');
+    run.conditions.extend(condition.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    // The list of sets always has one chosen, but a replay has the people's own.
+    run.forms.take_if(|_| run.replay.is_some());
+    Ok(run)
+}
+
+pub fn pace_fields(typed: &Fields) -> Html {
+    html! {
+        <Field name="spending_cap" label="Spending cap" kind="decimal" typed
+            hint="It needs prices and a token limit." />
+        <Field name="calls_per_minute" label="Calls a minute" kind="number" typed
+            hint="Empty: as the provider allows." />
+        <Field name="concurrency" label="At once" kind="number" typed
+            hint=format!("Empty: {DEFAULT_CONCURRENCY} sessions.") />
     }
 }
 
-pub fn read_pace(fields: &Fields) -> engine::Result<Pace> {
-    Ok(Pace {
-        concurrency: fields.number("concurrency")?,
-        calls_per_minute: fields.number("calls_per_minute")?,
-        spending_cap: fields.number("spending_cap")?,
-    })
-}
-
-pub fn read_request(fields: &Fields) -> engine::Result<Request> {
-    let conditions = fields.all("condition");
-    Ok(Request {
-        model: fields.text("model"),
-        sessions: fields.number("sessions")?.unwrap_or(0),
-        replay: fields.optional("replay"),
-        repeats: fields.number("repeats")?,
-        samples: fields.number("samples")?,
-        provider: read_choice(fields),
-        population: fields.optional("population"),
-        seed: fields.number("seed")?,
-        temperature: fields.number("temperature")?,
-        max_tokens: fields.number("max_tokens")?,
-        reasoning_effort: fields.optional("reasoning_effort"),
-        // The list of sets always has one chosen, but a replay has the people's own.
-        forms: fields.optional("forms").filter(|_| fields.optional("replay").is_none()),
-        conditions: conditions
-            .iter()
-            .filter_map(|pair| pair.split_once('='))
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect(),
-        input_price: fields.number("input_price")?,
-        output_price: fields.number("output_price")?,
-        pace: read_pace(fields)?,
-    })
-}
-
-/// The provider that the fields name, or else the first, with links to the others on this page.
-pub fn chosen_provider(
-    providers: &[Provider],
-    fields: &Fields,
-    page: &str,
-    anchor: &str,
-) -> Option<(Provider, AnyView)> {
-    let chosen = providers
-        .iter()
-        .find(|provider| fields.get("provider") == Some(&provider.name))
-        .or(providers.first())?;
-    let option = |provider: &Provider| {
-        (
-            format!("{page}?provider={}{anchor}", provider.name),
-            provider.name.clone(),
-            provider.name == chosen.name,
-        )
-    };
-    let links =
-        (providers.len() > 1).then(|| switch("Provider", providers.iter().map(option).collect()));
-    Some((chosen.clone(), links.into_any()))
-}
-
-/// A box that offers the provider's models, and takes any other name.
-pub fn model_field(provider: &Provider, fields: &Fields) -> AnyView {
-    let note = |date: &String| format!("until {date}");
-    let models = provider
-        .models
-        .iter()
-        .map(|model| (model.id.clone(), model.shutdown_date.as_ref().map(note)))
-        .collect();
-    let hint = match provider.models.len() {
-        0 => "As the provider spells it.".to_owned(),
-        listed => format!(
-            "Pick from the {} that {} lists, or type a name.",
-            count(listed, "model"),
-            provider.name
-        ),
-    };
-    view! {
-        {hidden("provider", provider.name.clone())}
-        <Field name="model" label="Model" value=fields.text("model") hint list="models-listed" required=true />
-        {suggestions("models-listed", models)}
-    }
-    .into_any()
-}
-
-pub fn pace_fields(fields: &Fields) -> AnyView {
-    view! {
-        <Field name="spending_cap" label="Spending cap" kind="number" step="any" value=fields.text("spending_cap") hint="It needs prices and a token limit." />
-        <Field name="calls_per_minute" label="Calls a minute" kind="number" value=fields.text("calls_per_minute") hint="Empty: as the provider allows." />
-        <Field name="concurrency" label="At once" kind="number" value=fields.text("concurrency") hint=format!("Empty: {DEFAULT_CONCURRENCY} sessions.") />
-    }
-    .into_any()
-}
-
-impl RunForm {
-    pub fn view(self, study: &Study) -> AnyView {
-        let (fields, definition) = (&self.fields, &study.definition);
-        let Some((provider, links)) = chosen_provider(
-            &self.providers,
-            fields,
-            &format!("/studies/{}/collect", study.name),
-            "#models",
-        ) else {
-            return ().into_any();
-        };
-        let sets = definition
-            .form_sets()
-            .into_iter()
-            .map(|set| (set.to_owned(), set.to_owned()))
-            .collect();
-        let sessions = fields.get("sessions").unwrap_or("12").to_owned();
-        let has_any = |names: &[&str]| names.iter().any(|name| fields.optional(name).is_some());
-        view! {
+impl RunForm<'_> {
+    pub fn view(&self) -> Html {
+        let Self { study, typed, ref choice, .. } = *self;
+        let (definition, filled) = (&study.definition, typed.tidied());
+        let has_any = |names: &[&str]| names.iter().any(|name| filled.get(name).is_some());
+        let Provider { problem, base_url, .. } = &choice.provider;
+        html! {
             <h2>"Models"</h2>
-            {links}
-            <p>"Each session is a fresh chat that takes one form. " {provider.problem.clone().unwrap_or_else(|| format!("Calls go to {}.", provider.base_url))}</p>
-            {problem_notice(self.outcome.as_ref().err().cloned())}
-            {self.outcome.as_ref().ok().and_then(Option::as_ref).map(estimate)}
-            <form method="post" action=format!("/studies/{}/runs#models", study.name)>
-                {once()}
-                {model_field(&provider, fields)}
+            {choice.switch(&Step::Collect.path(study), "#models")}
+            <p>
+                "Each session is a fresh chat that takes one form. "
+                {problem.clone().unwrap_or(format!("Calls go to {base_url}."))}
+            </p>
+            <ProblemNotice problem=&self.problem />
+            {self.estimate.as_ref().map(estimate)}
+            <form method="post" action=paths::StartRun::to(&study.name) + "#models">
+                <Once />
+                {choice.model_field()}
                 <div class="pair">
-                    <Field name="sessions" label="Sessions" kind="number" value=sessions />
-                    <Field name="max_tokens" label="Token limit" kind="number" value=fields.text("max_tokens") hint="For each reply." />
+                    <Field name="sessions" label="Sessions" kind="number" typed value="12" />
+                    <Field name="max_tokens" label="Token limit" kind="number" typed hint="For each reply." />
                 </div>
-                {select("forms", "Form set", sets, fields.get("forms").unwrap_or(definition.model_forms()))}
-                <details open=has_any(&MORE_SETTINGS)><summary>"More settings"</summary>{self.more_settings(study, &provider)}</details>
+                <Select name="forms" label="Form set" options=options(definition.form_sets())
+                    chosen=typed.get("forms").unwrap_or(definition.model_forms()) />
+                <details open=has_any(&MORE_SETTINGS)>
+                    <summary>"More settings"</summary>
+                    {self.more_settings()}
+                </details>
                 <details open=has_any(&COST_SETTINGS)>
                     <summary>"Cost and pace"</summary>
                     <div class="pair">
-                        <Field name="input_price" label="Input price" kind="number" step="any" value=fields.text("input_price") hint="For a million tokens." />
-                        <Field name="output_price" label="Output price" kind="number" step="any" value=fields.text("output_price") hint="For a million tokens." />
-                        {pace_fields(fields)}
+                        <Field name="input_price" label="Input price" kind="decimal" typed
+                            hint="For a million tokens." />
+                        <Field name="output_price" label="Output price" kind="decimal" typed
+                            hint="For a million tokens." />
+                        {pace_fields(typed)}
                     </div>
                 </details>
                 <div class="actions">
@@ -183,71 +104,75 @@ impl RunForm {
                 </div>
             </form>
         }
-        .into_any()
     }
 
-    fn more_settings(&self, study: &Study, provider: &Provider) -> AnyView {
-        let (fields, definition) = (&self.fields, &study.definition);
-        let values = definition
-            .conditions
-            .iter()
-            .flat_map(|(name, values)| values.keys().map(move |value| (name, value)));
-        let mut conditions = vec![(String::new(), "All, evenly".to_owned())];
-        conditions
-            .extend(values.map(|(name, value)| {
-                (format!("{name}={value}"), format!("Only {name} = {value}"))
-            }));
-        let people = [ALL_PEOPLE]
-            .into_iter()
-            .chain(definition.groups.keys().chain(&self.populations).map(String::as_str));
-        let mut replays = vec![(String::new(), "No: draw new items".to_owned())];
-        replays.extend(people.map(|name| (name.to_owned(), name.to_owned())));
-        let has_fixed_set =
-            definition.questions.iter().any(|question| definition.fixed_size(question).is_some());
-        let can_vote = definition
-            .questions
-            .iter()
-            .filter_map(|question| question.checker.as_deref())
-            .any(|checker| KEYED.contains(&checker));
-        let provider_default = "Empty: the provider’s default.";
-        view! {
+    fn more_settings(&self) -> Html {
+        let (typed, definition) = (self.typed, &self.study.definition);
+        let mut conditions = Vec::new();
+        for (name, values) in &definition.conditions {
+            conditions.extend(
+                values
+                    .keys()
+                    .map(|value| (format!("{name}={value}"), format!("Only {name} = {value}"))),
+            );
+        }
+        let people = definition.groups.keys().chain(&self.populations).map(String::as_str);
+        let people = options([ALL_PEOPLE].into_iter().chain(people));
+        html! {
             <div class="pair">
-                <Field name="population" label="Population" value=fields.text("population") hint="Empty: the model’s name." />
-                <Field name="seed" label="Seed" kind="number" value=fields.text("seed") hint="The same seed draws the same items." />
-                <Field name="temperature" label="Temperature" kind="number" step="any" value=fields.text("temperature") hint=provider_default />
-                <Field name="reasoning_effort" label="Reasoning effort" value=fields.text("reasoning_effort") hint="Such as low or high." />
-                {has_fixed_set.then(|| view! { <Field name="repeats" label="Repeats" kind="number" value=fields.text("repeats") hint="In place of sessions: every problem, this often, in every condition." /> })}
-                {can_vote.then(|| view! { <Field name="samples" label="Samples" kind="number" value=fields.text("samples") hint="Calls for each answer; the most frequent value wins." /> })}
+                <Field name="population" label="Population" typed hint="Empty: the model’s name." />
+                <Field name="seed" label="Seed" kind="number" typed hint="The same seed draws the same items." />
+                <Field name="temperature" label="Temperature" kind="decimal" typed
+                    hint="Empty: the provider’s default." />
+                <Field name="reasoning_effort" label="Reasoning effort" typed hint="Such as low or high." />
+                {definition.can_be_repeated().then(|| html! {
+                    <Field name="repeats" label="Repeats" kind="number" typed
+                        hint="In place of sessions: every problem, this often, in every condition." />
+                })}
+                {definition.questions.iter().any(Question::can_be_voted_on).then(|| html! {
+                    <Field name="samples" label="Samples" kind="number" typed
+                        hint="Calls for each answer; the most frequent value wins." />
+                })}
             </div>
-            {(conditions.len() > 1).then(|| select("condition", "Conditions", conditions, &fields.text("condition")))}
-            {(!self.populations.is_empty()).then(|| select("replay", "Replay: one session on each person’s own items", replays, &fields.text("replay")))}
-            {(self.is_admin && !provider.is_stored).then(|| {
-                let hint = "Another server, such as http://localhost:11434/v1. It is sent no key.";
-                view! { <Field name="base_url" label="Base URL" value=fields.text("base_url") hint /> }
+            {(!conditions.is_empty()).then(|| html! {
+                <Select name="condition" label="Conditions" none="All, evenly" options=conditions
+                    chosen=typed.text("condition") />
+            })}
+            {(!self.populations.is_empty()).then(|| html! {
+                <Select name="replay" label="Replay: one session on each person’s own items"
+                    none="No: draw new items" options=people chosen=typed.text("replay") />
+            })}
+            {self.choice.takes_base_url.then(|| html! {
+                <Field name="base_url" label="Base URL" typed
+                    hint="Another server, such as http://localhost:11434/v1. It is sent no key." />
             })}
         }
-        .into_any()
     }
 }
 
-fn estimate(estimate: &Estimate) -> AnyView {
+fn estimate(estimate: &CostEstimate) -> Html {
     let size = |tokens: Tokens| {
-        let cost = estimate
-            .prices
-            .map(|prices| format!(", costing {}", money(prices.of(tokens))))
-            .unwrap_or_default();
-        format!("{} tokens in and {} out{cost}", thousands(tokens.input), thousands(tokens.output))
+        let cost = estimate.prices.map(|prices| format!(", costing {}", money(prices.of(tokens))));
+        format!(
+            "{} tokens in and {} out{}",
+            thousands(tokens.input),
+            thousands(tokens.output),
+            cost.unwrap_or_default()
+        )
     };
-    let most =
-        estimate.most.map_or("With no token limit, there is no upper bound.".to_owned(), |most| {
-            format!("If every reply reaches the limit: {}.", size(most))
-        });
-    view! {
+    let most = match estimate.most {
+        Some(most) => format!("If every reply reaches the limit: {}.", size(most)),
+        None => "With no token limit, there is no upper bound.".to_owned(),
+    };
+    let (calls, sessions) = (thousands(estimate.calls), thousands(estimate.sessions));
+    html! {
         <div class="notice" role="status">
-            <p><strong>{format!("{} in {}.", count(thousands(estimate.calls), "call"), count(thousands(estimate.sessions), "session"))}</strong></p>
+            <p><strong>{format!("{} in {}.", count(calls, "call"), count(sessions, "session"))}</strong></p>
             <p>{format!("About {}. {most}", size(estimate.likely))}</p>
-            <p class="hint">{format!("This takes four characters to a token, and up to {USUAL_REPLY} tokens to a reply. Reasoning models use many more.")}</p>
+            <p class="hint">
+                {format!("This takes four characters to a token, and up to {USUAL_REPLY} tokens to a reply. ")}
+                "Reasoning models use many more."
+            </p>
         </div>
     }
-    .into_any()
 }

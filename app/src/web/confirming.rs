@@ -1,20 +1,20 @@
 //! What cannot be undone asks first.
 
-use engine::access::Account;
+use engine::model::Account;
 use leptos::prelude::*;
 
-use super::{Fields, ONCE, Page, Reply};
-use crate::components::{hidden, once};
+use super::{Fields, ONCE, Page, Reply, html};
+use crate::components::{Hidden, HiddenFields, Once};
 
 const CONFIRMED: &str = "confirmed";
 
-pub struct Question {
-    pub heading: String,
-    pub consequence: String,
+pub struct Confirmation<'a> {
+    pub heading: &'a str,
+    pub consequence: &'a str,
     /// The button that goes ahead.
-    pub yes: &'static str,
+    pub yes: &'a str,
     /// Where the other answer leads.
-    pub back: String,
+    pub back: &'a str,
 }
 
 impl Fields {
@@ -23,28 +23,22 @@ impl Fields {
     }
 }
 
-impl Question {
+impl Confirmation<'_> {
     /// Its page sends `fields` to the same address again, confirmed.
-    pub fn ask(self, account: Account, fields: Fields) -> Reply {
-        let Self { heading, consequence, yes, back } = self;
-        let title = heading.clone();
-        let body = move || {
-            let passed_on = fields.pairs().filter(|(name, _)| *name != ONCE);
-            view! {
-                <form class="card narrow-card" method="post">
-                    {once()}
-                    {passed_on.map(|(name, value)| hidden(name, value)).collect_view()}
-                    {hidden(CONFIRMED, "yes")}
-                    <h1>{heading}</h1>
-                    <p>{consequence}</p>
-                    <div class="actions">
-                        <button class="primary">{yes}</button>
-                        <a class="button" href=back>"No, go back"</a>
-                    </div>
-                </form>
-            }
-            .into_any()
+    pub fn ask<'a>(self, account: impl Into<Option<&'a Account>>, fields: &Fields) -> Reply {
+        let body = html! {
+            <form class="card narrow-card" method="post">
+                <Once />
+                <HiddenFields fields=fields.without(&[ONCE]) />
+                <Hidden name=CONFIRMED value="yes" />
+                <h1>{self.heading}</h1>
+                <p>{self.consequence}</p>
+                <div class="actions">
+                    <button class="primary">{self.yes}</button>
+                    <a class="button" href=self.back>"No, go back"</a>
+                </div>
+            </form>
         };
-        Page::new(title, body).for_staff(account).reply()
+        Page::new(self.heading, body).for_staff(account).reply()
     }
 }

@@ -3,11 +3,27 @@
 mod confirming;
 pub(crate) mod cookies;
 mod files;
+mod form;
+mod html;
 mod once;
 mod page;
+pub mod paths;
 mod problem;
 mod request;
 mod upload;
+
+pub(crate) use confirming::Confirmation;
+pub(crate) use files::attachment;
+pub use files::streamed;
+pub(crate) use form::{Fields, Form, Older, Query, Sent};
+pub(crate) use html::{Html, html, island, rendered};
+pub(crate) use once::ONCE;
+pub use once::act_once;
+pub(crate) use page::Page;
+pub use page::render_page;
+pub use problem::Problem;
+pub(crate) use request::{Origin, refusal, signed_in_account};
+pub(crate) use upload::Upload;
 
 use std::sync::Arc;
 
@@ -16,17 +32,6 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Router, middleware};
 use engine::Engine;
 use leptos::config::LeptosOptions;
-
-pub(crate) use confirming::Question;
-pub(crate) use files::attachment;
-pub use files::streamed;
-pub(crate) use once::ONCE;
-pub use once::act_once;
-pub(crate) use page::Page;
-pub use page::render_pages;
-pub use problem::Problem;
-pub(crate) use request::{Fields, Origin, Query, Segments, Staff};
-pub(crate) use upload::Upload;
 
 use crate::{account, authoring, grading, participant, research};
 
@@ -48,7 +53,7 @@ pub struct Site {
 
 pub(crate) type Reply = Result<Response, Problem>;
 
-/// Every page and form. `render_pages` and then `act_once` must be layered over these.
+/// Every page and form. Requests must go through `act_once`, and its replies through `render_page`.
 pub fn routes(app: &App) -> Router<App> {
     Router::new()
         .merge(participant::routes(app, "/s"))
@@ -71,4 +76,9 @@ pub fn routes(app: &App) -> Router<App> {
 
 pub(crate) fn go_to(path: &str) -> Reply {
     Ok(Redirect::to(path).into_response())
+}
+
+/// Part of a page, for an island to swap in.
+pub(crate) fn fragment(html: Html) -> Reply {
+    Ok(axum::response::Html(leptos::prelude::RenderHtml::to_html(html)).into_response())
 }

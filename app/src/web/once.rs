@@ -3,25 +3,25 @@
 use std::pin::pin;
 
 use axum::body::{Body, to_bytes};
-use axum::extract::{FromRequest, Request, State};
+use axum::extract::{FromRequest, Request};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
-use engine::access::Account;
-use engine::submissions::{self, Outcome, Submission};
+use engine::model::Account;
+use engine::submissions::{self, Sending, Submission};
 use engine::{Error, token};
 
-use super::{App, Fields, Problem, Reply, Staff, Upload};
+use super::{App, Fields, Problem, Reply, Upload, paths, render_page, signed_in_account};
 
 /// The hidden field that is new each time a form is shown.
 pub const ONCE: &str = "once";
 
-pub async fn act_once(State(app): State<App>, request: Request, next: Next) -> Reply {
+pub async fn act_once(app: &App, request: Request, next: Next) -> Reply {
     if request.method() != Method::POST {
         return Ok(next.run(request).await);
     }
-    let sender = Staff::find(&app, request.headers()).await.ok().flatten();
+    let sender = signed_in_account(&app.engine, request.headers()).await.ok().flatten();
     let kind = request.headers().get(CONTENT_TYPE).map_or(&[][..], |kind| kind.as_bytes());
     // Nobody but staff may make the server take in a file.
     let is_form = kind.starts_with(b"application/x-www-form-urlencoded")
@@ -30,9 +30,9 @@ pub async fn act_once(State(app): State<App>, request: Request, next: Next) -> R
         return Ok(next.run(request).await);
     }
     // Whoever signs out is nobody by their second click.
-    let sender = sender.filter(|_| request.uri().path() != "/sign-out");
+    let sender = sender.filter(|_| request.uri().path() != paths::SIGN_OUT);
     let (mut parts, body) = request.into_parts();
-    let form = Upload::from_request(Request::from_parts(parts.clone(), body), &app).await?;
+    let form = Upload::from_request(Request::from_parts(parts.clone(), body), app).await?;
     // A form that was changed, or sent by another of its buttons, is no repeat.
     let key = form.fields.get(ONCE).map(|_| {
         let file = form.file.as_ref().map(token::hash).unwrap_or_default();
@@ -42,7 +42,7 @@ pub async fn act_once(State(app): State<App>, request: Request, next: Next) -> R
     let request = Request::from_parts(parts, Body::empty());
     let Some(key) = key else { return Ok(next.run(request).await) };
     // A second click cuts the first one's connection, which must not cut its work short.
-    let task = tokio::spawn(guard(app, key, sender, next.run(request)));
+    let task = tokio::spawn(guard(app.clone(), key, sender, next.run(request)));
     task.await.map_err(|cause| Error::Internal(cause.to_string()))?
 }
 
@@ -53,7 +53,7 @@ async fn guard(
     handling: impl Future<Output = Response>,
 ) -> Reply {
     let mut acting = pin!(async {
-        let (head, body) = handling.await.into_parts();
+        let (head, body) = render_page(app.clone(), handling.await).await.into_parts();
         let body = match to_bytes(body, usize::MAX).await {
             Ok(body) => body,
             Err(cause) => return (Err(Error::Internal(cause.to_string()).into()), None),
@@ -64,11 +64,11 @@ async fn guard(
     });
     let submission = Submission { key: &key, sender: sender.as_ref() };
     match submissions::once(&app.engine, submission, &mut acting).await {
-        Ok(Outcome::Done(reply)) => reply,
-        Ok(Outcome::Repeated(stored)) => read_reply(&stored)
+        Ok(Sending::Done(reply)) => reply,
+        Ok(Sending::Repeated(stored)) => read_reply(&stored)
             .ok_or_else(|| Error::Internal("A form's stored reply is unreadable.".into()).into()),
         // The handler cannot write either, and its own page hands back what was typed.
-        Err(Error::DiskFull | Error::Database(_)) => acting.await.0,
+        Err(Error::DiskFull | Error::Busy | Error::Database(_)) => acting.await.0,
         Err(error) => Err(Problem::from(error)),
     }
 }

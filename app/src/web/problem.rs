@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use engine::Error;
 use leptos::prelude::*;
 
-use super::Page;
+use super::{Page, html, paths};
 use crate::components::TextArea;
 
 #[derive(Debug, Clone)]
@@ -42,22 +42,29 @@ impl Problem {
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
-            Error::Invalid(_) => StatusCode::BAD_REQUEST,
+            Error::Invalid(_) | Error::InStudyFile { .. } => StatusCode::BAD_REQUEST,
             Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
-            Error::NotFound(_) => StatusCode::NOT_FOUND,
-            Error::Conflict(_) | Error::EditedElsewhere { .. } => StatusCode::CONFLICT,
+            Error::NotFound(_) | Error::NoSuchStudy(_) => StatusCode::NOT_FOUND,
+            Error::Conflict(_)
+            | Error::EditedElsewhere { .. }
+            | Error::StudyExists(_)
+            | Error::Withdrawn
+            | Error::RubricChanged => StatusCode::CONFLICT,
+            Error::SomeoneElse => StatusCode::UNAUTHORIZED,
             Error::Forbidden => StatusCode::FORBIDDEN,
             Error::Throttled => StatusCode::TOO_MANY_REQUESTS,
             Error::DiskFull => {
                 let message = "The server’s disk is full, so this was not saved. Tell whoever runs it, then try again.";
                 return Self::logged(&error, StatusCode::INSUFFICIENT_STORAGE, message);
             }
-            Error::Database(_) => {
-                let message = "The server cannot use its database just now, so this may not be saved. Try again in a moment; its log has the cause.";
+            Error::Busy | Error::Database(_) => {
+                let message = "The server cannot use its database just now, so this may not be \
+                    saved. Try again in a moment; its log has the cause.";
                 return Self::logged(&error, StatusCode::SERVICE_UNAVAILABLE, message);
             }
             Error::Internal(_) => {
-                let message = "The server has a problem, and nothing was saved. Try again in a moment; its log has the cause.";
+                let message = "The server has a problem, and nothing was saved. Try again in a \
+                    moment; its log has the cause.";
                 return Self::logged(&error, StatusCode::INTERNAL_SERVER_ERROR, message);
             }
         };
@@ -73,13 +80,12 @@ impl IntoResponse for Problem {
             _ => "That did not work",
         };
         let Self { status, message, typed } = self;
-        let body = move || {
-            view! {
-                <h1>{title}</h1>
-                <p>{message}</p>
-                {typed.map(|text| view! { <TextArea name="typed" label="Here is your text, to copy" text /> })}
-                {(status == StatusCode::UNAUTHORIZED).then(|| view! { <p><a href="/sign-in" target="_blank">"Sign in"</a></p> })}
-            }
+        let sign_in = || html! { <p><a href=paths::SIGN_IN target="_blank">"Sign in"</a></p> };
+        let body = html! {
+            <h1>{title}</h1>
+            <p>{message}</p>
+            {typed.map(|text| html! { <TextArea name="typed" label="Here is your text, to copy" text=&text /> })}
+            {(status == StatusCode::UNAUTHORIZED).then(sign_in)}
         };
         Page::new(title, body).status(status).into_response()
     }

@@ -11,7 +11,7 @@ use super::{App, Fields, Problem};
 /// Room for the other fields beside the largest file.
 const BODY_LIMIT: u64 = FILE_LIMIT as u64 + 1024 * 1024;
 
-/// Put it after `Staff`, so that nobody else can make the server take in this much.
+/// Put it after the `Account` or `Permit`, so that nobody else can make the server take in this much.
 #[derive(Clone)]
 pub struct Upload {
     pub fields: Fields,

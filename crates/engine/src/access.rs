@@ -1,77 +1,96 @@
-//! Who may do what. Every use case that touches a study starts at `authorize`.
+//! Who may do what. A use case on a study takes a `Permit` or a `Seat`, which only this can make.
 
-use crate::db::quick;
-use crate::studies::{self, Study};
+use crate::catalogue::{self, with_study};
+use crate::db::{Database, sql};
+use crate::model::{Account, Caller, Duty, Role, Study};
 use crate::{Engine, Error, Result};
 
-words! {
-    /// Each role may do all that the ones before it may.
-    Role {
-        Grader = "grader",
-        Researcher = "researcher",
-        Admin = "admin",
-    }
+/// Proof that the caller may act as a researcher of the study.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Permit {
+    pub engine: Engine,
+    pub study: Study,
+    /// Missing at the command line.
+    pub account: Option<Account>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Account {
-    pub id: i64,
-    pub name: String,
+/// Proof that the account may work on one of the study's queues.
+#[non_exhaustive]
+pub struct Seat {
+    pub engine: Engine,
+    pub study: Study,
+    pub account: Account,
+    pub duty: Duty,
+    /// In this study.
     pub role: Role,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub enum Caller<'a> {
-    /// Someone at the command line, who holds the database and so may do anything.
-    Operator,
-    Account(&'a Account),
+pub async fn permit(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Permit> {
+    let (study, _) = authorize(engine, caller, study, Role::Researcher).await?;
+    Ok(Permit { engine: engine.clone(), study, account: caller.account().cloned() })
 }
 
-impl Account {
-    pub fn caller(&self) -> Caller<'_> {
-        Caller::Account(self)
-    }
+pub async fn seat(engine: &Engine, account: &Account, study: &str, duty: Duty) -> Result<Seat> {
+    let (study, role) = authorize(engine, account.caller(), study, duty.role()).await?;
+    Ok(Seat { engine: engine.clone(), study, account: account.clone(), duty, role })
 }
 
-impl Caller<'_> {
-    pub fn role(self) -> Role {
-        match self {
-            Self::Operator => Role::Admin,
-            Self::Account(account) => account.role,
+/// The studies that the caller works on, with their role in each.
+pub async fn studies_of(engine: &Engine, caller: Caller<'_>) -> Result<Vec<(Study, Role)>> {
+    let mut studies = Vec::new();
+    for study in engine.db.all::<Study>(sql!(with_study!("", "ORDER BY studies.id"))).await? {
+        if let Some(role) = role_in(engine, caller, &study).await? {
+            studies.push((catalogue::complete(engine, study).await?, role));
         }
     }
+    Ok(studies)
+}
 
-    pub fn require(self, role: Role) -> Result<()> {
-        if self.role() >= role { Ok(()) } else { Err(Error::Forbidden) }
+impl Permit {
+    pub fn caller(&self) -> Caller<'_> {
+        self.account.as_ref().map_or(Caller::Operator, Caller::Account)
+    }
+
+    /// For seeing the study after changing it.
+    pub async fn renewed(&self) -> Result<Self> {
+        permit(&self.engine, self.caller(), &self.study.name).await
+    }
+
+    pub(crate) fn db(&self) -> &Database {
+        &self.engine.db
     }
 }
 
-/// The study, if the caller holds at least `needed` in it.
-pub async fn authorize(
+impl Seat {
+    pub fn permit(&self) -> Option<Permit> {
+        (self.role >= Role::Researcher).then(|| Permit {
+            engine: self.engine.clone(),
+            study: self.study.clone(),
+            account: Some(self.account.clone()),
+        })
+    }
+
+    pub(crate) fn db(&self) -> &Database {
+        &self.engine.db
+    }
+}
+
+async fn authorize(
     engine: &Engine,
     caller: Caller<'_>,
-    study: &str,
+    name: &str,
     needed: Role,
-) -> Result<Study> {
-    let study = studies::find(engine, study).await?;
-    if role_in(engine, caller, &study).await? >= Some(needed) {
-        Ok(study)
-    } else {
-        Err(Error::Forbidden)
-    }
+) -> Result<(Study, Role)> {
+    let study = catalogue::find(engine, name).await?;
+    let role = role_in(engine, caller, &study).await?.filter(|role| *role >= needed);
+    Ok((study, role.ok_or(Error::Forbidden)?))
 }
 
-pub async fn role_in(engine: &Engine, caller: Caller<'_>, study: &Study) -> Result<Option<Role>> {
-    match caller {
-        Caller::Account(account) if account.role != Role::Admin => {
-            quick("SELECT role FROM memberships WHERE study_id = $1 AND account_id = $2")
-                .bind(study.id)
-                .bind(account.id)
-                .optional(&engine.db)
-                .await?
-                .map(|row| row.word("role"))
-                .transpose()
-        }
-        _ => Ok(Some(Role::Admin)),
+async fn role_in(engine: &Engine, caller: Caller<'_>, study: &Study) -> Result<Option<Role>> {
+    const ROLE: &str = "SELECT role FROM memberships WHERE study_id = $1 AND account_id = $2";
+    match caller.account().filter(|account| account.role != Role::Admin) {
+        Some(account) => engine.db.optional(sql!(ROLE, study.id, account.id)).await,
+        None => Ok(Some(Role::Admin)),
     }
 }

@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 
 use quiz::{Conditions, Form, Item, Mark, Random, Rubric, SessionPlan};
 
-use crate::access::{Caller, Role};
 use crate::accounts::members;
-use crate::attempts::store::{self, NewAttempt, Origin};
-use crate::attempts::{AnswerState, Stage};
-use crate::db::{Transaction, json, quick};
+use crate::attempts::store::{self, NewAttempt, Taker};
+use crate::catalogue::{self, StoredRubric};
+use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
-use crate::grading::{NewGrade, Source, pile};
-use crate::providers::Choice;
-use crate::runs::{self, Plan, Request, Status};
-use crate::studies::{self, Change, Study};
-use crate::{Engine, Error, Result, token};
+use crate::ledger::{self, NewGrade};
+use crate::model::{
+    AnswerId, AnswerState, AttemptId, Caller, GradeSource, ItemId, Pile, Role, RubricId, RunId,
+    Stage, Study,
+};
+use crate::runs::{self, NewRun, Plan, Status};
+use crate::studies::{Change, NewStudy};
+use crate::{Engine, Error, Result, Word, standing, token};
 
 pub const NAME: &str = "demo";
 pub const DEFAULT_RESPONDENTS: u64 = 120;
@@ -45,36 +47,40 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, respondents: u64) -> Resul
         .unwrap_or_default()
         .replacen("name = \"algorithms\"", &format!("name = \"{NAME}\""), 1)
         .replacen("title = \"", "title = \"Simulated demo: ", 1);
-    let mut transaction = engine.db.begin().await?;
-    let created =
-        studies::insert(engine, &mut transaction, &source, &quiz::Study::parse(&source)?, true)
-            .await?;
-    if let Some(study) = &created {
-        Simulation {
-            engine,
-            study,
-            transaction: &mut transaction,
-            random: Random::new(1),
-            answered: 0,
-        }
-        .populate(respondents)
-        .await?;
-    }
-    let demo = quick("SELECT id FROM studies WHERE name = $1 AND is_simulated")
-        .bind(NAME)
-        .optional(&mut transaction)
-        .await?
-        .ok_or_else(|| {
-            Error::Conflict(format!(
-                "A real study has the name {NAME}, so the demo cannot be added."
-            ))
-        })?;
-    if let Caller::Account(account) = caller {
-        members::grant(&mut transaction, demo.get("id")?, account.id, Role::Researcher).await?;
-    }
-    transaction.commit().await?;
-    Ok(if created.is_some() { Change::Added } else { Change::Unchanged })
+    let mut new = NewStudy::parse(&source)?;
+    new.is_simulated = true;
+    engine
+        .db
+        .write(async |transaction| {
+            if let Some(study) = &new.insert(engine, transaction, caller).await? {
+                let simulation = Simulation {
+                    engine,
+                    study,
+                    transaction,
+                    random: Random::new(1),
+                    answered: 0,
+                    piles: Vec::new(),
+                };
+                return simulation.populate(respondents).await.map(|()| Change::Added);
+            }
+            let taken = || {
+                Error::Conflict(format!(
+                    "A real study has the name {NAME}, so the demo cannot be added."
+                ))
+            };
+            let demo = transaction.optional(sql!(DEMO, NAME)).await?.ok_or_else(taken)?;
+            if let Some(account) = caller.account() {
+                transaction.queue(members::grant(demo, account.id, Role::Researcher));
+            }
+            Ok(Change::Unchanged)
+        })
+        .await
 }
+
+const DEMO: &str = "SELECT id FROM studies WHERE name = $1 AND is_simulated";
+const RATE: &str = "UPDATE attempts SET self_rating = $1, self_ratings = $2 WHERE id = $3";
+const ANSWERS: &str = "SELECT id FROM answers WHERE attempt_id = $1 ORDER BY position";
+const ANSWER: &str = "UPDATE answers SET state = $1, text = $2, pile = $3 WHERE id = $4";
 
 struct Simulation<'a> {
     engine: &'a Engine,
@@ -82,25 +88,23 @@ struct Simulation<'a> {
     transaction: &'a mut Transaction,
     random: Random,
     answered: u64,
+    /// Those that have been graded.
+    piles: Vec<Pile>,
 }
 
 impl Simulation<'_> {
-    async fn populate(&mut self, respondents: u64) -> Result<()> {
-        let definition = &self.study.definition;
-        let mut rubric_ids = BTreeMap::new();
+    async fn populate(mut self, respondents: u64) -> Result<()> {
+        let (study, definition) = (self.study.id, &self.study.definition);
+        let mut rubrics = BTreeMap::new();
         for name in definition.rubrics.keys() {
-            rubric_ids.insert(
-                name,
-                studies::newest_rubric(self.study.id, name)
-                    .one(&mut *self.transaction)
-                    .await?
-                    .get("id")?,
-            );
+            let rubric: StoredRubric =
+                self.transaction.one(catalogue::newest_rubric(study, name)).await?;
+            rubrics.insert(name, rubric.id);
         }
-        let kinds = POPULATIONS.len() as u64;
+        self.transaction.make_room();
         for (seed, population) in (0..respondents).zip(&POPULATIONS) {
-            let size = (respondents - seed).div_ceil(kinds);
-            let run_id = if population.is_model {
+            let size = (respondents - seed).div_ceil(POPULATIONS.len() as u64);
+            let run = if population.is_model {
                 Some(self.insert_run(population, size, seed).await?)
             } else {
                 None
@@ -109,31 +113,29 @@ impl Simulation<'_> {
                 SessionPlan::new(definition, &definition.default_forms, &Conditions::new(), seed)?;
             for index in 0..size {
                 let (form, ticket) = plan.session(index);
-                let attempt_id =
-                    self.insert_attempt(population, form, run_id, index, ticket.seed).await?;
+                let attempt =
+                    self.insert_attempt(population, form, run, index, ticket.seed).await?;
                 let drawn = definition.draw_whole(form, ticket)?;
-                let answer_ids =
-                    store::hand_out(self.transaction, self.study.id, attempt_id, form, &drawn)
-                        .await?;
-                for (step, (item, answer_id)) in drawn.items.iter().zip(answer_ids).enumerate() {
+                store::hand_out(self.transaction, study, attempt, form, &drawn)?;
+                self.transaction.queue(store::set_stage(
+                    attempt,
+                    Stage::Finished,
+                    self.engine.now(),
+                ));
+                let answers = self.transaction.all(sql!(ANSWERS, attempt)).await?;
+                for (step, (item, answer)) in drawn.items.iter().zip(answers).enumerate() {
                     // A few of the hardest answers are left for the newcomer to grade.
                     let is_left = index < 2 && step >= 3;
                     let skips =
                         !population.is_model && !is_left && step >= 2 && self.random.below(100) < 8;
                     let chance = if skips { None } else { Some(population.skill[step.min(4)]) };
-                    self.answer(
-                        answer_id,
-                        item,
-                        chance,
-                        (!is_left).then(|| rubric_ids[&item.rubric]),
-                    )
-                    .await?;
+                    self.answer(answer, item, chance, (!is_left).then(|| rubrics[&item.rubric]))?;
                 }
-                store::set_stage(self.transaction, attempt_id, Stage::Finished, self.engine.now())
-                    .await?;
             }
         }
-        Ok(())
+        self.transaction.update_statistics(self.piles.len());
+        self.piles.sort();
+        standing::refresh(self.transaction, study, &self.piles).await
     }
 
     async fn insert_run(
@@ -141,122 +143,99 @@ impl Simulation<'_> {
         population: &Population,
         sessions: u64,
         seed: u64,
-    ) -> Result<i64> {
-        let request = Request {
-            model: self.study.population(population.name),
-            sessions,
+    ) -> Result<RunId> {
+        let request = NewRun {
+            model: Some(self.study.population(population.name)),
+            sessions: Some(sessions),
             seed: Some(seed),
-            provider: Choice::at("http://simulated.invalid"),
-            ..Request::default()
+            base_url: Some("http://simulated.invalid".into()),
+            ..NewRun::default()
         };
         let plan = Plan::new(self.engine, Caller::Operator, self.study, request).await?;
-        runs::insert(
-            self.engine,
-            self.transaction,
-            self.study,
-            &plan,
-            Status::Finished,
-            Caller::Operator,
-        )
-        .await
+        let run =
+            runs::insert(self.study, &plan, Status::Finished, Caller::Operator, self.engine.now())?;
+        self.transaction.one(run).await
     }
 
     async fn insert_attempt(
         &mut self,
         population: &Population,
         form: &Form,
-        run_id: Option<i64>,
+        run: Option<RunId>,
         index: u64,
         seed: u64,
-    ) -> Result<i64> {
+    ) -> Result<AttemptId> {
         let (name, token) = (self.study.population(population.name), token::new());
-        let origin = match run_id {
-            Some(run_id) => Origin::Session { run_id, index },
-            None => Origin::Person { token: &token, is_preview: false },
+        let taker = match run {
+            Some(run) => Taker::Session { run, index },
+            None => Taker::Person { token: &token, is_preview: false },
         };
-        let attempt = NewAttempt {
-            study_id: self.study.id,
-            version_id: self.study.version_id,
-            origin,
-            population: Some(&name),
-            seed,
-        };
-        let id = store::insert(self.transaction, attempt, self.engine.now()).await?;
+        let (study, version) = (self.study.id, self.study.version_id);
+        let attempt =
+            NewAttempt { study, version, taker, population: Some(&name), seed, consent: None };
+        let id = attempt.insert(self.transaction, self.engine.now()).await?;
         if !population.is_model {
-            let step = if index > 1 && self.random.below(100) < 10 {
-                3
-            } else {
-                self.random.between([4, 6])
-            };
-            let ratings: BTreeMap<&String, u64> =
-                form.conditions.values().map(|subject| (subject, step)).collect();
-            quick("UPDATE attempts SET self_rating = $1, self_ratings = $2 WHERE id = $3")
-                .bind(step as i64)
-                .bind(json(&ratings)?)
-                .bind(id)
-                .run(self.transaction)
-                .await?;
+            let is_unsure = index > 1 && self.random.below(100) < 10;
+            let step = if is_unsure { 3 } else { self.random.between([4, 6]) };
+            let ratings =
+                BTreeMap::from_iter(form.conditions.values().map(|subject| (subject, step)));
+            self.transaction.queue(sql!(RATE, step, json(&ratings)?, id));
         }
         Ok(id)
     }
 
     /// With no `chance` the question is skipped, and with no `rubric_id` it is left to be graded.
-    async fn answer(
+    fn answer(
         &mut self,
-        answer_id: i64,
+        answer: AnswerId,
         item: &Item,
         chance: Option<u64>,
-        rubric_id: Option<i64>,
+        rubric_id: Option<RubricId>,
     ) -> Result<()> {
         let rubric = &self.study.definition.rubrics[&item.rubric];
-        let mark = chance.map(|chance| self.draw_mark(rubric, chance));
-        let (state, text) = match &mark {
-            Some(mark) => (
-                AnswerState::Answered,
-                text_for(item, rubric.score(mark)?.to_f64() / rubric.range().1.to_f64()),
-            ),
-            None => (AnswerState::Skipped, String::new()),
-        };
         // Each has a pile of its own, and the same one in every database.
         self.answered += 1;
-        let pile = pile::of(0, &format!("{NAME} {}", self.answered));
-        quick("UPDATE answers SET state = $1, text = $2, pile = $3 WHERE id = $4")
-            .bind(state)
-            .bind(text)
-            .bind(mark.is_some().then_some(pile.as_str()))
-            .bind(answer_id)
-            .run(self.transaction)
-            .await?;
-        let (Some(mark), Some(rubric_id)) = (mark, rubric_id) else { return Ok(()) };
-        let mut marks = vec![(Source::Person, "simulated grader A", mark.clone())];
-        if pile::is_marked_twice(&pile, self.study.double_percent) {
+        let pile = Pile::of(ItemId(0), &format!("{NAME} {}", self.answered));
+        let Some(mark) = chance.map(|chance| self.draw_mark(rubric, chance)) else {
+            self.transaction.queue(sql!(
+                ANSWER,
+                AnswerState::Skipped.word(),
+                "",
+                None::<Pile>,
+                answer
+            ));
+            return Ok(());
+        };
+        let (score, best) = (rubric.score(&mark)?, rubric.range().1);
+        let text = text_for(item, score.to_f64() / best.to_f64());
+        self.transaction.queue(sql!(ANSWER, AnswerState::Answered.word(), text, pile, answer));
+        let Some(rubric_id) = rubric_id else { return Ok(()) };
+        let mut marks = vec![(GradeSource::Person, "simulated grader A", mark.clone())];
+        if pile.is_marked_twice(self.study.double_percent) {
             let second =
                 if self.random.below(100) < 25 { self.draw_mark(rubric, 70) } else { mark.clone() };
             // A few disputes are left for the newcomer too.
             if second != mark && self.random.below(100) < 75 {
-                marks.push((Source::Adjudication, "simulated adjudicator", mark));
+                marks.push((GradeSource::Adjudication, "simulated adjudicator", mark));
             }
-            marks.insert(1, (Source::Person, "simulated grader B", second));
+            marks.insert(1, (GradeSource::Person, "simulated grader B", second));
         }
-        let is_flawed = rubric.score(&marks[0].2)? < rubric.range().1;
-        let tags =
-            self.study.definition.tags.iter().filter(|_| is_flawed && self.random.below(100) < 30);
+        let tags = self
+            .study
+            .definition
+            .tags
+            .iter()
+            .filter(|_| score < best && self.random.below(100) < 30);
         let tags: Vec<String> = tags.map(|tag| tag.id.clone()).collect();
         for (source, grader, mark) in marks {
             let grade = NewGrade {
-                answer_id,
-                pile: &pile,
-                source,
-                grader,
-                act: None,
-                rubric_id,
-                score: rubric.score(&mark)?,
-                axes: NewGrade::axes(rubric, &mark),
+                pile: Some(&pile),
                 tags: &tags,
-                comment: "",
+                ..NewGrade::of(answer, source, grader, rubric_id)
             };
-            grade.insert(self.transaction, self.engine.now()).await?;
+            ledger::add(self.transaction, &[grade.marked(rubric, &mark)?], self.engine.now())?;
         }
+        self.piles.push(pile);
         Ok(())
     }
 

@@ -3,23 +3,44 @@
 pub enum Error {
     #[error("{0}")]
     Invalid(String),
+    #[error("line {line}: {message}")]
+    InStudyFile { line: usize, message: String },
     #[error("{0}")]
     TooLarge(String),
     #[error("{0}")]
     NotFound(String),
+    #[error("There is no study named {0}.")]
+    NoSuchStudy(String),
     /// The request was sound, but things have moved on.
     #[error("{0}")]
     Conflict(String),
+    #[error(
+        "The study {0} exists with a different definition. Add --update to replace it; earlier \
+         answers keep their wording."
+    )]
+    StudyExists(String),
+    #[error("These answers have been withdrawn, so nothing was saved.")]
+    Withdrawn,
+    #[error(
+        "The rubric changed while you had it open, so nothing was saved. Please look at it again."
+    )]
+    RubricChanged,
     #[error("This was also changed in another tab or on another device, so it is not saved.")]
     EditedElsewhere { saved: String },
     #[error("Your account may not do that. Ask the study's researcher, or an admin, for access.")]
     Forbidden,
+    #[error("Someone else has signed in since this page was opened, so nothing was saved.")]
+    SomeoneElse,
     #[error("Too many tries. Wait five minutes, then try again.")]
     Throttled,
     #[error(
         "The disk is full or cannot be written to, so nothing was saved. Make room on it, then try again."
     )]
     DiskFull,
+    #[error(
+        "The database failed: another process, such as a large import, has been writing for 30 seconds."
+    )]
+    Busy,
     #[error("The database failed: {0}.")]
     Database(String),
     /// A fault of the program or of its stored data, not of the request.
@@ -34,14 +55,25 @@ impl Error {
         Self::Invalid(message.into())
     }
 
+    /// For someone who is not looking at the study file.
+    pub(crate) fn without_line(self) -> Self {
+        match self {
+            Self::InStudyFile { message, .. } => Self::Invalid(message),
+            error => error,
+        }
+    }
+
     pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
         Self::Internal(cause.to_string())
     }
 }
 
 impl From<quiz::Error> for Error {
-    fn from(error: quiz::Error) -> Self {
-        Self::Invalid(error.to_string())
+    fn from(quiz::Error { line, message, .. }: quiz::Error) -> Self {
+        match line {
+            Some(line) => Self::InStudyFile { line, message },
+            None => Self::Invalid(message),
+        }
     }
 }
 
@@ -55,6 +87,10 @@ impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Internal(format!("A stored value could not be read or written: {error}"))
     }
+}
+
+pub(crate) fn invalid<T>(problem: impl Into<String>) -> Result<T> {
+    Err(Error::Invalid(problem.into()))
 }
 
 pub(crate) fn ensure(holds: bool, problem: &str) -> Result<()> {

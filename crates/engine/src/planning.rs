@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quiz::{Conditions, Form, Level, Study};
+use quiz::{Conditions, Definition, Form, Level};
 use stats::Spread;
 
 use crate::Result;
@@ -31,7 +31,7 @@ pub struct PlannedCell {
 
 impl Assumptions {
     /// The spread is that of scores that fall evenly on the ends and the middle of the scale.
-    pub fn usual(study: &Study) -> Self {
+    pub fn usual(study: &Definition) -> Self {
         let (lowest, highest) = study.score_range();
         Self {
             class_size: 60,
@@ -44,7 +44,7 @@ impl Assumptions {
 
 /// For those who are given forms with these conditions, which may be none.
 pub fn cells(
-    study: &Study,
+    study: &Definition,
     assumed: Assumptions,
     conditions: &Conditions,
 ) -> Result<Vec<PlannedCell>> {
@@ -92,7 +92,7 @@ pub fn cells(
     Ok(levels.into_iter().map(cell).collect())
 }
 
-fn chance_of_meeting(study: &Study, form: &Form, level: &str) -> f64 {
+fn chance_of_meeting(study: &Definition, form: &Form, level: &str) -> f64 {
     let is_elsewhere = |id: &&String| {
         study.question(id).is_ok_and(|question| !Level::is_in(&question.level, level))
     };
@@ -108,7 +108,8 @@ mod tests {
 
     #[test]
     fn a_class_divides_over_algorithms_and_tracks_as_the_forms_do() {
-        let study = Study::parse_accepted(quiz::built_in_study("algorithms").unwrap()).unwrap();
+        let study =
+            Definition::parse_accepted(quiz::built_in_study("algorithms").unwrap()).unwrap();
         let assumed =
             Assumptions { class_size: 75, lost_percent: 20, sessions: 60, standard_deviation: 1.0 };
         let sizes = |conditions| {

@@ -3,19 +3,25 @@
 use std::collections::BTreeSet;
 
 use quiz::analysis::{ALL_PEOPLE, EACH_MODEL, EACH_POPULATION};
+use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::db::sql;
+use crate::db::{Json, sql};
 use crate::error::ensure;
-use crate::runs::{Plan, is_name};
-use crate::studies::Study;
+use crate::model::{Study, is_name};
 use crate::{Engine, Error, Result};
 
 /// The population of a study that does not ask for one.
 pub(crate) const EVERYONE: &str = "people";
 /// Among shorter names, one letter is a real difference.
 const SHORTEST_MISTYPED: usize = 6;
+
+/// The part of a run's plan that matters here.
+#[derive(Deserialize)]
+struct OfRun {
+    population: String,
+}
 
 /// The same for names that differ only in case, accents, apostrophes, hyphens or spaces.
 pub(crate) fn likeness(name: &str) -> String {
@@ -27,24 +33,21 @@ pub(crate) fn likeness(name: &str) -> String {
 
 /// Those that people can be in: by their own choice, or by a link.
 pub async fn of_people(engine: &Engine, study: &Study) -> Result<BTreeSet<String>> {
+    const BY_LINK: &str = "
+        SELECT population FROM link_sets WHERE study_id = $1 AND population IS NOT NULL
+        UNION SELECT population FROM respondents WHERE study_id = $1 AND has_given_population";
     let mut names = match study.definition.population_question() {
         Some(question) => question.choices.iter().map(|choice| choice.value.clone()).collect(),
         None => BTreeSet::from([EVERYONE.to_owned()]),
     };
-    let rows =
-        sql("SELECT population FROM link_sets WHERE study_id = $1 AND population IS NOT NULL
-         UNION SELECT population FROM respondents WHERE study_id = $1 AND has_given_population");
-    for row in rows.bind(study.id).all(&engine.db).await? {
-        names.insert(row.get("population")?);
-    }
+    names.extend(engine.db.all(sql!(BY_LINK, study.id)).await?);
     Ok(names)
 }
 
 async fn imported(engine: &Engine, study: &Study) -> Result<Vec<String>> {
-    let rows = sql(
-        "SELECT DISTINCT population FROM respondents WHERE study_id = $1 AND kind = 'imported'",
-    );
-    rows.bind(study.id).all(&engine.db).await?.iter().map(|row| row.get("population")).collect()
+    const IMPORTED: &str =
+        "SELECT DISTINCT population FROM respondents WHERE study_id = $1 AND kind = 'imported'";
+    engine.db.all(sql!(IMPORTED, study.id)).await
 }
 
 fn groups(study: &Study) -> impl Iterator<Item = &str> {
@@ -80,10 +83,11 @@ pub(crate) async fn for_link(engine: &Engine, study: &Study, name: &str) -> Resu
         )));
     }
     let population = study.population(name);
-    let runs = sql("SELECT plan FROM runs WHERE study_id = $1").bind(study.id);
-    for run in runs.all(&engine.db).await? {
+    let plans =
+        engine.db.all::<Json<OfRun>>(sql!("SELECT plan FROM runs WHERE study_id = $1", study.id));
+    for Json(run) in plans.await? {
         ensure(
-            likeness(&run.json::<Plan>("plan")?.population) != likeness(&population),
+            likeness(&run.population) != likeness(&population),
             "That is a model's population in this study. Give people another.",
         )?;
     }

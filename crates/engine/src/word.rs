@@ -1,36 +1,20 @@
-/// Defines an enum whose variants are stored, exported and parsed as fixed words.
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name {
-            $($(#[$doc])* $variant),+
-        }
+//! Enums whose variants are stored, exported and parsed as fixed words, which strum spells.
 
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
+use strum::VariantArray;
 
-            pub fn word(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word),+
-                }
-            }
-        }
+use crate::Error;
 
-        impl std::str::FromStr for $name {
-            type Err = crate::Error;
+pub trait Word: Copy + Into<&'static str> + VariantArray {
+    const ALL: &'static [Self] = Self::VARIANTS;
 
-            fn from_str(word: &str) -> crate::Result<Self> {
-                Self::ALL.iter().copied().find(|known| known.word() == word).ok_or_else(|| {
-                    crate::Error::Invalid(format!("`{word}` is not one of: {}.", [$($word),+].join(", ")))
-                })
-            }
-        }
+    fn word(self) -> &'static str {
+        self.into()
+    }
+}
 
-        impl From<$name> for crate::db::Value {
-            fn from(value: $name) -> Self {
-                value.word().into()
-            }
-        }
-    };
+impl<T: Copy + Into<&'static str> + VariantArray> Word for T {}
+
+pub fn unknown<T: Word>(word: &str) -> Error {
+    let known: Vec<&str> = T::ALL.iter().map(|known| known.word()).collect();
+    Error::Invalid(format!("`{word}` is not one of: {}.", known.join(", ")))
 }

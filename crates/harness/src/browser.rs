@@ -78,7 +78,9 @@ impl Page {
         let form = &self.body[start..];
         let hidden = |name| attributes(form, "type=\"hidden\"", name);
         let mut body = form_urlencoded::Serializer::new(String::new());
-        body.extend_pairs(fields).extend_pairs(hidden("name").iter().zip(hidden("value")));
+        let kept = hidden("name").into_iter().zip(hidden("value"));
+        let kept = kept.filter(|(name, _)| fields.iter().all(|(given, _)| given != name));
+        body.extend_pairs(fields).extend_pairs(kept);
         let action = attributes(form, "method=\"post\"", "action").remove(0);
         (if action.is_empty() { self.path.clone() } else { action }, body.finish())
     }

@@ -11,7 +11,8 @@ use tokio::time::Instant;
 
 use crate::request::{self, Manner};
 use crate::{
-    ApiKey, Endpoint, Failure, FailureKind, Message, Protocol, Reply, Role, Settings, Usage, retry,
+    ApiKey, CallSettings, Endpoint, Failure, FailureKind, Message, Protocol, Reply, Speaker, Usage,
+    retry,
 };
 
 const REPLY_LIMIT: usize = 1024 * 1024;
@@ -90,7 +91,7 @@ impl Client {
     /// Asks for the next turn of a conversation, retrying faults that may pass.
     pub async fn complete(
         &self,
-        settings: &Settings,
+        settings: &CallSettings,
         messages: &[Message],
     ) -> Result<Reply, Failure> {
         self.complete_while(settings, messages, |_| true).await.outcome
@@ -99,7 +100,7 @@ impl Client {
     /// The same, but a fault is waited out only while `is_patient` says so.
     pub async fn complete_while(
         &self,
-        settings: &Settings,
+        settings: &CallSettings,
         messages: &[Message],
         is_patient: impl Fn(&Failure) -> bool,
     ) -> Call {
@@ -110,7 +111,7 @@ impl Client {
                 match self.ask(&request::body(self.protocol, manner, settings, messages)).await {
                     Ok(reply) => {
                         let has_instructions =
-                            messages.first().is_some_and(|first| first.role == Role::System);
+                            messages.first().is_some_and(|first| first.role == Speaker::System);
                         break Ok(Reply {
                             were_instructions_folded: manner.folds_instructions && has_instructions,
                             ..reply
@@ -153,7 +154,11 @@ impl Client {
         let listing = self.send(self.http.get(url).timeout(LISTING_TIME)).await;
         let (body, _) = listing.map_err(|failure| self.fit_to_show(failure))?;
         let listed = body["data"].as_array().ok_or_else(|| {
-            Failure::new(FailureKind::Misconfigured, "The address answers, but not with a list of models. Check the base URL, which usually ends in /v1.")
+            Failure::new(
+                FailureKind::Misconfigured,
+                "The address answers, but not with a list of \
+                models. Check the base URL, which usually ends in /v1.",
+            )
         })?;
         let text = |value: &Value| value.as_str().map(str::to_owned);
         let model = |entry: &Value| {

@@ -104,7 +104,8 @@ impl Failure {
                 ),
                 404 | 405 => (
                     FailureKind::Misconfigured,
-                    "The model or the address was not found; check the model's name and the base URL, which usually ends in /v1",
+                    "The model or the address was not found; check the model's name and the base \
+                     URL, which usually ends in /v1",
                 ),
                 _ => (FailureKind::Rejected, "The provider rejected the request"),
             }

@@ -18,13 +18,13 @@ pub use reply::{Ending, Reply, Usage};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Message {
-    pub role: Role,
+    pub role: Speaker,
     pub content: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum Speaker {
     System,
     User,
     Assistant,
@@ -32,7 +32,7 @@ pub enum Role {
 
 /// What is unset is left out of the request, so the provider's default applies.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct CallSettings {
     pub model: String,
     pub temperature: Option<f64>,
     pub max_tokens: Option<u32>,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Endpoint, Settings};
+use crate::{CallSettings, Endpoint};
 
 /// How a provider is spoken to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ impl Protocol {
     }
 
     /// The settings with all that must be sent filled in, or why they cannot be.
-    pub fn complete(self, settings: Settings) -> Result<Settings, String> {
+    pub fn complete(self, settings: CallSettings) -> Result<CallSettings, String> {
         let is_anthropic = self == Self::Anthropic;
         let hottest = if is_anthropic { 1.0 } else { 2.0 };
         if settings.temperature.is_some_and(|value| !(0.0..=hottest).contains(&value)) {
@@ -72,7 +72,7 @@ impl Protocol {
                 Err(format!("The reasoning effort must be one of: {}.", EFFORTS.join(", ")))
             }
             (None, _) if is_anthropic => {
-                Ok(Settings { max_tokens: Some(ANTHROPIC_MAX_TOKENS), ..settings })
+                Ok(CallSettings { max_tokens: Some(ANTHROPIC_MAX_TOKENS), ..settings })
             }
             _ => Ok(settings),
         }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Failure, FailureKind, Message, Protocol, Role, Settings};
+use crate::{CallSettings, Failure, FailureKind, Message, Protocol, Speaker};
 
 /// Anthropic refuses an empty turn, which a reply that was all reasoning leaves behind.
 const EMPTY_TURN: &str = "(no answer)";
@@ -33,11 +33,11 @@ impl Manner {
 pub fn body(
     protocol: Protocol,
     manner: Manner,
-    settings: &Settings,
+    settings: &CallSettings,
     messages: &[Message],
 ) -> Value {
     let (instructions, mut turns) = match messages {
-        [Message { role: Role::System, content }, rest @ ..]
+        [Message { role: Speaker::System, content }, rest @ ..]
             if manner.folds_instructions || protocol == Protocol::Anthropic =>
         {
             (Some(content), rest.to_vec())
@@ -68,7 +68,7 @@ pub fn body(
     body
 }
 
-fn set(settings: &Settings) -> impl Iterator<Item = (&'static str, Value)> {
+fn set(settings: &CallSettings) -> impl Iterator<Item = (&'static str, Value)> {
     let all = [
         ("temperature", json!(settings.temperature)),
         ("max_tokens", json!(settings.max_tokens)),
@@ -78,7 +78,7 @@ fn set(settings: &Settings) -> impl Iterator<Item = (&'static str, Value)> {
 }
 
 /// A refusal that names a setting would meet every other call too, whatever its code.
-pub fn blame_setting(failure: Failure, settings: &Settings) -> Failure {
+pub fn blame_setting(failure: Failure, settings: &CallSettings) -> Failure {
     let is_named = |name: &str| {
         let named = failure.parameter.as_deref().unwrap_or(&failure.message);
         named.replace("max_completion_tokens", "max_tokens").contains(name)

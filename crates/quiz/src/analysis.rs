@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use crate::locate::Located;
-use crate::{Conditions, Level, Result, Study, ensure};
+use crate::{Conditions, Definition, Level, Result, ensure};
 
 /// In a planned test these stand for one test of each such population, in a family of its own.
 pub const EACH_POPULATION: &str = "each population";
@@ -75,7 +75,7 @@ pub struct PublishedRow {
 
 pub type Groups = BTreeMap<String, Vec<String>>;
 
-pub(crate) fn check(study: &Study) -> Result<()> {
+pub(crate) fn check(study: &Definition) -> Result<()> {
     for (name, members) in &study.groups {
         let is_taken = [EACH_POPULATION, EACH_MODEL, ALL_PEOPLE].contains(&name.as_str())
             || study.groups.values().flatten().any(|member| member == name);
@@ -97,7 +97,7 @@ pub(crate) fn check(study: &Study) -> Result<()> {
     })
 }
 
-fn check_test(study: &Study, test: &PlannedTest) -> Result<()> {
+fn check_test(study: &Definition, test: &PlannedTest) -> Result<()> {
     match test {
         PlannedTest::Populations { levels, .. } => check_levels(study, levels),
         PlannedTest::Levels { a, b, .. } => {
@@ -122,7 +122,7 @@ fn check_test(study: &Study, test: &PlannedTest) -> Result<()> {
     }
 }
 
-fn check_levels(study: &Study, levels: &[String]) -> Result<()> {
+fn check_levels(study: &Definition, levels: &[String]) -> Result<()> {
     ensure(!levels.is_empty(), || "a list of levels is empty".into())?;
     levels.iter().try_for_each(|pool| {
         ensure(study.levels.iter().any(|level| Level::is_in(&level.id, pool)), || {
@@ -131,7 +131,7 @@ fn check_levels(study: &Study, levels: &[String]) -> Result<()> {
     })
 }
 
-fn check_published(study: &Study, published: &Published) -> Result<()> {
+fn check_published(study: &Definition, published: &Published) -> Result<()> {
     check_levels(study, &published.levels)?;
     let (lowest, highest) = study.score_range();
     for row in &published.rows {

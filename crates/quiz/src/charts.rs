@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::locate::Located;
-use crate::{Conditions, Result, Study, ensure};
+use crate::{Conditions, Definition, Result, ensure};
 
 /// What a chart can be laid out by, beside the conditions.
 pub const LEVEL: &str = "level";
@@ -68,7 +68,7 @@ pub struct OverlayRow {
 
 impl ChartPlan {
     /// The values of a condition or the level, each with its label. Numbers are in their own order.
-    pub fn values<'a>(&self, study: &'a Study, factor: &str) -> Vec<(&'a str, &'a str)> {
+    pub fn values<'a>(&self, study: &'a Definition, factor: &str) -> Vec<(&'a str, &'a str)> {
         let mut values: Vec<(&str, &str)> = match study.conditions.get(factor) {
             Some(labels) => {
                 labels.iter().map(|(value, label)| (value.as_str(), label.as_str())).collect()
@@ -96,7 +96,7 @@ impl ChartPlan {
         self.levels.is_empty() || self.levels.iter().any(|own| own == level)
     }
 
-    fn check(&self, study: &Study) -> Result<()> {
+    fn check(&self, study: &Definition) -> Result<()> {
         let is_factor = |name: &str| name == LEVEL || study.conditions.contains_key(name);
         ensure(is_factor(&self.along), || "`along` must be `level` or a condition".into())?;
         ensure(
@@ -129,7 +129,8 @@ impl ChartPlan {
                     && (lowest.to_f64()..=highest.to_f64()).contains(mean),
                 || {
                     format!(
-                        "published means go with bars, by a value of `along`, from {lowest} to {highest}; check `{value}`"
+                        "published means go with bars, by a value of `along`, from {lowest} to \
+                         {highest}; check `{value}`"
                     )
                 },
             )?;
@@ -138,7 +139,7 @@ impl ChartPlan {
     }
 }
 
-pub(crate) fn check(study: &Study) -> Result<()> {
+pub(crate) fn check(study: &Definition) -> Result<()> {
     study.charts.iter().try_for_each(|chart| {
         chart
             .check(study)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::locate::Located;
-use crate::{Error, Question, Random, Result, Slot, Study, ensure, listed, numbers};
+use crate::{Definition, Error, Question, Random, Result, Slot, ensure, listed, numbers};
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -55,7 +55,7 @@ impl DataRow {
     }
 }
 
-impl Study {
+impl Definition {
     pub fn data_set(&self, name: &str) -> Result<&DataSet> {
         self.data.get(name).ok_or_else(|| {
             Error::new(format!(
@@ -83,7 +83,7 @@ impl Study {
     }
 }
 
-pub(crate) fn check(study: &Study) -> Result<()> {
+pub(crate) fn check(study: &Definition) -> Result<()> {
     for (name, set) in &study.data {
         ensure(!set.rows.is_empty(), || format!("the data set `{name}` needs at least one row"))
             .at(&["data", name])?;

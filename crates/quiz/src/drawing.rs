@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::item::Order;
-use crate::{Conditions, Error, Form, Item, Question, Random, Result, Slot, Study};
+use crate::{Conditions, Definition, Error, Form, Item, Question, Random, Result, Slot};
 
 /// How often an item is drawn, to find one that the attempt does not have yet.
 const DRAWS: u64 = 50;
@@ -29,7 +29,7 @@ pub struct Drawn {
     pub items: Vec<Item>,
 }
 
-impl Study {
+impl Definition {
     /// One item for each question.
     pub fn examples(&self) -> Result<Vec<Item>> {
         self.questions.iter().map(|question| self.example(question, &question.with, 0)).collect()

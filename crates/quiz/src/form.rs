@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::locate::Located;
-use crate::{Error, Result, Study, ensure, listed};
+use crate::{Definition, Error, Result, ensure, listed};
 
 pub type Conditions = BTreeMap<String, String>;
 
@@ -54,7 +54,7 @@ impl Slot {
     }
 }
 
-impl Study {
+impl Definition {
     pub fn form(&self, id: &str) -> Result<&Form> {
         self.forms
             .iter()
@@ -122,7 +122,8 @@ impl Study {
                         && (1..=MOST_FORMS).contains(&(spread.len() * values.len() + all.len()))
                 });
                 let values = values.ok_or_else(|| Error::new(format!(
-                    "form `{}`: `across` takes conditions that the form does not set, for at most {MOST_FORMS} forms in all; check `{name}`", form.id
+                    "form `{}`: `across` takes conditions that the form does not set, for at most \
+                     {MOST_FORMS} forms in all; check `{name}`", form.id
                 ))).at(&["forms", &form.id, "across"])?;
                 let with_value = |form: &Form, value: &String| {
                     let mut form = Form { id: format!("{}-{value}", form.id), ..form.clone() };

@@ -1,13 +1,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::checkers;
 use crate::generators::{self, Generated, Materials};
 use crate::locate::Located;
 use crate::parameters::{self, ANSWER, Faults};
 use crate::{
-    Conditions, Error, Input, Network, Question, Random, Result, ResultKind, Study, ensure,
-    template,
+    Conditions, Definition, Error, Input, Network, Question, Random, Result, ResultKind, checkers,
+    ensure, template,
 };
 
 /// A question made concrete. Only `prompt`, `figure`, `input`, `result` and `choices` may reach a respondent.
@@ -61,7 +60,7 @@ pub enum Figure {
 }
 
 impl Item {
-    pub(crate) fn generate(study: &Study, order: &Order<'_>) -> Result<Self> {
+    pub(crate) fn generate(study: &Definition, order: &Order<'_>) -> Result<Self> {
         let question = order.question;
         let build = || {
             let mut generated = generated(study, order)?;
@@ -152,7 +151,7 @@ impl Item {
     }
 }
 
-fn generated(study: &Study, order: &Order<'_>) -> Result<Generated> {
+fn generated(study: &Definition, order: &Order<'_>) -> Result<Generated> {
     let Order { question, settings, seed, problem, .. } = *order;
     // A fixed problem is the same in every run.
     let problem_seed = problem.map_or(seed, |problem| Random::derive(0, &question.id, problem));
@@ -199,7 +198,7 @@ fn in_conditions(
 }
 
 /// Puts in each shared template that is named as `{{ texts.NAME }}`.
-fn with_texts(template: &str, study: &Study) -> String {
+fn with_texts(template: &str, study: &Definition) -> String {
     study.texts.iter().fold(template.to_owned(), |template, (name, text)| {
         template.replace(&format!("{{{{ texts.{name} }}}}"), text)
     })

@@ -91,10 +91,10 @@ pub fn read_reply(reply: &str, rubric: &Rubric) -> Result<Judgement> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Study, built_in_study};
+    use crate::{Definition, built_in_study};
 
-    fn study() -> Study {
-        Study::parse_accepted(built_in_study("algorithms").unwrap()).unwrap()
+    fn study() -> Definition {
+        Definition::parse_accepted(built_in_study("algorithms").unwrap()).unwrap()
     }
 
     #[test]
@@ -131,7 +131,13 @@ mod tests {
             r#"The answer says {"reason": "Yes.", "score": 2}, but it is wrong."#,
             r#"{"reason": "Vivid.", "met": ["style"]}"#,
         ] {
-            assert!(rubrics.values().all(|rubric| read_reply(reply, rubric).is_err()), "{reply}");
+            for rubric in rubrics.values() {
+                let refusal = read_reply(reply, rubric).unwrap_err().message;
+                assert!(
+                    refusal.contains("verdict") || refusal.contains("no reason"),
+                    "{reply}: {refusal}"
+                );
+            }
         }
     }
 

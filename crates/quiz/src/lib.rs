@@ -45,22 +45,24 @@ pub use rubric::{Axis, Mark, Rubric, ScalePoint};
 pub use score::Score;
 pub use sessions::SessionPlan;
 pub use study::{
-    BackgroundKind, BackgroundQuestion, Choice, ExclusionRule, ExclusionTest, Input, Level,
-    Question, STUDY_FILE_LIMIT, SelfRating, SkipRule, Study, Tag, Unit,
+    BackgroundKind, BackgroundQuestion, Choice, Definition, ExclusionRule, ExclusionTest, Input,
+    Level, Question, STUDY_FILE_LIMIT, SelfRating, SkipRule, Tag, Unit,
 };
 
 /// What is wrong with a study, or with something asked of it, in words for its author.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error("{message}")]
+#[error("{}{message}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
 pub struct Error {
-    message: String,
+    pub message: String,
+    /// Of the study file.
+    pub line: Option<usize>,
     /// The keys and ids that lead to the fault in the study file.
     path: Vec<String>,
 }
 
 impl Error {
     fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), path: Vec::new() }
+        Self { message: message.into(), line: None, path: Vec::new() }
     }
 
     fn within(self, place: impl std::fmt::Display) -> Self {

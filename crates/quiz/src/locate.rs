@@ -20,7 +20,7 @@ impl<T> Located for Result<T> {
 }
 
 impl Error {
-    /// Puts the line in front, going as far along the path as the file does.
+    /// Finds the line, going as far along the path as the file does.
     pub(crate) fn with_line_in(self, source: &str) -> Self {
         let Ok(document) = Document::parse(source) else { return self };
         let (mut item, mut start) = (document.as_item(), None);
@@ -29,10 +29,7 @@ impl Error {
             start = next.span().map(|span| span.start).or(start);
             item = next;
         }
-        match start {
-            Some(start) => self.within(format_args!("line {}", line_at(source, start))),
-            None => self,
-        }
+        Self { line: start.map(|start| line_at(source, start)), ..self }
     }
 }
 
@@ -65,8 +62,6 @@ pub(crate) fn unreadable(source: &str, start: Option<usize>, message: &str) -> E
         _ => "",
     };
     let error = Error::new(format!("{}{remedy}", message.trim_end()));
-    match start.filter(|&start| source.is_char_boundary(start)) {
-        Some(start) => error.within(format_args!("line {}", line_at(source, start))),
-        None => error,
-    }
+    let start = start.filter(|&start| source.is_char_boundary(start));
+    Error { line: start.map(|start| line_at(source, start)), ..error }
 }

@@ -25,7 +25,7 @@ pub struct Augmentation {
     pub amount: u64,
 }
 
-type Residual<'a> = BTreeMap<(&'a str, &'a str), u64>;
+type SpareCapacity<'a> = BTreeMap<(&'a str, &'a str), u64>;
 
 impl Network {
     pub fn vertices(&self) -> BTreeSet<&str> {
@@ -34,7 +34,7 @@ impl Network {
 
     /// One complete run of Ford-Fulkerson, taking a shortest path each time.
     pub fn augmentations(&self) -> Vec<Augmentation> {
-        let mut residual = Residual::new();
+        let mut residual = SpareCapacity::new();
         for edge in &self.edges {
             *residual.entry((&edge.from, &edge.to)).or_default() += edge.capacity;
         }
@@ -56,7 +56,7 @@ impl Network {
         self.augmentations().iter().map(|step| step.amount).sum()
     }
 
-    fn shortest_path<'a>(&'a self, residual: &Residual<'a>) -> Option<Vec<&'a str>> {
+    fn shortest_path<'a>(&'a self, residual: &SpareCapacity<'a>) -> Option<Vec<&'a str>> {
         let mut reached = BTreeSet::from([self.source.as_str()]);
         let mut paths = VecDeque::from([vec![self.source.as_str()]]);
         while let Some(path) = paths.pop_front() {

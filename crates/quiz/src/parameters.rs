@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use minijinja::{ErrorKind, Value as Jinja, context};
 use serde_json::{Map, Value};
 
+use crate::template::Outcome;
 use crate::{Error, Random, Result, ensure, template};
 
 /// How often the values are drawn before a `require` is taken to be impossible.
@@ -24,7 +25,7 @@ pub enum Faults {
 
 pub fn draw(lines: &str, seed: u64, faults: Faults) -> Result<Map<String, Value>> {
     let (program, names) = translate(lines)?;
-    let source = template::Source::new(&program);
+    let source = template::Metered::new(&program);
     // A respondent may be less lucky with `require` than any seed that the check tried.
     let allowance = template::ALLOWANCE * if faults == Faults::Report { 4 } else { 32 };
     let mut compiled = source.compile(allowance).map_err(|error| fault(lines, &error))?;
@@ -73,7 +74,8 @@ fn translate(lines: &str) -> Result<(String, Vec<String>)> {
                 })?;
                 ensure(loops == 0 || !outside.contains(&name), || {
                     format!(
-                        "`{line}` would be forgotten after each round of its loop; begin with `_kept = namespace({name}=0)`, and set `_kept.{name}`"
+                        "`{line}` would be forgotten after each round of its loop; begin with \
+                         `_kept = namespace({name}=0)`, and set `_kept.{name}`"
                     )
                 })?;
                 outside.extend((loops == 0 && !name.contains('.')).then_some(name));
@@ -107,8 +109,6 @@ fn fault(lines: &str, error: &minijinja::Error) -> Error {
     let detail = error.detail().map(|detail| format!(" ({detail})")).unwrap_or_default();
     Error::new(format!("{}{detail} in `{}`", error.kind(), line.trim()))
 }
-
-type Outcome<T> = std::result::Result<T, minijinja::Error>;
 
 fn refuse<T>(reason: &'static str) -> Outcome<T> {
     Err(minijinja::Error::new(ErrorKind::InvalidOperation, reason))

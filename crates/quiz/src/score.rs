@@ -122,7 +122,10 @@ mod tests {
             assert_eq!(text.parse::<Score>().unwrap().to_string(), expected);
         }
         for text in ["", "two", "1/0", "1/-2", "NaN", "1.-5", "99999999999"] {
-            assert!(text.parse::<Score>().is_err(), "{text}");
+            assert!(
+                text.parse::<Score>().unwrap_err().message.contains("is not a score"),
+                "{text}"
+            );
         }
     }
 

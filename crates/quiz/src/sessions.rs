@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Conditions, Error, Form, Random, Result, Study, Ticket};
+use crate::{Conditions, Definition, Error, Form, Random, Result, Ticket};
 
 /// Conditions take turns, and within each the forms come in shuffled blocks, so that any number of
 /// sessions is as even as it can be. A fixed set is gone through in a shuffled order.
 pub struct SessionPlan<'a> {
-    study: &'a Study,
+    study: &'a Definition,
     forms_by_conditions: Vec<Vec<&'a Form>>,
     /// If every form has one position with a fixed set: each problem, by its question's place in the pool.
     problems: Vec<(usize, u64)>,
@@ -17,7 +17,12 @@ pub struct SessionPlan<'a> {
 }
 
 impl<'a> SessionPlan<'a> {
-    pub fn new(study: &'a Study, set: &str, conditions: &Conditions, seed: u64) -> Result<Self> {
+    pub fn new(
+        study: &'a Definition,
+        set: &str,
+        conditions: &Conditions,
+        seed: u64,
+    ) -> Result<Self> {
         let forms = study.forms_matching(set, conditions)?;
         let sizes = |form: &Form| -> Option<Vec<u64>> {
             let [slot] = &form.questions[..] else { return None };

@@ -13,9 +13,9 @@ use crate::{
 pub const STUDY_FILE_LIMIT: usize = 5 * 1024 * 1024;
 
 /// A study file, parsed and checked. `docs/study-files.md` describes each field.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Study {
+pub struct Definition {
     pub name: String,
     pub title: String,
     #[serde(default)]
@@ -274,7 +274,7 @@ pub(crate) fn plain(source: &str) -> String {
     source.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
-impl Study {
+impl Definition {
     pub fn parse(source: &str) -> Result<Self> {
         let study = Self::parse_accepted(source)?;
         validate::check(&study).map_err(|error| error.with_line_in(&plain(source)))?;
@@ -366,5 +366,19 @@ impl Study {
             .iter()
             .map(|(name, value)| (name.clone(), self.condition_label(name, value).into()))
             .collect()
+    }
+}
+
+impl Question {
+    /// Whether its checker reads a value, on which several samples could vote.
+    pub fn can_be_voted_on(&self) -> bool {
+        self.checker.as_deref().is_some_and(|checker| crate::checkers::KEYED.contains(&checker))
+    }
+}
+
+impl Definition {
+    /// Whether a run could ask every problem of some question a given number of times.
+    pub fn can_be_repeated(&self) -> bool {
+        self.questions.iter().any(|question| self.fixed_size(question).is_some())
     }
 }

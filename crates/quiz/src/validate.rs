@@ -6,8 +6,8 @@ use crate::checkers::{self, Checker, Setting};
 use crate::locate::Located;
 use crate::parameters::{self, Faults};
 use crate::{
-    BackgroundKind, Conditions, ExclusionTest, Item, Level, Question, Result, Rubric, Score, Slot,
-    Study, ensure, listed,
+    BackgroundKind, Conditions, Definition, ExclusionTest, Item, Level, Question, Result, Rubric,
+    Score, Slot, ensure, listed,
 };
 
 /// How many seeds a question's own parameters are tried with.
@@ -24,7 +24,7 @@ const RESERVED_COLUMNS: &str = "\
     run same_questions sample score score_source se seed self_rating shared side_a side_b simulated skipped \
     source started state study_version superseded tags time ungraded unit";
 
-pub fn check(study: &Study) -> Result<()> {
+pub fn check(study: &Definition) -> Result<()> {
     check_ids("study name", "name", [&study.name])?;
     check_ids("question", "questions", study.questions.iter().map(|question| &question.id))?;
     check_ids("form", "forms", study.forms.iter().map(|form| &form.id))?;
@@ -86,7 +86,7 @@ fn check_columns<'a>(list: &str, names: impl Iterator<Item = &'a String> + Clone
 }
 
 /// Levels may come from someone's table, so their ids are free text.
-fn check_levels(study: &Study) -> Result<()> {
+fn check_levels(study: &Definition) -> Result<()> {
     let mut seen = BTreeSet::new();
     for Level { id, .. } in &study.levels {
         ensure((1..=64).contains(&id.chars().count()) && !id.contains(char::is_control), || {
@@ -106,7 +106,7 @@ fn check_levels(study: &Study) -> Result<()> {
     Ok(())
 }
 
-fn check_rubric(study: &Study, name: &str, rubric: &Rubric) -> Result<()> {
+fn check_rubric(study: &Definition, name: &str, rubric: &Rubric) -> Result<()> {
     let (low, high) = rubric.range();
     ensure(low < high, || format!("the rubric `{name}` needs at least two different scores"))?;
     let (study_low, study_high) = study.score_range();
@@ -126,7 +126,7 @@ fn check_rubric(study: &Study, name: &str, rubric: &Rubric) -> Result<()> {
     Ok(())
 }
 
-fn check_background(study: &Study) -> Result<()> {
+fn check_background(study: &Definition) -> Result<()> {
     for question in &study.background {
         let (id, is_choice) = (&question.id, question.kind == BackgroundKind::Choice);
         ensure(is_choice != question.choices.is_empty(), || {
@@ -143,7 +143,7 @@ fn check_background(study: &Study) -> Result<()> {
     .at(&["background"])
 }
 
-fn check_question(study: &Study, question: &Question) -> Result<()> {
+fn check_question(study: &Definition, question: &Question) -> Result<()> {
     let Question { id, level, rubric, .. } = question;
     ensure(study.level(level).is_some(), || {
         let known = listed(study.levels.iter().map(|level| &level.id));
@@ -177,7 +177,8 @@ fn check_question(study: &Study, question: &Question) -> Result<()> {
     let different: BTreeSet<_> = question.choices.iter().filter(|one| is_plain(one)).collect();
     let has_choices = different.len() > 1 && different.len() == question.choices.len();
     ensure(if is_choice { has_choices } else { question.choices.is_empty() }, || {
-        format!("question `{id}`: result = \"choice\" goes with two or more `choices`, all different and of one line, and they only with it")
+        format!("question `{id}`: result = \"choice\" goes with two or more `choices`, all \
+            different and of one line, and they only with it")
     })
     .and(ensure(question.result.is_none() || question.input == crate::Input::Text, || {
         format!("question `{id}`: code has no `result`; remove one of the two")
@@ -193,7 +194,7 @@ fn check_question(study: &Study, question: &Question) -> Result<()> {
     Ok(())
 }
 
-fn check_checker(study: &Study, question: &Question, item: &Item) -> Result<()> {
+fn check_checker(study: &Definition, question: &Question, item: &Item) -> Result<()> {
     let Some(checker) = &item.checker else { return Ok(()) };
     ensure(checkers::can_score(&study.rubrics[&item.rubric]), || {
         "a checker needs a rubric with the scores 0, 1 and 2, or with just two, for right and wrong"
@@ -206,7 +207,7 @@ fn check_checker(study: &Study, question: &Question, item: &Item) -> Result<()> 
     .at(&["questions", &item.question, "checker"])
 }
 
-fn check_forms(study: &Study) -> Result<()> {
+fn check_forms(study: &Definition) -> Result<()> {
     if study.asks_nothing() {
         return Ok(());
     }
@@ -248,7 +249,7 @@ fn check_forms(study: &Study) -> Result<()> {
     Ok(())
 }
 
-fn check_self_rating(study: &Study) -> Result<()> {
+fn check_self_rating(study: &Definition) -> Result<()> {
     let Some(rating) = &study.self_rating else {
         let uses_rating = study
             .exclusions

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use quiz::{Conditions, Edge, Figure, GAP, Item, Mark, Network, Score, SessionPlan, Study};
+use quiz::{Conditions, Definition, Edge, Figure, GAP, Item, Mark, Network, Score, SessionPlan};
 use serde_json::json;
 
 fn source() -> &'static str {
     quiz::built_in_study("algorithms").unwrap()
 }
 
-fn study() -> Study {
-    Study::parse(source()).unwrap()
+fn study() -> Definition {
+    Definition::parse(source()).unwrap()
 }
 
 fn items(set: &str, seed: u64, sessions: u64) -> Vec<Item> {
@@ -140,15 +140,16 @@ fn axes_add_up_exactly_and_marks_must_fit_the_rubric() {
         Ok(Score::from(2))
     );
     assert_eq!(explanation.score(&axes(&["audience", "audience"])), "2/3".parse());
-    assert!(explanation.score(&axes(&["style"])).is_err());
-    assert!(study.rubrics["code"].score(&Mark::Point(7.into())).is_err());
-    assert!(study.rubrics["code"].score(&axes(&[])).is_err());
+    assert!(explanation.score(&axes(&["style"])).unwrap_err().message.contains("no axis `style`"));
+    let refusal = |mark| study.rubrics["code"].score(&mark).unwrap_err().message;
+    assert!(refusal(Mark::Point(7.into())).starts_with("7 is not a score"));
+    assert_eq!(refusal(axes(&[])), "Choose one of the scores.");
 }
 
 #[test]
 fn a_file_saved_on_windows_is_the_same_study() {
     let saved = format!("\u{feff}{}", source().replace('\n', "\r\n"));
-    assert_eq!(Study::parse(&saved), Ok(study()));
+    assert_eq!(Definition::parse(&saved), Ok(study()));
 }
 
 #[test]
@@ -173,7 +174,7 @@ fn a_faulty_study_is_refused_with_the_place_and_the_cause() {
             "does too much",
         ),
     ] {
-        let error = Study::parse(&source().replacen(right, wrong, 1)).unwrap_err().to_string();
+        let error = Definition::parse(&source().replacen(right, wrong, 1)).unwrap_err().to_string();
         assert!(error.contains(message), "{wrong}: {error}");
     }
 }

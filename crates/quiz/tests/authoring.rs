@@ -2,7 +2,7 @@
 
 use quiz::checkers::{Checker, Setting};
 use quiz::edit::{Part, StudyFile, Values};
-use quiz::{BUILT_IN_STUDIES, Conditions, Item, SessionPlan, Study, TEMPLATE, built_in_study};
+use quiz::{BUILT_IN_STUDIES, Conditions, Definition, Item, SessionPlan, TEMPLATE, built_in_study};
 use serde_json::json;
 
 const PNG: &[u8] = b"\x89PNG and so on";
@@ -15,13 +15,13 @@ fn template() -> StudyFile {
     StudyFile::parse(built_in_study(TEMPLATE).unwrap()).unwrap()
 }
 
-fn with_question(pairs: &[(&str, &str)], image: Option<&[u8]>) -> quiz::Result<Study> {
+fn with_question(pairs: &[(&str, &str)], image: Option<&[u8]>) -> quiz::Result<Definition> {
     let mut file = template();
     file.write(Part::Question("result"), &values(pairs), image)?;
-    Study::parse(&file.source())
+    Definition::parse(&file.source())
 }
 
-fn first_item(study: &Study, seed: u64) -> Item {
+fn first_item(study: &Definition, seed: u64) -> Item {
     study.draw(&study.forms[0], seed).unwrap().remove(0)
 }
 
@@ -72,7 +72,7 @@ fn a_fault_names_the_line_that_has_it() {
         ("default_forms = \"survey\"", "default_forms = \"exam\"", "this study has survey"),
     ] {
         let line = source[..source.find(right).unwrap()].matches('\n').count() + 1;
-        let error = Study::parse(&source.replacen(right, wrong, 1).replace('\n', "\r\n"))
+        let error = Definition::parse(&source.replacen(right, wrong, 1).replace('\n', "\r\n"))
             .unwrap_err()
             .to_string();
         assert!(error.starts_with(&format!("line {line}: ")) && error.contains(remedy), "{error}");
@@ -82,7 +82,8 @@ fn a_fault_names_the_line_that_has_it() {
 #[test]
 fn saving_any_part_of_a_built_in_study_as_it_was_read_changes_nothing() {
     for (name, source) in BUILT_IN_STUDIES.iter().filter(|(name, _)| *name != TEMPLATE) {
-        let (study, mut file) = (Study::parse(source).unwrap(), StudyFile::parse(source).unwrap());
+        let (study, mut file) =
+            (Definition::parse(source).unwrap(), StudyFile::parse(source).unwrap());
         let parts = [Part::Basics]
             .into_iter()
             .chain(study.levels.iter().map(|level| Part::Level(&level.id)))
@@ -97,7 +98,7 @@ fn saving_any_part_of_a_built_in_study_as_it_was_read_changes_nothing() {
                 .map(|(name, text)| (name, text.replace('\n', "\r\n")));
             file.write(part, &as_sent.collect(), None).unwrap();
         }
-        assert!(Study::parse(&file.source()).unwrap() == study, "{name}");
+        assert!(Definition::parse(&file.source()).unwrap() == study, "{name}");
         assert_eq!(file.source().matches("\n#").count(), source.matches("\n#").count());
     }
 }
@@ -135,7 +136,7 @@ fn parts_are_added_and_removed_and_any_text_stays_text() {
     }
     file.remove(Part::Question("code"));
     file.remove(Part::Rubric("code"));
-    let study = Study::parse(&file.source()).unwrap();
+    let study = Definition::parse(&file.source()).unwrap();
     assert_eq!(
         study.draw(&study.forms[2], 0).unwrap().iter().map(|item| &item.prompt).collect::<Vec<_>>(),
         [awkward]
@@ -165,7 +166,10 @@ fn an_image_needs_alternative_text_which_is_what_a_model_gets() {
     );
     let mut file = StudyFile::parse(&source).unwrap();
     file.embed_images(|_| Ok(PNG.into())).unwrap();
-    assert_eq!(Study::parse(&file.source()).unwrap().questions[0].image, study.questions[0].image);
+    assert_eq!(
+        Definition::parse(&file.source()).unwrap().questions[0].image,
+        study.questions[0].image
+    );
 }
 
 #[test]
@@ -197,7 +201,7 @@ fn where_working_earns_marks_the_number_checker_is_certain_only_of_a_bare_number
 
 #[test]
 fn binary_searchs_worked_solutions_agree_with_a_search_in_rust() {
-    let study = Study::parse(built_in_study("binary-search").unwrap()).unwrap();
+    let study = Definition::parse(built_in_study("binary-search").unwrap()).unwrap();
     for seed in 0..50 {
         let item = study.draw(&study.forms[0], seed).unwrap().remove(1);
         let items: Vec<i64> = serde_json::from_value(item.params["items"].clone()).unwrap();
@@ -224,7 +228,7 @@ fn binary_searchs_worked_solutions_agree_with_a_search_in_rust() {
 
 #[test]
 fn flow_examples_gives_both_conditions_the_same_items_and_never_the_example() {
-    let study = Study::parse(built_in_study("flow-examples").unwrap()).unwrap();
+    let study = Definition::parse(built_in_study("flow-examples").unwrap()).unwrap();
     let plan = SessionPlan::new(&study, "experiment", &Conditions::new(), 1).unwrap();
     let drawn: Vec<_> = (0..40)
         .map(|index| plan.session(index))

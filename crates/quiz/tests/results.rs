@@ -1,7 +1,7 @@
 //! Questions that ask for their result, and checkers' parameters in study files.
 
 use quiz::checkers::NoRunner;
-use quiz::{Item, Study};
+use quiz::{Definition, Item};
 
 fn source(question: &str) -> String {
     format!(
@@ -22,11 +22,11 @@ fn source(question: &str) -> String {
     )
 }
 
-fn item(study: &Study) -> Item {
+fn item(study: &Definition) -> Item {
     study.draw(&study.forms[0], 0).unwrap().remove(0)
 }
 
-fn certain_score(study: &Study, answer: &str) -> Option<i64> {
+fn certain_score(study: &Definition, answer: &str) -> Option<i64> {
     let verdict = item(study).check(answer, &study.rubrics["plain"], &NoRunner).unwrap();
     verdict.score.filter(|_| verdict.is_certain).map(|score| score.numerator())
 }
@@ -36,7 +36,7 @@ const CHOICE: &str =
 
 #[test]
 fn only_another_of_the_choices_is_certainly_wrong() {
-    let study = Study::parse(&source(CHOICE)).unwrap();
+    let study = Definition::parse(&source(CHOICE)).unwrap();
     let scores = ["Last in, first out.\nAnswer: Stack", "Answer: queue", "Answer: LIFO"]
         .map(|answer| certain_score(&study, answer));
     assert_eq!(scores, [Some(1), Some(0), None]);
@@ -45,14 +45,14 @@ fn only_another_of_the_choices_is_certainly_wrong() {
 #[test]
 fn choices_that_differ_in_one_sign_are_told_apart() {
     let question = CHOICE.replace("stack", "O(n!)").replace("queue", "O(n)");
-    let study = Study::parse(&source(&question)).unwrap();
+    let study = Definition::parse(&source(&question)).unwrap();
     let scores = ["Answer: O(n!)", "Answer: O(n)"].map(|answer| certain_score(&study, answer));
     assert_eq!(scores, [Some(1), Some(0)]);
 }
 
 #[test]
 fn a_model_is_told_how_to_close_and_a_person_is_not() {
-    let item = item(&Study::parse(&source(CHOICE)).unwrap());
+    let item = item(&Definition::parse(&source(CHOICE)).unwrap());
     assert!(item.text().ends_with("one of the choices:\n- stack\n- queue"), "{}", item.text());
     assert_eq!(item.wording(), "Which?");
 }
@@ -71,7 +71,7 @@ fn a_result_that_cannot_be_asked_for_is_refused() {
         (&CHOICE.replace("'queue'", "'stack'"), "all different"),
         (&CHOICE.replace("key = 'stack'", "key = 'heap'"), "none of the `choices`"),
     ] {
-        let error = Study::parse(&source(question)).unwrap_err().to_string();
+        let error = Definition::parse(&source(question)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }
@@ -79,14 +79,14 @@ fn a_result_that_cannot_be_asked_for_is_refused() {
 #[test]
 fn an_unknown_parameter_is_refused_but_a_stored_study_with_one_still_works() {
     let source = source("checker = 'number'\nparams = { expected = 17, tolerance = 1 }");
-    let error = Study::parse(&source).unwrap_err().to_string();
+    let error = Definition::parse(&source).unwrap_err().to_string();
     assert!(error.contains("the checker `number` has no parameter `tolerance`"), "{error}");
-    assert_eq!(certain_score(&Study::parse_accepted(&source).unwrap(), "17"), Some(1));
+    assert_eq!(certain_score(&Definition::parse_accepted(&source).unwrap(), "17"), Some(1));
 }
 
 #[test]
 fn what_was_not_read_is_named() {
-    let item = item(&Study::parse(&source("checker = 'number'\nkey = '17'")).unwrap());
+    let item = item(&Definition::parse(&source("checker = 'number'\nkey = '17'")).unwrap());
     let answer = "Zorblat. So the total is 17.";
     assert_eq!(
         Vec::from_iter(item.unread(answer).into_iter().map(|part| &answer[part])),

@@ -59,7 +59,8 @@ impl Sandbox {
             Err(cause) => cause,
         };
         Err(format!(
-            "code is not run, because the sandbox does not work here ({}); install bubblewrap 0.8 or later on Linux, and allow user namespaces",
+            "code is not run, because the sandbox does not work here ({}); install bubblewrap 0.8 \
+             or later on Linux, and allow user namespaces",
             cause.trim()
         ))
     }

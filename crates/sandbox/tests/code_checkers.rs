@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
 
 use quiz::checkers::{Checker, Setting, Verdict};
-use quiz::{GAP, Study, built_in_study};
+use quiz::{Definition, GAP, built_in_study};
 use sandbox::Sandbox;
 use serde_json::{Map, Value};
 
@@ -191,7 +191,7 @@ fn an_answer_cannot_call_a_listener_on_loopback() {
 
 /// One item for each gap of the built-in study.
 static GAPS: LazyLock<Vec<Params>> = LazyLock::new(|| {
-    let study = Study::parse(built_in_study("algorithms").unwrap()).unwrap();
+    let study = Definition::parse(built_in_study("algorithms").unwrap()).unwrap();
     let mut gaps = Vec::new();
     let mut shapes = BTreeSet::new();
     for form in &study.forms {

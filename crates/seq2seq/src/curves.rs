@@ -40,7 +40,8 @@ pub fn figure(Checkpoint { model, setup, history, .. }: &Checkpoint) -> Figure {
     Figure {
         title: "Learning curves".into(),
         caption: format!(
-            "{} training and {} validation pairs. Encoder of {} units, decoder of {}, seed {}. The loss is for each output position, {} padding.",
+            "{} training and {} validation pairs. Encoder of {} units, decoder of {}, seed {}. \
+             The loss is for each output position, {} padding.",
             grouped(setup.pairs),
             grouped(validated),
             sizes.encoder,

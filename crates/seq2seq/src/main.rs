@@ -22,11 +22,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Train a model. The same command again goes on from the last whole epoch
-    Train(Box<train::Options>),
+    Train(Box<train::TrainOptions>),
     /// Measure a model on files of questions and answers
-    Eval(eval::Options),
+    Eval(eval::EvalOptions),
     /// Answer Chat Completions requests on this machine
-    Serve(serve::Options),
+    Serve(serve::ServeOptions),
 }
 
 fn main() -> ExitCode {

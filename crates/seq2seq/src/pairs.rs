@@ -129,7 +129,8 @@ impl Split {
         let count = count.unwrap_or(training.len());
         ensure!(
             count <= training.len(),
-            "There are only {} pairs to train on, beside those for validation. Lower --pairs, or leave it out to use them all.",
+            "There are only {} pairs to train on, beside those for validation. Lower --pairs, or \
+             leave it out to use them all.",
             grouped(training.len())
         );
         training.truncate(count);
@@ -138,7 +139,10 @@ impl Split {
         validation.retain(|pair| codec.question(&pair.question).is_ok());
         if validation.len() < before {
             let unread = grouped(before - validation.len());
-            remarks.push(format!("{unread} validation questions have a character that no training question has, and are left out."));
+            remarks.push(format!(
+                "{unread} validation questions have a character that no training \
+                question has, and are left out."
+            ));
         }
         Ok(Self { training, validation, remarks })
     }

@@ -5,7 +5,11 @@ use crate::{Error, Result};
 /// The text with LF for every line end, and a remark if its encoding had to be assumed.
 pub fn decode(bytes: &[u8]) -> Result<(String, Option<String>)> {
     if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(Error("This workbook is in Excel's old format, or has a password. Save it as .xlsx or as CSV UTF-8.".into()));
+        return Err(Error(
+            "This workbook is in Excel's old format, or has a password. Save it as \
+            .xlsx or as CSV UTF-8."
+                .into(),
+        ));
     }
     let (encoding, mark) = Encoding::for_bom(bytes).map_or_else(|| Ok((guess(bytes)?, 0)), Ok)?;
     let text = encoding

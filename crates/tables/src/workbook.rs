@@ -41,7 +41,8 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error(format!(
-        "This is not a readable Excel workbook ({cause}). Save it as .xlsx or as CSV UTF-8; if it is a ZIP file, unpack it."
+        "This is not a readable Excel workbook ({cause}). Save it as .xlsx or as CSV UTF-8; if it \
+         is a ZIP file, unpack it."
     ))
 }
 
@@ -113,7 +114,8 @@ fn table(rows: Vec<Row>, is_known: IsKnown<'_>) -> Result<Table> {
         if cells.len() > width {
             let column = letters(cells.len() - 1);
             return Err(Error(format!(
-                "Row {line} has a cell in column {column}, which has no heading in row {header_line}. Give it one, or clear the cell."
+                "Row {line} has a cell in column {column}, which has no heading in row \
+                 {header_line}. Give it one, or clear the cell."
             )));
         }
         if !table.passes_over(&cells) {

@@ -11,8 +11,10 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use engine::access::Account;
+use engine::Engine;
+use engine::access::{self, Permit};
 use engine::accounts::api_tokens;
+use engine::model::Account;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -20,8 +22,14 @@ use utoipa::{OpenApi, ToSchema};
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "Grasp", description = "Studies, their tables and their runs. A failure has a 4xx or 5xx status and an `ErrorBody`."),
-    paths(studies::list, studies::show, studies::table, runs::list, runs::start, runs::show, runs::pause, runs::cancel, runs::resume),
+    info(
+        title = "Grasp",
+        description = "Studies, their tables and their runs. A failure has a 4xx or 5xx status and an `ErrorBody`."
+    ),
+    paths(
+        studies::list, studies::show, studies::table,
+        runs::list, runs::start, runs::show, runs::pause, runs::cancel, runs::resume
+    ),
     components(schemas(ErrorBody)),
     security(("token" = []))
 )]
@@ -95,7 +103,16 @@ impl IntoResponse for Failure {
 }
 
 /// The token's owner.
-struct Bearer(Account);
+struct Bearer {
+    engine: Engine,
+    account: Account,
+}
+
+impl Bearer {
+    async fn permit(&self, study: &str) -> engine::Result<Permit> {
+        access::permit(&self.engine, self.account.caller(), study).await
+    }
+}
 
 impl FromRequestParts<App> for Bearer {
     type Rejection = Failure;
@@ -109,7 +126,7 @@ impl FromRequestParts<App> for Bearer {
         let message = "Send a token that has not been revoked, as `Authorization: Bearer TOKEN`. Make one at /tokens.";
         api_tokens::account(&app.engine, secret)
             .await?
-            .map(Self)
+            .map(|account| Self { engine: app.engine.clone(), account })
             .ok_or(Failure(Problem::new(StatusCode::UNAUTHORIZED, message)))
     }
 }

@@ -1,19 +1,20 @@
-use app::web::{App, streamed};
-use axum::extract::{RawQuery, State};
+use app::web::streamed;
+use axum::extract::RawQuery;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use engine::access::{Role, authorize};
 use engine::export::{self, Format, TableName};
+use engine::model::{Role, Study};
 use engine::results::View;
-use engine::studies;
+use engine::{Word, access};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Bearer, Reply, Segments, json};
 
 #[derive(Serialize, ToSchema)]
-struct Study {
+#[schema(as = Study)]
+struct StudyBody {
     name: String,
     title: String,
     version: i64,
@@ -25,14 +26,14 @@ struct Study {
     tables: Vec<String>,
 }
 
-impl From<&studies::Study> for Study {
-    fn from(study: &studies::Study) -> Self {
+impl From<&Study> for StudyBody {
+    fn from(study: &Study) -> Self {
         let definition = &study.definition;
         Self {
             name: study.name.clone(),
             title: definition.title.clone(),
             version: study.version,
-            open: study.is_open,
+            open: study.is_open(),
             simulated: study.is_simulated,
             levels: definition.levels.iter().map(|level| level.id.clone()).collect(),
             conditions: definition.conditions.keys().cloned().collect(),
@@ -43,24 +44,28 @@ impl From<&studies::Study> for Study {
 }
 
 /// The studies in which you are a researcher
-#[utoipa::path(get, path = "/api/v1/studies", operation_id = "list_studies", responses((status = 200, body = [Study])))]
-pub async fn list(State(app): State<App>, Bearer(account): Bearer) -> Reply {
-    let studies = studies::list(&app.engine, account.caller()).await?;
+#[utoipa::path(
+    get,
+    path = "/api/v1/studies",
+    operation_id = "list_studies",
+    responses((status = 200, body = [StudyBody]))
+)]
+pub async fn list(Bearer { engine, account }: Bearer) -> Reply {
+    let studies = access::studies_of(&engine, account.caller()).await?;
     let own = studies.iter().filter(|(_, role)| *role >= Role::Researcher);
-    json(StatusCode::OK, &own.map(|(study, _)| Study::from(study)).collect::<Vec<_>>())
+    json(StatusCode::OK, &Vec::from_iter(own.map(|(study, _)| StudyBody::from(study))))
 }
 
 /// One study
-#[utoipa::path(get, path = "/api/v1/studies/{study}", operation_id = "get_study", params(("study" = String, Path)), responses((status = 200, body = Study)))]
-pub async fn show(
-    State(app): State<App>,
-    Bearer(account): Bearer,
-    Segments(study): Segments<String>,
-) -> Reply {
-    json(
-        StatusCode::OK,
-        &Study::from(&authorize(&app.engine, account.caller(), &study, Role::Researcher).await?),
-    )
+#[utoipa::path(
+    get,
+    path = "/api/v1/studies/{study}",
+    operation_id = "get_study",
+    params(("study" = String, Path)),
+    responses((status = 200, body = StudyBody))
+)]
+pub async fn show(bearer: Bearer, Segments(study): Segments<String>) -> Reply {
+    json(StatusCode::OK, &StudyBody::from(&bearer.permit(&study).await?.study))
 }
 
 /// A table, whose columns the table `codebook` explains
@@ -72,7 +77,8 @@ pub async fn show(
         ("study" = String, Path),
         ("table" = String, Path, description = "One of the study's `tables`, or `all` for a workbook"),
         ("format" = Option<String>, Query, description = "json (the default), csv, xlsx, latex or markdown"),
-        ("by" = Option<Vec<String>>, Query, description = "A condition, form_set, study_version or a background answer to split by"),
+        ("by" = Option<Vec<String>>, Query,
+            description = "A condition, form_set, study_version or a background answer to split by"),
         ("where" = Option<Vec<String>>, Query, description = "NAME=VALUE, for any of those or the population"),
         ("group" = Option<Vec<String>>, Query, description = "A group to show in place of its populations"),
         ("interval" = Option<String>, Query, description = "bounded (the default), t or bootstrap"),
@@ -83,8 +89,7 @@ pub async fn show(
     responses((status = 200, description = "In JSON, an object for each row", body = [Object]))
 )]
 pub async fn table(
-    State(app): State<App>,
-    Bearer(account): Bearer,
+    bearer: Bearer,
     Segments((study, table)): Segments<(String, String)>,
     RawQuery(query): RawQuery,
 ) -> Reply {
@@ -96,9 +101,7 @@ pub async fn table(
         .partition(|(name, _)| *name == "format");
     let format = formats.last().map_or(Ok(Format::Json), |(_, word)| word.parse())?;
     let download = export::export(
-        &app.engine,
-        account.caller(),
-        &study,
+        &bearer.permit(&study).await?,
         table.parse()?,
         format,
         View::from_pairs(others)?,

@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use engine::access::Caller::Operator;
 use engine::backup::{self, Contents};
+use engine::model::Caller::Operator;
 
 use crate::cli::Storage;
 
@@ -29,7 +29,8 @@ fn describe(Contents { studies, answers, grades, provider_keys }: &Contents) -> 
     let keys = match provider_keys {
         0 => "",
         _ => {
-            "\nIts providers' keys can be read only with the same secret.key or GRASP_SECRET_KEY, which no backup holds."
+            "\nIts providers' keys can be read only with the same secret.key or GRASP_SECRET_KEY, \
+             which no backup holds."
         }
     };
     format!("Studies: {studies}, answers: {answers}, grades: {grades}.{keys}")

@@ -5,21 +5,18 @@ use std::io::{IsTerminal, Write, stdout};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use engine::Engine;
-use engine::access::Caller::Operator;
-use engine::export::{self, Format};
+use engine::access::Permit;
+use engine::export;
+use engine::export::Format;
 use engine::results::{self, FigureFormat, View};
 
-use super::study::with_remedy;
+use super::study::permit;
 use crate::cli::{Export, Figure, Looking, Storage};
 
 pub async fn table(storage: &Storage, Export { table, format, looking }: Export) -> Result<()> {
     looking.refuse_terminal(format == Format::Xlsx)?;
-    read(storage, &looking.study, async |engine| {
-        let mut download =
-            export::export(engine, Operator, &looking.study, table, format, looking.view()?)
-                .await
-                .map_err(with_remedy)?;
+    read(storage, &looking.study, async |permit| {
+        let mut download = export::export(permit, table, format, looking.view()?).await?;
         let mut output = open(looking.output.as_deref())?;
         while let Some(part) = download.next_part().await.context("The file is incomplete")? {
             output.write_all(&part)?;
@@ -31,29 +28,23 @@ pub async fn table(storage: &Storage, Export { table, format, looking }: Export)
 
 pub async fn figure(storage: &Storage, Figure { figure, format, looking }: Figure) -> Result<()> {
     looking.refuse_terminal(format != FigureFormat::Svg)?;
-    let bytes = read(storage, &looking.study, async |engine| {
-        let results = results::results(engine, Operator, &looking.study, looking.view()?)
-            .await
-            .map_err(with_remedy)?;
+    let bytes = read(storage, &looking.study, async |permit| {
+        let results = results::results(permit, looking.view()?).await?;
         Ok(results.chart_file(figure.as_ref().unwrap_or(&results.figure_names()[0]), format)?)
     });
     write(&bytes.await?, looking.output.as_deref())
 }
 
 pub async fn report(storage: &Storage, looking: Looking) -> Result<()> {
-    let html = read(storage, &looking.study, async |engine| {
-        let results = results::results(engine, Operator, &looking.study, looking.view()?)
-            .await
-            .map_err(with_remedy)?;
-        Ok(app::report(engine, &results).await?)
+    let html = read(storage, &looking.study, async |permit| {
+        let results = results::results(permit, looking.view()?).await?;
+        Ok(app::report(&permit.engine, &results).await?)
     });
     write(html.await?.as_bytes(), looking.output.as_deref())
 }
 
 pub async fn archive(storage: &Storage, study: &str, file: &Path) -> Result<()> {
-    let bytes = read(storage, study, async |engine| {
-        export::archive(engine, Operator, study).await.map_err(with_remedy)
-    });
+    let bytes = read(storage, study, async |permit| Ok(export::archive(permit).await?));
     write(&bytes.await?, Some(file))
 }
 
@@ -84,13 +75,13 @@ impl Looking {
 async fn read<T>(
     storage: &Storage,
     study: &str,
-    work: impl AsyncFnOnce(&Engine) -> Result<T>,
+    work: impl AsyncFnOnce(&Permit) -> Result<T>,
 ) -> Result<T> {
     ensure!(
         storage.exists()?,
         "There is no data folder here, and so no study named {study}. Name the folder with --data."
     );
-    storage.with_engine(work).await
+    storage.with_engine(async |engine| work(&permit(engine, study).await?).await).await
 }
 
 fn open(path: Option<&Path>) -> Result<Box<dyn Write>> {

@@ -2,12 +2,12 @@ use std::fs::File;
 use std::io::Read;
 
 use anyhow::{Context, Result};
-use engine::access::Caller::Operator;
-use engine::import::{self, Options, Preview, Stored, Summary, Target, Use};
+use engine::import::{self, ImportOptions, ImportSummary, Preview, Stored, Target, Use};
+use engine::model::Caller::Operator;
 use engine::tables::FILE_LIMIT;
-use engine::{Engine, Error, checking};
+use engine::{Engine, Error, access, checking};
 
-use super::study::add_if_built_in;
+use super::study::{add_if_built_in, permit};
 use crate::cli::{Import, Storage};
 
 pub async fn run(storage: &Storage, command: Import) -> Result<()> {
@@ -27,7 +27,7 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
     File::open(&file)
         .and_then(|file| file.take(FILE_LIMIT as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("Cannot read {}", file.display()))?;
-    let options = Options { sheet, population, blank, mapping };
+    let options = ImportOptions { sheet, population, blank, mapping };
     let read = |target: &Target| {
         let import = import::read(target, &bytes, &options).and_then(described);
         import.with_context(|| format!("Nothing was imported from {}", file.display()))
@@ -49,13 +49,20 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
                 true => import::already_stored(engine, Operator, &import).await,
                 false => import::store(engine, Operator, &import).await,
             };
-            let Stored { added, already_there } = outcome.with_context(|| format!("Nothing was imported from {}", file.display()))?;
+            let Stored { added, already_there } =
+                outcome.with_context(|| format!("Nothing was imported from {}", file.display()))?;
             match (dry_run, added) {
-                (true, _) => eprintln!("This was a dry run, so nothing was stored. New respondents: {added}; already there: {already_there}."),
+                (true, _) => eprintln!(
+                    "This was a dry run, so nothing was stored. New \
+                    respondents: {added}; already there: {already_there}."
+                ),
                 (false, 0) => eprintln!("{study} holds this table already, and was left as it is."),
                 (false, _) => {
-                    eprintln!("Imported into {study}. New respondents: {added}; already there: {already_there}. For its table, run `grasp export {study}`.");
-                    checking::finish_study(engine, Operator, &study).await?;
+                    eprintln!(
+                        "Imported into {study}. New respondents: {added}; already there: \
+                        {already_there}. For its table, run `grasp export {study}`."
+                    );
+                    checking::finish_study(&permit(engine, &study).await?).await?;
                 }
             }
             Ok(())
@@ -65,11 +72,11 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
 
 async fn existing(engine: &Engine, study: &str) -> Result<Target> {
     add_if_built_in(engine, study).await?;
-    match Target::existing(engine, Operator, study).await {
-        Err(Error::NotFound(message)) => {
-            anyhow::bail!("{message} To make it from the table, add --create.")
+    match access::permit(engine, Operator, study).await {
+        Err(error @ Error::NoSuchStudy(_)) => {
+            anyhow::bail!("{error} To make it from the table, add --create.")
         }
-        target => Ok(target?),
+        permit => Ok(Target::Existing(permit?.study.into())),
     }
 }
 
@@ -81,7 +88,7 @@ fn described(
         eprintln!("  {} → {}", column.name(), column.purpose);
     }
     let import = import?;
-    let Summary { populations, levels, answers, grades, ungraded, skipped, remarks } =
+    let ImportSummary { populations, levels, answers, grades, ungraded, skipped, remarks } =
         &import.summary;
     let populations: Vec<String> =
         populations.iter().map(|(name, size)| format!("{name} ({size})")).collect();

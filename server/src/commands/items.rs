@@ -2,21 +2,19 @@ use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use engine::access::{Caller, Role, authorize};
-use engine::quiz::{Conditions, SessionPlan, Study};
-use engine::{Engine, Error};
+use engine::quiz::{Conditions, SessionPlan};
 use serde_json::json;
 
 use super::{run, study};
 use crate::cli::{Items, Storage};
 
 pub async fn print(storage: &Storage, options: Items) -> Result<()> {
-    let stored = match storage.exists()? {
-        true => storage.with_engine(async |engine| stored(engine, &options.study).await).await?,
-        false => None,
-    };
-    let study = match stored {
-        Some(study) => study,
+    let study = match study::stored(storage, &options.study, async |permit| {
+        Ok(permit.study.definition.clone())
+    })
+    .await?
+    {
+        Some(with_its_data) => with_its_data,
         None => Arc::new(study::read(&options.study)?.1),
     };
     let conditions: Conditions = run::conditions(options.conditions)?;
@@ -40,19 +38,12 @@ pub async fn print(storage: &Storage, options: Items) -> Result<()> {
             }
             left -= 1;
             let line = json!({
-                "question": item.question, "level": item.level, "prompt": item.text(), "checker": item.checker,
-                "params": item.params, "key": item.key, "reference": item.reference, "form": form.id, "conditions": form.conditions,
+                "question": item.question, "level": item.level, "prompt": item.text(),
+                "checker": item.checker, "params": item.params, "key": item.key,
+                "reference": item.reference, "form": form.id, "conditions": form.conditions,
             });
             writeln!(output, "{line}")?;
         }
     }
     Ok(())
-}
-
-/// With any data that was loaded for it.
-async fn stored(engine: &Engine, name: &str) -> Result<Option<Arc<Study>>> {
-    match authorize(engine, Caller::Operator, name, Role::Researcher).await {
-        Err(Error::NotFound(_)) => Ok(None),
-        study => Ok(Some(study?.definition)),
-    }
 }

@@ -2,11 +2,10 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use engine::Engine;
-use engine::access::Caller::Operator;
 use engine::recruiting::links;
 
 use super::serve::origin_of;
-use super::study::{add_if_built_in, with_remedy};
+use super::study::permit_adding_built_in;
 use crate::cli::Links;
 
 pub async fn print(
@@ -14,14 +13,12 @@ pub async fn print(
     Links { study, personal, population, public_url }: Links,
 ) -> Result<()> {
     let (origin, population) = (origin_of(&public_url)?, population.as_deref());
-    add_if_built_in(engine, &study).await?;
+    let permit = permit_adding_built_in(engine, &study).await?;
     let codes = match personal {
-        Some(count) => links::add_personal(engine, Operator, &study, population, count).await,
-        None => {
-            links::add_shared(engine, Operator, &study, population).await.map(|code| vec![code])
-        }
+        Some(count) => links::add_personal(&permit, population, count).await?,
+        None => vec![links::add_shared(&permit, population).await?],
     };
-    for code in codes.map_err(with_remedy)? {
+    for code in codes {
         writeln!(stdout(), "{origin}{}", links::path(&study, &code))?;
     }
     Ok(())

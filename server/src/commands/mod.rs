@@ -15,8 +15,8 @@ mod study;
 mod user;
 
 use anyhow::Result;
-use engine::access::Caller::Operator;
 use engine::demo;
+use engine::model::Caller::Operator;
 use engine::studies::Change;
 
 use crate::cli::{Cli, Command, Serve};

@@ -2,7 +2,7 @@ use std::io::{IsTerminal, Write, stdin, stdout};
 
 use anyhow::Result;
 use engine::Engine;
-use engine::access::Caller::Operator;
+use engine::model::Caller::Operator;
 use engine::providers::{self, NewProvider};
 
 use super::user::piped_line;
@@ -17,10 +17,10 @@ pub async fn run(engine: &Engine, command: ProviderCommand) -> Result<()> {
                 piped_line()?
             };
             let new = NewProvider {
-                name: &name,
-                protocol: &kind,
-                base_url: &base_url.unwrap_or_default(),
-                key: &key,
+                name: name.clone(),
+                protocol: kind,
+                base_url: base_url.unwrap_or_default(),
+                key,
             };
             providers::add(engine, Operator, new).await?;
             eprintln!("Added {name}. Try it with `grasp provider test {name}`.");

@@ -2,60 +2,44 @@ use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use engine::access::Caller::Operator;
-use engine::providers::Choice;
+use engine::model::Caller::Operator;
+use engine::model::RunId;
 use engine::quiz::Conditions;
-use engine::runs::{self, Estimate, Pace, Progress, Request, Run, Status, Tokens};
-use engine::{Engine, checking};
+use engine::runs::{self, CostEstimate, Progress, Run, Status, Tokens};
+use engine::{Engine, Word, checking};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use super::serve::stop_requested;
-use super::study::{add_if_built_in, with_remedy};
-use crate::cli::{self, NewRun};
+use super::study::{permit, permit_adding_built_in};
+use crate::cli::RunOptions;
 
 /// How often progress is printed where there is no terminal to redraw.
 const LOG_EVERY: Duration = Duration::from_secs(5);
 
-pub async fn run(engine: &Engine, options: cli::Run) -> Result<()> {
-    let cli::Run {
-        resume,
-        pause,
-        cancel,
-        api_key_env,
-        concurrency,
-        calls_per_minute,
-        spending_cap,
-        new,
-    } = options;
-    let pace = Pace { concurrency, calls_per_minute, spending_cap };
-    let run = match (resume, pause, cancel) {
-        (Some(id), ..) => runs::resume(engine, Operator, id, pace, api_key_env).await?,
-        (_, Some(id), _) => {
-            return stopped(engine, id, runs::pause(engine, Operator, id).await).await;
-        }
-        (.., Some(id)) => {
-            return stopped(engine, id, runs::cancel(engine, Operator, id).await).await;
-        }
-        (None, None, None) => {
-            let (study, is_dry) = (new.study.clone().unwrap_or_default(), new.dry_run);
-            let request = request(new, pace, api_key_env)?;
-            add_if_built_in(engine, &study).await?;
-            let estimate = runs::estimate(engine, Operator, &study, request.clone())
-                .await
-                .map_err(with_remedy)?;
-            if is_dry {
+pub async fn run(engine: &Engine, options: RunOptions) -> Result<()> {
+    let RunOptions { study, mut new, conditions: pairs, dry_run, resume, pause, cancel } = options;
+    let run = match [resume, pause, cancel].map(|id| id.map(RunId)) {
+        [Some(id), ..] => runs::resume(engine, Operator, id, new.pace(), new.api_key_env).await?,
+        [_, Some(id), _] => return stopped(&runs::pause(engine, Operator, id).await?),
+        [.., Some(id)] => return stopped(&runs::cancel(engine, Operator, id).await?),
+        [None, None, None] => {
+            new.conditions = conditions(pairs)?;
+            let permit = permit_adding_built_in(engine, &study.unwrap_or_default()).await?;
+            let estimate = runs::estimate(&permit, new.clone()).await?;
+            if dry_run {
                 return Ok(writeln!(std::io::stdout(), "{}", estimate_as_json(&estimate))?);
             }
-            let run = runs::start(engine, Operator, &study, request).await?;
-            eprintln!(
-                "{} calls, of roughly {}.",
-                estimate.calls,
-                size(estimate.likely, estimate.prices.map(|prices| prices.of(estimate.likely)))
-            );
+            let run = runs::start(&permit, new).await?;
+            let cost = estimate.prices.map(|prices| prices.of(estimate.likely));
+            eprintln!("{} calls, of roughly {}.", estimate.calls, size(estimate.likely, cost));
             run
         }
     };
+    carry_out(engine, run).await
+}
+
+async fn carry_out(engine: &Engine, run: Run) -> Result<()> {
     let (id, plan) = (run.id, &run.plan);
     let items = plan.replay.as_ref().map_or_else(
         || format!("forms {}, seed {}", plan.forms, plan.seed),
@@ -92,9 +76,11 @@ pub async fn run(engine: &Engine, options: cli::Run) -> Result<()> {
     }
     if run.status != Status::Running && progress.stored_turns > 0 {
         eprintln!("Running the checkers.");
+        let permit = permit(engine, &run.study).await?;
         tokio::select! {
-            checked = checking::finish_study(engine, Operator, &run.study) => checked?,
-            () = stop_requested() => bail!("Checking was interrupted. A server, or `grasp run --resume {id}`, goes on with it."),
+            checked = checking::finish_study(&permit) => checked?,
+            () = stop_requested() => bail!("Checking was interrupted. A server, or `grasp run \
+                --resume {id}`, goes on with it."),
         }
     }
     report(&run, &progress)
@@ -110,35 +96,13 @@ pub fn conditions(pairs: Vec<(String, String)>) -> Result<Conditions> {
     Ok(conditions)
 }
 
-async fn stopped(engine: &Engine, id: i64, outcome: engine::Result<()>) -> Result<()> {
-    outcome?;
-    eprintln!("Run {id} is {}.", runs::find(engine, Operator, id).await?.status.word());
+fn stopped(run: &Run) -> Result<()> {
+    eprintln!("Run {} is {}.", run.id, run.status.word());
     Ok(())
 }
 
-fn request(new: NewRun, pace: Pace, api_key_env: Option<String>) -> Result<Request> {
-    Ok(Request {
-        model: new.model.unwrap_or_default(),
-        sessions: new.sessions.unwrap_or_default(),
-        replay: new.replay,
-        repeats: new.repeats,
-        samples: new.samples,
-        provider: Choice { provider: new.provider, base_url: new.base_url, api_key_env },
-        population: new.population,
-        seed: new.seed,
-        temperature: new.temperature,
-        max_tokens: new.max_tokens,
-        reasoning_effort: new.reasoning_effort,
-        forms: new.forms,
-        conditions: conditions(new.conditions)?,
-        input_price: new.input_price,
-        output_price: new.output_price,
-        pace,
-    })
-}
-
 fn estimate_as_json(
-    &Estimate { sessions, calls, likely, most, prices }: &Estimate,
+    &CostEstimate { sessions, calls, likely, most, prices }: &CostEstimate,
 ) -> serde_json::Value {
     json!({
         "sessions": sessions, "calls": calls, "input_tokens": likely.input, "output_tokens": likely.output,
@@ -174,7 +138,8 @@ fn describe(run: &Run, progress: &Progress) -> String {
         progress;
     let (turns, sessions) = (run.plan.turns, run.plan.sessions);
     format!(
-        "{stored_turns}/{turns} answers ({truncated_turns} cut short), {finished_sessions}/{sessions} sessions finished, {failed_sessions} failed"
+        "{stored_turns}/{turns} answers ({truncated_turns} cut short), \
+         {finished_sessions}/{sessions} sessions finished, {failed_sessions} failed"
     )
 }
 

@@ -4,16 +4,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use app::web::{App, Site};
 use axum::serve::ListenerExt;
-use engine::access::Caller::Operator;
 use engine::accounts::invitations;
-use engine::{Engine, checking, judging, runs, studies};
+use engine::model::Caller::Operator;
+use engine::{Engine, access, checking, judging, runs, studies};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use url::Url;
 
 use crate::cli::{Serve, Storage};
-use crate::logging::Format;
+use crate::logging::LogFormat;
 use crate::{assets, http};
 
 /// How long requests and model calls under way may take to end, once the server is told to stop.
@@ -22,7 +22,7 @@ const MOST_FILES: u64 = 65_536;
 /// A whole class may connect in one moment.
 const BACKLOG: u32 = 4096;
 
-pub async fn serve(storage: &Storage, options: Serve, format: Format) -> Result<()> {
+pub async fn serve(storage: &Storage, options: Serve, format: LogFormat) -> Result<()> {
     any_spawner::Executor::init_tokio()?;
     let site = Site {
         leptos: leptos::config::get_config_from_str(include_str!("../../../Leptos.toml"))?,
@@ -93,7 +93,7 @@ async fn announce(
     engine: &Engine,
     site: &Site,
     listener: &TcpListener,
-    format: Format,
+    format: LogFormat,
 ) -> Result<()> {
     let address = listener.local_addr()?;
     let own = if address.ip().is_unspecified() {
@@ -101,7 +101,7 @@ async fn announce(
     } else {
         format!("http://{address}")
     };
-    if format == Format::Json {
+    if format == LogFormat::Json {
         tracing::info!(address = own, database = engine.database_name(), "listening");
         site.missing_browser_half.inspect(|warning| tracing::warn!("{warning}"));
         // This log is kept, so it must not hold the set-up link.
@@ -116,7 +116,7 @@ async fn announce(
     let mut lines = vec![format!("Grasp is listening on {own}, with {}.", engine.database_name())];
     lines.extend(site.missing_browser_half.map(|warning| format!("warning: {warning}")));
     for (study, _) in
-        studies::list(engine, Operator).await?.iter().filter(|(study, _)| study.is_open)
+        access::studies_of(engine, Operator).await?.iter().filter(|(study, _)| study.is_open())
     {
         lines.push(format!("Students take {} at {origin}/s/{0}", study.name));
     }

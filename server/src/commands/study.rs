@@ -3,7 +3,8 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use engine::access::Caller::Operator;
+use engine::access::{self, Permit};
+use engine::model::Caller::Operator;
 use engine::quiz::edit::StudyFile;
 use engine::quiz::{self, BUILT_IN_STUDIES, STUDY_FILE_LIMIT};
 use engine::studies::{self, Change};
@@ -20,8 +21,8 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
         StudyCommand::Open { study } => {
             storage
                 .with_engine(async |engine| {
-                    add_if_built_in(engine, &study).await?;
-                    studies::set_open(engine, Operator, &study, true).await.map_err(with_remedy)
+                    Ok(studies::set_open(&permit_adding_built_in(engine, &study).await?, true)
+                        .await?)
                 })
                 .await?;
             eprintln!("{study} is open, and takes people at /s/{study}.");
@@ -29,7 +30,7 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
         StudyCommand::Close { study } => {
             storage
                 .with_engine(async |engine| {
-                    studies::set_open(engine, Operator, &study, false).await.map_err(with_remedy)
+                    Ok(studies::set_open(&permit(engine, &study).await?, false).await?)
                 })
                 .await?;
             eprintln!("{study} is closed.");
@@ -52,10 +53,24 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
     Ok(())
 }
 
+pub async fn permit(engine: &Engine, study: &str) -> Result<Permit> {
+    access::permit(engine, Operator, study).await.map_err(|error| match error {
+        Error::NoSuchStudy(_) => anyhow!(
+            "{error} See `grasp study list`, check --data, or add it with `grasp study add`."
+        ),
+        error => error.into(),
+    })
+}
+
+pub async fn permit_adding_built_in(engine: &Engine, study: &str) -> Result<Permit> {
+    add_if_built_in(engine, study).await?;
+    permit(engine, study).await
+}
+
 /// Lets a built-in study be used by name before the server has ever started.
 pub async fn add_if_built_in(engine: &Engine, name: &str) -> Result<()> {
-    if let (Some(source), Err(Error::NotFound(_))) =
-        (quiz::built_in_study(name), studies::source(engine, Operator, name).await)
+    if let Some(source) = quiz::built_in_study(name)
+        && let Err(Error::NoSuchStudy(_)) = access::permit(engine, Operator, name).await
     {
         studies::add(engine, Operator, source).await?;
         eprintln!("Added the built-in study {name}.");
@@ -63,35 +78,30 @@ pub async fn add_if_built_in(engine: &Engine, name: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn with_remedy(error: Error) -> anyhow::Error {
-    match error {
-        Error::NotFound(message) => anyhow!(
-            "{message} See `grasp study list`, check --data, or add it with `grasp study add`."
-        ),
-        error => error.into(),
-    }
-}
-
-/// The study's file as the database has it, if it is there.
-pub async fn stored_source(storage: &Storage, name: &str) -> Result<Option<String>> {
+/// Something of the study, if there is a database and it has one of that name.
+pub async fn stored<T>(
+    storage: &Storage,
+    name: &str,
+    part: impl AsyncFnOnce(&Permit) -> engine::Result<T>,
+) -> Result<Option<T>> {
     if !storage.exists()? {
         return Ok(None);
     }
     storage
-        .with_engine(async |engine| match studies::source(engine, Operator, name).await {
-            Err(Error::NotFound(_)) => Ok(None),
-            source => Ok(Some(source?)),
+        .with_engine(async |engine| match access::permit(engine, Operator, name).await {
+            Err(Error::NoSuchStudy(_)) => Ok(None),
+            permit => Ok(Some(part(&permit?).await?)),
         })
         .await
 }
 
 /// A built-in study or a file: its text, and what that means.
-pub fn read(name_or_file: &str) -> Result<(String, quiz::Study)> {
+pub fn read(name_or_file: &str) -> Result<(String, quiz::Definition)> {
     let source = match quiz::built_in_study(name_or_file) {
         Some(source) => source.to_owned(),
         None => with_images(&read_file(name_or_file)?, name_or_file)?,
     };
-    let study = quiz::Study::parse(&source)
+    let study = quiz::Definition::parse(&source)
         .with_context(|| format!("{name_or_file} is not a valid study"))?;
     Ok((source, study))
 }
@@ -135,25 +145,26 @@ async fn add(engine: &Engine, source: &str, update: bool) -> Result<()> {
         Change::Unchanged => eprintln!("{name} is there already, unchanged."),
         Change::Updated => {
             eprintln!("Updated {name}, which is now at version {}.", study.version);
-            checking::finish_study(engine, Operator, &name).await?;
+            checking::finish_study(&permit(engine, &name).await?).await?;
         }
     }
     Ok(())
 }
 
 async fn recheck(engine: &Engine, study: &str) -> Result<()> {
-    let queued = checking::check_again(engine, Operator, study).await.map_err(with_remedy)?;
+    let permit = permit(engine, study).await?;
+    let queued = checking::check_again(&permit).await?;
     eprintln!("Checking {queued} answers again.");
-    Ok(checking::finish_study(engine, Operator, study).await?)
+    Ok(checking::finish_study(&permit).await?)
 }
 
 async fn list(engine: &Engine) -> Result<()> {
-    let studies = studies::list(engine, Operator).await?;
+    let studies = access::studies_of(engine, Operator).await?;
     if studies.is_empty() {
         eprintln!("There are no studies yet. Try `grasp study add algorithms`.");
     }
     for (study, _) in studies {
-        let state = if study.is_open { "open" } else { "closed" };
+        let state = if study.is_open() { "open" } else { "closed" };
         writeln!(
             std::io::stdout(),
             "{}\t{state}\tversion {}\t{}",
@@ -168,7 +179,7 @@ async fn list(engine: &Engine) -> Result<()> {
 async fn eject(storage: &Storage, name: &str, dir: &Path) -> Result<()> {
     let source = match quiz::built_in_study(name) {
         Some(source) => source.to_owned(),
-        None => stored_source(storage, name)
+        None => stored(storage, name, studies::source)
             .await?
             .ok_or_else(|| anyhow!("There is no study named {name}. See `grasp study list`."))?,
     };

@@ -1,23 +1,24 @@
 use std::io::{IsTerminal, stdin};
 
 use anyhow::{Result, ensure};
-use engine::access::Caller::Operator;
-use engine::access::{Role, authorize};
-use engine::{Engine, accounts};
+use engine::model::Caller::Operator;
+use engine::model::Role;
+use engine::{Engine, Word, accounts};
 
-use super::study::with_remedy;
+use super::study::permit;
 use crate::cli::UserCommand;
 
 pub async fn run(engine: &Engine, command: UserCommand) -> Result<()> {
     match command {
         UserCommand::Add { name, role, studies } => {
             // A misspelt study must not leave a half-made account.
+            let mut permits = Vec::new();
             for study in &studies {
-                authorize(engine, Operator, study, Role::Researcher).await.map_err(with_remedy)?;
+                permits.push(permit(engine, study).await?);
             }
             let account = accounts::add(engine, Operator, &name, &read_password()?, role).await?;
-            for study in &studies {
-                accounts::members::add(engine, Operator, study, &account).await?;
+            for permit in &permits {
+                accounts::members::add(permit, &account).await?;
             }
             eprintln!("Added the {} {}.", role.word(), account.name);
             if role != Role::Admin && studies.is_empty() {

@@ -1,4 +1,4 @@
-use engine::quiz::{Study, built_in_study};
+use engine::quiz::{Definition, built_in_study};
 use harness::{Browser, Grasp, Method};
 
 #[tokio::test]
@@ -13,7 +13,7 @@ async fn no_key_reference_or_note_reaches_a_student_on_any_form() {
         .replace("key = \"", "key = \"SECRET ")
         .replace("notes = \"A", "notes = \"SECRET A");
     assert!(
-        Study::parse(&marked)
+        Definition::parse(&marked)
             .unwrap()
             .questions
             .iter()
@@ -67,7 +67,7 @@ async fn bad_requests_get_a_reason_hand_the_text_back_and_change_nothing() {
         (vec![("text", huge.as_str())], 413, "64 KB", huge.as_str()),
         (vec![("text", "typed"), ("page", "soon")], 400, "not a number", "typed"),
         (vec![("text", "typed"), ("attempt", "another")], 409, "no longer holds", "typed"),
-        (vec![], 400, "without its text", ""),
+        (vec![], 400, "missing field `text`", ""),
     ] {
         let refusal = student.submit(&page, &fields).await;
         assert_eq!(refusal.status, status, "{reason}");

@@ -71,7 +71,7 @@ async fn every_documented_route_exists_and_checks_the_token_and_the_study() {
 
     let (_, document) = call(&server, "", "GET /api/v1/openapi.json", Value::Null).await;
     let paths = document["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 8);
+    insta::assert_snapshot!("openapi", format!("{document:#}"));
     for (path, methods) in paths.iter().filter(|(path, _)| path.contains('{')) {
         let path = path
             .replace("{study}", "algorithms")

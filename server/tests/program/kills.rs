@@ -5,11 +5,20 @@ use std::time::{Duration, Instant};
 
 use engine::quiz::Random;
 use futures::future::join_all;
-use harness::{Browser, Grasp, Method, Model, Page, Server, Student, eventually, long_table};
+use harness::{
+    Browser, Grasp, Method, Model, Page, Postgres, Server, Student, eventually, long_table,
+};
 use tokio::time::sleep;
 
 fn kills() -> usize {
     std::env::var("GRASP_KILLS").map_or(2, |count| count.parse().unwrap())
+}
+
+/// On SQLite, or with `GRASP_KILLS_POSTGRES` on a PostgreSQL that runs for as long as it is held.
+fn installation() -> (Grasp, Option<Postgres>) {
+    let postgres = std::env::var_os("GRASP_KILLS_POSTGRES").map(|_| Postgres::start());
+    let grasp = postgres.as_ref().map_or_else(Grasp::new, |own| Grasp::on(own.database("kills")));
+    (grasp, postgres)
 }
 
 /// Once `done` has reached `enough`, and a moment more, so that it falls anywhere within a request.
@@ -29,7 +38,8 @@ async fn kill(server: Server, done: impl Fn() -> usize, enough: usize, random: &
 
 #[tokio::test]
 async fn while_students_answer() {
-    let (grasp, mut random, mut students) = (Grasp::new(), Random::new(1), Vec::<Student>::new());
+    let (grasp, _postgres) = installation();
+    let (mut random, mut students) = (Random::new(1), Vec::<Student>::new());
     for round in 0..=kills() {
         let (server, steps) = (grasp.serve(), Cell::new(0));
         students.extend((students.len()..).take(12).map(|number| Student::new("", number)));
@@ -88,7 +98,8 @@ impl Grader {
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn while_graders_grade() {
-    let (grasp, mut random, model) = (Grasp::new(), Random::new(2), Model::start(Duration::ZERO));
+    let (grasp, _postgres) = installation();
+    let (mut random, model) = (Random::new(2), Model::start(Duration::ZERO));
     grasp.ok(&format!(
         "run algorithms --model m --sessions {} --base-url {}",
         20 * kills(),
@@ -147,7 +158,8 @@ async fn preview(browser: &mut Browser, study: &str, table: &str) -> Page {
 #[tokio::test]
 async fn while_a_table_is_imported() {
     const ANSWERS: usize = 1500;
-    let (grasp, mut random, table) = (Grasp::new(), Random::new(3), long_table(ANSWERS));
+    let (grasp, _postgres) = installation();
+    let (mut random, table) = (Random::new(3), long_table(ANSWERS));
     grasp.ok("user add admin --role admin");
     let mut server = grasp.serve();
     let mut browser = Browser::signed_in(&server, "admin").await;
@@ -187,8 +199,8 @@ async fn while_a_table_is_imported() {
 
 #[tokio::test]
 async fn while_a_run_goes_on() {
-    let (grasp, mut random, model) =
-        (Grasp::new(), Random::new(4), Model::start(Duration::from_millis(30)));
+    let (grasp, _postgres) = installation();
+    let (mut random, model) = (Random::new(4), Model::start(Duration::from_millis(30)));
     grasp.ok("user add admin --role admin");
     let (mut server, sessions) = (grasp.serve(), 10 * kills());
     let mut browser = Browser::signed_in(&server, "admin").await;

@@ -23,7 +23,7 @@ fn listed() -> impl Iterator<Item = (&'static str, Vec<&'static str>, &'static s
 /// The opening tag of each form that posts, and is neither a step of a quiz nor guarded by `once`.
 /// It reads a view's source as it does a page.
 fn unguarded_forms(markup: &str) -> impl Iterator<Item = &str> {
-    let guards = ["name=\"once\"", "once()", "\"attempt\"", "version_fields(", "writing.fields("];
+    let guards = ["name=\"once\"", "<Once", "\"attempt\"", "version_fields(", "writing.fields("];
     let forms = markup.split("<form").skip(1).filter_map(|rest| rest.split("</form>").next());
     forms
         .filter(move |form| !guards.iter().any(|guard| form.contains(guard)))

@@ -1,6 +1,7 @@
 //! Grading without waiting. The server renders each sheet as a plain form; this keeps the next ones
 //! loaded, swaps them in on a key, and sends the grades in the background.
 
+mod clerk;
 mod keys;
 mod outbox;
 mod tray;
@@ -9,12 +10,12 @@ use leptos::html;
 use leptos::prelude::*;
 
 use super::browser::find;
+use clerk::Clerk;
 use outbox::Entry;
-use tray::Tray;
 
 /// What the page says about the tray.
 #[derive(Clone, Copy)]
-struct Signals {
+struct DeskSignals {
     left: RwSignal<i64>,
     status: RwSignal<&'static str>,
     /// Why the server is not taking requests.
@@ -35,7 +36,7 @@ pub fn Desk(
     children: Children,
 ) -> impl IntoView {
     let root = NodeRef::<html::Div>::new();
-    let signals = Signals {
+    let signals = DeskSignals {
         left: RwSignal::new(left),
         status: RwSignal::new(""),
         trouble: RwSignal::new(""),
@@ -45,17 +46,20 @@ pub fn Desk(
     let queue = base.clone();
     Effect::new(move || {
         let Some(slot) = root.get().and_then(|root| find(&root, "[data-slot]")) else { return };
-        Tray::start(queue.clone(), account, slot.into(), signals);
+        Clerk::start(queue.clone(), account, slot.into(), signals);
         keys::listen();
     });
 
     let (total, remaining) = (done + left, move || signals.left.get().max(0));
+    let count =
+        move || format!("{} answer{} left", remaining(), if remaining() == 1 { "" } else { "s" });
+    let status = move || signals.status.get();
     view! {
         <div class="desk-frame" node_ref=root data-state=move || signals.state.get()>
             <div class="desk-count">
-                <a href=overview>{move || format!("{} answer{} left", remaining(), if remaining() == 1 { "" } else { "s" })}</a>
-                <progress value=move || (total - remaining()).max(0) max=total.max(1) aria-label="Your progress"></progress>
-                <span class="save-status" class:saved=move || signals.status.get() == tray::SAVED>{move || signals.status.get()}</span>
+                <a href=overview>{count}</a>
+                <progress value=move || (total - remaining()).max(0) max=total.max(1) aria-label="Your progress" />
+                <span class="save-status" class:saved=move || status() == clerk::SAVED>{status}</span>
             </div>
             <div class="desk-trouble" role="alert">
                 <p class="notice error" hidden=move || signals.trouble.get().is_empty()>

@@ -1,337 +1,161 @@
-//! The sheets in a grader's hands: those to come, the one on screen, and those that Undo can bring back.
+//! The sheets in a grader's hands: those to come, the one on screen, and those that Undo can bring
+//! back. It knows nothing of the browser.
 
-use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::rc::Rc;
-use std::time::Duration;
 
-use leptos::ev;
-use leptos::prelude::*;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{Element, FormData, HtmlFormElement, SubmitEvent, UrlSearchParams};
-
-use super::outbox::Outbox;
-use super::{Signals, keys};
-use crate::islands::browser::{fetch, find, target};
-
-pub const SAVED: &str = "Saved";
 const LOADED_AHEAD: usize = 2;
 const MOST_UNDOS: usize = 1000;
-const RETRY_AFTER: Duration = Duration::from_secs(3);
-/// Counting reads the whole queue, so the page keeps its own count in between.
-const RECOUNT_AFTER: Duration = Duration::from_secs(8);
 
-pub struct Tray {
-    base: String,
-    account: i64,
-    slot: Element,
-    signals: Signals,
-    outbox: Outbox,
-    ahead: RefCell<VecDeque<Element>>,
-    /// Each with the stamp of what was sent for it. A skip sends nothing.
-    behind: RefCell<Vec<(Element, Option<String>)>>,
+#[derive(Debug, Clone, PartialEq)]
+pub struct TraySheet<Markup> {
+    pub answer: String,
+    /// It has this grader's grade already, so it is not among those that are left.
+    pub is_revising: bool,
+    pub markup: Markup,
+}
+
+pub struct Tray<Markup> {
+    pub shown: Option<TraySheet<Markup>>,
+    /// The server has nothing more, and nothing is on screen.
+    pub is_finished: bool,
+    pub left: i64,
     /// Rises with each act, so that a reply to an older question can be told apart.
-    moves: Cell<u32>,
-    is_loading: Cell<bool>,
-    is_sending: Cell<bool>,
-    is_counting: Cell<bool>,
-    is_retrying: Cell<bool>,
+    pub moves: u32,
+    ahead: VecDeque<TraySheet<Markup>>,
+    /// Each with the stamp of what was sent for it. A skip sends nothing.
+    behind: Vec<(TraySheet<Markup>, Option<String>)>,
 }
 
-fn answer_of(sheet: &Element) -> String {
-    sheet.get_attribute("data-answer").unwrap_or_default()
-}
-
-impl Tray {
-    pub fn start(base: String, account: i64, slot: Element, signals: Signals) {
-        let tray = Rc::new(Self {
-            outbox: Outbox::new(format!("{base}#{account}")),
-            base,
-            account,
-            slot,
-            signals,
-            ahead: RefCell::default(),
-            behind: RefCell::default(),
-            moves: Cell::default(),
-            is_loading: Cell::default(),
-            is_sending: Cell::default(),
-            is_counting: Cell::default(),
-            is_retrying: Cell::default(),
-        });
-        let this = tray.clone();
-        window_event_listener(ev::submit, move |event| {
-            this.submit(&event);
-        });
-        let this = tray.clone();
-        window_event_listener(ev::click, move |event| {
-            if let Some(button) = target(&event, "[data-retry], [data-forget]") {
-                this.outbox.forget(&button.get_attribute("data-forget").unwrap_or_default());
-                this.work();
-            }
-        });
-        let this = tray.clone();
-        window_event_listener(ev::beforeunload, move |event| {
-            if this.outbox.first_unsent().is_some() {
-                event.prevent_default();
-            }
-        });
-        let this = tray.clone();
-        window_event_listener(ev::pagehide, move |_| {
-            // If this is lost, the leases expire by themselves.
-            let _ = window().navigator().send_beacon(&format!(
-                "{}/release?held={}",
-                this.base,
-                this.held().join("&held=")
-            ));
-        });
-        signals.state.set("ready");
-        tray.work();
+impl<Markup> Tray<Markup> {
+    pub fn new(shown: Option<TraySheet<Markup>>, left: i64) -> Self {
+        Self {
+            shown,
+            is_finished: false,
+            left,
+            moves: 0,
+            ahead: VecDeque::new(),
+            behind: Vec::new(),
+        }
     }
 
-    fn work(self: &Rc<Self>) {
-        spawn_local(self.clone().send());
-        spawn_local(self.clone().load());
+    pub fn put_down(&mut self, stamp: Option<String>) {
+        let Some(sheet) = std::mem::replace(&mut self.shown, self.ahead.pop_front()) else {
+            return;
+        };
+        self.left -= i64::from(stamp.is_some() && !sheet.is_revising);
+        self.behind.push((sheet, stamp));
+        if self.behind.len() > MOST_UNDOS {
+            self.behind.remove(0);
+        }
+        self.moves += 1;
     }
 
-    /// A form that this leaves alone is sent as it would be without scripts.
-    fn submit(self: &Rc<Self>, event: &SubmitEvent) -> Option<()> {
-        let form: HtmlFormElement =
-            target(event, "[data-slot] form, [data-undo]")?.unchecked_into();
-        if form.has_attribute("data-undo") {
-            if self.undo().is_some() || find(&form, "[name=answer]").is_none() {
-                event.prevent_default();
-            }
-            return None;
-        }
-        let button = event.submitter()?;
-        let (name, value) = (button.get_attribute("name")?, button.get_attribute("value")?);
-        let fields = UrlSearchParams::new_with_str_sequence_sequence(
-            &FormData::new_with_form(&form).ok()?.into(),
-        )
-        .ok()?;
-        fields.append(&name, &value);
-        // The outbox has its own stamp, and a repeated grade needs no stored reply.
-        fields.delete("once");
-        let sheet = self.slot.first_element_child()?;
-        event.prevent_default();
-
-        let stamp = (value != "skip").then(|| self.outbox.add(answer_of(&sheet), &fields));
-        if stamp.is_some() {
-            self.count(&sheet, -1);
-        }
-        if name == "score" {
-            let _ = find(&form, "[aria-current]")
-                .map(|earlier| earlier.remove_attribute("aria-current"));
-            let _ = button.set_attribute("aria-current", "true");
-        }
-        let mut behind = self.behind.borrow_mut();
-        behind.push((sheet, stamp));
-        if behind.len() > MOST_UNDOS {
-            behind.remove(0);
-        }
-        self.show(self.ahead.borrow_mut().pop_front());
-        self.moved();
-        Some(())
-    }
-
-    fn undo(self: &Rc<Self>) -> Option<()> {
-        let (sheet, stamp) = self.behind.borrow_mut().pop()?;
-        if let Some(stamp) = stamp {
-            let fields = UrlSearchParams::new_with_str(&format!(
-                "act=undo&stamp={stamp}&account={}",
-                self.account
-            ))
-            .ok()?;
-            self.outbox.add(answer_of(&sheet), &fields);
-            self.count(&sheet, 1);
-            let _ = sheet.set_attribute("data-undone", "");
-        }
-        let mut ahead = self.ahead.borrow_mut();
-        if let Some(current) = self.slot.first_element_child() {
-            ahead.push_front(current);
-        }
+    /// Shows the last sheet again, and gives it with the stamp of any act to take back.
+    pub fn undo(&mut self) -> Option<(&TraySheet<Markup>, Option<String>)> {
+        let (sheet, stamp) = self.behind.pop()?;
+        self.left += i64::from(stamp.is_some() && !sheet.is_revising);
+        self.shown.take().into_iter().for_each(|shown| self.ahead.push_front(shown));
         // A skipped answer may have come round again.
-        ahead.retain(|other| answer_of(other) != answer_of(&sheet));
-        self.show(Some(sheet));
-        self.moved();
-        Some(())
+        self.ahead.retain(|other| other.answer != sheet.answer);
+        (self.moves, self.is_finished) = (self.moves + 1, false);
+        Some((self.shown.insert(sheet), stamp))
     }
 
-    fn count(&self, sheet: &Element, change: i64) {
-        if !sheet.has_attribute("data-revising") {
-            self.signals.left.set(self.signals.left.get_untracked() + change);
-        }
+    /// The answers that the server must not offer again, beside those whose grades are unsent.
+    pub fn held(&self, mut unsent: Vec<String>) -> Vec<String> {
+        unsent.extend(self.shown.iter().chain(&self.ahead).map(|sheet| sheet.answer.clone()));
+        unsent
     }
 
-    fn moved(self: &Rc<Self>) {
-        self.moves.set(self.moves.get() + 1);
-        self.work();
+    /// The answer to go on from, if another sheet is wanted.
+    pub fn wants_one_after(&self) -> Option<&str> {
+        let put_down = self.behind.last().map(|(sheet, _)| sheet);
+        let last = self.ahead.back().or(self.shown.as_ref()).or(put_down);
+        (self.ahead.len() < LOADED_AHEAD).then(|| last.map_or("", |sheet| &sheet.answer))
     }
 
-    fn show(&self, sheet: Option<Element>) {
-        if let Some(current) = self.slot.first_element_child() {
-            current.remove();
-        }
-        let place = sheet.as_ref().map_or("next".to_owned(), answer_of);
-        let _ = window().history().and_then(|history| {
-            history.replace_state_with_url(
-                &JsValue::NULL,
-                "",
-                Some(&format!("{}/{place}", self.base)),
-            )
-        });
-        let is_shown = sheet.is_some_and(|sheet| self.slot.append_child(&sheet).is_ok());
-        self.signals.state.set(if is_shown { "ready" } else { "loading" });
-        window().scroll_to_with_x_and_y(0.0, 0.0);
-        keys::focus_sheet();
-    }
-
-    /// The answers that the server must not offer again.
-    fn held(&self) -> Vec<String> {
-        let unsent = self.outbox.entries().into_iter().filter(|entry| entry.refusal.is_empty());
-        let mut held: Vec<String> = unsent.map(|entry| entry.answer).collect();
-        held.extend(
-            self.slot.first_element_child().iter().chain(&*self.ahead.borrow()).map(answer_of),
-        );
-        held
-    }
-
-    async fn load(self: Rc<Self>) {
-        if self.is_loading.replace(true) {
-            return;
-        }
-        while self.ahead.borrow().len() < LOADED_AHEAD {
-            let (moves, held) = (self.moves.get(), self.held());
-            let in_hand = self.ahead.borrow().back().cloned().or(self.slot.first_element_child());
-            let last = in_hand.or(self.behind.borrow().last().map(|(sheet, _)| sheet.clone()));
-            let fields = format!(
-                "after={}&held={}",
-                last.as_ref().map(answer_of).unwrap_or_default(),
-                held.join("&held=")
-            );
-            let form = UrlSearchParams::new_with_str(&fields).ok();
-            let reply = fetch(&format!("{}/sheet", self.base), form.as_ref()).await;
-            let Some((200 | 204, html)) = reply else {
-                self.report(reply.map(|(status, _)| status));
-                break;
-            };
-            // A sheet that loads says nothing of a grade that cannot be sent.
-            if self.outbox.first_unsent().is_none() {
-                self.signals.trouble.set("");
+    /// Takes the reply to a question that was asked at `moves`, and says whether to ask again.
+    pub fn take_in(
+        &mut self,
+        sheet: Option<TraySheet<Markup>>,
+        moves: u32,
+        unsent: Vec<String>,
+    ) -> bool {
+        match sheet.filter(|sheet| !self.held(unsent).contains(&sheet.answer)) {
+            Some(sheet) if self.shown.is_none() => {
+                (self.shown, self.is_finished) = (Some(sheet), false)
             }
-            let is_waiting = self.slot.first_element_child().is_none();
-            match parse(&html).filter(|sheet| !self.held().contains(&answer_of(sheet))) {
-                Some(sheet) if is_waiting => self.show(Some(sheet)),
-                Some(sheet) => self.ahead.borrow_mut().push_back(sheet),
-                None if moves != self.moves.get() => {}
-                None => {
-                    if is_waiting {
-                        self.signals.state.set("finished");
-                        request_animation_frame(keys::focus_sheet);
-                    }
-                    break;
-                }
-            }
-        }
-        self.is_loading.set(false);
-    }
-
-    /// One at a time and in order, so that an undo never overtakes its grade.
-    async fn send(self: Rc<Self>) {
-        if self.is_sending.replace(true) {
-            return;
-        }
-        self.show_refusals();
-        while let Some(entry) = self.outbox.first_unsent() {
-            self.signals.status.set("Saving…");
-            match fetch(&format!("{}/{}/save", self.base, entry.answer), entry.form().as_ref())
-                .await
-            {
-                Some((204, _)) => self.outbox.mark_saved(&entry),
-                Some((400 | 404 | 409 | 413, reason)) => {
-                    self.outbox.mark_refused(&entry, &reason);
-                    // If the rubric has changed, the other sheets in hand are stale too.
-                    self.ahead.borrow_mut().clear();
-                    if reason.contains("rubric")
-                        && find(&self.slot, "textarea:placeholder-shown").is_some()
-                    {
-                        self.show(None);
-                    }
-                    spawn_local(self.clone().load());
-                }
-                reply => {
-                    self.signals.status.set("Not saved");
-                    self.report(reply.map(|(status, _)| status));
-                    break;
-                }
-            }
-            self.signals.trouble.set("");
-            self.signals.status.set(if self.show_refusals() { "Not saved" } else { SAVED });
-            self.recount_soon();
-        }
-        self.is_sending.set(false);
-    }
-
-    /// Whether there are any.
-    fn show_refusals(&self) -> bool {
-        let mut refused = self.outbox.entries();
-        refused.retain(|entry| !entry.refusal.is_empty());
-        let count = refused.len();
-        // Setting it again would make a screen reader repeat it.
-        if self.signals.refused.with_untracked(Vec::len) != count {
-            self.signals.refused.set(refused);
-        }
-        count > 0
-    }
-
-    fn report(self: &Rc<Self>, status: Option<u16>) {
-        let trouble = match status {
-            Some(401 | 403) => {
-                "You are signed out, or may no longer grade here. Your grades are kept: sign in from another tab."
-            }
-            Some(_) => {
-                "The server has a problem. Your grades are kept, and will be sent when it answers."
-            }
+            Some(sheet) => self.ahead.push_back(sheet),
+            None if moves != self.moves => {}
             None => {
-                "The server cannot be reached. Your grades are kept, and will be sent when it answers."
+                self.is_finished = self.shown.is_none();
+                return false;
             }
-        };
-        if self.signals.trouble.get_untracked() != trouble {
-            self.signals.trouble.set(trouble);
         }
-        if !self.is_retrying.replace(true) {
-            let tray = self.clone();
-            set_timeout(
-                move || {
-                    tray.is_retrying.set(false);
-                    tray.work()
-                },
-                RETRY_AFTER,
-            );
-        }
+        true
     }
 
-    fn recount_soon(self: &Rc<Self>) {
-        if self.is_counting.replace(true) {
-            return;
+    /// After a refusal, whose cause may hold for them too.
+    pub fn forget_ahead(&mut self) {
+        self.ahead.clear();
+    }
+
+    /// A count that was asked for at `moves` is out of date after any later act.
+    pub fn recount(&mut self, left: i64, moves: u32) {
+        if moves == self.moves {
+            self.left = left;
         }
-        let tray = self.clone();
-        let recount = async move {
-            let (moves, is_saved) = (tray.moves.get(), tray.outbox.first_unsent().is_none());
-            if let Some((200, left)) = fetch(&format!("{}/left", tray.base), None).await
-                && let (true, Ok(left)) = (is_saved && moves == tray.moves.get(), left.parse())
-            {
-                tray.signals.left.set(left);
-            }
-            tray.is_counting.set(false);
-        };
-        set_timeout(move || spawn_local(recount), RECOUNT_AFTER);
     }
 }
 
-fn parse(html: &str) -> Option<Element> {
-    let holder = document().create_element("div").ok()?;
-    holder.set_inner_html(html);
-    find(&holder, "[data-answer]").map(Element::from)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sheet(answer: &str) -> Option<TraySheet<()>> {
+        Some(TraySheet { answer: answer.into(), is_revising: answer == "revised", markup: () })
+    }
+
+    fn tray(answers: &[&str]) -> Tray<()> {
+        let mut tray = Tray::new(None, 10);
+        answers.iter().for_each(|answer| assert!(tray.take_in(sheet(answer), 0, vec![])));
+        tray
+    }
+
+    #[test]
+    fn undo_brings_back_each_sheet_with_its_stamp_and_its_count() {
+        let mut tray = tray(&["revised", "b", "c"]);
+        assert_eq!(tray.wants_one_after(), None);
+        tray.put_down(Some("first".into()));
+        tray.put_down(Some("second".into()));
+        tray.put_down(None);
+        assert_eq!((tray.left, &tray.shown, tray.wants_one_after()), (9, &None, Some("c")));
+        let stamps = [(); 3].map(|()| tray.undo().unwrap().1);
+        assert_eq!(stamps, [None, Some("second".into()), Some("first".into())]);
+        assert_eq!((tray.left, tray.held(vec![]).concat()), (10, "revisedbc".into()));
+        assert_eq!(tray.undo(), None);
+    }
+
+    #[test]
+    fn no_answer_is_in_hand_twice() {
+        let mut tray = tray(&["a", "b"]);
+        tray.put_down(None);
+        assert!(tray.take_in(sheet("a"), 1, vec![]));
+        tray.undo();
+        assert!(!tray.take_in(sheet("b"), 2, vec![]));
+        assert!(!tray.take_in(sheet("unsent"), 2, vec!["unsent".into()]));
+        assert_eq!(tray.held(vec![]), ["a", "b"]);
+    }
+
+    #[test]
+    fn a_reply_from_before_the_last_act_neither_ends_the_queue_nor_sets_the_count() {
+        let mut tray = tray(&["a"]);
+        tray.put_down(Some("stamp".into()));
+        tray.recount(10, 0);
+        assert!(tray.take_in(None, 0, vec![]) && !tray.is_finished && tray.left == 9);
+        tray.recount(0, 1);
+        assert!(!tray.take_in(None, 1, vec![]) && tray.is_finished && tray.left == 0);
+        tray.undo();
+        assert!(!tray.is_finished);
+    }
 }

@@ -43,7 +43,7 @@ pub struct TextBox {
 
 /// Whatever its role, a page sends the drafts that wait on the device.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Role {
+pub enum KeeperRole {
     /// The children hold a `<textarea>`.
     Writing(TextBox),
     Step,
@@ -65,7 +65,7 @@ struct Signals {
 
 /// The box stays uncontrolled, so whatever was typed before this code arrived is kept.
 #[island]
-pub fn Keeper(quiz: Quiz, role: Role, children: Children) -> impl IntoView {
+pub fn Keeper(quiz: Quiz, role: KeeperRole, children: Children) -> impl IntoView {
     let root = NodeRef::<html::Div>::new();
     let signals = Signals {
         status: RwSignal::new(""),
@@ -76,7 +76,8 @@ pub fn Keeper(quiz: Quiz, role: Role, children: Children) -> impl IntoView {
         is_idle: RwSignal::new(false),
     };
     let Signals { status, trouble, closing_notice, rival, left_over, is_idle } = signals;
-    let (has_box, is_ending) = (matches!(role, Role::Writing(_)), matches!(role, Role::Ending));
+    let (has_box, is_ending) =
+        (matches!(role, KeeperRole::Writing(_)), matches!(role, KeeperRole::Ending));
 
     // Effects run only in the browser. Outside this one, anything thread-local would also be made
     // on the server, and panic when another of its threads dropped it.

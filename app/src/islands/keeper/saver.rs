@@ -15,7 +15,7 @@ use web_sys::{Element, HtmlElement, UrlSearchParams};
 use super::boxes::Boxes;
 use super::shelf::{self, DeviceShelf};
 use super::wire::{self, Failure};
-use super::{Quiz, Role, SAVED, Signals, idling};
+use super::{KeeperRole, Quiz, SAVED, Signals, idling};
 use crate::islands::browser::{self, find_in_page, target};
 
 const SAVE_AFTER: Duration = Duration::from_millis(700);
@@ -23,7 +23,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Saver {
     quiz: Quiz,
-    role: Role,
+    role: KeeperRole,
     signals: Signals,
     text_box: Option<Boxes>,
     editor: RefCell<Editor<DeviceShelf>>,
@@ -40,11 +40,11 @@ pub struct Saver {
 }
 
 impl Saver {
-    pub fn start(quiz: Quiz, role: Role, root: &Element, signals: Signals) {
+    pub fn start(quiz: Quiz, role: KeeperRole, root: &Element, signals: Signals) {
         let shelf = DeviceShelf::new(&quiz.tag, quiz.is_shared_computer);
         let text_box = Boxes::within(root);
         let editor = match (role.clone(), &text_box) {
-            (Role::Writing(given), Some(text_box)) => {
+            (KeeperRole::Writing(given), Some(text_box)) => {
                 let super::TextBox { save_url, page, base, saved_by } = given;
                 let served = Served { place: save_url, page, base, saved_by };
                 Editor::with_box(shelf, served, text_box.text(), quiz.now)
@@ -211,7 +211,8 @@ impl Saver {
             let editor = self.editor.borrow();
             (editor.rival().is_some(), editor.left_over())
         };
-        let must_decide = button.has_attribute("data-final") && !matches!(self.role, Role::Ending);
+        let must_decide =
+            button.has_attribute("data-final") && !matches!(self.role, KeeperRole::Ending);
         if has_rival {
             let _ = find_in_page("[data-choice]").map(|first| first.focus());
         } else if let Some(draft) = left_over.first().filter(|_| must_decide) {
@@ -278,7 +279,7 @@ impl Saver {
             trouble.or(refusal.map(str::to_owned)).unwrap_or_default(),
         );
         set_if_new(self.signals.rival, rival);
-        if !matches!(self.role, Role::Silent) {
+        if !matches!(self.role, KeeperRole::Silent) {
             set_if_new(self.signals.left_over, editor.left_over());
         }
 

@@ -2,16 +2,19 @@
 
 mod preview;
 
-use axum::extract::State;
-use engine::access::{Account, Role, authorize};
-use engine::import::{self, Options, Preview, Stored, Target, uploads};
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use engine::access::{self, Permit};
+use engine::import::{self, ImportOptions, Preview, Stored, Target, uploads};
+use engine::model::{Account, Role, Study};
 use engine::quiz::Score;
-use engine::{Error, studies::Study};
+use engine::{Engine, Error};
 use leptos::prelude::*;
 use serde::Deserialize;
 
-use crate::components::{CollectTab, Field, Step, count, file_field, hidden, once, problem_notice};
-use crate::web::{App, Fields, Page, Problem, Query, Reply, Segments, Staff, Upload, go_to};
+use crate::components::{Field, FileField, Hidden, Once, ProblemNotice, Step, Tab, count, link};
+use crate::web::{Fields, Html, Page, Problem, Query, Reply, Upload, go_to, html, paths, rendered};
 
 const USE_FIELD: &str = "use.";
 
@@ -21,165 +24,165 @@ pub struct Place {
     study: Option<String>,
 }
 
-#[derive(Default)]
-struct Reading {
+/// What the last import did.
+#[derive(Default, Deserialize)]
+pub struct Receipt {
+    added: Option<usize>,
+    #[serde(default)]
+    already: usize,
+}
+
+struct Importing {
+    engine: Engine,
+    account: Account,
+    permit: Option<Permit>,
+    typed: Fields,
     preview: Option<Preview>,
     stored: Option<Stored>,
-    problem: Option<Problem>,
 }
 
 pub async fn show(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(Place { study }): Segments<Place>,
-    Query(query): Query,
+    State(engine): State<Engine>,
+    account: Account,
+    Path(place): Path<Place>,
+    Query(receipt): Query<Receipt>,
 ) -> Reply {
-    page(&app, account, study, query, Reading::default()).await
+    Importing::at(engine, account, place, Fields::default()).await?.page(receipt, None)
 }
 
 pub async fn submit(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(Place { study }): Segments<Place>,
-    Upload { mut fields, file }: Upload,
+    State(engine): State<Engine>,
+    account: Account,
+    Path(place): Path<Place>,
+    Upload { fields, file }: Upload,
 ) -> Reply {
-    let mut reading = Reading::default();
-    match read(&app, &account, study.as_deref(), &mut fields, file, &mut reading).await {
-        Ok(Some((name, Stored { added, already_there }))) => {
-            return go_to(&format!(
-                "{}?added={added}&already={already_there}",
-                CollectTab::Import.path(&name)
-            ));
-        }
-        Ok(None) => {}
-        Err(error) => reading.problem = Some(error.into()),
+    let mut importing = Importing::at(engine, account, place, fields).await?;
+    match importing.read(file).await {
+        Ok(Some((name, Stored { added, already_there }))) => go_to(&format!(
+            "{}?added={added}&already={already_there}",
+            paths::ImportTable::to(name)
+        )),
+        outcome => importing.page(Receipt::default(), outcome.err().map(Problem::from)),
     }
-    page(&app, account, study, fields, reading).await
 }
 
-/// Fills in `reading` as far as it gets. Gives the study's name once the table is stored.
-async fn read(
-    app: &App,
-    account: &Account,
-    study: Option<&str>,
-    fields: &mut Fields,
-    file: Option<Vec<u8>>,
-    reading: &mut Reading,
-) -> engine::Result<Option<(String, Stored)>> {
-    let (engine, caller) = (&app.engine, account.caller());
-    let score = |name, usual: i64| {
-        fields.optional(name).map_or(Ok(usual.into()), |text| text.parse::<Score>())
-    };
-    let target = match study {
-        Some(study) => Target::existing(engine, caller, study).await?,
-        None => Target::New {
-            name: fields.text("name").trim().to_owned(),
-            range: (score("min_score", 0)?, score("max_score", 2)?),
-        },
-    };
-    let bytes = match file {
-        Some(bytes) => {
-            fields.set("upload", uploads::keep(engine, account, &bytes).await?);
-            bytes
-        }
-        None => uploads::fetch(engine, account, &fields.text("upload")).await?,
-    };
-    let preview =
-        reading.preview.insert(import::read_apart(target.clone(), bytes, options(fields)?).await?);
-    let import = preview.import.as_ref().map_err(|error| Error::Invalid(error.to_string()))?;
-    // What is stored must be what was looked over, so a changed form is shown again first.
-    if fields.get("act") == Some("import")
-        && fields.get("seen") == Some(&preview::fingerprint(fields, preview))
-    {
-        let stored = import::store(engine, caller, import).await?;
-        uploads::discard(engine, &fields.text("upload")).await?;
-        return Ok(Some((target.name().to_owned(), stored)));
+impl Importing {
+    async fn at(
+        engine: Engine,
+        account: Account,
+        place: Place,
+        typed: Fields,
+    ) -> engine::Result<Self> {
+        account.caller().require(Role::Researcher)?;
+        let permit = match place.study {
+            Some(study) => Some(access::permit(&engine, account.caller(), &study).await?),
+            None => None,
+        };
+        Ok(Self { engine, account, permit, typed, preview: None, stored: None })
     }
-    reading.stored = Some(import::already_stored(engine, caller, import).await?);
-    Ok(None)
+
+    /// Notes what it finds as far as it gets. Gives the study's name once the table is stored.
+    async fn read(&mut self, file: Option<Vec<u8>>) -> engine::Result<Option<(String, Stored)>> {
+        let (engine, caller, settings) = (&self.engine, self.account.caller(), self.typed.tidied());
+        let score =
+            |name, usual: i64| settings.get(name).map_or(Ok(usual.into()), str::parse::<Score>);
+        let target = match &self.permit {
+            Some(permit) => Target::Existing(Arc::new(permit.study.clone())),
+            None => Target::New {
+                name: settings.text("name").to_owned(),
+                range: (score("min_score", 0)?, score("max_score", 2)?),
+            },
+        };
+        let bytes = match file {
+            Some(bytes) => {
+                self.typed.set("upload", uploads::keep(engine, &self.account, &bytes).await?);
+                bytes
+            }
+            None => uploads::fetch(engine, &self.account, settings.text("upload")).await?,
+        };
+        let preview = self
+            .preview
+            .insert(import::read_apart(target.clone(), bytes, read_options(&settings)?).await?);
+        let import = preview.import.as_ref().map_err(|error| Error::Invalid(error.to_string()))?;
+        // What is stored must be what was looked over, so a changed form is shown again first.
+        if settings.text("act") == "import"
+            && settings.text("seen") == preview::fingerprint(&self.typed, preview)
+        {
+            let stored = import::store(engine, caller, import).await?;
+            uploads::discard(engine, self.typed.text("upload")).await?;
+            return Ok(Some((target.name().to_owned(), stored)));
+        }
+        self.stored = Some(import::already_stored(engine, caller, import).await?);
+        Ok(None)
+    }
+
+    fn page(&self, receipt: Receipt, problem: Option<Problem>) -> Reply {
+        let (study, typed) = (self.permit.as_ref().map(|permit| &permit.study), &self.typed);
+        let naming = rendered(study.is_none().then(|| html! {
+            <Field name="name" label="Name of the study" typed hint="Letters, digits, - and _." required=true />
+            <div class="pair">
+                <Field name="min_score" label="Lowest score" typed value="0" />
+                <Field name="max_score" label="Highest score" typed value="2" />
+            </div>
+        }));
+        let action =
+            study.map_or(paths::NEW_FROM_TABLE.to_owned(), |study| Tab::Import.path(study));
+        let body = html! {
+            {study.is_none().then(|| html! { <h1>"New study from a table"</h1> })}
+            {study.zip(receipt.added).map(|(study, added)| imported(study, added, receipt.already))}
+            <ProblemNotice problem=&problem />
+            <form method="post" action=action enctype="multipart/form-data">
+                <Once />
+                <Hidden name="upload" value=typed.text("upload") />
+                {match &self.preview {
+                    Some(preview) => preview::view(study, typed, preview, self.stored, naming),
+                    None => choosing(typed, naming),
+                }}
+            </form>
+        };
+        let page = match &self.permit {
+            Some(permit) => Tab::Import.page(permit, body),
+            None => Page::new("Import a table", body).for_staff(&self.account),
+        };
+        page.status_of(&problem).reply()
+    }
 }
 
-fn options(fields: &Fields) -> engine::Result<Options> {
-    let chosen = fields.pairs().filter_map(|(name, purpose)| {
+fn read_options(settings: &Fields) -> engine::Result<ImportOptions> {
+    let chosen = settings.pairs().filter_map(|(name, purpose)| {
         Some((format!("#{}", name.strip_prefix(USE_FIELD)?), purpose.to_owned()))
     });
-    Ok(Options {
-        sheet: fields.optional("sheet"),
-        population: fields.optional("population"),
-        blank: fields.optional("blank").map(|word| word.parse()).transpose()?,
+    Ok(ImportOptions {
+        sheet: settings.get("sheet").map(str::to_owned),
+        population: settings.get("population").map(str::to_owned),
+        blank: settings.get("blank").map(str::parse).transpose()?,
         mapping: chosen.collect(),
     })
 }
 
-async fn page(
-    app: &App,
-    account: Account,
-    study: Option<String>,
-    fields: Fields,
-    reading: Reading,
-) -> Reply {
-    account.caller().require(Role::Researcher)?;
-    let problem = reading.problem.clone();
-    let page = match study {
-        Some(study) => {
-            let study = authorize(&app.engine, account.caller(), &study, Role::Researcher).await?;
-            CollectTab::Import
-                .page(account, &study, move |study| body(Some(study), &fields, reading))
-        }
-        None => {
-            let body =
-                move || view! { <h1>"New study from a table"</h1> {body(None, &fields, reading)} };
-            Page::new("Import a table", body).for_staff(account)
-        }
-    };
-    page.status_of(problem.as_ref()).reply()
-}
-
-fn body(study: Option<&Study>, fields: &Fields, reading: Reading) -> AnyView {
-    let action = study.map_or("/import".to_owned(), |study| CollectTab::Import.path(&study.name));
-    let or = |name, usual: &str| fields.get(name).unwrap_or(usual).to_owned();
-    let naming = study.is_none().then(|| view! {
-        <Field name="name" label="Name of the study" value=fields.text("name") hint="Letters, digits, - and _." required=true />
-        <div class="pair">
-            <Field name="min_score" label="Lowest score" value=or("min_score", "0") />
-            <Field name="max_score" label="Highest score" value=or("max_score", "2") />
+fn choosing(typed: &Fields, naming: Html) -> Html {
+    html! {
+        <div class="card narrow-card">
+            <h2>"Answers from elsewhere"</h2>
+            <p class="muted">
+                "An export from Qualtrics, Google Forms, Microsoft Forms or LimeSurvey, or a table with a row "
+                "for each answer. You will see how it was read before anything is stored."
+            </p>
+            {naming}
+            <FileField label="Table" accept=".csv,.tsv,.txt,.xlsx,.json,.jsonl"
+                hint="CSV, TSV, Excel or JSON Lines, up to 200 MB." />
+            <Field name="sheet" label="Sheet" typed hint="Only for a workbook that has several." />
+            <div class="actions"><button class="primary">"Preview"</button></div>
         </div>
-    });
-    let content = match &reading.preview {
-        Some(preview) => preview::view(study, fields, preview, reading.stored, naming.into_any()),
-        None => view! {
-            <div class="card narrow-card">
-                <h2>"Answers from elsewhere"</h2>
-                <p class="muted">"An export from Qualtrics, Google Forms, Microsoft Forms or LimeSurvey, or a table with a row for each answer. You will see how it was read before anything is stored."</p>
-                {naming}
-                {file_field("Table", ".csv,.tsv,.txt,.xlsx,.json,.jsonl", "CSV, TSV, Excel or JSON Lines, up to 200 MB.")}
-                <Field name="sheet" label="Sheet" value=fields.text("sheet") hint="Only for a workbook that has several." />
-                <div class="actions"><button class="primary">"Preview"</button></div>
-            </div>
-        }
-        .into_any(),
-    };
-    view! {
-        {study.and_then(|study| imported(study, fields))}
-        {problem_notice(reading.problem)}
-        <form method="post" action=action enctype="multipart/form-data">{once()}{hidden("upload", fields.text("upload"))}{content}</form>
     }
-    .into_any()
 }
 
-fn imported(study: &Study, query: &Fields) -> Option<AnyView> {
-    let (added, already) =
-        (query.number::<usize>("added").ok()??, query.number::<usize>("already").ok()??);
-    let passed_over = if already > 0 {
-        format!(" Passed over, as already there: {already}.")
-    } else {
-        String::new()
-    };
-    let notice = view! {
+fn imported(study: &Study, added: usize, already: usize) -> Html {
+    html! {
         <p class="notice good" role="status">
-            {format!("Imported {}.{passed_over} ", count(added, "respondent"))}
-            <a href=Step::Grade.path(&study.name)>"Go to grading"</a>
+            {format!("Imported {}. ", count(added, "respondent"))}
+            {(already > 0).then(|| format!("Passed over, as already there: {already}. "))}
+            {link(Step::Grade.path(study), "Go to grading")}
         </p>
-    };
-    Some(notice.into_any())
+    }
 }

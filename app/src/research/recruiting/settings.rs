@@ -1,12 +1,12 @@
-use axum::extract::State;
-use engine::Error;
-use engine::access::{Role, authorize};
-use engine::recruiting::{self, Recruiting};
-use engine::studies::Study;
+use engine::access::Permit;
+use engine::model::{GRACE, Recruiting, Study, time_zones};
+use engine::time::Millis;
+use engine::{Error, recruiting};
 use leptos::prelude::*;
+use serde::Deserialize;
 
-use crate::components::{CollectTab, Field, TextArea, hidden, once, suggestions, tick};
-use crate::web::{App, Fields, Origin, Question, Reply, Segments, Staff, go_to};
+use crate::components::{Choice, Field, Hidden, Once, Suggestions, Tab, TextArea};
+use crate::web::{Confirmation, Fields, Html, Origin, Reply, Sent, go_to, html};
 
 /// The hidden field with the settings that the page was opened on.
 const SEEN: &str = "seen";
@@ -23,48 +23,53 @@ const LABELS: [(&str, &str); 10] = [
     ("offers_debrief", "Offer worked solutions"),
     ("debrief", "Debrief text"),
 ];
+const GRACE_MINUTES: Millis = GRACE / 60_000;
 
-pub async fn save(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-    origin: Origin,
-    mut fields: Fields,
-) -> Reply {
-    let (engine, caller, here) =
-        (&app.engine, account.caller(), CollectTab::Recruiting.path(&study));
-    let stored = authorize(engine, caller, &study, Role::Researcher).await?.recruiting;
-    if let Ok(new @ Recruiting { closes_at: Some(time), .. }) = read(&fields)
-        && time <= engine.now()
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RecruitingForm {
+    opens_at: Option<String>,
+    closes_at: Option<String>,
+    time_zone: String,
+    most_attempts: Option<u32>,
+    needs_link: Sent,
+    gives_completion_codes: Sent,
+    gives_codes_by_any_link: Sent,
+    prolific_code: Option<String>,
+    offers_debrief: Sent,
+}
+
+pub async fn save(permit: Permit, Origin(origin): Origin, mut typed: Fields) -> Reply {
+    let (stored, here) = (&permit.study.recruiting, &Tab::Recruiting.path(&permit.study));
+    let new = read(&typed).await;
+    if let Ok(new @ Recruiting { closes_at: Some(time), .. }) = &new
+        && *time <= permit.engine.now()
         && new.closes_at != stored.closes_at
-        && !fields.is_confirmed()
+        && !typed.is_confirmed()
     {
-        let question = Question {
-            heading: "Close the study now?".into(),
-            consequence: format!(
-                "The closing time, {}, has passed. Nobody can begin after it, and those who have begun are cut off {} minutes after it.",
-                new.readable(time),
-                recruiting::GRACE / 60_000
-            ),
-            yes: "Save, and close it",
-            back: here,
-        };
-        return question.ask(account, fields);
+        let consequence = &format!(
+            "The closing time, {}, has passed. Nobody can begin after it, and those who have \
+             begun are cut off {GRACE_MINUTES} minutes after it.",
+            new.readable(*time),
+        );
+        let (heading, yes) = ("Close the study now?", "Save, and close it");
+        return Confirmation { heading, consequence, yes, back: here }.ask(&permit.account, &typed);
     }
-    let seen = fields.get(SEEN).map(|seen| Fields::parse(seen.as_bytes()));
-    let saved = async {
-        let seen = seen.as_ref().map(read).transpose()?;
-        recruiting::set(engine, caller, &study, &read(&fields)?, seen.as_ref()).await
+    let seen = typed.get(SEEN).map(|seen| Fields::parse(seen.as_bytes()));
+    let saved = match (new, &seen) {
+        (Ok(new), Some(seen)) => recruiting::set(&permit, &new, Some(&read(seen).await?)).await,
+        (Ok(new), None) => recruiting::set(&permit, &new, None).await,
+        (Err(error), _) => Err(error),
     };
-    let error = match (saved.await, seen) {
+    let error = match (saved, seen) {
         (Ok(()), _) => return go_to(&format!("{here}?saved")),
         (Err(Error::Conflict(message)), Some(seen)) => {
-            let changed = merge(&mut fields, &seen, &written(&stored));
+            let changed = merge(&mut typed, &seen, &written(stored));
             Error::Conflict(format!("{message} {changed} Check the form, and save again."))
         }
         (Err(error), _) => error,
     };
-    super::page(&app, account, &study, origin, fields, Some(error.into())).await
+    super::page(&permit, &origin, &typed, Some(error.into())).await
 }
 
 /// Brings what someone else has saved into the fields that this person left alone, and names it.
@@ -95,30 +100,37 @@ pub fn who_gets_in(recruiting: &Recruiting) -> &'static str {
         (false, _) => "Anyone with the study’s address can get in.",
         (true, None) => "Only those with a shared or a personal link can get in.",
         (true, Some(_)) => {
-            "Those with a shared or a personal link can get in. So can anyone who adds Prolific’s parameters to the study’s address, because Grasp cannot tell real ones from made-up ones."
+            "Those with a shared or a personal link can get in. So can anyone who adds Prolific’s \
+             parameters to the study’s address, because Grasp cannot tell real ones from \
+             made-up ones."
         }
     }
 }
 
-fn read(fields: &Fields) -> engine::Result<Recruiting> {
+async fn read(fields: &Fields) -> engine::Result<Recruiting> {
+    let form: RecruitingForm = fields.tidied().read().await?;
     let recruiting = Recruiting {
-        time_zone: fields.optional("time_zone").unwrap_or_default(),
-        most_attempts: fields.number("most_attempts")?,
-        needs_link: fields.optional("needs_link").is_some(),
-        gives_completion_codes: fields.optional("gives_completion_codes").is_some(),
-        gives_codes_by_any_link: fields.optional("gives_codes_by_any_link").is_some(),
-        prolific_code: fields.optional("prolific_code"),
-        offers_debrief: fields.optional("offers_debrief").is_some(),
+        time_zone: form.time_zone,
+        most_attempts: form.most_attempts,
+        needs_link: form.needs_link.0,
+        gives_completion_codes: form.gives_completion_codes.0,
+        gives_codes_by_any_link: form.gives_codes_by_any_link.0,
+        prolific_code: form.prolific_code,
+        offers_debrief: form.offers_debrief.0,
         debrief: fields.text("debrief").replace("\r\n", "\n"),
         ..Recruiting::default()
     };
-    let time = |name| fields.optional(name).map(|text| recruiting.read_time(&text)).transpose();
-    Ok(Recruiting { opens_at: time("opens_at")?, closes_at: time("closes_at")?, ..recruiting })
+    let time = |text: Option<String>| text.map(|text| recruiting.read_time(&text)).transpose();
+    Ok(Recruiting {
+        opens_at: time(form.opens_at)?,
+        closes_at: time(form.closes_at)?,
+        ..recruiting
+    })
 }
 
 fn written(recruiting: &Recruiting) -> Fields {
-    let (mut fields, ticked) = (Fields::default(), |is_set: bool| is_set.then(|| "on".to_owned()));
-    for (name, value) in [
+    let ticked = |is_set: bool| is_set.then(|| "on".to_owned());
+    let values = [
         ("opens_at", recruiting.opens_at.map(|time| recruiting.written(time))),
         ("closes_at", recruiting.closes_at.map(|time| recruiting.written(time))),
         ("time_zone", Some(recruiting.time_zone.clone())),
@@ -129,43 +141,55 @@ fn written(recruiting: &Recruiting) -> Fields {
         ("prolific_code", recruiting.prolific_code.clone()),
         ("offers_debrief", ticked(recruiting.offers_debrief)),
         ("debrief", Some(recruiting.debrief.clone())),
-    ] {
-        value.into_iter().for_each(|value| fields.set(name, value));
-    }
-    fields
+    ];
+    Fields::of(values.into_iter().filter_map(|(name, value)| Some((name, value?))))
 }
 
-pub fn form(study: &Study, given: &Fields) -> AnyView {
-    let fields =
-        if given.get("time_zone").is_some() { given.clone() } else { written(&study.recruiting) };
-    let seen = fields.optional(SEEN).unwrap_or_else(|| written(&study.recruiting).encoded());
-    let closing_hint =
-        format!("Those who have begun get {} minutes more.", recruiting::GRACE / 60_000);
-    let has_back_door = study.recruiting.needs_link && study.recruiting.prolific_code.is_some();
-    let offers_any_link = study.has_personal_links || study.recruiting.gives_codes_by_any_link;
-    let ticked = |name, title, detail| tick(name, title, detail, fields.optional(name).is_some());
-    view! {
-        <form method="post" action=CollectTab::Recruiting.path(&study.name)>
-            {once()}
-            {hidden(SEEN, seen)}
+pub fn form(study: &Study, given: &Fields) -> Html {
+    let (recruiting, stored) = (&study.recruiting, written(&study.recruiting));
+    let typed = if given.get("time_zone").is_some() { given } else { &stored };
+    let has_back_door = recruiting.needs_link && recruiting.prolific_code.is_some();
+    let offers_any_link = study.has_personal_links || recruiting.gives_codes_by_any_link;
+    let tick = |name: &str, title: &str, detail: &str| {
+        html! {
+            <Choice kind="checkbox" name checked=!typed.text(name).is_empty()
+                label=html! { <strong>{title}</strong> " " <span class="muted">{detail}</span> } />
+        }
+    };
+    let zones = time_zones().into_iter().map(|name| (name, String::new())).collect();
+    html! {
+        <form method="post" action=Tab::Recruiting.path(study)>
+            <Once />
+            <Hidden name=SEEN value=typed.get(SEEN).map_or_else(|| stored.encoded(), str::to_owned) />
             <h2>"When and who"</h2>
             <div class="pair wraps-early">
-                <Field name="opens_at" label="Opens" kind="datetime-local" value=fields.text("opens_at") hint="Open the study too, and it waits until then." />
-                <Field name="closes_at" label="Closes" kind="datetime-local" value=fields.text("closes_at") hint=closing_hint />
-                <Field name="time_zone" label="Time zone" value=fields.text("time_zone") list="time-zones" hint="Such as Europe/Paris. Empty: UTC." />
-                <Field name="most_attempts" label="Cap on attempts" kind="number" value=fields.text("most_attempts") hint="Abandoned and empty ones free their places." />
+                <Field name="opens_at" label="Opens" kind="datetime-local" typed
+                    hint="Open the study too, and it waits until then." />
+                <Field name="closes_at" label="Closes" kind="datetime-local" typed
+                    hint=format!("Those who have begun get {GRACE_MINUTES} minutes more.") />
+                <Field name="time_zone" label="Time zone" typed list="time-zones"
+                    hint="Such as Europe/Paris. Empty: UTC." />
+                <Field name="most_attempts" label="Cap on attempts" kind="number" typed
+                    hint="Abandoned and empty ones free their places." />
             </div>
-            {suggestions("time-zones", recruiting::time_zones().into_iter().map(|name| (name, None)).collect())}
-            {ticked("needs_link", "By invitation only.", "The open link takes nobody new.")}
-            <p class=if has_back_door { "notice warning" } else { "hint" }>{who_gets_in(&study.recruiting)}</p>
+            <Suggestions id="time-zones" values=zones />
+            {tick("needs_link", "By invitation only.", "The open link takes nobody new.")}
+            <p class=if has_back_door { "notice warning" } else { "hint" }>{who_gets_in(recruiting)}</p>
             <h2 class="later">"At the end"</h2>
-            {ticked("gives_completion_codes", "Give a completion code.", "It proves taking part, and shows nothing of the answers.")}
-            {offers_any_link.then(|| ticked("gives_codes_by_any_link", "Give it by any link.", "Otherwise only personal links earn one, each once."))}
-            {ticked("offers_debrief", "Offer worked solutions.", "People see them by their own link whenever the study is closed.")}
-            <div class="field spaced"><TextArea name="debrief" label="Debrief text" text=fields.text("debrief") rows=3 hint="Markdown, above the solutions." /></div>
-            <Field name="prolific_code" label="Prolific completion code" value=fields.text("prolific_code") hint="With one, anyone who comes with Prolific’s parameters gets in, and is sent back there on finishing." />
+            {tick("gives_completion_codes", "Give a completion code.",
+                "It proves taking part, and shows nothing of the answers.")}
+            {offers_any_link.then(|| tick("gives_codes_by_any_link", "Give it by any link.",
+                "Otherwise only personal links earn one, each once."))}
+            {tick("offers_debrief", "Offer worked solutions.",
+                "People see them by their own link whenever the study is closed.")}
+            <div class="field spaced">
+                <TextArea name="debrief" label="Debrief text" text=typed.text("debrief") rows=3
+                    hint="Markdown, above the solutions." />
+            </div>
+            <Field name="prolific_code" label="Prolific completion code" typed
+                hint="With one, anyone who comes with Prolific’s parameters gets in, \
+                    and is sent back there on finishing." />
             <div class="actions"><button class="primary">"Save"</button></div>
         </form>
     }
-    .into_any()
 }

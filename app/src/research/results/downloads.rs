@@ -1,71 +1,75 @@
-use axum::extract::State;
+use engine::Word;
+use engine::access::Permit;
 use engine::export::{self, Format, TableName};
-use engine::results::View;
+use engine::model::Study;
+use engine::results::{Results, View};
 use leptos::prelude::*;
 
 use super::{Looking, address};
-use crate::components::link;
-use crate::web::{App, Problem, Query, Reply, Segments, Staff, attachment, streamed};
+use crate::components::{LinkButton, link};
+use crate::web::{
+    Fields, Html, Problem, Query, Reply, attachment, html, paths, rendered, streamed,
+};
 
 pub async fn show(looking: Looking) -> Reply {
-    looking.page("results/downloads", |results| {
-        let (study, view) = (&results.study.name, &results.view);
-        let bundles = [
-            ("Report", "One HTML file with the methods, tables, figures and tests", address(study, "report.html", view, &[])),
-            ("Workbook", "Every table as a sheet for Excel, with a codebook", address(study, "export/all.xlsx", view, &[])),
-            ("Replication archive", "The whole study, its seeds, settings, answers, grades and tables, without participants’ identifiers", address(study, "replication.zip", &View::default(), &[])),
-        ];
-        let bundle = |(name, holds, href): (&'static str, &'static str, String)| {
-            entry(name, holds, view! { <a class="button small" href=href aria-label=format!("Download the {}", name.to_lowercase())>"Download"</a> }.into_any())
-        };
-        view! {
-            <h2>"Everything at once"</h2>
-            <ul class="downloads">{bundles.map(bundle)}</ul>
-            <h2>"Tables"</h2>
-            {table_list(study, view, TableName::each())}
-            <p class="muted">"Scripts can read the same tables through the " {link("/tokens".into(), "API")} "."</p>
-            <h2>"Methods"</h2>
-            <div class="prose"><p>{results.methods()}</p></div>
-        }
-        .into_any()
+    let Results { study, view, .. } = &*looking.results;
+    let bundles = [
+        (
+            "Report",
+            "One HTML file with the methods, tables, figures and tests",
+            address(paths::Report::to(&study.name), view),
+        ),
+        (
+            "Workbook",
+            "Every table as a sheet for Excel, with a codebook",
+            address(paths::TableFile::to(&study.name, "all.xlsx"), view),
+        ),
+        (
+            "Replication archive",
+            "The whole study, its seeds, settings, answers, grades and tables, without participants’ identifiers",
+            paths::Replication::to(&study.name),
+        ),
+    ];
+    let bundle = |(name, holds, href): (&str, &str, String)| {
+        let label = &format!("Download the {}", name.to_lowercase());
+        entry(name, holds, html! { <LinkButton href text="Download" label /> })
+    };
+    looking.page(paths::Downloads::to(&study.name), || html! {
+        <h2>"Everything at once"</h2>
+        <ul class="downloads">{bundles.map(bundle)}</ul>
+        <h2>"Tables"</h2>
+        {table_list(study, view, &Vec::from_iter(TableName::each()))}
+        <p class="muted">"Scripts can read the same tables through the " {link(paths::TOKENS, "API")} "."</p>
+        <h2>"Methods"</h2>
+        <div class="prose"><p>{looking.results.methods()}</p></div>
     })
 }
 
-/// `file` is such as `levels.csv`.
+/// The file is such as `levels.csv`.
 pub async fn table(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments((study, file)): Segments<(String, String)>,
-    Query(query): Query,
+    permit: Permit,
+    paths::TableFile { study, file }: paths::TableFile,
+    Query(query): Query<Fields>,
 ) -> Reply {
     let (table, extension) = file.split_once('.').ok_or_else(Problem::no_such_page)?;
-    let format = Format::ALL
-        .iter()
-        .copied()
-        .find(|format| format.extension() == extension)
-        .map_or_else(|| extension.parse(), Ok)?;
-    let view = View::from_pairs(query.pairs())?;
+    let format = Format::ALL.iter().copied().find(|format| format.extension() == extension);
+    let format = format.map_or_else(|| extension.parse(), Ok)?;
     let download =
-        export::export(&app.engine, account.caller(), &study, table.parse()?, format, view).await?;
+        export::export(&permit, table.parse()?, format, View::from_pairs(query.pairs())?).await?;
     attachment(&format!("{study}-{file}"), format.media_type(), streamed(download))
 }
 
-pub async fn archive(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments(study): Segments<String>,
-) -> Reply {
-    let bytes = export::archive(&app.engine, account.caller(), &study).await?;
-    attachment(&format!("{study}-replication.zip"), "application/zip", bytes)
+pub async fn archive(permit: Permit) -> Reply {
+    attachment(
+        &format!("{}-replication.zip", permit.study.name),
+        "application/zip",
+        export::archive(&permit).await?,
+    )
 }
 
 /// Links to these tables in every format.
-pub fn table_list(
-    study: &str,
-    view: &View,
-    tables: impl IntoIterator<Item = TableName>,
-) -> AnyView {
-    let table_entry = |table: TableName| {
+pub fn table_list(study: &Study, view: &View, tables: &[TableName]) -> Html {
+    let table_entry = |table: &TableName| {
         let file = |format: &Format| {
             let text = match format {
                 Format::Csv => "CSV",
@@ -74,24 +78,21 @@ pub fn table_list(
                 Format::Latex => "LaTeX",
                 Format::Markdown => "Markdown",
             };
-            let href = address(
-                study,
-                &format!("export/{}.{}", table.word(), format.extension()),
-                view,
-                &[],
+            let path = paths::TableFile::to(
+                &study.name,
+                format!("{}.{}", table.word(), format.extension()),
             );
-            view! { <a class="button small" href=href aria-label=format!("{} as {text}", table.word())>{text}</a> }
+            html! { <LinkButton href=address(path, view) text label=format!("{} as {text}", table.word()) /> }
         };
         entry(
             table.word(),
             table.description(),
-            Format::ALL.iter().map(file).collect_view().into_any(),
+            rendered(Format::ALL.iter().map(file).collect_view()),
         )
     };
-    view! { <ul class="downloads">{tables.into_iter().map(table_entry).collect_view()}</ul> }
-        .into_any()
+    html! { <ul class="downloads">{tables.iter().map(table_entry).collect_view()}</ul> }
 }
 
-fn entry(name: &'static str, holds: &'static str, links: AnyView) -> AnyView {
-    view! { <li><span><strong>{name}</strong> <span class="muted">{format!(" {holds}")}</span></span>{links}</li> }.into_any()
+fn entry(name: &str, holds: &str, links: Html) -> Html {
+    html! { <li><span><strong>{name}</strong> <span class="muted">{format!(" {holds}")}</span></span>{links}</li> }
 }

@@ -1,86 +1,68 @@
 //! The figures, on the page and as files.
 
-use axum::extract::State;
-use engine::results::{self, Chart, FigureFormat, Results, View};
+use engine::Word;
+use engine::results::{Drawing, FigureFormat, Results};
 use leptos::prelude::*;
 
 use super::{Looking, address};
-use crate::components::{row, table};
-use crate::web::{App, Problem, Query, Reply, Segments, Staff, attachment};
+use crate::components::{LinkButton, Table, row};
+use crate::web::{Html, Problem, Reply, attachment, html, paths, rendered};
 
 pub async fn show(looking: Looking) -> Reply {
-    let charts = looking.results.compute(all_charts).await?;
-    looking.page("results/figures", move |results| {
-        charts
-            .into_iter()
-            .map(|(name, chart)| figure_view(results, &name, chart, true))
-            .collect_view()
-            .into_any()
-    })
+    let figures = looking.results.compute(|results| all_figures(results, true)).await?;
+    looking.page(paths::Figures::to(&looking.results.study.name), || figures)
 }
 
-/// `file` is such as `means.pdf`.
+/// The file is such as `means.pdf`.
 pub async fn download(
-    State(app): State<App>,
-    Staff(account): Staff,
-    Segments((study, file)): Segments<(String, String)>,
-    Query(query): Query,
+    looking: Looking,
+    paths::FigureFile { study, file }: paths::FigureFile,
 ) -> Reply {
     let (name, format) = file.split_once('.').ok_or_else(Problem::no_such_page)?;
     let (name, format) = (name.to_owned(), format.parse()?);
-    let results =
-        results::results(&app.engine, account.caller(), &study, View::from_pairs(query.pairs())?)
-            .await?;
     let media_type = match format {
         FigureFormat::Svg => "image/svg+xml",
         FigureFormat::Png => "image/png",
         FigureFormat::Pdf => "application/pdf",
     };
-    attachment(
-        &format!("{study}-{file}"),
-        media_type,
-        results.compute(move |results| results.chart_file(&name, format)).await??,
-    )
+    let bytes = looking.results.compute(move |results| results.chart_file(&name, format)).await??;
+    attachment(&format!("{study}-{file}"), media_type, bytes)
 }
 
-pub fn all_charts(results: &Results) -> Vec<(String, Chart)> {
-    results.figure_names().into_iter().map(|name| (name.clone(), results.chart(&name))).collect()
+pub fn all_figures(results: &Results, has_links: bool) -> Html {
+    let figure = |name: &String| figure_view(results, name, results.chart(name), has_links);
+    rendered(results.figure_names().iter().map(figure).collect_view())
 }
 
-pub fn figure_view(results: &Results, name: &str, chart: Chart, has_links: bool) -> AnyView {
-    let figure = match chart {
-        Chart::Drawn(figure) => figure,
-        Chart::Empty { title, reason } => {
-            return view! { <h2>{title}</h2> <p class="muted">{reason}</p> }.into_any();
+pub fn figure_view(results: &Results, name: &str, drawing: Drawing, has_links: bool) -> Html {
+    let figure = match drawing {
+        Drawing::Drawn(figure) => figure,
+        Drawing::Empty { title, reason } => {
+            return html! { <h2>{title}</h2> <p class="muted">{reason}</p> };
         }
-        Chart::Absent => return ().into_any(),
+        Drawing::Absent => return Html::new(""),
     };
+    let (title, numbers) = (figure.title.as_str(), figure.table());
     let file = |format: &FigureFormat| {
-        let href = address(
-            &results.study.name,
-            &format!("figures/{name}.{}", format.word()),
-            &results.view,
-            &[],
-        );
-        let text = format.word().to_uppercase();
-        let label = format!("{} as {text}", figure.title);
-        view! { <a class="button small" href=href aria-label=label>{text}</a> }
+        let path = paths::FigureFile::to(&results.study.name, format!("{name}.{}", format.word()));
+        let text = &format.word().to_uppercase();
+        html! { <LinkButton href=address(path, &results.view) text label=format!("{title} as {text}") /> }
     };
-    let numbers = figure.table();
+    let columns = Vec::from_iter(numbers.columns.iter().map(AsRef::as_ref));
     let rows = numbers.rows.into_iter().map(|mut cells| row(cells.remove(0), cells)).collect();
-    view! {
+    html! {
         <div class="figure-title">
-            <h2>{figure.title.clone()}</h2>
+            <h2>{title}</h2>
             {has_links.then(|| FigureFormat::ALL.iter().map(file).collect_view())}
         </div>
         <figure class="chart">
-            <div class="scrolls" role="region" aria-label=format!("{}, as a chart", figure.title) tabindex="0" inner_html=figure.inline_svg()></div>
-            <figcaption>{figure.caption.clone()}</figcaption>
+            <div class="scrolls" role="region" aria-label=format!("{title}, as a chart") tabindex="0"
+                inner_html=figure.inline_svg()></div>
+            <figcaption>{figure.caption.as_str()}</figcaption>
         </figure>
         <details>
             <summary>"The chart’s numbers"</summary>
-            {table(&format!("{}, as numbers", figure.title), numbers.columns, rows)}
+            <Table label=format!("{title}, as numbers") columns=&columns rows />
         </details>
     }
-    .into_any()
 }

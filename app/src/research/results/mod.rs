@@ -14,50 +14,38 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::get;
-use engine::access::Account;
+use axum_extra::routing::TypedPath;
+use engine::access::Permit;
 use engine::results::{self, Results, View};
 use leptos::prelude::*;
 
-use crate::components::{GradeTab, Step, count, link, study_page, switch};
-use crate::web::{App, Problem, Query, Reply, Segments, Staff};
-
-/// Each is a path within the study, and a name.
-const TABS: [(&str, &str); 5] = [
-    ("results", "Scores"),
-    ("results/comparisons", "Comparisons"),
-    ("results/figures", "Figures"),
-    ("results/counted", "Who was counted"),
-    ("results/downloads", "Downloads"),
-];
+use crate::components::{Notice, Step, Switch, Tab, count, link};
+use crate::web::{App, Fields, Html, Reply, html, paths, refusal, rendered};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/studies/{study}/results", get(scores::show))
-        .route("/studies/{study}/results/comparisons", get(comparisons::show))
-        .route("/studies/{study}/results/figures", get(figures::show))
-        .route("/studies/{study}/results/counted", get(counted::show))
-        .route("/studies/{study}/results/downloads", get(downloads::show))
-        .route("/studies/{study}/results/answers", get(answers::show))
-        .route("/studies/{study}/export/{file}", get(downloads::table))
-        .route("/studies/{study}/figures/{file}", get(figures::download))
-        .route("/studies/{study}/report.html", get(report::download))
-        .route("/studies/{study}/replication.zip", get(downloads::archive))
+        .route(paths::Scores::PATH, get(scores::show))
+        .route(paths::Comparisons::PATH, get(comparisons::show))
+        .route(paths::Figures::PATH, get(figures::show))
+        .route(paths::Counted::PATH, get(counted::show))
+        .route(paths::Downloads::PATH, get(downloads::show))
+        .route(paths::CellAnswers::PATH, get(answers::show))
+        .route(paths::TableFile::PATH, get(downloads::table))
+        .route(paths::FigureFile::PATH, get(figures::download))
+        .route(paths::Report::PATH, get(report::download))
+        .route(paths::Replication::PATH, get(downloads::archive))
 }
 
-/// A path within the study, seen through the view, with any `more` parameters.
-fn address(study: &str, path: &str, view: &View, more: &[(&'static str, String)]) -> String {
-    let query = form_urlencoded::Serializer::new(String::new())
-        .extend_pairs(view.pairs())
-        .extend_pairs(more)
-        .finish();
-    format!("/studies/{study}/{path}{}{query}", if query.is_empty() { "" } else { "?" })
+/// A path, seen through the view.
+pub fn address(path: String, view: &View) -> String {
+    paths::with_query(path, view.pairs())
 }
 
 /// The results that the address asks for, and who asks.
 pub struct Looking {
-    account: Account,
+    permit: Permit,
     results: Arc<Results>,
 }
 
@@ -65,106 +53,102 @@ impl FromRequestParts<App> for Looking {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
-        let Staff(account) = Staff::from_request_parts(parts, app).await?;
-        let results = async {
-            let Segments(study) = Segments::<String>::from_request_parts(parts, app).await?;
-            let Query(query) = Query::from_request_parts(parts, app).await?;
-            let view = View::from_pairs(
-                query.pairs().filter(|(name, _)| !answers::PARAMETERS.contains(name)),
-            )?;
-            Ok::<_, Problem>(results::results(&app.engine, account.caller(), &study, view).await?)
-        };
-        Ok(Self { results: results.await.map_err(IntoResponse::into_response)?, account })
+        let permit = Permit::from_request_parts(parts, app).await?;
+        let query = Fields::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let view =
+            View::from_pairs(query.without(&answers::PARAMETERS).pairs()).map_err(refusal)?;
+        Ok(Self { results: results::results(&permit, view).await.map_err(refusal)?, permit })
     }
 }
 
 impl Looking {
     /// `path` is the tab's.
-    fn page(
-        self,
-        path: &'static str,
-        body: impl FnOnce(&Results) -> AnyView + Send + 'static,
-    ) -> Reply {
-        let Self { account, results } = self;
-        let study = results.study.clone();
-        study_page(account, &study, Step::Results, move || frame(&results, path, body)).reply()
+    fn page(&self, path: String, body: impl FnOnce() -> Html) -> Reply {
+        let results = &self.results;
+        let body = if results.headcounts.is_empty() && results.view.filters.is_empty() {
+            html! {
+                <h2>"No answers yet"</h2>
+                <p>"The results appear here once a student or a model has answered."</p>
+                <a class="button primary" href=Step::Collect.path(&results.study)>"Collect answers"</a>
+            }
+        } else {
+            frame(results, &path, body())
+        };
+        Step::Results.page(&self.permit, body).reply()
     }
 }
 
-fn frame(results: &Results, path: &'static str, body: impl FnOnce(&Results) -> AnyView) -> AnyView {
+fn frame(results: &Results, path: &str, body: Html) -> Html {
     let study = &results.study.name;
-    if results.headcounts.is_empty() && results.view.filters.is_empty() {
-        return view! {
-            <h2>"No answers yet"</h2>
-            <p>"The results appear here once a student or a model has answered."</p>
-            <a class="button primary" href=Step::Collect.path(study)>"Collect answers"</a>
-        }
-        .into_any();
-    }
-    let tabs = TABS
-        .map(|(tab, name)| (address(study, tab, &results.view, &[]), name.to_owned(), tab == path));
-    view! {
-        {switch("Results", tabs.into())}
-        {controls::controls(results, path)}
-        {notices(results)}
-        {body(results)}
-    }
-    .into_any()
-}
-
-fn notices(results: &Results) -> AnyView {
-    let study = &results.study.name;
-    let (ungraded, judged, old_rubric) = (
-        results.total(|cell| cell.left_out.ungraded),
-        results.total(|cell| cell.judged),
-        results.total(|cell| cell.old_rubric),
-    );
-    let versions: Vec<String> = results.versions.iter().map(i64::to_string).collect();
-    let is_split_by = |factor: &str| results.view.by.iter().any(|name| name == factor);
-    let pooled_sets = results
-        .headcounts
-        .iter()
-        .filter(|count| count.form_sets.len() > 1 && !is_split_by("form_set"))
-        .map(|count| {
-            let sets = Vec::from_iter(count.form_sets.iter().cloned()).join(" and ");
-            format!(
-                "{} pools the form sets {sets}. Split by form set to keep them apart.",
-                count.population.as_deref().unwrap_or_default()
-            )
-        });
-    let plain = [
-        (old_rubric > 0).then(|| format!("A rubric has changed since the grading of {}.", count(old_rubric, "answer"))),
-        (versions.len() > 1 && !is_split_by("study_version"))
-            .then(|| format!("These results pool versions {} of the study, whose wording may differ.", versions.join(", "))),
-        results.cells.is_empty().then(|| "Nobody is counted: all so far are filtered out or excluded, or have yet to answer enough.".to_owned()),
+    let tabs = [
+        (paths::Scores::to(study), "Scores"),
+        (paths::Comparisons::to(study), "Comparisons"),
+        (paths::Figures::to(study), "Figures"),
+        (paths::Counted::to(study), "Who was counted"),
+        (paths::Downloads::to(study), "Downloads"),
     ];
-    view! {
-        {(ungraded > 0).then(|| view! {
+    let options = tabs.map(|(tab, name)| (address(tab.clone(), &results.view), name, tab == path));
+    html! {
+        <Switch label="Results" options=options.into() />
+        {controls::controls(results, path)}
+        {scoring_notices(results)}
+        {pooling_notices(results)}
+        <Notice when=results.cells.is_empty()
+            text="Nobody is counted: all so far are filtered out or excluded, or have yet to answer enough." />
+        {body}
+    }
+}
+
+fn scoring_notices(results: &Results) -> Html {
+    let ungraded = results.total(|cell| cell.left_out.ungraded);
+    let (judged, old_rubric) =
+        (results.total(|cell| cell.judged), results.total(|cell| cell.old_rubric));
+    html! {
+        {(ungraded > 0).then(|| html! {
             <p class="notice">
                 <strong>"Provisional. "</strong>
                 {format!("With {} not yet graded, the numbers marked † may change. ", count(ungraded, "answer"))}
-                {link(Step::Grade.path(study), "Go to grading")}
+                {link(Step::Grade.path(&results.study), "Go to grading")}
             </p>
         })}
-        {(judged > 0).then(|| view! {
+        {(judged > 0).then(|| html! {
             <p class="notice warning">
                 {format!("A model judge, and no person, scored {}. ", count(judged, "answer"))}
-                {link(GradeTab::Judge.path(study), "See how it agrees with people")}
+                {link(Tab::Judge.path(&results.study), "See how it agrees with people")}
             </p>
         })}
-        {plain.into_iter().flatten().chain(pooled_sets).map(|text| view! { <p class="notice">{text}</p> }).collect_view()}
+        <Notice when={old_rubric > 0}
+            text=format!("A rubric has changed since the grading of {}.", count(old_rubric, "answer")) />
     }
-    .into_any()
+}
+
+fn pooling_notices(results: &Results) -> Html {
+    let is_split_by = |factor: &str| results.view.by.iter().any(|name| name == factor);
+    let mut notices = Vec::new();
+    if results.versions.len() > 1 && !is_split_by("study_version") {
+        let versions = Vec::from_iter(results.versions.iter().map(i64::to_string)).join(", ");
+        notices.push(format!(
+            "These results pool versions {versions} of the study, whose wording may differ."
+        ));
+    }
+    for count in &results.headcounts {
+        if count.form_sets.len() > 1 && !is_split_by("form_set") {
+            let sets = Vec::from_iter(count.form_sets.iter().cloned()).join(" and ");
+            let population = count.population.as_deref().unwrap_or_default();
+            notices.push(format!(
+                "{population} pools the form sets {sets}. Split by form set to keep them apart."
+            ));
+        }
+    }
+    rendered(notices.into_iter().map(|text| html! { <Notice text /> }).collect_view())
 }
 
 /// Such as `: the Euclidean algorithm`, to follow a heading. Empty if the view has no split.
 fn scope(results: &Results, split: &[String]) -> String {
-    Some(results.split_name(&results.view.by, split))
-        .filter(|name| !name.is_empty())
-        .map(|name| format!(": {name}"))
-        .unwrap_or_default()
+    let name = results.split_name(&results.view.by, split);
+    if name.is_empty() { name } else { format!(": {name}") }
 }
 
-fn provisional_mark(is_provisional: bool) -> AnyView {
-    is_provisional.then(|| view! { <abbr title="provisional">"†"</abbr> }).into_any()
+fn provisional_mark(is_provisional: bool) -> Option<Html> {
+    is_provisional.then(|| html! { <abbr title="provisional">"†"</abbr> })
 }

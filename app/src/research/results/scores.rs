@@ -1,101 +1,96 @@
 //! The population × level table.
 
+use engine::Word;
 use engine::export::TableName;
-use engine::results::{Cell, Chart, FigureName, Results};
+use engine::results::{Cell, Drawing, FigureName, Results};
 use leptos::prelude::*;
 
-use super::comparisons::hypothesis;
+use super::answers::answers_address;
+use super::comparisons::hypotheses;
 use super::downloads::table_list;
 use super::figures::figure_view;
-use super::{Looking, address, provisional_mark, scope};
-use crate::components::{interval, number, row, table};
-use crate::web::Reply;
+use super::{Looking, provisional_mark, scope};
+use crate::components::{Step, Table, interval, number, or_dash, row};
+use crate::web::{Html, Reply, html};
 
 pub async fn show(looking: Looking) -> Reply {
     let results = &looking.results;
-    let definition = &results.study.definition;
-    let is_experiment = (definition.paired_conditions || !definition.charts.is_empty())
-        && results.view.by.is_empty();
-    let (charts, tests) = results
-        .compute(move |results| {
-            (opening_charts(results, is_experiment), is_experiment.then(|| results.tests()))
-        })
-        .await?;
-    looking.page("results", move |results| {
-        view! {
-            {charts.into_iter().map(|(name, chart)| figure_view(results, &name, chart, true)).collect_view()}
-            {tests.map(|tests| tests.findings.iter().map(|finding| hypothesis(results, finding, &tests, false)).collect_view())}
+    let opening = results.compute(opening).await?;
+    looking.page(Step::Results.path(&results.study), || {
+        html! {
+            {opening}
             {level_tables(results, true)}
-            {table_list(&results.study.name, &results.view, [TableName::Levels, TableName::Wide])}
+            {table_list(&results.study, &results.view, &[TableName::Levels, TableName::Wide])}
         }
-        .into_any()
     })
 }
 
-/// The study's own that have something to show, or else the means.
-fn opening_charts(results: &Results, is_experiment: bool) -> Vec<(String, Chart)> {
-    let own = &results.study.definition.charts;
-    let named = |name: &str| (name.to_owned(), results.chart(name));
-    let drawn: Vec<_> = own
-        .iter()
-        .map(|plan| named(&plan.id))
-        .filter(|(_, chart)| matches!(chart, Chart::Drawn(_)))
-        .collect();
-    let usual =
-        if is_experiment && own.is_empty() { FigureName::ByCondition } else { FigureName::Means };
-    if drawn.is_empty() { vec![named(usual.word())] } else { drawn }
+/// The study's own charts that have something to show, or else the means. An experiment has its tests, too.
+fn opening(results: &Results) -> Html {
+    let definition = &results.study.definition;
+    let own = &definition.charts;
+    let is_experiment =
+        (definition.paired_conditions || !own.is_empty()) && results.view.by.is_empty();
+    let mut drawn =
+        Vec::from_iter(own.iter().map(|plan| (plan.id.as_str(), results.chart(&plan.id))));
+    drawn.retain(|(_, drawing)| matches!(drawing, Drawing::Drawn(_)));
+    if drawn.is_empty() {
+        let usual = if is_experiment && own.is_empty() {
+            FigureName::ByCondition
+        } else {
+            FigureName::Means
+        };
+        drawn.push((usual.word(), results.chart(usual.word())));
+    }
+    html! {
+        {drawn.into_iter().map(|(name, drawing)| figure_view(results, name, drawing, true)).collect_view()}
+        {is_experiment.then(|| hypotheses(results, &results.tests(), false))}
+    }
 }
 
 /// One for each value of the split.
-pub fn level_tables(results: &Results, has_links: bool) -> AnyView {
-    let tables = results
-        .cells
-        .chunk_by(|a, b| a.split == b.split)
-        .map(|cells| level_table(results, cells, has_links));
-    view! {
-        {tables.collect_view()}
-        <p class="hint">{format!(
-            "Mean score out of {}, with its 95% interval (method: {}); n counts {}s. {} \
-             Ungraded, failed and unreached answers are left out, and counted in the cell.{}",
-            results.study.definition.score_range().1,
-            results.view.interval.word(),
-            results.unit(),
-            results.skips(),
-            if has_links { " Each mean leads to its answers." } else { "" },
-        )}</p>
+pub fn level_tables(results: &Results, has_links: bool) -> Html {
+    let splits = results.cells.chunk_by(|a, b| a.split == b.split);
+    let method = format!(
+        "Mean score out of {}, with its 95% interval (method: {}); n counts {}s. {} Ungraded, \
+         failed and unreached answers are left out, and counted in the cell.",
+        results.study.definition.score_range().1,
+        results.view.interval.word(),
+        results.unit(),
+        results.skips(),
+    );
+    html! {
+        {splits.map(|cells| level_table(results, cells, has_links)).collect_view()}
+        <p class="hint">{method} {has_links.then_some(" Each mean leads to its answers.")}</p>
     }
-    .into_any()
 }
 
-fn level_table(results: &Results, cells: &[Cell], has_links: bool) -> AnyView {
+fn level_table(results: &Results, cells: &[Cell], has_links: bool) -> Html {
     let (mut levels, mut populations) = (results.levels(), results.populations());
     levels.sort_by_key(|level| level.is_pooled);
     populations.retain(|population| cells.iter().any(|cell| cell.population == *population));
-    let rows = levels.iter().map(|level| {
-        let shown = populations.iter().map(|population| {
-            match cells
-                .iter()
-                .find(|cell| cell.population == *population && cell.level == level.level)
-            {
-                Some(cell) => cell_view(cell, has_links.then(|| answers_address(results, cell))),
-                None => view! { <span class="muted">"not asked"</span> }.into_any(),
-            }
-        });
-        row(results.study.definition.level_name(&level.level), shown)
+    let cell_at = |level: &str, population: &str| match cells
+        .iter()
+        .find(|cell| cell.population == population && cell.level == level)
+    {
+        Some(cell) => cell_view(cell, has_links.then(|| answers_address(results, cell, 0))),
+        None => html! { <span class="muted">"not asked"</span> },
+    };
+    let rows = levels.iter().map(|Cell { level, .. }| {
+        row(
+            results.study.definition.level_name(level),
+            populations.iter().map(|name| cell_at(level, name)),
+        )
     });
-    let title = format!("Table of scores{}", scope(results, &cells[0].split));
-    let table =
-        table(&title, ["Level"].into_iter().chain(populations.iter().copied()), rows.collect());
-    view! { <h2>{title}</h2> <div class="level-table">{table}</div> }.into_any()
+    let label = format!("Table of scores{}", scope(results, &cells[0].split));
+    let columns = [&["Level"], &populations[..]].concat();
+    html! {
+        <h2>{label.as_str()}</h2>
+        <div class="level-table"><Table label=&label columns=&columns rows=rows.collect() /></div>
+    }
 }
 
-fn answers_address(results: &Results, cell: &Cell) -> String {
-    let mut place = vec![("population", cell.population.clone()), ("level", cell.level.clone())];
-    place.extend(cell.split.iter().map(|value| ("split", value.clone())));
-    address(&results.study.name, "results/answers", &results.view, &place)
-}
-
-pub fn cell_view(cell: &Cell, href: Option<String>) -> AnyView {
+pub fn cell_view(cell: &Cell, href: Option<String>) -> Html {
     let left_out = cell.left_out;
     let counts = [
         (cell.judged, "by a model judge"),
@@ -110,16 +105,15 @@ pub fn cell_view(cell: &Cell, href: Option<String>) -> AnyView {
         .filter(|(count, _)| *count > 0)
         .map(|(count, why)| format!(", {count} {why}"))
         .collect();
-    let mean = view! { <strong>{cell.mean.map_or("–".to_owned(), number)}</strong> };
-    view! {
+    let mean = html! { <strong>{or_dash(cell.mean, number)}</strong> };
+    html! {
         {match href {
-            Some(href) => view! { <a href=href>{mean}</a> }.into_any(),
-            None => mean.into_any(),
+            Some(href) => html! { <a href=href>{mean}</a> },
+            None => mean,
         }}
         {provisional_mark(cell.is_provisional())}
-        {cell.interval.map(|found| view! { " " <span class="interval">{interval(found)}</span> })}
+        {cell.interval.map(|found| html! { " " <span class="interval">{interval(found)}</span> })}
         " "
         <small>{format!("n = {}{beside}", cell.n)}</small>
     }
-    .into_any()
 }

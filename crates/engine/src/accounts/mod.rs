@@ -6,12 +6,14 @@ pub mod members;
 mod password;
 pub mod sign_ins;
 
-use crate::access::{Account, Caller, Role};
-use crate::db::{Row, Transaction, sql};
-use crate::error::ensure;
-use crate::{Engine, Error, Result};
-
 pub use password::SHORTEST_PASSWORD;
+
+use crate::db::{Transaction, sql};
+use crate::error::ensure;
+use crate::model::{Account, AccountId, Caller, Role, is_name};
+use crate::{Engine, Error, Result, Word};
+
+const ANY_ADMIN: &str = "SELECT 1 FROM accounts WHERE role = 'admin' LIMIT 1";
 
 pub async fn add(
     engine: &Engine,
@@ -21,25 +23,17 @@ pub async fn add(
     role: Role,
 ) -> Result<Account> {
     caller.require(Role::Admin)?;
-    let password_hash = password::hash(password).await?;
-    let mut transaction = engine.db.begin().await?;
-    let account = insert(engine, &mut transaction, name, &password_hash, role).await?;
-    transaction.commit().await?;
-    Ok(account)
+    let hash = password::hash(password).await?;
+    engine.db.write(async |transaction| insert(engine, transaction, name, &hash, role).await).await
 }
 
 pub async fn list(engine: &Engine, caller: Caller<'_>) -> Result<Vec<Account>> {
     caller.require(Role::Admin)?;
-    sql("SELECT id, name, role FROM accounts ORDER BY name_key")
-        .all(&engine.db)
-        .await?
-        .iter()
-        .map(from_row)
-        .collect()
+    engine.db.all(sql!("SELECT id, name, role FROM accounts ORDER BY name_key")).await
 }
 
 pub async fn admin_exists(engine: &Engine) -> Result<bool> {
-    Ok(any_admin().optional(&engine.db).await?.is_some())
+    engine.db.has(sql!(ANY_ADMIN)).await
 }
 
 /// Also signs the account out everywhere, revokes its tokens, and lifts a throttle on it.
@@ -49,27 +43,20 @@ pub async fn reset_password(
     name: &str,
     password: &str,
 ) -> Result<()> {
+    const RESET: &str = "UPDATE accounts SET password_hash = $1 WHERE name_key = $2 RETURNING id";
     caller.require(Role::Admin)?;
-    let password_hash = password::hash(password).await?;
-    let mut transaction = engine.db.begin().await?;
-    let account = sql("UPDATE accounts SET password_hash = $1 WHERE name_key = $2 RETURNING id")
-        .bind(password_hash)
-        .bind(name_key(name))
-        .optional(&mut transaction)
-        .await?
-        .ok_or_else(|| Error::NotFound(format!("There is no account named {name}.")))?;
-    for delete in [
-        "DELETE FROM sign_ins WHERE account_id = $1",
-        "DELETE FROM api_tokens WHERE account_id = $1",
-    ] {
-        sql(delete).bind(account.get::<i64>("id")?).run(&mut transaction).await?;
-    }
-    sign_ins::forget_tries(&mut transaction, name).await?;
-    transaction.commit().await
-}
-
-fn any_admin() -> crate::db::Query {
-    sql("SELECT id FROM accounts WHERE role = 'admin' LIMIT 1")
+    let reset = sql!(RESET, password::hash(password).await?, name_key(name));
+    engine
+        .db
+        .write(async |transaction| {
+            let missing = || Error::NotFound(format!("There is no account named {name}."));
+            let account: AccountId = transaction.optional(reset).await?.ok_or_else(missing)?;
+            transaction.queue(sql!("DELETE FROM sign_ins WHERE account_id = $1", account));
+            transaction.queue(sql!("DELETE FROM api_tokens WHERE account_id = $1", account));
+            transaction.queue(sign_ins::forget_tries(name));
+            Ok(())
+        })
+        .await
 }
 
 async fn insert(
@@ -79,28 +66,27 @@ async fn insert(
     password_hash: &str,
     role: Role,
 ) -> Result<Account> {
+    const ADD: &str = "
+        INSERT INTO accounts (name, name_key, password_hash, role, created_at)
+        VALUES ($1, $2, $3, $4, $5) ON CONFLICT (name_key) DO NOTHING RETURNING id, name, role";
     let name = name.trim();
     ensure(
-        (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control),
+        is_name(name) && name.chars().count() <= 64,
         "A name needs 1 to 64 characters, on one line.",
     )?;
-    let row = sql("INSERT INTO accounts (name, name_key, password_hash, role, created_at)
-                   VALUES ($1, $2, $3, $4, $5) ON CONFLICT (name_key) DO NOTHING RETURNING id, name, role")
-        .bind(name)
-        .bind(name_key(name))
-        .bind(password_hash)
-        .bind(role)
-        .bind(engine.now())
-        .optional(transaction)
+    let added = transaction.optional(sql!(
+        ADD,
+        name,
+        name_key(name),
+        password_hash,
+        role.word(),
+        engine.now()
+    ));
+    added
         .await?
-        .ok_or_else(|| Error::Conflict(format!("The name {name} is taken. Choose another.")))?;
-    from_row(&row)
+        .ok_or_else(|| Error::Conflict(format!("The name {name} is taken. Choose another.")))
 }
 
 fn name_key(name: &str) -> String {
     name.trim().to_lowercase()
-}
-
-fn from_row(row: &Row) -> Result<Account> {
-    Ok(Account { id: row.get("id")?, name: row.get("name")?, role: row.word("role")? })
 }

@@ -3,7 +3,7 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use tokio::sync::Semaphore;
 
-use crate::{Error, Result};
+use crate::{Error, Result, off_thread};
 
 pub const SHORTEST_PASSWORD: usize = 8;
 const LONGEST_PASSWORD: usize = 1000;
@@ -37,7 +37,7 @@ pub async fn verify(password: &str, stored: Option<String>) -> Result<bool> {
 
 async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let turn = HASHING.acquire().await.map_err(Error::internal)?;
-    crate::off_thread(move || {
+    off_thread(move || {
         let _turn = turn;
         work()
     })

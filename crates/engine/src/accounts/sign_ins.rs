@@ -1,6 +1,7 @@
-use super::{from_row, name_key, password};
-use crate::access::Account;
-use crate::db::{Transaction, quick};
+use super::{name_key, password};
+use crate::db::{Statement, Transaction, sql};
+use crate::error::invalid;
+use crate::model::{Account, AccountId};
 use crate::time::{DAY, MINUTE, Millis};
 use crate::{Engine, Error, Result, token};
 
@@ -10,91 +11,67 @@ const TRY_WINDOW: Millis = 5 * MINUTE;
 
 /// Returns the token that stands for the sign-in.
 pub async fn sign_in(engine: &Engine, name: &str, password: &str) -> Result<String> {
+    const ACCOUNT: &str = "SELECT id, password_hash FROM accounts WHERE name_key = $1";
     count_try(engine, name).await?;
-    let row = quick("SELECT id, password_hash FROM accounts WHERE name_key = $1")
-        .bind(name_key(name))
-        .optional(&engine.db)
-        .await?;
-    let stored = row.as_ref().map(|row| row.get("password_hash")).transpose()?;
-    let (true, Some(row)) = (password::verify(password, stored).await?, row) else {
-        return Err(Error::invalid("That name and password do not match."));
+    let (account, stored) = engine.db.optional(sql!(ACCOUNT, name_key(name))).await?.unzip();
+    let (true, Some(account)) = (password::verify(password, stored).await?, account) else {
+        return invalid("That name and password do not match.");
     };
-    let mut transaction = engine.db.begin().await?;
-    forget_tries(&mut transaction, name).await?;
-    let token = start(engine, &mut transaction, row.get("id")?).await?;
-    transaction.commit().await?;
-    Ok(token)
+    engine
+        .db
+        .write(async |transaction| {
+            transaction.queue(forget_tries(name));
+            Ok(start(transaction, account, engine.now()))
+        })
+        .await
 }
 
 pub async fn account(engine: &Engine, token: &str) -> Result<Option<Account>> {
-    quick(
-        "SELECT id, name, role FROM sign_ins JOIN accounts ON accounts.id = account_id
-         WHERE token_hash = $1 AND expires_at > $2",
-    )
-    .bind(token::hash(token))
-    .bind(engine.now())
-    .optional(&engine.db)
-    .await?
-    .as_ref()
-    .map(from_row)
-    .transpose()
+    const SIGNED_IN: &str = "
+        SELECT id, name, role FROM sign_ins JOIN accounts ON accounts.id = account_id
+        WHERE token_hash = $1 AND expires_at > $2";
+    engine.db.optional(sql!(SIGNED_IN, token::hash(token), engine.now())).await
 }
 
 pub async fn sign_out(engine: &Engine, token: &str) -> Result<()> {
-    quick("DELETE FROM sign_ins WHERE token_hash = $1")
-        .bind(token::hash(token))
-        .commit(&engine.db)
+    engine
+        .db
+        .change(sql!("DELETE FROM sign_ins WHERE token_hash = $1", token::hash(token)))
         .await
         .map(drop)
 }
 
-pub(super) async fn start(
-    engine: &Engine,
-    transaction: &mut Transaction,
-    account_id: i64,
-) -> Result<String> {
+pub(super) fn start(transaction: &mut Transaction, account: AccountId, now: Millis) -> String {
+    const START: &str =
+        "INSERT INTO sign_ins (token_hash, account_id, expires_at) VALUES ($1, $2, $3)";
     let token = token::new();
-    quick("DELETE FROM sign_ins WHERE expires_at <= $1")
-        .bind(engine.now())
-        .run(transaction)
-        .await?;
-    quick("INSERT INTO sign_ins (token_hash, account_id, expires_at) VALUES ($1, $2, $3)")
-        .bind(token::hash(&token))
-        .bind(account_id)
-        .bind(engine.now() + LIFETIME)
-        .run(transaction)
-        .await?;
-    Ok(token)
+    transaction.queue(sql!("DELETE FROM sign_ins WHERE expires_at <= $1", now));
+    transaction.queue(sql!(START, token::hash(&token), account, now + LIFETIME));
+    token
 }
 
 /// A try is counted before its password is checked, so guesses sent together are all counted.
 async fn count_try(engine: &Engine, name: &str) -> Result<()> {
-    let name_hash = token::hash(name_key(name));
-    let mut transaction = engine.db.begin().await?;
-    transaction.lock("sign-in tries").await?;
-    quick("DELETE FROM sign_in_tries WHERE tried_at <= $1")
-        .bind(engine.now() - TRY_WINDOW)
-        .run(&mut transaction)
-        .await?;
-    let tries = quick("SELECT tried_at FROM sign_in_tries WHERE name_hash = $1")
-        .bind(&name_hash)
-        .all(&mut transaction)
-        .await?;
-    if tries.len() >= MOST_TRIES {
-        return Err(Error::Throttled);
-    }
-    quick("INSERT INTO sign_in_tries (name_hash, tried_at) VALUES ($1, $2)")
-        .bind(name_hash)
-        .bind(engine.now())
-        .run(&mut transaction)
-        .await?;
-    transaction.commit().await
+    const FORGET_OLD: &str = "DELETE FROM sign_in_tries WHERE tried_at <= $1";
+    const COUNT: &str = "
+        INSERT INTO sign_in_tries (name_hash, tried_at) SELECT $1, $2
+        WHERE (SELECT COUNT(*) FROM sign_in_tries WHERE name_hash = $1) < $3";
+    engine
+        .db
+        .write(async |transaction| {
+            transaction.lock("sign-in tries");
+            transaction.queue(sql!(FORGET_OLD, engine.now() - TRY_WINDOW));
+            match transaction
+                .change(sql!(COUNT, token::hash(name_key(name)), engine.now(), MOST_TRIES))
+                .await?
+            {
+                0 => Err(Error::Throttled),
+                _ => Ok(()),
+            }
+        })
+        .await
 }
 
-pub(super) async fn forget_tries(transaction: &mut Transaction, name: &str) -> Result<()> {
-    quick("DELETE FROM sign_in_tries WHERE name_hash = $1")
-        .bind(token::hash(name_key(name)))
-        .run(transaction)
-        .await
-        .map(drop)
+pub(super) fn forget_tries(name: &str) -> Statement {
+    sql!("DELETE FROM sign_in_tries WHERE name_hash = $1", token::hash(name_key(name)))
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use stats::{Measure, Undefined};
 
 /// One answer's scores, each with its grader.
-pub type Unit<'a> = Vec<(&'a str, f64)>;
+pub type GradedUnit<'a> = Vec<(&'a str, f64)>;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Measures {
@@ -17,10 +17,10 @@ pub struct Measures {
 }
 
 impl Measures {
-    pub(super) fn of(mut units: Vec<Unit<'_>>) -> Self {
+    pub(super) fn of(mut units: Vec<GradedUnit<'_>>) -> Self {
         units.retain(|unit| unit.len() > 1);
         let graders: BTreeSet<&str> = units.iter().flatten().map(|(grader, _)| *grader).collect();
-        let in_name_order = |mut unit: Unit<'_>| {
+        let in_name_order = |mut unit: GradedUnit<'_>| {
             unit.sort_by_key(|(grader, _)| *grader);
             unit.into_iter().map(|(_, score)| score).collect()
         };

@@ -3,22 +3,22 @@
 
 mod measures;
 
+pub use measures::Measures;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use quiz::{Level, Score};
 use stats::Estimate;
 
-pub use measures::Measures;
-
-use crate::access::{Caller, Role, authorize};
+use crate::access::Permit;
 use crate::db::Transaction;
-use crate::grading::pile;
-use crate::grading::{Grade, Ledger, Source, counting, independent};
-use crate::results::records::{self, AttemptRecord};
+use crate::ledger::{self, GradesByPile};
+use crate::model::{Grade, GradeSource, Pile, Study};
+use crate::records::{self, AttemptRecord};
 use crate::results::{Factors, View};
-use crate::studies::Study;
-use crate::{Engine, Result, off_thread};
-use measures::Unit;
+use crate::standing::{counting, independent};
+use crate::{Result, off_thread};
+use measures::GradedUnit;
 
 pub struct Agreement {
     pub by: Vec<String>,
@@ -55,11 +55,10 @@ pub struct JudgeAgreement {
     pub leniency: Option<Estimate>,
 }
 
-type Piles = BTreeSet<pile::Key>;
+type Piles<'a> = BTreeSet<&'a Pile>;
 
-pub async fn agreement(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Agreement> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    read(&mut engine.db.snapshot().await?, study, View::default()).await
+pub async fn agreement(permit: &Permit) -> Result<Agreement> {
+    read(&mut permit.db().snapshot().await?, permit.study.clone(), View::default()).await
 }
 
 pub(crate) async fn read(
@@ -67,7 +66,8 @@ pub(crate) async fn read(
     study: Study,
     view: View,
 ) -> Result<Agreement> {
-    let (mut attempts, ledger) = records::load(snapshot, None, &study).await?;
+    let mut attempts = records::load(snapshot, &study).await?;
+    let ledger = ledger::of_study(snapshot, study.id).await?;
     let view = view.checked(&study, &Factors::of(&study, &attempts))?;
     view.apply(&study, &mut attempts);
     let by = view.by;
@@ -88,17 +88,21 @@ pub(crate) async fn read(
 }
 
 /// With their levels.
-fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&str, pile::Key)> {
-    attempt.answers.iter().filter_map(|answer| Some((&*answer.level, answer.pile?)))
+fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&str, &Pile)> {
+    attempt.answers.iter().filter_map(|answer| Some((&*answer.level, answer.pile.as_ref()?)))
+}
+
+fn of_pile<'a>(ledger: &'a GradesByPile, pile: &Pile) -> &'a [Grade] {
+    ledger.get(pile).map_or(&[], Vec::as_slice)
 }
 
 fn units<'a>(
-    ledger: &'a Ledger,
+    ledger: &'a GradesByPile,
     piles: &Piles,
     value: impl Fn(&Grade) -> Option<f64>,
-) -> Vec<Unit<'a>> {
-    let unit = |&pile: &pile::Key| {
-        let grades = independent(&ledger.of_pile(pile)).into_iter();
+) -> Vec<GradedUnit<'a>> {
+    let unit = |&pile: &&Pile| {
+        let grades = independent(of_pile(ledger, pile)).into_iter();
         grades.filter_map(|grade| Some((&*grade.grader, value(grade)?))).collect()
     };
     piles.iter().map(unit).collect()
@@ -107,7 +111,7 @@ fn units<'a>(
 fn levels(
     study: &Study,
     attempts: &[AttemptRecord],
-    ledger: &Ledger,
+    ledger: &GradesByPile,
     by: &[String],
 ) -> Vec<LevelAgreement> {
     let mut groups = BTreeMap::<(Vec<String>, _), Piles>::new();
@@ -125,7 +129,7 @@ fn levels(
         }
     }
     let axes: BTreeSet<&String> =
-        ledger.grades.iter().flat_map(|grade| grade.axes.keys()).collect();
+        ledger.values().flatten().flat_map(|grade| grade.axes.keys()).collect();
     let mut rows = Vec::new();
     for ((split, (.., level)), piles) in groups {
         let of_axis = |&axis: &&String| {
@@ -143,7 +147,7 @@ fn levels(
     rows
 }
 
-fn graders(units: &[Unit], span: f64) -> Vec<Leniency> {
+fn graders(units: &[GradedUnit], span: f64) -> Vec<Leniency> {
     let mut graders = BTreeMap::<&str, (usize, Vec<f64>)>::new();
     for unit in units {
         let total: f64 = unit.iter().map(|(_, score)| score).sum();
@@ -164,8 +168,8 @@ fn graders(units: &[Unit], span: f64) -> Vec<Leniency> {
     graders.into_iter().map(leniency).collect()
 }
 
-fn pairs(units: &[Unit]) -> Vec<([String; 2], Measures)> {
-    let mut pairs = BTreeMap::<[&str; 2], Vec<Unit>>::new();
+fn pairs(units: &[GradedUnit]) -> Vec<([String; 2], Measures)> {
+    let mut pairs = BTreeMap::<[&str; 2], Vec<GradedUnit>>::new();
     for unit in units {
         for &a in unit {
             for &b in unit.iter().filter(|b| a.0 < b.0) {
@@ -179,15 +183,16 @@ fn pairs(units: &[Unit]) -> Vec<([String; 2], Measures)> {
         .collect()
 }
 
-fn judges(attempts: &[AttemptRecord], ledger: &Ledger, span: f64) -> Vec<JudgeAgreement> {
-    let mut scores = BTreeMap::<(&str, &str), BTreeMap<pile::Key, (f64, f64)>>::new();
+fn judges(attempts: &[AttemptRecord], ledger: &GradesByPile, span: f64) -> Vec<JudgeAgreement> {
+    let mut scores = BTreeMap::<(&str, &str), BTreeMap<&Pile, (f64, f64)>>::new();
     for attempt in attempts {
         let population = attempt.shown_as.as_deref().unwrap_or_default();
         for (_, pile) in piles_of(attempt) {
-            let grades = ledger.of_pile(pile);
+            let grades = of_pile(ledger, pile);
             let people: Vec<Score> =
-                independent(&grades).iter().filter_map(|grade| grade.score).collect();
-            for grade in counting(&grades).into_iter().filter(|grade| grade.source == Source::Judge)
+                independent(grades).iter().filter_map(|grade| grade.score).collect();
+            for grade in
+                counting(grades).into_iter().filter(|grade| grade.source == GradeSource::Judge)
             {
                 let both = grade.score.zip(Score::mean(&people));
                 let both = both.map(|(judge, people)| (pile, (judge.to_f64(), people.to_f64())));

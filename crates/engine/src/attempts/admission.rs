@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::store::{self, NewAttempt, Origin};
-use super::{ABANDONED_AFTER, Door, Stage, find, save_background};
-use crate::access::{Caller, Role, authorize};
-use crate::db::{Transaction, quick, sql};
+use super::store::{self, NewAttempt, Taker};
+use super::{Door, person, save_background};
+use crate::access::Permit;
+use crate::db::{Transaction, sql};
 use crate::error::ensure;
-use crate::recruiting::{links, prolific};
-use crate::studies::{self, Study};
+use crate::model::{ABANDONED_AFTER, AttemptId, Stage, Study};
+use crate::recruiting::links;
 use crate::time::{MINUTE, Millis};
-use crate::{Engine, Error, Result, token};
+use crate::{Engine, Error, Result, catalogue, token};
 
 /// After this long, someone who has answered nothing no longer counts towards the cap.
 const EMPTY_AFTER: Millis = 20 * MINUTE;
@@ -56,7 +56,8 @@ impl Refusal {
     pub fn advice(&self) -> String {
         match self {
             Self::UnknownLink => {
-                "It is not one of the study's, or no longer is. Check that you copied all of it, or ask the person who gave it to you."
+                "It is not one of the study's, or no longer is. Check that you copied all of it, \
+                 or ask the person who gave it to you."
             }
             Self::UsedLink => "A personal link takes one attempt.",
             Self::TooEarly(time) => return format!("It opens on {time}. Please come back then."),
@@ -72,7 +73,7 @@ impl Refusal {
 }
 
 /// What someone is let in with.
-struct Ticket {
+struct Admittance {
     population: Option<String>,
     earns_code: bool,
 }
@@ -87,9 +88,9 @@ pub struct Consent<'a> {
 }
 
 pub async fn welcome(engine: &Engine, study: &str, door: &Door) -> Result<Welcome> {
-    let study = studies::find(engine, study).await?;
-    let admitted = admit(engine, &mut engine.db.snapshot().await?, &study, door).await?;
-    let earns_code = admitted.as_ref().is_ok_and(|ticket| ticket.earns_code);
+    let study = catalogue::find(engine, study).await?;
+    let admitted = admit(&mut engine.db.snapshot().await?, &study, door).await?;
+    let earns_code = admitted.as_ref().is_ok_and(|admittance| admittance.earns_code);
     Ok(Welcome {
         title: study.definition.title.clone(),
         consent: study.definition.consent.clone(),
@@ -103,63 +104,57 @@ pub async fn welcome(engine: &Engine, study: &str, door: &Door) -> Result<Welcom
 
 /// Records consent, and gives the attempt's token.
 pub async fn begin(engine: &Engine, study: &str, consent: Consent<'_>) -> Result<String> {
-    let study = studies::find(engine, study).await?;
-    let token = consent.door.token(&study).unwrap_or_else(|| consent.token.to_owned());
-    let mut transaction = engine.db.begin().await?;
-    if study.recruiting.most_attempts.is_some() || matches!(consent.door, Door::Prolific(_)) {
-        transaction.lock(&format!("admission to study {}", study.id)).await?;
-    }
-    if is_new(&mut transaction, &token).await? {
-        let ticket =
-            admit(engine, &mut transaction, &study, &consent.door).await?.map_err(|refusal| {
-                Error::Conflict(format!("{}. {}", refusal.heading(), refusal.advice()))
-            })?;
-        if consent.version.is_some_and(|version| version != consent_version(&study)) {
-            return Err(Error::Conflict(
-                "The consent text has changed since this page was opened. Please read it again."
-                    .into(),
-            ));
+    let (study, door) = (catalogue::find(engine, study).await?, &consent.door);
+    let token = door.token(&study).unwrap_or_else(|| consent.token.to_owned());
+    engine.db.write(async |transaction| {
+        if study.recruiting.most_attempts.is_some() || matches!(door, Door::Prolific(_)) {
+            transaction.lock(&format!("admission to study {}", study.id));
         }
-        let origin = Origin::Person { token: &token, is_preview: false };
-        let id = insert(engine, &mut transaction, &study, origin, ticket).await?;
-        match &consent.door {
-            Door::Link(code) if token::is_well_formed(code) => {
-                links::mark_used(&mut transaction, code).await?
-            }
-            Door::Link(code) => links::note_shared(&mut transaction, code, id).await?,
+        if has_begun(transaction, &token).await? {
+            return Ok(());
+        }
+        let admitted = admit(transaction, &study, door).await?;
+        let admittance = admitted.map_err(|why| Error::Conflict(format!("{}. {}", why.heading(), why.advice())))?;
+        if consent.version.is_some_and(|version| version != consent_version(&study)) {
+            let changed = "The consent text has changed since this page was opened. Please read it again.";
+            return Err(Error::Conflict(changed.into()));
+        }
+        let person = Taker::Person { token: &token, is_preview: false };
+        let id = insert(transaction, &study, person, admittance).await?;
+        match door {
+            Door::Link(code) => transaction.queue(links::note_use(code, id)),
             Door::Prolific(visit) if study.recruiting.prolific_code.is_some() => {
-                visit.record(&mut transaction, &study, id).await?
+                transaction.queue(visit.record(&study, id))
             }
             Door::Prolific(_) | Door::Open => {}
         }
-    }
-    transaction.commit().await?;
+        Ok(())
+    }).await?;
     pass_empty_background(engine, &study, &token).await?;
     Ok(token)
 }
 
 /// An attempt that counts nowhere. With a form, it goes straight to that form's questions.
-pub async fn begin_preview(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    token: &str,
-    form: Option<&str>,
-) -> Result<()> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
+pub async fn begin_preview(permit: &Permit, token: &str, form: Option<&str>) -> Result<()> {
+    let Permit { engine, study, .. } = permit;
     study.require_questions()?;
-    let mut transaction = engine.db.begin().await?;
-    if is_new(&mut transaction, token).await? {
-        let origin = Origin::Person { token, is_preview: true };
-        let ticket = Ticket { population: None, earns_code: true };
-        let id = insert(engine, &mut transaction, &study, origin, ticket).await?;
-        if let Some(form) = form.map(|form| study.definition.form(form)).transpose()? {
+    engine
+        .db
+        .write(async |transaction| {
+            if has_begun(transaction, token).await? {
+                return Ok(());
+            }
+            let admittance = Admittance { population: None, earns_code: true };
+            let id =
+                insert(transaction, study, Taker::Person { token, is_preview: true }, admittance)
+                    .await?;
+            let Some(form) = form else { return Ok(()) };
+            let form = study.definition.form(form)?;
             let drawn = study.definition.draw_whole(form, token::random_seed())?;
-            store::hand_out(&mut transaction, study.id, id, form, &drawn).await?;
-        }
-    }
-    transaction.commit().await?;
-    pass_empty_background(engine, &study, token).await
+            store::hand_out(transaction, study.id, id, form, &drawn)
+        })
+        .await?;
+    pass_empty_background(engine, study, token).await
 }
 
 fn consent_version(study: &Study) -> String {
@@ -168,11 +163,10 @@ fn consent_version(study: &Study) -> String {
 
 /// No rule looks at the person's address, which a whole class may share.
 async fn admit(
-    engine: &Engine,
     transaction: &mut Transaction,
     study: &Study,
     door: &Door,
-) -> Result<std::result::Result<Ticket, Refusal>> {
+) -> Result<std::result::Result<Admittance, Refusal>> {
     let recruiting = &study.recruiting;
     let link = match door {
         Door::Link(code) => match links::find(transaction, study, code).await? {
@@ -182,14 +176,14 @@ async fn admit(
         },
         _ => None,
     };
-    if !study.is_open {
-        let opening = recruiting.opens_at.filter(|&time| time > engine.now());
+    if !study.is_open() {
+        let opening = recruiting.opens_at.filter(|&time| time > study.as_of);
         let too_early = opening.map(|time| Refusal::TooEarly(recruiting.readable(time)));
         return Ok(Err(too_early.unwrap_or(Refusal::Closed)));
     }
     let refusal = match door {
         Door::Prolific(visit) if recruiting.prolific_code.is_some() => {
-            prolific::has_taken_part(transaction, study, visit).await?.then_some(Refusal::TookPart)
+            visit.has_taken_part(transaction, study).await?.then_some(Refusal::TookPart)
         }
         Door::Open | Door::Prolific(_) => recruiting.needs_link.then_some(Refusal::Uninvited),
         Door::Link(_) => None,
@@ -198,86 +192,62 @@ async fn admit(
         return Ok(Err(refusal));
     }
     if let Some(most) = recruiting.most_attempts
-        && places_taken(engine, transaction, study).await? >= i64::from(most)
+        && places_taken(transaction, study).await? >= most
     {
         return Ok(Err(Refusal::Full));
     }
     let earns_code = recruiting.gives_codes_by_any_link
         || link.as_ref().is_some_and(|link| link.is_personal)
         || !study.has_personal_links;
-    Ok(Ok(Ticket { population: link.and_then(|link| link.population), earns_code }))
+    Ok(Ok(Admittance { population: link.and_then(|link| link.population), earns_code }))
 }
 
 /// Abandoned and empty attempts hold none.
-async fn places_taken(
-    engine: &Engine,
-    transaction: &mut Transaction,
-    study: &Study,
-) -> Result<i64> {
-    sql("SELECT COUNT(*) AS taken FROM attempts
-         WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND CASE
-             WHEN EXISTS (SELECT 1 FROM answers WHERE attempt_id = attempts.id AND state = 'answered')
-             THEN stage = 'finished' OR last_active_at > $2
-             ELSE stage <> 'finished' AND last_active_at > $3 END")
-    .bind(study.id)
-    .bind(engine.now() - ABANDONED_AFTER)
-    .bind(engine.now() - EMPTY_AFTER)
-    .one(transaction)
-    .await?
-    .get("taken")
+async fn places_taken(transaction: &mut Transaction, study: &Study) -> Result<u32> {
+    const TAKEN: &str = "
+        SELECT COUNT(*) FROM attempts
+        WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND CASE
+            WHEN EXISTS (SELECT 1 FROM answers WHERE attempt_id = attempts.id AND state = 'answered')
+            THEN stage = 'finished' OR last_active_at > $2
+            ELSE stage <> 'finished' AND last_active_at > $3 END";
+    transaction
+        .one(sql!(TAKEN, study.id, study.as_of - ABANDONED_AFTER, study.as_of - EMPTY_AFTER))
+        .await
 }
 
-async fn is_new(transaction: &mut Transaction, token: &str) -> Result<bool> {
-    ensure(
-        token::is_well_formed(token),
-        "The consent form arrived incomplete. Reload the page and try again.",
-    )?;
+async fn has_begun(transaction: &mut Transaction, token: &str) -> Result<bool> {
+    let incomplete = "The consent form arrived incomplete. Reload the page and try again.";
+    ensure(token::is_well_formed(token), incomplete)?;
     let token_hash = token::hash(token);
-    transaction.lock(&token_hash).await?;
-    Ok(quick("SELECT id FROM attempts WHERE token_hash = $1")
-        .bind(token_hash)
-        .optional(transaction)
-        .await?
-        .is_none())
+    transaction.lock(&token_hash);
+    transaction.has(sql!("SELECT 1 FROM attempts WHERE token_hash = $1", token_hash)).await
 }
 
 async fn insert(
-    engine: &Engine,
     transaction: &mut Transaction,
     study: &Study,
-    origin: Origin<'_>,
-    ticket: Ticket,
-) -> Result<i64> {
-    let population = ticket.population.as_deref();
+    taker: Taker<'_>,
+    admittance: Admittance,
+) -> Result<AttemptId> {
     let attempt = NewAttempt {
-        study_id: study.id,
-        version_id: study.version_id,
-        origin,
-        population,
+        study: study.id,
+        version: study.version_id,
+        taker,
+        population: admittance.population.as_deref(),
         seed: token::random_seed(),
+        consent: Some((consent_version(study), admittance.earns_code)),
     };
-    let id = store::insert(transaction, attempt, engine.now()).await?;
-    quick("UPDATE attempts SET consent_version = $1, earns_code = $2 WHERE id = $3")
-        .bind(consent_version(study))
-        .bind(ticket.earns_code)
-        .bind(id)
-        .run(transaction)
-        .await?;
-    if population.is_some() {
-        quick("UPDATE respondents SET has_given_population = TRUE WHERE id = (SELECT respondent_id FROM attempts WHERE id = $1)").bind(id).run(transaction).await?;
-    }
-    Ok(id)
+    attempt.insert(transaction, study.as_of).await
 }
 
 /// With no background questions there is no page to wait on.
 async fn pass_empty_background(engine: &Engine, study: &Study, token: &str) -> Result<()> {
-    match find(engine, &study.name, token).await? {
-        Some(attempt)
-            if attempt.stage == Stage::Background
-                && attempt.background_questions().count() == 0 =>
-        {
-            save_background(engine, &attempt, &BTreeMap::new()).await
-        }
-        _ => Ok(()),
+    if study.definition.background.iter().all(|question| question.sets_population)
+        && let Some(attempt) = person::find(engine, &study.name, token).await?
+        && attempt.stage == Stage::Background
+        && attempt.background_questions().count() == 0
+    {
+        save_background(engine, &attempt, &BTreeMap::new()).await?;
     }
+    Ok(())
 }

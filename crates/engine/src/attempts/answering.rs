@@ -1,15 +1,15 @@
 //! A person's questions and answers.
 
 use quiz::{Figure, Input, Item, ResultKind};
+use serde::Deserialize;
 
 use super::person::closed;
-use super::{AnswerState, Attempt, Edit, Saved, Stage, places, store};
-use crate::db::{Row, Transaction, quick};
-use crate::grading::pile;
+use super::{Attempt, Edit, Saved, places, store};
+use crate::db::{Json, Transaction, sql};
+use crate::model::{ANSWER_LIMIT, AnswerId, AnswerState, ItemId, Pile, Stage};
 use crate::time::{MINUTE, Millis};
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, Word};
 
-pub const ANSWER_LIMIT: usize = 64 * 1024;
 /// A result is read while its author waits, so a very long one is not.
 const LONGEST_READ_BACK: usize = 2000;
 /// An autosaved text is checked only once it has been left alone for this long.
@@ -53,17 +53,31 @@ pub enum Move {
     Forward,
 }
 
+/// A text as it is stored, with the stage of its attempt.
+#[derive(Deserialize)]
+struct StoredText {
+    stage: Stage,
+    text: String,
+    page: i64,
+    edit: i64,
+}
+
+#[derive(Deserialize)]
+struct StoredAnswer {
+    id: AnswerId,
+    item_id: ItemId,
+    state: AnswerState,
+    has_checker: bool,
+    is_due: bool,
+}
+
 pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Result<Posed> {
-    let row = quick(
-        "SELECT content, text, page, edit FROM answers JOIN items ON items.id = item_id
-                   WHERE attempt_id = $1 AND position = $2",
-    )
-    .bind(attempt.id)
-    .bind(position)
-    .optional(&engine.db)
-    .await?
-    .ok_or_else(no_such_question)?;
-    let (item, saved): (Item, Saved) = (row.json("content")?, saved(&row)?);
+    const POSED: &str = "
+        SELECT content, text, page, edit FROM answers JOIN items ON items.id = item_id
+        WHERE attempt_id = $1 AND position = $2";
+    let found = engine.db.optional(sql!(POSED, attempt.id, position)).await?;
+    let (Json::<Item>(item), text, page, edit) = found.ok_or_else(no_such_question)?;
+    let saved = Saved { text, page, edit };
     let result = item.result.map(|kind| {
         let asked = AskedResult { kind, choices: item.choices.clone(), read_as: None };
         let (_, given) = asked.split(&saved.text);
@@ -75,13 +89,8 @@ pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Resu
 
 /// The positions of the questions that have no text.
 pub async fn unanswered(engine: &Engine, attempt: &Attempt) -> Result<Vec<i64>> {
-    quick("SELECT position FROM answers WHERE attempt_id = $1 AND state <> 'answered' ORDER BY position")
-        .bind(attempt.id)
-        .all(&engine.db)
-        .await?
-        .iter()
-        .map(|row| row.get("position"))
-        .collect()
+    const EMPTY: &str = "SELECT position FROM answers WHERE attempt_id = $1 AND state <> 'answered' ORDER BY position";
+    engine.db.all(sql!(EMPTY, attempt.id)).await
 }
 
 /// Returns only once the text is committed.
@@ -92,63 +101,69 @@ pub async fn save_answer(
     edit: &Edit,
     next: Move,
 ) -> Result<()> {
-    let mut transaction = engine.db.begin().await?;
-    let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = quick(
-        "SELECT answers.id, item_id, state, text, page, edit, check_due_at, checker
-         FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 AND position = $2",
-    )
-    .bind(attempt.id)
-    .bind(position)
-    .optional(&mut transaction)
-    .await?
-    .ok_or_else(no_such_question)?;
-    let before = saved(&row)?;
-    let after = after(&before, edit)?;
-    if stage == Stage::Finished {
-        return transaction.abandon().await.and(unless_changed(&before, &after, finished));
-    }
-    let was_typed_in_time = |time| attempt.study.phase.takes_late(time, engine.now());
-    let next = match attempt.accepts_answers() {
-        true => next,
-        false if edit.typed_at.is_some_and(was_typed_in_time) => Move::Stay,
-        false => return transaction.abandon().await.and(unless_changed(&before, &after, closed)),
-    };
-    let state = match row.word("state")? {
-        _ if !after.text.trim().is_empty() => AnswerState::Answered,
-        AnswerState::NotReached if next != Move::Forward => AnswerState::NotReached,
-        _ => AnswerState::Skipped,
-    };
-    let is_changed = after.text != before.text;
-    let item_id = row.get("item_id")?;
-    let pile = (state == AnswerState::Answered && !attempt.is_preview)
-        .then(|| pile::of(item_id, &after.text));
-    let needs_check = pile.is_some()
-        && row.get::<Option<String>>("checker")?.is_some()
-        && (is_changed || row.get::<Option<i64>>("check_due_at")?.is_some());
-    let check_due_at =
-        needs_check.then(|| engine.now() + if next == Move::Stay { STILL_TYPING } else { 0 });
-    quick("UPDATE answers SET state = $1, text = $2, page = $3, edit = $4, revision = revision + $5, saved_at = $6,
-                            check_due_at = $8, pile = $9, spent_ms = spent_ms + $10
-         WHERE id = $7")
-    .bind(state)
-    .bind(&after.text)
-    .bind(after.page)
-    .bind(after.edit)
-    .bind(i64::from(is_changed))
-    .bind(engine.now())
-    .bind(row.get::<i64>("id")?)
-    .bind(check_due_at)
-    .bind(pile.as_deref())
-    .bind(Some(engine.now() - attempt.last_active_at).filter(|gap| (0..=LONGEST_THOUGHT).contains(gap)).unwrap_or(0))
-    .run(&mut transaction)
-    .await?;
-    match next {
-        Move::Stay => {}
-        Move::To(other) => go_to(engine, &mut transaction, attempt, other).await?,
-        Move::Forward => go_to(engine, &mut transaction, attempt, position + 1).await?,
-    }
-    transaction.commit().await
+    const STORED: &str = "
+        SELECT stage, text, page, edit, answers.id, item_id, state,
+            checker IS NOT NULL AS has_checker, check_due_at IS NOT NULL AS is_due
+        FROM answers JOIN attempts ON attempts.id = attempt_id JOIN items ON items.id = item_id
+        WHERE attempt_id = $1 AND answers.position = $2";
+    const SAVE: &str = "
+        UPDATE answers SET state = $2, text = $3, page = $4, edit = $5, pile = $6, saved_at = $7,
+            check_due_at = $8, spent_ms = spent_ms + $9,
+            revision = CASE WHEN text = $3 THEN revision ELSE revision + 1 END,
+            check_id = CASE WHEN text = $3 THEN check_id ELSE 0 END
+        WHERE id = $1";
+    let now = engine.now();
+    let is_in_time = attempt.accepts_answers()
+        || edit.typed_at.is_some_and(|time| attempt.study.phase().takes_late(time, now));
+    let next = if attempt.accepts_answers() { next } else { Move::Stay };
+    engine
+        .db
+        .write(async |transaction| {
+            transaction.queue(attempt.touch(now, next.destination(attempt, position)));
+            let found = transaction
+                .optional::<(StoredText, StoredAnswer)>(sql!(STORED, attempt.id, position));
+            let Some((StoredText { stage, text, page, edit: version }, answer)) = found.await?
+            else {
+                return attempt.stage_now(transaction).await.and(Err(no_such_question()));
+            };
+            let before = Saved { text, page, edit: version };
+            let after = after(&before, edit)?;
+            if stage == Stage::Finished || !is_in_time {
+                return unless_changed(
+                    &before,
+                    &after,
+                    if stage == Stage::Finished { finished } else { closed },
+                );
+            }
+            let state = match answer.state {
+                _ if !after.text.trim().is_empty() => AnswerState::Answered,
+                AnswerState::NotReached if next != Move::Forward => AnswerState::NotReached,
+                _ => AnswerState::Skipped,
+            };
+            let pile = (state == AnswerState::Answered && !attempt.is_preview)
+                .then(|| Pile::of(answer.item_id, &after.text));
+            let needs_check = pile.is_some()
+                && answer.has_checker
+                && (after.text != before.text || answer.is_due);
+            let due = needs_check.then(|| now + if next == Move::Stay { STILL_TYPING } else { 0 });
+            let spent = Some(now - attempt.last_active_at)
+                .filter(|gap| (0..=LONGEST_THOUGHT).contains(gap));
+            let Saved { text, page, edit } = after;
+            transaction.queue(sql!(
+                SAVE,
+                answer.id,
+                state.word(),
+                text,
+                page,
+                edit,
+                pile,
+                now,
+                due,
+                spent.unwrap_or(0)
+            ));
+            Ok(())
+        })
+        .await
 }
 
 pub async fn save_feedback(
@@ -157,65 +172,55 @@ pub async fn save_feedback(
     edit: &Edit,
     next: Move,
 ) -> Result<()> {
-    let mut transaction = engine.db.begin().await?;
-    let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = quick("SELECT feedback AS text, feedback_page AS page, feedback_edit AS edit FROM attempts WHERE id = $1")
-        .bind(attempt.id)
-        .one(&mut transaction)
-        .await?;
-    let before = saved(&row)?;
-    let after = after(&before, edit)?;
-    match stage {
-        Stage::Questions if attempt.can_finish(engine.now()) => {}
-        Stage::Questions => return Err(closed()),
-        Stage::Finished => {
-            return transaction.abandon().await.and(unless_changed(&before, &after, finished));
-        }
-        _ => return Err(no_such_question()),
-    }
-    quick(
-        "UPDATE attempts SET feedback = $1, feedback_page = $2, feedback_edit = $3 WHERE id = $4",
-    )
-    .bind(after.text)
-    .bind(after.page)
-    .bind(after.edit)
-    .bind(attempt.id)
-    .run(&mut transaction)
-    .await?;
-    match next {
-        Move::Stay => {}
-        Move::To(position) => go_to(engine, &mut transaction, attempt, position).await?,
-        Move::Forward => finish(engine, &mut transaction, attempt).await?,
-    }
-    transaction.commit().await
+    const STORED: &str = "SELECT stage, feedback AS text, feedback_page AS page, feedback_edit AS \
+        edit FROM attempts WHERE id = $1";
+    const SAVE: &str =
+        "UPDATE attempts SET feedback = $2, feedback_page = $3, feedback_edit = $4 WHERE id = $1";
+    let now = engine.now();
+    engine
+        .db
+        .write(async |transaction| {
+            let back = next.destination(attempt, 0).filter(|_| next != Move::Forward);
+            transaction.queue(attempt.touch(now, back));
+            let found = transaction.optional(sql!(STORED, attempt.id)).await?;
+            let StoredText { stage, text, page, edit: version } = found.ok_or(Error::Withdrawn)?;
+            let before = Saved { text, page, edit: version };
+            let after = after(&before, edit)?;
+            match stage {
+                Stage::Questions if attempt.can_finish(now) => {}
+                Stage::Questions => return Err(closed()),
+                Stage::Finished => return unless_changed(&before, &after, finished),
+                _ => return Err(no_such_question()),
+            }
+            transaction.queue(sql!(SAVE, attempt.id, after.text, after.page, after.edit));
+            if next == Move::Forward {
+                finish(transaction, attempt, now);
+            }
+            Ok(())
+        })
+        .await
 }
 
-async fn go_to(
-    engine: &Engine,
-    transaction: &mut Transaction,
-    attempt: &Attempt,
-    position: i64,
-) -> Result<()> {
-    quick("UPDATE attempts SET position = $1 WHERE id = $2")
-        .bind(position.clamp(1, attempt.question_count + 1))
-        .bind(attempt.id)
-        .run(transaction)
-        .await?;
-    places::keep_holding(transaction, attempt.id, engine.now()).await
+impl Move {
+    fn destination(self, attempt: &Attempt, from: i64) -> Option<i64> {
+        let position = match self {
+            Self::Stay => return None,
+            Self::To(position) => position,
+            Self::Forward => from.saturating_add(1),
+        };
+        Some(position.clamp(1, attempt.question_count + 1))
+    }
 }
 
-async fn finish(engine: &Engine, transaction: &mut Transaction, attempt: &Attempt) -> Result<()> {
+fn finish(transaction: &mut Transaction, attempt: &Attempt, now: Millis) {
+    const SKIP_THE_REST: &str =
+        "UPDATE answers SET state = 'skipped' WHERE attempt_id = $1 AND state = 'not_reached'";
     // A question that the close kept someone from was not skipped, and must not score 0.
     if attempt.accepts_answers() {
-        quick(
-            "UPDATE answers SET state = 'skipped' WHERE attempt_id = $1 AND state = 'not_reached'",
-        )
-        .bind(attempt.id)
-        .run(transaction)
-        .await?;
+        transaction.queue(sql!(SKIP_THE_REST, attempt.id));
     }
-    store::set_stage(transaction, attempt.id, Stage::Finished, engine.now()).await?;
-    places::fill_for_good(transaction, attempt.id).await
+    transaction.queue(store::set_stage(attempt.id, Stage::Finished, now));
+    transaction.queue(places::fill_for_good(attempt.id));
 }
 
 /// What to store once `edit` has arrived.
@@ -238,10 +243,6 @@ fn unless_changed(before: &Saved, after: &Saved, refusal: fn() -> Error) -> Resu
 
 fn finished() -> Error {
     Error::Conflict("You have already finished, so this change has not been saved.".into())
-}
-
-fn saved(row: &Row) -> Result<Saved> {
-    Ok(Saved { text: row.get("text")?, page: row.get("page")?, edit: row.get("edit")? })
 }
 
 fn no_such_question() -> Error {

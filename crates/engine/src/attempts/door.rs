@@ -1,9 +1,9 @@
 //! The link that a person came by, and whose attempt it leads to.
 
-use super::{Attempt, Stage, find};
+use super::{Attempt, find};
+use crate::model::{Stage, Study};
 use crate::recruiting::prolific::ProlificVisit;
-use crate::studies::{self, Study};
-use crate::{Engine, Result, token};
+use crate::{Engine, Result, catalogue, token};
 
 #[derive(Debug, Clone, Default)]
 pub enum Door {
@@ -47,7 +47,10 @@ pub async fn arrive(
     door: &Door,
     is_own_link: bool,
 ) -> Result<Arrival> {
-    let Some(token) = door.token(&studies::find(engine, study).await?) else {
+    if let Door::Open = door {
+        return Ok(Arrival::Anyone);
+    }
+    let Some(token) = door.token(&catalogue::find(engine, study).await?) else {
         return Ok(Arrival::Anyone);
     };
     let (attempt, is_given_out) = match (find(engine, study, &token).await?, door) {

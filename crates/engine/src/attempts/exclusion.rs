@@ -1,24 +1,23 @@
-use crate::access::{Caller, Role, authorize};
+use crate::access::Permit;
 use crate::db::sql;
 use crate::error::ensure;
-use crate::{Engine, Error, Result};
+use crate::model::AttemptId;
+use crate::{Error, Result};
 
-/// Leaves an attempt out of the results for this reason, or with none counts it again. Nothing is deleted.
+/// Leaves an attempt out of the results for this reason, or with none counts it again.
 pub async fn exclude_by_hand(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    attempt_id: i64,
+    permit: &Permit,
+    attempt: AttemptId,
     reason: Option<&str>,
 ) -> Result<()> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
+    const EXCLUDE: &str =
+        "UPDATE attempts SET exclusion_reason = $1 WHERE id = $2 AND study_id = $3";
     let reason = reason.map(str::trim);
     ensure(
         reason.is_none_or(|reason| (1..=500).contains(&reason.chars().count())),
         "Give the reason for excluding this attempt, in at most 500 characters.",
     )?;
-    let update = sql("UPDATE attempts SET exclusion_reason = $1 WHERE id = $2 AND study_id = $3");
-    match update.bind(reason).bind(attempt_id).bind(study.id).commit(&engine.db).await? {
+    match permit.db().change(sql!(EXCLUDE, reason, attempt, permit.study.id)).await? {
         0 => Err(Error::NotFound("This study has no such attempt.".into())),
         _ => Ok(()),
     }

@@ -3,23 +3,26 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quiz::{BackgroundKind, BackgroundQuestion, Conditions};
+use quiz::{BackgroundKind, BackgroundQuestion, Conditions, Definition};
+use serde::Deserialize;
 
 use super::places::{self, Lottery};
-use super::{Saved, Stage, rating, store};
-use crate::db::{Transaction, json, quick};
+use super::{Saved, rating, store};
+use crate::catalogue::{self, with_study};
+use crate::db::{Statement, Transaction, json, sql};
+use crate::model::{AttemptId, GRACE, Phase, Stage, Study, VersionId};
 use crate::populations::EVERYONE;
-use crate::recruiting::{GRACE, Phase, credit};
-use crate::studies::{self, Study};
+use crate::recruiting::credit;
 use crate::time::Millis;
 use crate::{Engine, Error, Result, token};
 
 const LONGEST_BACKGROUND_ANSWER: usize = 200;
 
 /// A person's attempt. Only its token yields one, so holding it is the authority to change it.
+#[derive(Deserialize)]
 pub struct Attempt {
-    pub(super) id: i64,
-    pub(super) version_id: i64,
+    pub(super) id: AttemptId,
+    pub(super) study_version_id: VersionId,
     pub(super) seed: u64,
     pub(super) study: Study,
     pub(super) last_active_at: Millis,
@@ -27,14 +30,17 @@ pub struct Attempt {
     given_population: Option<String>,
     is_from_prolific: bool,
     earns_code: bool,
+    pub(super) has_worked_examples: bool,
     /// Their token is the personal link that they were given.
     pub is_keyed_by_link: bool,
     /// With it the person can come back from any device, and withdraw.
+    #[serde(skip)]
     pub token: String,
     /// The code of the shared link that they came by.
     pub shared_link: Option<String>,
     /// The version that the person consented to.
-    pub definition: Arc<quiz::Study>,
+    #[serde(skip)]
+    pub definition: Arc<Definition>,
     pub is_preview: bool,
     pub stage: Stage,
     pub position: i64,
@@ -43,51 +49,34 @@ pub struct Attempt {
     pub conditions: Conditions,
     /// Each subject that they have rated, with its step.
     pub self_ratings: BTreeMap<String, u32>,
-    pub feedback: Saved,
+    feedback: String,
+    feedback_page: i64,
+    feedback_edit: i64,
 }
 
 pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<Attempt>> {
-    let study = studies::find(engine, study).await?;
-    // Until it has statistics, PostgreSQL would read through the study's attempts but for the `+ 0`.
-    let found = quick("SELECT attempts.id, study_version_id, seed, is_preview, stage, position, background, conditions,
-                            self_ratings, feedback, feedback_page, feedback_edit, last_active_at, shared_link,
-                earns_code, is_keyed_by_link,
-                CASE WHEN has_given_population THEN population END AS given_population,
-                EXISTS (SELECT 1 FROM prolific_visits WHERE attempt_id = attempts.id) AS is_from_prolific,
-                            (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id) AS question_count
-                     FROM attempts JOIN respondents ON respondents.id = respondent_id
-                     WHERE token_hash = $1 AND attempts.study_id + 0 = $2")
-    .bind(token::hash(token))
-    .bind(study.id)
-    .optional(&engine.db)
-    .await?;
-    let Some(row) = found else { return Ok(None) };
-    let version_id = row.get("study_version_id")?;
+    // Until it has statistics, PostgreSQL would read through the study's attempts but for `+ 0`.
+    const ATTEMPT: &str = with_study!(
+        ", attempts.id, study_version_id, seed, last_active_at, earns_code, is_keyed_by_link,
+             shared_link, is_preview, stage, position, background, conditions, self_ratings,
+             feedback, feedback_page, feedback_edit,
+             CASE WHEN has_given_population THEN population END AS given_population,
+             EXISTS (SELECT 1 FROM prolific_visits WHERE attempt_id = attempts.id) AS is_from_prolific,
+             EXISTS (SELECT 1 FROM worked_items WHERE attempt_id = attempts.id) AS has_worked_examples,
+             (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id) AS question_count",
+        "JOIN attempts ON attempts.study_id + 0 = studies.id
+         JOIN respondents ON respondents.id = respondent_id WHERE name = $1 AND token_hash = $2"
+    );
+    let Some(found) =
+        engine.db.optional::<Attempt>(sql!(ATTEMPT, study, token::hash(token))).await?
+    else {
+        return catalogue::find(engine, study).await.map(|_| None);
+    };
     Ok(Some(Attempt {
-        id: row.get("id")?,
-        version_id,
-        seed: row.get::<i64>("seed")? as u64,
-        study,
-        last_active_at: row.get("last_active_at")?,
-        given_population: row.get("given_population")?,
-        is_from_prolific: row.get("is_from_prolific")?,
-        earns_code: row.get("earns_code")?,
-        is_keyed_by_link: row.get("is_keyed_by_link")?,
         token: token.to_owned(),
-        shared_link: row.get("shared_link")?,
-        definition: studies::definition(engine, version_id).await?,
-        is_preview: row.get("is_preview")?,
-        stage: row.word("stage")?,
-        position: row.get("position")?,
-        question_count: row.get("question_count")?,
-        background: row.json("background")?,
-        conditions: row.json("conditions")?,
-        self_ratings: row.json("self_ratings")?,
-        feedback: Saved {
-            text: row.get("feedback")?,
-            page: row.get("feedback_page")?,
-            edit: row.get("feedback_edit")?,
-        },
+        definition: catalogue::definition(engine, found.study_version_id).await?,
+        study: catalogue::complete(engine, found.study).await?,
+        ..found
     }))
 }
 
@@ -97,6 +86,9 @@ pub async fn save_background(
     attempt: &Attempt,
     given: &BTreeMap<String, String>,
 ) -> Result<()> {
+    const SAVE: &str = "
+        UPDATE respondents SET population = $1, background = $2
+        WHERE id = (SELECT respondent_id FROM attempts WHERE id = $3)";
     let definition = &attempt.definition;
     let mut background = BTreeMap::new();
     for question in attempt.background_questions() {
@@ -109,31 +101,41 @@ pub async fn save_background(
     let population = &attempt.study.population(population);
 
     attempt.require_open()?;
-    let mut transaction = engine.db.begin().await?;
-    let stage = attempt.touch(engine, &mut transaction).await?;
-    if stage == Stage::Finished {
-        return transaction.abandon().await;
-    }
-    store::set_background(&mut transaction, attempt.id, population, &background).await?;
-    match (stage, &definition.self_rating) {
-        (Stage::Background, Some(rating)) => {
-            let name = &rating.condition;
-            let outcomes = definition.conditions[name].keys().map(String::as_str).collect();
-            let lottery = Lottery { population, name, outcomes };
-            let value = places::draw(&mut transaction, attempt, lottery, engine.now()).await?;
-            rating::ask_for(&mut transaction, attempt, name, &value).await?;
-        }
-        (Stage::Background, None) => {
-            assign_form(engine, &mut transaction, attempt, population, &Conditions::new()).await?
-        }
-        _ => places::move_to(&mut transaction, attempt, population, engine.now()).await?,
-    }
-    transaction.commit().await
+    let now = engine.now();
+    engine
+        .db
+        .write(async |transaction| {
+            transaction.queue(attempt.touch(now, None));
+            let stage = attempt.stage_now(transaction).await?;
+            if stage == Stage::Finished {
+                return Ok(());
+            }
+            transaction.queue(sql!(SAVE, population, json(&background)?, attempt.id));
+            match (stage, &definition.self_rating) {
+                (Stage::Background, Some(rating)) => {
+                    let name = &rating.condition;
+                    let outcomes = definition.conditions[name].keys().map(String::as_str).collect();
+                    let value = places::draw(
+                        transaction,
+                        attempt,
+                        Lottery { population, name, outcomes },
+                        now,
+                    )
+                    .await?;
+                    rating::ask_for(transaction, attempt, name, &value)
+                }
+                (Stage::Background, None) => {
+                    assign_form(transaction, attempt, population, &Conditions::new(), now).await
+                }
+                _ => places::move_to(transaction, attempt, population, now).await,
+            }
+        })
+        .await
 }
 
 impl Attempt {
     pub fn accepts_answers(&self) -> bool {
-        self.study.phase.takes_answers() || self.is_preview
+        self.study.phase().takes_answers() || self.is_preview
     }
 
     pub(super) fn require_open(&self) -> Result<()> {
@@ -143,18 +145,22 @@ impl Attempt {
     /// Someone who was cut off among the questions may still hand in what is saved.
     pub fn can_finish(&self, now: Millis) -> bool {
         self.stage == Stage::Questions
-            && (self.is_preview || self.study.phase.takes_late(Millis::MIN, now))
+            && (self.is_preview || self.study.phase().takes_late(Millis::MIN, now))
     }
 
     /// For while the closing time is near.
     pub fn closing_notice(&self, now: Millis) -> Option<String> {
-        let Phase::Closing { at } = self.study.phase else { return None };
+        let Phase::Closing { at } = self.study.phase() else { return None };
         let [closing, deadline] =
             [at, at + GRACE].map(|time| self.study.recruiting.time_of_day(time));
         let closes = if now < at { "closes" } else { "closed" };
         (!self.is_preview && self.stage != Stage::Finished).then(|| {
             format!("The study {closes} at {closing}. As you have begun, you can go on until {deadline}.")
         })
+    }
+
+    pub fn feedback(&self) -> Saved {
+        Saved { text: self.feedback.clone(), page: self.feedback_page, edit: self.feedback_edit }
     }
 
     pub fn is_simulated(&self) -> bool {
@@ -187,22 +193,18 @@ impl Attempt {
         self.study.recruiting.completion_url().filter(|_| self.is_from_prolific)
     }
 
-    /// Notes activity and gives the present stage. The update also makes this attempt's requests
-    /// take turns.
-    pub(super) async fn touch(
-        &self,
-        engine: &Engine,
-        transaction: &mut Transaction,
-    ) -> Result<Stage> {
-        let row = quick("UPDATE attempts SET last_active_at = $1 WHERE id = $2 RETURNING stage")
-            .bind(engine.now())
-            .bind(self.id)
-            .optional(transaction)
-            .await?;
-        row.ok_or_else(|| {
-            Error::Conflict("These answers have been withdrawn, so nothing was saved.".into())
-        })?
-        .word("stage")
+    /// Notes activity and any move. The update also makes this attempt's requests take turns.
+    pub(super) fn touch(&self, now: Millis, position: Option<i64>) -> Statement {
+        const TOUCH: &str = "
+            UPDATE attempts SET last_active_at = $1, position = COALESCE($2, position)
+            WHERE id = $3 AND stage <> 'finished'";
+        sql!(TOUCH, now, position, self.id)
+    }
+
+    /// Another request may have changed it since this was read.
+    pub(super) async fn stage_now(&self, transaction: &mut Transaction) -> Result<Stage> {
+        let found = transaction.optional(sql!("SELECT stage FROM attempts WHERE id = $1", self.id));
+        found.await?.ok_or(Error::Withdrawn)
     }
 }
 
@@ -230,11 +232,11 @@ fn check_background(question: &BackgroundQuestion, answer: &str) -> Result<()> {
 }
 
 pub(super) async fn assign_form(
-    engine: &Engine,
     transaction: &mut Transaction,
     attempt: &Attempt,
     population: &str,
     conditions: &Conditions,
+    now: Millis,
 ) -> Result<()> {
     let definition = &attempt.definition;
     let forms = definition.forms_matching(&definition.default_forms, conditions)?;
@@ -243,8 +245,7 @@ pub(super) async fn assign_form(
         name: &format!("forms {}", json(conditions)?),
         outcomes: forms.iter().map(|form| form.id.as_str()).collect(),
     };
-    let form =
-        definition.form(&places::draw(transaction, attempt, lottery, engine.now()).await?)?;
+    let form = definition.form(&places::draw(transaction, attempt, lottery, now).await?)?;
     let drawn = definition.draw_whole(form, attempt.seed)?;
-    store::hand_out(transaction, attempt.study.id, attempt.id, form, &drawn).await.map(drop)
+    store::hand_out(transaction, attempt.study.id, attempt.id, form, &drawn)
 }

@@ -1,11 +1,13 @@
 //! Random assignment in shuffled blocks, which keeps each population balanced, however small.
 //!
-//! A place is open while `held_until` is 0, and freed once any other such time has passed.
+//! A place is open while `held_until` is 0, and freed once any other such time has passed and
+//! its holder is idle.
 
 use quiz::Random;
 
-use super::{ABANDONED_AFTER, Attempt};
-use crate::db::{Transaction, quick};
+use super::Attempt;
+use crate::db::{Statement, Transaction, sql, values};
+use crate::model::{ABANDONED_AFTER, AttemptId, VersionId};
 use crate::time::Millis;
 use crate::{Error, Result, token};
 
@@ -17,6 +19,14 @@ pub struct Lottery<'a> {
     pub outcomes: Vec<&'a str>,
 }
 
+/// The condition that a place is open or freed, at the time `$1` and with its holder idle since `$2`.
+macro_rules! is_unheld {
+    () => {
+        "held_until <= $1
+         AND NOT EXISTS (SELECT 1 FROM attempts WHERE attempts.id = attempt_id AND last_active_at > $2)"
+    };
+}
+
 /// Gives the attempt one of the open places at random. Previews draw freely and take no place.
 pub async fn draw(
     transaction: &mut Transaction,
@@ -24,65 +34,48 @@ pub async fn draw(
     mut lottery: Lottery<'_>,
     now: Millis,
 ) -> Result<String> {
+    const TAKE: &str = "
+        UPDATE places SET attempt_id = $1, held_until = $2 WHERE id = (
+            SELECT id FROM places
+            WHERE study_version_id = $3 AND population = $4 AND lottery = $5 AND held_until = 0
+            ORDER BY random() LIMIT 1)
+        RETURNING outcome";
     Random::new(token::random_seed()).shuffle(&mut lottery.outcomes);
     let first = lottery.outcomes.first();
     let first = *first.ok_or_else(|| Error::internal("There is nothing to assign."))?;
     if attempt.is_preview {
         return Ok(first.to_owned());
     }
-    lock(transaction, attempt).await?;
-    let take = || {
-        quick(
-            "UPDATE places SET attempt_id = $1, held_until = $2
-             WHERE id = (SELECT id FROM places
-                         WHERE study_version_id = $3 AND population = $4 AND lottery = $5 AND held_until = 0
-                         ORDER BY random() LIMIT 1)
-             RETURNING outcome",
-        )
-        .bind(attempt.id)
-        .bind(now + ABANDONED_AFTER)
-        .bind(attempt.version_id)
-        .bind(lottery.population)
-        .bind(lottery.name)
-    };
-    if let Some(place) = take().optional(&mut *transaction).await? {
-        return place.get("outcome");
+    let (version, until) = (attempt.study_version_id, now + ABANDONED_AFTER);
+    let take = || sql!(TAKE, attempt.id, until, version, lottery.population, lottery.name);
+    lock(transaction, version);
+    if let Some(outcome) = transaction.optional(take()).await? {
+        return Ok(outcome);
     }
-    open_block(transaction, attempt.version_id, &lottery, now).await?;
-    take().one(transaction).await?.get("outcome")
+    open_block(transaction, version, &lottery, now);
+    transaction.one(take()).await
 }
 
 /// A block has each outcome once, and half as many freed places. Were those all given out first,
 /// whoever came after many had abandoned one outcome would get nothing else.
-async fn open_block(
+fn open_block(
     transaction: &mut Transaction,
-    version_id: i64,
+    version: VersionId,
     lottery: &Lottery<'_>,
     now: Millis,
-) -> Result<()> {
-    quick(
-        "UPDATE places SET attempt_id = NULL, held_until = 0
-         WHERE id IN (SELECT id FROM places
-                      WHERE study_version_id = $1 AND population = $2 AND lottery = $3 AND held_until <= $4
-                      ORDER BY held_until LIMIT $5)",
-    )
-    .bind(version_id)
-    .bind(lottery.population)
-    .bind(lottery.name)
-    .bind(now)
-    .bind(lottery.outcomes.len().div_ceil(2) as i64)
-    .run(transaction)
-    .await?;
-    for outcome in &lottery.outcomes {
-        quick("INSERT INTO places (study_version_id, population, lottery, outcome, held_until) VALUES ($1, $2, $3, $4, 0)")
-            .bind(version_id)
-            .bind(lottery.population)
-            .bind(lottery.name)
-            .bind(*outcome)
-            .run(transaction)
-            .await?;
-    }
-    Ok(())
+) {
+    const REOPEN: &str = concat!(
+        "UPDATE places SET attempt_id = NULL, held_until = 0 WHERE id IN (
+             SELECT id FROM places WHERE study_version_id = $3 AND population = $4 AND lottery = $5 AND ",
+        is_unheld!(),
+        " ORDER BY held_until LIMIT $6)"
+    );
+    const ADD: &str = "INSERT INTO places (study_version_id, population, lottery, outcome, held_until) VALUES ...";
+    let Lottery { population, name, outcomes } = lottery;
+    let most = outcomes.len().div_ceil(2);
+    transaction.queue(sql!(REOPEN, now, now - ABANDONED_AFTER, version, population, name, most));
+    let places = outcomes.iter().map(|outcome| values![version, population, name, outcome, 0_i64]);
+    transaction.queue_rows(ADD, places.collect());
 }
 
 /// For someone who has corrected their population. They keep what they were assigned, so that
@@ -93,51 +86,32 @@ pub async fn move_to(
     population: &str,
     now: Millis,
 ) -> Result<()> {
-    lock(transaction, attempt).await?;
-    let freed = quick(
-        "UPDATE places SET attempt_id = NULL, held_until = 1 WHERE attempt_id = $1 AND population <> $2
-         RETURNING lottery, outcome",
+    const FREE: &str = "
+        UPDATE places SET attempt_id = NULL, held_until = 1 WHERE attempt_id = $1 AND population <> $2
+        RETURNING lottery, outcome";
+    const FILL: &str = concat!(
+        "UPDATE places SET attempt_id = $3, held_until = $4 WHERE id = (
+             SELECT MIN(id) FROM places WHERE study_version_id = $5 AND population = $6
+                 AND lottery = $7 AND outcome = $8 AND ",
+        is_unheld!(),
+        ")"
     );
-    for place in freed.bind(attempt.id).bind(population).all(&mut *transaction).await? {
-        quick(
-            "UPDATE places SET attempt_id = $1, held_until = $2
-             WHERE id = (SELECT MIN(id) FROM places WHERE study_version_id = $3 AND population = $4
-                         AND lottery = $5 AND outcome = $6 AND held_until <= $7)",
-        )
-        .bind(attempt.id)
-        .bind(now + ABANDONED_AFTER)
-        .bind(attempt.version_id)
-        .bind(population)
-        .bind(place.get::<&str>("lottery")?)
-        .bind(place.get::<&str>("outcome")?)
-        .bind(now)
-        .run(transaction)
-        .await?;
+    let (version, idle, until) =
+        (attempt.study_version_id, now - ABANDONED_AFTER, now + ABANDONED_AFTER);
+    lock(transaction, version);
+    for (lottery, outcome) in
+        transaction.all::<(String, String)>(sql!(FREE, attempt.id, population)).await?
+    {
+        transaction
+            .queue(sql!(FILL, now, idle, attempt.id, until, version, population, lottery, outcome));
     }
     Ok(())
 }
 
-async fn lock(transaction: &mut Transaction, attempt: &Attempt) -> Result<()> {
-    transaction.lock(&format!("places of version {}", attempt.version_id)).await
+fn lock(transaction: &mut Transaction, version: VersionId) {
+    transaction.lock(&format!("places of version {version}"));
 }
 
-pub async fn keep_holding(
-    transaction: &mut Transaction,
-    attempt_id: i64,
-    now: Millis,
-) -> Result<()> {
-    quick("UPDATE places SET held_until = $1 WHERE attempt_id = $2")
-        .bind(now + ABANDONED_AFTER)
-        .bind(attempt_id)
-        .run(transaction)
-        .await
-        .map(drop)
-}
-
-pub async fn fill_for_good(transaction: &mut Transaction, attempt_id: i64) -> Result<()> {
-    quick("DELETE FROM places WHERE attempt_id = $1")
-        .bind(attempt_id)
-        .run(transaction)
-        .await
-        .map(drop)
+pub fn fill_for_good(attempt: AttemptId) -> Statement {
+    sql!("DELETE FROM places WHERE attempt_id = $1", attempt)
 }

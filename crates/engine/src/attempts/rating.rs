@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use quiz::SelfRating;
+use quiz::{Conditions, SelfRating};
 
+use super::Attempt;
 use super::person::assign_form;
-use super::{Attempt, Stage};
-use crate::db::{Transaction, json, quick};
+use crate::db::{Transaction, json, sql};
+use crate::model::Stage;
 use crate::{Engine, Error, Result};
 
 type Ratings = BTreeMap<String, u32>;
@@ -19,44 +20,48 @@ pub async fn rate(
     subject: &str,
     step: Option<u32>,
 ) -> Result<()> {
+    const SO_FAR: &str = "
+        SELECT stage, conditions, self_ratings, population
+        FROM attempts JOIN respondents ON respondents.id = respondent_id WHERE attempts.id = $1";
+    const RATE: &str = "UPDATE attempts SET self_ratings = $1, self_rating = $2 WHERE id = $3";
     let Some(rating) = &attempt.definition.self_rating else { return Ok(()) };
     let step = step
         .filter(|step| (1..=rating.steps.len()).contains(&(*step as usize)))
         .ok_or_else(|| Error::invalid("Please choose the statement that fits you best."))?;
     attempt.require_open()?;
-    let mut transaction = engine.db.begin().await?;
-    let stage = attempt.touch(engine, &mut transaction).await?;
-    let row = quick(
-        "SELECT conditions, self_ratings, population
-         FROM attempts JOIN respondents ON respondents.id = respondent_id WHERE attempts.id = $1",
-    )
-    .bind(attempt.id)
-    .one(&mut transaction)
-    .await?;
-    let mut conditions: quiz::Conditions = row.json("conditions")?;
-    let mut ratings: Ratings = row.json("self_ratings")?;
-    let asked = conditions.insert(rating.condition.clone(), subject.to_owned());
-    let was_asked = asked.as_deref() == Some(subject) || ratings.contains_key(subject);
-    if stage != Stage::SelfRating || !was_asked {
-        return transaction.abandon().await;
-    }
-    take_back(rating, &mut ratings, subject);
-    ratings.insert(subject.to_owned(), step);
-    let reroute = rating.reroute(subject, step);
-    quick("UPDATE attempts SET self_ratings = $1, self_rating = $2 WHERE id = $3")
-        .bind(json(&ratings)?)
-        .bind(reroute.is_none().then_some(i64::from(step)))
-        .bind(attempt.id)
-        .run(&mut transaction)
-        .await?;
-    match reroute {
-        Some(value) => ask_for(&mut transaction, attempt, &rating.condition, value).await?,
-        None => {
-            let population = row.get("population")?;
-            assign_form(engine, &mut transaction, attempt, population, &conditions).await?
-        }
-    }
-    transaction.commit().await
+    engine
+        .db
+        .write(async |transaction| {
+            transaction.queue(attempt.touch(engine.now(), None));
+            let found = transaction.optional(sql!(SO_FAR, attempt.id)).await?;
+            let (stage, mut conditions, mut ratings, population): (
+                Stage,
+                Conditions,
+                Ratings,
+                Option<String>,
+            ) = found.ok_or(Error::Withdrawn)?;
+            let asked = conditions.insert(rating.condition.clone(), subject.to_owned());
+            let was_asked = asked.as_deref() == Some(subject) || ratings.contains_key(subject);
+            let (Stage::SelfRating, true, Some(population)) = (stage, was_asked, population) else {
+                return Ok(());
+            };
+            take_back(rating, &mut ratings, subject);
+            ratings.insert(subject.to_owned(), step);
+            let reroute = rating.reroute(subject, step);
+            transaction.queue(sql!(
+                RATE,
+                json(&ratings)?,
+                reroute.is_none().then_some(step),
+                attempt.id
+            ));
+            match reroute {
+                Some(value) => ask_for(transaction, attempt, &rating.condition, value),
+                None => {
+                    assign_form(transaction, attempt, &population, &conditions, engine.now()).await
+                }
+            }
+        })
+        .await
 }
 
 fn take_back<'a>(rating: &'a SelfRating, ratings: &mut Ratings, mut subject: &'a str) {
@@ -76,16 +81,13 @@ impl Attempt {
     }
 }
 
-pub(super) async fn ask_for(
+pub(super) fn ask_for(
     transaction: &mut Transaction,
     attempt: &Attempt,
     condition: &str,
     value: &str,
 ) -> Result<()> {
-    quick("UPDATE attempts SET conditions = $1, stage = 'self_rating' WHERE id = $2")
-        .bind(json(&BTreeMap::from([(condition, value)]))?)
-        .bind(attempt.id)
-        .run(transaction)
-        .await
-        .map(drop)
+    const ASK: &str = "UPDATE attempts SET conditions = $1, stage = 'self_rating' WHERE id = $2";
+    transaction.queue(sql!(ASK, json(&BTreeMap::from([(condition, value)]))?, attempt.id));
+    Ok(())
 }

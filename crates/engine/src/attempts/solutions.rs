@@ -3,7 +3,7 @@
 use quiz::{Figure, Item};
 
 use super::Attempt;
-use crate::db::{quick, sql};
+use crate::db::{Json, sql};
 use crate::{Engine, Result};
 
 pub struct Solved {
@@ -26,34 +26,31 @@ impl From<Item> for Solved {
 }
 
 pub async fn worked_examples(engine: &Engine, attempt: &Attempt) -> Result<Vec<Solved>> {
-    let rows = quick(
-        "SELECT content FROM worked_items JOIN items ON items.id = item_id WHERE attempt_id = $1 ORDER BY position",
-    );
-    rows.bind(attempt.id)
-        .all(&engine.db)
-        .await?
-        .iter()
-        .map(|row| Ok(row.json::<Item>("content")?.into()))
-        .collect()
+    const WORKED: &str = "
+        SELECT content FROM worked_items JOIN items ON items.id = item_id
+        WHERE attempt_id = $1 ORDER BY position";
+    if !attempt.has_worked_examples {
+        return Ok(Vec::new());
+    }
+    let items = engine.db.all::<Json<Item>>(sql!(WORKED, attempt.id)).await?;
+    Ok(items.into_iter().map(|Json(item)| item.into()).collect())
 }
 
 /// Only if the study offers one, and has closed without being due to open again.
 pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrief>> {
+    const ANSWERS: &str = "
+        SELECT text, content, form, seed, study_version_id
+        FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
+        WHERE attempt_id = $1 ORDER BY answers.position";
     let (study, recruiting) = (&attempt.study, &attempt.study.recruiting);
-    let is_over =
-        !study.phase.takes_answers() && recruiting.opens_at.is_none_or(|time| time <= engine.now());
+    let is_over = !study.phase().takes_answers()
+        && recruiting.opens_at.is_none_or(|time| time <= engine.now());
     if !recruiting.offers_debrief || !(is_over || attempt.is_preview) || attempt.question_count == 0
     {
         return Ok(None);
     }
-    let rows = sql(
-        "SELECT content, text, form, seed, study_version_id FROM answers JOIN items ON items.id = item_id
-         JOIN attempts ON attempts.id = attempt_id WHERE attempt_id = $1 ORDER BY answers.position",
-    );
-    let mut questions = Vec::new();
-    for row in rows.bind(attempt.id).all(&engine.db).await? {
-        questions.push((study.corrected_item(&row)?.into(), row.get("text")?));
-    }
+    let answers = engine.db.all(sql!(ANSWERS, attempt.id)).await?.into_iter();
+    let questions = answers.map(|(text, asked)| (study.corrected(asked).into(), text)).collect();
     Ok(Some(Debrief { text: recruiting.debrief.clone(), questions }))
 }
 

@@ -1,176 +1,117 @@
 //! The writes that people's attempts and model sessions have in common.
 
+use std::collections::BTreeMap;
+
 use quiz::{Drawn, Form, Item};
 
-use super::{AnswerState, RespondentKind, Stage};
-use crate::db::{Transaction, json, quick};
+use crate::db::{Statement, Transaction, json, sql, values};
+use crate::model::{AttemptId, RespondentId, RespondentKind, RunId, Stage, StudyId, VersionId};
 use crate::time::Millis;
-use crate::{Result, token};
+use crate::{Result, Word, token};
 
 pub struct NewAttempt<'a> {
-    pub study_id: i64,
-    pub version_id: i64,
-    pub origin: Origin<'a>,
+    pub study: StudyId,
+    pub version: VersionId,
+    pub taker: Taker<'a>,
     pub population: Option<&'a str>,
     pub seed: u64,
+    /// The version of the text that they accepted, and whether they will earn a code.
+    pub consent: Option<(String, bool)>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Origin<'a> {
+pub enum Taker<'a> {
     Person { token: &'a str, is_preview: bool },
-    Session { run_id: i64, index: u64 },
+    Session { run: RunId, index: u64 },
 }
 
-pub async fn insert(
-    transaction: &mut Transaction,
-    new: NewAttempt<'_>,
-    now: Millis,
-) -> Result<i64> {
-    let (kind, token_hash, is_preview, run_id, index) = match new.origin {
-        Origin::Person { token, is_preview } => {
-            (RespondentKind::Person, Some(token::hash(token)), is_preview, None, None)
-        }
-        Origin::Session { run_id, index } => {
-            (RespondentKind::Model, None, false, Some(run_id), Some(index as i64))
-        }
-    };
-    let respondent = quick(
-        "INSERT INTO respondents (study_id, kind, population) VALUES ($1, $2, $3) RETURNING id",
-    )
-    .bind(new.study_id)
-    .bind(kind)
-    .bind(new.population)
-    .one(&mut *transaction)
-    .await?;
-    quick(
-        "INSERT INTO attempts (respondent_id, study_id, study_version_id, token_hash, is_preview,
-                               run_id, session_index, seed, stage, started_at, last_active_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10) RETURNING id",
-    )
-    .bind(respondent.get::<i64>("id")?)
-    .bind(new.study_id)
-    .bind(new.version_id)
-    .bind(token_hash.as_deref())
-    .bind(is_preview)
-    .bind(run_id)
-    .bind(index)
-    .bind(new.seed as i64)
-    .bind(Stage::Background)
-    .bind(now)
-    .one(transaction)
-    .await?
-    .get("id")
+impl NewAttempt<'_> {
+    pub async fn insert(self, transaction: &mut Transaction, now: Millis) -> Result<AttemptId> {
+        const RESPONDENT: &str = "
+            INSERT INTO respondents (study_id, kind, population, has_given_population)
+            VALUES ($1, $2, $3, $4) RETURNING id";
+        const ATTEMPT: &str = "
+            INSERT INTO attempts (respondent_id, study_id, study_version_id, seed, token_hash,
+                is_preview, run_id, session_index, consent_version, earns_code, stage, started_at,
+                last_active_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, COALESCE($10, TRUE), 'background', $11, $11)
+            RETURNING id";
+        let Self { study, version, taker, population, seed, consent } = self;
+        let (kind, hash, is_preview, run, index) = match taker {
+            Taker::Person { token, is_preview } => {
+                (RespondentKind::Person, Some(token::hash(token)), is_preview, None, None)
+            }
+            Taker::Session { run, index } => {
+                (RespondentKind::Model, None, false, Some(run), Some(index))
+            }
+        };
+        let came_by_link = consent.is_some() && population.is_some();
+        let (consent, earns_code) = consent.unzip();
+        let respondent: RespondentId =
+            transaction.one(sql!(RESPONDENT, study, kind.word(), population, came_by_link)).await?;
+        let attempt = sql!(
+            ATTEMPT, respondent, study, version, seed, hash, is_preview, run, index, consent,
+            earns_code, now
+        );
+        transaction.one(attempt).await
+    }
 }
 
-/// Stores the form's items with an empty answer for each, whose ids it returns.
-pub async fn hand_out(
+/// Stores the form's items, with an empty answer to each.
+pub fn hand_out(
     transaction: &mut Transaction,
-    study_id: i64,
-    attempt_id: i64,
+    study: StudyId,
+    attempt: AttemptId,
     form: &Form,
     drawn: &Drawn,
-) -> Result<Vec<i64>> {
-    quick("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4")
-        .bind(&form.set)
-        .bind(&form.id)
-        .bind(json(&form.conditions)?)
-        .bind(attempt_id)
-        .run(transaction)
-        .await?;
-    for (position, item) in (1_i64..).zip(&drawn.worked) {
-        let item_id = item_id(transaction, study_id, item).await?;
-        quick("INSERT INTO worked_items (attempt_id, position, item_id) VALUES ($1, $2, $3)")
-            .bind(attempt_id)
-            .bind(position)
-            .bind(item_id)
-            .run(transaction)
-            .await?;
-    }
-    let mut answer_ids = Vec::new();
-    for (position, item) in (1_i64..).zip(&drawn.items) {
-        let item_id = item_id(transaction, study_id, item).await?;
-        answer_ids.push(pose(transaction, attempt_id, position, item_id).await?);
-    }
-    Ok(answer_ids)
-}
-
-/// Adds an empty answer.
-pub async fn pose(
-    transaction: &mut Transaction,
-    attempt_id: i64,
-    position: i64,
-    item_id: i64,
-) -> Result<i64> {
-    quick("INSERT INTO answers (attempt_id, position, item_id, study_id, level, question, blind_id, state, text)
-           SELECT $1, $2, id, study_id, level, question, $4, $5, '' FROM items WHERE id = $3 RETURNING id")
-    .bind(attempt_id)
-    .bind(position)
-    .bind(item_id)
-    .bind(token::random_id())
-    .bind(AnswerState::NotReached)
-    .one(transaction)
-    .await?
-    .get("id")
-}
-
-pub async fn set_stage(
-    transaction: &mut Transaction,
-    attempt_id: i64,
-    stage: Stage,
-    now: Millis,
 ) -> Result<()> {
-    quick("UPDATE attempts SET stage = $1, last_active_at = $2 WHERE id = $3")
-        .bind(stage)
-        .bind(now)
-        .bind(attempt_id)
-        .run(transaction)
-        .await
-        .map(drop)
+    const FORM: &str = "UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = \
+        'questions' WHERE id = $4";
+    const WORKED: &str = "
+        WITH shown (attempt, position, study, hash) AS (VALUES ...)
+        INSERT INTO worked_items (attempt_id, position, item_id)
+        SELECT attempt, position, id FROM shown JOIN items ON study_id = study AND content_hash = hash";
+    const ANSWERS: &str = "
+        WITH posed (attempt, position, study, hash, blind_id) AS (VALUES ...)
+        INSERT INTO answers (attempt_id, position, item_id, study_id, level, question, blind_id, state, text)
+        SELECT attempt, position, id, study, level, question, blind_id, 'not_reached', ''
+        FROM posed JOIN items ON study_id = study AND content_hash = hash ORDER BY position";
+    transaction.queue(sql!(FORM, form.set, form.id, json(&form.conditions)?, attempt));
+    let hashes = add_items(transaction, study, drawn.worked.iter().chain(&drawn.items))?;
+    let (worked, asked) = hashes.split_at(drawn.worked.len());
+    let worked =
+        (1_i64..).zip(worked).map(|(position, hash)| values![attempt, position, study, hash]);
+    transaction.queue_rows(WORKED, worked.collect());
+    let answer = |(position, hash)| values![attempt, position, study, hash, token::random_id()];
+    transaction.queue_rows(ANSWERS, (1_i64..).zip(asked).map(answer).collect());
+    Ok(())
 }
 
-pub async fn set_background(
+/// Stores those that are new, and gives the hash of each.
+pub fn add_items<'a>(
     transaction: &mut Transaction,
-    attempt_id: i64,
-    population: &str,
-    background: &std::collections::BTreeMap<String, String>,
-) -> Result<()> {
-    quick(
-        "UPDATE respondents SET population = $1, background = $2
-         WHERE id = (SELECT respondent_id FROM attempts WHERE id = $3)",
-    )
-    .bind(population)
-    .bind(json(background)?)
-    .bind(attempt_id)
-    .run(transaction)
-    .await
-    .map(drop)
+    study: StudyId,
+    items: impl Iterator<Item = &'a Item>,
+) -> Result<Vec<String>> {
+    const ADD: &str = "
+        INSERT INTO items (study_id, content_hash, question, level, pairing_key, checker, content)
+        VALUES ... ON CONFLICT (study_id, content_hash) DO NOTHING";
+    // In order of hash, or two transactions with the same new items could deadlock.
+    let (mut hashes, mut rows) = (Vec::new(), BTreeMap::new());
+    for item in items {
+        let (content, key) = (json(item)?, item.pairing_key());
+        let hash = token::hash(&content);
+        rows.insert(
+            hash.clone(),
+            values![study, hash, item.question, item.level, key, item.checker, content],
+        );
+        hashes.push(hash);
+    }
+    transaction.queue_rows(ADD, rows.into_values().collect());
+    Ok(hashes)
 }
 
-pub async fn item_id(transaction: &mut Transaction, study_id: i64, item: &Item) -> Result<i64> {
-    let content = json(item)?;
-    let content_hash = token::hash(&content);
-    let stored = || {
-        quick("SELECT id FROM items WHERE study_id = $1 AND content_hash = $2")
-            .bind(study_id)
-            .bind(&content_hash)
-    };
-    if let Some(row) = stored().optional(&mut *transaction).await? {
-        return row.get("id");
-    }
-    // Two transactions that added the same items in different orders would deadlock.
-    transaction.lock(&format!("items of study {study_id}")).await?;
-    quick(
-        "INSERT INTO items (study_id, content_hash, question, level, pairing_key, content, checker)
-         VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (study_id, content_hash) DO NOTHING",
-    )
-    .bind(study_id)
-    .bind(&content_hash)
-    .bind(&item.question)
-    .bind(&item.level)
-    .bind(item.pairing_key())
-    .bind(content)
-    .bind(item.checker.as_deref())
-    .run(transaction)
-    .await?;
-    stored().one(transaction).await?.get("id")
+pub fn set_stage(attempt: AttemptId, stage: Stage, now: Millis) -> Statement {
+    const SET: &str = "UPDATE attempts SET stage = $1, last_active_at = $2 WHERE id = $3";
+    sql!(SET, stage.word(), now, attempt)
 }

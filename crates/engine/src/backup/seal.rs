@@ -2,23 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags};
 use sha2::{Digest, Sha256};
+use sqlx::sqlite::SqliteConnectOptions;
 use tempfile::TempDir;
 
-use crate::db::{BACKUP_MARK, has_writes_in_log};
+use crate::db::{BACKUP_MARK, Datum, Row, SqliteFile, Statement, has_writes_in_log, sql};
 use crate::{Error, Result};
 
+pub const ANY_ANSWER: &str = "SELECT 1 FROM answers LIMIT 1";
+
 /// Also leaves it one file, which can be read where nothing can be written.
-pub fn seal(file: &Path) -> Result<()> {
-    let connection = Connection::open(file)?;
-    let checksum = checksum(&connection)?;
-    connection.execute_batch(&format!(
-        "PRAGMA journal_mode = DELETE; PRAGMA application_id = {BACKUP_MARK}; CREATE TABLE backup (checksum TEXT NOT NULL)"
-    ))?;
-    connection.execute("INSERT INTO backup VALUES ($1)", [checksum])?;
-    Ok(())
+pub async fn seal(path: &Path) -> Result<()> {
+    // The application's id is `BACKUP_MARK`.
+    const SEAL: &str = "
+        PRAGMA journal_mode = DELETE; PRAGMA application_id = 0x47727370;
+        CREATE TABLE backup (checksum TEXT NOT NULL); INSERT INTO backup VALUES ($1)";
+    let mut file = SqliteFile::open(path).await?;
+    let checksum = checksum(&mut file).await?;
+    file.run(sql!(SEAL, checksum)).await?;
+    file.close().await
 }
 
 /// From the header alone, because opening a file as a database may change it.
@@ -26,21 +28,18 @@ pub fn is_sealed(file: &Path) -> bool {
     let mut header = [0; 72];
     let read = std::fs::File::open(file)
         .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut header));
-    read.is_ok() && header[68..] == BACKUP_MARK.to_be_bytes()
+    read.is_ok() && header[68..] == BACKUP_MARK.to_be_bytes()[4..]
 }
 
 /// False of a damaged one too.
-pub fn has_answers(backup: &Path) -> bool {
-    let connection = Connection::open_with_flags(backup, OpenFlags::SQLITE_OPEN_READ_ONLY);
-    connection
-        .and_then(|connection| {
-            connection.query_row("SELECT 1 FROM answers LIMIT 1", [], |_| Ok(()))
-        })
-        .is_ok()
+pub async fn has_answers(backup: &Path) -> bool {
+    let options = SqliteConnectOptions::new().filename(backup).read_only(true);
+    let Ok(mut file) = SqliteFile::with(options).await else { return false };
+    file.all::<i64>(sql!(ANY_ANSWER)).await.is_ok_and(|found| !found.is_empty())
 }
 
 /// The copy can be opened as a database, and lasts as long as its folder.
-pub fn checked_copy(file: &Path) -> Result<(TempDir, PathBuf)> {
+pub async fn checked_copy(file: &Path) -> Result<(TempDir, PathBuf)> {
     let refuse = |why: String| {
         Error::Invalid(format!(
             "{} cannot be restored, and nothing was changed: {why}",
@@ -48,7 +47,11 @@ pub fn checked_copy(file: &Path) -> Result<(TempDir, PathBuf)> {
         ))
     };
     if has_writes_in_log(file) {
-        return Err(refuse("its latest writes are in the file beside it that ends in -wal. Run `grasp backup` on its folder first.".into()));
+        return Err(refuse(
+            "its latest writes are in the file beside it that ends in -wal. Run \
+            `grasp backup` on its folder first."
+                .into(),
+        ));
     }
     let folder = tempfile::tempdir()
         .map_err(|cause| refuse(format!("there is no temporary folder ({cause}).")))?;
@@ -59,58 +62,53 @@ pub fn checked_copy(file: &Path) -> Result<(TempDir, PathBuf)> {
         .map_err(|cause| {
             refuse(format!("it could not be copied to the temporary folder ({cause})."))
         })?;
-    match fault(&copy) {
-        Ok(None) => {
-            Connection::open(&copy)?.execute_batch("PRAGMA application_id = 0")?;
-            Ok((folder, copy))
-        }
+    match fault(&copy).await {
+        Ok(None) => Ok((folder, copy)),
         Ok(Some(fault)) => Err(refuse(format!("it is damaged ({fault}). Try an earlier backup."))),
         Err(cause) => Err(refuse(format!("it is damaged, or is no backup of Grasp's ({cause})."))),
     }
 }
 
-fn fault(file: &Path) -> rusqlite::Result<Option<String>> {
-    crate::db::stop_counting_memory();
-    let is_sealed = is_sealed(file);
-    let connection = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    let text = |query: &str| connection.query_row(query, [], |row| row.get::<_, String>(0));
-    text("SELECT CAST(MAX(version) AS TEXT) FROM migrations")?;
-    let structure = text("PRAGMA integrity_check(1)")?;
-    let has_checksum = is_sealed || connection.table_exists(None, "backup")?;
-    Ok(if structure != "ok" {
-        Some(structure.replace('\n', " "))
-    } else if has_checksum && text("SELECT checksum FROM backup")? != checksum(&connection)? {
-        Some("its rows do not match their checksum".into())
-    } else {
-        None
-    })
+/// If it has none, it is no longer marked as a backup.
+async fn fault(path: &Path) -> Result<Option<String>> {
+    const CHECKSUM_TABLE: &str = "SELECT name FROM sqlite_schema WHERE name = 'backup'";
+    let (is_sealed, mut file) = (is_sealed(path), SqliteFile::open(path).await?);
+    file.all::<i64>(sql!("SELECT MAX(version) FROM migrations")).await?;
+    let structure = file.all::<String>(sql!("PRAGMA integrity_check(1)")).await?.concat();
+    if structure != "ok" {
+        return Ok(Some(structure.replace('\n', " ")));
+    }
+    if (is_sealed || !file.all::<String>(sql!(CHECKSUM_TABLE)).await?.is_empty())
+        && file.all::<String>(sql!("SELECT checksum FROM backup")).await?
+            != [checksum(&mut file).await?]
+    {
+        return Ok(Some("its rows do not match their checksum".into()));
+    }
+    file.run(sql!("PRAGMA application_id = 0")).await?;
+    file.close().await.map(|()| None)
 }
 
 /// Of whatever tables the file has, so that a later version can check it before migrating it.
-fn checksum(connection: &Connection) -> rusqlite::Result<String> {
+async fn checksum(file: &mut SqliteFile) -> Result<String> {
+    const TABLES: &str =
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'backup' ORDER BY name";
     let mut hash = Sha256::new();
-    let mut tables = connection.prepare(
-        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'backup' ORDER BY name",
-    )?;
-    for name in tables.query_map([], |row| row.get::<_, String>(0))? {
-        let name = name?;
-        hash.update(&name);
-        let mut statement = connection
-            .prepare(&format!("SELECT * FROM \"{}\" ORDER BY rowid", name.replace('"', "\"\"")))?;
-        let (width, mut rows) = (statement.column_count(), statement.query([])?);
-        while let Some(row) = rows.next()? {
-            for column in 0..width {
-                let (kind, number, bytes) = match row.get_ref(column)? {
-                    ValueRef::Null => (0, 0, &[][..]),
-                    ValueRef::Integer(number) => (1, number, &[][..]),
-                    ValueRef::Real(number) => (2, number.to_bits() as i64, &[][..]),
-                    ValueRef::Text(bytes) | ValueRef::Blob(bytes) => (3, bytes.len() as i64, bytes),
+    for table in file.all::<String>(sql!(TABLES)).await? {
+        hash.update(&table);
+        let mut add = |row: &dyn Row| {
+            for column in 0..row.width() {
+                let (kind, number, text) = match row.datum(column)? {
+                    Datum::Null => (0, 0, ""),
+                    Datum::Integer(number) => (1, number, ""),
+                    Datum::Text(text) => (3, text.len() as i64, text),
                 };
                 hash.update([kind]);
                 hash.update(number.to_le_bytes());
-                hash.update(bytes);
+                hash.update(text);
             }
-        }
+            Ok(())
+        };
+        file.send(Vec::new(), Some(Statement::whole_table(&table)), &mut add).await?;
     }
     Ok(hex::encode(hash.finalize()))
 }

@@ -1,15 +1,16 @@
 //! A sample of the settled answers still goes to people, so that the checkers can be trusted for a reason.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use quiz::{Random, Score};
+use serde::Deserialize;
 use stats::Estimate;
 
-use crate::access::{Caller, Role, authorize};
-use crate::db::{Row, Transaction, quick, sql};
-use crate::grading::pile;
-use crate::grading::{Ledger, Source, final_score, independent, settled_score};
-use crate::{Engine, Result, off_thread};
+use crate::access::Permit;
+use crate::db::{Transaction, sql};
+use crate::ledger::{self, GradesByPile};
+use crate::model::{AnswerId, AttemptId, Pile, Study, score_in_row};
+use crate::{Result, off_thread, standing};
 
 #[derive(Debug, Default)]
 pub struct Audit {
@@ -31,7 +32,7 @@ pub struct PopulationAudit {
 
 #[derive(Debug)]
 pub struct Disagreement {
-    pub attempt_id: i64,
+    pub attempt_id: AttemptId,
     pub question: String,
     pub checker: Score,
     pub people: Score,
@@ -46,83 +47,97 @@ impl PopulationAudit {
     }
 }
 
-pub async fn audit(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Audit> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let mut snapshot = engine.db.snapshot().await?;
-    let ledger = Ledger::of_study(&mut snapshot, study.id).await?;
-    let rows = sql("SELECT answers.id, pile, attempt_id, question, COALESCE(population, '') AS population,
-                           COALESCE(is_audited, FALSE) AS is_audited
-                    FROM answers JOIN attempts ON attempts.id = attempt_id JOIN respondents ON respondents.id = respondent_id
-                    WHERE answers.study_id = $1 AND pile IS NOT NULL
-                      AND EXISTS (SELECT 1 FROM grades WHERE answer_id = answers.id AND source = 'checker') ORDER BY answers.id")
-    .bind(study.id)
-    .all(&mut snapshot)
-    .await?;
-    off_thread(move || summed(&rows, &ledger)).await?
+#[derive(Deserialize)]
+struct CheckedAnswer {
+    pile: Pile,
+    attempt_id: AttemptId,
+    question: String,
+    population: String,
+    is_audited: Option<bool>,
+    is_certain: bool,
+    /// The checker's.
+    #[serde(deserialize_with = "score_in_row")]
+    score: Option<Score>,
 }
 
-fn summed(rows: &[Row], ledger: &Ledger) -> Result<Audit> {
-    let mut audit = Audit::default();
-    let (mut sampled, mut disagreed) = (HashSet::new(), HashSet::new());
-    for row in rows {
-        let (population, pile): (String, String) = (row.get("population")?, row.get("pile")?);
-        let grades = ledger.of_answer(row.get("id")?, Some(pile::Key::of(&pile)));
-        if grades.iter().all(|grade| grade.source != Source::Checker) {
-            continue;
-        }
+pub async fn audit(permit: &Permit) -> Result<Audit> {
+    const CHECKED: &str = "
+        SELECT answers.pile, attempt_id, question, COALESCE(population, '') AS population,
+            is_audited, is_certain, score_numerator, score_denominator
+        FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
+            JOIN respondents ON respondents.id = respondent_id
+        WHERE answers.study_id = $1 ORDER BY answers.id";
+    const READ_BY_PEOPLE: &str = "
+        SELECT DISTINCT pile, score_numerator, score_denominator
+        FROM answers JOIN standings USING (check_id, pile)
+        WHERE study_id = $1 AND check_id <> 0 AND source IN ('person', 'adjudication')";
+    let mut snapshot = permit.db().snapshot().await?;
+    let answers: Vec<CheckedAnswer> = snapshot.all(sql!(CHECKED, permit.study.id)).await?;
+    let read: Vec<(Pile, i64, i64)> = snapshot.all(sql!(READ_BY_PEOPLE, permit.study.id)).await?;
+    let piles: Vec<Pile> = read.iter().map(|(pile, ..)| pile.clone()).collect();
+    let grades = ledger::of_piles(&mut snapshot, &piles).await?;
+    let scores = read
+        .into_iter()
+        .filter_map(|(pile, top, bottom)| Some((pile, Score::fraction(top, bottom)?)));
+    let scores = scores.collect();
+    off_thread(move || summed(answers, &grades, scores)).await
+}
+
+fn summed(
+    answers: Vec<CheckedAnswer>,
+    grades: &GradesByPile,
+    mut peoples_scores: HashMap<Pile, Score>,
+) -> Audit {
+    let (mut audit, mut sampled) = (Audit::default(), HashSet::new());
+    for answer in answers {
+        let CheckedAnswer { pile, attempt_id, question, population, .. } = answer;
         let counts = audit.populations.entry(population.clone()).or_default();
         counts.checked += 1;
-        let Some(checker) = settled_score(&grades) else { continue };
+        let Some(checker) = answer.score.filter(|_| answer.is_certain) else { continue };
         counts.settled += 1;
         // One reading of identical answers is one piece of evidence.
-        if row.get("is_audited")? && sampled.insert((population, pile.clone())) {
-            let unaided: Vec<Score> =
-                independent(&grades).iter().filter_map(|grade| grade.score).collect();
+        if answer.is_audited == Some(true) && sampled.insert((population, pile.clone())) {
+            let unaided = standing::independent(grades.get(&pile).map_or(&[], Vec::as_slice));
+            let mean = Score::mean_of(unaided.iter().filter_map(|grade| grade.score));
             counts.sampled += 1;
-            counts.graded += usize::from(!unaided.is_empty());
-            counts.agreed += usize::from(Score::mean(&unaided) == Some(checker));
+            counts.graded += usize::from(mean.is_some());
+            counts.agreed += usize::from(mean == Some(checker));
         }
-        if let Some(people) = final_score(&grades, false).filter(|people| people.score != checker)
-            && disagreed.insert(pile)
-        {
-            audit.disagreements.push(Disagreement {
-                attempt_id: row.get("attempt_id")?,
-                question: row.get("question")?,
-                checker,
-                people: people.score,
-            });
+        if let Some(&people) = peoples_scores.get(&pile).filter(|&&people| people != checker) {
+            peoples_scores.remove(&pile);
+            audit.disagreements.push(Disagreement { attempt_id, question, checker, people });
         }
     }
-    Ok(audit)
+    audit
 }
 
-/// Whether a newly settled answer joins the sample. With a share of a tenth, one is drawn at random
-/// from each ten of a population: every tenth would fall on the same question of each form.
+/// Decides which newly settled answers join the sample. With a share of a tenth, one is drawn at
+/// random from each ten of a population: every tenth would fall on the same question of each form.
 pub(super) async fn draw(
     transaction: &mut Transaction,
-    study_id: i64,
+    study: &Study,
     population: &str,
-    share: Score,
-) -> Result<bool> {
-    let stratum = quick("INSERT INTO audit_strata (study_id, population, settled, sampled) VALUES ($1, $2, 1, 0)
-                       ON CONFLICT (study_id, population) DO UPDATE SET settled = audit_strata.settled + 1
-                       RETURNING settled, sampled")
-    .bind(study_id)
-    .bind(population)
-    .one(&mut *transaction)
-    .await?;
-    let (settled, sampled) = (stratum.get::<i64>("settled")?, stratum.get::<i64>("sampled")?);
-    let seed = Random::derive(study_id as u64, population, sampled as u64);
-    let offset = Random::new(seed).below(share.denominator() as u64) as i64;
-    let is_drawn = settled * share.numerator() > sampled * share.denominator() + offset;
-    if is_drawn {
-        quick(
-            "UPDATE audit_strata SET sampled = sampled + 1 WHERE study_id = $1 AND population = $2",
-        )
-        .bind(study_id)
-        .bind(population)
-        .run(transaction)
-        .await?;
+    answers: Vec<AnswerId>,
+) -> Result<()> {
+    const SO_FAR: &str =
+        "SELECT settled, sampled FROM audit_strata WHERE study_id = $1 AND population = $2";
+    const COUNT: &str = "
+        INSERT INTO audit_strata (study_id, population, settled, sampled) VALUES ($1, $2, $3, $4)
+        ON CONFLICT (study_id, population) DO UPDATE SET settled = $3, sampled = $4";
+    const MARK: &str = "UPDATE answers SET is_audited = (id = ANY($1)) WHERE id = ANY($2)";
+    let so_far = transaction.optional(sql!(SO_FAR, study.id, population)).await?;
+    let (mut settled, mut sampled): (i64, i64) = so_far.unwrap_or_default();
+    let (share, mut drawn) = (study.definition.audit_share, Vec::new());
+    for &answer in &answers {
+        settled += 1;
+        let seed = Random::derive(study.id.0 as u64, population, sampled as u64);
+        let offset = Random::new(seed).below(share.denominator() as u64) as i64;
+        if settled * share.numerator() > sampled * share.denominator() + offset {
+            sampled += 1;
+            drawn.push(answer);
+        }
     }
-    Ok(is_drawn)
+    transaction.queue(sql!(COUNT, study.id, population, settled, sampled));
+    transaction.queue(sql!(MARK, drawn[..], answers[..]));
+    Ok(())
 }

@@ -1,136 +1,123 @@
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quiz::checkers::{self, Verdict};
-use quiz::{Item, Rubric, Score};
+use quiz::{Item, Score};
 use sandbox::Sandbox;
+use serde::Deserialize;
 
 use super::audit;
-use crate::attempts::AnswerState;
-use crate::db::{Transaction, quick, sql};
-use crate::grading::Ledger;
-use crate::studies::{self, newest_rubric};
+use crate::catalogue::{self, StoredRubric};
+use crate::db::{Transaction, sql};
+use crate::ledger::{self, NewGrade};
+use crate::model::{AnswerId, AnswerState, GradeSource, Study, score_in_row};
 use crate::time::{Millis, SECOND};
-use crate::{Engine, Result, off_thread};
+use crate::{Engine, Result, off_thread, standing};
 
-const BATCH: i64 = 50;
 /// Verdicts are stored at least this often, so that slow programs do not hold back quick sums.
 const BATCH_TIME: Duration = Duration::from_secs(2);
 /// A claim that lapses only costs a second check, of which the first to end is kept.
 const CLAIM: Millis = 30 * SECOND;
 
-struct Job {
-    answer_id: i64,
+#[derive(Deserialize)]
+struct DueAnswer {
+    id: AnswerId,
     revision: i64,
     state: AnswerState,
     text: String,
-    item: Item,
-    study_id: i64,
     population: String,
-    rubric: Rubric,
-    audit_share: Score,
     is_drawn_for_audit: bool,
+    /// Of the newest check of this text, if there is one.
+    grader: Option<String>,
+    #[serde(deserialize_with = "score_in_row")]
+    score: Option<Score>,
+    is_certain: Option<bool>,
+    comment: Option<String>,
+}
+
+struct Job {
+    answer: DueAnswer,
+    item: Item,
+    study: Arc<Study>,
+    rubric: Arc<StoredRubric>,
+    grader: String,
+    /// Missing until it is checked, and if the batch's time runs out first.
+    verdict: Option<Verdict>,
 }
 
 /// Checks until no answer is due.
 pub async fn check_due(engine: &Engine) -> Result<()> {
-    loop {
-        let jobs = claim(engine).await?;
-        if jobs.is_empty() {
-            return Ok(());
-        }
-        let sandbox = engine.sandbox.clone();
-        let checked = off_thread(move || {
+    // An idle server should not take the write lock every time that it looks.
+    const ANY_DUE: &str = "SELECT 1 FROM answers WHERE check_due_at <= $1 LIMIT 1";
+    while engine.db.has(sql!(ANY_DUE, engine.now())).await? {
+        let (mut jobs, sandbox) = (claim(engine).await?, engine.sandbox.clone());
+        let jobs = off_thread(move || {
             let started = Instant::now();
-            let check_in_time =
-                |job: Job| ((started.elapsed() < BATCH_TIME).then(|| check(&job, &sandbox)), job);
-            jobs.into_iter().map(check_in_time).collect::<Vec<_>>()
-        })
-        .await?;
-
-        let mut transaction = engine.db.begin().await?;
-        transaction.lock("checking").await?;
-        for (verdict, job) in checked {
-            let is_current = quick("UPDATE answers SET check_due_at = $1 WHERE id = $2 AND revision = $3 AND check_due_at IS NOT NULL")
-                .bind(verdict.is_none().then(|| engine.now()))
-                .bind(job.answer_id)
-                .bind(job.revision)
-                .run(&mut transaction)
-                .await?;
-            if let (1, Some(verdict)) = (is_current, verdict) {
-                record(&mut transaction, &job, &verdict, engine.now()).await?;
+            for job in jobs.iter_mut().take_while(|_| started.elapsed() < BATCH_TIME) {
+                job.verdict = Some(check(job, &sandbox));
             }
-        }
-        transaction.commit().await?;
+            jobs
+        });
+        let jobs = jobs.await?;
+        engine.db.write(async |transaction| record(transaction, jobs, engine.now()).await).await?;
     }
+    Ok(())
 }
 
 async fn claim(engine: &Engine) -> Result<Vec<Job>> {
-    let rows = sql("SELECT answers.id, revision, state, text, content, check_due_at, attempts.study_id, name,
-                           form, seed, study_version_id,
-                           COALESCE(population, '') AS population, is_audited IS NOT NULL AS is_drawn
-                    FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
-                    JOIN respondents ON respondents.id = respondent_id JOIN studies ON studies.id = attempts.study_id
-                    WHERE check_due_at <= $1 ORDER BY check_due_at LIMIT $2")
-    .bind(engine.now())
-    .bind(BATCH)
-    .all(&engine.db)
-    .await?;
-    let mut jobs = Vec::new();
-    for row in &rows {
-        let study = studies::find(engine, &row.get::<String>("name")?).await?;
-        let item = study.corrected_item(row)?;
-        let rubric = match study.definition.rubrics.get(&item.rubric) {
-            Some(rubric) => rubric.clone(),
+    const CLAIM_DUE: &str = "
+        UPDATE answers SET check_due_at = $2 WHERE check_due_at <= $1
+            AND id IN (SELECT id FROM answers WHERE check_due_at <= $1 ORDER BY check_due_at LIMIT 50)
+        RETURNING id";
+    const CLAIMED: &str = "
+        SELECT name, answers.id, revision, state, text, COALESCE(population, '') AS population,
+            is_audited IS NOT NULL AS is_drawn_for_audit, grader, score_numerator, score_denominator,
+            is_certain, comment, content, form, seed, study_version_id
+        FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
+            JOIN respondents ON respondents.id = respondent_id
+            JOIN studies ON studies.id = attempts.study_id LEFT JOIN grades ON grades.id = check_id
+        WHERE answers.id = ANY($1) ORDER BY answers.study_id, answers.id";
+    let claiming = engine.db.write(async |transaction| {
+        transaction.lock("checking");
+        transaction.all::<AnswerId>(sql!(CLAIM_DUE, engine.now(), engine.now() + CLAIM)).await
+    });
+    let claimed = claiming.await?;
+    let mut jobs = Vec::<Job>::new();
+    for (name, answer, asked) in engine.db.all::<(String, _, _)>(sql!(CLAIMED, claimed[..])).await?
+    {
+        let study = match jobs.last().filter(|last| last.study.name == name) {
+            Some(last) => last.study.clone(),
+            None => Arc::new(catalogue::find(engine, &name).await?),
+        };
+        let item = study.corrected(asked);
+        let alike =
+            jobs.iter().find(|job| job.study.id == study.id && job.item.rubric == item.rubric);
+        let rubric = match alike {
+            Some(job) => job.rubric.clone(),
             None => {
-                newest_rubric(study.id, &item.rubric).one(&engine.db).await?.json("definition")?
+                Arc::new(engine.db.one(catalogue::newest_rubric(study.id, &item.rubric)).await?)
             }
         };
-        jobs.push(Job {
-            answer_id: row.get("id")?,
-            revision: row.get("revision")?,
-            state: row.word("state")?,
-            text: row.get("text")?,
-            rubric,
-            item,
-            study_id: row.get("study_id")?,
-            population: row.get("population")?,
-            audit_share: study.definition.audit_share,
-            is_drawn_for_audit: row.get("is_drawn")?,
-        });
+        let grader =
+            format!("{} v{}", item.checker.as_deref().unwrap_or("checker"), checkers::VERSION);
+        jobs.push(Job { answer, item, study, rubric, grader, verdict: None });
     }
-    if jobs.is_empty() {
-        return Ok(jobs);
-    }
-    let mut claimed = Vec::new();
-    let mut transaction = engine.db.begin().await?;
-    transaction.lock("checking").await?;
-    for (job, row) in jobs.into_iter().zip(rows) {
-        let claim = quick("UPDATE answers SET check_due_at = $1 WHERE id = $2 AND revision = $3 AND check_due_at = $4")
-            .bind(engine.now() + CLAIM)
-            .bind(job.answer_id)
-            .bind(job.revision)
-            .bind(row.get::<i64>("check_due_at")?);
-        if claim.run(&mut transaction).await? == 1 {
-            claimed.push(job);
-        }
-    }
-    transaction.commit().await?;
-    Ok(claimed)
+    Ok(jobs)
 }
 
 /// Whatever goes wrong, the answer goes to a person and the queue moves on.
-fn check(job: &Job, sandbox: &Sandbox) -> Verdict {
-    let rubric = &job.rubric;
-    if !checkers::can_score(rubric) {
+fn check(Job { answer, item, rubric, .. }: &Job, sandbox: &Sandbox) -> Verdict {
+    if !checkers::can_score(&rubric.definition) {
         return Verdict::undecided(
             "the question's rubric has changed to one that the checker cannot use",
         );
     }
-    match catch_unwind(AssertUnwindSafe(|| job.item.check(&job.text, rubric, sandbox))) {
+    match catch_unwind(AssertUnwindSafe(|| item.check(&answer.text, &rubric.definition, sandbox))) {
         // A reply that was cut short or refused is always for a person to read.
         Ok(Ok(verdict)) => Verdict {
-            is_certain: verdict.is_certain && job.state == AnswerState::Answered,
+            is_certain: verdict.is_certain && answer.state == AnswerState::Answered,
             ..verdict
         },
         Ok(Err(error)) => Verdict::undecided(error.to_string()),
@@ -138,44 +125,61 @@ fn check(job: &Job, sandbox: &Sandbox) -> Verdict {
     }
 }
 
-async fn record(
-    transaction: &mut Transaction,
-    job: &Job,
-    verdict: &Verdict,
-    now: Millis,
-) -> Result<()> {
-    let grader =
-        format!("{} v{}", job.item.checker.as_deref().unwrap_or("checker"), checkers::VERSION);
-    let ledger = Ledger::around(transaction, job.study_id, job.answer_id, None).await?;
-    if let Some(check) = ledger.of_answer(job.answer_id, None).pop()
-        && *check.grader == grader
-        && check.verdict() == *verdict
-    {
-        return Ok(());
-    }
-    let rubric = newest_rubric(job.study_id, &job.item.rubric).one(&mut *transaction).await?;
-    quick("INSERT INTO grades (answer_id, answer_revision, source, grader, score_numerator, score_denominator,
-                             is_certain, axes, tags, comment, rubric_id, created_at)
-         VALUES ($1, $2, 'checker', $3, $4, $5, $6, '{}', '[]', $7, $8, $9)")
-    .bind(job.answer_id)
-    .bind(job.revision)
-    .bind(grader)
-    .bind(verdict.score.map(Score::numerator))
-    .bind(verdict.score.map(Score::denominator))
-    .bind(verdict.is_certain)
-    .bind(&verdict.reason)
-    .bind(rubric.get::<i64>("id")?)
-    .bind(now)
-    .run(transaction)
-    .await?;
-    if verdict.is_certain && !job.is_drawn_for_audit {
-        let is_audited =
-            audit::draw(transaction, job.study_id, &job.population, job.audit_share).await?;
-        quick("UPDATE answers SET is_audited = $1 WHERE id = $2")
-            .bind(is_audited)
-            .bind(job.answer_id)
-            .run(transaction)
-            .await?;
+/// The jobs are in order of study.
+async fn record(transaction: &mut Transaction, mut jobs: Vec<Job>, now: Millis) -> Result<()> {
+    // An update, because that keeps their authors from changing them meanwhile.
+    const STILL_DUE: &str = "
+        UPDATE answers SET check_due_at = check_due_at
+        WHERE id = ANY($1) AND check_due_at IS NOT NULL RETURNING id, revision";
+    const POSTPONE: &str = "UPDATE answers SET check_due_at = $2 WHERE id = ANY($1)";
+    const CHECKED: &str = "
+        UPDATE answers SET check_due_at = NULL, check_id = (SELECT MAX(id) FROM grades
+            WHERE answer_id = answers.id AND answer_revision = revision AND source = 'checker')
+        WHERE id = ANY($1)";
+    transaction.lock("checking");
+    let due: Vec<(AnswerId, i64)> = transaction.all(sql!(STILL_DUE, ids(&jobs)[..])).await?;
+    jobs.retain(|job| due.contains(&(job.answer.id, job.answer.revision)));
+    let (jobs, unchecked): (Vec<Job>, Vec<Job>) =
+        jobs.into_iter().partition(|job| job.verdict.is_some());
+    transaction.queue(sql!(POSTPONE, ids(&unchecked)[..], now));
+    ledger::add(transaction, &Vec::from_iter(jobs.iter().filter_map(Job::new_grade)), now)?;
+    transaction.queue(sql!(CHECKED, ids(&jobs)[..]));
+    for jobs in Vec::from_iter(jobs.chunk_by(|a, b| a.study.id == b.study.id)) {
+        let mut settled = BTreeMap::<&str, Vec<AnswerId>>::new();
+        for Job { answer, verdict, .. } in jobs {
+            if !answer.is_drawn_for_audit
+                && verdict.as_ref().is_some_and(|verdict| verdict.is_certain)
+            {
+                settled.entry(&answer.population).or_default().push(answer.id);
+            }
+        }
+        for (population, answers) in settled {
+            audit::draw(transaction, &jobs[0].study, population, answers).await?;
+        }
+        standing::refresh_checked(transaction, jobs[0].study.id, &ids(jobs)).await?;
     }
     Ok(())
+}
+
+fn ids(jobs: &[Job]) -> Vec<AnswerId> {
+    jobs.iter().map(|job| job.answer.id).collect()
+}
+
+impl Job {
+    /// `None` if it would repeat the newest check.
+    fn new_grade(&self) -> Option<NewGrade<'_>> {
+        let (answer, Verdict { score, is_certain, reason }) =
+            (&self.answer, self.verdict.as_ref()?);
+        let newest =
+            (answer.grader.as_ref(), answer.score, answer.is_certain, answer.comment.as_ref());
+        (newest != (Some(&self.grader), *score, Some(*is_certain), Some(reason))).then(|| {
+            NewGrade {
+                revision: answer.revision,
+                score: *score,
+                is_certain: *is_certain,
+                comment: reason,
+                ..NewGrade::of(answer.id, GradeSource::Checker, &self.grader, self.rubric.id)
+            }
+        })
+    }
 }

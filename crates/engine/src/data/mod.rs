@@ -2,25 +2,20 @@
 
 mod reading;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use quiz::Loaded;
+use quiz::Definition;
 
-use crate::access::{Caller, Role, authorize};
-use crate::db::{Transaction, json, sql};
+use crate::access::Permit;
+use crate::db::{json, sql};
 use crate::error::ensure;
-use crate::studies::{self, Study};
-use crate::{Engine, Error, Result, token};
+use crate::model::{Caller, Role, Study, data_hashes};
+use crate::{Error, Result, off_thread, studies, token};
 
 const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
 
-/// By the set's name.
-pub(crate) type Hashes = BTreeMap<String, String>;
-
 #[derive(Debug)]
-pub struct Report {
+pub struct DataReport {
     pub name: String,
     pub rows: usize,
     /// Of the questions and answers, so it is the same however the file was saved.
@@ -31,51 +26,43 @@ pub struct Report {
 }
 
 #[derive(Debug, Default)]
-pub struct Options {
+pub struct DataOptions {
     /// Needed only if the study has several sets.
     pub name: Option<String>,
     pub sheet: Option<String>,
 }
 
 /// A study that has attempts gets a new version, so they keep their questions.
-pub async fn load(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    bytes: Vec<u8>,
-    options: Options,
-) -> Result<Report> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let name = choose(&study, options.name)?;
+pub async fn load(permit: &Permit, bytes: Vec<u8>, options: DataOptions) -> Result<DataReport> {
+    const ADD: &str =
+        "INSERT INTO data_sets (hash, content) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+    let study = &permit.study;
+    let name = choose(study, options.name)?;
     let (rows, mut remarks) =
-        crate::off_thread(move || reading::read(&bytes, options.sheet.as_deref())).await??;
+        off_thread(move || reading::read(&bytes, options.sheet.as_deref())).await??;
     let content = json(&rows)?;
-    let (hash, mut hashes) = (token::hash(&content), hashes(&study.definition));
+    let (hash, mut hashes) = (token::hash(&content), data_hashes(&study.definition));
     let is_new = hashes.insert(name.clone(), hash.clone()).as_ref() != Some(&hash);
     if is_new {
-        sql("INSERT INTO data_sets (hash, content) VALUES ($1, $2) ON CONFLICT (hash) DO NOTHING")
-            .bind(&hash)
-            .bind(content)
-            .commit(&engine.db)
-            .await?;
-        let version = studies::replace_data(engine, &study, &hashes).await?.version;
-        remarks.extend((version > study.version).then(|| format!("Earlier answers are to other questions. To see these alone, filter the results by study version {version}.")));
+        permit.db().change(sql!(ADD, hash, content)).await?;
+        let version = studies::replace_data(permit, &hashes).await?.version;
+        remarks.extend((version > study.version).then(|| {
+            format!(
+                "Earlier answers are to other questions. To see these alone, filter the results by \
+            study version {version}."
+            )
+        }));
     }
     remarks.extend(advice_on_forms(&study.definition, &name));
-    Ok(Report { name, rows: rows.len(), hash, is_new, remarks })
+    Ok(DataReport { name, rows: rows.len(), hash, is_new, remarks })
 }
 
 /// Goes back to the study file's own rows.
-pub async fn unload(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    name: Option<String>,
-) -> Result<()> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let mut hashes = hashes(&study.definition);
-    match hashes.remove(&choose(&study, name)?) {
-        Some(_) => studies::replace_data(engine, &study, &hashes).await.map(drop),
+pub async fn unload(permit: &Permit, name: Option<String>) -> Result<()> {
+    let study = &permit.study;
+    let mut hashes = data_hashes(&study.definition);
+    match hashes.remove(&choose(study, name)?) {
+        Some(_) => studies::replace_data(permit, &hashes).await.map(drop),
         None => Ok(()),
     }
 }
@@ -108,7 +95,7 @@ pub async fn download(caller: Caller<'_>, url: &str) -> Result<Vec<u8>> {
 }
 
 /// If a run would not ask from the data set unless told to.
-fn advice_on_forms(definition: &quiz::Study, name: &str) -> Option<String> {
+fn advice_on_forms(definition: &Definition, name: &str) -> Option<String> {
     let draws_from_it = |form: &&quiz::Form| {
         let ids = form.questions.iter().flat_map(quiz::Slot::question_ids);
         ids.filter_map(|id| definition.question(id).ok())
@@ -133,41 +120,4 @@ fn choose(study: &Study, name: Option<String>) -> Result<String> {
             names.join(", ")
         ))),
     }
-}
-
-pub(crate) fn hashes(definition: &quiz::Study) -> Hashes {
-    definition
-        .data
-        .iter()
-        .filter_map(|(name, set)| Some((name.clone(), set.loaded.as_ref()?.hash.clone())))
-        .collect()
-}
-
-pub(crate) async fn attach(
-    engine: &Engine,
-    definition: &mut quiz::Study,
-    hashes: Hashes,
-) -> Result<()> {
-    for (name, hash) in hashes {
-        if let Some(set) = definition.data.get_mut(&name) {
-            let row = sql("SELECT content FROM data_sets WHERE hash = $1")
-                .bind(&hash)
-                .one(&engine.db)
-                .await?;
-            set.loaded = Some(Loaded { hash, rows: Arc::new(row.json("content")?) });
-        }
-    }
-    Ok(())
-}
-
-/// By the version's number.
-pub(crate) async fn by_version(
-    snapshot: &mut Transaction,
-    study: &Study,
-) -> Result<BTreeMap<i64, Hashes>> {
-    let rows = sql("SELECT number, data FROM study_versions WHERE study_id = $1 ORDER BY id")
-        .bind(study.id)
-        .all(snapshot)
-        .await?;
-    rows.iter().map(|row| Ok((row.get("number")?, row.json("data")?))).collect()
 }

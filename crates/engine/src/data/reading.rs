@@ -72,7 +72,10 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<Stri
         if let Some(worth) =
             worth.filter(|worth| (numbers::to_f64(worth) - numbers::to_f64(&value)).abs() > 1e-6)
         {
-            doubts.push(format!("{place} has an equation worth {worth}, but the answer {answer}. The answer was kept."));
+            doubts.push(format!(
+                "{place} has an equation worth {worth}, but the answer {answer}. \
+                The answer was kept."
+            ));
         }
         if !seen.insert(question) {
             doubts.push(format!("{place} repeats an earlier question. Results count them as one."));
@@ -88,7 +91,10 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<Stri
             rows.iter().filter(with_digits).count(),
             first.question.chars().take(60).collect::<String>(),
         );
-        remarks.push(format!("Digits within a word, as in 4th or number0, are never spelt out. Questions that have some: {count}, such as “{start}”."));
+        remarks.push(format!(
+            "Digits within a word, as in 4th or number0, are never spelt out. \
+            Questions that have some: {count}, such as “{start}”."
+        ));
     }
     let more = doubts.len().saturating_sub(MOST_REMARKS);
     remarks.extend(
@@ -124,7 +130,8 @@ impl Commas {
                 if !entries.iter().any(has_thousands) && Self::Thousands.read(answer).is_some() =>
             {
                 Err(Error::Invalid(format!(
-                    "{place}: the comma in the answer {answer} could be a decimal one, or set off thousands. Write the answers without commas, and with decimal points."
+                    "{place}: the comma in the answer {answer} could be a decimal one, or set off \
+                     thousands. Write the answers without commas, and with decimal points."
                 )))
             }
             _ => Ok(Self::Thousands),

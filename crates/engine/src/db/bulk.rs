@@ -1,92 +1,60 @@
-//! Many new rows for one table, stored in the way that suits each database.
+//! Many rows in one statement.
 
-use super::query::composed;
-use super::{Transaction, Value, postgres, quick, sql, sqlite};
+use super::{Bound, Statement, Transaction, sql};
 use crate::Result;
 
-/// In one statement to PostgreSQL, where the trip costs more than the row.
-const ROWS_AT_ONCE: usize = 200;
+/// SQLite finds a parameter by its name, in a time that grows with their number.
+const VALUES_AT_ONCE: usize = 600;
 const MANY_ROWS: usize = 10_000;
 
-pub struct Bulk {
-    /// Such as `flags (pile, comment)`.
-    into: String,
-    rows: Vec<Vec<Value>>,
-}
-
-impl Bulk {
-    /// Only a literal can name the table and its columns.
-    pub fn of(into: &'static str) -> Self {
-        Self::composed(into.to_owned())
+impl Transaction {
+    /// Queues `text` with the rows in place of its `VALUES ...`.
+    pub fn queue_rows(&mut self, text: &'static str, rows: Vec<Vec<Bound>>) {
+        self.queue_composed_rows(text, rows);
     }
 
-    pub(super) fn composed(into: String) -> Self {
-        Self { into, rows: Vec::new() }
-    }
-
-    pub fn push(&mut self, row: Vec<Value>) {
-        self.rows.push(row);
-    }
-
-    pub async fn insert(self, transaction: &mut Transaction) -> Result<()> {
-        let Self { into, mut rows } = self;
-        let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
-        let statement = |count: usize| {
-            let tuples: Vec<String> =
-                (0..count).map(|row| placeholders(row * width, width)).collect();
-            composed(format!("INSERT INTO {into} VALUES {}", tuples.join(", ")))
-        };
-        match transaction {
-            Transaction::Sqlite(session) => {
-                let mut query = statement(1);
-                let work = move |connection: &rusqlite::Connection| {
-                    sqlite::enlarge_cache(connection)?;
-                    rows.into_iter().try_for_each(|row| {
-                        query.values = row;
-                        sqlite::run(connection, &query).map(drop)
-                    })
-                };
-                session.work(false, work).await
-            }
-            Transaction::Postgres(inner) => {
-                for rows in rows.chunks_mut(ROWS_AT_ONCE) {
-                    let mut query = statement(rows.len());
-                    query.values = rows.iter_mut().flat_map(std::mem::take).collect();
-                    postgres::run(inner, query).await?;
-                }
-                Ok(())
-            }
+    pub(super) fn queue_composed_rows(&mut self, text: &str, mut rows: Vec<Vec<Bound>>) {
+        let Some(width) = rows.first().map(Vec::len) else { return };
+        for rows in rows.chunks_mut(VALUES_AT_ONCE / width) {
+            let tuples =
+                Vec::from_iter((0..rows.len()).map(|row| placeholders(row * width, width)));
+            let values = rows.iter_mut().flat_map(std::mem::take).collect();
+            self.queue(Statement::composed(text.replace("...", &tuples.join(", ")), values));
         }
     }
-}
 
-/// Rising ids for rows that others must refer to. SQLite's are kept only by inserting those rows
-/// in this transaction, before it asks again.
-pub async fn new_ids(
-    table: &'static str,
-    count: usize,
-    transaction: &mut Transaction,
-) -> Result<Vec<i64>> {
-    if let Transaction::Postgres(_) = transaction {
-        let ids = sql("SELECT nextval(sequence) AS id
-                       FROM CAST(pg_get_serial_sequence($1, 'id') AS regclass) AS sequence, generate_series(1, $2) ORDER BY id");
-        let rows = ids.bind(table).bind(count as i64).all(transaction).await?;
-        return rows.iter().map(|row| row.get("id")).collect();
+    /// Rising ids for rows that others must refer to. SQLite's are kept only by inserting those
+    /// rows in this transaction, before it asks again.
+    pub async fn new_ids(&mut self, table: &'static str, count: usize) -> Result<Vec<i64>> {
+        const NEXT: &str = "
+            SELECT nextval(sequence) AS id
+            FROM CAST(pg_get_serial_sequence($1, 'id') AS regclass) AS sequence, generate_series(1, $2)
+            ORDER BY id";
+        const HIGHEST: &str = "SELECT COALESCE(MAX(seq), 0) FROM sqlite_sequence WHERE name = $1";
+        if self.is_on_postgres() {
+            return self.all(sql!(NEXT, table, count)).await;
+        }
+        let highest: i64 = self.one(sql!(HIGHEST, table)).await?;
+        Ok((highest + 1..).take(count).collect())
     }
-    let highest = quick("SELECT COALESCE(MAX(seq), 0) AS id FROM sqlite_sequence WHERE name = $1");
-    let highest: i64 = highest.bind(table).one(transaction).await?.get("id")?;
-    Ok((highest + 1..).take(count).collect())
-}
 
-/// After many new rows, since PostgreSQL would go on planning for the tables as they were, and read
-/// them through for each part of an export.
-pub async fn update_statistics(new_rows: usize, transaction: &mut Transaction) -> Result<()> {
-    if new_rows >= MANY_ROWS && matches!(transaction, Transaction::Postgres(_)) {
-        sql("ANALYZE respondents, attempts, items, answers, samples, grades")
-            .run(transaction)
-            .await?;
+    /// Before many new rows. They land all over the indexes, so if those outgrew SQLite's cache it
+    /// would write and read a page for each.
+    pub fn make_room(&mut self) {
+        if !self.is_on_postgres() {
+            self.queue(sql!("PRAGMA cache_size = -160000"));
+        }
     }
-    Ok(())
+
+    /// After many new rows, since PostgreSQL would go on planning for the tables as they were, and
+    /// read them through for each part of an export.
+    pub fn update_statistics(&mut self, new_rows: usize) {
+        if new_rows >= MANY_ROWS && self.is_on_postgres() {
+            self.queue(sql!(
+                "ANALYZE respondents, attempts, items, answers, samples, grades, standings"
+            ));
+        }
+    }
 }
 
 /// Such as `($3, $4)`.

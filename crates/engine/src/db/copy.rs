@@ -4,16 +4,13 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
-use super::bulk::{Bulk, placeholders, update_statistics};
-use super::query::composed;
-use super::{Row, Transaction, Value, migrate, sql};
+use super::bulk::placeholders;
+use super::{Bound, Datum, Row, Statement, Transaction, migrate, sql, values};
 use crate::{Error, Result};
 
-const ROWS_AT_ONCE: usize = 200;
-/// These hold what is under way, such as a file between its preview and its import.
-const LEFT_OUT: [&str; 2] = ["uploads", "submissions"];
+const ROWS_AT_ONCE: usize = 1000;
 
-struct Table {
+struct StoredTable {
     name: String,
     /// Each with its declared type.
     columns: Vec<(String, String)>,
@@ -21,38 +18,45 @@ struct Table {
     key: Vec<usize>,
 }
 
-/// `to` must be empty. Returns the number of rows.
-pub async fn all_rows(from: &mut Transaction, to: &mut Transaction) -> Result<u64> {
-    let (tables, mut copied) = (tables()?, 0);
+/// `to` must be empty.
+pub async fn all_rows(from: &mut Transaction, to: &mut Transaction) -> Result<()> {
+    let (tables, mut copied) = (tables().await?, 0);
+    to.make_room();
     for table in &tables {
-        let mut last = None;
+        let names = table.names(0..table.columns.len());
+        let insert = format!("INSERT INTO {} ({names}) VALUES ...", table.name);
+        let mut after = Vec::new();
         loop {
-            let mut rows = table.rows_after(last.as_ref(), from).await?;
-            copied += table.insert(&rows, to).await?;
-            last = rows.pop();
-            if last.is_none() {
+            let rows = table.rows_after(after, from).await?;
+            let Some(last) = rows.last() else { break };
+            after = table.key.iter().map(|&column| last[column].clone()).collect();
+            copied += rows.len();
+            to.queue_composed_rows(&insert, rows);
+            to.send(None, &mut |_| Ok(())).await?;
+            if table.key.is_empty() {
                 break;
             }
         }
     }
-    for table in tables.iter().filter(|table| table.is_numbered()) {
-        let highest = table.highest_id(from).await?;
-        table.number_on_from(highest, to).await?;
+    for table in &tables {
+        if matches!(table.key[..], [column] if table.columns[column].1 == "INTEGER") {
+            table.number_on_from(table.highest_id(from).await?, to).await?;
+        }
     }
-    update_statistics(copied as usize, to).await?;
-    Ok(copied)
+    to.update_statistics(copied);
+    Ok(())
 }
 
 /// On PostgreSQL it stays so, since this keeps other writers out until the transaction ends.
 pub async fn is_empty(transaction: &mut Transaction) -> Result<bool> {
-    for Table { name, .. } in tables()? {
-        if let Transaction::Postgres(_) = transaction {
-            composed(format!("LOCK TABLE {name} IN EXCLUSIVE MODE")).run(transaction).await?;
+    for StoredTable { name, .. } in tables().await? {
+        if transaction.is_on_postgres() {
+            let lock = format!("LOCK TABLE {name} IN EXCLUSIVE MODE");
+            transaction.queue(Statement::composed(lock, vec![]));
         }
-        if composed(format!("SELECT 1 FROM {name} LIMIT 1"))
-            .optional(&mut *transaction)
+        if transaction
+            .has(Statement::composed(format!("SELECT 1 FROM {name} LIMIT 1"), vec![]))
             .await?
-            .is_some()
         {
             return Ok(false);
         }
@@ -88,103 +92,78 @@ pub fn put_in_place(scratch: TempPath, file: &Path) -> Result<()> {
 }
 
 /// In the order of their making, so each comes after those that it refers to.
-fn tables() -> Result<Vec<Table>> {
-    let schema = migrate::blank_schema()?;
-    let mut names = schema.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('sqlite_sequence', $1, $2) ORDER BY rowid")?;
-    let mut columns =
-        schema.prepare("SELECT name, type FROM pragma_table_info($1) ORDER BY cid")?;
-    let mut key =
-        schema.prepare("SELECT cid FROM pragma_table_info($1) WHERE pk > 0 ORDER BY pk")?;
-    let table = |name: rusqlite::Result<String>| {
-        let name = name?;
-        let columns = columns
-            .query_map([&name], |row| Ok((row.get(0)?, row.get(1)?)))?
-            .collect::<rusqlite::Result<_>>()?;
-        let key = key
-            .query_map([&name], |row| Ok(row.get::<_, u16>(0)?.into()))?
-            .collect::<rusqlite::Result<_>>()?;
-        Ok(Table { name, columns, key })
-    };
-    names.query_map(LEFT_OUT, |row| row.get(0))?.map(table).collect()
+async fn tables() -> Result<Vec<StoredTable>> {
+    // Uploads and submissions hold only what is under way.
+    const NAMES: &str = "
+        SELECT name FROM sqlite_schema
+        WHERE type = 'table' AND name NOT IN ('sqlite_sequence', 'uploads', 'submissions')
+        ORDER BY rowid";
+    const COLUMNS: &str = "SELECT name, type FROM pragma_table_info($1) ORDER BY cid";
+    const KEY: &str = "SELECT cid FROM pragma_table_info($1) WHERE pk > 0 ORDER BY pk";
+    let (mut schema, mut tables) = (migrate::blank_schema().await?, Vec::new());
+    for name in schema.all::<String>(sql!(NAMES)).await? {
+        let columns = schema.all(sql!(COLUMNS, name)).await?;
+        tables.push(StoredTable { columns, key: schema.all(sql!(KEY, name)).await?, name });
+    }
+    Ok(tables)
 }
 
-impl Table {
-    /// A table without a key is small, and comes in one part.
-    async fn rows_after(&self, last: Option<&Row>, from: &mut Transaction) -> Result<Vec<Row>> {
-        let (all, key) =
-            (format!("SELECT * FROM {}", self.name), self.names(self.key.iter().copied()));
-        let query = match last {
-            Some(_) if self.key.is_empty() => return Ok(Vec::new()),
-            None if self.key.is_empty() => composed(all),
-            None => composed(format!("{all} ORDER BY {key} LIMIT {ROWS_AT_ONCE}")),
-            Some(last) => {
-                let after = placeholders(0, self.key.len());
-                let query = composed(format!(
-                    "{all} WHERE ({key}) > {after} ORDER BY {key} LIMIT {ROWS_AT_ONCE}"
-                ));
-                self.key.iter().try_fold(query, |query, &column| {
-                    Ok::<_, Error>(query.bind(self.value(last, column)?))
-                })?
-            }
-        };
-        query.all(from).await
-    }
-
-    async fn insert(&self, rows: &[Row], to: &mut Transaction) -> Result<u64> {
-        let columns = 0..self.columns.len();
-        let mut bulk = Bulk::composed(format!("{} ({})", self.name, self.names(columns.clone())));
-        for row in rows {
-            bulk.push(
-                columns.clone().map(|column| self.value(row, column)).collect::<Result<_>>()?,
-            );
+impl StoredTable {
+    /// `after` is the key of the last row, if any. A table without a key is small, and comes whole.
+    async fn rows_after(
+        &self,
+        after: Vec<Bound>,
+        from: &mut Transaction,
+    ) -> Result<Vec<Vec<Bound>>> {
+        let mut query = format!("SELECT {} FROM {}", self.names(0..self.columns.len()), self.name);
+        let key = self.names(self.key.iter().copied());
+        if !after.is_empty() {
+            query += &format!(" WHERE ({key}) > {}", placeholders(0, after.len()));
         }
-        bulk.insert(to).await?;
-        Ok(rows.len() as u64)
+        if !self.key.is_empty() {
+            query += &format!(" ORDER BY {key} LIMIT {ROWS_AT_ONCE}");
+        }
+        let mut rows = Vec::new();
+        let query = Some(Statement::composed(query, after));
+        from.send(query, &mut |row| self.values(row).map(|values| rows.push(values))).await?;
+        Ok(rows)
     }
 
-    fn is_numbered(&self) -> bool {
-        matches!(self.key[..], [column] if self.columns[column].1 == "INTEGER")
+    fn values(&self, row: &dyn Row) -> Result<Vec<Bound>> {
+        let value = |(column, (_, kind)): (usize, &(String, String))| {
+            Ok(match (kind.as_str(), row.datum(column)?) {
+                (_, Datum::Text(text)) => Bound::Text(Some(text.to_owned())),
+                ("TEXT", _) => Bound::Text(None),
+                ("BOOLEAN", Datum::Integer(flag)) => Bound::Boolean(Some(flag != 0)),
+                ("BOOLEAN", Datum::Null) => Bound::Boolean(None),
+                (_, Datum::Integer(number)) => Bound::Integer(Some(number)),
+                (_, Datum::Null) => Bound::Integer(None),
+            })
+        };
+        self.columns.iter().enumerate().map(value).collect()
     }
 
     /// Of all that were ever given out, since a withdrawn person's must not be used again.
     async fn highest_id(&self, from: &mut Transaction) -> Result<i64> {
-        let counter = match from {
-            Transaction::Sqlite(_) => "SELECT seq FROM sqlite_sequence WHERE name = $1",
-            Transaction::Postgres(_) => {
-                "SELECT pg_sequence_last_value(pg_get_serial_sequence($1, 'id')::regclass)"
-            }
+        let counter = match from.is_on_postgres() {
+            true => "SELECT pg_sequence_last_value(pg_get_serial_sequence($1, 'id')::regclass)",
+            false => "SELECT seq FROM sqlite_sequence WHERE name = $1",
         };
-        let query = composed(format!(
-            "SELECT COALESCE(({counter}), (SELECT MAX(id) FROM {}), 0) AS highest",
-            self.name
-        ));
-        query.bind(&self.name).one(from).await?.get("highest")
+        let query = format!("SELECT COALESCE(({counter}), (SELECT MAX(id) FROM {}), 0)", self.name);
+        from.one(Statement::composed(query, values![self.name])).await
     }
 
-    async fn number_on_from(&self, highest: i64, to: &mut Transaction) -> Result<()> {
-        let query = match to {
-            Transaction::Sqlite(_) => {
-                sql("DELETE FROM sqlite_sequence WHERE name = $1").bind(&self.name).run(to).await?;
-                let text = "INSERT INTO sqlite_sequence SELECT name, $2 FROM sqlite_schema WHERE name = $1 AND sql LIKE '%AUTOINCREMENT%'";
-                sql(text)
-            }
-            Transaction::Postgres(_) => {
-                sql("SELECT setval(pg_get_serial_sequence($1, 'id'), $2) WHERE $2 > 0")
-            }
-        };
-        query.bind(&self.name).bind(highest).run(to).await.map(drop)
+    async fn number_on_from(&self, highest: i64, to: &mut Transaction) -> Result<u64> {
+        const POSTGRES: &str = "SELECT setval(pg_get_serial_sequence($1, 'id'), $2) WHERE $2 > 0";
+        const SQLITE: &str = "
+            DELETE FROM sqlite_sequence WHERE name = $1;
+            INSERT INTO sqlite_sequence
+            SELECT name, $2 FROM sqlite_schema WHERE name = $1 AND sql LIKE '%AUTOINCREMENT%'";
+        to.change(sql!(if to.is_on_postgres() { POSTGRES } else { SQLITE }, self.name, highest))
+            .await
     }
 
     fn names(&self, columns: impl Iterator<Item = usize>) -> String {
         columns.map(|column| self.columns[column].0.as_str()).collect::<Vec<_>>().join(", ")
-    }
-
-    fn value(&self, row: &Row, column: usize) -> Result<Value> {
-        let (name, kind) = &self.columns[column];
-        Ok(match kind.as_str() {
-            "TEXT" => Value::Text(row.get(name)?),
-            "BOOLEAN" => Value::Boolean(row.get(name)?),
-            _ => Value::Integer(row.get(name)?),
-        })
     }
 }

@@ -1,14 +1,18 @@
-//! Brings a database up to this program's schema, in one transaction, since a server and a command may start together.
+//! Brings a database up to this program's schema. That is one transaction, since a server and a
+//! command may start together.
 
-use rusqlite::Connection;
-use sqlx::Executor;
+use std::path::Path;
 
-use super::sqlite::Sqlite;
-use super::{Database, Transaction, sql};
-use crate::{Error, Result, off_thread};
+use sqlx::sqlite::SqliteConnectOptions;
+
+use super::{Database, SqliteFile, copy, sql};
+use crate::error::ensure;
+use crate::{Error, Result};
 
 const CREATE: &str = "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)";
+const COUNT: &str = "SELECT COUNT(*) FROM migrations";
 
+#[derive(Clone, Copy)]
 struct Migration {
     sqlite: &'static str,
     postgres: &'static str,
@@ -31,63 +35,62 @@ pub async fn run(database: &Database) -> Result<()> {
 }
 
 /// An empty database in memory, whose tables and columns are this program's.
-pub fn blank_schema() -> Result<Connection> {
-    super::stop_counting_memory();
-    let connection = Connection::open_in_memory()?;
-    MIGRATIONS.iter().try_for_each(|migration| connection.execute_batch(migration.sqlite))?;
-    Ok(connection)
+pub async fn blank_schema() -> Result<SqliteFile> {
+    let mut file = SqliteFile::with(SqliteConnectOptions::new()).await?;
+    for migration in MIGRATIONS {
+        file.run(sql!(migration.sqlite)).await?;
+    }
+    Ok(file)
 }
 
-async fn apply(database: &Database, migrations: &'static [Migration]) -> Result<()> {
-    let count = || sql("SELECT version FROM migrations");
+async fn apply(database: &Database, migrations: &[Migration]) -> Result<()> {
     // A command that only reads should not wait for someone's import, nor need room on the disk.
-    if count().all(database).await.is_ok_and(|applied| applied.len() == migrations.len()) {
+    if database.one(sql!(COUNT)).await.is_ok_and(|applied: usize| applied == migrations.len()) {
         return Ok(());
     }
-    let mut transaction = database.begin().await?;
-    transaction.lock("migrations").await?;
-    sql(CREATE).run(&mut transaction).await?;
-    let applied = count().all(&mut transaction).await?.len();
-    if applied > migrations.len() {
-        return Err(Error::invalid(
-            "This database was written by a newer Grasp. Upgrade the program to open it.",
-        ));
-    }
-    if let (Database::Sqlite(sqlite), true) = (database, (1..migrations.len()).contains(&applied)) {
-        keep_copy(sqlite, applied).await?;
-    }
-    for (version, migration) in (1_i64..).zip(migrations).skip(applied) {
-        match &mut transaction {
-            Transaction::Sqlite(session) => {
-                session
-                    .work(false, |connection| Ok(connection.execute_batch(migration.sqlite)?))
-                    .await?
+    database
+        .write(async |transaction| {
+            transaction.lock("migrations");
+            transaction.change(sql!(CREATE)).await?;
+            let applied: usize = transaction.one(sql!(COUNT)).await?;
+            let too_new =
+                "This database was written by a newer Grasp. Upgrade the program to open it.";
+            ensure(applied <= migrations.len(), too_new)?;
+            if let (Database::Sqlite(sqlite), true) =
+                (database, (1..migrations.len()).contains(&applied))
+            {
+                keep_copy(&sqlite.place.path, applied).await?;
             }
-            Transaction::Postgres(inner) => inner.execute(migration.postgres).await.map(drop)?,
-        }
-        sql("INSERT INTO migrations (version) VALUES ($1)")
-            .bind(version)
-            .run(&mut transaction)
-            .await?;
-    }
-    transaction.commit().await
+            for (version, migration) in (1_i64..).zip(migrations).skip(applied) {
+                let script = if transaction.is_on_postgres() {
+                    migration.postgres
+                } else {
+                    migration.sqlite
+                };
+                transaction.change(sql!(script)).await?;
+                transaction.queue(sql!("INSERT INTO migrations (version) VALUES ($1)", version));
+            }
+            Ok(())
+        })
+        .await
 }
 
 /// The caller's transaction keeps other writers out meanwhile.
-async fn keep_copy(sqlite: &Sqlite, version: usize) -> Result<()> {
-    let file = sqlite.path().to_owned();
-    let copy = file.with_extension(format!("version-{version}.sqlite"));
-    let failed = format!(
-        "The database was left as it is, because it could not first be copied to {}.",
-        copy.display()
-    );
-    off_thread(move || {
-        let partial = super::copy::scratch_beside(&copy)?;
-        Connection::open(file)?.execute("VACUUM INTO $1", [partial.to_string_lossy()])?;
-        super::copy::put_in_place(partial, &copy)
+async fn keep_copy(file: &Path, version: usize) -> Result<()> {
+    let kept = file.with_extension(format!("version-{version}.sqlite"));
+    let copying = async {
+        let partial = copy::scratch_beside(&kept)?;
+        let mut source = SqliteFile::open(file).await?;
+        source.run(sql!("VACUUM INTO $1", partial.display().to_string())).await?;
+        source.close().await?;
+        copy::put_in_place(partial, &kept)
+    };
+    copying.await.map_err(|cause| {
+        Error::Invalid(format!(
+            "The database was left as it is, because it could not first be copied to {}. {cause}",
+            kept.display()
+        ))
     })
-    .await?
-    .map_err(|cause| Error::Invalid(format!("{failed} {cause}")))
 }
 
 #[cfg(test)]
@@ -95,47 +98,25 @@ mod tests {
     use super::*;
     use crate::db::Location;
 
-    const NEXT: Migration =
-        Migration { sqlite: "ALTER TABLE settings RENAME value TO worth", postgres: "" };
-    const BROKEN: Migration =
-        Migration { sqlite: "DELETE FROM settings; SELECT nothing", postgres: "" };
-
     #[tokio::test]
     async fn a_file_is_copied_before_it_is_migrated_and_an_older_program_then_refuses_it() {
         let folder = tempfile::tempdir().unwrap();
         let database = Database::open(&Location::Folder(folder.path().into())).await.unwrap();
-        sql("INSERT INTO settings VALUES ('a', 'kept')").commit(&database).await.unwrap();
-        let and = |last: Migration| {
-            &*MIGRATIONS
-                .iter()
-                .map(|known| Migration { ..*known })
-                .chain([last])
-                .collect::<Vec<_>>()
-                .leak()
-        };
+        database.change(sql!("INSERT INTO settings VALUES ('a', 'kept')")).await.unwrap();
+        let and = |sqlite| [MIGRATIONS, &[Migration { sqlite, postgres: "" }]].concat();
 
-        assert!(apply(&database, and(BROKEN)).await.is_err());
-        apply(&database, and(NEXT)).await.unwrap();
+        let broken = apply(&database, &and("DELETE FROM settings; SELECT nothing")).await;
+        assert!(broken.unwrap_err().to_string().contains("nothing"));
+        apply(&database, &and("ALTER TABLE settings RENAME value TO worth")).await.unwrap();
         assert_eq!(
-            sql("SELECT worth FROM settings")
-                .one(&database)
-                .await
-                .unwrap()
-                .get::<&str>("worth")
-                .unwrap(),
+            database.one::<String>(sql!("SELECT worth FROM settings")).await.unwrap(),
             "kept"
         );
         assert!(run(&database).await.unwrap_err().to_string().contains("newer Grasp"));
 
-        let copy = Connection::open(
-            folder.path().join(format!("grasp.version-{}.sqlite", MIGRATIONS.len())),
-        )
-        .unwrap();
-        assert_eq!(
-            copy.query_row("SELECT value FROM settings", [], |row| row.get::<_, String>(0))
-                .unwrap(),
-            "kept"
-        );
+        let copy = folder.path().join(format!("grasp.version-{}.sqlite", MIGRATIONS.len()));
+        let mut copy = SqliteFile::open(&copy).await.unwrap();
+        assert_eq!(copy.all::<String>(sql!("SELECT value FROM settings")).await.unwrap(), ["kept"]);
     }
 
     #[test]

@@ -1,25 +1,30 @@
-//! One interface over SQLite and PostgreSQL, so that each query is written once.
+//! One interface over SQLite and PostgreSQL, so that each statement is written once.
 
 mod bulk;
 pub mod copy;
-mod interning;
 mod migrate;
 mod postgres;
-mod query;
 mod row;
 mod sqlite;
+mod statement;
+mod transaction;
+
+pub use row::{Datum, Json, Row};
+pub use sqlite::{BACKUP_MARK, SqliteFile, has_writes_in_log};
+pub use statement::{Bound, Parameter, Statement, json};
+pub(crate) use statement::{sql, values};
+pub use transaction::Transaction;
 
 use std::path::{Path, PathBuf};
 
-use sqlx::{PgPool, Postgres};
+use futures::future::BoxFuture;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use sqlx::PgPool;
 
+use crate::error::invalid;
 use crate::{Error, Result};
-pub use bulk::{Bulk, new_ids, update_statistics};
-pub use interning::Interned;
-pub use query::{Query, Value, json, quick, sql};
-pub use row::Row;
-pub use sqlite::{BACKUP_MARK, has_writes_in_log, stop_counting_memory};
-use sqlite::{Session, Sqlite};
+use row::Sink;
+use sqlite::Sqlite;
 
 pub enum Location {
     /// A folder that holds an SQLite file.
@@ -54,12 +59,6 @@ pub enum Database {
     Postgres(PgPool),
 }
 
-/// Dropping one undoes what it wrote.
-pub enum Transaction {
-    Sqlite(Session),
-    Postgres(sqlx::Transaction<'static, Postgres>),
-}
-
 impl Database {
     pub async fn open(location: &Location) -> Result<Self> {
         if let Location::Folder(folder) = location {
@@ -70,18 +69,14 @@ impl Database {
                 ))
             })?;
         }
+        let is_postgres =
+            |url: &str| url.starts_with("postgres:") || url.starts_with("postgresql:");
         let database = match (location.file(), location) {
             (Some(file), _) => Self::Sqlite(Sqlite::open(file).await?),
-            (None, Location::Url(url))
-                if url.starts_with("postgres:") || url.starts_with("postgresql:") =>
-            {
+            (None, Location::Url(url)) if is_postgres(url) => {
                 Self::Postgres(postgres::open(url).await?)
             }
-            _ => {
-                return Err(Error::invalid(
-                    "The database URL must begin with postgres:// or sqlite://.",
-                ));
-            }
+            _ => return invalid("The database URL must begin with postgres:// or sqlite://."),
         };
         migrate::run(&database).await?;
         Ok(database)
@@ -94,55 +89,87 @@ impl Database {
         }
     }
 
-    /// Every write goes through one of these.
-    pub async fn begin(&self) -> Result<Transaction> {
-        Ok(match self {
-            Self::Sqlite(sqlite) => Transaction::Sqlite(sqlite.begin().await?),
-            Self::Postgres(pool) => Transaction::Postgres(pool.begin().await?),
+    pub async fn all<T: DeserializeOwned + Send>(&self, query: Statement) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        self.read(query, &mut |row| row::decode(row).map(|row| rows.push(row))).await?;
+        Ok(rows)
+    }
+
+    pub async fn optional<T: DeserializeOwned + Send>(
+        &self,
+        query: Statement,
+    ) -> Result<Option<T>> {
+        Ok(self.all(query).await?.pop())
+    }
+
+    pub async fn one<T: DeserializeOwned + Send>(&self, query: Statement) -> Result<T> {
+        self.optional(query).await?.ok_or_else(missing_row)
+    }
+
+    pub async fn has(&self, query: Statement) -> Result<bool> {
+        Ok(self.optional::<IgnoredAny>(query).await?.is_some())
+    }
+
+    fn read<'a>(&'a self, query: Statement, sink: Sink<'a>) -> BoxFuture<'a, Result<u64>> {
+        Box::pin(async move {
+            match self {
+                Self::Sqlite(sqlite) => sqlite.readers.send(query, sink).await,
+                Self::Postgres(pool) => {
+                    postgres::send(&mut *pool.acquire().await?, query, sink).await
+                }
+            }
+        })
+    }
+
+    /// The one way to write. It returns only once all that `work` has written or seen is on the
+    /// disk. If `work` fails or is dropped, nothing is kept.
+    pub async fn write<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let mut transaction = Transaction::begin(self).await?;
+        let outcome = work(&mut transaction).await?;
+        transaction.commit().await?;
+        Ok(outcome)
+    }
+
+    /// A write of one statement, in one round trip. Gives the number of rows that it changed.
+    pub fn change(&self, statement: Statement) -> BoxFuture<'_, Result<u64>> {
+        Box::pin(async move {
+            let Self::Sqlite(sqlite) = self else {
+                return self.read(statement, &mut |_| Ok(())).await;
+            };
+            let mut turn = sqlite.writer.turn().await?;
+            let changed = turn.file()?.run(statement).await?;
+            turn.end().await.map(|()| changed)
         })
     }
 
     /// For several reads that must see the same moment.
     pub async fn snapshot(&self) -> Result<Transaction> {
-        Ok(match self {
-            Self::Sqlite(sqlite) => Transaction::Sqlite(sqlite.snapshot()?),
-            Self::Postgres(pool) => Transaction::Postgres(
-                pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
-            ),
-        })
-    }
-
-    /// A snapshot, and if possible a second of the same moment, so that two cores can read.
-    /// PostgreSQL has none, since it works beside its client anyway.
-    pub async fn twin_snapshots(&self) -> Result<(Transaction, Option<Transaction>)> {
-        if let Self::Sqlite(sqlite) = self
-            && let Some([first, second]) = sqlite.twin_snapshots()?
-        {
-            return Ok((Transaction::Sqlite(first), Some(Transaction::Sqlite(second))));
-        }
-        Ok((self.snapshot().await?, None))
+        Transaction::snapshot(self).await
     }
 
     /// Whether it can be read, and its file is still in place.
     pub async fn check_health(&self) -> Result<()> {
         if let Self::Sqlite(sqlite) = self {
-            sqlite.check_place()?;
+            sqlite.place.check()?;
         }
-        quick("SELECT version FROM migrations").all(self).await.map(drop)
+        self.has(sql!("SELECT version FROM migrations")).await.map(drop)
     }
 
     /// Empties SQLite's log, which still holds what was deleted. If a reader is in the way, later
     /// writes overwrite it.
     pub async fn forget_deleted(&self) -> Result<()> {
         match self {
-            Self::Sqlite(sqlite) => sqlite.empty_log().await,
+            Self::Sqlite(sqlite) => sqlite.writer.empty_log().await,
             Self::Postgres(_) => Ok(()),
         }
     }
 
     pub fn is_closed(&self) -> bool {
         match self {
-            Self::Sqlite(sqlite) => sqlite.is_closed(),
+            Self::Sqlite(sqlite) => sqlite.readers.is_closed(),
             Self::Postgres(pool) => pool.is_closed(),
         }
     }
@@ -155,34 +182,8 @@ impl Database {
     }
 }
 
-impl Transaction {
-    /// Makes transactions that name the same thing take turns, as all of SQLite's do anyway.
-    pub async fn lock(&mut self, name: &str) -> Result<()> {
-        if let Self::Postgres(_) = self {
-            sql("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))")
-                .bind(name)
-                .run(self)
-                .await?;
-        }
-        Ok(())
-    }
-
-    /// Returns once the writes are on the disk.
-    pub async fn commit(self) -> Result<()> {
-        match self {
-            Self::Sqlite(session) => session.end(true).await,
-            Self::Postgres(transaction) => Ok(transaction.commit().await?),
-        }
-    }
-
-    /// For finding that the work is done already. It undoes this transaction's writes, and returns
-    /// once those that it has seen are on the disk, since SQLite's may still await their commit.
-    pub async fn abandon(self) -> Result<()> {
-        match self {
-            Self::Sqlite(session) => session.end(false).await,
-            Self::Postgres(transaction) => Ok(transaction.rollback().await?),
-        }
-    }
+fn missing_row() -> Error {
+    Error::internal("A row that must exist is missing.")
 }
 
 fn create_private_folder(folder: &Path) -> std::io::Result<()> {
@@ -190,4 +191,20 @@ fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        let fault = error.as_database_error();
+        match fault.and_then(|fault| fault.code()).as_deref() {
+            // PostgreSQL's code, then SQLite's, where a quota or a size limit shows as a failed write.
+            Some("53100" | "13" | "778" | "4874") => Self::DiskFull,
+            // SQLite's, for a database that is locked, or being recovered.
+            Some("5" | "261") => Self::Busy,
+            _ if matches!(error, sqlx::Error::PoolTimedOut) => {
+                Self::Database("PostgreSQL gave no connection in ten seconds".into())
+            }
+            _ => Self::Database(fault.map_or(error.to_string(), |fault| fault.message().into())),
+        }
+    }
 }

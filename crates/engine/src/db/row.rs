@@ -1,98 +1,206 @@
-//! A row of a query's result, the same from either database.
+//! Reads a row of either database as any `Deserialize` type.
+//!
+//! A struct's fields are found by name, and one that names no column is itself read from the row.
+//! A tuple's plain values take the columns in order. A struct, map or list within a column is JSON.
 
-use std::str::FromStr;
-use std::sync::Arc;
+use futures::TryStreamExt;
+use futures::stream::BoxStream;
+use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{DeserializeOwned, DeserializeSeed, Error as _, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Error as Misfit;
+use sqlx::Either;
 
-use serde::de::DeserializeOwned;
+use crate::Result;
 
-use crate::{Error, Result};
+type Decoded<T> = std::result::Result<T, Misfit>;
 
-pub struct Row {
-    names: Arc<[Box<str>]>,
-    pub(super) cells: Vec<Cell>,
+pub trait Row {
+    fn width(&self) -> usize;
+    fn name(&self, column: usize) -> &str;
+    fn datum(&self, column: usize) -> sqlx::Result<Datum<'_>>;
 }
 
 /// A boolean is 0 or 1.
-#[derive(Clone)]
-pub enum Cell {
+#[derive(Clone, Copy)]
+pub enum Datum<'a> {
     Null,
     Integer(i64),
-    Text(String),
+    Text(&'a str),
 }
 
-/// Is given one `Row` again and again, so that a long result needs no memory of its own.
-pub(super) type Visitor<'a> = &'a mut (dyn FnMut(&mut Row) -> Result<()> + Send);
+/// Takes each row of a result as it arrives.
+pub type Sink<'a> = &'a mut (dyn FnMut(&dyn Row) -> Result<()> + Send);
 
-pub trait FromCell<'a>: Sized {
-    fn from_cell(cell: &'a Cell) -> Option<Self>;
+/// A struct that one column holds, where a bare one would stand for the whole row.
+#[derive(Deserialize)]
+pub struct Json<T>(pub T);
+
+pub fn decode<T: DeserializeOwned>(row: &dyn Row) -> Result<T> {
+    Ok(T::deserialize(&mut Columns { row, next: 0, fields: None })?)
 }
 
-impl Row {
-    pub(super) fn named<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        let names: Arc<[Box<str>]> = names.map(Box::from).collect();
-        Self { cells: vec![Cell::Null; names.len()], names }
+/// Gives the number of rows that the last statement changed.
+pub(super) async fn drain<Done, R: Row>(
+    mut steps: BoxStream<'_, sqlx::Result<Either<Done, R>>>,
+    changed: fn(&Done) -> u64,
+    sink: Sink<'_>,
+) -> Result<u64> {
+    let mut count = 0;
+    while let Some(step) = steps.try_next().await? {
+        match step {
+            Either::Left(done) => count = changed(&done),
+            Either::Right(row) => sink(&row)?,
+        }
+        // A long result must not keep its thread from the students.
+        tokio::task::coop::consume_budget().await;
+    }
+    Ok(count)
+}
+
+struct Columns<'a> {
+    row: &'a dyn Row,
+    next: usize,
+    /// Those still to come, while a struct is being read.
+    fields: Option<&'static [&'static str]>,
+}
+
+impl<'a> Columns<'a> {
+    fn take(&mut self) -> Decoded<Datum<'a>> {
+        self.next += 1;
+        self.row.datum(self.next - 1).map_err(Misfit::custom)
     }
 
-    /// Leaves an empty row in its place.
-    pub(super) fn take(&mut self) -> Self {
-        let empty = vec![Cell::Null; self.names.len()];
-        Self { names: self.names.clone(), cells: std::mem::replace(&mut self.cells, empty) }
-    }
-
-    pub fn get<'a, T: FromCell<'a>>(&'a self, column: &str) -> Result<T> {
-        let cell =
-            self.names.iter().position(|name| **name == *column).map(|index| &self.cells[index]);
-        cell.and_then(T::from_cell).ok_or_else(|| {
-            Error::Internal(format!(
-                "The column {column} is missing, or holds another kind of value."
-            ))
-        })
-    }
-
-    pub fn word<T: FromStr<Err = Error>>(&self, column: &str) -> Result<T> {
-        self.get::<&str>(column)?.parse().map_err(Error::internal)
-    }
-
-    pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        Ok(serde_json::from_str(self.get(column)?)?)
+    /// Fields tend to be in the order of their columns.
+    fn find(&self, field: &str) -> Option<usize> {
+        let mut columns = (self.next..self.row.width()).chain(0..self.next.min(self.row.width()));
+        columns.find(|&column| self.row.name(column) == field)
     }
 }
 
-impl Cell {
-    pub(super) fn set_text(&mut self, text: &str) {
+impl<'de> SeqAccess<'de> for Columns<'de> {
+    type Error = Misfit;
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Decoded<Option<T::Value>> {
+        let Some([field, rest @ ..]) = self.fields else {
+            return seed.deserialize(self).map(Some);
+        };
+        self.fields = Some(rest);
+        let value = match self.find(field) {
+            Some(column) => {
+                self.next = column;
+                seed.deserialize(self.take()?)
+            }
+            // No column is next, so a plain value fails.
+            None => seed.deserialize(&mut Columns { next: self.row.width(), ..*self }),
+        };
+        value.map(Some).map_err(|cause| Misfit::custom(format!("{field}: {cause}")))
+    }
+}
+
+macro_rules! from_next_column {
+    ($($method:ident($($name:ident: $kind:ty),*)),+) => {$(
+        fn $method<V: Visitor<'de>>(self, $($name: $kind,)* visitor: V) -> Decoded<V::Value> {
+            self.take()?.$method($($name,)* visitor)
+        }
+    )+};
+}
+
+impl<'de> Deserializer<'de> for &mut Columns<'de> {
+    type Error = Misfit;
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Decoded<V::Value> {
+        visitor.visit_seq(Columns { row: self.row, next: 0, fields: Some(fields) })
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Decoded<V::Value> {
+        visitor.visit_seq(Columns { fields: None, ..*self })
+    }
+
+    from_next_column! {
+        deserialize_any(), deserialize_bool(), deserialize_u64(), deserialize_option(),
+        deserialize_seq(), deserialize_map(), deserialize_newtype_struct(name: &'static str),
+        deserialize_enum(name: &'static str, variants: &'static [&'static str])
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 i64 u8 u16 u32 f32 f64 char str string bytes byte_buf unit unit_struct
+        tuple_struct identifier ignored_any
+    }
+}
+
+macro_rules! from_json {
+    ($($method:ident($($name:ident: $kind:ty),*)),+) => {$(
+        fn $method<V: Visitor<'de>>(self, $($name: $kind,)* visitor: V) -> Decoded<V::Value> {
+            serde_json::Deserializer::from_str(self.text()?).$method($($name,)* visitor)
+        }
+    )+};
+}
+
+impl<'a> Datum<'a> {
+    fn text(self) -> Decoded<&'a str> {
+        if let Self::Text(text) = self { Ok(text) } else { Err(Misfit::custom("it is no text")) }
+    }
+
+    fn integer(self) -> Decoded<i64> {
+        if let Self::Integer(number) = self { Ok(number) } else { Err(Misfit::custom("no number")) }
+    }
+}
+
+impl<'de> Deserializer<'de> for Datum<'de> {
+    type Error = Misfit;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
         match self {
-            Self::Text(own) => text.clone_into(own),
-            _ => *self = Self::Text(text.to_owned()),
+            Self::Null => visitor.visit_unit(),
+            Self::Integer(number) => visitor.visit_i64(number),
+            Self::Text(text) => visitor.visit_borrowed_str(text),
         }
     }
-}
 
-impl FromCell<'_> for i64 {
-    fn from_cell(cell: &Cell) -> Option<Self> {
-        if let Cell::Integer(number) = cell { Some(*number) } else { None }
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
+        visitor.visit_bool(self.integer()? != 0)
     }
-}
 
-impl FromCell<'_> for bool {
-    fn from_cell(cell: &Cell) -> Option<Self> {
-        i64::from_cell(cell).map(|number| number != 0)
+    /// A seed uses all 64 bits, and so may be stored as a negative number.
+    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
+        visitor.visit_u64(self.integer()? as u64)
     }
-}
 
-impl<'a> FromCell<'a> for &'a str {
-    fn from_cell(cell: &'a Cell) -> Option<Self> {
-        if let Cell::Text(text) = cell { Some(text) } else { None }
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
+        if let Self::Null = self { visitor.visit_none() } else { visitor.visit_some(self) }
     }
-}
 
-impl FromCell<'_> for String {
-    fn from_cell(cell: &Cell) -> Option<Self> {
-        <&str>::from_cell(cell).map(str::to_owned)
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Decoded<V::Value> {
+        visitor.visit_newtype_struct(self)
     }
-}
 
-impl<'a, T: FromCell<'a>> FromCell<'a> for Option<T> {
-    fn from_cell(cell: &'a Cell) -> Option<Self> {
-        if let Cell::Null = cell { Some(None) } else { T::from_cell(cell).map(Some) }
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Decoded<V::Value> {
+        match self.text()? {
+            json if json.starts_with('{') => {
+                serde_json::Deserializer::from_str(json).deserialize_enum(name, variants, visitor)
+            }
+            word => visitor.visit_enum(BorrowedStrDeserializer::new(word)),
+        }
+    }
+
+    from_json! {
+        deserialize_seq(), deserialize_map(),
+        deserialize_struct(name: &'static str, fields: &'static [&'static str])
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 i64 u8 u16 u32 f32 f64 char str string bytes byte_buf unit unit_struct tuple
+        tuple_struct identifier ignored_any
     }
 }

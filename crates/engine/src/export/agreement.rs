@@ -3,12 +3,12 @@
 use stats::Measure;
 
 use super::codebook::OwnColumns;
-use super::{Table, column};
+use super::{OutputTable, column};
 use crate::agreement::{Agreement, Leniency, LevelAgreement, Measures};
 
 type Pick = fn(&Measures) -> Option<Measure>;
 
-pub fn agreement(own: &OwnColumns, agreement: &Agreement) -> Table {
+pub fn agreement(own: &OwnColumns, agreement: &Agreement) -> OutputTable {
     let mut columns = vec![
         column("level", |row: &&LevelAgreement| row.level.clone()),
         column("n", |row: &&LevelAgreement| row.score.n),
@@ -32,10 +32,10 @@ pub fn agreement(own: &OwnColumns, agreement: &Agreement) -> Table {
     for (index, name) in agreement.by.iter().enumerate() {
         columns.push(column(name, move |row: &&LevelAgreement| row.split[index].clone()));
     }
-    Table::new(&columns, &agreement.levels)
+    OutputTable::new(&columns, &agreement.levels)
 }
 
-pub fn graders(agreement: &Agreement) -> Table {
+pub fn graders(agreement: &Agreement) -> OutputTable {
     let columns = [
         column("grader", |row: &&Leniency| row.grader.clone()),
         column("graded", |row: &&Leniency| row.graded),
@@ -44,5 +44,5 @@ pub fn graders(agreement: &Agreement) -> Table {
         column("ci_low", |row: &&Leniency| row.estimate.map(|estimate| estimate.low)),
         column("ci_high", |row: &&Leniency| row.estimate.map(|estimate| estimate.high)),
     ];
-    Table::new(&columns, &agreement.graders)
+    OutputTable::new(&columns, &agreement.graders)
 }

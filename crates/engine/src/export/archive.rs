@@ -7,12 +7,14 @@ use serde_json::json;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::source::Source;
+use super::source::TableSource;
 use super::{Format, TableName, formats};
-use crate::access::{Caller, Role, authorize};
+use crate::access::Permit;
+use crate::catalogue::{self, Version};
+use crate::model::data_hashes;
 use crate::results::View;
 use crate::runs::{self, Run};
-use crate::{Engine, Error, Result, studies, time};
+use crate::{Error, Result, Word, time};
 
 const GUIDE: &str = "## Files
 
@@ -44,41 +46,39 @@ impl Archive {
     }
 }
 
-pub async fn archive(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Vec<u8>> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
+pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
+    let Permit { engine, study, .. } = permit;
     let mut archive = Archive(ZipWriter::new(Cursor::new(Vec::new())));
-    let by_number: BTreeMap<i64, i64> = studies::versions(engine, &study)
-        .await?
-        .into_iter()
-        .map(|(id, number)| (number, id))
-        .collect();
+    let versions: Vec<Version> = engine.db.all(catalogue::versions(study)).await?;
     let mut loaded = BTreeMap::new();
-    for (number, id) in by_number {
+    for (number, id) in
+        BTreeMap::from_iter(versions.into_iter().map(|found| (found.number, found.id)))
+    {
         let name = if number == study.version {
             "study.toml".to_owned()
         } else {
             format!("versions/{number}.toml")
         };
-        archive.add(&name, &studies::version_source(engine, id).await?)?;
-        let hashes = crate::data::hashes(&*studies::definition(engine, id).await?);
+        archive.add(&name, &catalogue::source(engine, id).await?)?;
+        let hashes = data_hashes(&*catalogue::definition(engine, id).await?);
         loaded.extend((!hashes.is_empty()).then_some((number, hashes)));
     }
     if !loaded.is_empty() {
         archive.add("data.json", &serde_json::to_string_pretty(&loaded)?)?;
     }
     let mut settings = Vec::new();
-    for Run { id, plan, notice, created_at, .. } in
-        runs::list(engine, caller, &study.name).await?.into_iter().rev()
-    {
+    for Run { id, plan, notice, created_at, .. } in runs::list(permit).await?.into_iter().rev() {
         settings.push(json!({
-            "run": id, "date": time::iso_8601(created_at)[..10], "population": plan.population, "settings": plan.settings,
-            "returned_models": runs::returned_models(engine, id).await?, "forms": plan.forms, "conditions": plan.conditions,
-            "sessions": plan.sessions, "repeats": plan.repeats, "samples": plan.samples, "replay": plan.replay, "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
+            "run": id, "date": time::iso_8601(created_at)[..10], "population": plan.population,
+            "settings": plan.settings, "returned_models": runs::returned_models(engine, id).await?,
+            "forms": plan.forms, "conditions": plan.conditions, "sessions": plan.sessions,
+            "repeats": plan.repeats, "samples": plan.samples, "replay": plan.replay,
+            "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
         }));
     }
     archive.add("runs.json", &serde_json::to_string_pretty(&settings)?)?;
 
-    let mut source = Source::open(engine, study, View::default(), false).await?;
+    let mut source = TableSource::open(permit, View::default(), false).await?;
     source.is_anonymous = true;
     let methods = source.results().await?.methods();
     let heading = format!(

@@ -2,9 +2,10 @@
 
 use quiz::{Axis, BackgroundQuestion};
 
-use super::{Table, TableName, column};
-use crate::studies::{self, Study};
-use crate::{Engine, Result};
+use super::{OutputTable, TableName, column};
+use crate::catalogue::{self, Version};
+use crate::model::Study;
+use crate::{Engine, Result, Word};
 
 /// Each line is the tables, a column and its meaning, with ` | ` between them.
 const FIXED_COLUMNS: &str = include_str!("codebook.txt");
@@ -21,8 +22,9 @@ pub struct OwnColumns {
 impl OwnColumns {
     pub async fn of(engine: &Engine, study: &Study) -> Result<Self> {
         let mut own = Self::default();
-        for (version_id, _) in studies::versions(engine, study).await?.into_iter().rev() {
-            let definition = studies::definition(engine, version_id).await?;
+        for version in engine.db.all::<Version>(catalogue::versions(study)).await?.into_iter().rev()
+        {
+            let definition = catalogue::definition(engine, version.id).await?;
             add_new(&mut own.conditions, definition.conditions.keys(), |name| name);
             add_new(&mut own.background, definition.background.iter(), |question| &question.id);
             add_new(&mut own.axes, definition.axes(), |axis| &axis.id);
@@ -43,7 +45,7 @@ fn add_new<'a, T: Clone + 'a>(
     }
 }
 
-pub fn codebook(study: &Study, own: &OwnColumns) -> Table {
+pub fn codebook(study: &Study, own: &OwnColumns) -> OutputTable {
     let mut entries = Vec::<(&str, String, String)>::new();
     for line in FIXED_COLUMNS.lines() {
         if let [tables, name, meaning] = line.split(" | ").collect::<Vec<_>>()[..] {
@@ -95,7 +97,7 @@ pub fn codebook(study: &Study, own: &OwnColumns) -> Table {
         rows.extend(own.map(|(_, name, meaning)| [table.word(), name, meaning]));
     }
     let columns = ["table", "column", "meaning"].into_iter().enumerate();
-    Table::new(
+    OutputTable::new(
         &columns
             .map(|(index, name)| column(name, move |row: &[&str; 3]| row[index].to_owned()))
             .collect::<Vec<_>>(),

@@ -6,33 +6,39 @@ use quiz::{Item, Score};
 use serde_json::Value;
 
 use super::codebook::OwnColumns;
-use super::{Table, column};
-use crate::attempts::Stage;
-use crate::db::{Row, Transaction, sql};
-use crate::grading::{Grade, Ledger, Source, counting};
+use super::{OutputTable, column};
+use crate::attempts::transcript::Sample;
+use crate::db::{Json, Statement, Transaction, sql};
+use crate::ledger::with_grade;
+use crate::model::{AnswerId, AttemptId, Grade, GradeSource, ItemId, Stage, Study};
+use crate::records::{self, AnswerRecord, AttemptRecord, Counting, Exclusion, Span};
 use crate::results::View;
-use crate::results::records::{self, AnswerRecord, AttemptRecord, Counting, Exclusion, Span};
-use crate::studies::Study;
-use crate::{Result, time};
+use crate::{Result, Word, standing, time};
 
-pub struct Part<'a> {
+pub struct LongPart<'a> {
     study: &'a Study,
     span: Span,
     attempts: Vec<AttemptRecord>,
-    ledger: Ledger,
     counting: Counting,
     is_anonymous: bool,
 }
 
 type AnswerRow<'a> = (&'a AttemptRecord, &'a AnswerRecord);
 
-struct GradeRow<'a> {
-    answer_id: i64,
-    grade: &'a Grade,
+struct GradeRow {
+    answer_id: AnswerId,
+    grade: Grade,
     counts: bool,
 }
 
-impl<'a> Part<'a> {
+/// The condition that an answer is of the study `$1`, and of an attempt from `$2` to `$3`.
+macro_rules! in_span {
+    () => {
+        "attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id"
+    };
+}
+
+impl<'a> LongPart<'a> {
     pub async fn load(
         snapshot: &mut Transaction,
         study: &'a Study,
@@ -40,7 +46,7 @@ impl<'a> Part<'a> {
         span: Span,
         is_anonymous: bool,
     ) -> Result<Self> {
-        let (mut attempts, ledger) = records::within(snapshot, study, span).await?;
+        let mut attempts = records::within(snapshot, study, span).await?;
         view.apply(study, &mut attempts);
         for attempt in attempts.iter_mut().filter(|_| is_anonymous) {
             attempt.label = None;
@@ -48,14 +54,7 @@ impl<'a> Part<'a> {
                 *reason = "By hand".into();
             }
         }
-        Ok(Self {
-            study,
-            span,
-            attempts,
-            ledger,
-            counting: Counting::of(study, view),
-            is_anonymous,
-        })
+        Ok(Self { study, span, attempts, counting: view.counting(study), is_anonymous })
     }
 
     fn answer_rows(&self) -> impl Iterator<Item = AnswerRow<'_>> {
@@ -64,33 +63,30 @@ impl<'a> Part<'a> {
             .flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer)))
     }
 
-    /// `query` takes the study and the span, and gives an `id` in each row.
-    async fn by_id<T>(
-        &self,
-        snapshot: &mut Transaction,
-        query: &'static str,
-        read: impl Fn(&Row) -> Result<T>,
-    ) -> Result<HashMap<i64, T>> {
-        let rows = sql(query)
-            .bind(self.study.id)
-            .bind(self.span.0)
-            .bind(self.span.1)
-            .all(snapshot)
-            .await?;
-        rows.into_iter().map(|row| Ok((row.get("id")?, read(&row)?))).collect()
+    fn query(&self, text: &'static str) -> Statement {
+        sql!(text, self.study.id, self.span.0, self.span.1)
     }
 
-    pub async fn answers(&self, snapshot: &mut Transaction, own: &OwnColumns) -> Result<Table> {
-        let items = "SELECT id, content FROM items WHERE id IN (SELECT item_id FROM attempts CROSS JOIN answers
-                     WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id)";
-        let prompts =
-            self.by_id(snapshot, items, |row| Ok(row.json::<Item>("content")?.text())).await?;
-        let texts = "SELECT answers.id, text FROM attempts CROSS JOIN answers
-                     WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id";
-        let texts = self.by_id(snapshot, texts, |row| row.get::<String>("text")).await?;
+    pub async fn answers(
+        &self,
+        snapshot: &mut Transaction,
+        own: &OwnColumns,
+    ) -> Result<OutputTable> {
+        const ITEMS: &str = concat!(
+            "SELECT id, content FROM items
+             WHERE id IN (SELECT item_id FROM attempts CROSS JOIN answers WHERE ",
+            in_span!(),
+            ")"
+        );
+        const TEXTS: &str =
+            concat!("SELECT answers.id, text FROM attempts CROSS JOIN answers WHERE ", in_span!());
+        let items: Vec<(ItemId, Json<Item>)> = snapshot.all(self.query(ITEMS)).await?;
+        let prompts: HashMap<_, _> =
+            items.into_iter().map(|(id, Json(item))| (id, item.text())).collect();
+        let texts = HashMap::<AnswerId, String>::from_iter(snapshot.all(self.query(TEXTS)).await?);
 
         let mut columns = vec![
-            column("answer_id", |(_, answer): &AnswerRow| answer.id),
+            column("answer_id", |(_, answer): &AnswerRow| answer.id.0),
             column("respondent", |(attempt, _): &AnswerRow| respondent_name(attempt)),
             column("population", |(attempt, _): &AnswerRow| attempt.shown_as.clone()),
             column("study_version", |(attempt, _): &AnswerRow| attempt.study_version),
@@ -102,8 +98,8 @@ impl<'a> Part<'a> {
             }));
         }
         columns.extend([
-            column("question", |(_, answer): &AnswerRow| answer.question.to_string()),
-            column("level", |(_, answer): &AnswerRow| answer.level.to_string()),
+            column("question", |(_, answer): &AnswerRow| answer.question.clone()),
+            column("level", |(_, answer): &AnswerRow| answer.level.clone()),
             column("prompt", |(_, answer): &AnswerRow| prompts.get(&answer.item_id).cloned()),
             column("answer", |(_, answer): &AnswerRow| texts.get(&answer.id).cloned()),
             column("state", |(_, answer): &AnswerRow| answer.state.word()),
@@ -118,13 +114,18 @@ impl<'a> Part<'a> {
                 answer.problem.map(|problem| format!("p{problem:x}"))
             }),
         ]);
-        Ok(Table::new(&columns, self.answer_rows()))
+        Ok(OutputTable::new(&columns, self.answer_rows()))
     }
 
-    pub async fn respondents(&self, snapshot: &mut Transaction, own: &OwnColumns) -> Result<Table> {
-        let feedback =
+    pub async fn respondents(
+        &self,
+        snapshot: &mut Transaction,
+        own: &OwnColumns,
+    ) -> Result<OutputTable> {
+        const FEEDBACK: &str =
             "SELECT id, feedback FROM attempts WHERE study_id = $1 AND id BETWEEN $2 AND $3";
-        let feedback = self.by_id(snapshot, feedback, |row| row.get::<String>("feedback")).await?;
+        let feedback =
+            HashMap::<AttemptId, String>::from_iter(snapshot.all(self.query(FEEDBACK)).await?);
 
         let mut columns = vec![
             column("respondent", |attempt: &&AttemptRecord| respondent_name(attempt)),
@@ -149,80 +150,87 @@ impl<'a> Part<'a> {
             column("feedback", |attempt: &&AttemptRecord| {
                 feedback.get(&attempt.id).filter(|_| !self.is_anonymous).cloned()
             }),
-            column("run", |attempt: &&AttemptRecord| attempt.run_id),
+            column("run", |attempt: &&AttemptRecord| attempt.run_id.map(|id| id.0)),
             // As text, since spreadsheets and JavaScript round numbers this long.
             column("seed", |attempt: &&AttemptRecord| {
                 attempt.form.as_ref().map(|_| (attempt.seed as u64).to_string())
             }),
             column("consent_version", |attempt: &&AttemptRecord| attempt.consent_version.clone()),
-            column("replay_of", |attempt: &&AttemptRecord| attempt.replayed_respondent),
+            column("replay_of", |attempt: &&AttemptRecord| {
+                attempt.replayed_respondent.map(|id| id.0)
+            }),
         ]);
         for name in &own.conditions {
             columns.push(column(name, move |attempt: &&AttemptRecord| {
                 attempt.conditions.get(name).cloned()
             }));
         }
-        Ok(Table::new(&columns, &self.attempts))
+        Ok(OutputTable::new(&columns, &self.attempts))
     }
 
-    pub async fn samples(&self, snapshot: &mut Transaction) -> Result<Table> {
-        const TEXTS: [&str; 5] = ["state", "text", "vote", "reasoning", "returned_model"];
-        const COUNTS: [&str; 3] = ["input_tokens", "output_tokens", "duration_ms"];
-        let shown: HashSet<i64> = self.answer_rows().map(|(_, answer)| answer.id).collect();
-        let query = sql("SELECT samples.*, ROW_NUMBER() OVER (PARTITION BY answer_id ORDER BY samples.id) AS sample
-        FROM attempts CROSS JOIN answers CROSS JOIN samples
-        WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id AND answer_id = answers.id
-        ORDER BY answer_id, samples.id");
-        let mut rows = Vec::new();
-        for row in
-            query.bind(self.study.id).bind(self.span.0).bind(self.span.1).all(snapshot).await?
-        {
-            let answer_id: i64 = row.get("answer_id")?;
-            let texts = TEXTS.iter().map(|name| Ok(row.get::<Option<String>>(name)?.into()));
-            let counts = COUNTS.iter().map(|name| Ok(row.get::<Option<i64>>(name)?.into()));
-            if shown.contains(&answer_id) {
-                rows.push(
-                    [Ok(answer_id.into()), row.get::<i64>("sample").map(Value::from)]
-                        .into_iter()
-                        .chain(texts)
-                        .chain(counts)
-                        .collect::<Result<_>>()?,
-                );
-            }
-        }
-        let columns = ["answer_id", "sample"]
-            .into_iter()
-            .chain(TEXTS)
-            .chain(COUNTS)
-            .map(str::to_owned)
-            .collect();
-        Ok(Table { columns, rows, note: String::new() })
+    pub async fn samples(&self, snapshot: &mut Transaction) -> Result<OutputTable> {
+        const SAMPLES: &str = concat!(
+            "SELECT answer_id, ROW_NUMBER() OVER (PARTITION BY answer_id ORDER BY samples.id), samples.*
+             FROM attempts CROSS JOIN answers CROSS JOIN samples WHERE answer_id = answers.id AND ",
+            in_span!(),
+            " ORDER BY samples.answer_id, samples.id"
+        );
+        type SampleRow = (AnswerId, i64, Sample);
+        let shown: HashSet<AnswerId> = self.answer_rows().map(|(_, answer)| answer.id).collect();
+        let mut rows: Vec<SampleRow> = snapshot.all(self.query(SAMPLES)).await?;
+        rows.retain(|(answer, ..)| shown.contains(answer));
+        let columns = [
+            column("answer_id", |(answer, ..): &SampleRow| answer.0),
+            column("sample", |(_, number, _): &SampleRow| *number),
+            column("state", |(.., sample): &SampleRow| sample.state.word()),
+            column("text", |(.., sample): &SampleRow| sample.text.clone()),
+            column("vote", |(.., sample): &SampleRow| sample.vote.clone()),
+            column("reasoning", |(.., sample): &SampleRow| sample.reasoning.clone()),
+            column("returned_model", |(.., sample): &SampleRow| sample.returned_model.clone()),
+            column("input_tokens", |(.., sample): &SampleRow| sample.input_tokens),
+            column("output_tokens", |(.., sample): &SampleRow| sample.output_tokens),
+            column("duration_ms", |(.., sample): &SampleRow| sample.duration_ms),
+        ];
+        Ok(OutputTable::new(&columns, rows))
     }
 
-    /// A grade has a row for each answer that it applies to, and one for the answer that it was given to.
-    pub fn grades(&self, own: &OwnColumns) -> Table {
-        let mut given_to = HashMap::<i64, Vec<&Grade>>::new();
-        for grade in &self.ledger.grades {
-            given_to.entry(grade.answer_id).or_default().push(grade);
-        }
+    /// A grade has a row for each answer that it applies to, and for the one that it was given to.
+    async fn grade_rows(&self, snapshot: &mut Transaction) -> Result<Vec<GradeRow>> {
+        const GRADES: &str = with_grade!(
+            "answers.id AS listed_for,
+             COALESCE(grades.pile = answers.pile, source = 'checker' AND answer_revision = revision)",
+            "attempts CROSS JOIN answers CROSS JOIN grades",
+            concat!(in_span!(), " AND (answer_id = answers.id OR grades.pile = answers.pile)")
+        );
+        let mut found = HashMap::<(AnswerId, bool), Vec<Grade>>::new();
+        let add =
+            |(answer, applies, grade)| found.entry((answer, applies)).or_default().push(grade);
+        snapshot.each(self.query(GRADES), add).await?;
         let mut rows = Vec::new();
-        for (_, answer) in self.answer_rows() {
-            let mut grades = self.ledger.of_answer(answer.id, answer.pile);
-            let counting = counting(&grades);
-            grades.extend(given_to.remove(&answer.id).unwrap_or_default());
-            grades.sort_by_key(|grade| grade.id);
-            grades.dedup_by_key(|grade| grade.id);
-            let counts = |grade: &Grade| counting.iter().any(|kept| kept.id == grade.id);
-            rows.extend(grades.into_iter().map(|grade| GradeRow {
-                answer_id: answer.id,
+        for (_, &AnswerRecord { id: answer_id, .. }) in self.answer_rows() {
+            let mut grades =
+                standing::history(&found.remove(&(answer_id, true)).unwrap_or_default());
+            let of_earlier_texts = found.remove(&(answer_id, false)).unwrap_or_default();
+            grades.extend(of_earlier_texts.into_iter().map(|grade| (grade, false)));
+            grades.sort_by_key(|(grade, _)| grade.id);
+            rows.extend(grades.into_iter().map(|(grade, counts)| GradeRow {
+                answer_id,
                 grade,
-                counts: counts(grade),
+                counts,
             }));
         }
+        Ok(rows)
+    }
 
+    pub async fn grades(
+        &self,
+        snapshot: &mut Transaction,
+        own: &OwnColumns,
+    ) -> Result<OutputTable> {
+        let rows = self.grade_rows(snapshot).await?;
         let mut columns = vec![
-            column("answer_id", |row: &GradeRow| row.answer_id),
-            column("grader", |row: &GradeRow| row.grade.grader.to_string()),
+            column("answer_id", |row: &GradeRow| row.answer_id.0),
+            column("grader", |row: &GradeRow| row.grade.grader.clone()),
             column("source", |row: &GradeRow| row.grade.source.word()),
             column("score", |row: &GradeRow| row.grade.score.map(Score::to_f64)),
         ];
@@ -242,16 +250,16 @@ impl<'a> Part<'a> {
             }),
             column("superseded", |row: &GradeRow| !row.counts),
             column("certain", |row: &GradeRow| {
-                (row.grade.source == Source::Checker).then_some(row.grade.is_certain)
+                (row.grade.source == GradeSource::Checker).then_some(row.grade.is_certain)
             }),
-            column("grade_id", |row: &GradeRow| row.grade.id),
+            column("grade_id", |row: &GradeRow| row.grade.id.0),
             column("shared", |row: &GradeRow| row.answer_id != row.grade.answer_id),
             column("old_rubric", |row: &GradeRow| row.grade.is_old_rubric),
         ]);
-        Table::new(&columns, rows)
+        Ok(OutputTable::new(&columns, rows))
     }
 }
 
 fn respondent_name(attempt: &AttemptRecord) -> Value {
-    attempt.label.clone().map_or(attempt.respondent.into(), Value::from)
+    attempt.label.clone().map_or(attempt.respondent.0.into(), Value::from)
 }

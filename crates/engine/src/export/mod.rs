@@ -8,48 +8,50 @@ mod long;
 mod source;
 mod summary;
 
+pub use archive::archive;
+
 use std::time::Duration;
 
 use serde_json::Value;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 use tokio::sync::mpsc;
 
-pub use archive::archive;
-
-use crate::access::{Caller, Role, authorize};
+use crate::access::Permit;
+use crate::recruiting::credit::{CheckedCode, Validity};
 use crate::results::View;
-use crate::{Engine, Error, Result};
-use source::Source;
+use crate::{Error, Result, Word, off_thread, word};
+use source::TableSource;
 
 /// How long a download may wait for its reader to take the next part.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-words! {
-    TableName {
-        Levels = "levels",
-        Wide = "wide",
-        Comparisons = "comparisons",
-        Contrasts = "contrasts",
-        Headcounts = "headcounts",
-        Agreement = "agreement",
-        Graders = "graders",
-        Answers = "answers",
-        Grades = "grades",
-        Respondents = "respondents",
-        Samples = "samples",
-        Codebook = "codebook",
-        /// Every table, as the sheets of one workbook.
-        All = "all",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum TableName {
+    Levels,
+    Wide,
+    Comparisons,
+    Contrasts,
+    Headcounts,
+    Agreement,
+    Graders,
+    Answers,
+    Grades,
+    Respondents,
+    Samples,
+    Codebook,
+    /// Every table, as the sheets of one workbook.
+    All,
 }
 
-words! {
-    Format {
-        Csv = "csv",
-        Json = "json",
-        Xlsx = "xlsx",
-        Latex = "latex",
-        Markdown = "markdown",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum Format {
+    Csv,
+    Json,
+    Xlsx,
+    Latex,
+    Markdown,
 }
 
 impl TableName {
@@ -101,7 +103,7 @@ impl Format {
 }
 
 /// A table, or a part of a long one.
-struct Table {
+struct OutputTable {
     columns: Vec<String>,
     rows: Vec<Vec<Value>>,
     /// What a reader of the printed table must be told.
@@ -109,17 +111,17 @@ struct Table {
 }
 
 /// A name beside its value, so that a header and its content cannot drift apart.
-type Column<'a, T> = (String, Box<dyn Fn(&T) -> Value + 'a>);
+type OutputColumn<'a, T> = (String, Box<dyn Fn(&T) -> Value + 'a>);
 
 fn column<'a, T, V: Into<Value>>(
     name: impl Into<String>,
     value: impl Fn(&T) -> V + 'a,
-) -> Column<'a, T> {
+) -> OutputColumn<'a, T> {
     (name.into(), Box::new(move |row| value(row).into()))
 }
 
-impl Table {
-    fn new<T>(columns: &[Column<'_, T>], rows: impl IntoIterator<Item = T>) -> Self {
+impl OutputTable {
+    fn new<T>(columns: &[OutputColumn<'_, T>], rows: impl IntoIterator<Item = T>) -> Self {
         Self {
             columns: columns.iter().map(|(name, _)| name.clone()).collect(),
             rows: rows
@@ -161,14 +163,11 @@ impl Download {
 
 /// The view's splits apply to the summary tables. The long ones hold every condition anyway.
 pub async fn export(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
+    permit: &Permit,
     table: TableName,
     format: Format,
     view: View,
 ) -> Result<Download> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
     let tables: Vec<TableName> = match (table, format) {
         (TableName::All, Format::Xlsx) => TableName::each().collect(),
         (TableName::All, _) => {
@@ -180,7 +179,7 @@ pub async fn export(
         (_, Format::Xlsx) => vec![table, TableName::Codebook],
         _ => vec![table],
     };
-    let mut source = Source::open(engine, study, view, format.is_printed()).await?;
+    let mut source = TableSource::open(permit, view, format.is_printed()).await?;
     let (sender, rest) = mpsc::channel(2);
     tokio::spawn(async move {
         let send = async |part| {
@@ -201,7 +200,7 @@ pub async fn export(
                 }
             }
             drop(source);
-            send(Ok(Some(crate::off_thread(move || writer.finish()).await??))).await
+            send(Ok(Some(off_thread(move || writer.finish()).await??))).await
         };
         // If the reader has gone there is nobody to tell.
         let _ = send(writing.await.map(|()| None)).await;
@@ -212,10 +211,20 @@ pub async fn export(
     Ok(download)
 }
 
-/// A small table that is none of a study's own, with the same care for spreadsheets.
-pub(crate) fn as_csv(columns: &[&str], rows: Vec<Vec<Value>>) -> Result<Vec<u8>> {
-    let columns = columns.iter().map(|name| (*name).to_owned()).collect();
+/// The verdicts on completion codes, as CSV.
+pub fn completion_codes(checked: &[CheckedCode]) -> Result<Vec<u8>> {
+    let row = |found: &CheckedCode| {
+        let (verdict, first) = match found.validity {
+            Validity::Valid => ("valid", None),
+            Validity::Repeats(first) => ("repeated", Some(first)),
+            Validity::Invalid => ("false", None),
+        };
+        let CheckedCode { line, handed_in, code, .. } = found.clone();
+        vec![line.into(), handed_in.into(), code.into(), verdict.into(), first.into()]
+    };
+    let columns = ["line", "handed_in", "code", "verdict", "first_line"];
+    let (columns, rows) = (columns.map(str::to_owned).into(), checked.iter().map(row).collect());
     let mut writer = formats::writer(Format::Csv);
-    writer.write(TableName::Answers, &Table { columns, rows, note: String::new() })?;
+    writer.write(TableName::Answers, &OutputTable { columns, rows, note: String::new() })?;
     writer.finish()
 }

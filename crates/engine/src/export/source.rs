@@ -5,16 +5,17 @@ use std::sync::Arc;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::codebook::{self, OwnColumns};
-use super::long::Part;
-use super::{Table, TableName, agreement, summary};
+use super::long::LongPart;
+use super::{OutputTable, TableName, agreement, summary};
+use crate::access::Permit;
 use crate::db::Transaction;
-use crate::results::{self, Factors, Results, Tests, View, records};
-use crate::studies::Study;
-use crate::{Engine, Error, Result};
+use crate::model::{AttemptId, Study};
+use crate::results::{Factors, Results, Tests, View};
+use crate::{Error, Result, records, results};
 
 const ATTEMPTS_IN_A_PART: i64 = 200;
 
-pub struct Source {
+pub struct TableSource {
     pub study: Study,
     view: View,
     own_columns: OwnColumns,
@@ -22,24 +23,24 @@ pub struct Source {
     /// Leaves out whatever could identify a participant, other than their answers.
     pub is_anonymous: bool,
     snapshot: Transaction,
-    twin: Option<Transaction>,
     results: Option<Arc<Results>>,
     tests: Option<Tests>,
     table: TableName,
     /// The last attempt that has been given, or `None` at the table's end.
-    position: Option<i64>,
+    position: Option<AttemptId>,
     _slot: OwnedSemaphorePermit,
 }
 
-impl Source {
-    pub async fn open(engine: &Engine, study: Study, view: View, is_printed: bool) -> Result<Self> {
+impl TableSource {
+    pub async fn open(permit: &Permit, view: View, is_printed: bool) -> Result<Self> {
+        let (engine, study) = (&permit.engine, permit.study.clone());
         let slot = engine.export_slots.clone().acquire_owned().await.map_err(Error::internal)?;
         let own_columns = OwnColumns::of(engine, &study).await?;
-        let (mut snapshot, twin) = engine.db.twin_snapshots().await?;
+        let mut snapshot = engine.db.snapshot().await?;
         // Only filters and groups have to be checked against the data.
         let is_plain = view.filters.is_empty() && view.groups.is_empty();
         let attempts =
-            if is_plain { Vec::new() } else { records::load(&mut snapshot, None, &study).await?.0 };
+            if is_plain { Vec::new() } else { records::load(&mut snapshot, &study).await? };
         Ok(Self {
             view: view.checked(&study, &Factors::of(&study, &attempts))?,
             study,
@@ -47,7 +48,6 @@ impl Source {
             is_printed,
             is_anonymous: false,
             snapshot,
-            twin,
             results: None,
             tests: None,
             table: TableName::Levels,
@@ -57,11 +57,11 @@ impl Source {
     }
 
     pub fn turn_to(&mut self, table: TableName) {
-        (self.table, self.position) = (table, Some(0));
+        (self.table, self.position) = (table, Some(AttemptId(0)));
     }
 
     /// A table has at least one part, so that even an empty one has its header.
-    pub async fn next_part(&mut self) -> Result<Option<Table>> {
+    pub async fn next_part(&mut self) -> Result<Option<OutputTable>> {
         let Some(after) = self.position.take() else { return Ok(None) };
         let mut table = match self.table {
             TableName::Levels => summary::levels(&*self.results().await?),
@@ -109,29 +109,29 @@ impl Source {
         let results = match self.results.take() {
             Some(results) => results,
             None => {
-                results::read(
-                    &mut self.snapshot,
-                    self.twin.take(),
-                    self.study.clone(),
-                    self.view.clone(),
-                )
-                .await?
+                results::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?
             }
         };
         Ok(self.results.insert(results).clone())
     }
 
-    async fn long_part(&mut self, after: i64) -> Result<Table> {
+    async fn long_part(&mut self, after: AttemptId) -> Result<OutputTable> {
         let span =
             records::span_after(&mut self.snapshot, &self.study, after, ATTEMPTS_IN_A_PART).await?;
         self.position = span.map(|(_, last)| last);
         let Self { snapshot, study, view, own_columns, is_anonymous, .. } = self;
-        let part =
-            Part::load(snapshot, study, view, span.unwrap_or_default(), *is_anonymous).await?;
+        let part = LongPart::load(
+            snapshot,
+            study,
+            view,
+            span.unwrap_or((after, AttemptId(0))),
+            *is_anonymous,
+        )
+        .await?;
         match self.table {
             TableName::Answers => part.answers(snapshot, own_columns).await,
             TableName::Samples => part.samples(snapshot).await,
-            TableName::Grades => Ok(part.grades(own_columns)),
+            TableName::Grades => part.grades(snapshot, own_columns).await,
             _ => part.respondents(snapshot, own_columns).await,
         }
     }

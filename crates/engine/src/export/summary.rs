@@ -2,19 +2,20 @@
 
 use figures::number;
 
-use super::{Table, column};
+use super::{OutputTable, column};
+use crate::Word;
 use crate::results::{Cell, Comparison, Headcount, Results, Tests};
 
-fn noted(table: Table, results: &Results, opening: &str) -> Table {
+fn noted(table: OutputTable, results: &Results, opening: &str) -> OutputTable {
     let note = format!(
         "{opening} Intervals are 95% (method: {}). {}",
         results.view.interval.word(),
         results.caveats()
     );
-    Table { note: note.trim().to_owned(), ..table }
+    OutputTable { note: note.trim().to_owned(), ..table }
 }
 
-pub fn levels(results: &Results) -> Table {
+pub fn levels(results: &Results) -> OutputTable {
     let mut columns = vec![
         column("population", |cell: &&Cell| cell.population.clone()),
         column("level", |cell: &&Cell| cell.level.clone()),
@@ -37,11 +38,11 @@ pub fn levels(results: &Results) -> Table {
     for (index, name) in results.view.by.iter().enumerate() {
         columns.push(column(name, move |cell: &&Cell| cell.split[index].clone()));
     }
-    noted(Table::new(&columns, &results.cells), results, "")
+    noted(OutputTable::new(&columns, &results.cells), results, "")
 }
 
 /// A printed table has its method in its note. In a file for machines, that is a column.
-pub fn wide(results: &Results, is_printed: bool) -> Table {
+pub fn wide(results: &Results, is_printed: bool) -> OutputTable {
     type WideRow<'a> = (&'a [Cell], &'a str);
     let mut columns = Vec::new();
     for (index, name) in results.view.by.iter().enumerate() {
@@ -69,7 +70,7 @@ pub fn wide(results: &Results, is_printed: bool) -> Table {
         results.study.definition.score_range().1,
         results.unit()
     );
-    let mut table = noted(Table::new(&columns, rows), results, &opening);
+    let mut table = noted(OutputTable::new(&columns, rows), results, &opening);
     if !is_printed {
         table.columns.push("note".into());
         table.rows.iter_mut().for_each(|row| row.push(table.note.clone().into()));
@@ -85,7 +86,7 @@ fn printed(cell: &Cell) -> Option<String> {
     Some(format!("{}{mark}{} ({})", number(cell.mean?), interval.unwrap_or_default(), cell.n))
 }
 
-pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> Table {
+pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> OutputTable {
     let mut columns = vec![
         column("level", |row: &&Comparison| row.level.clone()),
         column("population_a", |row: &&Comparison| row.population_a.clone()),
@@ -125,10 +126,10 @@ pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> Tab
         columns.push(column(name, move |row: &&Comparison| row.split[index].clone()));
     }
     let rows = tests.rows.iter().filter(|row| row.contrast.is_some() == are_contrasts);
-    noted(Table::new(&columns, rows), results, "Each difference is a minus b.")
+    noted(OutputTable::new(&columns, rows), results, "Each difference is a minus b.")
 }
 
-pub fn headcounts(results: &Results) -> Table {
+pub fn headcounts(results: &Results) -> OutputTable {
     let mut columns = vec![
         column("population", |count: &&Headcount| count.population.clone()),
         column("consented", |count: &&Headcount| count.consented),
@@ -145,8 +146,8 @@ pub fn headcounts(results: &Results) -> Table {
             }));
         note += &format!("Rule {}: {}. ", index + 1, rule.reason);
     }
-    Table {
+    OutputTable {
         note: (note + &results.caveats()).trim().to_owned(),
-        ..Table::new(&columns, &results.headcounts)
+        ..OutputTable::new(&columns, &results.headcounts)
     }
 }

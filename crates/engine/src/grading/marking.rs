@@ -2,26 +2,26 @@
 
 use quiz::Mark;
 
-use super::{Duty, NewGrade, Sheet, sheet};
-use crate::access::Account;
-use crate::attempts::ANSWER_LIMIT;
-use crate::db::{Transaction, sql};
+use super::{Sheet, sheet};
+use crate::access::Seat;
+use crate::db::{Statement, Transaction, sql};
 use crate::error::ensure;
-use crate::{Engine, Error, Result};
+use crate::ledger::{self, NewGrade};
+use crate::model::{ANSWER_LIMIT, BlindId, Duty};
+use crate::{Error, Result, Word, standing};
 
-/// One press of a key. It is harmless when repeated, so a save whose reply was lost can be sent again.
+/// One press of a key. It is harmless when repeated, so a save whose reply was lost can be resent.
 #[derive(Clone, Copy)]
 pub struct Act<'a> {
-    pub account: &'a Account,
-    pub study: &'a str,
-    pub duty: Duty,
-    pub blind_id: i64,
+    pub seat: &'a Seat,
+    pub answer: BlindId,
     /// Tells it from the account's other acts on this answer.
     pub stamp: &'a str,
 }
 
+/// What a grader enters.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
+pub struct Assessment {
     pub mark: Mark,
     pub tags: Vec<String>,
     pub comment: String,
@@ -36,103 +36,92 @@ pub struct Shown {
     pub has_earlier_grade: bool,
 }
 
-pub async fn grade(engine: &Engine, act: Act<'_>, shown: &Shown, verdict: &Verdict) -> Result<()> {
-    let sheet = act.sheet(engine).await?;
-    let verdict = Verdict { comment: checked_comment(&verdict.comment)?, ..verdict.clone() };
-    let mut transaction = act.put_down(engine, &sheet).await?;
-    let repeated = sql("SELECT 1 FROM grades WHERE pile = $1 AND stamp = $2")
-        .bind(&sheet.pile)
-        .bind(act.stamp);
-    if repeated.optional(&mut transaction).await?.is_some() {
-        return transaction.commit().await;
-    }
-    let is_unchanged = sheet.earlier.as_ref() == Some(&verdict);
-    for (is_stale, cause) in [
-        (shown.fingerprint != sheet.shown.fingerprint, "The answer changed while you had it open"),
-        (
-            shown.rubric_version != sheet.shown.rubric_version,
-            "The rubric changed while you had it open",
-        ),
-        (
-            sheet.earlier.is_some() && !shown.has_earlier_grade && !is_unchanged,
-            "You gave this answer a different grade in another tab",
-        ),
-    ] {
-        if is_stale {
-            return Err(Error::Conflict(format!(
-                "{cause}, so nothing was saved. Please look at it again."
-            )));
+pub async fn grade(act: Act<'_>, shown: &Shown, given: &Assessment) -> Result<()> {
+    const REPEATED: &str = "SELECT 1 FROM grades WHERE pile = $1 AND stamp = $2";
+    let (sheet, Seat { account, duty, .. }) = (act.sheet().await?, act.seat);
+    let given = Assessment { comment: checked_comment(&given.comment)?, ..given.clone() };
+    act.write(&sheet, async |transaction| {
+        transaction.queue(act.end_lease(&sheet));
+        if transaction.has(sql!(REPEATED, sheet.pile, act.stamp)).await? {
+            return Ok(());
         }
-    }
-    let tags = &sheet.study.definition.tags;
-    ensure(
-        verdict.tags.iter().all(|id| tags.iter().any(|tag| tag.id == *id)),
-        "This study has no such tag.",
-    )?;
-    let grade = NewGrade {
-        answer_id: sheet.answer_id,
-        pile: &sheet.pile,
-        source: act.duty.source(),
-        grader: &act.account.name,
-        act: Some(act),
-        rubric_id: sheet.rubric_id,
-        score: sheet.rubric.score(&verdict.mark)?,
-        axes: NewGrade::axes(&sheet.rubric, &verdict.mark),
-        tags: &verdict.tags,
-        comment: &verdict.comment,
+        check_against(&sheet, shown, &given)?;
+        let grade = NewGrade {
+            revision: sheet.revision,
+            pile: Some(&sheet.pile),
+            act: Some((account.id, act.stamp)),
+            tags: &given.tags,
+            comment: &given.comment,
+            ..NewGrade::of(sheet.answer_id, duty.source(), &account.name, sheet.rubric_id)
+        };
+        // An adjudicator who repeats themselves may mean to overrule another.
+        let is_overruled =
+            sheet.history.last().is_some_and(|(last, _)| last.grader != account.name);
+        if sheet.earlier.as_ref() != Some(&given) || is_overruled {
+            let grade = grade.marked(&sheet.rubric, &given.mark)?;
+            ledger::add(transaction, &[grade], act.seat.engine.now())?;
+        }
+        if *duty == Duty::Adjudicate {
+            transaction.queue(act.close_flags(&sheet, ""));
+        }
+        Ok(())
+    })
+    .await
+}
+
+fn check_against(sheet: &Sheet, shown: &Shown, given: &Assessment) -> Result<()> {
+    let stale = |cause| {
+        Err(Error::Conflict(format!("{cause}, so nothing was saved. Please look at it again.")))
     };
-    // An adjudicator who repeats themselves may mean to overrule another.
-    let is_overruled =
-        sheet.history.last().is_some_and(|(last, _)| *last.grader != act.account.name);
-    if !is_unchanged || is_overruled {
-        grade.insert(&mut transaction, engine.now()).await?;
+    if shown.fingerprint != sheet.shown.fingerprint {
+        return stale("The answer changed while you had it open");
     }
-    if act.duty == Duty::Adjudicate {
-        act.close_flags(&mut transaction, &sheet, "").await?;
+    if shown.rubric_version != sheet.shown.rubric_version {
+        return Err(Error::RubricChanged);
     }
-    transaction.commit().await
+    if !shown.has_earlier_grade && sheet.earlier.as_ref().is_some_and(|earlier| earlier != given) {
+        return stale("You gave this answer a different grade in another tab");
+    }
+    let is_known = |id: &String| sheet.study.definition.tags.iter().any(|tag| tag.id == *id);
+    ensure(given.tags.iter().all(is_known), "This study has no such tag.")
 }
 
 /// Takes the answer out of the queue, for a researcher to adjudicate.
-pub async fn flag(engine: &Engine, act: Act<'_>, comment: &str) -> Result<()> {
-    let (sheet, comment) = (act.sheet(engine).await?, checked_comment(comment)?);
-    let mut transaction = act.put_down(engine, &sheet).await?;
-    sql("INSERT INTO flags (answer_id, pile, account_id, comment, stamp, created_at) SELECT $1, $2, $3, $4, $5, $6
-         WHERE NOT EXISTS (SELECT 1 FROM flags WHERE pile = $2 AND account_id = $3 AND (stamp = $5 OR comment = $4 AND closed_by IS NULL))")
-    .bind(sheet.answer_id)
-    .bind(&sheet.pile)
-    .bind(act.account.id)
-    .bind(comment)
-    .bind(act.stamp)
-    .bind(engine.now())
-    .run(&mut transaction)
-    .await?;
-    transaction.commit().await
+pub async fn flag(act: Act<'_>, comment: &str) -> Result<()> {
+    const FLAG: &str = "
+        INSERT INTO flags (answer_id, pile, account_id, comment, stamp, created_at)
+        SELECT $1, $2, $3, $4, $5, $6 WHERE NOT EXISTS (
+            SELECT 1 FROM flags WHERE pile = $2 AND account_id = $3
+                AND (stamp = $5 OR comment = $4 AND closed_by IS NULL))";
+    let (sheet, comment) = (act.sheet().await?, checked_comment(comment)?);
+    let (account, now) = (act.seat.account.id, act.seat.engine.now());
+    let flag = sql!(FLAG, sheet.answer_id, sheet.pile, account, comment, act.stamp, now);
+    act.run(&sheet, vec![act.end_lease(&sheet), flag]).await
 }
 
 /// Sends a flagged answer back to the graders. Whoever flagged it sees the reply.
-pub async fn dismiss(engine: &Engine, act: Act<'_>, reply: &str) -> Result<()> {
-    let act = Act { duty: Duty::Adjudicate, ..act };
-    let (sheet, reply) = (act.sheet(engine).await?, checked_comment(reply)?);
-    let mut transaction = act.put_down(engine, &sheet).await?;
-    act.close_flags(&mut transaction, &sheet, &reply).await?;
-    transaction.commit().await
+pub async fn dismiss(act: Act<'_>, reply: &str) -> Result<()> {
+    act.seat.permit().ok_or(Error::Forbidden)?;
+    let (sheet, reply) = (act.sheet().await?, checked_comment(reply)?);
+    act.run(&sheet, vec![act.end_lease(&sheet), act.close_flags(&sheet, &reply)]).await
 }
 
 /// Takes back that one act. A grade stays in the answer's history, and any before it counts again.
-pub async fn undo(engine: &Engine, act: Act<'_>) -> Result<()> {
-    let sheet = act.sheet(engine).await?;
-    let of_act = |query| sql(query).bind(&sheet.pile).bind(act.account.id).bind(act.stamp);
-    let mut transaction = engine.db.begin().await?;
-    for query in [
-        of_act("UPDATE grades SET taken_back_at = $4 WHERE pile = $1 AND account_id + 0 = $2 AND stamp = $3 AND taken_back_at IS NULL")
-            .bind(engine.now()),
-        of_act("DELETE FROM flags WHERE pile = $1 AND account_id = $2 AND stamp = $3"),
-        of_act("UPDATE flags SET closed_by = NULL, reply = '' WHERE pile = $1 AND closed_by = $2 AND closing_stamp = $3"),
-    ] {
-        query.run(&mut transaction).await?;
-    }
-    transaction.commit().await
+pub async fn undo(act: Act<'_>) -> Result<()> {
+    const TAKE_BACK: &str = "
+        UPDATE grades SET taken_back_at = $4
+        WHERE pile = $1 AND account_id + 0 = $2 AND stamp = $3 AND taken_back_at IS NULL";
+    const UNFLAG: &str = "DELETE FROM flags WHERE pile = $1 AND account_id = $2 AND stamp = $3";
+    const REOPEN: &str = "
+        UPDATE flags SET closed_by = NULL, reply = ''
+        WHERE pile = $1 AND closed_by = $2 AND closing_stamp = $3";
+    let (sheet, account) = (act.sheet().await?, act.seat.account.id);
+    let statements = vec![
+        sql!(TAKE_BACK, sheet.pile, account, act.stamp, act.seat.engine.now()),
+        sql!(UNFLAG, sheet.pile, account, act.stamp),
+        sql!(REOPEN, sheet.pile, account, act.stamp),
+    ];
+    act.run(&sheet, statements).await
 }
 
 fn checked_comment(comment: &str) -> Result<String> {
@@ -143,45 +132,49 @@ fn checked_comment(comment: &str) -> Result<String> {
 }
 
 impl Act<'_> {
-    async fn sheet(self, engine: &Engine) -> Result<Sheet> {
+    async fn sheet(self) -> Result<Sheet> {
         ensure(
             (1..=64).contains(&self.stamp.len()),
             "The form arrived incomplete. Reload the page.",
         )?;
-        sheet(engine, self.account, self.study, self.duty, self.blind_id).await
+        sheet(self.seat, self.answer).await
     }
 
-    /// Begins a transaction in which the account's lease on the answer ends.
-    async fn put_down(self, engine: &Engine, sheet: &Sheet) -> Result<Transaction> {
-        let mut transaction = engine.db.begin().await?;
-        transaction.lock(&format!("grading of study {}", sheet.study.id)).await?;
-        let delete =
-            sql("DELETE FROM grading_leases WHERE pile = $1 AND duty = $2 AND account_id = $3");
-        delete
-            .bind(&sheet.pile)
-            .bind(self.duty)
-            .bind(self.account.id)
-            .run(&mut transaction)
-            .await?;
-        Ok(transaction)
-    }
-
-    async fn close_flags(
+    /// Changes the grades or flags of the sheet's pile, and with them its standing.
+    async fn write(
         self,
-        transaction: &mut Transaction,
         sheet: &Sheet,
-        reply: &str,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<()>,
     ) -> Result<()> {
-        let close = sql(
-            "UPDATE flags SET closed_by = $1, closing_stamp = $2, reply = $3 WHERE pile = $4 AND closed_by IS NULL",
-        );
-        close
-            .bind(self.account.id)
-            .bind(self.stamp)
-            .bind(reply)
-            .bind(&sheet.pile)
-            .run(transaction)
+        self.seat
+            .db()
+            .write(async |transaction| {
+                standing::lock(transaction, sheet.study.id);
+                work(transaction).await?;
+                standing::refresh(transaction, sheet.study.id, std::slice::from_ref(&sheet.pile))
+                    .await
+            })
             .await
-            .map(drop)
+    }
+
+    async fn run(self, sheet: &Sheet, statements: Vec<Statement>) -> Result<()> {
+        self.write(sheet, async |transaction| {
+            statements.into_iter().for_each(|statement| transaction.queue(statement));
+            Ok(())
+        })
+        .await
+    }
+
+    fn end_lease(self, sheet: &Sheet) -> Statement {
+        const END: &str =
+            "DELETE FROM grading_leases WHERE pile = $1 AND duty = $2 AND account_id = $3";
+        sql!(END, sheet.pile, self.seat.duty.word(), self.seat.account.id)
+    }
+
+    fn close_flags(self, sheet: &Sheet, reply: &str) -> Statement {
+        const CLOSE: &str = "
+            UPDATE flags SET closed_by = $1, closing_stamp = $2, reply = $3
+            WHERE pile = $4 AND closed_by IS NULL";
+        sql!(CLOSE, self.seat.account.id, self.stamp, reply, sheet.pile)
     }
 }

@@ -1,56 +1,34 @@
 //! Blind grading. Nothing that leaves this module says who or what wrote an answer.
 
-#[macro_use]
-mod gradable;
-
-mod final_score;
-mod grades;
-mod ledger;
 mod marking;
-pub(crate) mod pile;
 mod progress;
 mod queue;
 mod settings;
 mod sheet;
 
-use crate::access::Role;
-
-pub use final_score::FinalScore;
-pub(crate) use final_score::{
-    counting, decided_by, final_score, history, independent, settled_score,
-};
-pub(crate) use gradable::over;
-pub(crate) use grades::NewGrade;
-pub use grades::{Grade, Source};
-pub(crate) use ledger::Ledger;
-pub use marking::{Act, Shown, Verdict, dismiss, flag, grade, undo};
+pub use marking::{Act, Assessment, Shown, dismiss, flag, grade, undo};
 pub use progress::{LevelProgress, OWN_GRADES_PAGE, OwnGrade, own_grades, progress};
 pub use queue::{Workload, next, release, workload};
 pub use settings::{OldRubrics, old_rubrics, requeue, set_counts_judge, set_double_percent};
-pub(crate) use sheet::guidance;
 pub use sheet::{Flag, Sheet, sheet};
 
-words! {
-    /// The two queues.
-    Duty {
-        Grade = "grade",
-        /// Settling flagged answers, and those whose grades are a point or more apart.
-        Adjudicate = "adjudicate",
-    }
+/// Opens a query with the table `gradable`: the answers of the study `$1`, with their standings.
+///
+/// An answer is written once its author has stopped: a model at once, a person on finishing or by
+/// being idle since `$2`. The `CROSS JOIN` and `NOT MATERIALIZED` keep SQLite on the index, so that
+/// finding the next answer does not read the others.
+macro_rules! with_gradable {
+    ($($query:expr),+) => {
+        concat!(
+            "WITH gradable AS NOT MATERIALIZED (
+                 SELECT answers.id, blind_id, level, question, pile, first_grader,
+                     COALESCE(need, 'first_grade') AS need, COALESCE(is_settled, FALSE) AS is_settled,
+                     run_id IS NOT NULL OR stage = 'finished' OR last_active_at < $2 AS is_written,
+                     check_due_at IS NULL AS is_checked
+                 FROM answers LEFT JOIN standings USING (check_id, pile) CROSS JOIN attempts
+                 WHERE attempts.id = attempt_id AND answers.study_id = $1 AND pile IS NOT NULL) ",
+            $($query),+
+        )
+    };
 }
-
-impl Duty {
-    fn role(self) -> Role {
-        match self {
-            Self::Grade => Role::Grader,
-            Self::Adjudicate => Role::Researcher,
-        }
-    }
-
-    fn source(self) -> Source {
-        match self {
-            Self::Grade => Source::Person,
-            Self::Adjudicate => Source::Adjudication,
-        }
-    }
-}
+pub(crate) use with_gradable;

@@ -1,13 +1,14 @@
 //! How far the grading has come, for a study and for one grader.
 
-use quiz::Score;
+use serde::Deserialize;
 
-use super::grades::score_of;
-use super::{Duty, over};
-use crate::access::{Account, Caller, Role, authorize, role_in};
-use crate::db::{Row, sql};
-use crate::time::Millis;
-use crate::{Engine, Result};
+use super::with_gradable;
+use crate::access::Seat;
+use crate::db::sql;
+use crate::ledger::with_grade;
+use crate::model::{BlindId, Grade, GradeId, Role};
+use crate::standing::Need;
+use crate::{Result, Word};
 
 pub const OWN_GRADES_PAGE: usize = 50;
 
@@ -27,93 +28,69 @@ pub struct LevelProgress {
     pub to_adjudicate: i64,
 }
 
+#[derive(Deserialize)]
 pub struct OwnGrade {
-    pub id: i64,
-    pub blind_id: i64,
+    pub blind_id: BlindId,
     pub question: String,
     /// The beginning of the answer.
     pub excerpt: String,
-    pub score: Score,
-    pub comment: String,
-    pub is_old_rubric: bool,
-    pub time: Millis,
+    pub grade: Grade,
 }
 
-pub async fn progress(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-) -> Result<Vec<LevelProgress>> {
-    let study = authorize(engine, caller, study, Role::Grader).await?;
-    let is_researcher = role_in(engine, caller, &study).await? >= Some(Role::Researcher);
-    // A pile is at the highest step that any of its answers has reached.
-    let query = with_gradable!(
-        "SELECT level, step, COUNT(*) AS piles FROM (
-             SELECT level, CAST(MAX(CASE
-                 WHEN is_flagged OR is_disputed AND NOT is_adjudicated THEN 6
-                 WHEN is_adjudicated OR graders >= wanted THEN 5 WHEN graders > 0 THEN 4
-                 WHEN NOT is_written THEN 1 WHEN NOT is_checked THEN 2 WHEN is_settled THEN 0 ELSE 3 END) AS BIGINT) AS step
+/// Piles that are alike in what holds for any of their answers.
+#[derive(Deserialize)]
+struct PileCount {
+    level: String,
+    /// Of those that a checker has not settled.
+    need: Option<Need>,
+    is_waiting: bool,
+    is_checking: bool,
+    is_in_progress: bool,
+    piles: i64,
+}
+
+pub async fn progress(seat: &Seat) -> Result<Vec<LevelProgress>> {
+    const COUNTS: &str = with_gradable!(
+        "SELECT level, need, is_waiting, is_checking, is_in_progress, COUNT(*) AS piles FROM (
+             SELECT level, MIN(need) FILTER (WHERE need <> 'nothing' OR NOT is_settled) AS need,
+                 COUNT(*) FILTER (WHERE is_written AND is_checked AND NOT is_settled) > 0 AS is_waiting,
+                 COUNT(*) FILTER (WHERE is_written AND NOT is_checked) > 0 AS is_checking,
+                 COUNT(*) FILTER (WHERE NOT is_written) > 0 AS is_in_progress
              FROM gradable GROUP BY level, question, pile
-         ) AS steps GROUP BY level, step ORDER BY level"
+         ) AS piles GROUP BY level, need, is_waiting, is_checking, is_in_progress ORDER BY level"
     );
+    let query = sql!(COUNTS, seat.study.id, seat.study.idle_since());
     let mut levels = Vec::<LevelProgress>::new();
-    for row in over(engine, &study, query).all(&engine.db).await? {
-        let level: String = row.get("level")?;
+    for found in seat.db().all::<PileCount>(query).await? {
         let mut counts = levels
-            .pop_if(|last| last.level == level)
-            .unwrap_or(LevelProgress { level, ..LevelProgress::default() });
-        *match row.get::<i64>("step")? {
-            0 => &mut counts.settled,
-            1 => &mut counts.in_progress,
-            2 => &mut counts.checking,
-            3 => &mut counts.waiting,
-            4 => &mut counts.waiting_for_second,
-            6 if is_researcher => &mut counts.to_adjudicate,
-            _ => &mut counts.graded,
-        } += row.get::<i64>("piles")?;
+            .pop_if(|last| last.level == found.level)
+            .unwrap_or(LevelProgress { level: found.level, ..LevelProgress::default() });
+        *match found.need {
+            Some(Need::Adjudication) if seat.role >= Role::Researcher => &mut counts.to_adjudicate,
+            Some(Need::Adjudication | Need::Nothing) => &mut counts.graded,
+            Some(Need::SecondGrade) => &mut counts.waiting_for_second,
+            _ if found.is_waiting => &mut counts.waiting,
+            _ if found.is_checking => &mut counts.checking,
+            _ if found.is_in_progress => &mut counts.in_progress,
+            _ => &mut counts.settled,
+        } += found.piles;
         levels.push(counts);
     }
     Ok(levels)
 }
 
 /// A page of the account's latest grade of each pile: newest first, older than `before`.
-pub async fn own_grades(
-    engine: &Engine,
-    account: &Account,
-    study: &str,
-    duty: Duty,
-    before: Option<i64>,
-) -> Result<Vec<OwnGrade>> {
-    let study = authorize(engine, account.caller(), study, duty.role()).await?;
-    let rows = sql("SELECT grades.id, blind_id, question, substr(text, 1, 80) AS excerpt, score_numerator, score_denominator,
-                           comment, grades.created_at,
-                           EXISTS (SELECT 1 FROM rubrics AS newer WHERE newer.study_id = rubrics.study_id
-                                   AND newer.name = rubrics.name AND newer.version > rubrics.version) AS is_old_rubric
-                    FROM grades CROSS JOIN answers CROSS JOIN rubrics
-                    WHERE account_id = $1 AND grades.id < $2 AND source = $3 AND taken_back_at IS NULL
-                      AND answers.id = answer_id AND answers.pile = grades.pile AND answers.study_id = $4
-                      AND rubrics.id = rubric_id
-                      AND NOT EXISTS (SELECT 1 FROM grades AS later WHERE later.pile = grades.pile AND later.source = $3
-                                      AND later.grader = grades.grader AND later.id > grades.id AND later.taken_back_at IS NULL)
-                    ORDER BY grades.id DESC LIMIT $5")
-    .bind(account.id)
-    .bind(before.unwrap_or(i64::MAX))
-    .bind(duty.source())
-    .bind(study.id)
-    .bind(OWN_GRADES_PAGE as i64)
-    .all(&engine.db)
-    .await?;
-    let read = |row: &Row| {
-        Ok(OwnGrade {
-            id: row.get("id")?,
-            blind_id: row.get("blind_id")?,
-            question: row.get("question")?,
-            excerpt: row.get("excerpt")?,
-            score: score_of(row)?.unwrap_or_default(),
-            comment: row.get("comment")?,
-            is_old_rubric: row.get("is_old_rubric")?,
-            time: row.get("created_at")?,
-        })
-    };
-    rows.iter().map(read).collect()
+pub async fn own_grades(seat: &Seat, before: Option<GradeId>) -> Result<Vec<OwnGrade>> {
+    const OWN: &str = with_grade!(
+        "blind_id, question, substr(text, 1, 80) AS excerpt",
+        "grades CROSS JOIN answers",
+        "account_id = $1 AND grades.id < $2 AND source = $3 AND taken_back_at IS NULL
+         AND answers.id = answer_id AND answers.pile = grades.pile AND answers.study_id = $4
+         AND NOT EXISTS (SELECT 1 FROM grades AS later
+             WHERE later.pile = grades.pile AND later.source = $3 AND later.grader = grades.grader
+                 AND later.id > grades.id AND later.taken_back_at IS NULL)
+         ORDER BY grades.id DESC LIMIT $5"
+    );
+    let (before, source) = (before.unwrap_or(GradeId(i64::MAX)), seat.duty.source().word());
+    seat.db().all(sql!(OWN, seat.account.id, before, source, seat.study.id, OWN_GRADES_PAGE)).await
 }

@@ -1,203 +1,187 @@
 //! Which answer a grader gets next.
 
-use super::{Duty, over};
-use crate::access::{Account, authorize};
-use crate::db::{Query, Row, Transaction, sql};
+use serde::Deserialize;
+
+use super::with_gradable;
+use crate::access::Seat;
+use crate::db::{Bound, Statement, sql, values};
 use crate::error::ensure;
-use crate::studies::Study;
+use crate::model::{BlindId, Pile};
+use crate::standing::{self, Need};
 use crate::time::{MINUTE, Millis};
-use crate::{Engine, Result};
+use crate::{Result, Word};
 
 const LEASE: Millis = 10 * MINUTE;
 const MOST_HELD: usize = 100;
 
-/// Adds `due`, what account `$4` could take up for duty `$5`, and `free`, the part of it that
-/// others' leases leave at time `$6`. Graders go by name, as imported ones have no account.
+/// Adds `due`: what someone named `$4` could take up for the duty `$3`. Graders go by name, since
+/// imported ones have no account.
 macro_rules! with_due {
-    ($query:literal) => {
+    ($($query:expr),+) => {
         with_gradable!(
-            ", due AS NOT MATERIALIZED (
-                 SELECT id, blind_id, level, question, pile,
-                        CASE WHEN $5 = 'grade' THEN wanted - graders ELSE 1 END AS places
-                 FROM gradable WHERE CASE WHEN $5 = 'grade'
-                     THEN is_checked AND graders < wanted AND NOT is_settled AND is_written
-                          AND NOT is_flagged AND NOT is_adjudicated
-                          AND NOT EXISTS (SELECT 1 FROM standing WHERE pile = gradable.pile AND source = 'person'
-                                          AND grader = (SELECT name FROM accounts WHERE id = $4))
-                     ELSE is_flagged OR is_disputed AND NOT is_adjudicated END
-             ), free AS NOT MATERIALIZED (
-                 SELECT * FROM due WHERE places > (SELECT COUNT(*) FROM grading_leases
-                     WHERE pile = due.pile AND duty = $5 AND account_id <> $4 AND expires_at > $6)
-             ) ",
-            $query
+            ", due AS NOT MATERIALIZED (SELECT * FROM gradable WHERE CASE WHEN $3 = 'grade'
+                 THEN (need = 'first_grade' OR need = 'second_grade' AND first_grader <> $4)
+                     AND is_checked AND is_written
+                 ELSE need = 'adjudication' END) ",
+            $($query),+
+        )
+    };
+}
+
+/// A query for a `Candidate`, as the account `$5` finds it at the time `$6`.
+macro_rules! candidate {
+    ($clauses:literal) => {
+        with_due!(
+            "SELECT blind_id, level, question, pile, need, (SELECT COUNT(*) FROM grading_leases
+                 WHERE pile = due.pile AND duty = $3 AND account_id <> $5 AND expires_at > $6) AS holders
+             FROM due ",
+            $clauses
         )
     };
 }
 
 /// One person's queue, in piles.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 pub struct Workload {
     pub done: i64,
     pub left: i64,
 }
 
-/// A position in the queue: level, question and pile.
-#[derive(Default)]
-struct Place([String; 3]);
-
-struct Queue<'a> {
-    engine: &'a Engine,
-    study: Study,
-    account: &'a Account,
-    duty: Duty,
+#[derive(Default, Deserialize)]
+struct Spot {
+    level: String,
+    question: String,
+    pile: Pile,
 }
 
-/// Leases the next answer, so that graders do not meet, and gives its blind id.
+#[derive(Deserialize)]
+struct Candidate {
+    blind_id: BlindId,
+    spot: Spot,
+    need: Need,
+    /// How many others have it in hand.
+    holders: i64,
+}
+
+/// Leases the next answer, so that graders do not meet.
 ///
 /// The order is question by question and then by pile, which mixes the populations. It goes on
 /// from `after` and wraps round, so an answer that was passed over comes back at the end. `held`
 /// are the answers that the grader still has in hand: their leases are renewed, and all others end.
 pub async fn next(
-    engine: &Engine,
-    account: &Account,
-    study: &str,
-    duty: Duty,
-    after: Option<i64>,
-    held: &[i64],
-) -> Result<Option<i64>> {
-    let queue = Queue::open(engine, account, study, duty).await?;
+    seat: &Seat,
+    after: Option<BlindId>,
+    held: &[BlindId],
+) -> Result<Option<BlindId>> {
+    const FIRST_AFTER: &str = candidate!(
+        "WHERE (level, question, pile) > ($7, $8, $9) ORDER BY level, question, pile LIMIT 1"
+    );
     ensure(held.len() <= MOST_HELD, "Too many grades are waiting to be saved.")?;
     let mut held_piles = Vec::new();
-    for &blind_id in held {
-        held_piles.extend(queue.place_of(blind_id).await?.map(|Place([.., pile])| pile));
+    for &answer in held {
+        held_piles.extend(spot_of(seat, answer).await?.map(|spot| spot.pile));
     }
     let start = match after {
-        Some(blind_id) => queue.place_of(blind_id).await?,
+        Some(answer) => spot_of(seat, answer).await?,
         None => None,
     };
-    for mut place in start.into_iter().chain([Place::default()]) {
-        // The search may pass many graded answers, so it stays outside the write that students wait behind.
-        while let Some(row) = queue.first_after(&place).optional(&engine.db).await? {
-            let blind_id = row.get("blind_id")?;
-            place = Place::of(&row)?;
-            if !held_piles.contains(&place.0[2]) && queue.lease(held, Some(blind_id)).await? {
-                return Ok(Some(blind_id));
+    let first_after =
+        |spot: &Spot| query(seat, FIRST_AFTER, values![spot.level, spot.question, spot.pile]);
+    for mut spot in start.into_iter().chain([Spot::default()]) {
+        // The search may pass many graded answers, so it stays outside any write.
+        while let Some(found) = seat.db().optional::<Candidate>(first_after(&spot)).await? {
+            if found.is_free(seat)
+                && !held_piles.contains(&found.spot.pile)
+                && lease(seat, held, Some(found.blind_id)).await?
+            {
+                return Ok(Some(found.blind_id));
             }
+            spot = found.spot;
         }
     }
-    queue.lease(held, None).await?;
-    Ok(None)
+    lease(seat, held, None).await.map(|_| None)
 }
 
 /// Hands these answers back, without waiting for their leases to expire.
-pub async fn release(
-    engine: &Engine,
-    account: &Account,
-    study: &str,
-    duty: Duty,
-    held: &[i64],
-) -> Result<()> {
-    authorize(engine, account.caller(), study, duty.role()).await?;
-    let mut transaction = engine.db.begin().await?;
-    for &blind_id in held.iter().take(MOST_HELD) {
-        sql("DELETE FROM grading_leases WHERE account_id = $1 AND duty = $2 AND pile = (SELECT pile FROM answers WHERE blind_id = $3)")
-            .bind(account.id)
-            .bind(duty)
-            .bind(blind_id)
-            .run(&mut transaction)
-            .await?;
-    }
-    transaction.commit().await
+pub async fn release(seat: &Seat, held: &[BlindId]) -> Result<()> {
+    const RELEASE: &str = "
+        DELETE FROM grading_leases WHERE account_id = $1 AND duty = $2
+            AND pile = (SELECT pile FROM answers WHERE blind_id = $3)";
+    seat.db()
+        .write(async |transaction| {
+            for answer in held.iter().take(MOST_HELD) {
+                transaction.queue(sql!(RELEASE, seat.account.id, seat.duty.word(), answer));
+            }
+            Ok(())
+        })
+        .await
 }
 
-pub async fn workload(
-    engine: &Engine,
-    account: &Account,
-    study: &str,
-    duty: Duty,
-) -> Result<Workload> {
-    let query = with_due!(
-        "SELECT (SELECT COUNT(DISTINCT pile) FROM due) AS remaining,
-                (SELECT COUNT(DISTINCT pile) FROM standing WHERE account_id = $4 AND source = $7
-                 AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)) AS done"
+pub async fn workload(seat: &Seat) -> Result<Workload> {
+    const COUNTS: &str = with_due!(
+        r#"SELECT (SELECT COUNT(DISTINCT pile) FROM due) AS "left", COUNT(DISTINCT pile) AS done
+           FROM grades WHERE account_id = $5 AND source = $7 AND taken_back_at IS NULL
+               AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1 AND NOT is_requeued)"#
     );
-    let queue = Queue::open(engine, account, study, duty).await?;
-    let row = queue.query(query).bind(duty.source()).one(&engine.db).await?;
-    Ok(Workload { done: row.get("done")?, left: row.get("remaining")? })
+    seat.db().one(query(seat, COUNTS, values![seat.duty.source().word()])).await
 }
 
-impl Place {
-    fn of(row: &Row) -> Result<Self> {
-        Ok(Self([row.get("level")?, row.get("question")?, row.get("pile")?]))
+impl Candidate {
+    fn is_free(&self, seat: &Seat) -> bool {
+        let needs_two = self.need == Need::FirstGrade
+            && self.spot.pile.is_marked_twice(seat.study.double_percent);
+        self.holders < if needs_two { 2 } else { 1 }
     }
 }
 
-impl<'a> Queue<'a> {
-    async fn open(
-        engine: &'a Engine,
-        account: &'a Account,
-        study: &str,
-        duty: Duty,
-    ) -> Result<Self> {
-        let study = authorize(engine, account.caller(), study, duty.role()).await?;
-        Ok(Self { engine, study, account, duty })
-    }
+/// `more` are the parameters from `$7`.
+fn query(seat: &Seat, text: &'static str, more: Vec<Bound>) -> Statement {
+    let Seat { engine, study, account, duty, .. } = seat;
+    let own =
+        values![study.id, study.idle_since(), duty.word(), account.name, account.id, engine.now()];
+    Statement::new(text, [own, more].concat())
+}
 
-    fn query(&self, text: &'static str) -> Query {
-        over(self.engine, &self.study, text)
-            .bind(self.account.id)
-            .bind(self.duty)
-            .bind(self.engine.now())
-    }
+async fn spot_of(seat: &Seat, answer: BlindId) -> Result<Option<Spot>> {
+    const SPOT: &str = "
+        SELECT level, question, pile FROM answers
+        WHERE blind_id = $1 AND study_id + 0 = $2 AND pile IS NOT NULL";
+    seat.db().optional(sql!(SPOT, answer, seat.study.id)).await
+}
 
-    async fn place_of(&self, blind_id: i64) -> Result<Option<Place>> {
-        sql("SELECT level, question, pile FROM answers WHERE blind_id = $1 AND study_id + 0 = $2 AND pile IS NOT NULL")
-            .bind(blind_id)
-            .bind(self.study.id)
-            .optional(&self.engine.db)
-            .await?
-            .as_ref()
-            .map(Place::of)
-            .transpose()
-    }
-
-    fn first_after(&self, place: &Place) -> Query {
-        let query = with_due!(
-            "SELECT blind_id, level, question, pile FROM free WHERE (level, question, pile) > ($7, $8, $9)
-             ORDER BY level, question, pile LIMIT 1"
-        );
-        place.0.iter().fold(self.query(query), Query::bind)
-    }
-
-    fn end_leases(&self) -> Query {
-        sql("DELETE FROM grading_leases WHERE study_id = $1 AND (account_id = $2 AND duty = $3 OR expires_at <= $4)")
-            .bind(self.study.id)
-            .bind(self.account.id)
-            .bind(self.duty)
-            .bind(self.engine.now())
-    }
-
-    /// Whether `wanted` was still free.
-    async fn lease(&self, held: &[i64], wanted: Option<i64>) -> Result<bool> {
-        let mut transaction = self.engine.db.begin().await?;
-        transaction.lock(&format!("grading of study {}", self.study.id)).await?;
-        self.end_leases().run(&mut transaction).await?;
-        for &blind_id in held {
-            self.take(&mut transaction, blind_id).await?;
-        }
-        let is_taken = match wanted {
-            Some(blind_id) => self.take(&mut transaction, blind_id).await?,
-            None => false,
-        };
-        transaction.commit().await?;
-        Ok(is_taken)
-    }
-
-    async fn take(&self, transaction: &mut Transaction, blind_id: i64) -> Result<bool> {
-        let query = with_due!(
-            "INSERT INTO grading_leases (study_id, account_id, duty, pile, expires_at)
-             SELECT $1, $4, $5, pile, $6 + $8 FROM free WHERE blind_id = $7 ON CONFLICT DO NOTHING"
-        );
-        Ok(self.query(query).bind(blind_id).bind(LEASE).run(transaction).await? == 1)
-    }
+/// Whether `wanted` was still free.
+async fn lease(seat: &Seat, held: &[BlindId], wanted: Option<BlindId>) -> Result<bool> {
+    const END: &str = "
+        DELETE FROM grading_leases
+        WHERE study_id = $1 AND (account_id = $2 AND duty = $3 OR expires_at <= $4)";
+    const TAKE: &str = "
+        INSERT INTO grading_leases (study_id, account_id, duty, pile, expires_at)
+        VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
+    let (study, account, duty, now) =
+        (seat.study.id, seat.account.id, seat.duty.word(), seat.engine.now());
+    seat.db()
+        .write(async |transaction| {
+            standing::lock(transaction, study);
+            transaction.queue(sql!(END, study, account, duty, now));
+            let mut is_taken = false;
+            for answer in [held, wanted.as_slice()].concat() {
+                let found = query(seat, candidate!("WHERE blind_id = $7"), values![answer]);
+                is_taken = match transaction.optional::<Candidate>(found).await? {
+                    Some(found) if found.is_free(seat) => {
+                        transaction.queue(sql!(
+                            TAKE,
+                            study,
+                            account,
+                            duty,
+                            found.spot.pile,
+                            now + LEASE
+                        ));
+                        true
+                    }
+                    _ => false,
+                };
+            }
+            Ok(is_taken)
+        })
+        .await
 }

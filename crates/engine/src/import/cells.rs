@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use quiz::{Level, Score};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Options, Target};
-use crate::runs::is_name;
+use super::{ImportOptions, Target};
+use crate::model::is_name;
 
 /// The problem, to follow the row and the column.
-pub type Outcome<T> = std::result::Result<T, String>;
+pub type Parsed<T> = std::result::Result<T, String>;
 
 pub const UNNAMED_GRADER: &str = "imported";
 /// How R, pandas, SPSS, survey tools and people write that a value is missing.
@@ -21,7 +21,7 @@ pub struct Names(HashMap<(&'static str, String), (String, usize)>);
 
 impl Names {
     /// Two spellings of one name would silently split a group in two.
-    pub fn read(&mut self, kind: &'static str, cell: &str, line: usize) -> Outcome<String> {
+    pub fn read(&mut self, kind: &'static str, cell: &str, line: usize) -> Parsed<String> {
         let name = if kind == "level" { plain_level(cell) } else { plain(cell) };
         // A control group may well be called none.
         if ["population", "level"].contains(&kind)
@@ -49,8 +49,8 @@ impl Names {
         cell: &str,
         line: usize,
         target: &Target,
-        options: &Options,
-    ) -> Outcome<String> {
+        options: &ImportOptions,
+    ) -> Parsed<String> {
         let given = if cell.trim().is_empty() {
             options.population.as_deref().unwrap_or(cell)
         } else {
@@ -71,7 +71,7 @@ impl Names {
 }
 
 /// A missing score is never a 0.
-pub fn score(cell: &str, (lowest, highest): (Score, Score)) -> Outcome<Option<Score>> {
+pub fn score(cell: &str, (lowest, highest): (Score, Score)) -> Parsed<Option<Score>> {
     // Scores are below 1,000, so a comma can only be a decimal one.
     let number = |text: &str| {
         text.trim().replace(',', ".").replace('−', "-").parse().ok().and_then(Score::nearest)
@@ -91,7 +91,8 @@ pub fn score(cell: &str, (lowest, highest): (Score, Score)) -> Outcome<Option<Sc
         .ok_or_else(|| format!("the score `{text}` is not a number such as 2 or 0.5."))?;
     if !(lowest..=highest).contains(&score) {
         return Err(format!(
-            "the score {text} is outside {} to {}. A new study can have another scale, with --min-score and --max-score.",
+            "the score {text} is outside {} to {}. A new study can have another scale, with \
+             --min-score and --max-score.",
             lowest.to_f64(),
             highest.to_f64()
         ));

@@ -5,7 +5,7 @@ use std::fmt;
 use tables::letters;
 
 use super::cells::plain_level;
-use super::survey_tools::{Kind, scored_question};
+use super::survey_tools::{ColumnKind, scored_question};
 use crate::{Error, Result};
 
 const MOST_NAMED: usize = 12;
@@ -38,7 +38,7 @@ pub struct Column {
     pub purpose: Use,
     /// The user has set its purpose.
     pub(super) is_chosen: bool,
-    pub(super) kind: Kind,
+    pub(super) kind: ColumnKind,
 }
 
 impl fmt::Display for Use {
@@ -179,14 +179,14 @@ pub fn remarks(columns: &[Column]) -> impl Iterator<Item = String> {
             column.purpose == Use::Skip
                 && !column.is_personal
                 && !column.sample.is_empty()
-                && column.kind == Kind::Other
+                && column.kind == ColumnKind::Other
         }),
         about("These columns are empty, and were left out", |column| {
             column.purpose == Use::Skip
                 && !column.is_personal
                 && column.sample.is_empty()
                 && !column.heading.is_empty()
-                && column.kind == Kind::Other
+                && column.kind == ColumnKind::Other
         }),
         about(
             "These columns hold the tool's scores, and count only if you map them to score",

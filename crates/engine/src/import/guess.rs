@@ -3,11 +3,11 @@
 use tables::{Table, letters};
 
 use super::cells::{plain_level, words};
-use super::columns::{Column, POPULATION, RESPONDENT, Use, shortened};
-use super::long_table;
+use super::columns::{POPULATION, RESPONDENT, shortened};
 use super::matching::Questions;
 use super::personal::holds_addresses;
-use super::survey_tools::{Export, GOOGLE, Heading, Kind};
+use super::survey_tools::{ColumnKind, GOOGLE, Heading, SurveyExport};
+use super::{Column, Use, long_table};
 
 const SAMPLE_LENGTH: usize = 80;
 const USUAL_LEVELS: [&str; 9] = ["1", "2", "3", "4", "4a", "4b", "5", "5a", "5b"];
@@ -15,7 +15,7 @@ const USUAL_LEVELS: [&str; 9] = ["1", "2", "3", "4", "4a", "4b", "5", "5a", "5b"
 /// `questions` is given for a wide table. With the columns come the uses that they can have.
 pub fn columns(
     table: &Table,
-    export: &Export,
+    export: &SurveyExport,
     questions: Option<&Questions<'_>>,
 ) -> (Vec<Column>, Vec<Use>) {
     let mut columns = Vec::<Column>::new();
@@ -67,7 +67,7 @@ pub fn columns(
 fn keep_the_likeliest(
     columns: &mut [Column],
     table: &Table,
-    export: &Export,
+    export: &SurveyExport,
     questions: &Questions<'_>,
 ) {
     let mut ranked: Vec<(usize, f64)> = (0..columns.len())
@@ -99,8 +99,8 @@ fn guess_wide(heading: &Heading, questions: &Questions<'_>) -> Use {
         (_, Some(asked)) if asked.sets_population => POPULATION,
         (_, Some(asked)) if !heading.is_personal() => Use::Background(asked.id.clone()),
         _ if is_named("population") => POPULATION,
-        (Kind::Id, _) => RESPONDENT,
-        (Kind::Time | Kind::Bookkeeping, _)
+        (ColumnKind::Id, _) => RESPONDENT,
+        (ColumnKind::Time | ColumnKind::Bookkeeping, _)
             if !(heading.is_beside_questions && questions.has_id(&heading.text)) =>
         {
             Use::Skip

@@ -7,11 +7,10 @@ use quiz::Score;
 use tables::{Row, Table};
 use unicode_normalization::UnicodeNormalization;
 
-use super::cells::{self, Names, Outcome, UNNAMED_GRADER, plain};
-use super::columns::{self, Column, Use};
+use super::cells::{self, Names, Parsed, UNNAMED_GRADER, plain};
 use super::matching::Questions;
-use super::{Answer, Options, Respondent, Rows, Target};
-use crate::attempts::AnswerState;
+use super::{Answer, Column, ImportOptions, Respondent, Rows, Target, Use, columns};
+use crate::model::AnswerState;
 use crate::{Error, Result};
 
 pub const COLUMNS: [&str; 10] = [
@@ -39,10 +38,10 @@ const EXCLUDED: &str = "Excluded in the imported table";
 /// A problem, and the column that has it.
 type Placed<T> = std::result::Result<T, (&'static str, String)>;
 
-struct Reader<'a, 'study> {
+struct LongReader<'a, 'study> {
     columns: HashMap<&'static str, usize>,
     target: &'a Target,
-    options: &'a Options,
+    options: &'a ImportOptions,
     questions: &'a mut Questions<'study>,
     names: Names,
     unit: &'static str,
@@ -69,7 +68,7 @@ pub fn read(
     table: &Table,
     all: &[Column],
     target: &Target,
-    options: &Options,
+    options: &ImportOptions,
     questions: &mut Questions<'_>,
 ) -> Result<Rows> {
     let mut columns = HashMap::new();
@@ -102,7 +101,7 @@ pub fn read(
         }
     }
     let (names, positions, seen, respondents) = Default::default();
-    let mut reader = Reader {
+    let mut reader = LongReader {
         columns,
         target,
         options,
@@ -128,11 +127,11 @@ pub fn read(
     Ok(Rows { respondents: reader.respondents, ..Rows::default() })
 }
 
-fn at<T>(column: &'static str, outcome: Outcome<T>) -> Placed<T> {
+fn at<T>(column: &'static str, outcome: Parsed<T>) -> Placed<T> {
     outcome.map_err(|problem| (column, problem))
 }
 
-impl Reader<'_, '_> {
+impl LongReader<'_, '_> {
     fn add(&mut self, row: &Row) -> Placed<()> {
         let score = at("score", cells::score(self.cell(row, "score"), self.target.range()))?;
         let state = at("state", self.state(row, score))?;
@@ -231,7 +230,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn state(&self, row: &Row, score: Option<Score>) -> Outcome<AnswerState> {
+    fn state(&self, row: &Row, score: Option<Score>) -> Parsed<AnswerState> {
         let word = self.cell(row, "state").trim().to_lowercase().replace(' ', "_");
         let is_blank =
             !self.columns.contains_key("score") && self.cell(row, "answer").trim().is_empty();
@@ -249,7 +248,7 @@ impl Reader<'_, '_> {
 }
 
 /// A later grader's row may leave the text out.
-fn merge(answer: &mut Answer, other: Answer) -> Outcome<()> {
+fn merge(answer: &mut Answer, other: Answer) -> Parsed<()> {
     if answer.text.trim().is_empty() && answer.state == other.state {
         answer.text = other.text;
     } else if !other.text.trim().is_empty() && plain(&other.text) != plain(&answer.text)

@@ -3,12 +3,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use quiz::{Conditions, Input, Item, Question, Slot};
+use quiz::{Conditions, Definition, Input, Item, Question, Slot};
 
-use super::cells::{Outcome, words};
+use super::cells::{Parsed, words};
 use super::definition::RUBRIC;
 use super::survey_tools::Heading;
-use crate::Result;
+use crate::{Result, token};
 
 /// The share of their words that a heading and a prompt must have in common.
 const ALIKE: f64 = 0.75;
@@ -16,7 +16,7 @@ pub const UNKNOWN_WORDING: &str = "(The imported table does not say how this was
 
 pub struct Questions<'a> {
     /// Missing for a new study.
-    pub study: Option<&'a quiz::Study>,
+    pub study: Option<&'a Definition>,
     known: Vec<Known<'a>>,
     items: Vec<Item>,
     positions: HashMap<[String; 3], usize>,
@@ -32,7 +32,7 @@ struct Known<'a> {
 }
 
 impl<'a> Questions<'a> {
-    pub fn of(study: Option<&'a quiz::Study>) -> Result<Self> {
+    pub fn of(study: Option<&'a Definition>) -> Result<Self> {
         let mut known = Vec::new();
         for (study, question) in study
             .into_iter()
@@ -95,7 +95,7 @@ impl<'a> Questions<'a> {
     }
 
     /// The position of the item. `level` or `id` may be empty, and so may the `wording`.
-    pub fn item(&mut self, level: &str, id: &str, wording: &str) -> Outcome<usize> {
+    pub fn item(&mut self, level: &str, id: &str, wording: &str) -> Parsed<usize> {
         let key = [level, id, wording].map(str::to_owned);
         if let Some(&position) = self.positions.get(&key) {
             return Ok(position);
@@ -123,7 +123,7 @@ impl<'a> Questions<'a> {
     }
 
     /// A question that the study does not define is graded as the others at its level are.
-    fn foreign(&self, level: &str, id: &str, wording: &str) -> Outcome<Item> {
+    fn foreign(&self, level: &str, id: &str, wording: &str) -> Parsed<Item> {
         let mut rubric = RUBRIC;
         if let Some(study) = self.study {
             let listed = |names: Vec<&str>| names.join(", ");
@@ -158,7 +158,7 @@ impl<'a> Questions<'a> {
             key: serde_json::Value::Null,
             checker: None,
             params: serde_json::Map::new(),
-            pairing: Some(format!("{level}:{id}:{}", crate::token::hash(wording))),
+            pairing: Some(format!("{level}:{id}:{}", token::hash(wording))),
             requires: None,
         })
     }
@@ -195,7 +195,11 @@ impl<'a> Questions<'a> {
     pub fn remark(&self) -> Option<String> {
         (!self.unsure.is_empty()).then(|| {
             let ids = Vec::from_iter(self.unsure.iter().copied()).join(", ");
-            format!("The table does not show that these were asked just as the study asks them: {ids}. So no checker reads their answers, and graders get a reference answer only if the study has just one.")
+            format!(
+                "The table does not show that these were asked just as the study asks them: \
+                {ids}. So no checker reads their answers, and graders get a reference answer only \
+                if the study has just one."
+            )
         })
     }
 
@@ -232,7 +236,7 @@ impl Known<'_> {
                     key: serde_json::Value::Null,
                     checker: None,
                     params: serde_json::Map::new(),
-                    pairing: Some(format!("{}:{}", self.question.id, crate::token::hash(wording))),
+                    pairing: Some(format!("{}:{}", self.question.id, token::hash(wording))),
                     ..example.clone()
                 };
                 (item, false)

@@ -13,22 +13,22 @@ mod survey_tools;
 pub mod uploads;
 mod wide_table;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use quiz::{Conditions, Item, Score};
-use serde::Serialize;
-
 pub use columns::{Column, Use};
 pub use storing::{Stored, already_stored, store};
 
-use crate::access::{Caller, Role, authorize};
-use crate::attempts::AnswerState;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use quiz::{Conditions, Definition, Item, Score};
+use serde::Serialize;
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use crate::db::json;
 use crate::error::ensure;
-use crate::studies::Study;
-use crate::{Engine, Error, Result};
+use crate::model::{AnswerState, Study};
+use crate::{Error, Result, off_thread, token, word};
 use matching::Questions;
-use survey_tools::Export;
+use survey_tools::SurveyExport;
 
 #[derive(Clone)]
 pub enum Target {
@@ -40,17 +40,17 @@ pub enum Target {
     Existing(Arc<Study>),
 }
 
-words! {
-    /// What an empty cell of a wide table means.
-    Blank {
-        Skipped = "skipped",
-        NotAsked = "not-asked",
-    }
+/// What an empty cell of a wide table means.
+#[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum Blank {
+    Skipped,
+    NotAsked,
 }
 
 /// What is left out is guessed.
 #[derive(Debug, Clone, Default)]
-pub struct Options {
+pub struct ImportOptions {
     pub sheet: Option<String>,
     /// For rows that name none.
     pub population: Option<String>,
@@ -59,7 +59,7 @@ pub struct Options {
     pub mapping: Vec<(String, String)>,
 }
 
-impl Options {
+impl ImportOptions {
     /// If the mapping has a use that only one shape of table has.
     fn asks_for_wide(&self) -> Option<bool> {
         self.mapping.iter().find_map(|(_, purpose)| match purpose.to_lowercase().as_str() {
@@ -91,11 +91,11 @@ pub struct Import {
     labels: Labels,
     /// The same for the same answers, however the file was saved.
     content_hash: String,
-    pub summary: Summary,
+    pub summary: ImportSummary,
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Summary {
+pub struct ImportSummary {
     /// Each with its number of respondents.
     pub populations: BTreeMap<String, usize>,
     pub levels: Vec<String>,
@@ -143,24 +143,12 @@ struct Answer {
     /// Its position among the import's items.
     #[serde(skip)]
     item: usize,
-    #[serde(serialize_with = "as_word")]
     state: AnswerState,
     text: String,
     grades: Vec<(String, Score)>,
 }
 
-fn as_word<S: serde::Serializer>(
-    state: &AnswerState,
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    serializer.serialize_str(state.word())
-}
-
 impl Target {
-    pub async fn existing(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Self> {
-        Ok(Self::Existing(Arc::new(authorize(engine, caller, study, Role::Researcher).await?)))
-    }
-
     pub fn name(&self) -> &str {
         match self {
             Self::New { name, .. } => name,
@@ -168,7 +156,7 @@ impl Target {
         }
     }
 
-    fn definition(&self) -> Option<&quiz::Study> {
+    fn definition(&self) -> Option<&Definition> {
         match self {
             Self::New { .. } => None,
             Self::Existing(study) => Some(&study.definition),
@@ -184,7 +172,7 @@ impl Target {
 }
 
 /// Stores nothing. A large file takes a while, so a server calls `read_apart`.
-pub fn read(target: &Target, bytes: &[u8], options: &Options) -> Result<Preview> {
+pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Preview> {
     let (lowest, highest) = target.range();
     ensure(lowest < highest, "The lowest score must be below the highest.")?;
     ensure(
@@ -200,9 +188,9 @@ pub fn read(target: &Target, bytes: &[u8], options: &Options) -> Result<Preview>
         .asks_for_wide()
         .unwrap_or_else(|| survey_tools::is_export(&table) || !long_table::is_long(&table));
     let export = if is_wide {
-        Export::take_header(&mut table)
+        SurveyExport::take_header(&mut table)
     } else {
-        Export::plain(&table, "a table with a row for each answer")
+        SurveyExport::plain(&table, "a table with a row for each answer")
     };
     let (mut columns, uses) = guess::columns(&table, &export, is_wide.then_some(&questions));
     columns::correct(&mut columns, &uses, &options.mapping)?;
@@ -219,8 +207,8 @@ pub fn read(target: &Target, bytes: &[u8], options: &Options) -> Result<Preview>
     Ok(Preview { shape: export.shape, is_wide, columns, uses, import })
 }
 
-pub async fn read_apart(target: Target, bytes: Vec<u8>, options: Options) -> Result<Preview> {
-    crate::off_thread(move || read(&target, &bytes, &options)).await?
+pub async fn read_apart(target: Target, bytes: Vec<u8>, options: ImportOptions) -> Result<Preview> {
+    off_thread(move || read(&target, &bytes, &options)).await?
 }
 
 impl Import {
@@ -245,9 +233,9 @@ impl Import {
         };
         source
             .as_deref()
-            .map(quiz::Study::parse)
+            .map(Definition::parse)
             .transpose()
-            .map_err(crate::authoring::in_a_form)?;
+            .map_err(|error| Error::from(error).without_line())?;
 
         let mut populations = BTreeMap::new();
         let mut contents = Vec::new();
@@ -257,10 +245,10 @@ impl Import {
                 (labels == Labels::Ids).then_some(&respondent.population),
                 (labels != Labels::Places).then_some(&respondent.label),
             );
-            contents.push(crate::db::json(&(who, &respondent.fingerprint))?);
+            contents.push(json(&(who, &respondent.fingerprint))?);
         }
         contents.sort();
-        let summary = Summary {
+        let summary = ImportSummary {
             populations,
             levels,
             answers: answers().count(),
@@ -271,7 +259,7 @@ impl Import {
             skipped: answers().filter(|answer| answer.state == AnswerState::Skipped).count(),
             remarks,
         };
-        let content_hash = crate::token::hash(contents.concat());
+        let content_hash = token::hash(contents.concat());
         Ok(Self {
             target: target.clone(),
             source,
@@ -288,14 +276,10 @@ impl Respondent {
     /// It leaves out the wording, which changes with the study's, and the order of rows.
     fn hash_answers(&self, items: &[Item]) -> Result<String> {
         let written = |answer: &Answer| {
-            crate::db::json(&(
-                &items[answer.item].level,
-                items[answer.item].question.to_lowercase(),
-                answer,
-            ))
+            json(&(&items[answer.item].level, items[answer.item].question.to_lowercase(), answer))
         };
         let mut answers = self.answers.iter().map(written).collect::<Result<Vec<String>>>()?;
         answers.sort();
-        Ok(crate::token::hash(answers.concat()))
+        Ok(token::hash(answers.concat()))
     }
 }

@@ -1,22 +1,38 @@
 //! The rows that imported respondents become.
 
+use quiz::Item;
+
 use super::matching::UNKNOWN_WORDING;
 use super::{Answer, Import, Respondent};
-use crate::attempts::{RespondentKind, Stage, store};
-use crate::db::{Bulk, Transaction, json, new_ids, update_statistics};
-use crate::grading::{Source, pile};
-use crate::studies::{self, Study};
-use crate::time::Millis;
-use crate::{Result, token};
+use crate::attempts::store;
+use crate::catalogue::{self, StoredRubric};
+use crate::db::{Transaction, json, sql, values};
+use crate::ledger::{self, NewGrade};
+use crate::model::{AnswerId, GradeSource, ItemId, Pile, RespondentKind, RubricId, Stage, Study};
+use crate::{Result, Word, standing, token};
 
 const RESPONDENTS_AT_ONCE: usize = 200;
+
+const IMPORT: &str = "INSERT INTO imports (study_id, content_hash, created_at) VALUES ($1, $2, \
+    $3) ON CONFLICT DO NOTHING";
+const ITEM: &str = "SELECT id FROM items WHERE study_id = $1 AND content_hash = $2";
+const RESPONDENTS: &str = "INSERT INTO respondents (id, study_id, kind, population, label, \
+    background, fingerprint) VALUES ...";
+const ATTEMPTS: &str = "
+    INSERT INTO attempts (id, respondent_id, study_id, study_version_id, is_preview, seed, conditions,
+        stage, exclusion_reason, started_at, last_active_at)
+    VALUES ...";
+const ANSWERS: &str = "
+    INSERT INTO answers (id, attempt_id, position, item_id, study_id, level, question, blind_id,
+        state, text, pile, check_due_at)
+    VALUES ...";
 
 struct Adding<'a> {
     study: &'a Study,
     import: &'a Import,
     /// For each of the import's items, its own id and its rubric's.
-    item_ids: Vec<(i64, i64)>,
-    now: Millis,
+    item_ids: Vec<(ItemId, RubricId)>,
+    graded_piles: Vec<Pile>,
 }
 
 pub async fn add(
@@ -24,23 +40,25 @@ pub async fn add(
     study: &Study,
     import: &Import,
     respondents: &[&Respondent],
-    now: Millis,
 ) -> Result<()> {
-    let mut item_ids = Vec::new();
-    for item in &import.items {
-        let rubric = studies::newest_rubric(study.id, &item.rubric).one(&mut *transaction).await?;
-        item_ids.push((store::item_id(transaction, study.id, item).await?, rubric.get("id")?));
+    transaction.make_room();
+    transaction.queue(sql!(IMPORT, study.id, import.content_hash, study.as_of));
+    let mut adding = Adding { study, import, item_ids: Vec::new(), graded_piles: Vec::new() };
+    let hashes = store::add_items(transaction, study.id, import.items.iter())?;
+    for (item, hash) in import.items.iter().zip(hashes) {
+        let rubric: StoredRubric =
+            transaction.one(catalogue::newest_rubric(study.id, &item.rubric)).await?;
+        adding.item_ids.push((transaction.one(sql!(ITEM, study.id, hash)).await?, rubric.id));
     }
-    let adding = Adding { study, import, item_ids, now };
     for part in respondents.chunks(RESPONDENTS_AT_ONCE) {
-        let attempt_ids = adding.attempts(transaction, part).await?;
-        adding.answers(transaction, part, &attempt_ids).await?;
+        let attempts = adding.attempts(transaction, part).await?;
+        adding.answers(transaction, part, &attempts).await?;
     }
-    update_statistics(
-        respondents.iter().map(|respondent| respondent.answers.len()).sum(),
-        transaction,
-    )
-    .await
+    transaction
+        .update_statistics(respondents.iter().map(|respondent| respondent.answers.len()).sum());
+    // In order, they fill the index of standings from one end.
+    adding.graded_piles.sort();
+    standing::refresh(transaction, study.id, &adding.graded_piles).await
 }
 
 impl Adding<'_> {
@@ -49,113 +67,83 @@ impl Adding<'_> {
         transaction: &mut Transaction,
         part: &[&Respondent],
     ) -> Result<Vec<i64>> {
-        let mut respondents = Bulk::of(
-            "respondents (id, study_id, kind, population, label, background, fingerprint)",
-        );
-        let mut attempts = Bulk::of(
-            "attempts (id, respondent_id, study_id, study_version_id, is_preview, seed, conditions, stage,
-                       exclusion_reason, started_at, last_active_at)",
-        );
-        let ids = new_ids("respondents", part.len(), transaction).await?;
-        let attempt_ids = new_ids("attempts", part.len(), transaction).await?;
-        for ((respondent, id), &attempt_id) in part.iter().zip(ids).zip(&attempt_ids) {
-            respondents.push(vec![
-                id.into(),
-                self.study.id.into(),
-                RespondentKind::Imported.into(),
-                (&respondent.population).into(),
-                (&respondent.label).into(),
-                json(&respondent.background)?.into(),
-                (&respondent.fingerprint).into(),
-            ]);
+        let Study { id: study, version_id, as_of: now, .. } = self.study;
+        let ids = transaction.new_ids("respondents", part.len()).await?;
+        let attempt_ids = transaction.new_ids("attempts", part.len()).await?;
+        let (mut respondents, mut attempts) = (Vec::new(), Vec::new());
+        for ((respondent, id), attempt) in part.iter().zip(ids).zip(&attempt_ids) {
+            let Respondent { population, label, fingerprint, exclusion, .. } = respondent;
+            let (kind, background) =
+                (RespondentKind::Imported.word(), json(&respondent.background)?);
+            respondents.push(values![id, study, kind, population, label, background, fingerprint]);
+            let stage =
+                if respondent.is_unfinished { Stage::Questions } else { Stage::Finished }.word();
             // Someone who stopped elsewhere will not come back here, so their answers need not wait.
-            let (seed, last_active_at) = (0, 0);
-            attempts.push(vec![
-                attempt_id.into(),
-                id.into(),
-                self.study.id.into(),
-                self.study.version_id.into(),
-                false.into(),
-                seed.into(),
-                json(&respondent.conditions)?.into(),
-                if respondent.is_unfinished { Stage::Questions } else { Stage::Finished }.into(),
-                respondent.exclusion.into(),
-                self.now.into(),
-                last_active_at.into(),
+            let (seed, last_active, conditions) = (0_i64, 0_i64, json(&respondent.conditions)?);
+            attempts.push(values![
+                attempt,
+                id,
+                study,
+                version_id,
+                false,
+                seed,
+                conditions,
+                stage,
+                exclusion,
+                now,
+                last_active
             ]);
         }
-        respondents.insert(transaction).await?;
-        attempts.insert(transaction).await?;
+        transaction.queue_rows(RESPONDENTS, respondents);
+        transaction.queue_rows(ATTEMPTS, attempts);
         Ok(attempt_ids)
     }
 
     async fn answers(
-        &self,
+        &mut self,
         transaction: &mut Transaction,
         part: &[&Respondent],
-        attempt_ids: &[i64],
+        attempts: &[i64],
     ) -> Result<()> {
-        let mut answers = Bulk::of(
-            "answers (id, attempt_id, position, item_id, study_id, level, question, blind_id, state, text, pile, check_due_at)",
-        );
-        let mut grades = Bulk::of(
-            "grades (answer_id, answer_revision, pile, source, grader, score_numerator, score_denominator,
-                     axes, tags, comment, rubric_id, created_at)",
-        );
+        let (study, now) = (self.study.id, self.study.as_of);
         let mut placed = Vec::new();
-        for (respondent, &attempt_id) in part.iter().zip(attempt_ids) {
-            placed.extend((1_i64..).zip(&respondent.answers).map(|answer| (attempt_id, answer)));
+        for (respondent, &attempt) in part.iter().zip(attempts) {
+            let numbered = (1_i64..).zip(&respondent.answers);
+            placed.extend(
+                numbered.map(|(position, answer)| (attempt, position, answer, self.pile(answer))),
+            );
         }
-        let ids = new_ids("answers", placed.len(), transaction).await?;
-        for ((attempt_id, (position, answer)), id) in placed.into_iter().zip(ids) {
-            let (item, (item_id, rubric_id)) =
+        let ids = transaction.new_ids("answers", placed.len()).await?;
+        let (mut answers, mut grades) = (Vec::new(), Vec::new());
+        for ((attempt, position, answer, pile), id) in placed.iter().zip(ids) {
+            let (Item { level, question, checker, .. }, (item, rubric)) =
                 (&self.import.items[answer.item], self.item_ids[answer.item]);
-            let pile = self.pile(answer);
-            answers.push(vec![
-                id.into(),
-                attempt_id.into(),
-                position.into(),
-                item_id.into(),
-                self.study.id.into(),
-                (&item.level).into(),
-                (&item.question).into(),
-                token::random_id().into(),
-                answer.state.into(),
-                (&answer.text).into(),
-                answer.state.is_gradable().then_some(pile.as_str()).into(),
-                (is_written(answer) && item.checker.is_some()).then_some(self.now).into(),
+            let (state, text, blind) = (answer.state.word(), &answer.text, token::random_id());
+            let own_pile = answer.state.is_gradable().then_some(pile);
+            let due = (is_written(answer) && checker.is_some()).then_some(now);
+            answers.push(values![
+                id, attempt, position, item, study, level, question, blind, state, text, own_pile,
+                due
             ]);
             for (grader, score) in &answer.grades {
-                let (revision, axes, tags, comment) = (0, "{}", "[]", "");
-                grades.push(vec![
-                    id.into(),
-                    revision.into(),
-                    (&pile).into(),
-                    Source::Person.into(),
-                    grader.into(),
-                    score.numerator().into(),
-                    score.denominator().into(),
-                    axes.into(),
-                    tags.into(),
-                    comment.into(),
-                    rubric_id.into(),
-                    self.now.into(),
-                ]);
+                let grade = NewGrade::of(AnswerId(id), GradeSource::Person, grader, rubric);
+                grades.push(NewGrade { pile: Some(pile), score: Some(*score), ..grade });
             }
+            self.graded_piles.extend((!answer.grades.is_empty()).then(|| pile.clone()));
         }
-        answers.insert(transaction).await?;
-        grades.insert(transaction).await
+        transaction.queue_rows(ANSWERS, answers);
+        ledger::add(transaction, &grades, now)
     }
 
     /// Only a known question and the same text show that two answers are identical.
-    fn pile(&self, answer: &Answer) -> String {
+    fn pile(&self, answer: &Answer) -> Pile {
         let item = &self.import.items[answer.item];
         let is_known = item.prompt != UNKNOWN_WORDING
             && (item.question != item.level || !item.prompt.is_empty());
         if answer.grades.is_empty() && is_written(answer) && is_known {
-            pile::of(self.item_ids[answer.item].0, &answer.text)
+            Pile::of(self.item_ids[answer.item].0, &answer.text)
         } else {
-            pile::of_its_own()
+            Pile::of_its_own()
         }
     }
 }

@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 
 use super::{Import, Labels, Respondent, Target, rows};
-use crate::access::{Caller, Role, authorize};
-use crate::accounts::members;
-use crate::attempts::RespondentKind;
-use crate::db::{Transaction, quick, sql};
+use crate::db::{Transaction, sql};
+use crate::model::{Caller, Role, Study};
 use crate::populations::likeness;
-use crate::studies::{self, Study};
-use crate::{Engine, Error, Result};
+use crate::studies::NewStudy;
+use crate::{Engine, Error, Result, access};
 
 /// Counts of respondents.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,40 +22,44 @@ pub async fn already_stored(
     caller: Caller<'_>,
     import: &Import,
 ) -> Result<Stored> {
-    let study = match authorize(engine, caller, import.target.name(), Role::Researcher).await {
-        Err(Error::NotFound(_)) if import.source.is_some() => {
+    let study = match access::permit(engine, caller, import.target.name()).await {
+        Err(Error::NoSuchStudy(_)) if import.source.is_some() => {
             return Ok(import.counted(import.respondents.len()));
         }
         Err(Error::Forbidden) if import.source.is_some() => return Err(name_taken(import)),
-        study => study?,
+        permit => permit?.study,
     };
     Ok(import.counted(newcomers(&mut engine.db.snapshot().await?, &study, import).await?.len()))
 }
 
 pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Result<Stored> {
+    // These grades were made under someone else's plan, so none is owed a second one.
+    const MARK_ONCE: &str = "UPDATE studies SET double_percent = 0 WHERE id = $1";
     caller.require(Role::Researcher)?;
-    let (mut transaction, study, newcomers) = match &import.source {
-        Some(source) => {
-            let mut transaction = engine.db.begin().await?;
-            let Some(study) = create(engine, caller, &mut transaction, source).await? else {
-                transaction.abandon().await?;
-                return already_stored(engine, caller, import).await;
-            };
-            (transaction, study, import.respondents.iter().collect())
-        }
-        None => {
-            let study = authorize(engine, caller, import.target.name(), Role::Researcher).await?;
-            let mut transaction = engine.db.begin().await?;
-            transaction.lock(&format!("import into {}", study.id)).await?;
-            let newcomers = newcomers(&mut transaction, &study, import).await?;
-            (transaction, study, newcomers)
-        }
+    let Some(source) = &import.source else {
+        let study = access::permit(engine, caller, import.target.name()).await?.study;
+        return engine
+            .db
+            .write(async |transaction| {
+                transaction.lock(&format!("import into {}", study.id));
+                let newcomers = newcomers(transaction, &study, import).await?;
+                rows::add(transaction, &study, import, &newcomers).await?;
+                Ok(import.counted(newcomers.len()))
+            })
+            .await;
     };
-    quick("INSERT INTO imports (study_id, content_hash, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
-        .bind(study.id).bind(&import.content_hash).bind(engine.now()).run(&mut transaction).await?;
-    rows::add(&mut transaction, &study, import, &newcomers, engine.now()).await?;
-    transaction.commit().await?;
-    Ok(import.counted(newcomers.len()))
+    let new = NewStudy::parse(source)?;
+    let is_new = engine.db.write(async |transaction| {
+        let Some(study) = new.insert(engine, transaction, caller).await? else { return Ok(false) };
+        transaction.queue(sql!(MARK_ONCE, study.id));
+        rows::add(transaction, &study, import, &Vec::from_iter(&import.respondents))
+            .await
+            .map(|()| true)
+    });
+    match is_new.await? {
+        true => Ok(import.counted(import.respondents.len())),
+        false => already_stored(engine, caller, import).await,
+    }
 }
 
 impl Import {
@@ -73,54 +75,30 @@ fn name_taken(import: &Import) -> Error {
     ))
 }
 
-/// `None` if the name is taken.
-async fn create(
-    engine: &Engine,
-    caller: Caller<'_>,
-    transaction: &mut Transaction,
-    source: &str,
-) -> Result<Option<Study>> {
-    let Some(study) =
-        studies::insert(engine, transaction, source, &quiz::Study::parse(source)?, false).await?
-    else {
-        return Ok(None);
-    };
-    // These grades were made under someone else's plan, so none is owed a second one.
-    quick("UPDATE studies SET double_percent = 0 WHERE id = $1")
-        .bind(study.id)
-        .run(transaction)
-        .await?;
-    if let Caller::Account(account) = caller {
-        members::grant(transaction, study.id, account.id, Role::Researcher).await?;
-    }
-    Ok(Some(study))
-}
-
 /// A later export repeats the rows of an earlier one, and those are passed over.
 async fn newcomers<'a>(
     transaction: &mut Transaction,
     study: &Study,
     import: &'a Import,
 ) -> Result<Vec<&'a Respondent>> {
-    let same = quick("SELECT 1 FROM imports WHERE study_id = $1 AND content_hash = $2");
-    if same.bind(study.id).bind(&import.content_hash).optional(&mut *transaction).await?.is_some() {
+    const SAME: &str = "SELECT 1 FROM imports WHERE study_id = $1 AND content_hash = $2";
+    const KNOWN: &str = "
+        SELECT DISTINCT population, label, fingerprint FROM respondents
+        WHERE study_id = $1 AND population IS NOT NULL";
+    if transaction.has(sql!(SAME, study.id, import.content_hash)).await? {
         return Ok(Vec::new());
     }
     if matches!(import.target, Target::New { .. }) {
         return Err(name_taken(import));
     }
-    let rows = sql(
-        "SELECT DISTINCT kind, population, label, fingerprint FROM respondents WHERE study_id = $1 AND population IS NOT NULL",
-    );
     let (mut stored, mut spellings) = (HashMap::new(), HashMap::new());
-    for row in rows.bind(study.id).all(transaction).await? {
-        let population: String = row.get("population")?;
+    let known: Vec<(String, Option<String>, Option<String>)> =
+        transaction.all(sql!(KNOWN, study.id)).await?;
+    for (population, label, fingerprint) in known {
         spellings.insert(likeness(&population), population.clone());
-        if row.word::<RespondentKind>("kind")? == RespondentKind::Imported {
-            stored.insert(
-                (population, row.get::<String>("label")?),
-                row.get::<String>("fingerprint")?,
-            );
+        // Only those who were imported have these.
+        if let (Some(label), Some(fingerprint)) = (label, fingerprint) {
+            stored.insert((population, label), fingerprint);
         }
     }
     let mut newcomers = Vec::new();
@@ -138,8 +116,9 @@ async fn newcomers<'a>(
             Some(fingerprint) if fingerprint == respondent.fingerprint => {}
             Some(_) => {
                 return Err(Error::Conflict(format!(
-                    "{place}: the study has the respondent {label} of {population} already, with other answers, grades or columns. \
-                     If this is someone else, give them another name or population. If not, remove them from the table."
+                    "{place}: the study has the respondent {label} of {population} already, with \
+                     other answers, grades or columns. If this is someone else, give them another \
+                     name or population. If not, remove them from the table."
                 )));
             }
         }
@@ -170,8 +149,10 @@ fn refuse_lookalikes(
             if alike.len() == newcomers.len() || unmatched.values().all(|&count| count == 0) =>
         {
             Err(Error::Conflict(format!(
-                "{place}: this row has just the answers of someone who was imported before (rows like it: {}), and the table has no ids to tell whether they are the same people. \
-             If they are, remove those rows. If not, add a first column named ID, with a new name for each row.",
+                "{place}: this row has just the answers of someone who was imported before \
+                 (rows like it: {}), and the table has no ids to tell whether they are the same \
+                 people. If they are, remove those rows. If not, add a first column named ID, \
+                 with a new name for each row.",
                 alike.len()
             )))
         }

@@ -7,7 +7,8 @@ use super::personal;
 
 /// Each list is of headings in lower case, without spaces or punctuation.
 const IDS: &str = "responseid id respondent respondentid participant participantid antwortid";
-const TIMES: &str = "timestamp zeitstempel horodateur marcatemporal starttime startzeit startdate datestarted datumgestartet";
+const TIMES: &str = "timestamp zeitstempel horodateur marcatemporal starttime startzeit startdate \
+    datestarted datumgestartet";
 const BOOKKEEPING: &str = "completiontime lastmodifiedtime enddate recordeddate datesubmitted submitdate \
     datelastaction datestamp status progress durationinseconds finished distributionchannel userlanguage \
     responseset lastpage startlanguage seed totalscore score totalpoints quizfeedback gradepostedtime \
@@ -29,7 +30,7 @@ const GOOGLE_TIMES: &str = "timestamp zeitstempel horodateur marcatemporal";
 pub const GOOGLE: &str = "a Google Forms export";
 const LIME: &str = "a LimeSurvey export";
 
-pub struct Export {
+pub struct SurveyExport {
     pub shape: &'static str,
     pub headings: Vec<Heading>,
 }
@@ -43,7 +44,7 @@ pub struct Heading {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum ColumnKind {
     Id,
     Time,
     Bookkeeping,
@@ -74,7 +75,7 @@ pub fn scored_question(heading: &str) -> Option<&str> {
     heading.strip_suffix("[Score]").or(heading.strip_prefix("Points -")).map(str::trim)
 }
 
-impl Export {
+impl SurveyExport {
     pub fn plain(table: &Table, shape: &'static str) -> Self {
         let heading = |text: &String| Heading {
             code: None,
@@ -190,7 +191,7 @@ impl Heading {
         self.code.as_deref().into_iter().chain([self.text.as_str()])
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ColumnKind {
         let (is_any, lower) =
             (|list| self.names().any(|name| is_in(list, name)), self.text.to_lowercase());
         let is_beside_a_question = BOOKKEEPING_STARTS.iter().any(|start| lower.starts_with(start))
@@ -200,12 +201,12 @@ impl Heading {
                 .as_ref()
                 .is_some_and(|code| code.ends_with("_DO") || code.contains("_DO_"));
         match () {
-            () if is_any(IDS) => Kind::Id,
-            () if is_any(TIMES) => Kind::Time,
+            () if is_any(IDS) => ColumnKind::Id,
+            () if is_any(TIMES) => ColumnKind::Time,
             () if is_any(BOOKKEEPING) || is_beside_a_question || self.is_beside_questions => {
-                Kind::Bookkeeping
+                ColumnKind::Bookkeeping
             }
-            () => Kind::Other,
+            () => ColumnKind::Other,
         }
     }
 

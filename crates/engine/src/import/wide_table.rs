@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use tables::{Row, Table};
 
-use super::cells::{self, Names, Outcome, UNNAMED_GRADER, plain, words};
-use super::columns::{self, Column, POPULATION, RESPONDENT, Use};
+use super::cells::{self, Names, Parsed, UNNAMED_GRADER, plain, words};
+use super::columns::{self, POPULATION, RESPONDENT};
 use super::matching::Questions;
-use super::survey_tools::{Export, Kind, scored_question};
-use super::{Answer, Blank, Labels, Options, Respondent, Rows, Target};
-use crate::attempts::AnswerState;
+use super::survey_tools::{ColumnKind, SurveyExport, scored_question};
+use super::{Answer, Blank, Column, ImportOptions, Labels, Respondent, Rows, Target, Use};
+use crate::model::AnswerState;
 use crate::{Error, Result, token};
 
 const UNNAMED_POPULATION: &str = "imported";
@@ -19,18 +19,18 @@ const SUMMARIES: [&str; 7] = ["total", "totals", "sum", "mean", "average", "summ
 const LONGEST_ID: usize = 40;
 
 /// A column of answers.
-struct Asked {
+struct AskedColumn {
     column: usize,
     item: usize,
     score: Option<usize>,
 }
 
-struct Reader<'a> {
+struct WideReader<'a> {
     table: &'a Table,
     columns: &'a [Column],
     target: &'a Target,
-    options: Options,
-    asked: Vec<Asked>,
+    options: ImportOptions,
+    asked: Vec<AskedColumn>,
     blank: Blank,
     id: Option<usize>,
     population: Option<usize>,
@@ -42,10 +42,10 @@ struct Reader<'a> {
 
 pub fn read(
     table: &Table,
-    export: &Export,
+    export: &SurveyExport,
     columns: &[Column],
     target: &Target,
-    options: &Options,
+    options: &ImportOptions,
     questions: &mut Questions<'_>,
 ) -> Result<Rows> {
     let (id, population) =
@@ -53,7 +53,10 @@ pub fn read(
     let (mut options, mut remarks) = (options.clone(), Vec::new());
     if population.is_none() && options.population.is_none() {
         options.population = Some(UNNAMED_POPULATION.into());
-        remarks.push(format!("No column gives the population, so everyone is in “{UNNAMED_POPULATION}”. You can name another."));
+        remarks.push(format!(
+            "No column gives the population, so everyone is in \
+            “{UNNAMED_POPULATION}”. You can name another."
+        ));
     }
     let asked = asked(columns, questions)?;
     // Two columns for one question are versions of it, of which each respondent met one.
@@ -67,7 +70,7 @@ pub fn read(
         Blank::NotAsked
     });
     let (names, seen) = Default::default();
-    let mut reader = Reader {
+    let mut reader = WideReader {
         table,
         columns,
         target,
@@ -95,12 +98,25 @@ pub fn read(
         .collect::<Result<Vec<_>>>()?;
 
     let unreal = respondents.iter().filter(|respondent| respondent.exclusion.is_some()).count();
-    remarks.extend((unreal > 0).then(|| format!("Responses that the tool marked as a preview, a test or spam are imported as excluded: {unreal}.")));
-    remarks.extend((reader.blanks > 0).then(|| match blank {
-        Blank::Skipped => format!("Empty cells count as skipped questions: {}. If not everyone saw every question, have them read as not-asked.", reader.blanks),
-        Blank::NotAsked => format!("Empty cells are left out, as questions that were not asked: {}. If everyone saw every question, have them read as skipped.", reader.blanks),
+    remarks.extend((unreal > 0).then(|| {
+        format!(
+            "Responses that the tool marked as a preview, a \
+        test or spam are imported as excluded: {unreal}."
+        )
     }));
-    let has_times = columns.iter().any(|column| column.kind == Kind::Time);
+    remarks.extend((reader.blanks > 0).then(|| match blank {
+        Blank::Skipped => format!(
+            "Empty cells count as skipped questions: {}. If not everyone \
+            saw every question, have them read as not-asked.",
+            reader.blanks
+        ),
+        Blank::NotAsked => format!(
+            "Empty cells are left out, as questions that were not asked: \
+            {}. If everyone saw every question, have them read as skipped.",
+            reader.blanks
+        ),
+    }));
+    let has_times = columns.iter().any(|column| column.kind == ColumnKind::Time);
     let labels = match id {
         Some(_) => Labels::Ids,
         None if has_times => Labels::Times,
@@ -109,8 +125,8 @@ pub fn read(
     Ok(Rows { respondents, remarks, labels })
 }
 
-fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>> {
-    let mut asked = Vec::<Asked>::new();
+fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<AskedColumn>> {
+    let mut asked = Vec::<AskedColumn>::new();
     for (index, column) in columns.iter().enumerate() {
         let refuse =
             |problem: String| Error::Invalid(format!("Column {}: {problem}", column.name()));
@@ -125,7 +141,7 @@ fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>
             (Use::Level(level), _) => {
                 questions.item(level, &own_id(column, columns, questions), &column.heading)
             }
-            (Use::Score, Some(Asked { score: score @ None, .. })) => {
+            (Use::Score, Some(AskedColumn { score: score @ None, .. })) => {
                 *score = Some(index);
                 continue;
             }
@@ -135,11 +151,12 @@ fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<Asked>
             }
             _ => continue,
         };
-        asked.push(Asked { column: index, item: item.map_err(refuse)?, score: None });
+        asked.push(AskedColumn { column: index, item: item.map_err(refuse)?, score: None });
     }
     if asked.is_empty() {
         return Err(Error::invalid(
-            "No column is mapped to a question. Say which hold answers, as with --map 'Q2=question:ID' or --map 'Q2=level:1'.",
+            "No column is mapped to a question. Say which hold answers, as with --map \
+             'Q2=question:ID' or --map 'Q2=level:1'.",
         ));
     }
     Ok(asked)
@@ -166,8 +183,13 @@ fn own_id(column: &Column, all: &[Column], questions: &Questions<'_>) -> String 
     }
 }
 
-impl Reader<'_> {
-    fn respondent(&mut self, row: &Row, export: &Export, whole_table: &str) -> Result<Respondent> {
+impl WideReader<'_> {
+    fn respondent(
+        &mut self,
+        row: &Row,
+        export: &SurveyExport,
+        whole_table: &str,
+    ) -> Result<Respondent> {
         let (place, columns) = (format!("{} {}", self.table.unit, row.line), self.columns);
         let fault = |column: Option<usize>| {
             let column = column
@@ -191,7 +213,7 @@ impl Reader<'_> {
         let label = self.label(row, &population, whole_table).map_err(fault(self.id))?;
 
         let is_unfinished = export.is_unfinished(row);
-        let is_filled = |asked: &Asked| !row.cells[asked.column].trim().is_empty();
+        let is_filled = |asked: &AskedColumn| !row.cells[asked.column].trim().is_empty();
         let reached = if is_unfinished {
             self.asked.iter().rposition(is_filled).map_or(0, |last| last + 1)
         } else {
@@ -236,8 +258,8 @@ impl Reader<'_> {
     }
 
     /// Without ids, a row is known by its time, and without that by its place in this very table.
-    fn label(&mut self, row: &Row, population: &str, whole_table: &str) -> Outcome<String> {
-        let time = self.columns.iter().position(|column| column.kind == Kind::Time);
+    fn label(&mut self, row: &Row, population: &str, whole_table: &str) -> Parsed<String> {
+        let time = self.columns.iter().position(|column| column.kind == ColumnKind::Time);
         if let Some(cell) = self.id.or(time).map(|index| row.cells[index].trim())
             && SUMMARIES.contains(&words(cell).concat().as_str())
         {

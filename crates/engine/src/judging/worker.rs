@@ -1,79 +1,101 @@
 use futures::future::join_all;
-use llm::{Ending, Message, Role, Settings};
+use llm::{CallSettings, Ending, Message, Speaker};
 use quiz::judge;
+use serde::Deserialize;
 
 use super::stop_because;
-use crate::db::{Row, sql};
-use crate::grading::{NewGrade, Source, guidance};
+use crate::catalogue::{self, StoredRubric};
+use crate::db::sql;
+use crate::ledger::{self, NewGrade};
+use crate::model::{AnswerId, AskedItem, GradeSource, JudgeCallId, Pile};
+use crate::providers::{self, Route};
 use crate::time::{MINUTE, Millis};
-use crate::{Engine, Result, providers, studies};
+use crate::{Engine, Result, standing};
 
-const AT_ONCE: i64 = 4;
 /// A claim that lapses only costs a second call, of which the first to end is kept.
 const CLAIM: Millis = 2 * MINUTE;
 /// Room for a reasoning model, and an end to one that rambles.
 const LONGEST_REPLY: u32 = 4000;
 
+#[derive(Deserialize)]
+struct JudgeCall {
+    id: JudgeCallId,
+    answer_id: AnswerId,
+    revision: i64,
+    /// Missing if its author has emptied it.
+    pile: Option<Pile>,
+    text: String,
+    study: String,
+    route: Route,
+    model: String,
+    asked: AskedItem,
+}
+
 /// Makes the next few calls that are due, and counts them.
 pub async fn judge_due(engine: &Engine) -> Result<usize> {
-    let calls = claim(engine).await?;
-    let outcomes = join_all(calls.iter().map(|call| judge(engine, call))).await;
-    outcomes.into_iter().collect::<Result<()>>()?;
-    Ok(calls.len())
+    let calls = claim(engine).await?.into_iter().map(|call| judge(engine, call));
+    Ok(join_all(calls).await.into_iter().collect::<Result<Vec<()>>>()?.len())
 }
 
-async fn claim(engine: &Engine) -> Result<Vec<Row>> {
-    let due = || {
-        sql("SELECT judge_calls.id, answer_id, pile, text, content, name, route, model, form, seed, study_version_id
-             FROM judge_calls JOIN judgings ON judgings.id = judging_id JOIN studies ON studies.id = judgings.study_id
-             JOIN answers ON answers.id = answer_id JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
-             WHERE due_at <= $1 ORDER BY due_at LIMIT $2")
-        .bind(engine.now())
-        .bind(AT_ONCE)
-    };
+async fn claim(engine: &Engine) -> Result<Vec<JudgeCall>> {
+    const DUE: &str = "
+        SELECT judge_calls.id, answer_id, revision, pile, text, name AS study, route, model,
+            content, form, seed, study_version_id
+        FROM judge_calls JOIN judgings ON judgings.id = judging_id
+            JOIN studies ON studies.id = judgings.study_id JOIN answers ON answers.id = answer_id
+            JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
+        WHERE due_at <= $1 ORDER BY due_at LIMIT 4";
+    const CLAIM_ONE: &str = "UPDATE judge_calls SET due_at = $1 WHERE id = $2";
     // An idle server should not take the write lock every second.
-    if due().all(&engine.db).await?.is_empty() {
+    if !engine.db.has(sql!(DUE, engine.now())).await? {
         return Ok(Vec::new());
     }
-    let mut transaction = engine.db.begin().await?;
-    transaction.lock("judging").await?;
-    let calls = due().all(&mut transaction).await?;
-    for call in &calls {
-        let claim = sql("UPDATE judge_calls SET due_at = $1 WHERE id = $2");
-        claim.bind(engine.now() + CLAIM).bind(call.get::<i64>("id")?).run(&mut transaction).await?;
-    }
-    transaction.commit().await?;
-    Ok(calls)
+    engine
+        .db
+        .write(async |transaction| {
+            transaction.lock("judging");
+            let calls: Vec<JudgeCall> = transaction.all(sql!(DUE, engine.now())).await?;
+            for call in &calls {
+                transaction.queue(sql!(CLAIM_ONE, engine.now() + CLAIM, call.id));
+            }
+            Ok(calls)
+        })
+        .await
 }
 
-async fn judge(engine: &Engine, call: &Row) -> Result<()> {
-    let study = studies::find(engine, &call.get::<String>("name")?).await?;
-    let Some(pile) = call.get::<Option<String>>("pile")? else {
-        let withdrawn = sql("DELETE FROM judge_calls WHERE id = $1").bind(call.get::<i64>("id")?);
-        return withdrawn.commit(&engine.db).await.map(drop);
+async fn judge(engine: &Engine, call: JudgeCall) -> Result<()> {
+    const MADE: &str = "
+        UPDATE judge_calls SET due_at = NULL, reply = $1, problem = $2
+        WHERE id = $3 AND due_at IS NOT NULL";
+    let study = catalogue::find(engine, &call.study).await?;
+    let Some(pile) = &call.pile else {
+        return engine
+            .db
+            .change(sql!("DELETE FROM judge_calls WHERE id = $1", call.id))
+            .await
+            .map(drop);
     };
-    let connection = match providers::connect(engine, &call.json("route")?).await {
+    let connection = match providers::connect(engine, &call.route).await {
         Ok(connection) => connection,
         Err(error) => return stop_because(engine, study.id, &error.to_string()).await,
     };
-    let guidance = guidance(engine, &study, call).await?;
-    let prompt = judge::prompt(&guidance.item, &guidance.rubric, &call.get::<String>("text")?);
+    let item = study.corrected(call.asked);
+    let rubric: StoredRubric =
+        engine.db.one(catalogue::newest_rubric(study.id, &item.rubric)).await?;
+    let prompt = judge::prompt(&item, &rubric.definition, &call.text);
     let messages = [
-        Message { role: Role::System, content: prompt.instructions },
-        Message { role: Role::User, content: prompt.quoted_answer },
+        Message { role: Speaker::System, content: prompt.instructions },
+        Message { role: Speaker::User, content: prompt.quoted_answer },
     ];
-    let settings = Settings {
-        model: call.get("model")?,
-        max_tokens: Some(LONGEST_REPLY),
-        ..Settings::default()
-    };
+    let settings =
+        CallSettings { model: call.model, max_tokens: Some(LONGEST_REPLY), ..Default::default() };
     let reply = connection.client.complete(&settings, &messages).await;
     let judgement = match &reply {
         Ok(reply) if reply.ending != Ending::Complete => {
             Err("The reply was cut short or refused.".to_owned())
         }
         Ok(reply) => {
-            judge::read_reply(&reply.text, &guidance.rubric).map_err(|error| error.to_string())
+            judge::read_reply(&reply.text, &rubric.definition).map_err(|error| error.to_string())
         }
         Err(failure) => match connection.reason_to_pause(failure) {
             Some(reason) => return stop_because(engine, study.id, &reason).await,
@@ -81,27 +103,26 @@ async fn judge(engine: &Engine, call: &Row) -> Result<()> {
         },
     };
 
-    let mut transaction = engine.db.begin().await?;
-    let is_first = sql("UPDATE judge_calls SET due_at = NULL, reply = $1, problem = $2 WHERE id = $3 AND due_at IS NOT NULL")
-        .bind(reply.as_ref().ok().map(|reply| reply.text.as_str()))
-        .bind(judgement.as_ref().err().map(String::as_str))
-        .bind(call.get::<i64>("id")?)
-        .run(&mut transaction)
-        .await?;
-    if let (1, Ok(judgement)) = (is_first, judgement) {
-        let grade = NewGrade {
-            answer_id: call.get("answer_id")?,
-            pile: &pile,
-            source: Source::Judge,
-            grader: &settings.model,
-            act: None,
-            rubric_id: guidance.rubric_id,
-            score: guidance.rubric.score(&judgement.mark)?,
-            axes: NewGrade::axes(&guidance.rubric, &judgement.mark),
-            tags: &[],
-            comment: &judgement.reason,
-        };
-        grade.insert(&mut transaction, engine.now()).await?;
-    }
-    transaction.commit().await
+    let made = sql!(MADE, reply.ok().map(|reply| reply.text), judgement.as_ref().err(), call.id);
+    engine
+        .db
+        .write(async |transaction| {
+            standing::lock(transaction, study.id);
+            let (1, Ok(judgement)) = (transaction.change(made).await?, judgement) else {
+                return Ok(());
+            };
+            let grade = NewGrade {
+                revision: call.revision,
+                pile: Some(pile),
+                comment: &judgement.reason,
+                ..NewGrade::of(call.answer_id, GradeSource::Judge, &settings.model, rubric.id)
+            };
+            ledger::add(
+                transaction,
+                &[grade.marked(&rubric.definition, &judgement.mark)?],
+                engine.now(),
+            )?;
+            standing::refresh(transaction, study.id, std::slice::from_ref(pile)).await
+        })
+        .await
 }

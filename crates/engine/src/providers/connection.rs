@@ -3,30 +3,27 @@
 use llm::{ApiKey, Client, Endpoint, Failure, FailureKind, Protocol};
 use serde::{Deserialize, Serialize};
 
-use super::{protocol_named, sealing};
-use crate::access::{Caller, Role};
-use crate::db::{Row, sql};
+use super::{StoredProvider, protocol_named, sealing};
+use crate::db::sql;
 use crate::error::ensure;
+use crate::model::{Caller, Role};
 use crate::{Engine, Error, Result};
 
 const OPENAI_HEADERS: [(&str, &str); 2] =
     [("OPENAI_ORG_ID", "openai-organization"), ("OPENAI_PROJECT_ID", "openai-project")];
 
 /// A provider as someone asks for it. With nothing set, it is the environment's `openai`.
-#[derive(Debug, Clone, Default)]
-pub struct Choice {
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct ProviderChoice {
     pub provider: Option<String>,
     pub base_url: Option<String>,
+    #[serde(skip)]
     pub api_key_env: Option<String>,
 }
 
-impl Choice {
+impl ProviderChoice {
     pub fn named(provider: &str) -> Self {
         Self { provider: Some(provider.to_owned()), ..Self::default() }
-    }
-
-    pub fn at(base_url: impl Into<String>) -> Self {
-        Self { base_url: Some(base_url.into()), ..Self::default() }
     }
 }
 
@@ -39,13 +36,13 @@ pub struct Route {
     pub api_key_env: Option<String>,
 }
 
-pub struct Connection {
+pub struct ProviderConnection {
     pub client: Client,
     /// What to do if the provider refuses access.
     key_remedy: String,
 }
 
-impl Connection {
+impl ProviderConnection {
     /// Faults that would fail every other call too, and say nothing about the model.
     pub fn reason_to_pause(&self, failure: &Failure) -> Option<String> {
         match failure.kind {
@@ -64,8 +61,8 @@ impl Connection {
     }
 }
 
-pub async fn route(engine: &Engine, caller: Caller<'_>, choice: Choice) -> Result<Route> {
-    let Choice { provider, base_url, api_key_env } = choice;
+pub async fn route(engine: &Engine, caller: Caller<'_>, choice: ProviderChoice) -> Result<Route> {
+    let ProviderChoice { provider, base_url, api_key_env } = choice;
     // Only an admin decides where the server connects to, and which of its secrets is sent.
     if base_url.is_some() || api_key_env.is_some() {
         caller.require(Role::Admin)?;
@@ -78,14 +75,13 @@ pub async fn route(engine: &Engine, caller: Caller<'_>, choice: Choice) -> Resul
         (Some(protocol), Some(endpoint)) => (protocol, endpoint),
         (Some(protocol), None) => (protocol, environment_endpoint(engine, protocol)?),
         (None, given) => {
-            let row = stored(engine, &provider).await?;
+            let stored = stored(engine, &provider).await?;
             ensure(
                 given.is_none(),
                 "That provider has a base URL of its own. Leave this one empty.",
             )?;
-            let endpoint =
-                Endpoint::parse(&row.get::<String>("base_url")?).map_err(Error::Internal)?;
-            (protocol_named(&row.get::<String>("protocol")?)?, endpoint)
+            let endpoint = Endpoint::parse(&stored.base_url).map_err(Error::Internal)?;
+            (protocol_named(&stored.protocol)?, endpoint)
         }
     };
     // Unless it is told not to, OpenRouter drops settings and history in silence.
@@ -95,7 +91,7 @@ pub async fn route(engine: &Engine, caller: Caller<'_>, choice: Choice) -> Resul
     Ok(Route { provider, protocol, base_url: endpoint.to_string(), api_key_env })
 }
 
-pub async fn connect(engine: &Engine, route: &Route) -> Result<Connection> {
+pub async fn connect(engine: &Engine, route: &Route) -> Result<ProviderConnection> {
     let (key, key_remedy) = key_for(engine, route).await?;
     let endpoint = Endpoint::parse(&route.base_url).map_err(Error::Invalid)?;
     let is_own = route.provider == Protocol::OpenAi.word()
@@ -107,7 +103,7 @@ pub async fn connect(engine: &Engine, route: &Route) -> Result<Connection> {
             client = client.with_header(header, value);
         }
     }
-    Ok(Connection { client, key_remedy })
+    Ok(ProviderConnection { client, key_remedy })
 }
 
 /// A key goes only to the base URL that it was set with, unless the route names its variable.
@@ -132,7 +128,8 @@ pub(super) async fn key_for(engine: &Engine, route: &Route) -> Result<(Option<Ap
         (None, Some(protocol)) => (
             None,
             format!(
-                "No key was sent, because {} goes only to {}. Set both for this provider, add it as a provider, or name the variable that holds its key with --api-key-env.",
+                "No key was sent, because {} goes only to {}. Set both for this provider, add it \
+                 as a provider, or name the variable that holds its key with --api-key-env.",
                 variable_name(protocol, "API_KEY"),
                 variable_name(protocol, "BASE_URL")
             ),
@@ -161,9 +158,8 @@ fn from_variable(engine: &Engine, name: &str) -> (Option<ApiKey>, String) {
     (key, remedy)
 }
 
-async fn stored(engine: &Engine, name: &str) -> Result<Row> {
-    let found =
-        sql("SELECT * FROM providers WHERE name = $1").bind(name).optional(&engine.db).await?;
+async fn stored(engine: &Engine, name: &str) -> Result<StoredProvider> {
+    let found = engine.db.optional(sql!("SELECT * FROM providers WHERE name = $1", name)).await?;
     found.ok_or_else(|| {
         let built_in = Protocol::ALL.map(Protocol::word).join(", ");
         Error::Invalid(format!(
@@ -173,14 +169,14 @@ async fn stored(engine: &Engine, name: &str) -> Result<Row> {
 }
 
 async fn stored_key(engine: &Engine, route: &Route) -> Result<Option<ApiKey>> {
-    let row = stored(engine, &route.provider).await?;
-    if row.get::<String>("base_url")? != route.base_url {
+    let stored = stored(engine, &route.provider).await?;
+    if stored.base_url != route.base_url {
         return Err(Error::Invalid(format!(
             "The provider {} is no longer at {}, so this cannot go on. Start anew.",
             route.provider, route.base_url
         )));
     }
-    let Some(sealed) = row.get::<Option<String>>("sealed_key")? else { return Ok(None) };
+    let Some(sealed) = stored.sealed_key else { return Ok(None) };
     Ok(ApiKey::new(&sealing::unseal(engine, &sealed, &route.base_url)?))
 }
 

@@ -3,14 +3,15 @@
 mod connection;
 mod sealing;
 
+pub use connection::{ProviderChoice, Route};
+pub(crate) use connection::{ProviderConnection, connect, route};
+
 use llm::{Endpoint, Model, Protocol};
+use serde::Deserialize;
 
-pub use connection::{Choice, Route};
-pub(crate) use connection::{Connection, connect, route};
-
-use crate::access::{Caller, Role};
 use crate::db::{json, sql};
 use crate::error::ensure;
+use crate::model::{Caller, Role};
 use crate::time::Millis;
 use crate::{Engine, Error, Result};
 use connection::{environment_endpoint, environment_key};
@@ -30,18 +31,29 @@ pub struct Provider {
     pub listed_at: Option<Millis>,
 }
 
-pub struct NewProvider<'a> {
-    pub name: &'a str,
-    pub protocol: &'a str,
+#[derive(Deserialize)]
+struct StoredProvider {
+    name: String,
+    protocol: String,
+    base_url: String,
+    sealed_key: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct NewProvider {
+    pub name: String,
+    pub protocol: String,
     /// Empty for the protocol's own service.
-    pub base_url: &'a str,
-    pub key: &'a str,
+    pub base_url: String,
+    pub key: String,
 }
 
 /// Those that are set up, or failing any OpenAI, with what it lacks.
 pub async fn list(engine: &Engine, caller: Caller<'_>) -> Result<Vec<Provider>> {
     caller.require(Role::Grader)?;
-    let stored = sql("SELECT * FROM providers ORDER BY name").all(&engine.db).await?;
+    let stored =
+        engine.db.all::<StoredProvider>(sql!("SELECT * FROM providers ORDER BY name")).await?;
     let mut protocols = Protocol::ALL.to_vec();
     protocols.retain(|&protocol| connection::is_in_environment(engine, protocol));
     if protocols.is_empty() && stored.is_empty() {
@@ -56,11 +68,11 @@ pub async fn list(engine: &Engine, caller: Caller<'_>) -> Result<Vec<Provider>> 
                 .await?,
         );
     }
-    for row in stored {
-        let (name, protocol) =
-            (row.get::<String>("name")?, protocol_named(&row.get::<String>("protocol")?)?);
-        let has_key = row.get::<Option<String>>("sealed_key")?.is_some();
-        providers.push(described(engine, &name, protocol, row.get("base_url")?, has_key).await?);
+    for StoredProvider { name, protocol, base_url, sealed_key } in stored {
+        providers.push(
+            described(engine, &name, protocol_named(&protocol)?, base_url, sealed_key.is_some())
+                .await?,
+        );
     }
     Ok(providers)
 }
@@ -72,12 +84,15 @@ async fn described(
     base_url: String,
     has_key: bool,
 ) -> Result<Provider> {
-    let listing =
-        sql("SELECT models, listed_at FROM model_lists WHERE provider = $1 AND base_url = $2");
-    let listing = listing.bind(name).bind(&base_url).optional(&engine.db).await?;
+    const LISTING: &str =
+        "SELECT models, listed_at FROM model_lists WHERE provider = $1 AND base_url = $2";
+    let (models, listed_at) = engine.db.optional(sql!(LISTING, name, base_url)).await?.unzip();
     let usable = async {
-        connection::key_for(engine, &route(engine, Caller::Operator, Choice::named(name)).await?)
-            .await
+        connection::key_for(
+            engine,
+            &route(engine, Caller::Operator, ProviderChoice::named(name)).await?,
+        )
+        .await
     };
     Ok(Provider {
         name: name.to_owned(),
@@ -86,15 +101,15 @@ async fn described(
         has_key,
         problem: usable.await.err().map(|error| error.to_string()),
         is_stored: Protocol::named(name).is_none(),
-        models: listing.as_ref().map(|row| row.json("models")).transpose()?.unwrap_or_default(),
-        listed_at: listing.map(|row| row.get("listed_at")).transpose()?,
+        models: models.unwrap_or_default(),
+        listed_at,
     })
 }
 
 /// Replaces one of the same name, key and all: an old key never follows a new address.
-pub async fn add(engine: &Engine, caller: Caller<'_>, new: NewProvider<'_>) -> Result<()> {
+pub async fn add(engine: &Engine, caller: Caller<'_>, new: NewProvider) -> Result<()> {
     caller.require(Role::Admin)?;
-    let (name, protocol) = (new.name.trim(), protocol_named(new.protocol)?);
+    let (name, protocol) = (new.name.trim(), protocol_named(&new.protocol)?);
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     ensure(
         is_plain && (1..=64).contains(&name.len()),
@@ -117,20 +132,15 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, new: NewProvider<'_>) -> R
         "The key has a space or a stray character in it. Paste it again.",
     )?;
     let sealed = key.map(|key| sealing::seal(engine, key, &endpoint.to_string())).transpose()?;
-    sql("INSERT INTO providers (name, protocol, base_url, sealed_key) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (name) DO UPDATE SET protocol = $2, base_url = $3, sealed_key = $4")
-    .bind(name)
-    .bind(protocol.word())
-    .bind(endpoint.to_string())
-    .bind(sealed.as_deref())
-    .commit(&engine.db)
-    .await
-    .map(drop)
+    const ADD: &str = "
+        INSERT INTO providers (name, protocol, base_url, sealed_key) VALUES ($1, $2, $3, $4)
+        ON CONFLICT (name) DO UPDATE SET protocol = $2, base_url = $3, sealed_key = $4";
+    engine.db.change(sql!(ADD, name, protocol.word(), endpoint.to_string(), sealed)).await.map(drop)
 }
 
 pub async fn remove(engine: &Engine, caller: Caller<'_>, name: &str) -> Result<()> {
     caller.require(Role::Admin)?;
-    match sql("DELETE FROM providers WHERE name = $1").bind(name).commit(&engine.db).await? {
+    match engine.db.change(sql!("DELETE FROM providers WHERE name = $1", name)).await? {
         0 => Err(Error::NotFound(format!("No provider named {name} has been added."))),
         _ => engine.db.forget_deleted().await,
     }
@@ -139,19 +149,15 @@ pub async fn remove(engine: &Engine, caller: Caller<'_>, name: &str) -> Result<(
 /// Asks the provider for its models, which costs nothing, and keeps the list for researchers.
 pub async fn test(engine: &Engine, caller: Caller<'_>, name: &str) -> Result<Vec<Model>> {
     caller.require(Role::Researcher)?;
-    let route = route(engine, caller, Choice::named(name)).await?;
+    let route = route(engine, caller, ProviderChoice::named(name)).await?;
     let connection = connect(engine, &route).await?;
     let models = connection.client.models().await.map_err(|failure| {
         Error::Invalid(connection.reason_to_pause(&failure).unwrap_or(failure.message))
     })?;
-    sql("INSERT INTO model_lists (provider, base_url, models, listed_at) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (provider, base_url) DO UPDATE SET models = $3, listed_at = $4")
-    .bind(name)
-    .bind(route.base_url)
-    .bind(json(&models)?)
-    .bind(engine.now())
-    .commit(&engine.db)
-    .await?;
+    const KEEP: &str = "
+        INSERT INTO model_lists (provider, base_url, models, listed_at) VALUES ($1, $2, $3, $4)
+        ON CONFLICT (provider, base_url) DO UPDATE SET models = $3, listed_at = $4";
+    engine.db.change(sql!(KEEP, name, route.base_url, json(&models)?, engine.now())).await?;
     Ok(models)
 }
 

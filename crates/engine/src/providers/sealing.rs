@@ -18,15 +18,24 @@ pub fn seal(engine: &Engine, key: &str, base_url: &str) -> Result<String> {
 pub fn unseal(engine: &Engine, sealed: &str, base_url: &str) -> Result<String> {
     let opened = cipher(engine)?.open(sealed, base_url);
     opened.and_then(|key| String::from_utf8(key).ok()).ok_or_else(|| {
-        Error::Invalid(format!("This provider's key was stored under another secret. Restore {VARIABLE} or the file {FILE}, or have an admin add the provider again."))
+        Error::Invalid(format!(
+            "This provider's key was stored under another secret. Restore \
+            {VARIABLE} or the file {FILE}, or have an admin add the provider again."
+        ))
     })
 }
 
 fn cipher(engine: &Engine) -> Result<Cipher> {
-    let secret = match (engine.environment.get(VARIABLE).filter(|value| !value.is_empty()), &engine.folder) {
+    let secret = match (
+        engine.environment.get(VARIABLE).filter(|value| !value.is_empty()),
+        &engine.folder,
+    ) {
         (Some(secret), _) => secret.clone(),
         (None, Some(folder)) => from_file(&folder.join(FILE)).map_err(|cause| {
-            Error::Invalid(format!("The file {FILE} in the data folder cannot be used: {cause}. Mend that, or set {VARIABLE}."))
+            Error::Invalid(format!(
+                "The file {FILE} in the data folder cannot be used: {cause}. \
+                Mend that, or set {VARIABLE}."
+            ))
         })?,
         (None, None) => String::new(),
     };

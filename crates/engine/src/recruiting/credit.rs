@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use crate::access::{Caller, Role, authorize};
-use crate::studies::Study;
-use crate::{Engine, Error, Result, export, off_thread};
+use crate::access::Permit;
+use crate::model::Study;
+use crate::{Error, Result, off_thread};
 
 /// Crockford's, which has no letters that look like digits.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -29,7 +29,7 @@ pub enum Validity {
 
 /// One code that was handed in, or a line that has none.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Checked {
+pub struct CheckedCode {
     /// Counted from 1.
     pub line: usize,
     pub handed_in: String,
@@ -52,23 +52,17 @@ fn grouped(code: &str) -> String {
 }
 
 /// A line may hold several codes, and names too, as when it is pasted from a spreadsheet.
-pub async fn check(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    lines: &str,
-) -> Result<Vec<Checked>> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
+pub async fn check(permit: &Permit, lines: &str) -> Result<Vec<CheckedCode>> {
     if lines.len() > LONGEST_LIST {
         return Err(Error::TooLarge(
             "At most 256 KB can be checked at once. Paste only the names and the codes.".into(),
         ));
     }
-    let lines = lines.to_owned();
+    let (study, lines) = (permit.study.clone(), lines.to_owned());
     off_thread(move || check_lines(&study, &lines)).await
 }
 
-fn check_lines(study: &Study, lines: &str) -> Vec<Checked> {
+fn check_lines(study: &Study, lines: &str) -> Vec<CheckedCode> {
     let (mut first_lines, mut checked) = (HashMap::new(), Vec::new());
     for (line, text) in (1..).zip(lines.lines()).filter(|(_, text)| !text.trim().is_empty()) {
         let (valid, mut found) = (codes_in(study, text), Vec::new());
@@ -85,7 +79,7 @@ fn check_lines(study: &Study, lines: &str) -> Vec<Checked> {
         }
         let handed_in = abridged(text.trim());
         for (code, validity) in found {
-            checked.push(Checked { line, handed_in: handed_in.clone(), code, validity });
+            checked.push(CheckedCode { line, handed_in: handed_in.clone(), code, validity });
         }
     }
     checked
@@ -119,18 +113,4 @@ fn codes_in(study: &Study, line: &str) -> Vec<String> {
 fn lookalikes(line: &str) -> impl Iterator<Item = String> {
     let words = line.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
     words.filter(|word| word.split('-').map(str::len).eq([4; 3])).map(|word| grouped(&spelt(word)))
-}
-
-pub fn as_csv(checked: &[Checked]) -> Result<Vec<u8>> {
-    let row = |found: &Checked| {
-        let (verdict, first) = match found.validity {
-            Validity::Valid => ("valid", None),
-            Validity::Repeats(first) => ("repeated", Some(first)),
-            Validity::Invalid => ("false", None),
-        };
-        let Checked { line, handed_in, code, .. } = found.clone();
-        vec![line.into(), handed_in.into(), code.into(), verdict.into(), first.into()]
-    };
-    let columns = ["line", "handed_in", "code", "verdict", "first_line"];
-    export::as_csv(&columns, checked.iter().map(row).collect())
 }

@@ -1,16 +1,17 @@
 //! People who come from Prolific, and go back there to be paid.
 
-use super::Recruiting;
-use crate::access::{Caller, Role, authorize};
-use crate::db::{Transaction, sql};
+use serde::Deserialize;
+
+use crate::access::Permit;
+use crate::db::{Statement, Transaction, sql};
 use crate::error::ensure;
-use crate::studies::Study;
-use crate::{Engine, Result, token};
+use crate::model::{AttemptId, Recruiting, RespondentId, Study};
+use crate::{Result, token};
 
 pub const ORIGIN: &str = "https://app.prolific.com";
 pub const PARAMETERS: [&str; 3] = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"];
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct ProlificVisit {
     pub participant: String,
     pub study: String,
@@ -38,52 +39,44 @@ impl ProlificVisit {
         token::derive(&format!("{} prolific {} {}", study.secret, self.participant, self.session))
     }
 
-    pub(crate) async fn record(
+    pub(crate) fn record(&self, study: &Study, attempt: AttemptId) -> Statement {
+        const RECORD: &str = "
+            INSERT INTO prolific_visits (attempt_id, study_id, participant, prolific_study, session)
+            VALUES ($1, $2, $3, $4, $5)";
+        sql!(RECORD, attempt, study.id, self.participant, self.study, self.session)
+    }
+
+    pub(crate) async fn has_taken_part(
         &self,
         transaction: &mut Transaction,
         study: &Study,
-        attempt_id: i64,
-    ) -> Result<()> {
-        sql("INSERT INTO prolific_visits (attempt_id, study_id, participant, prolific_study, session) VALUES ($1, $2, $3, $4, $5)")
-            .bind(attempt_id).bind(study.id).bind(&self.participant).bind(&self.study).bind(&self.session)
-            .run(transaction).await.map(drop)
+    ) -> Result<bool> {
+        const EARLIER: &str =
+            "SELECT 1 FROM prolific_visits WHERE study_id = $1 AND participant = $2";
+        // A participant's id is known to other researchers, so it alone must not open their attempt.
+        ensure(
+            is_id(&self.participant)
+                && is_id(&self.session)
+                && (self.study.is_empty() || is_id(&self.study)),
+            "The link lacks your Prolific ID or session. Please open the study from Prolific again.",
+        )?;
+        transaction.has(sql!(EARLIER, study.id, self.participant)).await
     }
 }
 
-pub(crate) async fn has_taken_part(
-    transaction: &mut Transaction,
-    study: &Study,
-    visit: &ProlificVisit,
-) -> Result<bool> {
-    // A participant's id is known to other researchers, so it alone must not open their attempt.
-    ensure(
-        is_id(&visit.participant)
-            && is_id(&visit.session)
-            && (visit.study.is_empty() || is_id(&visit.study)),
-        "The link lacks your Prolific ID or session. Please open the study from Prolific again.",
-    )?;
-    let earlier = sql("SELECT 1 FROM prolific_visits WHERE study_id = $1 AND participant = $2");
-    Ok(earlier.bind(study.id).bind(&visit.participant).optional(transaction).await?.is_some())
-}
-
 /// A CSV table for approving submissions. Every cell is an id or a number, so none needs quoting.
-pub async fn submissions(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<String> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let rows = sql("SELECT participant, prolific_study, session, respondent_id, stage = 'finished' AS is_finished,
-             (SELECT COUNT(*) FROM answers WHERE answers.attempt_id = attempts.id AND state = 'answered') AS answered
-         FROM prolific_visits JOIN attempts ON attempts.id = attempt_id WHERE attempts.study_id = $1 ORDER BY attempts.id");
+pub async fn submissions(permit: &Permit) -> Result<String> {
+    const VISITS: &str = "
+        SELECT respondent_id, stage = 'finished',
+            (SELECT COUNT(*) FROM answers WHERE answers.attempt_id = attempts.id AND state = 'answered'),
+            participant, prolific_study AS study, session
+        FROM prolific_visits JOIN attempts ON attempts.id = attempt_id
+        WHERE attempts.study_id = $1 ORDER BY attempts.id";
     let mut table = "prolific_pid,study_id,session_id,respondent,finished,answered\n".to_owned();
-    for row in rows.bind(study.id).all(&engine.db).await? {
-        let (text, number) = (|name| row.get::<String>(name), |name| row.get::<i64>(name));
-        table += &format!(
-            "{},{},{},{},{},{}\n",
-            text("participant")?,
-            text("prolific_study")?,
-            text("session")?,
-            number("respondent_id")?,
-            row.get::<bool>("is_finished")?,
-            number("answered")?
-        );
+    let visits: Vec<(RespondentId, bool, i64, _)> =
+        permit.db().all(sql!(VISITS, permit.study.id)).await?;
+    for (respondent, finished, answered, ProlificVisit { participant, study, session }) in visits {
+        table += &format!("{participant},{study},{session},{respondent},{finished},{answered}\n");
     }
     Ok(table)
 }

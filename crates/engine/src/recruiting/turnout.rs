@@ -1,12 +1,14 @@
 //! How many people began, where they stopped, and how long each question took.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::access::{Caller, Role, authorize};
-use crate::attempts::{ABANDONED_AFTER, AnswerState, Stage};
+use serde::Deserialize;
+
+use crate::Result;
+use crate::access::Permit;
 use crate::db::sql;
+use crate::model::{AnswerState, AttemptId, Stage};
 use crate::time::Millis;
-use crate::{Engine, Result};
 
 #[derive(Debug, Default)]
 pub struct Turnout {
@@ -15,6 +17,7 @@ pub struct Turnout {
     pub finished: usize,
     /// Unfinished, but active within the last three hours.
     pub under_way: usize,
+    pub left: usize,
     pub left_before_questions: usize,
     pub left_at_last_page: usize,
     pub positions: Vec<PositionTurnout>,
@@ -32,45 +35,61 @@ pub struct PositionTurnout {
     pub median_time: Option<Millis>,
 }
 
-pub async fn turnout(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Turnout> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let idle_since =
-        if study.phase.takes_answers() { engine.now() - ABANDONED_AFTER } else { Millis::MAX };
-    let rows = sql("SELECT attempts.id, stage, last_active_at < $2 AS is_idle, attempts.position AS stopped_at,
-             answers.position, level, state, spent_ms
-         FROM attempts LEFT JOIN answers ON attempt_id = attempts.id
-         WHERE attempts.study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview ORDER BY attempts.id")
-        .bind(study.id).bind(idle_since).all(&engine.db).await?;
+#[derive(Deserialize)]
+struct Walker {
+    id: AttemptId,
+    stage: Stage,
+    is_idle: bool,
+    stopped_at: i64,
+    question_count: i64,
+}
 
-    let mut turnout = Turnout::default();
-    let mut positions = BTreeMap::<i64, (PositionTurnout, Vec<Millis>)>::new();
-    for rows in rows.chunk_by(|a, b| a.get::<i64>("id").ok() == b.get::<i64>("id").ok()) {
-        let (stage, stopped_at) =
-            (rows[0].word::<Stage>("stage")?, rows[0].get::<i64>("stopped_at")?);
-        let has_left = stage != Stage::Finished && rows[0].get::<bool>("is_idle")?;
+#[derive(Deserialize)]
+struct Stop {
+    attempt_id: AttemptId,
+    position: i64,
+    level: String,
+    state: AnswerState,
+    spent_ms: Millis,
+}
+
+pub async fn turnout(permit: &Permit) -> Result<Turnout> {
+    const PEOPLE: &str = "
+        SELECT id, stage, last_active_at < $2 AS is_idle, position AS stopped_at,
+            (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id) AS question_count
+        FROM attempts WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview";
+    const STOPS: &str = "
+        SELECT attempt_id, answers.position, level, state, spent_ms FROM attempts CROSS JOIN answers
+        WHERE attempts.study_id = $1 AND token_hash IS NOT NULL AND attempt_id = attempts.id";
+    let (study, mut snapshot) = (&permit.study, permit.db().snapshot().await?);
+    let (mut turnout, mut endings) = (Turnout::default(), HashMap::new());
+    for person in snapshot.all::<Walker>(sql!(PEOPLE, study.id, study.idle_since())).await? {
+        let has_left = person.stage != Stage::Finished && person.is_idle;
+        *match person.stage {
+            Stage::Finished => &mut turnout.finished,
+            _ if !has_left => &mut turnout.under_way,
+            _ => &mut turnout.left,
+        } += 1;
         turnout.started += 1;
-        turnout.finished += usize::from(stage == Stage::Finished);
-        turnout.under_way += usize::from(stage != Stage::Finished && !has_left);
-        if rows[0].get::<Option<i64>>("position")?.is_none() {
+        if person.question_count == 0 {
             turnout.left_before_questions += usize::from(has_left);
-            continue;
+        } else if person.stopped_at > person.question_count {
+            turnout.left_at_last_page += usize::from(has_left);
         }
-        turnout.left_at_last_page += usize::from(has_left && stopped_at > rows.len() as i64);
-        for row in rows {
-            let (state, position) =
-                (row.word::<AnswerState>("state")?, row.get::<i64>("position")?);
-            let (counts, times) = positions.entry(position).or_default();
-            counts.levels.insert(row.get("level")?);
-            counts.reached +=
-                usize::from(state != AnswerState::NotReached || position <= stopped_at);
-            counts.answered += usize::from(state == AnswerState::Answered);
-            counts.left_here += usize::from(has_left && position == stopped_at);
-            times.extend(
-                Some(row.get::<Millis>("spent_ms")?)
-                    .filter(|&time| state == AnswerState::Answered && time > 0),
-            );
-        }
+        endings.insert(person.id, (person.stopped_at, has_left));
     }
+
+    let mut positions = BTreeMap::<i64, (PositionTurnout, Vec<Millis>)>::new();
+    let count = |Stop { attempt_id, position, level, state, spent_ms }| {
+        let Some(&(stopped_at, has_left)) = endings.get(&attempt_id) else { return };
+        let (counts, times) = positions.entry(position).or_default();
+        counts.levels.insert(level);
+        counts.reached += usize::from(state != AnswerState::NotReached || position <= stopped_at);
+        counts.answered += usize::from(state == AnswerState::Answered);
+        counts.left_here += usize::from(has_left && position == stopped_at);
+        times.extend((state == AnswerState::Answered && spent_ms > 0).then_some(spent_ms));
+    };
+    snapshot.each(sql!(STOPS, study.id), count).await?;
     for (position, (counts, times)) in positions {
         turnout.positions.push(PositionTurnout { position, median_time: median(times), ..counts });
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use quiz::{Conditions, Level, Score};
 
 use super::Results;
-use super::records::{AnswerRecord, Asked, AttemptRecord, Counting};
+use crate::records::{AnswerRecord, Asked, AttemptRecord, Counting};
 
 #[derive(Clone)]
 pub struct Cohort<'a> {
@@ -17,7 +17,7 @@ pub struct Cohort<'a> {
 
 /// One mean for each of the study's units: respondents, or questions.
 #[derive(Default)]
-pub struct Sample<'a> {
+pub struct UnitScores<'a> {
     pub by_unit: BTreeMap<i64, f64>,
     pub questions: BTreeSet<Asked<'a>>,
     pub is_provisional: bool,
@@ -85,12 +85,12 @@ impl<'a> Cohort<'a> {
         with_pools(self.answers().map(|answer| &*answer.level))
     }
 
-    pub fn at(&self, levels: &[impl AsRef<str>]) -> Sample<'a> {
+    pub fn at(&self, levels: &[impl AsRef<str>]) -> UnitScores<'a> {
         self.sample(|answer| levels.iter().any(|pool| Level::is_in(&answer.level, pool.as_ref())))
     }
 
-    pub fn sample(&self, is_wanted: impl Fn(&AnswerRecord) -> bool) -> Sample<'a> {
-        let (mut sample, mut scores) = (Sample::default(), Vec::new());
+    pub fn sample(&self, is_wanted: impl Fn(&AnswerRecord) -> bool) -> UnitScores<'a> {
+        let (mut sample, mut scores) = (UnitScores::default(), Vec::new());
         for attempt in &self.attempts {
             for answer in attempt.answers.iter().filter(|answer| is_wanted(answer)) {
                 sample.is_provisional |= answer.is_ungraded();
@@ -121,17 +121,16 @@ impl<'a> Cohort<'a> {
         let kept = distinct(
             met.into_iter().flatten().filter(|&conditions| shared.contains(&others(conditions))),
         );
-        sides.map(|side| {
-            side.those(self.name.clone(), |attempt| kept.contains(&*attempt.conditions))
-        })
+        sides
+            .map(|side| side.those(self.name.clone(), |attempt| kept.contains(&attempt.conditions)))
     }
 
     pub fn conditions(&self) -> BTreeSet<&'a Conditions> {
-        distinct(self.attempts.iter().map(|attempt| &*attempt.conditions))
+        distinct(self.attempts.iter().map(|attempt| &attempt.conditions))
     }
 }
 
-impl Sample<'_> {
+impl UnitScores<'_> {
     pub fn scores(&self) -> Vec<f64> {
         self.by_unit.values().copied().collect()
     }

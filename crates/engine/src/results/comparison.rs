@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use quiz::{Level, Unit};
 use stats::{Estimate, Slope, Spread};
 
-use super::cohort::{Cohort, Sample};
+use super::cohort::{Cohort, UnitScores};
 use super::{Interval, Results, pairing};
 
 #[derive(Debug, Clone, Default)]
@@ -73,7 +73,7 @@ pub struct Comparer<'a> {
 }
 
 /// Two sides' scores within one cohort.
-enum Sides {
+enum SideScores {
     Paired(Vec<f64>),
     Independent(Vec<f64>, Vec<f64>),
 }
@@ -155,8 +155,8 @@ impl Comparer<'_> {
         let base =
             about(cohort, &format!("{a} − {b}"), Some(Contrast::Levels(a, b)), &[&first, &second]);
         match sides(&first, &second) {
-            Sides::Paired(differences) => self.paired(base, &differences, self.span()),
-            Sides::Independent(a, b) => self.independent(base, &a, &b, self.results.range()),
+            SideScores::Paired(differences) => self.paired(base, &differences, self.span()),
+            SideScores::Independent(a, b) => self.independent(base, &a, &b, self.results.range()),
         }
     }
 
@@ -172,18 +172,20 @@ impl Comparer<'_> {
             ..about(cohorts[0], &format!("{a} − {b}"), Some(Contrast::Gaps(a, b)), &samples)
         };
         let [own, other] = [&first, &second].map(|[a, b]| sides(a, b));
-        let used = |[a, b]: &[Sample; 2], sides: &Sides| match sides {
-            Sides::Paired(_) => [(a, b), (b, a)].map(|(one, two)| scores_where(one, two, true)),
-            Sides::Independent(a, b) => [a.clone(), b.clone()],
+        let used = |[a, b]: &[UnitScores; 2], sides: &SideScores| match sides {
+            SideScores::Paired(_) => {
+                [(a, b), (b, a)].map(|(one, two)| scores_where(one, two, true))
+            }
+            SideScores::Independent(a, b) => [a.clone(), b.clone()],
         };
         let (used_first, used_second) = (used(&first, &own), used(&second, &other));
         let gap = |[a, b]: &[Vec<f64>; 2]| Some(stats::mean(a)? - stats::mean(b)?);
         let interval = |[a, b]: &[Vec<f64>; 2]| self.combined(a, b, self.results.range());
-        let size = |[a, b]: &[Vec<f64>; 2], sides: &Sides| {
-            a.len() + if matches!(sides, Sides::Paired(_)) { 0 } else { b.len() }
+        let size = |[a, b]: &[Vec<f64>; 2], sides: &SideScores| {
+            a.len() + if matches!(sides, SideScores::Paired(_)) { 0 } else { b.len() }
         };
         let tested = match (&own, &other) {
-            (Sides::Paired(a), Sides::Paired(b)) => {
+            (SideScores::Paired(a), SideScores::Paired(b)) => {
                 self.independent(base, a, b, (-self.span(), self.span()))?
             }
             _ => base,
@@ -204,7 +206,7 @@ impl Comparer<'_> {
         let mut numbers: Vec<u64> =
             cohort.levels().iter().filter_map(|(level, _)| Level::number(level)).collect();
         numbers.dedup();
-        let samples: Vec<Sample> = numbers
+        let samples: Vec<UnitScores> = numbers
             .iter()
             .map(|&number| cohort.sample(|answer| Level::number(&answer.level) == Some(number)))
             .collect();
@@ -275,7 +277,7 @@ fn about(
     cohort: &Cohort,
     level: &str,
     contrast: Option<Contrast>,
-    samples: &[&Sample],
+    samples: &[&UnitScores],
 ) -> Comparison {
     Comparison {
         split: cohort.split.clone(),
@@ -292,18 +294,18 @@ fn about(
 
 /// Paired, on those who met both sides, if they are at least half of everyone. Otherwise on those
 /// who met only one, since a respondent on both sides would make them dependent.
-fn sides(a: &Sample, b: &Sample) -> Sides {
+fn sides(a: &UnitScores, b: &UnitScores) -> SideScores {
     let (both_a, both_b) = (scores_where(a, b, true), scores_where(b, a, true));
     let (only_a, only_b) = (scores_where(a, b, false), scores_where(b, a, false));
     if both_a.len() >= only_a.len() + only_b.len() || only_a.is_empty() || only_b.is_empty() {
-        Sides::Paired(both_a.iter().zip(both_b).map(|(a, b)| a - b).collect())
+        SideScores::Paired(both_a.iter().zip(both_b).map(|(a, b)| a - b).collect())
     } else {
-        Sides::Independent(only_a, only_b)
+        SideScores::Independent(only_a, only_b)
     }
 }
 
 /// The scores in `own` of those who are, or are not, in `other` too.
-fn scores_where(own: &Sample, other: &Sample, is_in_other: bool) -> Vec<f64> {
+fn scores_where(own: &UnitScores, other: &UnitScores, is_in_other: bool) -> Vec<f64> {
     let wanted = own
         .by_unit
         .iter()

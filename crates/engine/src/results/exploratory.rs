@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 
 use quiz::Level;
 
+use super::Comparison;
 use super::cohort::Cohort;
-use super::comparison::{Comparer, Comparison};
+use super::comparison::Comparer;
 
 /// A condition with more values is not compared two at a time.
 const MOST_VALUES: usize = 6;

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use quiz::{Level, SkipRule};
 
-use super::records::{AttemptRecord, Counting, Exclusion};
 use super::{Cell, Results, View, levels};
-use crate::attempts::Stage;
-use crate::studies::Study;
+use crate::model::{AttemptId, Stage, Study};
+use crate::records::{AttemptRecord, Counting, Exclusion};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Headcount {
@@ -20,7 +19,7 @@ pub struct Headcount {
     /// For each of the study's rules, those for whom it is the first that applies.
     pub excluded: Vec<usize>,
     /// Each attempt that no rule excludes but a researcher has, with the reason.
-    pub excluded_by_hand: Vec<(i64, String)>,
+    pub excluded_by_hand: Vec<(AttemptId, String)>,
     /// Those who are counted and have a score.
     pub analysed: usize,
     /// More than one means that different quizzes are pooled.
@@ -84,7 +83,7 @@ impl Results {
             View { skipped: Some(other_rule), ..self.view.clone() },
         ]
         .map(|view| {
-            let cells = levels::cells(self, &[], Counting::of(&self.study, &view));
+            let cells = levels::cells(self, &[], view.counting(&self.study));
             let row = |cells: &[Cell]| {
                 let shifts = cells.iter().filter(|cell| !cell.is_pooled).filter_map(shift);
                 let largest = shifts

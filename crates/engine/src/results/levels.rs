@@ -4,8 +4,8 @@ use stats::Estimate;
 
 use super::Results;
 use super::cohort::Cohort;
-use super::records::Counting;
 use super::tally::{Tallies, Tally};
+use crate::records::Counting;
 
 #[derive(Debug, Clone)]
 pub struct Cell {

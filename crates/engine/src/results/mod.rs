@@ -6,34 +6,31 @@ mod comparison;
 mod exploratory;
 mod headcounts;
 mod levels;
-mod loading;
 mod pairing;
 mod planned;
-pub(crate) mod records;
-mod scoring;
 mod tally;
 mod traced;
 mod view;
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
-pub use charts::{Chart, FigureFormat, FigureName};
+pub use charts::{Drawing, FigureFormat, FigureName};
 pub use comparison::{Comparison, Contrast};
 pub use headcounts::{Headcount, Sensitivity};
 pub use levels::{Cell, LeftOut};
-pub use planned::{Finding, Tests};
+pub use planned::{HypothesisFinding, Tests};
 pub use traced::{ANSWERS_PAGE, TracedAnswer};
 pub use view::{Factors, Interval, View};
 pub use wording::p_value;
 
-use crate::access::{Caller, Role, authorize};
-use crate::data::{self, Hashes};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::access::Permit;
+use crate::catalogue::{self, Version};
 use crate::db::Transaction;
-use crate::studies::Study;
-use crate::{Engine, Error, Result, off_thread};
-use records::{AttemptRecord, Counting};
+use crate::model::{Hashes, Study};
+use crate::records::{self, AttemptRecord, Counting};
+use crate::{Error, Result, off_thread};
 
 const MOST_SPLITS: usize = 40;
 
@@ -54,31 +51,23 @@ pub struct Results {
     counting: Counting,
 }
 
-pub async fn results(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    view: View,
-) -> Result<Arc<Results>> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let (mut snapshot, twin) = engine.db.twin_snapshots().await?;
-    read(&mut snapshot, twin, study, view).await
+pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
+    read(&mut permit.db().snapshot().await?, permit.study.clone(), view).await
 }
 
 pub(crate) async fn read(
     snapshot: &mut Transaction,
-    twin: Option<Transaction>,
     study: Study,
     view: View,
 ) -> Result<Arc<Results>> {
-    let (mut attempts, ledger) = records::load(snapshot, twin, &study).await?;
-    drop_apart(ledger);
-    let loaded = data::by_version(snapshot, &study).await?;
+    let mut attempts = records::load(snapshot, &study).await?;
+    let versions: Vec<Version> = snapshot.all(catalogue::versions(&study)).await?;
+    let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
     off_thread(move || {
         let factors = Factors::of(&study, &attempts);
         let view = view.checked(&study, &factors)?;
         view.apply(&study, &mut attempts);
-        let counting = Counting::of(&study, &view);
+        let counting = view.counting(&study);
         let mut results = Results {
             cells: Vec::new(),
             headcounts: headcounts::count(&study, &attempts, counting),
@@ -102,15 +91,12 @@ pub(crate) async fn read(
 }
 
 /// Freeing a large study takes a tenth of a second, which students should not wait for.
-fn drop_apart(value: impl Send + 'static) {
-    if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-        runtime.spawn_blocking(move || drop(value));
-    }
-}
-
 impl Drop for Results {
     fn drop(&mut self) {
-        drop_apart(std::mem::take(&mut self.attempts));
+        let attempts = std::mem::take(&mut self.attempts);
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn_blocking(move || drop(attempts));
+        }
     }
 }
 
@@ -124,7 +110,7 @@ fn data_sets(
         let Some(name) = &question.data else { continue };
         let askers = attempts
             .iter()
-            .filter(|attempt| attempt.answers.iter().any(|answer| *answer.question == question.id));
+            .filter(|attempt| attempt.answers.iter().any(|answer| answer.question == question.id));
         used.extend(
             askers.map(|attempt| {
                 loaded.get(&attempt.study_version).and_then(|hashes| hashes.get(name))

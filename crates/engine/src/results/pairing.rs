@@ -4,21 +4,22 @@ use std::collections::BTreeMap;
 
 use quiz::{Level, Score};
 
-use super::cohort::{Cohort, Sample};
-use super::records::AttemptRecord;
-use crate::attempts::RespondentKind;
+use super::cohort::{Cohort, UnitScores};
+use crate::model::RespondentKind;
+use crate::records::AttemptRecord;
 
 /// What an attempt shares with its partner.
-pub type Key = fn(&AttemptRecord) -> Option<i64>;
+pub type PairingKey = fn(&AttemptRecord) -> Option<i64>;
 
 /// A person, and each session that replays them.
-pub const BY_REPLAY: Key = |attempt| Some(attempt.replay_of.unwrap_or(attempt.id));
+pub const BY_REPLAY: PairingKey = |attempt| Some(attempt.replay_of.unwrap_or(attempt.id).0);
 /// The sessions of a study with paired conditions.
-pub const BY_SEED: Key = |attempt| (attempt.kind == RespondentKind::Model).then_some(attempt.seed);
+pub const BY_SEED: PairingKey =
+    |attempt| (attempt.kind == RespondentKind::Model).then_some(attempt.seed);
 
 /// Each pair's a − b, over the questions at this level on which both have a score. `None` unless
 /// at least half of each side has a partner.
-pub fn differences(a: &Cohort, b: &Cohort, level: &str, key: Key) -> Option<Vec<f64>> {
+pub fn differences(a: &Cohort, b: &Cohort, level: &str, key: PairingKey) -> Option<Vec<f64>> {
     let (first, second) = (scores(a, level, key), scores(b, level, key));
     let pair = |(key, own): (&i64, &Scores)| {
         let other = second.get(key)?;
@@ -31,7 +32,7 @@ pub fn differences(a: &Cohort, b: &Cohort, level: &str, key: Key) -> Option<Vec<
 }
 
 /// The same, for samples whose unit is the question.
-pub fn by_question(a: &Sample, b: &Sample) -> Option<Vec<f64>> {
+pub fn by_question(a: &UnitScores, b: &UnitScores) -> Option<Vec<f64>> {
     let differences =
         a.by_unit.iter().filter_map(|(question, own)| Some(own - b.by_unit.get(question)?));
     if_enough(differences.collect(), a.by_unit.len().max(b.by_unit.len()))
@@ -44,7 +45,7 @@ fn if_enough(differences: Vec<f64>, larger_side: usize) -> Option<Vec<f64>> {
 /// By position and question. Someone who was replayed twice has two scores for each.
 type Scores<'a> = BTreeMap<(usize, &'a str), Vec<Score>>;
 
-fn scores<'a>(cohort: &Cohort<'a>, level: &str, key: Key) -> BTreeMap<i64, Scores<'a>> {
+fn scores<'a>(cohort: &Cohort<'a>, level: &str, key: PairingKey) -> BTreeMap<i64, Scores<'a>> {
     let mut scores = BTreeMap::<i64, Scores>::new();
     for attempt in &cohort.attempts {
         let Some(key) = key(attempt) else { continue };

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use quiz::analysis::{EACH_MODEL, EACH_POPULATION, Hypothesis, PlannedTest};
 
 use super::cohort::Cohort;
-use super::comparison::{Comparer, Comparison};
-use super::{Results, exploratory};
-use crate::attempts::RespondentKind;
+use super::comparison::Comparer;
+use super::{Comparison, Results, exploratory};
+use crate::model::RespondentKind;
 
 pub struct Tests {
     /// The planned ones first.
     pub rows: Vec<Comparison>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<HypothesisFinding>,
 }
 
 /// A hypothesis. Its tests are the rows that carry its id.
-pub struct Finding {
+pub struct HypothesisFinding {
     pub id: String,
     pub statement: String,
     /// Why some of its tests could not be made.
@@ -36,7 +36,7 @@ impl Results {
             let mut gaps = planner.gaps;
             gaps.sort();
             gaps.dedup();
-            findings.push(Finding {
+            findings.push(HypothesisFinding {
                 id: hypothesis.id.clone(),
                 statement: hypothesis.statement.clone(),
                 gaps,

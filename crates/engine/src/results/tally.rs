@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use quiz::{Level, Score};
 
 use super::cohort::{Cohort, unit_means, with_pools};
-use crate::attempts::AnswerState;
+use crate::model::AnswerState;
 
 /// By the level that the answers were asked at.
 pub struct Tallies<'a>(BTreeMap<&'a str, Tally>);

@@ -3,14 +3,14 @@
 use quiz::{Level, Score};
 
 use super::Results;
-use crate::attempts::AnswerState;
 use crate::db::sql;
+use crate::model::{AnswerState, AttemptId};
 use crate::{Engine, Result};
 
 pub const ANSWERS_PAGE: usize = 100;
 
 pub struct TracedAnswer {
-    pub attempt_id: i64,
+    pub attempt_id: AttemptId,
     pub respondent: String,
     pub question: String,
     pub state: AnswerState,
@@ -40,15 +40,14 @@ impl Results {
         answers.retain(|(_, answer)| Level::is_in(&answer.level, level));
         let mut traced = Vec::new();
         for (attempt, answer) in answers.chunks(ANSWERS_PAGE).nth(page).unwrap_or_default() {
-            let text = sql("SELECT substr(text, 1, 120) AS excerpt FROM answers WHERE id = $1")
-                .bind(answer.id);
+            let excerpt = sql!("SELECT substr(text, 1, 120) FROM answers WHERE id = $1", answer.id);
             traced.push(TracedAnswer {
                 attempt_id: attempt.id,
-                respondent: attempt.label.clone().unwrap_or_else(|| attempt.respondent.to_string()),
-                question: answer.question.to_string(),
+                respondent: attempt.name(),
+                question: answer.question.clone(),
                 state: answer.state,
                 score: self.counting.score(answer).zip(self.counting.source(answer)),
-                excerpt: text.one(&engine.db).await?.get("excerpt")?,
+                excerpt: engine.db.one(excerpt).await?,
             });
         }
         Ok((answers.len(), traced))

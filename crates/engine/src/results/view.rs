@@ -5,27 +5,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use quiz::SkipRule;
 use quiz::analysis::ALL_PEOPLE;
 use stats::Estimate;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::cohort::distinct;
-use super::records::AttemptRecord;
-use crate::attempts::RespondentKind;
-use crate::studies::Study;
-use crate::{Error, Result};
+use crate::model::{RespondentKind, Study};
+use crate::records::{AttemptRecord, Counting, FORM_SET, POPULATION, STUDY_VERSION};
+use crate::{Error, Result, Word, word};
 
-pub const POPULATION: &str = "population";
-pub const FORM_SET: &str = "form_set";
-pub const STUDY_VERSION: &str = "study_version";
 const SKIP_RULES: [(SkipRule, &str); 2] =
     [(SkipRule::LowestScore, "lowest-score"), (SkipRule::LeftOut, "left-out")];
 
-words! {
-    #[derive(Default)]
-    Interval {
-        #[default]
-        Bounded = "bounded",
-        T = "t",
-        Bootstrap = "bootstrap",
-    }
+#[derive(Debug, Clone, Copy, Default, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum Interval {
+    #[default]
+    Bounded,
+    T,
+    Bootstrap,
 }
 
 impl Interval {
@@ -100,6 +96,14 @@ impl Factors {
 }
 
 impl View {
+    pub(crate) fn counting(&self, study: &Study) -> Counting {
+        let is_scored = self.skip_rule(study) == SkipRule::LowestScore;
+        Counting {
+            with_excluded: self.with_excluded,
+            skip_score: is_scored.then(|| study.definition.score_range().0),
+        }
+    }
+
     /// From an address's query. A misspelt parameter is refused, because ignoring it would change the numbers.
     pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
         let mut view = Self::default();
@@ -127,7 +131,8 @@ impl View {
                 "standard_errors" => view.standard_errors = switch()?,
                 _ => {
                     return Err(unreadable(
-                        "The parameters are by, where, group, interval, with_excluded, skipped, shared_questions, published and standard_errors.",
+                        "The parameters are by, where, group, interval, with_excluded, skipped, \
+                         shared_questions, published and standard_errors.",
                     ));
                 }
             }

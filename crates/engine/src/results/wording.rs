@@ -3,9 +3,9 @@
 use figures::number;
 use quiz::{Level, SkipRule};
 
-use super::view::STUDY_VERSION;
 use super::{Comparison, Contrast, Interval, Results};
-use crate::attempts::RespondentKind;
+use crate::model::RespondentKind;
+use crate::records::STUDY_VERSION;
 
 const SIGNIFICANCE: f64 = 0.05;
 
@@ -207,7 +207,11 @@ impl Results {
         ));
         sentences.extend(self.scoring());
         sentences.push(self.skips());
-        sentences.push(format!("Ungraded, failed and unreached answers were left out, and each {}’s scores were averaged within a level.", self.unit()));
+        sentences.push(format!(
+            "Ungraded, failed and unreached answers were left out, and each \
+            {}’s scores were averaged within a level.",
+            self.unit()
+        ));
         for question in &definition.questions {
             sentences.extend(question.requires.as_ref().map(|earlier| {
                 format!(
@@ -216,12 +220,28 @@ impl Results {
                 )
             }));
         }
-        sentences.push(match self.view.interval {
-            Interval::Bounded => "95% intervals come from a Beta distribution fitted to the scores with half an observation added at each end of the scale (the Jeffreys interval, on right-or-wrong scores), and are combined for differences by Newcombe’s method.",
-            Interval::T => "95% intervals are Student’s, and Welch’s for differences.",
-            Interval::Bootstrap => "95% intervals are percentile bootstrap intervals from 10,000 resamples, combined for differences by Newcombe’s method.",
-        }.into());
-        sentences.push("Independent groups were compared by two-sided permutation tests of Welch’s t, and paired scores by sign-flip tests, with Holm’s correction within each family.".into());
+        sentences.push(
+            match self.view.interval {
+                Interval::Bounded => {
+                    "95% intervals come from a Beta distribution fitted to the \
+                scores with half an observation added at each end of the scale (the Jeffreys \
+                interval, on right-or-wrong scores), and are combined for differences by \
+                Newcombe’s method."
+                }
+                Interval::T => "95% intervals are Student’s, and Welch’s for differences.",
+                Interval::Bootstrap => {
+                    "95% intervals are percentile bootstrap intervals from 10,000 \
+                resamples, combined for differences by Newcombe’s method."
+                }
+            }
+            .into(),
+        );
+        sentences.push(
+            "Independent groups were compared by two-sided permutation tests of \
+            Welch’s t, and paired scores by sign-flip tests, with Holm’s correction within each \
+            family."
+                .into(),
+        );
         sentences.push(match definition.hypotheses.len() {
             0 => "All comparisons are exploratory.".to_owned(),
             _ => "Comparisons other than those of the study file’s hypotheses are exploratory."

@@ -3,9 +3,10 @@
 use llm::{Call, Message, Reply};
 use serde::{Deserialize, Serialize};
 
-use super::{Plan, Request, Script};
-use crate::access::{Caller, Role, authorize};
-use crate::{Engine, Result};
+use super::{NewRun, Plan};
+use crate::Result;
+use crate::access::Permit;
+use crate::attempts::Script;
 
 /// What a reply is taken to be, unless the limit is lower.
 pub const USUAL_REPLY: u64 = 300;
@@ -22,13 +23,13 @@ pub struct Prices {
     pub output: f64,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 pub struct Tokens {
     pub input: u64,
     pub output: u64,
 }
 
-pub struct Estimate {
+pub struct CostEstimate {
     pub sessions: u64,
     pub calls: u64,
     /// If replies are of the usual length.
@@ -79,14 +80,9 @@ fn in_messages(messages: &[Message]) -> u64 {
 }
 
 /// Checks a request and sizes it up, storing nothing and calling nobody.
-pub async fn estimate(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    request: Request,
-) -> Result<Estimate> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let plan = Plan::new(engine, caller, &study, request).await?;
+pub async fn estimate(permit: &Permit, request: NewRun) -> Result<CostEstimate> {
+    let Permit { engine, study, .. } = permit;
+    let plan = Plan::new(engine, permit.caller(), study, request).await?;
     let mut scripts = Vec::new();
     if plan.replay.is_some() {
         for &attempt_id in plan.replayed.iter().take(SAMPLED_SESSIONS as usize) {
@@ -111,7 +107,7 @@ pub async fn estimate(
         }
     };
     let limit = plan.settings.max_tokens.map(u64::from);
-    Ok(Estimate {
+    Ok(CostEstimate {
         sessions: plan.sessions,
         calls: plan.turns * samples,
         likely: with_replies_of(limit.unwrap_or(USUAL_REPLY).min(USUAL_REPLY)),

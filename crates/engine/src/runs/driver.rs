@@ -8,15 +8,32 @@ use std::time::Duration;
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use tokio::task::JoinSet;
 
-use super::limits::Limits;
+use super::limits::Throttle;
 use super::session::Sessions;
 use super::{Run, Status, load, pause_because};
 use crate::db::sql;
+use crate::model::RunId;
 use crate::time::{Millis, SECOND};
-use crate::{Engine, Result, providers, studies, token};
+use crate::{Engine, Result, catalogue, providers, token};
 
 pub const LEASE: Millis = 5 * SECOND;
 const HEARTBEAT: Duration = Duration::from_millis(500);
+
+const WAITING: &str =
+    "SELECT id FROM runs WHERE status = 'running' AND driver = 'server' AND lease_until < $1";
+const CLAIM: &str = "
+    UPDATE runs SET lease_holder = $1, lease_until = $2
+    WHERE id = $3 AND status = 'running' AND lease_until < $4";
+const RENEW: &str =
+    "UPDATE runs SET lease_until = $1 WHERE id = $2 AND lease_holder = $3 RETURNING status";
+const ENDED: &str =
+    "SELECT session_index FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')";
+/// The rows decide, since failed sessions may have been queued again in the meantime.
+const LET_GO: &str = "
+    UPDATE runs SET lease_until = 0, status = CASE WHEN status <> 'cancelled' AND $2 = (
+        SELECT COUNT(*) FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')
+    ) THEN 'finished' ELSE status END
+    WHERE id = $1 AND lease_holder = $3";
 
 /// Returns when the run has finished, paused or been cancelled. If another process is driving it, this waits, and
 /// takes over should that process die.
@@ -38,7 +55,7 @@ pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
     let pick_up = async {
         loop {
             while drivers.try_join_next().is_some() {}
-            let waiting = waiting_runs(&engine).await;
+            let waiting = engine.db.all::<RunId>(sql!(WAITING, engine.now())).await;
             for id in waiting
                 .inspect_err(|error| tracing::error!(%error, "waiting runs could not be listed"))
                 .unwrap_or_default()
@@ -46,7 +63,7 @@ pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
                 let (engine, is_leaving) = (engine.clone(), is_leaving.clone());
                 drivers.spawn(async move {
                     if let Err(error) = drive_if_free(&engine, id, &is_leaving).await {
-                        tracing::error!(run = id, %error, "a run will be tried again");
+                        tracing::error!(run = id.0, %error, "a run will be tried again");
                     }
                 });
             }
@@ -60,23 +77,9 @@ pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
     while drivers.join_next().await.is_some() {}
 }
 
-async fn waiting_runs(engine: &Engine) -> Result<Vec<i64>> {
-    let waiting = sql(
-        "SELECT id FROM runs WHERE status = 'running' AND driver = 'server' AND lease_until < $1",
-    );
-    waiting.bind(engine.now()).all(&engine.db).await?.iter().map(|row| row.get("id")).collect()
-}
-
-async fn drive_if_free(engine: &Engine, id: i64, is_leaving: &AtomicBool) -> Result<()> {
+async fn drive_if_free(engine: &Engine, id: RunId, is_leaving: &AtomicBool) -> Result<()> {
     let holder = token::new();
-    let claimed = sql("UPDATE runs SET lease_holder = $1, lease_until = $2 WHERE id = $3 AND status = 'running' AND lease_until < $4")
-        .bind(&holder)
-        .bind(engine.now() + LEASE)
-        .bind(id)
-        .bind(engine.now())
-        .commit(&engine.db)
-        .await?;
-    if claimed == 0 {
+    if engine.db.change(sql!(CLAIM, holder, engine.now() + LEASE, id, engine.now())).await? == 0 {
         return Ok(());
     }
     let run = load(engine, id).await?;
@@ -85,41 +88,24 @@ async fn drive_if_free(engine: &Engine, id: i64, is_leaving: &AtomicBool) -> Res
         outcome = run_sessions(engine, &run, &stopping) => outcome?,
         lost = hold_lease(engine, id, &holder, &stopping, is_leaving) => return lost,
     }
-    // The rows decide, since failed sessions may have been queued again in the meantime.
-    sql("UPDATE runs SET lease_until = 0, status = CASE
-             WHEN status <> 'cancelled' AND (SELECT COUNT(*) FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')) = $2
-             THEN 'finished' ELSE status END
-         WHERE id = $1 AND lease_holder = $3")
-    .bind(id)
-    .bind(run.plan.sessions as i64)
-    .bind(holder)
-    .commit(&engine.db)
-    .await
-    .map(drop)
+    engine.db.change(sql!(LET_GO, id, run.plan.sessions, holder)).await.map(drop)
 }
 
 /// Renews the lease and passes on a pause. Returns only if another process has taken over.
 async fn hold_lease(
     engine: &Engine,
-    id: i64,
+    id: RunId,
     holder: &str,
     stopping: &AtomicBool,
     is_leaving: &AtomicBool,
 ) -> Result<()> {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
-        let mut transaction = engine.db.begin().await?;
-        let renewed = sql(
-            "UPDATE runs SET lease_until = $1 WHERE id = $2 AND lease_holder = $3 RETURNING status",
-        )
-        .bind(engine.now() + LEASE)
-        .bind(id)
-        .bind(holder)
-        .optional(&mut transaction)
-        .await?;
-        transaction.commit().await?;
-        let Some(row) = renewed else { return Ok(()) };
-        if row.word::<Status>("status")? != Status::Running || is_leaving.load(Ordering::Relaxed) {
+        let renewed = engine.db.write(async |transaction| {
+            transaction.optional::<Status>(sql!(RENEW, engine.now() + LEASE, id, holder)).await
+        });
+        let Some(status) = renewed.await? else { return Ok(()) };
+        if status != Status::Running || is_leaving.load(Ordering::Relaxed) {
             stopping.store(true, Ordering::Relaxed);
         }
     }
@@ -130,16 +116,8 @@ async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Resu
         Ok(connection) => connection,
         Err(problem) => return pause_because(engine, run.id, &problem.to_string()).await,
     };
-    let ended = sql(
-        "SELECT session_index FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')",
-    )
-    .bind(run.id)
-    .all(&engine.db)
-    .await?
-    .iter()
-    .map(|row| row.get("session_index"))
-    .collect::<Result<HashSet<i64>>>()?;
-    let definition = studies::definition(engine, run.version_id).await?;
+    let ended = HashSet::<u64>::from_iter(engine.db.all(sql!(ENDED, run.id)).await?);
+    let definition = catalogue::definition(engine, run.study_version_id).await?;
     let plan = run.plan.sessions(&definition)?;
     let sessions = Sessions {
         engine,
@@ -147,11 +125,11 @@ async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Resu
         definition: &definition,
         plan,
         connection,
-        limits: Limits::of(run),
+        limits: Throttle::of(run),
         stopping,
     };
     let waiting = (0..run.plan.sessions)
-        .filter(|&index| !ended.contains(&(index as i64)))
+        .filter(|index| !ended.contains(index))
         .take_while(|_| !stopping.load(Ordering::Relaxed));
     stream::iter(waiting)
         .map(Ok)

@@ -8,7 +8,7 @@ use super::{Plan, Run, Tokens};
 /// How soon to ask again, while calls under way hold the rest of the budget.
 const SHORT_WAIT: Duration = Duration::from_millis(20);
 
-pub struct Limits<'a> {
+pub struct Throttle<'a> {
     plan: &'a Plan,
     state: Mutex<State>,
 }
@@ -28,7 +28,7 @@ pub enum Admission {
     CapReached,
 }
 
-impl<'a> Limits<'a> {
+impl<'a> Throttle<'a> {
     pub fn of(run: &'a Run) -> Self {
         let state = State {
             spent: run.cost().unwrap_or_default(),

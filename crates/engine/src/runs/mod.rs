@@ -5,39 +5,42 @@ mod driver;
 mod limits;
 mod plan;
 mod replay;
-mod script;
+mod request;
 mod session;
 mod turn;
 mod voting;
 
-pub use cost::{Estimate, Prices, Tokens, USUAL_REPLY, estimate};
+pub use cost::{CostEstimate, Prices, Tokens, USUAL_REPLY, estimate};
 pub use driver::{drive, supervise};
-pub(crate) use plan::is_name;
-pub use plan::{DEFAULT_CONCURRENCY, MOST_CONCURRENT, MOST_SESSIONS, Pace, Plan, Request};
-pub use script::Script;
+pub use plan::{DEFAULT_CONCURRENCY, MOST_CONCURRENT, MOST_SESSIONS, Plan};
+pub use request::{NewRun, Pace};
 
-use crate::access::{Caller, Role, authorize};
-use crate::db::{Row, Transaction, json, sql};
-use crate::studies::Study;
+use serde::Deserialize;
+use strum::{IntoStaticStr, VariantArray};
+
+use crate::access::{self, Permit};
+use crate::db::{Statement, json, sql};
+use crate::model::{Caller, Role, RunId, Study, StudyId, VersionId};
 use crate::time::Millis;
-use crate::{Engine, Error, Result, providers};
+use crate::{Engine, Error, Result, Word, providers};
 
-words! {
-    Status {
-        Running = "running",
-        Paused = "paused",
-        /// Every session has ended, though some may have failed.
-        Finished = "finished",
-        /// Stopped for good. What it had stored is kept.
-        Cancelled = "cancelled",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, IntoStaticStr, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    Running,
+    Paused,
+    /// Every session has ended, though some may have failed.
+    Finished,
+    /// Stopped for good. What it had stored is kept.
+    Cancelled,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Run {
-    pub id: i64,
-    study_id: i64,
-    version_id: i64,
+    pub id: RunId,
+    study_id: StudyId,
+    study_version_id: VersionId,
     pub study: String,
     pub plan: Plan,
     pub status: Status,
@@ -52,14 +55,31 @@ pub struct Run {
     pub created_at: Millis,
 }
 
+/// A query for `Run`s at the time `$1`. A terminal has until `$2` to take its run up.
+macro_rules! runs_where {
+    ($condition:literal) => {
+        concat!(
+            "SELECT runs.*, name AS study, input_tokens AS input, output_tokens AS output,
+                 status = 'running' AND driver = 'terminal' AND lease_until < $1
+                     AND runs.created_at < $2 AS is_interrupted
+             FROM runs JOIN studies ON studies.id = study_id WHERE ",
+            $condition
+        )
+    };
+}
+
 impl Run {
     /// So far, if it has prices.
     pub fn cost(&self) -> Option<f64> {
         self.plan.prices.map(|prices| prices.of(self.tokens))
     }
+
+    pub fn is_moving(&self) -> bool {
+        self.status == Status::Running && !self.is_interrupted
+    }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Progress {
     pub finished_sessions: u64,
     pub failed_sessions: u64,
@@ -70,142 +90,115 @@ pub struct Progress {
 }
 
 /// Records a run. The operator's is theirs to `drive`; an account's is driven by a server.
-pub async fn start(
-    engine: &Engine,
-    caller: Caller<'_>,
-    study: &str,
-    request: Request,
-) -> Result<Run> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let plan = Plan::new(engine, caller, &study, request).await?;
+pub async fn start(permit: &Permit, request: NewRun) -> Result<Run> {
+    let (engine, plan) =
+        (&permit.engine, Plan::new(&permit.engine, permit.caller(), &permit.study, request).await?);
     providers::connect(engine, &plan.route).await?;
-    let mut transaction = engine.db.begin().await?;
-    let id = insert(engine, &mut transaction, &study, &plan, Status::Running, caller).await?;
-    replay::hand_out(&mut transaction, &study, id, &plan, engine.now()).await?;
-    transaction.commit().await?;
-    load(engine, id).await
+    let started = engine.db.write(async |transaction| {
+        let add = insert(&permit.study, &plan, Status::Running, permit.caller(), engine.now())?;
+        let id = transaction.one(add).await?;
+        replay::hand_out(transaction, permit.study.id, id, &plan, engine.now()).await.map(|()| id)
+    });
+    load(engine, started.await?).await
 }
 
-pub async fn find(engine: &Engine, caller: Caller<'_>, id: i64) -> Result<Run> {
+/// With the caller's permit for its study.
+pub async fn find(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<(Run, Permit)> {
     let run = load(engine, id).await?;
-    authorize(engine, caller, &run.study, Role::Researcher).await?;
-    Ok(run)
+    access::permit(engine, caller, &run.study).await.map(|permit| (run, permit))
 }
 
 /// Newest first.
-pub async fn list(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Vec<Run>> {
-    let study = authorize(engine, caller, study, Role::Researcher).await?;
-    let rows = sql("SELECT runs.*, name FROM runs JOIN studies ON studies.id = study_id WHERE study_id = $1 ORDER BY runs.id DESC")
-        .bind(study.id)
-        .all(&engine.db)
-        .await?;
-    rows.iter().map(|row| from_row(engine, row)).collect()
+pub async fn list(permit: &Permit) -> Result<Vec<Run>> {
+    const OF_STUDY: &str = runs_where!("study_id = $3 ORDER BY runs.id DESC");
+    let now = permit.engine.now();
+    permit.db().all(sql!(OF_STUDY, now, now - driver::LEASE, permit.study.id)).await
 }
 
 pub async fn progress(engine: &Engine, run: &Run) -> Result<Progress> {
-    let row = sql("SELECT COUNT(*) FILTER (WHERE position_in_form = 1 AND stage = 'finished') AS finished,
-                          COUNT(*) FILTER (WHERE position_in_form = 1 AND stage = 'failed') AS failed,
-                          COUNT(*) FILTER (WHERE state NOT IN ('failed', 'not_reached')) AS stored,
-                          COUNT(*) FILTER (WHERE state = 'truncated') AS truncated,
-                          MAX(answer_id) FILTER (WHERE state = 'failed') AS failed_answer
-                   FROM (SELECT stage, state, answers.position AS position_in_form, answers.id AS answer_id
-                         FROM attempts JOIN answers ON attempt_id = attempts.id WHERE run_id = $1) AS turns")
-    .bind(run.id)
-    .one(&engine.db)
-    .await?;
-    let failure = sql("SELECT error FROM samples WHERE answer_id = $1 AND error IS NOT NULL ORDER BY id DESC LIMIT 1")
-        .bind(row.get::<Option<i64>>("failed_answer")?)
-        .optional(&engine.db)
-        .await?;
-    let count = |column| row.get::<i64>(column).map(i64::unsigned_abs);
-    Ok(Progress {
-        finished_sessions: count("finished")?,
-        failed_sessions: count("failed")?,
-        stored_turns: count("stored")?,
-        truncated_turns: count("truncated")?,
-        last_error: failure.map(|row| row.get("error")).transpose()?,
-    })
+    const COUNTS: &str = "
+        SELECT counts.*, (SELECT error FROM samples WHERE answer_id = last_failed AND error IS NOT NULL
+            ORDER BY id DESC LIMIT 1) AS last_error
+        FROM (SELECT
+            COUNT(*) FILTER (WHERE answers.position = 1 AND stage = 'finished') AS finished_sessions,
+            COUNT(*) FILTER (WHERE answers.position = 1 AND stage = 'failed') AS failed_sessions,
+            COUNT(*) FILTER (WHERE state NOT IN ('failed', 'not_reached')) AS stored_turns,
+            COUNT(*) FILTER (WHERE state = 'truncated') AS truncated_turns,
+            MAX(answers.id) FILTER (WHERE state = 'failed') AS last_failed
+            FROM attempts JOIN answers ON attempt_id = attempts.id WHERE run_id = $1) AS counts";
+    engine.db.one(sql!(COUNTS, run.id)).await
 }
 
 /// The names that the provider gave its model, which may be more exact than the one asked for.
-pub(crate) async fn returned_models(engine: &Engine, id: i64) -> Result<Vec<String>> {
-    sql("SELECT DISTINCT returned_model FROM attempts JOIN answers ON attempt_id = attempts.id JOIN samples ON answer_id = answers.id
-         WHERE run_id = $1 AND returned_model IS NOT NULL ORDER BY returned_model")
-    .bind(id)
-    .all(&engine.db)
-    .await?
-    .iter()
-    .map(|row| row.get("returned_model"))
-    .collect()
+pub(crate) async fn returned_models(engine: &Engine, id: RunId) -> Result<Vec<String>> {
+    const MODELS: &str = "
+        SELECT DISTINCT returned_model
+        FROM attempts JOIN answers ON attempt_id = attempts.id JOIN samples ON answer_id = answers.id
+        WHERE run_id = $1 AND returned_model IS NOT NULL ORDER BY returned_model";
+    engine.db.all(sql!(MODELS, id)).await
 }
 
 /// Calls under way still end and are stored.
-pub async fn pause(engine: &Engine, caller: Caller<'_>, id: i64) -> Result<()> {
+pub async fn pause(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<Run> {
     find(engine, caller, id).await?;
-    pause_because(engine, id, "Paused on request.").await
+    pause_because(engine, id, "Paused on request.").await?;
+    load(engine, id).await
 }
 
 /// Calls under way still end and are stored, and all stored answers still count.
-pub async fn cancel(engine: &Engine, caller: Caller<'_>, id: i64) -> Result<()> {
+pub async fn cancel(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<Run> {
+    const CANCEL: &str = "UPDATE runs SET status = 'cancelled', pause_reason = NULL WHERE id = $1 \
+        AND status <> 'finished'";
     find(engine, caller, id).await?;
-    sql("UPDATE runs SET status = 'cancelled', pause_reason = NULL WHERE id = $1 AND status <> 'finished'").bind(id).commit(&engine.db).await.map(drop)
+    engine.db.change(sql!(CANCEL, id)).await?;
+    load(engine, id).await
 }
 
 /// Goes on with a paused or interrupted run, and retries its failed turns.
 pub async fn resume(
     engine: &Engine,
     caller: Caller<'_>,
-    id: i64,
+    id: RunId,
     pace: Pace,
     api_key_env: Option<String>,
 ) -> Result<Run> {
-    let mut plan = find(engine, caller, id).await?.plan.at(pace)?;
+    const RESUME: &str = "
+        UPDATE runs SET status = 'running', pause_reason = NULL, driver = $1, plan = $2
+        WHERE id = $3 AND status <> 'cancelled'";
+    const RETRY: &str =
+        "UPDATE attempts SET stage = 'questions' WHERE run_id = $1 AND stage = 'failed'";
+    let mut plan = find(engine, caller, id).await?.0.plan.at(pace)?;
     if api_key_env.is_some() {
         caller.require(Role::Admin)?;
         plan.route.api_key_env = api_key_env;
     }
     providers::connect(engine, &plan.route).await?;
-    let mut transaction = engine.db.begin().await?;
-    let resumed =
-        sql("UPDATE runs SET status = 'running', pause_reason = NULL, driver = $1, plan = $2
-         WHERE id = $3 AND status <> 'cancelled'")
-        .bind(driver_for(caller))
-        .bind(json(&plan)?)
-        .bind(id)
-        .run(&mut transaction)
+    engine
+        .db
+        .write(async |transaction| {
+            if transaction.change(sql!(RESUME, driver_for(caller), json(&plan)?, id)).await? == 0 {
+                return Err(Error::Conflict(format!(
+                    "Run {id} was cancelled, so it cannot go on. Start a new one."
+                )));
+            }
+            transaction.change(sql!(RETRY, id)).await
+        })
         .await?;
-    if resumed == 0 {
-        return Err(Error::Conflict(format!(
-            "Run {id} was cancelled, so it cannot go on. Start a new one."
-        )));
-    }
-    sql("UPDATE attempts SET stage = 'questions' WHERE run_id = $1 AND stage = 'failed'")
-        .bind(id)
-        .run(&mut transaction)
-        .await?;
-    transaction.commit().await?;
     load(engine, id).await
 }
 
-pub(crate) async fn insert(
-    engine: &Engine,
-    transaction: &mut Transaction,
+/// Gives the run's id.
+pub(crate) fn insert(
     study: &Study,
     plan: &Plan,
     status: Status,
     caller: Caller<'_>,
-) -> Result<i64> {
-    sql("INSERT INTO runs (study_id, study_version_id, plan, status, driver, lease_until, created_at)
-         VALUES ($1, $2, $3, $4, $5, 0, $6) RETURNING id")
-    .bind(study.id)
-    .bind(study.version_id)
-    .bind(json(plan)?)
-    .bind(status)
-    .bind(driver_for(caller))
-    .bind(engine.now())
-    .one(transaction)
-    .await?
-    .get("id")
+    now: Millis,
+) -> Result<Statement> {
+    const ADD: &str = "
+        INSERT INTO runs (study_id, study_version_id, plan, status, driver, lease_until, created_at)
+        VALUES ($1, $2, $3, $4, $5, 0, $6) RETURNING id";
+    Ok(sql!(ADD, study.id, study.version_id, json(plan)?, status.word(), driver_for(caller), now))
 }
 
 fn driver_for(caller: Caller<'_>) -> &'static str {
@@ -215,48 +208,15 @@ fn driver_for(caller: Caller<'_>) -> &'static str {
     }
 }
 
-async fn pause_because(engine: &Engine, id: i64, reason: &str) -> Result<()> {
-    sql("UPDATE runs SET status = 'paused', pause_reason = $1 WHERE id = $2 AND status = 'running'")
-        .bind(reason)
-        .bind(id)
-        .commit(&engine.db)
-        .await
-        .map(drop)
+async fn pause_because(engine: &Engine, id: RunId, reason: &str) -> Result<()> {
+    const PAUSE: &str =
+        "UPDATE runs SET status = 'paused', pause_reason = $1 WHERE id = $2 AND status = 'running'";
+    engine.db.change(sql!(PAUSE, reason, id)).await.map(drop)
 }
 
-async fn load(engine: &Engine, id: i64) -> Result<Run> {
-    let row = sql(
-        "SELECT runs.*, name FROM runs JOIN studies ON studies.id = study_id WHERE runs.id = $1",
-    )
-    .bind(id)
-    .optional(&engine.db)
-    .await?
-    .ok_or_else(|| {
+async fn load(engine: &Engine, id: RunId) -> Result<Run> {
+    let query = sql!(runs_where!("runs.id = $3"), engine.now(), engine.now() - driver::LEASE, id);
+    engine.db.optional(query).await?.ok_or_else(|| {
         Error::NotFound(format!("There is no run {id}. A study's Collect page lists its runs."))
-    })?;
-    from_row(engine, &row)
-}
-
-fn from_row(engine: &Engine, row: &Row) -> Result<Run> {
-    let status = row.word("status")?;
-    let count = |column| row.get::<i64>(column).map(i64::unsigned_abs);
-    let held_until =
-        row.get::<i64>("lease_until")?.max(row.get::<i64>("created_at")? + driver::LEASE);
-    let is_unheld = held_until < engine.now();
-    Ok(Run {
-        id: row.get("id")?,
-        study_id: row.get("study_id")?,
-        version_id: row.get("study_version_id")?,
-        study: row.get("name")?,
-        plan: row.json("plan")?,
-        status,
-        pause_reason: row.get("pause_reason")?,
-        notice: row.get("notice")?,
-        tokens: Tokens { input: count("input_tokens")?, output: count("output_tokens")? },
-        estimated_calls: count("estimated_calls")?,
-        is_interrupted: status == Status::Running
-            && is_unheld
-            && row.get::<String>("driver")? == "terminal",
-        created_at: row.get("created_at")?,
     })
 }

@@ -1,14 +1,13 @@
-use llm::Settings;
+use llm::CallSettings;
 use quiz::checkers::KEYED;
-use quiz::{Conditions, SessionPlan, Slot};
+use quiz::{Conditions, Definition, SessionPlan, Slot};
 use serde::{Deserialize, Serialize};
 
-use super::{Prices, replay};
-use crate::access::Caller;
+use super::{NewRun, Pace, Prices, replay};
 use crate::error::ensure;
-use crate::providers::{self, Choice, Route};
-use crate::studies::Study;
-use crate::{Engine, Error, Result, token};
+use crate::model::{AttemptId, Caller, Study, is_name};
+use crate::providers::{self, ProviderChoice, Route};
+use crate::{Engine, Error, Result, populations, token};
 
 pub const MOST_SESSIONS: u64 = 1_000_000;
 pub const MOST_CONCURRENT: usize = 1000;
@@ -17,43 +16,10 @@ const MOST_SAMPLES: u32 = 100;
 /// Samples that were all alike would make no vote.
 const SAMPLING_TEMPERATURE: f64 = 0.7;
 
-/// A run as someone asks for it. What is left out gets its default.
-#[derive(Debug, Clone, Default)]
-pub struct Request {
-    pub model: String,
-    /// Unused in a replay.
-    pub sessions: u64,
-    /// The population or group whose items to ask.
-    pub replay: Option<String>,
-    /// In place of `sessions`: how often to ask each problem of a fixed set, in every condition.
-    pub repeats: Option<u64>,
-    /// Calls for each answer, which is then the most frequent one.
-    pub samples: Option<u32>,
-    pub provider: Choice,
-    pub population: Option<String>,
-    pub seed: Option<u64>,
-    pub temperature: Option<f64>,
-    pub max_tokens: Option<u32>,
-    pub reasoning_effort: Option<String>,
-    pub forms: Option<String>,
-    pub conditions: Conditions,
-    pub input_price: Option<f64>,
-    pub output_price: Option<f64>,
-    pub pace: Pace,
-}
-
-/// What can still be changed on resuming, since it changes no answer.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Pace {
-    pub concurrency: Option<usize>,
-    pub calls_per_minute: Option<u32>,
-    pub spending_cap: Option<f64>,
-}
-
 /// A checked request with its defaults filled in: enough to repeat the run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
-    pub settings: Settings,
+    pub settings: CallSettings,
     pub route: Route,
     pub population: String,
     pub forms: String,
@@ -66,7 +32,7 @@ pub struct Plan {
     pub replay: Option<String>,
     /// The attempts to replay, until their sessions are stored.
     #[serde(skip)]
-    pub(super) replayed: Vec<i64>,
+    pub(super) replayed: Vec<AttemptId>,
     pub prices: Option<Prices>,
     pub concurrency: usize,
     pub calls_per_minute: Option<u32>,
@@ -78,11 +44,11 @@ impl Plan {
         engine: &Engine,
         caller: Caller<'_>,
         study: &Study,
-        request: Request,
+        request: NewRun,
     ) -> Result<Self> {
         study.require_questions()?;
         let definition = &study.definition;
-        let model = request.model.trim();
+        let (model, pace) = (request.model.as_deref().unwrap_or_default().trim(), request.pace());
         let samples = request.samples.unwrap_or(1);
         ensure((1..=MOST_SAMPLES).contains(&samples), "An answer has from 1 to 100 samples.")?;
         // Votes must not be pooled with single answers unasked.
@@ -90,7 +56,7 @@ impl Plan {
             if samples > 1 { format!("{model} ({samples} samples)") } else { model.to_owned() };
         let population = request.population.as_deref().unwrap_or(&usual_name).trim();
         ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
-        crate::populations::check_for_model(engine, study, population).await?;
+        populations::check_for_model(engine, study, population).await?;
         let prices = match (request.input_price, request.output_price) {
             (None, None) => None,
             (Some(input), Some(output))
@@ -104,8 +70,11 @@ impl Plan {
                 ));
             }
         };
-        let route = providers::route(engine, caller, request.provider).await?;
-        let settings = Settings {
+        let NewRun { provider, base_url, api_key_env, .. } = request;
+        let route =
+            providers::route(engine, caller, ProviderChoice { provider, base_url, api_key_env })
+                .await?;
+        let settings = CallSettings {
             model: model.to_owned(),
             temperature: request.temperature.or((samples > 1).then_some(SAMPLING_TEMPERATURE)),
             max_tokens: request.max_tokens,
@@ -137,7 +106,7 @@ impl Plan {
                     Some(repeats) => sessions
                         .repeating()
                         .map(|(sessions, once)| (sessions, once.saturating_mul(repeats)))?,
-                    None => (sessions, request.sessions),
+                    None => (sessions, request.sessions.unwrap_or(0)),
                 };
                 ensure(
                     (1..=MOST_SESSIONS).contains(&count),
@@ -164,10 +133,10 @@ impl Plan {
             calls_per_minute: None,
             spending_cap: None,
         };
-        plan.at(request.pace)
+        plan.at(pace)
     }
 
-    pub(super) fn sessions<'a>(&self, definition: &'a quiz::Study) -> Result<SessionPlan<'a>> {
+    pub(super) fn sessions<'a>(&self, definition: &'a Definition) -> Result<SessionPlan<'a>> {
         let sessions = SessionPlan::new(definition, &self.forms, &self.conditions, self.seed)?;
         Ok(if self.repeats.is_some() { sessions.repeating()?.0 } else { sessions })
     }
@@ -192,15 +161,10 @@ impl Plan {
     }
 }
 
-fn check_votes(definition: &quiz::Study, set: &str, conditions: &Conditions) -> Result<()> {
+fn check_votes(definition: &Definition, set: &str, conditions: &Conditions) -> Result<()> {
     let forms = definition.forms_matching(set, conditions)?;
     for id in forms.iter().flat_map(|form| &form.questions).flat_map(Slot::question_ids) {
-        if !definition
-            .question(id)?
-            .checker
-            .as_deref()
-            .is_some_and(|checker| KEYED.contains(&checker))
-        {
+        if !definition.question(id)?.can_be_voted_on() {
             return Err(Error::Invalid(format!(
                 "Samples vote on a value, but the question {id} has none of the checkers that read one: {}.",
                 KEYED.join(", ")
@@ -208,8 +172,4 @@ fn check_votes(definition: &quiz::Study, set: &str, conditions: &Conditions) -> 
         }
     }
     Ok(())
-}
-
-pub(crate) fn is_name(name: &str) -> bool {
-    (1..=200).contains(&name.chars().count()) && !name.contains(char::is_control)
 }

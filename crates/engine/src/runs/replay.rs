@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use quiz::Conditions;
 
 use super::Plan;
-use crate::attempts::RespondentKind;
-use crate::attempts::store::{self, NewAttempt, Origin};
+use crate::attempts::store::{NewAttempt, Taker};
 use crate::db::{Transaction, sql};
-use crate::results::records::{self, AttemptRecord};
-use crate::studies::Study;
+use crate::model::{AnswerId, RespondentKind, RunId, Study, StudyId};
+use crate::records::{self, AttemptRecord};
 use crate::time::Millis;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, token};
 
 /// The attempts of those who are counted in a population or a group.
 pub async fn people(
@@ -20,7 +19,7 @@ pub async fn people(
     population: &str,
     conditions: &Conditions,
 ) -> Result<Vec<AttemptRecord>> {
-    let (mut attempts, _) = records::load(&mut engine.db.snapshot().await?, None, study).await?;
+    let mut attempts = records::load(&mut engine.db.snapshot().await?, study).await?;
     attempts.retain(|attempt| {
         attempt.kind == RespondentKind::Person
             && attempt.exclusion.is_none()
@@ -45,38 +44,35 @@ pub async fn people(
 /// All at the start, so that a person who withdraws later leaves no gap in the run.
 pub async fn hand_out(
     transaction: &mut Transaction,
-    study: &Study,
-    run_id: i64,
+    study: StudyId,
+    run: RunId,
     plan: &Plan,
     now: Millis,
 ) -> Result<()> {
+    const THEIRS: &str = "SELECT study_version_id, seed FROM attempts WHERE id = $1";
+    const SAME_FORM: &str = "
+        UPDATE attempts SET replay_of = $2, stage = 'questions', (form_set, form, conditions)
+            = (SELECT form_set, form, conditions FROM attempts AS person WHERE person.id = $2)
+        WHERE id = $1";
+    const SAME_EXAMPLES: &str = "
+        INSERT INTO worked_items (attempt_id, position, item_id)
+        SELECT $1, position, item_id FROM worked_items WHERE attempt_id = $2";
+    const SAME_QUESTION: &str = "
+        INSERT INTO answers (attempt_id, position, item_id, study_id, level, question, blind_id, state, text)
+        SELECT $1, position, item_id, study_id, level, question, $2, 'not_reached', ''
+        FROM answers WHERE id = $3";
+    const ANSWERS: &str = "SELECT id FROM answers WHERE attempt_id = $1 ORDER BY position";
     for (index, &person) in (0..).zip(&plan.replayed) {
-        let found = sql(
-            "SELECT study_version_id, seed, form_set, form, conditions FROM attempts WHERE id = $1",
-        );
-        let theirs = found.bind(person).optional(&mut *transaction).await?;
-        let theirs = theirs.ok_or_else(|| {
-            Error::Conflict("Someone withdrew just now. Start the run again.".into())
-        })?;
-        let session = NewAttempt {
-            study_id: study.id,
-            version_id: theirs.get("study_version_id")?,
-            origin: Origin::Session { run_id, index },
-            population: Some(&plan.population),
-            seed: theirs.get::<i64>("seed")? as u64,
-        };
-        let id = store::insert(transaction, session, now).await?;
-        sql("UPDATE attempts SET form_set = $1, form = $2, conditions = $3, replay_of = $4, stage = 'questions' WHERE id = $5")
-            .bind(theirs.get::<String>("form_set")?).bind(theirs.get::<String>("form")?).bind(theirs.get::<String>("conditions")?)
-            .bind(person).bind(id).run(transaction).await?;
-        sql("INSERT INTO worked_items (attempt_id, position, item_id) SELECT $1, position, item_id FROM worked_items WHERE attempt_id = $2")
-            .bind(id).bind(person).run(transaction).await?;
-        for answer in sql("SELECT position, item_id FROM answers WHERE attempt_id = $1")
-            .bind(person)
-            .all(&mut *transaction)
-            .await?
-        {
-            store::pose(transaction, id, answer.get("position")?, answer.get("item_id")?).await?;
+        let gone = || Error::Conflict("Someone withdrew just now. Start the run again.".into());
+        let (version, seed) = transaction.optional(sql!(THEIRS, person)).await?.ok_or_else(gone)?;
+        let (taker, population) = (Taker::Session { run, index }, Some(plan.population.as_str()));
+        let id = NewAttempt { study, version, taker, population, seed, consent: None }
+            .insert(transaction, now)
+            .await?;
+        transaction.queue(sql!(SAME_FORM, id, person));
+        transaction.queue(sql!(SAME_EXAMPLES, id, person));
+        for answer in transaction.all::<AnswerId>(sql!(ANSWERS, person)).await? {
+            transaction.queue(sql!(SAME_QUESTION, id, token::random_id(), answer));
         }
     }
     Ok(())

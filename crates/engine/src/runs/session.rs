@@ -3,17 +3,18 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use llm::{Failure, Message, Role};
-use quiz::{Item, SessionPlan};
+use llm::{Failure, Message, Speaker};
+use quiz::{Definition, Item, SessionPlan};
 
-use super::limits::{Admission, Limits};
-use super::turn::{self, Turn};
+use super::limits::{Admission, Throttle};
+use super::turn::{self, OpenTurn};
 use super::voting::{self, Ballot};
-use super::{Run, Script, Tokens, pause_because};
-use crate::attempts::AnswerState;
-use crate::attempts::store::{self, NewAttempt, Origin};
-use crate::db::quick;
-use crate::providers::Connection;
+use super::{Run, Tokens, pause_because};
+use crate::attempts::Script;
+use crate::attempts::store::{self, NewAttempt, Taker};
+use crate::db::sql;
+use crate::model::{AnswerState, AttemptId};
+use crate::providers::ProviderConnection;
 use crate::time::Millis;
 use crate::{Engine, Result, off_thread};
 
@@ -25,15 +26,15 @@ const CAP_REACHED: &str = "The next call could pass the spending cap. Raise the 
 pub struct Sessions<'a> {
     pub engine: &'a Engine,
     pub run: &'a Run,
-    pub definition: &'a quiz::Study,
+    pub definition: &'a Definition,
     pub plan: SessionPlan<'a>,
-    pub connection: Connection,
-    pub limits: Limits<'a>,
+    pub connection: ProviderConnection,
+    pub limits: Throttle<'a>,
     pub stopping: &'a AtomicBool,
 }
 
 struct Called {
-    outcome: turn::Outcome,
+    outcome: turn::CallOutcome,
     started_at: Millis,
     used: Tokens,
 }
@@ -43,27 +44,24 @@ impl Sessions<'_> {
     pub async fn go_through(&self, index: u64) -> Result<()> {
         let attempt_id = self.attempt(index).await?;
         let script = Script::of_attempt(self.engine, attempt_id).await?;
-        let rows = quick(
-            "SELECT id, item_id, state, text FROM answers WHERE attempt_id = $1 ORDER BY position",
-        )
-        .bind(attempt_id)
-        .all(&self.engine.db)
-        .await?;
+        const TURNS: &str =
+            "SELECT id, item_id, state, text FROM answers WHERE attempt_id = $1 ORDER BY position";
+        let rows: Vec<(_, _, AnswerState, String)> =
+            self.engine.db.all(sql!(TURNS, attempt_id)).await?;
 
         let (mut messages, mut earlier_input) = (script.opening(), None);
         let mut given = Vec::<(&Item, Option<Ballot>)>::new();
-        for (row, item) in rows.iter().zip(&script.items) {
-            let mut turn = Turn {
+        for ((answer_id, item_id, state, text), item) in rows.into_iter().zip(&script.items) {
+            let mut turn = OpenTurn {
                 attempt_id,
-                answer_id: row.get("id")?,
-                item_id: row.get("item_id")?,
+                answer_id,
+                item_id,
                 has_checker: item.checker.is_some(),
-                is_last: given.len() + 1 == rows.len(),
+                is_last: given.len() + 1 == script.items.len(),
                 started_at: 0,
                 used: Tokens::default(),
                 earlier_input,
             };
-            let state: AnswerState = row.word("state")?;
             if !state.is_gradable()
                 && (state == AnswerState::NotAsked || self.is_ruled_out(item, &given).await?)
             {
@@ -71,13 +69,13 @@ impl Sessions<'_> {
                 given.push((item, None));
                 continue;
             }
-            messages.push(Message { role: Role::User, content: item.text() });
+            messages.push(Message { role: Speaker::User, content: item.text() });
             let answer = match state.is_gradable() {
-                true => Some(Ballot { state, text: row.get("text")?, vote: None }),
+                true => Some(Ballot { state, text, vote: None }),
                 false => self.ask(&mut turn, item, &messages, &mut earlier_input).await?,
             };
             let Some(answer) = answer else { return Ok(()) };
-            messages.push(Message { role: Role::Assistant, content: answer.text.clone() });
+            messages.push(Message { role: Speaker::Assistant, content: answer.text.clone() });
             given.push((item, Some(answer)));
         }
         Ok(())
@@ -106,7 +104,7 @@ impl Sessions<'_> {
     /// Calls until the turn has all of its samples. `None` if the session must stop here.
     async fn ask(
         &self,
-        turn: &mut Turn,
+        turn: &mut OpenTurn,
         item: &Item,
         messages: &[Message],
         input: &mut Option<i64>,
@@ -168,35 +166,36 @@ impl Sessions<'_> {
                 self.pause(&reason).await?;
             }
             if is_stopping() {
-                turn::spend(self.run, used).commit(&self.engine.db).await?;
+                self.engine.db.change(turn::spend(self.run, used)).await?;
                 return Ok(None);
             }
         }
         Ok(Some(Called { outcome: call.outcome, started_at, used }))
     }
 
-    async fn attempt(&self, index: u64) -> Result<i64> {
+    async fn attempt(&self, index: u64) -> Result<AttemptId> {
+        const BEGUN: &str = "SELECT id FROM attempts WHERE run_id = $1 AND session_index = $2";
         let Self { engine, run, .. } = self;
-        let begun = quick("SELECT id FROM attempts WHERE run_id = $1 AND session_index = $2")
-            .bind(run.id)
-            .bind(index as i64);
-        if let Some(row) = begun.optional(&engine.db).await? {
-            return row.get("id");
+        if let Some(id) = engine.db.optional(sql!(BEGUN, run.id, index)).await? {
+            return Ok(id);
         }
         let (form, ticket) = self.plan.session(index);
         let drawn = self.definition.draw_whole(form, ticket)?;
         let attempt = NewAttempt {
-            study_id: run.study_id,
-            version_id: run.version_id,
-            origin: Origin::Session { run_id: run.id, index },
+            study: run.study_id,
+            version: run.study_version_id,
+            taker: Taker::Session { run: run.id, index },
             population: Some(&run.plan.population),
             seed: ticket.seed,
+            consent: None,
         };
-        let mut transaction = engine.db.begin().await?;
-        let id = store::insert(&mut transaction, attempt, engine.now()).await?;
-        store::hand_out(&mut transaction, run.study_id, id, form, &drawn).await?;
-        transaction.commit().await?;
-        Ok(id)
+        engine
+            .db
+            .write(async |transaction| {
+                let id = attempt.insert(transaction, engine.now()).await?;
+                store::hand_out(transaction, run.study_id, id, form, &drawn).map(|()| id)
+            })
+            .await
     }
 
     /// False if the session must stop here.

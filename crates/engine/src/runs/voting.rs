@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use quiz::checkers::NOT_RUN;
+use serde::Deserialize;
 
-use crate::attempts::AnswerState;
 use crate::db::sql;
+use crate::model::{AnswerId, AnswerState};
 use crate::{Engine, Result};
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize)]
 pub struct Ballot {
     pub state: AnswerState,
     pub text: String,
@@ -17,13 +18,9 @@ pub struct Ballot {
 }
 
 /// Those of an answer that a pause or a crash interrupted.
-pub async fn cast_so_far(engine: &Engine, answer_id: i64) -> Result<Vec<Ballot>> {
-    let rows = sql("SELECT state, text, vote FROM samples WHERE answer_id = $1 AND state <> 'failed' ORDER BY id").bind(answer_id).all(&engine.db).await?;
-    rows.iter()
-        .map(|row| {
-            Ok(Ballot { state: row.word("state")?, text: row.get("text")?, vote: row.get("vote")? })
-        })
-        .collect()
+pub async fn cast_so_far(engine: &Engine, answer: AnswerId) -> Result<Vec<Ballot>> {
+    const CAST: &str = "SELECT state, text, vote FROM samples WHERE answer_id = $1 AND state <> 'failed' ORDER BY id";
+    engine.db.all(sql!(CAST, answer)).await
 }
 
 /// A tie goes to the value that came first, and with no votes the first sample stands. If programs that

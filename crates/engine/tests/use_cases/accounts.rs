@@ -1,12 +1,12 @@
 use std::time::Duration;
 
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::accounts::{self, invitations, members, sign_ins};
-use engine::{Error, grading, studies};
+use engine::model::Caller::Operator;
+use engine::model::{Duty, Role};
+use engine::{Error, access, studies};
 use futures::future::join_all;
 
-use crate::lab::{Lab, PASSWORD, STUDY};
+use crate::lab::{Lab, PASSWORD, STUDY, assert_refused, permit};
 
 #[tokio::test]
 async fn set_up_links_make_exactly_one_admin() {
@@ -32,11 +32,10 @@ async fn an_invitation_works_once_expires_and_can_be_taken_back() {
     let lab = Lab::new().await;
     let engine = &lab.engine;
     lab.member("Taken", Role::Researcher).await;
-    let link = invitations::invite(engine, Operator, STUDY, Role::Grader).await.unwrap();
-    assert!(
-        invitations::find(&engine.later_by(Duration::from_secs(8 * 24 * 3600)), &link)
-            .await
-            .is_err()
+    let link = invitations::invite(&permit(engine, STUDY).await, Role::Grader).await.unwrap();
+    assert_refused(
+        invitations::find(&engine.later_by(Duration::from_secs(8 * 24 * 3600)), &link).await,
+        "has expired",
     );
     assert!(matches!(
         invitations::accept_as_newcomer(engine, &link, " taken", PASSWORD).await,
@@ -49,14 +48,11 @@ async fn an_invitation_works_once_expires_and_can_be_taken_back() {
     ));
 
     let grader = sign_ins::account(engine, &sign_in).await.unwrap().unwrap();
-    assert!(grading::progress(engine, grader.caller(), STUDY).await.is_ok());
+    assert_eq!(lab.seat(&grader, Duty::Grade).await.role, Role::Grader);
+    assert!(matches!(access::permit(engine, grader.caller(), STUDY).await, Err(Error::Forbidden)));
+    members::remove(&permit(engine, STUDY).await, grader.id).await.unwrap();
     assert!(matches!(
-        invitations::invite(engine, grader.caller(), STUDY, Role::Grader).await,
-        Err(Error::Forbidden)
-    ));
-    members::remove(engine, Operator, STUDY, grader.id).await.unwrap();
-    assert!(matches!(
-        grading::progress(engine, grader.caller(), STUDY).await,
+        access::seat(engine, &grader, STUDY, Duty::Grade).await,
         Err(Error::Forbidden)
     ));
 }
@@ -95,14 +91,14 @@ async fn a_sign_in_ends_with_time_or_a_new_password() {
     );
     accounts::reset_password(&lab.engine, Operator, "ta", "another password").await.unwrap();
     assert_eq!(sign_ins::account(&lab.engine, &token).await.unwrap(), None);
-    assert!(sign_ins::sign_in(&lab.engine, "ta", PASSWORD).await.is_err());
+    assert_refused(sign_ins::sign_in(&lab.engine, "ta", PASSWORD).await, "do not match");
 }
 
 #[tokio::test]
 async fn a_later_start_does_not_reopen_the_study() {
     let Lab { engine, .. } = &Lab::new().await;
-    studies::set_open(engine, Operator, STUDY, false).await.unwrap();
+    studies::set_open(&permit(engine, STUDY).await, false).await.unwrap();
     studies::prepare_first_start(engine).await.unwrap();
-    let studies = studies::list(engine, Operator).await.unwrap();
-    assert_eq!((studies.len(), studies[0].0.is_open), (1, false));
+    let studies = access::studies_of(engine, Operator).await.unwrap();
+    assert_eq!((studies.len(), studies[0].0.is_open()), (1, false));
 }

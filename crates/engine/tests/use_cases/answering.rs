@@ -1,14 +1,13 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
-use engine::attempts::{self, ANSWER_LIMIT, Edit, Move};
+use engine::attempts::{self, Edit, Move};
 use engine::drafts::fingerprint;
 use engine::export::TableName;
-use engine::grading::Duty;
-use engine::studies::Change;
-use engine::{Engine, Error, grading, studies, token};
+use engine::model::Caller::Operator;
+use engine::model::{ANSWER_LIMIT, Duty, Role};
+use engine::studies::{self, Change};
+use engine::{Engine, Error, grading, token};
 use futures::future::join_all;
 
-use crate::lab::{Lab, STUDY, Student, source, typed};
+use crate::lab::{Lab, STUDY, Student, assert_refused, source, typed};
 
 fn consent(token: &str) -> attempts::Consent<'_> {
     attempts::Consent { token, ..Default::default() }
@@ -27,11 +26,8 @@ async fn saved_text_is_the_same_on_resume_for_the_grader_and_in_the_export() {
     student.finish(&[]).await;
     let grader = lab.member("ta", Role::Grader).await;
     let id =
-        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
-    assert_eq!(
-        grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap().text,
-        text
-    );
+        grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap().unwrap();
+    assert_eq!(grading::sheet(&lab.seat(&grader, Duty::Grade).await, id).await.unwrap().text, text);
     assert_eq!(lab.table(TableName::Answers).await[0]["answer"], text);
 }
 
@@ -89,13 +85,13 @@ async fn text_that_cannot_be_saved_is_refused_and_the_old_text_stays() {
     ));
     assert!(matches!(student.save(6, typed("x", 1, 2), Move::Stay).await, Err(Error::NotFound(_))));
 
-    studies::set_open(&lab.engine, Operator, STUDY, false).await.unwrap();
+    studies::set_open(&lab.permit().await, false).await.unwrap();
     assert!(matches!(
         student.save(1, typed("closed", 1, 3), Move::Stay).await,
         Err(Error::Conflict(_))
     ));
-    assert!(attempts::begin(&lab.engine, STUDY, consent(&token::new())).await.is_err());
-    studies::set_open(&lab.engine, Operator, STUDY, true).await.unwrap();
+    assert_refused(attempts::begin(&lab.engine, STUDY, consent(&token::new())).await, "is closed");
+    studies::set_open(&lab.permit().await, true).await.unwrap();
     student.finish(&[]).await;
     assert!(matches!(
         student.save(1, typed("finished", 1, 4), Move::Stay).await,
@@ -115,7 +111,7 @@ async fn editing_a_question_leaves_old_answers_with_the_wording_that_was_shown()
 
     assert!(matches!(
         studies::add(&lab.engine, Operator, &edited("Run the")).await,
-        Err(Error::Conflict(_))
+        Err(Error::StudyExists(_))
     ));
     studies::update(&lab.engine, Operator, &edited("Run the")).await.unwrap();
     assert_eq!(

@@ -1,15 +1,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use engine::access::Caller::Operator;
-use engine::attempts::{self, Stage};
 use engine::export::TableName;
+use engine::model::Caller::Operator;
+use engine::model::Stage;
 use engine::recruiting::links;
-use engine::{Engine, grading, token};
+use engine::{Engine, attempts, token};
 use futures::future::join_all;
 use serde_json::json;
 
-use crate::lab::{Lab, STUDY, Student, table_of};
+use crate::lab::{Lab, STUDY, Student, assert_refused, table_of};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -93,8 +93,8 @@ async fn a_links_population_is_spelt_as_the_study_spells_it_or_refused_as_confus
         ("undergraduates", Err("nearly this study's population “undergraduate”")),
         ("docotral", Err("“doctoral”")),
     ] {
-        let made = links::add_shared(&lab.engine, Operator, STUDY, Some(typed)).await;
-        let newest = links::list(&lab.engine, Operator, STUDY).await.unwrap().pop().unwrap();
+        let made = links::add_shared(&lab.permit().await, Some(typed)).await;
+        let newest = links::list(&lab.permit().await).await.unwrap().pop().unwrap();
         match expected {
             Ok(name) => {
                 assert_eq!((made.is_ok(), newest.population.as_deref()), (true, Some(name)))
@@ -108,7 +108,7 @@ async fn a_links_population_is_spelt_as_the_study_spells_it_or_refused_as_confus
 async fn people_whose_population_has_a_groups_name_count_in_that_group() {
     let lab = Lab::with_one_question("", "").await;
     for population in ["graduates", "doctoral"] {
-        let code = links::add_shared(&lab.engine, Operator, STUDY, Some(population)).await.unwrap();
+        let code = links::add_shared(&lab.permit().await, Some(population)).await.unwrap();
         Student::through(&lab.engine, attempts::Door::Link(code))
             .await
             .unwrap()
@@ -139,7 +139,10 @@ async fn a_low_rating_of_flow_reroutes_to_euclid_once_however_often_it_is_sent()
         (attempt.stage, attempt.rerouted_from("euclid"), attempt.conditions["algorithm"].as_str()),
         (Stage::SelfRating, Some("flow"), "euclid")
     );
-    assert!(attempts::rate(&lab.engine, &attempt, "euclid", Some(7)).await.is_err());
+    assert_refused(
+        attempts::rate(&lab.engine, &attempt, "euclid", Some(7)).await,
+        "choose the statement",
+    );
     attempts::rate(&lab.engine, &attempt, "euclid", Some(1)).await.unwrap();
     assert!(
         attempts::question(&lab.engine, &student.attempt().await, 1)
@@ -155,7 +158,7 @@ async fn previews_count_nowhere_and_others_who_leave_do_not_unbalance_a_populati
     let lab = Lab::new().await;
     for _ in 0..5 {
         let preview = Student { engine: lab.engine.clone(), token: token::new() };
-        attempts::begin_preview(&lab.engine, Operator, STUDY, &preview.token, None).await.unwrap();
+        attempts::begin_preview(&lab.permit().await, &preview.token, None).await.unwrap();
         preview.introduce("doctoral", 6).await;
         preview.finish(&["preview"; 5]).await;
     }
@@ -163,7 +166,7 @@ async fn previews_count_nowhere_and_others_who_leave_do_not_unbalance_a_populati
         lab.table(TableName::Respondents).await.is_empty()
             && lab.table(TableName::Answers).await.is_empty()
     );
-    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap(), []);
+    assert_eq!(lab.progress().await, []);
 
     // They stop at different points, so the blocks that they leave behind are uneven.
     for abandoner in 0..6 {

@@ -1,8 +1,7 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::attempts::{self, Consent};
-use engine::authoring::{self, Edit, Original};
+use engine::authoring::{self, Original, PartEdit};
 use engine::export::TableName;
+use engine::model::Role;
 use engine::quiz::edit::{Part, Values};
 use engine::{Error, studies, token};
 use serde_json::json;
@@ -16,19 +15,13 @@ async fn save(
     (name, text): (&str, &str),
 ) -> engine::Result<i64> {
     let values = Values::from([(name.into(), text.into())]);
-    Ok(authoring::save(
-        &lab.engine,
-        Operator,
-        STUDY,
-        part,
-        Edit { values: &values, image: None, base },
-    )
-    .await?
-    .version)
+    Ok(authoring::save(&lab.permit().await, part, PartEdit { values: &values, image: None, base })
+        .await?
+        .version)
 }
 
 async fn base(lab: &Lab, part: Part<'_>) -> String {
-    authoring::open(&lab.engine, Operator, STUDY, part).await.unwrap().base
+    authoring::open(&lab.permit().await, part).await.unwrap().base
 }
 
 #[tokio::test]
@@ -49,15 +42,13 @@ async fn two_editors_keep_each_others_changes_and_are_told_if_they_meet() {
     lab.collect(&["3"]).await;
     assert_eq!(lab.columns(TableName::Answers, &["prompt"]).await, json!([["24, 15"], ["New"]]));
 
-    let refusal =
-        authoring::remove(&lab.engine, Operator, STUDY, Part::Level("1")).await.unwrap_err();
+    let refusal = authoring::remove(&lab.permit().await, Part::Level("1")).await.unwrap_err();
     assert!(refusal.to_string().contains("without it: question `gcd`"), "{refusal}");
-    let source = studies::source(&lab.engine, Operator, STUDY).await.unwrap();
+    let source = studies::source(&lab.permit().await).await.unwrap();
     let commented = format!("# A note.\n{source}");
-    let saved =
-        authoring::save_file(&lab.engine, Operator, STUDY, &commented, &token::hash(&source)).await;
+    let saved = authoring::save_file(&lab.permit().await, &commented, &token::hash(&source)).await;
     assert_eq!(
-        (saved.unwrap().version, studies::source(&lab.engine, Operator, STUDY).await.unwrap()),
+        (saved.unwrap().version, studies::source(&lab.permit().await).await.unwrap()),
         (2, commented)
     );
 }

@@ -1,16 +1,15 @@
 use std::time::Duration;
 
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::attempts::Move;
 use engine::checking::{self, PopulationAudit};
 use engine::export::TableName;
-use engine::grading::Duty;
+use engine::model::Caller::Operator;
+use engine::model::{Duty, Role};
 use engine::{Engine, grading};
 use serde_json::json;
 use wiremock::MockServer;
 
-use crate::lab::{Lab, STUDY, Student, verdict};
+use crate::lab::{Lab, Student, verdict};
 use crate::runs::{model, reply, request, run};
 
 pub const CHECKER: &str = "checker = 'gcd-trace'\nparams = { steps_required = true }";
@@ -36,17 +35,16 @@ async fn a_settled_answer_is_scored_after_a_restart_and_a_doubtful_one_goes_to_a
         Student::consenting(&lab.engine).await.finish(&[text]).await;
     }
     let grader = lab.member("ta", Role::Grader).await;
-    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap()[0].checking, 2);
+    assert_eq!(lab.progress().await[0].checking, 2);
     assert_eq!(
-        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap(),
         None
     );
 
     let restarted = Engine::open(&lab.location, Default::default()).await.unwrap();
-    let (first, second) = tokio::join!(
-        checking::check_due(&restarted),
-        checking::finish_study(&lab.engine, Operator, STUDY)
-    );
+    let permit = lab.permit().await;
+    let (first, second) =
+        tokio::join!(checking::check_due(&restarted), checking::finish_study(&permit));
     first.and(second).unwrap();
     let answers = lab.table(TableName::Answers).await;
     assert_eq!(
@@ -61,8 +59,8 @@ async fn a_settled_answer_is_scored_after_a_restart_and_a_doubtful_one_goes_to_a
     );
 
     let id =
-        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
-    let sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
+        grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap().unwrap();
+    let sheet = grading::sheet(&lab.seat(&grader, Duty::Grade).await, id).await.unwrap();
     assert_eq!((sheet.text.as_str(), sheet.hint.unwrap().is_certain), ("3", false));
 }
 
@@ -88,7 +86,7 @@ async fn a_truncated_reply_is_never_settled() {
     let (lab, server) = (lab("0").await, model(vec![reply(json!(RIGHT), "length")]).await);
     run(&lab, request(&server, 1)).await;
     checking::check_due(&lab.engine).await.unwrap();
-    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap()[0].waiting, 1);
+    assert_eq!(lab.progress().await[0].waiting, 1);
 }
 
 #[tokio::test]
@@ -104,23 +102,21 @@ async fn a_tenth_of_each_population_is_audited_without_a_hint_and_people_overrid
     // The grader agrees three times, then not.
     let grader = lab.member("ta", Role::Grader).await;
     for agrees in [true, true, true, false] {
-        let id = grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[])
-            .await
-            .unwrap()
-            .unwrap();
-        let sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
+        let id =
+            grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap().unwrap();
+        let sheet = grading::sheet(&lab.seat(&grader, Duty::Grade).await, id).await.unwrap();
         assert_eq!(sheet.hint, None);
         lab.give(&grader, &sheet, verdict(&sheet, agrees)).await.unwrap();
     }
-    assert_eq!(checking::check_again(&lab.engine, Operator, STUDY).await.unwrap(), 40);
+    assert_eq!(checking::check_again(&lab.permit().await).await.unwrap(), 40);
     checking::check_due(&lab.engine).await.unwrap();
     assert_eq!(
-        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap(),
         None
     );
     assert_eq!(lab.table(TableName::Grades).await.len(), 44);
 
-    let audit = checking::audit(&lab.engine, Operator, STUDY).await.unwrap();
+    let audit = checking::audit(&lab.permit().await).await.unwrap();
     let counts = |name: &str| {
         let PopulationAudit { settled, sampled, graded, .. } = audit.populations[name];
         [settled, sampled, graded]
@@ -150,7 +146,7 @@ async fn identical_audited_answers_are_one_piece_of_evidence() {
     lab.score(&grader, &sheet, 2).await;
     assert!(lab.next(&grader, Duty::Grade).await.is_none());
     assert_eq!(
-        checking::audit(&lab.engine, Operator, STUDY).await.unwrap().populations["people"],
+        checking::audit(&lab.permit().await).await.unwrap().populations["people"],
         PopulationAudit { checked: 6, settled: 6, sampled: 1, graded: 1, agreed: 1 }
     );
 }

@@ -1,13 +1,10 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
-use engine::attempts::{self, Door, Edit, Move, Refusal, Stage};
+use engine::attempts::{self, Door, Edit, Move, Refusal};
 use engine::export::TableName;
-use engine::grading::{self, Duty};
-use engine::recruiting::Recruiting;
-use engine::studies;
+use engine::model::{Duty, Recruiting, Role, Stage};
+use engine::{grading, studies};
 use serde_json::json;
 
-use crate::lab::{Lab, STUDY, Student, typed};
+use crate::lab::{Lab, STUDY, Student, assert_refused, permit, seat, typed};
 
 const MINUTE: i64 = 60_000;
 
@@ -47,11 +44,11 @@ async fn those_who_have_begun_are_warned_and_get_a_grace_period_that_nobody_else
     );
     let grader = lab.member("ta", Role::Grader).await;
     let to_grade =
-        async |engine| grading::next(engine, &grader, STUDY, Duty::Grade, None, &[]).await;
+        async |engine| grading::next(&seat(engine, &grader, Duty::Grade).await, None, &[]).await;
     assert!(to_grade(&in_grace.engine).await.unwrap().is_none());
 
     let too_late = student.minutes_later(106);
-    assert!(too_late.save(2, typed("too late", 1, 1), Move::Stay).await.is_err());
+    assert_refused(too_late.save(2, typed("too late", 1, 1), Move::Stay).await, "is closed");
     assert!(to_grade(&too_late.engine).await.unwrap().is_some());
 }
 
@@ -74,11 +71,11 @@ async fn a_draft_that_was_typed_in_time_is_taken_for_a_week() {
 async fn closing_by_hand_takes_what_was_typed_before_it_and_nothing_after() {
     let (lab, student) = under_way().await;
     let before = lab.engine.now();
-    studies::set_open(&lab.engine, Operator, STUDY, false).await.unwrap();
+    studies::set_open(&lab.permit().await, false).await.unwrap();
     let later = student.minutes_later(5);
-    studies::set_open(&later.engine, Operator, STUDY, false).await.unwrap();
+    studies::set_open(&permit(&later.engine, STUDY).await, false).await.unwrap();
     let draft = |time| Edit { typed_at: Some(time), ..typed("draft", 1, 1) };
-    assert!(later.save(1, draft(before + 4 * MINUTE), Move::Stay).await.is_err());
+    assert_refused(later.save(1, draft(before + 4 * MINUTE), Move::Stay).await, "is closed");
     later.save(1, draft(before), Move::Stay).await.unwrap();
 }
 

@@ -1,9 +1,9 @@
-use engine::access::Caller::Operator;
 use engine::export::TableName;
+use engine::model::Caller::Operator;
 use engine::{demo, results};
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, import_table, table_of, view};
+use crate::lab::{Lab, import_table, permit, table_of, view};
 
 /// Each word of a population's line is a respondent, and each of its digits the score at one level.
 /// A dot is a level that they did not meet.
@@ -70,7 +70,8 @@ async fn populations_that_met_different_questions_can_be_compared_on_the_shared_
 async fn a_sentence_states_a_direction_only_when_the_corrected_test_supports_it() {
     let (low, high) = (["0"; 8].join(" "), ["2"; 8].join(" "));
     let lab = lab(&["1,q"], &[("a", &low), ("b", &high), ("c", "2 2 0 1 2 2"), ("d", "2")]).await;
-    let tests = results::results(&lab.engine, Operator, "mine", view("")).await.unwrap().tests();
+    let tests =
+        results::results(&permit(&lab.engine, "mine").await, view("")).await.unwrap().tests();
     let sentence = |a: &str, b: &str| {
         tests
             .rows

@@ -1,15 +1,13 @@
-use engine::Error;
-use engine::access::Caller::Operator;
-use engine::access::{Account, Role};
 use engine::export::TableName;
-use engine::grading::{self, Duty};
+use engine::model::{Account, Duty, Role};
+use engine::{Error, grading};
 use serde_json::json;
 
 use crate::lab::{Lab, STUDY, act};
 
 async fn lab(percent: i64, texts: &[&str]) -> (Lab, [Account; 3]) {
     let lab = Lab::with_one_question("", "").await;
-    grading::set_double_percent(&lab.engine, Operator, STUDY, percent).await.unwrap();
+    grading::set_double_percent(&lab.permit().await, percent).await.unwrap();
     lab.collect(texts).await;
     let team = [
         lab.member("first", Role::Grader).await,
@@ -39,11 +37,12 @@ async fn the_second_grader_sees_nothing_of_the_first_and_a_point_apart_is_adjudi
     assert!(lab.next(&lead, Duty::Grade).await.is_none());
     for (account, disputes) in [(&first, 0), (&lead, 2)] {
         assert_eq!(
-            grading::progress(&lab.engine, account.caller(), STUDY).await.unwrap()[0].to_adjudicate,
+            grading::progress(&lab.seat(account, Duty::Grade).await).await.unwrap()[0]
+                .to_adjudicate,
             disputes
         );
     }
-    let refusal = grading::next(&lab.engine, &first, STUDY, Duty::Adjudicate, None, &[]).await;
+    let refusal = engine::access::seat(&lab.engine, &first, STUDY, Duty::Adjudicate).await;
     assert!(matches!(refusal, Err(Error::Forbidden)));
     assert_eq!(lab.table(TableName::Answers).await[5]["score"], 1.5);
 
@@ -83,9 +82,9 @@ async fn about_the_chosen_share_is_marked_twice_and_raising_it_adds_more() {
             .contains("Every grade is the same")
     );
 
-    grading::set_double_percent(&lab.engine, Operator, STUDY, 100).await.unwrap();
+    grading::set_double_percent(&lab.permit().await, 100).await.unwrap();
     assert_eq!(
-        grading::workload(&lab.engine, &second, STUDY, Duty::Grade).await.unwrap().left,
+        grading::workload(&lab.seat(&second, Duty::Grade).await).await.unwrap().left,
         60 - twice as i64
     );
 }
@@ -95,7 +94,9 @@ async fn a_flagged_answer_waits_for_the_researcher_who_may_send_it_back() {
     let (lab, [first, second, lead]) = lab(0, &["odd"]).await;
     let odd = lab.next(&first, Duty::Grade).await.unwrap();
     for _ in 0..2 {
-        grading::flag(&lab.engine, act(&first, &odd, "flag"), "Is this a joke?").await.unwrap();
+        grading::flag(act(&lab.seat(&first, odd.duty).await, &odd, "flag"), "Is this a joke?")
+            .await
+            .unwrap();
     }
     assert!(lab.next(&second, Duty::Grade).await.is_none());
     let sheet = lab.next(&lead, Duty::Adjudicate).await.unwrap();
@@ -106,11 +107,14 @@ async fn a_flagged_answer_waits_for_the_researcher_who_may_send_it_back() {
 
     let stamp = lab.score(&lead, &sheet, 0).await;
     assert!(lab.next(&lead, Duty::Adjudicate).await.is_none());
-    grading::undo(&lab.engine, act(&lead, &sheet, &stamp)).await.unwrap();
+    grading::undo(act(&lab.seat(&lead, sheet.duty).await, &sheet, &stamp)).await.unwrap();
     assert!(lab.next(&lead, Duty::Adjudicate).await.is_some());
-    grading::dismiss(&lab.engine, act(&lead, &sheet, "return"), "Grade it as it is.")
-        .await
-        .unwrap();
+    grading::dismiss(
+        act(&lab.seat(&lead, sheet.duty).await, &sheet, "return"),
+        "Grade it as it is.",
+    )
+    .await
+    .unwrap();
     assert!(lab.next(&second, Duty::Grade).await.unwrap().replies.is_empty());
     assert_eq!(lab.reopen(&first, &odd).await.replies, ["Grade it as it is."]);
 }

@@ -1,12 +1,12 @@
 use std::io::{Cursor, Read};
 
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::export::{self, Format, TableName};
-use engine::results::{self, Chart, FigureName};
-use engine::{Engine, attempts, demo};
+use engine::model::Caller::Operator;
+use engine::model::{AttemptId, Role};
+use engine::results::{self, Drawing, FigureName};
+use engine::{Engine, Word, attempts, demo};
 
-use crate::lab::{Lab, STUDY, Student, file_of, import_table, table_of, view};
+use crate::lab::{Lab, STUDY, Student, file_of, import_table, permit, table_of, view};
 
 /// Every file in it, as one text.
 fn unzipped(bytes: Vec<u8>) -> String {
@@ -27,15 +27,15 @@ async fn assert_sensible(engine: &Engine, query: &str) {
         text += &String::from_utf8(file_of(engine, STUDY, table, format, query).await.unwrap())
             .unwrap();
     }
-    let results = results::results(engine, Operator, STUDY, view(query)).await.unwrap();
+    let results = results::results(&permit(engine, STUDY).await, view(query)).await.unwrap();
     for &name in FigureName::ALL {
         match results.chart(name.word()) {
-            Chart::Drawn(figure) => {
+            Drawing::Drawn(figure) => {
                 assert!(!figure.table().rows.is_empty());
                 text += &figure.svg();
             }
-            Chart::Empty { reason, .. } => assert!(reason.contains("appears once")),
-            Chart::Absent => panic!("{name:?} applies to this study"),
+            Drawing::Empty { reason, .. } => assert!(reason.contains("appears once")),
+            Drawing::Absent => panic!("{name:?} applies to this study"),
         }
     }
     text.extend(results.tests().rows.iter().map(|row| row.sentence()).chain([results.methods()]));
@@ -105,7 +105,7 @@ async fn a_long_table_comes_in_parts_with_every_row_once() {
         .await
         .unwrap();
     let mut download =
-        export::export(engine, Operator, "mine", TableName::Answers, Format::Csv, view(""))
+        export::export(&permit(engine, "mine").await, TableName::Answers, Format::Csv, view(""))
             .await
             .unwrap();
     let first = download.next_part().await.unwrap().unwrap();
@@ -138,13 +138,13 @@ async fn the_archive_has_the_study_and_its_data_but_nothing_that_identifies_a_pa
     )
     .await
     .unwrap();
-    attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 1, Some("telltale")).await.unwrap();
+    attempts::exclude_by_hand(&lab.permit().await, AttemptId(1), Some("telltale")).await.unwrap();
     import_table(&lab.engine, "respondent,population,level,score\ntelltale,class,1,2", 2)
         .await
         .unwrap();
 
     let archive =
-        async |study| unzipped(export::archive(&lab.engine, Operator, study).await.unwrap());
+        async |study| unzipped(export::archive(&permit(&lab.engine, study).await).await.unwrap());
     let (own, imported) = (archive(STUDY).await, archive("mine").await);
     let seed = lab.table(TableName::Respondents).await[0]["seed"].as_str().unwrap().to_owned();
     assert!(
@@ -154,4 +154,20 @@ async fn the_archive_has_the_study_and_its_data_but_nothing_that_identifies_a_pa
             && imported.contains("class,1,1,2.0")
     );
     assert!(!own.contains("telltale") && !imported.contains("telltale"));
+}
+
+#[tokio::test]
+async fn the_figure_and_the_latex_table_are_as_they_were() {
+    let lab = Lab::new().await;
+    let mut csv = String::from("respondent,population,level,score\n");
+    for index in 0..24 {
+        let (population, level) = (["R&D_1", "model 50%"][index / 12], index % 2 + 1);
+        csv += &format!("r{},{population},{level},{}\n", index / 2, index * index / 5 % 3);
+    }
+    import_table(&lab.engine, &csv, 2).await.unwrap();
+    let latex = file_of(&lab.engine, "mine", TableName::Wide, Format::Latex, "").await.unwrap();
+    insta::assert_snapshot!("latex", String::from_utf8(latex).unwrap());
+    let results = results::results(&permit(&lab.engine, "mine").await, view("")).await.unwrap();
+    let svg = results.chart_file("means", results::FigureFormat::Svg).unwrap();
+    insta::assert_snapshot!("svg", String::from_utf8(svg).unwrap().replace("><", ">\n<"));
 }

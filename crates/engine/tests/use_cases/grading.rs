@@ -1,15 +1,15 @@
 use std::time::Duration;
 
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::attempts::Move;
 use engine::export::TableName;
-use engine::grading::{Duty, OldRubrics};
-use engine::{Error, grading, studies};
+use engine::grading::{self, OldRubrics};
+use engine::model::Caller::Operator;
+use engine::model::{Duty, Role};
+use engine::{Error, studies};
 use futures::future::join_all;
 use serde_json::json;
 
-use crate::lab::{Lab, STUDY, Student, act, one_question, source, verdict};
+use crate::lab::{Lab, Student, act, one_question, seat, source, verdict};
 
 #[tokio::test]
 async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
@@ -18,7 +18,7 @@ async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
     let (first, second) =
         (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
     let next = async |grader, after| {
-        grading::next(&lab.engine, grader, STUDY, Duty::Grade, after, &[]).await.unwrap()
+        grading::next(&lab.seat(grader, Duty::Grade).await, after, &[]).await.unwrap()
     };
     let held = join_all([next(&first, None), next(&second, None)]).await;
     assert_ne!(held[0], held[1]);
@@ -29,7 +29,7 @@ async fn graders_get_different_answers_and_a_passed_one_comes_round_again() {
     lab.grade_all(&first).await;
     let later = lab.engine.later_by(Duration::from_secs(11 * 60));
     assert_eq!(
-        grading::next(&later, &first, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        grading::next(&seat(&later, &first, Duty::Grade).await, None, &[]).await.unwrap(),
         held[1]
     );
 }
@@ -40,9 +40,8 @@ async fn two_grades_at_once_are_both_kept_and_only_a_graders_latest_counts() {
     Student::at_first_question(&lab.engine).await.finish(&["a", "b", "c"]).await;
     let (first, second) =
         (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
-    let id =
-        grading::next(&lab.engine, &first, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
-    let sheet = grading::sheet(&lab.engine, &first, STUDY, Duty::Grade, id).await.unwrap();
+    let id = grading::next(&lab.seat(&first, Duty::Grade).await, None, &[]).await.unwrap().unwrap();
+    let sheet = grading::sheet(&lab.seat(&first, Duty::Grade).await, id).await.unwrap();
     let grade =
         async |grader, is_right| lab.give(grader, &sheet, verdict(&sheet, is_right)).await.unwrap();
     join_all([grade(&first, true), grade(&second, false)]).await;
@@ -56,11 +55,7 @@ async fn two_grades_at_once_are_both_kept_and_only_a_graders_latest_counts() {
     );
     let third = lab.member("third", Role::Grader).await;
     assert!(
-        grading::sheet(&lab.engine, &third, STUDY, Duty::Grade, id)
-            .await
-            .unwrap()
-            .earlier
-            .is_none()
+        grading::sheet(&lab.seat(&third, Duty::Grade).await, id).await.unwrap().earlier.is_none()
     );
 }
 
@@ -71,14 +66,14 @@ async fn a_grade_does_not_outlive_the_text_that_it_was_given_for() {
     student.answer(&["wrong", "b", "c"]).await;
     let grader = lab.member("ta", Role::Grader).await;
     assert_eq!(
-        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap(),
+        grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap(),
         None
     );
 
     lab.engine = lab.engine.later_by(Duration::from_secs(4 * 3600));
     let id =
-        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
-    let old_sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
+        grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap().unwrap();
+    let old_sheet = grading::sheet(&lab.seat(&grader, Duty::Grade).await, id).await.unwrap();
     lab.grade_all(&grader).await;
     assert_eq!(lab.cell("undergraduate", "1").await["mean"], 0.0);
 
@@ -97,8 +92,8 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
     Student::at_first_question(&lab.engine).await.finish(&["a"]).await;
     let grader = lab.member("ta", Role::Grader).await;
     let id =
-        grading::next(&lab.engine, &grader, STUDY, Duty::Grade, None, &[]).await.unwrap().unwrap();
-    let sheet = grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id).await.unwrap();
+        grading::next(&lab.seat(&grader, Duty::Grade).await, None, &[]).await.unwrap().unwrap();
+    let sheet = grading::sheet(&lab.seat(&grader, Duty::Grade).await, id).await.unwrap();
     studies::update(
         &lab.engine,
         Operator,
@@ -111,7 +106,7 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
     let refusal = lab.give(&grader, &sheet, verdict(&sheet, true)).await.unwrap_err();
     assert!(refusal.to_string().contains("rubric changed"));
     assert!(
-        grading::sheet(&lab.engine, &grader, STUDY, Duty::Grade, id)
+        grading::sheet(&lab.seat(&grader, Duty::Grade).await, id)
             .await
             .unwrap()
             .item
@@ -132,11 +127,11 @@ async fn after_a_rubric_change_grades_are_flagged_not_changed_and_can_be_queued_
     let stricter = one_question("", "").replacen("label = \"\"", "label = \"No working\"", 1);
     studies::update(&lab.engine, Operator, &stricter).await.unwrap();
     let level = async || lab.columns(TableName::Levels, &["mean", "old_rubric"]).await[0].clone();
-    let counts = async || grading::old_rubrics(&lab.engine, Operator, STUDY).await.unwrap();
+    let counts = async || grading::old_rubrics(&lab.permit().await).await.unwrap();
     assert_eq!((level().await, counts().await.kept), (json!([2.0, 2]), 2));
     assert!(lab.next(&first, Duty::Grade).await.is_none());
 
-    grading::requeue(&lab.engine, Operator, STUDY).await.unwrap();
+    grading::requeue(&lab.permit().await).await.unwrap();
     assert_eq!(level().await, json!([2.0, 2]));
     lab.score(&second, &lab.next(&second, Duty::Grade).await.unwrap(), 0).await;
     assert_eq!(
@@ -151,7 +146,7 @@ async fn identical_answers_are_graded_once_and_each_can_be_traced_to_that_grade(
     let lab = Lab::with_one_question("", "").await;
     lab.collect(&["3", " 3\n", "3"]).await;
     let grader = lab.member("ta", Role::Grader).await;
-    assert_eq!(grading::workload(&lab.engine, &grader, STUDY, Duty::Grade).await.unwrap().left, 1);
+    assert_eq!(grading::workload(&lab.seat(&grader, Duty::Grade).await).await.unwrap().left, 1);
     lab.score(&grader, &lab.next(&grader, Duty::Grade).await.unwrap(), 2).await;
     lab.collect(&["3"]).await;
     assert!(lab.next(&grader, Duty::Grade).await.is_none());
@@ -174,17 +169,21 @@ async fn a_repeated_save_adds_nothing_and_undo_takes_back_one_act() {
     assert!(other_tab.to_string().contains("another tab"));
 
     let revision = lab.score(&grader, &lab.reopen(&grader, &sheet).await, 1).await;
-    grading::grade(&lab.engine, act(&grader, &sheet, &first), &sheet.shown, &verdict(&sheet, true))
-        .await
-        .unwrap();
+    grading::grade(
+        act(&lab.seat(&grader, sheet.duty).await, &sheet, &first),
+        &sheet.shown,
+        &verdict(&sheet, true),
+    )
+    .await
+    .unwrap();
     let own = async || {
         let grades =
-            grading::own_grades(&lab.engine, &grader, STUDY, Duty::Grade, None).await.unwrap();
-        grades.iter().map(|grade| grade.score.to_string()).collect::<String>()
+            grading::own_grades(&lab.seat(&grader, Duty::Grade).await, None).await.unwrap();
+        grades.iter().map(|own| own.grade.score.unwrap().to_string()).collect::<String>()
     };
     assert_eq!(own().await, "1");
     for (stamp, left) in [(&revision, "2"), (&revision, "2"), (&first, "")] {
-        grading::undo(&lab.engine, act(&grader, &sheet, stamp)).await.unwrap();
+        grading::undo(act(&lab.seat(&grader, sheet.duty).await, &sheet, stamp)).await.unwrap();
         assert_eq!(own().await, left);
     }
     assert!(
@@ -205,7 +204,7 @@ async fn answers_in_hand_stay_leased_until_they_are_released() {
         (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
     let mut held = Vec::new();
     while let Some(id) =
-        grading::next(&lab.engine, &first, STUDY, Duty::Grade, held.last().copied(), &held)
+        grading::next(&lab.seat(&first, Duty::Grade).await, held.last().copied(), &held)
             .await
             .unwrap()
     {
@@ -214,10 +213,10 @@ async fn answers_in_hand_stay_leased_until_they_are_released() {
     assert_eq!(held.len(), 2);
     assert!(lab.next(&second, Duty::Grade).await.is_none());
     for is_renewed in [true, false] {
-        grading::release(&lab.engine, &first, STUDY, Duty::Grade, &held).await.unwrap();
+        grading::release(&lab.seat(&first, Duty::Grade).await, &held).await.unwrap();
         if is_renewed {
             assert_eq!(
-                grading::next(&lab.engine, &first, STUDY, Duty::Grade, None, &held).await.unwrap(),
+                grading::next(&lab.seat(&first, Duty::Grade).await, None, &held).await.unwrap(),
                 None
             );
             assert!(lab.next(&second, Duty::Grade).await.is_none());

@@ -1,11 +1,10 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::export::TableName;
-use engine::grading::{self, Duty};
-use engine::studies;
+use engine::model::Caller::Operator;
+use engine::model::{Duty, Role};
+use engine::{access, grading, studies};
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, file_of, import_table, table_of};
+use crate::lab::{Lab, assert_refused, file_of, import_table, permit, table_of};
 
 async fn columns(lab: &Lab, table: TableName, names: &[&str]) -> Value {
     let rows = table_of(&lab.engine, "mine", table, "").await;
@@ -65,7 +64,10 @@ async fn a_missing_score_is_not_a_zero_and_equal_texts_keep_their_own_grades() {
         columns(&lab, TableName::Respondents, &["respondent"]).await,
         json!([["ann"], ["bo"], ["ann"]])
     );
-    assert!(studies::set_open(&lab.engine, Operator, "mine", true).await.is_err());
+    assert_refused(
+        studies::set_open(&permit(&lab.engine, "mine").await, true).await,
+        "made from a table",
+    );
 }
 
 #[tokio::test]
@@ -93,7 +95,7 @@ async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
         let refusal = import_table(&lab.engine, &csv, 2).await.unwrap_err().to_string();
         assert!(refusal.contains(reason), "{refusal}");
     }
-    assert_eq!(studies::list(&lab.engine, Operator).await.unwrap().len(), 1);
+    assert_eq!(access::studies_of(&lab.engine, Operator).await.unwrap().len(), 1);
 }
 
 #[tokio::test]
@@ -102,13 +104,11 @@ async fn an_account_is_not_offered_what_was_imported_under_its_name() {
     import_table(&lab.engine, "respondent,population,level,grader,score\n1,a,1,ann,2", 2)
         .await
         .unwrap();
-    grading::set_double_percent(&lab.engine, Operator, "mine", 100).await.unwrap();
+    grading::set_double_percent(&permit(&lab.engine, "mine").await, 100).await.unwrap();
     for (name, left) in [("ann", 0), ("ben", 1)] {
         let account = lab.member(name, Role::Admin).await;
-        assert_eq!(
-            grading::workload(&lab.engine, &account, "mine", Duty::Grade).await.unwrap().left,
-            left
-        );
+        let seat = access::seat(&lab.engine, &account, "mine", Duty::Grade).await.unwrap();
+        assert_eq!(grading::workload(&seat).await.unwrap().left, left);
     }
 }
 

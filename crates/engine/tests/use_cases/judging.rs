@@ -1,19 +1,18 @@
-use engine::access::Caller::Operator;
-use engine::access::{Account, Role};
 use engine::export::TableName;
-use engine::grading::{self, Duty};
-use engine::judging::{self, Request};
-use engine::providers::Choice;
-use engine::{Engine, agreement};
+use engine::judging::{self, NewJudging};
+use engine::model::{Account, Duty, Role};
+use engine::providers::ProviderChoice;
+use engine::{Engine, agreement, grading};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use crate::lab::{Lab, STUDY};
+use crate::lab::Lab;
 use crate::runs::{model, reply};
 
-pub fn request(server: &MockServer) -> Request {
-    Request { model: "arbiter".into(), provider: Choice::at(server.uri()), may_send_answers: true }
+pub fn request(server: &MockServer) -> NewJudging {
+    let provider = ProviderChoice { base_url: Some(server.uri()), ..ProviderChoice::default() };
+    NewJudging { model: "arbiter".into(), provider, may_send_answers: true }
 }
 
 /// It replies with the answer that it was given to grade.
@@ -44,21 +43,21 @@ async fn a_judge_is_hidden_and_left_out_until_the_study_opts_in_and_junk_is_no_g
     let (lab, admin) =
         lab(&[sound, sound, "junk", r#"{"reason": "Superb.", "score": 7}"#, &two_verdicts]).await;
     let server = parrot().await;
-    let unasked = Request { may_send_answers: false, ..request(&server) };
-    let refusal = judging::start(&lab.engine, &admin, STUDY, unasked).await.unwrap_err();
+    let unasked = NewJudging { may_send_answers: false, ..request(&server) };
+    let refusal = judging::start(&lab.permit_of(&admin).await, unasked).await.unwrap_err();
     assert!(refusal.to_string().contains(&server.uri()));
 
-    assert_eq!(judging::start(&lab.engine, &admin, STUDY, request(&server)).await.unwrap(), 4);
+    assert_eq!(judging::start(&lab.permit_of(&admin).await, request(&server)).await.unwrap(), 4);
     judging::judge_due(&Engine::open(&lab.location, Default::default()).await.unwrap())
         .await
         .unwrap();
-    let judging = &judging::list(&lab.engine, Operator, STUDY).await.unwrap()[0];
+    let judging = &judging::list(&lab.permit().await).await.unwrap()[0];
     assert_eq!((judging.waiting, judging.graded, judging.unusable), (0, 1, 3));
     let level = async || {
         lab.columns(TableName::Levels, &["n", "mean", "judged", "ungraded"]).await[0].clone()
     };
     assert_eq!(level().await, json!([0, null, 0, 5]));
-    grading::set_counts_judge(&lab.engine, Operator, STUDY, true).await.unwrap();
+    grading::set_counts_judge(&lab.permit().await, true).await.unwrap();
     assert_eq!(level().await, json!([2, 1.0, 2, 3]));
 
     let grader = lab.member("ta", Role::Grader).await;
@@ -67,12 +66,12 @@ async fn a_judge_is_hidden_and_left_out_until_the_study_opts_in_and_junk_is_no_g
         lab.score(&grader, &sheet, 0).await;
     }
     assert_eq!(level().await, json!([5, 0.0, 0, 0]));
-    let judged = &agreement::agreement(&lab.engine, Operator, STUDY).await.unwrap().judges[0];
+    let judged = &agreement::agreement(&lab.permit().await).await.unwrap().judges[0];
     assert_eq!(
         (judged.population.as_str(), judged.measures.n, judged.leniency.unwrap().value),
         ("people", 1, 1.0)
     );
-    assert_eq!(judging::start(&lab.engine, &admin, STUDY, request(&server)).await.unwrap(), 3);
+    assert_eq!(judging::start(&lab.permit_of(&admin).await, request(&server)).await.unwrap(), 3);
 }
 
 #[tokio::test]
@@ -80,11 +79,11 @@ async fn a_refused_key_stops_the_judge_with_the_reason_and_only_an_admin_may_aim
     let ((lab, admin), server) = (lab(&["3"]).await, model(vec![ResponseTemplate::new(401)]).await);
     let researcher = lab.member("lead", Role::Researcher).await;
     assert!(matches!(
-        judging::start(&lab.engine, &researcher, STUDY, request(&server)).await,
+        judging::start(&lab.permit_of(&researcher).await, request(&server)).await,
         Err(engine::Error::Forbidden)
     ));
-    judging::start(&lab.engine, &admin, STUDY, request(&server)).await.unwrap();
+    judging::start(&lab.permit_of(&admin).await, request(&server)).await.unwrap();
     judging::judge_due(&lab.engine).await.unwrap();
-    let judging = judging::list(&lab.engine, Operator, STUDY).await.unwrap().remove(0);
+    let judging = judging::list(&lab.permit().await).await.unwrap().remove(0);
     assert!(judging.waiting == 0 && judging.stop_reason.unwrap().contains("refused access"));
 }

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use engine::access::Caller::Operator;
-use engine::access::{Account, Role};
-use engine::attempts::{self, Attempt, Consent, Door, Edit, Move, Stage};
+use engine::access::{self, Permit, Seat};
+use engine::attempts::{self, Attempt, Consent, Door, Edit, Move};
 use engine::export::{self, Format, TableName};
-use engine::grading::{self, Act, Duty, Sheet, Verdict};
-use engine::import::{Options, Stored, Target};
+use engine::grading::{self, Act, Assessment, LevelProgress, Sheet};
+use engine::import::{self, ImportOptions, Stored, Target};
+use engine::model::Caller::Operator;
+use engine::model::{Account, AccountId, Duty, Recruiting, Role, Stage};
 use engine::quiz::{Mark, Rubric};
-use engine::recruiting::{self, Recruiting};
 use engine::results::View;
-use engine::{Engine, Environment, Location, accounts, import, studies, token};
+use engine::{Engine, Environment, Location, accounts, recruiting, studies, token};
 use serde_json::Value;
-use sqlx::{Connection, Executor};
+use sqlx::{Connection, Executor, Row};
 
 pub const STUDY: &str = "algorithms";
 pub const PASSWORD: &str = "correct horse";
@@ -57,18 +57,39 @@ pub fn typed(text: &str, page: i64, edit: i64) -> Edit {
 }
 
 /// A verdict of 0, or of full marks.
-pub fn verdict(sheet: &Sheet, is_right: bool) -> Verdict {
+pub fn verdict(sheet: &Sheet, is_right: bool) -> Assessment {
     let mark = match &sheet.rubric {
         Rubric::Scale(_) => Mark::Point(if is_right { 2 } else { 0 }.into()),
         Rubric::Axes(axes) => {
             Mark::AxesMet(axes.iter().filter(|_| is_right).map(|axis| axis.id.clone()).collect())
         }
     };
-    Verdict { mark, tags: vec![], comment: String::new() }
+    Assessment { mark, tags: vec![], comment: String::new() }
 }
 
-pub fn act<'a>(account: &'a Account, sheet: &Sheet, stamp: &'a str) -> Act<'a> {
-    Act { account, study: STUDY, duty: sheet.duty, blind_id: sheet.blind_id, stamp }
+pub fn act<'a>(seat: &'a Seat, sheet: &Sheet, stamp: &'a str) -> Act<'a> {
+    Act { seat, answer: sheet.blind_id, stamp }
+}
+
+pub async fn permit(engine: &Engine, study: &str) -> Permit {
+    access::permit(engine, Operator, study).await.unwrap()
+}
+
+pub async fn seat(engine: &Engine, account: &Account, duty: Duty) -> Seat {
+    access::seat(engine, account, STUDY, duty).await.unwrap()
+}
+
+pub async fn progress_of(engine: &Engine, study: &str) -> Vec<LevelProgress> {
+    let admin = Account { id: AccountId(0), name: String::new(), role: Role::Admin };
+    grading::progress(&access::seat(engine, &admin, study, Duty::Grade).await.unwrap())
+        .await
+        .unwrap()
+}
+
+#[track_caller]
+pub fn assert_refused<T>(outcome: engine::Result<T>, cause: &str) {
+    let message = outcome.err().expect("it is refused").to_string();
+    assert!(message.contains(cause), "{message}");
 }
 
 impl Lab {
@@ -96,13 +117,52 @@ impl Lab {
         let engine = Engine::open(&location, environment).await.unwrap();
         studies::prepare_first_start(&engine).await.unwrap();
         studies::update(&engine, Operator, &source()).await.unwrap();
-        grading::set_double_percent(&engine, Operator, STUDY, 0).await.unwrap();
+        grading::set_double_percent(&permit(&engine, STUDY).await, 0).await.unwrap();
         Self { engine, location, _folder: folder }
+    }
+
+    pub async fn permit(&self) -> Permit {
+        permit(&self.engine, STUDY).await
+    }
+
+    pub async fn permit_of(&self, account: &Account) -> Permit {
+        access::permit(&self.engine, account.caller(), STUDY).await.unwrap()
+    }
+
+    pub async fn seat(&self, account: &Account, duty: Duty) -> Seat {
+        seat(&self.engine, account, duty).await
+    }
+
+    pub async fn progress(&self) -> Vec<LevelProgress> {
+        progress_of(&self.engine, STUDY).await
+    }
+
+    /// Behind the engine's back. Gives the first column of each row.
+    pub async fn execute(&self, sql: &'static str) -> Vec<String> {
+        match &self.location {
+            Location::Url(url) => {
+                let mut connection = sqlx::PgConnection::connect(url).await.unwrap();
+                connection.fetch_all(sql).await.unwrap().iter().map(|row| row.get(0)).collect()
+            }
+            local => {
+                let url = format!("sqlite:{}", local.file().unwrap().display());
+                let mut connection = sqlx::SqliteConnection::connect(&url).await.unwrap();
+                connection.fetch_all(sql).await.unwrap().iter().map(|row| row.get(0)).collect()
+            }
+        }
+    }
+
+    pub async fn standings(&self) -> Vec<String> {
+        const STANDINGS: &str = "
+            SELECT concat_ws(' ', answers.id, score_numerator, score_denominator, source, is_old_rubric,
+                is_requeued, is_settled, need, first_grader, tags)
+            FROM answers LEFT JOIN standings USING (check_id, pile) ORDER BY answers.id";
+        self.execute(STANDINGS).await
     }
 
     pub async fn member(&self, name: &str, role: Role) -> Account {
         let account = accounts::add(&self.engine, Operator, name, PASSWORD, role).await.unwrap();
-        accounts::members::add(&self.engine, Operator, STUDY, &account).await.unwrap();
+        accounts::members::add(&self.permit().await, &account).await.unwrap();
         account
     }
 
@@ -115,7 +175,7 @@ impl Lab {
     }
 
     pub async fn recruit(&self, settings: Recruiting) {
-        recruiting::set(&self.engine, Operator, STUDY, &settings, None).await.unwrap();
+        recruiting::set(&self.permit().await, &settings, None).await.unwrap();
     }
 
     pub async fn collect(&self, texts: &[&str]) {
@@ -125,8 +185,8 @@ impl Lab {
     }
 
     pub async fn next(&self, account: &Account, duty: Duty) -> Option<Sheet> {
-        let id = grading::next(&self.engine, account, STUDY, duty, None, &[]).await.unwrap()?;
-        Some(grading::sheet(&self.engine, account, STUDY, duty, id).await.unwrap())
+        let id = grading::next(&self.seat(account, duty).await, None, &[]).await.unwrap()?;
+        Some(grading::sheet(&self.seat(account, duty).await, id).await.unwrap())
     }
 
     /// Gives the act's stamp.
@@ -134,7 +194,7 @@ impl Lab {
         self.give(
             account,
             sheet,
-            Verdict { mark: Mark::Point(score.into()), ..verdict(sheet, true) },
+            Assessment { mark: Mark::Point(score.into()), ..verdict(sheet, true) },
         )
         .await
         .unwrap()
@@ -144,16 +204,20 @@ impl Lab {
         &self,
         account: &Account,
         sheet: &Sheet,
-        verdict: Verdict,
+        verdict: Assessment,
     ) -> engine::Result<String> {
         let stamp = token::new();
-        grading::grade(&self.engine, act(account, sheet, &stamp), &sheet.shown, &verdict)
-            .await
-            .map(|()| stamp)
+        grading::grade(
+            act(&self.seat(account, sheet.duty).await, sheet, &stamp),
+            &sheet.shown,
+            &verdict,
+        )
+        .await
+        .map(|()| stamp)
     }
 
     pub async fn reopen(&self, account: &Account, sheet: &Sheet) -> Sheet {
-        grading::sheet(&self.engine, account, STUDY, sheet.duty, sheet.blind_id).await.unwrap()
+        grading::sheet(&self.seat(account, sheet.duty).await, sheet.blind_id).await.unwrap()
     }
 
     /// These columns of each row.
@@ -191,7 +255,10 @@ pub async fn file_of(
     format: Format,
     query: &str,
 ) -> engine::Result<Vec<u8>> {
-    export::export(engine, Operator, study, table, format, view(query)).await?.whole().await
+    export::export(&access::permit(engine, Operator, study).await?, table, format, view(query))
+        .await?
+        .whole()
+        .await
 }
 
 pub async fn table_of(engine: &Engine, study: &str, table: TableName, query: &str) -> Vec<Value> {
@@ -205,7 +272,7 @@ pub async fn import_table(engine: &Engine, csv: &str, highest: i64) -> engine::R
     import::store(
         engine,
         Operator,
-        &import::read(&target, csv.as_bytes(), &Options::default())?.import?,
+        &import::read(&target, csv.as_bytes(), &ImportOptions::default())?.import?,
     )
     .await
 }

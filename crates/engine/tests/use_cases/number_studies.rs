@@ -1,19 +1,19 @@
 //! What the number studies need of the engine: follow-ups, votes, data sets, and the question as the unit.
 
-use engine::access::Caller::Operator;
-use engine::access::Role;
-use engine::data::{self, Options, Report};
+use engine::data::{self, DataOptions, DataReport};
 use engine::export::TableName;
+use engine::model::Caller::Operator;
+use engine::model::Role;
 use engine::quiz::built_in_study;
-use engine::results::{self, Chart};
-use engine::runs::{self, Pace, Request};
-use engine::{checking, studies};
+use engine::results::{self, Drawing};
+use engine::runs::{self, NewRun, Pace};
+use engine::{access, checking, studies};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use crate::lab::{Lab, STUDY, Student, table_of, view};
-use crate::runs::{at_once, messages, model, reply, request, run};
+use crate::lab::{Lab, STUDY, Student, assert_refused, permit, table_of, view};
+use crate::runs::{messages, model, reply, request, run};
 
 /// The built-in study, under the lab's usual name.
 async fn lab_with(name: &str) -> Lab {
@@ -25,8 +25,8 @@ async fn lab_with(name: &str) -> Lab {
     lab
 }
 
-async fn load(lab: &Lab, file: impl Into<Vec<u8>>) -> engine::Result<Report> {
-    data::load(&lab.engine, Operator, STUDY, file.into(), Options::default()).await
+async fn load(lab: &Lab, file: impl Into<Vec<u8>>) -> engine::Result<DataReport> {
+    data::load(&lab.permit().await, file.into(), DataOptions::default()).await
 }
 
 fn sorted(question: &str) -> String {
@@ -62,7 +62,7 @@ async fn the_second_step_counts_only_after_a_first_that_is_finally_right() {
             _ => sorted(question),
         })
         .await;
-    let ended = run(&lab, Request { pace: at_once(1), ..request(&server, 4) }).await;
+    let ended = run(&lab, NewRun { concurrency: Some(1), ..request(&server, 4) }).await;
     assert_eq!(
         (ended.status, server.received_requests().await.unwrap().len()),
         (runs::Status::Finished, 7)
@@ -75,7 +75,7 @@ async fn the_second_step_counts_only_after_a_first_that_is_finally_right() {
     assert_eq!(second_step().await, json!([1, 1.0, 1, true]));
 
     let grader = lab.member("ta", Role::Grader).await;
-    while let Some(sheet) = lab.next(&grader, engine::grading::Duty::Grade).await {
+    while let Some(sheet) = lab.next(&grader, engine::model::Duty::Grade).await {
         lab.score(&grader, &sheet, sheet.text.contains("right").into()).await;
     }
     assert_eq!(second_step().await, json!([2, 1.0, 2, false]));
@@ -121,7 +121,7 @@ async fn the_most_frequent_value_wins_and_an_interrupted_vote_keeps_its_samples(
         said("1/2"),
     ];
     let server = model(replies).await;
-    let asking = |samples| Request {
+    let asking = |samples| NewRun {
         samples: Some(samples),
         repeats: Some(1),
         forms: Some("loaded".into()),
@@ -145,10 +145,8 @@ async fn the_most_frequent_value_wins_and_an_interrupted_vote_keeps_its_samples(
     );
 
     let refused = runs::start(
-        &Lab::new().await.engine,
-        Operator,
-        STUDY,
-        Request { samples: Some(3), ..request(&server, 1) },
+        &permit(&Lab::new().await.engine, STUDY).await,
+        NewRun { samples: Some(3), ..request(&server, 1) },
     )
     .await;
     assert!(refused.unwrap_err().to_string().contains("Samples vote on a value"));
@@ -169,7 +167,7 @@ async fn repeats_are_averaged_within_a_question_and_conditions_are_paired_by_it(
     let only = |name: &str, value: &str| [(name.to_owned(), value.to_owned())].into();
     run(
         &lab,
-        Request { repeats: Some(3), conditions: only("approach", "chain"), ..request(&server, 0) },
+        NewRun { repeats: Some(3), conditions: only("approach", "chain"), ..request(&server, 0) },
     )
     .await;
     assert_eq!(messages(&server.received_requests().await.unwrap()[0]).len(), 17);
@@ -192,8 +190,8 @@ async fn repeats_are_averaged_within_a_question_and_conditions_are_paired_by_it(
         json!(["H1", true, 6, -1.0, 2.0])
     );
     let results =
-        results::results(&lab.engine, Operator, STUDY, view("standard_errors=true")).await.unwrap();
-    let Chart::Drawn(figure) = results.chart(&results.figure_names()[0]) else {
+        results::results(&lab.permit().await, view("standard_errors=true")).await.unwrap();
+    let Drawing::Drawn(figure) = results.chart(&results.figure_names()[0]) else {
         panic!("no chart")
     };
     let rows = figure.table().rows;
@@ -213,7 +211,7 @@ async fn two_conditions_are_compared_only_where_the_others_are_alike() {
     let conditions = [("variables".to_owned(), "letters".to_owned())].into();
     run(
         &lab,
-        Request {
+        NewRun {
             repeats: Some(1),
             forms: Some("context".into()),
             conditions,
@@ -279,9 +277,8 @@ async fn a_faulty_data_set_is_refused_a_doubtful_one_kept_and_a_loaded_one_outli
         "Line 2 (q-7) has an equation worth 5, but the answer 1. The answer was kept."
     );
     lab.collect(&["1"]).await;
-    let caveats = async |query| {
-        results::results(&lab.engine, Operator, STUDY, view(query)).await.unwrap().caveats()
-    };
+    let caveats =
+        async |query| results::results(&lab.permit().await, view(query)).await.unwrap().caveats();
     assert!(caveats("").await.contains("Different sets of questions are pooled"));
     assert!(
         caveats("where=study_version=2")
@@ -289,16 +286,16 @@ async fn a_faulty_data_set_is_refused_a_doubtful_one_kept_and_a_loaded_one_outli
             .contains(&format!("Questions: the loaded set {}.", &report.hash[..12]))
     );
 
-    let source = studies::source(&lab.engine, Operator, STUDY).await.unwrap();
+    let source = studies::source(&lab.permit().await).await.unwrap();
     assert_eq!(studies::add(&lab.engine, Operator, &source).await.unwrap().0.version, 2);
     let (edited, _) =
         studies::update(&lab.engine, Operator, &source.replace("six short", "6 short"))
             .await
             .unwrap();
     assert_eq!(edited.definition.data["problems"].rows()[0].answer, "1");
-    data::unload(&lab.engine, Operator, STUDY, None).await.unwrap();
+    data::unload(&lab.permit().await, None).await.unwrap();
     assert_eq!(
-        studies::list(&lab.engine, Operator).await.unwrap()[0].0.definition.data["problems"]
+        access::studies_of(&lab.engine, Operator).await.unwrap()[0].0.definition.data["problems"]
             .rows()
             .len(),
         24
@@ -314,10 +311,9 @@ async fn only_an_admin_has_the_server_fetch_a_data_set() {
         .mount(&server)
         .await;
     assert_eq!(data::download(Operator, &server.uri()).await.unwrap(), b"rows");
-    assert!(
-        data::download(lab.member("ra", Role::Researcher).await.caller(), &server.uri())
-            .await
-            .is_err()
+    assert_refused(
+        data::download(lab.member("ra", Role::Researcher).await.caller(), &server.uri()).await,
+        "may not do that",
     );
     assert_eq!(server.received_requests().await.unwrap().len(), 2);
 }
@@ -328,11 +324,7 @@ async fn two_models_met_the_same_questions_only_if_they_met_the_same_problems() 
     for (population, seed) in [("a", 1), ("b", 1), ("c", 2)] {
         run(
             &lab,
-            Request {
-                population: Some(population.into()),
-                seed: Some(seed),
-                ..request(&server, 4)
-            },
+            NewRun { population: Some(population.into()), seed: Some(seed), ..request(&server, 4) },
         )
         .await;
     }

@@ -1,14 +1,14 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::export::TableName;
+use engine::model::Caller::Operator;
+use engine::model::{AttemptId, Role};
 use engine::quiz::built_in_study;
-use engine::runs::{self, Request};
+use engine::runs::{self, NewRun};
 use engine::{attempts, checking, studies};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer};
 
-use crate::lab::{Lab, STUDY, Student, one_question, table_of};
+use crate::lab::{Lab, Student, one_question, permit, table_of};
 use crate::runs::{messages, model, reply, request, run};
 
 /// Six pairs have 64 ways to flip their signs.
@@ -25,13 +25,13 @@ async fn a_replay_asks_each_counted_persons_own_items_and_is_compared_in_pairs()
     lab.collect(&["right", "no", "no", "no", "no", "no", "no", "excluded"]).await;
     let leaver = Student::consenting(&lab.engine).await;
     leaver.finish(&["no"]).await;
-    attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 8, Some("A test")).await.unwrap();
+    attempts::exclude_by_hand(&lab.permit().await, AttemptId(8), Some("A test")).await.unwrap();
     studies::update(&lab.engine, Operator, &random.replace("{{ a }},", "Now {{ a }},"))
         .await
         .unwrap();
 
     assert_eq!(
-        run(&lab, Request { replay: Some("people".into()), ..request(&server, 0) })
+        run(&lab, NewRun { replay: Some("people".into()), ..request(&server, 0) })
             .await
             .plan
             .sessions,
@@ -79,8 +79,9 @@ async fn flow_examples_opens_with_the_example_scores_right_or_wrong_and_pairs_it
     };
     Mock::given(any()).respond_with(respond).mount(&server).await;
     studies::add(&lab.engine, Operator, built_in_study("flow-examples").unwrap()).await.unwrap();
-    let started =
-        runs::start(&lab.engine, Operator, "flow-examples", request(&server, 12)).await.unwrap();
+    let started = runs::start(&permit(&lab.engine, "flow-examples").await, request(&server, 12))
+        .await
+        .unwrap();
     runs::drive(&lab.engine, &started).await.unwrap();
     checking::check_due(&lab.engine).await.unwrap();
 

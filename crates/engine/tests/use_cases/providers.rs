@@ -1,13 +1,13 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
-use engine::providers::{self, Choice, NewProvider};
-use engine::runs::{self, Pace, Request, Status};
+use engine::model::Caller::Operator;
+use engine::model::Role;
+use engine::providers::{self, NewProvider};
+use engine::runs::{self, NewRun, Pace, Status};
 use engine::{Engine, Error};
 use serde_json::json;
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use crate::lab::{Lab, STUDY};
+use crate::lab::{Lab, assert_refused};
 use crate::runs::{model, request, run};
 
 const SECRET: (&str, &str) = ("GRASP_SECRET_KEY", "thirty-two characters or more, as asked");
@@ -16,14 +16,19 @@ async fn add(lab: &Lab, protocol: &str, server: &MockServer, key: &str) {
     providers::add(
         &lab.engine,
         Operator,
-        NewProvider { name: "ours", protocol, base_url: &server.uri(), key },
+        NewProvider {
+            name: "ours".into(),
+            protocol: protocol.into(),
+            base_url: server.uri(),
+            key: key.into(),
+        },
     )
     .await
     .unwrap();
 }
 
-fn ours(server: &MockServer) -> Request {
-    Request { provider: Choice::named("ours"), ..request(server, 1) }
+fn ours(server: &MockServer) -> NewRun {
+    NewRun { provider: Some("ours".into()), base_url: None, ..request(server, 1) }
 }
 
 #[tokio::test]
@@ -42,7 +47,12 @@ async fn a_researcher_lists_and_runs_the_models_of_a_provider_that_an_admin_adde
             .await;
     }
     let researcher = lab.member("lead", Role::Researcher).await;
-    let new = NewProvider { name: "theirs", protocol: "openai", base_url: &server.uri(), key: "" };
+    let new = NewProvider {
+        name: "theirs".into(),
+        protocol: "openai".into(),
+        base_url: server.uri(),
+        key: String::new(),
+    };
     assert!(matches!(
         providers::add(&lab.engine, researcher.caller(), new).await,
         Err(Error::Forbidden)
@@ -52,8 +62,7 @@ async fn a_researcher_lists_and_runs_the_models_of_a_provider_that_an_admin_adde
     providers::test(&lab.engine, researcher.caller(), "ours").await.unwrap();
     let listed = providers::list(&lab.engine, researcher.caller()).await.unwrap();
     assert_eq!((listed.len(), listed[0].models[0].id.as_str()), (1, "large"));
-    let started =
-        runs::start(&lab.engine, researcher.caller(), STUDY, ours(&server)).await.unwrap();
+    let started = runs::start(&lab.permit_of(&researcher).await, ours(&server)).await.unwrap();
     assert_eq!(started.plan.settings.max_tokens, Some(4096));
     assert_eq!(runs::drive(&lab.engine, &started).await.unwrap().status, Status::Finished);
     let calls = server.received_requests().await.unwrap();
@@ -84,11 +93,8 @@ async fn a_stored_key_opens_only_under_its_secret_and_a_new_one_never_goes_to_th
     let refusal =
         runs::resume(&lab.engine, Operator, paused.id, Pace::default(), None).await.unwrap_err();
     assert!(refusal.to_string().contains("no longer at"));
-    let elsewhere = Request {
-        provider: Choice { base_url: Some(old.uri()), ..Choice::named("ours") },
-        ..ours(&old)
-    };
-    assert!(runs::start(&lab.engine, Operator, STUDY, elsewhere).await.is_err());
+    let elsewhere = NewRun { base_url: Some(old.uri()), ..ours(&old) };
+    assert_refused(runs::start(&lab.permit().await, elsewhere).await, "base URL of its own");
     assert_eq!(old.received_requests().await.unwrap().len(), 1);
 }
 
@@ -104,13 +110,12 @@ async fn each_key_of_the_environment_goes_only_to_its_own_provider() {
         ("AZURE_OPENAI_BASE_URL", &azure_url),
     ])
     .await;
-    let crossed = Choice { base_url: Some(openai.uri()), ..Choice::named("azure") };
-    for (provider, server, expected) in [
-        (Choice::default(), &openai, json!(["Bearer one", null, "org"])),
-        (Choice::named("azure"), &azure, json!([null, "two", null])),
-        (crossed, &openai, json!([null, null, null])),
+    for (provider, base_url, server, expected) in [
+        (None, None, &openai, json!(["Bearer one", null, "org"])),
+        (Some("azure".into()), None, &azure, json!([null, "two", null])),
+        (Some("azure".into()), Some(openai.uri()), &openai, json!([null, null, null])),
     ] {
-        run(&lab, Request { provider, ..request(server, 1) }).await;
+        run(&lab, NewRun { provider, base_url, ..request(server, 1) }).await;
         let headers = server.received_requests().await.unwrap().pop().unwrap().headers;
         let sent = ["authorization", "api-key", "openai-organization"]
             .map(|name| headers.get(name).map(|value| value.to_str().unwrap()));

@@ -1,18 +1,17 @@
 use std::time::Duration;
 
-use engine::access::Caller::Operator;
-use engine::access::Role;
-use engine::attempts::{self, Door, Move, Stage};
+use engine::attempts::{self, Door, Move};
 use engine::export::TableName;
-use engine::grading::{self, Duty};
+use engine::model::Caller::Operator;
+use engine::model::{Duty, Recruiting, Role, Stage};
 use engine::recruiting::credit::{self, Validity};
 use engine::recruiting::prolific::{self, ProlificVisit};
-use engine::recruiting::{self, Recruiting, links};
-use engine::{Engine, checking, studies};
+use engine::recruiting::{self, links};
+use engine::{Engine, access, checking, grading, studies};
 use futures::future::join_all;
 use serde_json::json;
 
-use crate::lab::{Lab, STUDY, Student, act, typed};
+use crate::lab::{Lab, STUDY, Student, act, permit, typed};
 
 const HOUR: Duration = Duration::from_secs(3600);
 
@@ -24,8 +23,7 @@ async fn refusal(engine: &Engine, door: Door) -> String {
 async fn a_personal_link_makes_one_attempt_and_stays_used_after_a_withdrawal() {
     let lab = Lab::new().await;
     lab.recruit(Recruiting { needs_link: true, ..Default::default() }).await;
-    let tokens =
-        links::add_personal(&lab.engine, Operator, STUDY, Some("DOCTORAL"), 2).await.unwrap();
+    let tokens = links::add_personal(&lab.permit().await, Some("DOCTORAL"), 2).await.unwrap();
     let door = || Door::Link(tokens[0].clone());
     let mut twice =
         join_all([door(), door()].map(|door| Student::through(&lab.engine, door))).await;
@@ -41,9 +39,9 @@ async fn a_personal_link_makes_one_attempt_and_stays_used_after_a_withdrawal() {
     attempts::withdraw(&lab.engine, &student.attempt().await).await.unwrap();
     assert!(refusal(&lab.engine, door()).await.contains("has been used"));
     assert!(refusal(&lab.engine, Door::Open).await.contains("by invitation"));
-    let set = links::list(&lab.engine, Operator, STUDY).await.unwrap().remove(0);
+    let set = links::list(&lab.permit().await).await.unwrap().remove(0);
     assert_eq!((set.made, set.used), (2, 1));
-    links::revoke(&lab.engine, Operator, STUDY, set.id).await.unwrap();
+    links::revoke(&lab.permit().await, set.id).await.unwrap();
     assert!(refusal(&lab.engine, Door::Link(tokens[1].clone())).await.contains("no longer"));
 }
 
@@ -51,7 +49,7 @@ async fn a_personal_link_makes_one_attempt_and_stays_used_after_a_withdrawal() {
 async fn a_crowd_on_one_shared_link_fills_the_cap_exactly() {
     let lab = Lab::with_one_question("", "").await;
     lab.recruit(Recruiting { most_attempts: Some(5), ..Default::default() }).await;
-    let code = links::add_shared(&lab.engine, Operator, STUDY, Some("section B")).await.unwrap();
+    let code = links::add_shared(&lab.permit().await, Some("section B")).await.unwrap();
     let crowd =
         join_all((0..12).map(|_| Student::through(&lab.engine, Door::Link(code.clone())))).await;
     assert_eq!(crowd.iter().flatten().count(), 5);
@@ -126,7 +124,7 @@ async fn a_completion_code_is_given_on_finishing_and_outlives_a_withdrawal() {
         codes[1].to_lowercase().replace('0', "o"),
         codes[0].replace('-', " ")
     );
-    let checked = credit::check(&lab.engine, Operator, STUDY, &handed_in).await.unwrap();
+    let checked = credit::check(&lab.permit().await, &handed_in).await.unwrap();
     assert_eq!(
         checked.iter().map(|line| line.validity).collect::<Vec<_>>(),
         [Validity::Valid, Validity::Valid, Validity::Repeats(1), Validity::Invalid]
@@ -158,7 +156,7 @@ async fn someone_from_prolific_takes_part_once_and_is_sent_back() {
     assert!(refusal(&lab.engine, door("{{%PROLIFIC_PID%}}", "one")).await.contains("lacks"));
     assert_eq!(Student::consenting(&lab.engine).await.attempt().await.completion_url(), None);
     assert!(
-        prolific::submissions(&lab.engine, Operator, STUDY)
+        prolific::submissions(&lab.permit().await)
             .await
             .unwrap()
             .ends_with("answered\npid5,s1,one,1,true,1\n")
@@ -181,13 +179,15 @@ async fn withdrawing_erases_answers_and_grades_but_not_a_grade_that_someone_shar
     while let Some(sheet) = lab.next(&grader, Duty::Grade).await {
         match sheet.text.as_str() {
             "flagged" => {
-                grading::flag(&lab.engine, act(&grader, &sheet, "stamp"), "odd").await.unwrap()
+                grading::flag(act(&lab.seat(&grader, sheet.duty).await, &sheet, "stamp"), "odd")
+                    .await
+                    .unwrap()
             }
             _ => drop(lab.score(&grader, &sheet, 2).await),
         }
     }
     lab.collect(&["right, shared"]).await;
-    studies::set_open(&lab.engine, Operator, STUDY, false).await.unwrap();
+    studies::set_open(&lab.permit().await, false).await.unwrap();
     for leaver in &leavers {
         attempts::withdraw(&lab.engine, &leaver.attempt().await).await.unwrap();
         assert!(attempts::find(&lab.engine, STUDY, &leaver.token).await.unwrap().is_none());
@@ -197,7 +197,7 @@ async fn withdrawing_erases_answers_and_grades_but_not_a_grade_that_someone_shar
         json!([["right, shared", 2.0]])
     );
     assert_eq!(lab.columns(TableName::Grades, &["answer_id", "grader"]).await, json!([[4, "ta"]]));
-    assert_eq!(studies::list(&lab.engine, Operator).await.unwrap()[0].0.withdrawn, 3);
+    assert_eq!(access::studies_of(&lab.engine, Operator).await.unwrap()[0].0.withdrawn, 3);
 }
 
 #[tokio::test]
@@ -213,7 +213,7 @@ async fn turnout_shows_where_people_left_and_time_without_breaks() {
         later.save(1, typed("x", 1, edit), next).await.unwrap();
     }
     let turnout = async |hours: u32| {
-        recruiting::turnout(&lab.engine.later_by(HOUR * hours), Operator, STUDY).await.unwrap()
+        recruiting::turnout(&permit(&lab.engine.later_by(HOUR * hours), STUDY).await).await.unwrap()
     };
     assert_eq!(turnout(2).await.under_way, 2);
     let late = turnout(5).await;
@@ -261,12 +261,12 @@ async fn once_there_are_personal_links_only_they_earn_a_code() {
         student.attempt().await.completion_code().is_some()
     };
     let early = Student::consenting(&lab.engine).await;
-    let link = links::add_personal(&lab.engine, Operator, STUDY, None, 1).await.unwrap().remove(0);
+    let link = links::add_personal(&lab.permit().await, None, 1).await.unwrap().remove(0);
     assert!(has_code(early).await);
     assert!(has_code(Student::through(&lab.engine, Door::Link(link)).await.unwrap()).await);
     assert!(attempts::welcome(&lab.engine, STUDY, &Door::Open).await.unwrap().withholds_code);
-    let set = links::list(&lab.engine, Operator, STUDY).await.unwrap().remove(0);
-    links::revoke(&lab.engine, Operator, STUDY, set.id).await.unwrap();
+    let set = links::list(&lab.permit().await).await.unwrap().remove(0);
+    links::revoke(&lab.permit().await, set.id).await.unwrap();
     assert!(!has_code(Student::consenting(&lab.engine).await).await);
     lab.recruit(Recruiting { gives_codes_by_any_link: true, ..settings }).await;
     assert!(has_code(Student::consenting(&lab.engine).await).await);
@@ -284,7 +284,7 @@ async fn every_code_on_a_line_is_found_however_far_along() {
     }
     let pasted =
         format!("{}, AAAA-AAAA-AAAA\n={}{}", codes[..5].join(", "), "x".repeat(300), codes[5]);
-    let checked = credit::check(&lab.engine, Operator, STUDY, &pasted).await.unwrap();
+    let checked = credit::check(&lab.permit().await, &pasted).await.unwrap();
     let (valid, other): (Vec<_>, Vec<_>) =
         checked.iter().partition(|found| found.validity == Validity::Valid);
     assert_eq!(Vec::from_iter(valid.iter().map(|found| found.code.clone().unwrap())), codes);
@@ -292,7 +292,7 @@ async fn every_code_on_a_line_is_found_however_far_along() {
         Vec::from_iter(other.iter().map(|found| found.code.as_deref())),
         [Some("AAAA-AAAA-AAAA")]
     );
-    let csv = String::from_utf8(credit::as_csv(&checked).unwrap()).unwrap();
+    let csv = String::from_utf8(engine::export::completion_codes(&checked).unwrap()).unwrap();
     assert!(csv.contains("\n2,'=xxx") && csv.ends_with(&format!("{},valid,\n", codes[5])));
 }
 
@@ -302,6 +302,6 @@ async fn turnout_counts_a_person_once_where_a_form_repeats_a_question() {
     let repeated = crate::lab::one_question("", "").replace("[\"gcd\"]", "[\"gcd\", \"gcd\"]");
     studies::update(&lab.engine, Operator, &repeated).await.unwrap();
     Student::consenting(&lab.engine).await.finish(&["3", "3"]).await;
-    let turnout = recruiting::turnout(&lab.engine, Operator, STUDY).await.unwrap();
+    let turnout = recruiting::turnout(&lab.permit().await).await.unwrap();
     assert_eq!(Vec::from_iter(turnout.positions.iter().map(|found| found.reached)), [1, 1]);
 }

@@ -1,12 +1,12 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
 use engine::export::{Format, TableName};
+use engine::model::Caller::Operator;
+use engine::model::{AttemptId, Role};
 use engine::results::{self, Headcount};
 use engine::studies::Change;
-use engine::{attempts, demo, grading};
+use engine::{attempts, demo};
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, STUDY, Student, file_of, table_of, view};
+use crate::lab::{Lab, STUDY, Student, assert_refused, file_of, progress_of, table_of, view};
 
 async fn take(lab: &Lab, course_level: &str, self_rating: u32, texts: &[&str]) {
     let student = Student::consenting(&lab.engine).await;
@@ -70,7 +70,7 @@ async fn exclusions_are_counted_and_kept_and_unreached_questions_are_not_zeros()
     leaver.introduce("other", 4).await;
     leaver.answer(&["right"; 3]).await;
     Student::consenting(&lab.engine).await;
-    engine::studies::set_open(&lab.engine, Operator, STUDY, false).await.unwrap();
+    engine::studies::set_open(&lab.permit().await, false).await.unwrap();
     lab.grade_all(&lab.member("ta", Role::Grader).await).await;
 
     assert_eq!(
@@ -78,10 +78,7 @@ async fn exclusions_are_counted_and_kept_and_unreached_questions_are_not_zeros()
         [1.0, 2.0, 2.0]
     );
     assert_eq!(
-        results::results(&lab.engine, Operator, STUDY, Default::default())
-            .await
-            .unwrap()
-            .headcounts,
+        results::results(&lab.permit().await, Default::default()).await.unwrap().headcounts,
         [
             Headcount {
                 population: Some("other".into()),
@@ -121,7 +118,7 @@ async fn the_demo_is_labelled_simulated_and_leaves_some_grading() {
     assert!(
         respondents.iter().all(|row| row["population"].as_str().unwrap().starts_with("simulated "))
     );
-    let progress = grading::progress(engine, Operator, demo::NAME).await.unwrap();
+    let progress = progress_of(engine, demo::NAME).await;
     assert_eq!(progress.iter().map(|level| level.waiting).sum::<i64>(), 16);
     assert!(table_of(engine, STUDY, TableName::Answers, "").await.is_empty());
 }
@@ -166,19 +163,24 @@ async fn a_view_filters_groups_and_counts_as_it_says_and_refuses_what_it_does_no
         }
     }
 
-    assert!(attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 1, Some(" ")).await.is_err());
-    attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 1, Some("Took it twice"))
+    assert_refused(
+        attempts::exclude_by_hand(&lab.permit().await, AttemptId(1), Some(" ")).await,
+        "Give the reason",
+    );
+    attempts::exclude_by_hand(&lab.permit().await, AttemptId(1), Some("Took it twice"))
         .await
         .unwrap();
     assert_eq!(overall("").await, "master's 1 0.4");
     assert_eq!(lab.table(TableName::Respondents).await[0]["exclusion_reason"], "Took it twice");
-    let results =
-        results::results(&lab.engine, Operator, STUDY, view("group=graduates")).await.unwrap();
+    let results = results::results(&lab.permit().await, view("group=graduates")).await.unwrap();
     assert!(results.methods().contains("1 for “A researcher’s decision”"));
     assert_eq!(results.sensitivity()[1].rows[0].0.mean, Some(0.8));
     let (total, answers) =
         results.answers_behind(&lab.engine, &[], "graduates", "1", 0).await.unwrap();
-    assert_eq!((total, answers[0].attempt_id, answers[0].excerpt.as_str()), (1, 2, "right"));
-    attempts::exclude_by_hand(&lab.engine, Operator, STUDY, 1, None).await.unwrap();
+    assert_eq!(
+        (total, answers[0].attempt_id, answers[0].excerpt.as_str()),
+        (1, AttemptId(2), "right")
+    );
+    attempts::exclude_by_hand(&lab.permit().await, AttemptId(1), None).await.unwrap();
     assert_eq!(overall("group=graduates").await, "graduates 2 0.8");
 }

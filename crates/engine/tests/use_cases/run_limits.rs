@@ -1,14 +1,15 @@
 use std::time::Instant;
 
-use engine::access::Caller::Operator;
 use engine::attempts::transcript;
-use engine::runs::{self, Pace, Request, Status, Tokens};
+use engine::model::AttemptId;
+use engine::model::Caller::Operator;
+use engine::runs::{self, NewRun, Pace, Status, Tokens};
 use serde_json::json;
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use crate::lab::{Lab, STUDY};
-use crate::runs::{at_once, model, request, run};
+use crate::lab::Lab;
+use crate::runs::{model, request, run};
 
 /// Each call uses 100 tokens in and 50 out, and reasons before it answers.
 async fn counting_model() -> MockServer {
@@ -23,8 +24,8 @@ async fn counting_model() -> MockServer {
 }
 
 /// Each call costs 1.
-fn priced(server: &MockServer, sessions: u64) -> Request {
-    Request {
+fn priced(server: &MockServer, sessions: u64) -> NewRun {
+    NewRun {
         input_price: Some(0.0),
         output_price: Some(20_000.0),
         max_tokens: Some(50),
@@ -36,7 +37,7 @@ fn priced(server: &MockServer, sessions: u64) -> Request {
 async fn concurrent_sessions_stop_under_the_cap_and_go_on_once_it_is_raised() {
     let (lab, server) = (Lab::with_one_question("", "").await, counting_model().await);
     let capped = |cap| Pace { spending_cap: Some(cap), ..Pace::default() };
-    let paused = run(&lab, Request { pace: capped(3.5), ..priced(&server, 10) }).await;
+    let paused = run(&lab, NewRun { spending_cap: Some(3.5), ..priced(&server, 10) }).await;
     assert_eq!((paused.status, paused.cost()), (Status::Paused, Some(3.0)));
     assert!(paused.pause_reason.unwrap().contains("spending cap"));
     assert_eq!(server.received_requests().await.unwrap().len(), 3);
@@ -47,7 +48,7 @@ async fn concurrent_sessions_stop_under_the_cap_and_go_on_once_it_is_raised() {
         (ended.status, ended.tokens),
         (Status::Finished, Tokens { input: 1000, output: 500 })
     );
-    let turn = transcript::read(&lab.engine, Operator, STUDY, 1).await.unwrap().turns.remove(0);
+    let turn = transcript::read(&lab.permit().await, AttemptId(1)).await.unwrap().turns.remove(0);
     assert_eq!((turn.text.as_str(), turn.samples[0].reasoning.as_deref()), ("3", Some("hm")));
 }
 
@@ -55,7 +56,7 @@ async fn concurrent_sessions_stop_under_the_cap_and_go_on_once_it_is_raised() {
 async fn an_estimate_calls_nobody_and_counts_the_history_of_every_turn() {
     let (lab, server) = (Lab::new().await, counting_model().await);
     let estimate = async |max_tokens| {
-        runs::estimate(&lab.engine, Operator, STUDY, Request { max_tokens, ..priced(&server, 600) })
+        runs::estimate(&lab.permit().await, NewRun { max_tokens, ..priced(&server, 600) })
             .await
             .unwrap()
     };
@@ -74,11 +75,7 @@ async fn calls_are_no_closer_than_the_rate_or_the_providers_retry_after_allows()
     let lab = Lab::with_one_question("", "").await;
     for (first, calls_per_minute) in [(vec![limited], None), (vec![], Some(60))] {
         let (server, started) = (model(first).await, Instant::now());
-        let ended = run(
-            &lab,
-            Request { pace: Pace { calls_per_minute, ..Pace::default() }, ..request(&server, 3) },
-        )
-        .await;
+        let ended = run(&lab, NewRun { calls_per_minute, ..request(&server, 3) }).await;
         // A lower bound, which no slow machine can fail.
         assert!(ended.status == Status::Finished && started.elapsed().as_secs() >= 2);
     }
@@ -90,7 +87,7 @@ async fn a_refused_setting_pauses_the_run_and_a_cancelled_run_stays_so() {
         .set_body_json(json!({"error": {"code": "unsupported_value", "param": "temperature"}}));
     let (lab, server) = (Lab::new().await, model(vec![refusal]).await);
     let paused =
-        run(&lab, Request { temperature: Some(0.0), pace: at_once(1), ..request(&server, 2) })
+        run(&lab, NewRun { temperature: Some(0.0), concurrency: Some(1), ..request(&server, 2) })
             .await;
     assert!(paused.pause_reason.unwrap().contains("refused the setting temperature"));
     runs::cancel(&lab.engine, Operator, paused.id).await.unwrap();
@@ -112,9 +109,8 @@ async fn input_that_does_not_grow_with_the_conversation_is_reported() {
 async fn empty_replies_that_are_billed_count_towards_the_cap() {
     let body = json!({"choices": [{"message": {"content": ""}}], "usage": {"prompt_tokens": 9, "completion_tokens": 50}});
     let server = model(vec![ResponseTemplate::new(200).set_body_json(body); 30]).await;
-    let pace = Pace { spending_cap: Some(3.5), ..Pace::default() };
-    let paused =
-        run(&Lab::with_one_question("", "").await, Request { pace, ..priced(&server, 10) }).await;
+    let capped = NewRun { spending_cap: Some(3.5), ..priced(&server, 10) };
+    let paused = run(&Lab::with_one_question("", "").await, capped).await;
     assert_eq!((paused.status, paused.cost()), (Status::Paused, Some(3.0)));
     assert_eq!(server.received_requests().await.unwrap().len(), 3);
 }
@@ -123,7 +119,7 @@ async fn empty_replies_that_are_billed_count_towards_the_cap() {
 async fn a_run_that_is_cancelled_while_it_waits_out_a_limit_calls_no_more() {
     let server = model(vec![ResponseTemplate::new(429).insert_header("retry-after", "60")]).await;
     let lab = Lab::with_one_question("", "").await;
-    let started = runs::start(&lab.engine, Operator, STUDY, request(&server, 1)).await.unwrap();
+    let started = runs::start(&lab.permit().await, request(&server, 1)).await.unwrap();
     let cancel = async {
         while server.received_requests().await.unwrap().is_empty() {
             tokio::time::sleep(std::time::Duration::from_millis(10)).await;

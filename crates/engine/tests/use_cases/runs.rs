@@ -1,14 +1,13 @@
-use engine::access::Caller::Operator;
-use engine::access::Role;
+use engine::Error;
 use engine::export::TableName;
-use engine::providers::Choice;
-use engine::runs::{self, Pace, Request, Run, Status};
-use engine::{Error, grading};
+use engine::model::Caller::Operator;
+use engine::model::Role;
+use engine::runs::{self, NewRun, Pace, Run, Status};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use crate::lab::{Lab, STUDY};
+use crate::lab::Lab;
 
 pub fn reply(content: Value, finish_reason: &str) -> ResponseTemplate {
     ResponseTemplate::new(200).set_body_json(
@@ -33,21 +32,17 @@ pub async fn model(first: Vec<ResponseTemplate>) -> MockServer {
     server
 }
 
-pub fn request(server: &MockServer, sessions: u64) -> Request {
-    Request {
-        model: "mock".into(),
-        sessions,
-        provider: Choice::at(server.uri()),
-        ..Request::default()
+pub fn request(server: &MockServer, sessions: u64) -> NewRun {
+    NewRun {
+        model: Some("mock".into()),
+        sessions: Some(sessions),
+        base_url: Some(server.uri()),
+        ..NewRun::default()
     }
 }
 
-pub fn at_once(sessions: usize) -> Pace {
-    Pace { concurrency: Some(sessions), ..Pace::default() }
-}
-
-pub async fn run(lab: &Lab, request: Request) -> Run {
-    runs::drive(&lab.engine, &runs::start(&lab.engine, Operator, STUDY, request).await.unwrap())
+pub async fn run(lab: &Lab, request: NewRun) -> Run {
+    runs::drive(&lab.engine, &runs::start(&lab.permit().await, request).await.unwrap())
         .await
         .unwrap()
 }
@@ -66,7 +61,7 @@ async fn each_turn_is_its_own_call_and_carries_the_history() {
     let (lab, server) = (Lab::new().await, model(vec![]).await);
     let conditions = [("algorithm".into(), "flow".into())].into();
     assert_eq!(
-        run(&lab, Request { conditions, ..request(&server, 5) }).await.status,
+        run(&lab, NewRun { conditions, ..request(&server, 5) }).await.status,
         Status::Finished
     );
 
@@ -95,11 +90,11 @@ async fn the_same_seed_asks_the_same_questions_whatever_the_concurrency() {
         let (population, forms) = (Some(population.into()), Some("random-both-tracks".into()));
         run(
             &lab,
-            Request {
+            NewRun {
                 population,
                 forms,
                 seed: Some(seed),
-                pace: at_once(concurrency),
+                concurrency: Some(concurrency),
                 ..request(&server, 4)
             },
         )
@@ -125,7 +120,7 @@ async fn failed_sessions_are_counted_beside_the_mean_until_they_are_retried() {
     let rejected = ResponseTemplate::new(400)
         .set_body_json(json!({"error": {"code": "context_length_exceeded"}}));
     let (lab, server) = (Lab::new().await, model(vec![rejected.clone(), rejected]).await);
-    let run = run(&lab, Request { pace: at_once(1), ..request(&server, 8) }).await;
+    let run = run(&lab, NewRun { concurrency: Some(1), ..request(&server, 8) }).await;
     let progress = runs::progress(&lab.engine, &run).await.unwrap();
     assert_eq!(
         (run.status, progress.finished_sessions, progress.failed_sessions, progress.stored_turns),
@@ -150,7 +145,7 @@ async fn an_empty_truncated_reply_goes_to_a_grader() {
     run(&lab, request(&server, 1)).await;
     let answer = &lab.table(TableName::Answers).await[0];
     assert_eq!(json!([answer["state"], answer["score"]]), json!(["truncated", null]));
-    assert_eq!(grading::progress(&lab.engine, Operator, STUDY).await.unwrap()[0].waiting, 1);
+    assert_eq!(lab.progress().await[0].waiting, 1);
 }
 
 #[tokio::test]
@@ -158,7 +153,7 @@ async fn spent_quota_pauses_the_run_and_two_resumers_send_no_turn_twice() {
     let spent =
         ResponseTemplate::new(429).set_body_json(json!({"error": {"code": "insufficient_quota"}}));
     let (lab, server) = (Lab::new().await, model(vec![reply(json!("one"), "stop"), spent]).await);
-    let paused = run(&lab, Request { pace: at_once(1), ..request(&server, 2) }).await;
+    let paused = run(&lab, NewRun { concurrency: Some(1), ..request(&server, 2) }).await;
     assert_eq!(paused.status, Status::Paused);
     assert!(paused.pause_reason.as_ref().unwrap().contains("quota"));
 
@@ -177,10 +172,8 @@ async fn the_key_goes_only_to_its_own_address_and_a_refusal_says_what_to_set() {
         Lab::with_environment(&[("OPENAI_API_KEY", "sk-secret"), ("OPENAI_BASE_URL", &own.uri())])
             .await;
 
-    let reason = run(&lab, Request { provider: Choice::default(), ..request(&own, 1) })
-        .await
-        .pause_reason
-        .unwrap();
+    let reason =
+        run(&lab, NewRun { base_url: None, ..request(&own, 1) }).await.pause_reason.unwrap();
     assert!(reason.contains("Set OPENAI_API_KEY") && !reason.contains("sk-secret"), "{reason}");
     assert_eq!(
         own.received_requests().await.unwrap()[0].headers["authorization"],
@@ -192,7 +185,7 @@ async fn the_key_goes_only_to_its_own_address_and_a_refusal_says_what_to_set() {
 
     let researcher = lab.member("researcher", Role::Researcher).await;
     assert!(matches!(
-        runs::start(&lab.engine, researcher.caller(), STUDY, request(&other, 1)).await,
+        runs::start(&lab.permit_of(&researcher).await, request(&other, 1)).await,
         Err(Error::Forbidden)
     ));
 }
@@ -201,31 +194,30 @@ async fn the_key_goes_only_to_its_own_address_and_a_refusal_says_what_to_set() {
 async fn a_request_that_cannot_work_is_refused_before_it_is_stored() {
     let (lab, server) = (Lab::new().await, model(vec![]).await);
     let good = || request(&server, 1);
-    let keyed = |variable: &str| Choice { api_key_env: Some(variable.into()), ..good().provider };
+    let keyed = |variable: &str| NewRun { api_key_env: Some(variable.into()), ..good() };
     for (request, message) in [
-        (Request { provider: Choice::default(), ..good() }, "Set OPENAI_API_KEY"),
-        (Request { provider: keyed("UNSET_KEY"), ..good() }, "Set UNSET_KEY"),
-        (Request { provider: Choice::at("localhost:8080"), ..good() }, "web address"),
-        (Request { provider: keyed("gsk_thekey"), ..good() }, "not the key itself"),
+        (NewRun { base_url: None, ..good() }, "Set OPENAI_API_KEY"),
+        (keyed("UNSET_KEY"), "Set UNSET_KEY"),
+        (NewRun { base_url: Some("localhost:8080".into()), ..good() }, "web address"),
+        (keyed("gsk_thekey"), "not the key itself"),
         (
-            Request { provider: Choice::at(format!("{}?api-key=k", server.uri())), ..good() },
+            NewRun { base_url: Some(format!("{}?api-key=k", server.uri())), ..good() },
             "may not hold",
         ),
-        (Request { sessions: 1_000_001, ..good() }, "1,000,000"),
-        (Request { forms: Some("exam".into()), ..good() }, "survey, random"),
-        (Request { population: Some("doctoral".into()), ..good() }, "population of people"),
-        (Request { provider: Choice::named("acme"), ..good() }, "no provider named acme"),
-        (Request { input_price: Some(1.0), ..good() }, "both prices"),
+        (NewRun { sessions: Some(1_000_001), ..good() }, "1,000,000"),
+        (NewRun { forms: Some("exam".into()), ..good() }, "survey, random"),
+        (NewRun { population: Some("doctoral".into()), ..good() }, "population of people"),
         (
-            Request { pace: Pace { spending_cap: Some(1.0), ..Pace::default() }, ..good() },
-            "needs both prices and a token limit",
+            NewRun { provider: Some("acme".into()), base_url: None, ..good() },
+            "no provider named acme",
         ),
-        (Request { replay: Some("doctoral".into()), ..good() }, "nothing to replay"),
-        (Request { temperature: Some(f64::NAN), ..good() }, "temperature"),
+        (NewRun { input_price: Some(1.0), ..good() }, "both prices"),
+        (NewRun { spending_cap: Some(1.0), ..good() }, "needs both prices and a token limit"),
+        (NewRun { replay: Some("doctoral".into()), ..good() }, "nothing to replay"),
+        (NewRun { temperature: Some(f64::NAN), ..good() }, "temperature"),
     ] {
-        let error =
-            runs::start(&lab.engine, Operator, STUDY, request).await.unwrap_err().to_string();
+        let error = runs::start(&lab.permit().await, request).await.unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    assert!(runs::list(&lab.engine, Operator, STUDY).await.unwrap().is_empty());
+    assert!(runs::list(&lab.permit().await).await.unwrap().is_empty());
 }

@@ -1,19 +1,20 @@
-//! After any sequence of actions, the scores, queues and counts are those of a plain model.
+//! After any sequence of actions, the scores, queues and counts are those of a plain model, and
+//! the stored standings are those that would be made afresh.
 
 use std::time::Duration;
 
-use engine::access::Caller::Operator;
-use engine::access::{Account, Role};
 use engine::attempts::{self, Move, transcript};
 use engine::export::TableName;
-use engine::grading::{self, Duty, LevelProgress, Sheet, Verdict};
+use engine::grading::{self, Assessment, LevelProgress, Sheet};
+use engine::model::Caller::Operator;
+use engine::model::{Account, AttemptId, Duty, Role};
 use engine::quiz::{Mark, Random};
-use engine::{checking, judging, studies};
+use engine::{Engine, checking, judging, studies};
 use serde_json::json;
 use wiremock::MockServer;
 
 use crate::checking::{CHECKER, RIGHT};
-use crate::lab::{Lab, STUDY, Student, act, one_question, verdict};
+use crate::lab::{Lab, Student, act, one_question, seat, verdict};
 use crate::runs::{model, reply};
 use crate::standing_model::{Act, Answer, Deed, Rules};
 
@@ -40,12 +41,17 @@ async fn scores_queues_and_counts_follow_the_rules_after_any_sequence_of_actions
             trial.act(step).await;
             trial.compare(&format!("seed {seed}, step {step}: {:#?}", trial.rules)).await;
         }
+        let stored = trial.lab.standings().await;
+        trial.lab.execute("DELETE FROM standings; UPDATE studies SET standing_rule = 0").await;
+        Engine::open(&trial.lab.location, Default::default()).await.unwrap().close().await;
+        assert_eq!(stored, trial.lab.standings().await, "seed {seed}");
+        trial.compare(&format!("seed {seed}, made afresh")).await;
     }
 }
 
 impl Trial {
     async fn new(seed: u64) -> Self {
-        let audits_all = seed % 3 == 0;
+        let audits_all = seed.is_multiple_of(3);
         let settings = format!("audit_share = {}", u8::from(audits_all));
         let lab = Lab::with_one_question(&settings, CHECKER).await;
         let judgement = || reply(json!(r#"{"reason": "A slip.", "score": 1}"#), "stop");
@@ -103,18 +109,18 @@ impl Trial {
                 self.rules.rubric += 1;
             }
             20 => {
-                grading::requeue(engine, Operator, STUDY).await.unwrap();
+                grading::requeue(&self.lab.permit().await).await.unwrap();
                 self.rules.requeued_below = self.rules.rubric;
             }
             21 => {
                 self.rules.marks_twice ^= true;
                 let percent = 100 * i64::from(self.rules.marks_twice);
-                grading::set_double_percent(engine, Operator, STUDY, percent).await.unwrap();
+                grading::set_double_percent(&self.lab.permit().await, percent).await.unwrap();
             }
             22 => {
                 self.rules.counts_judge ^= true;
                 let counts = self.rules.counts_judge;
-                grading::set_counts_judge(engine, Operator, STUDY, counts).await.unwrap();
+                grading::set_counts_judge(&self.lab.permit().await, counts).await.unwrap();
             }
             23 => self.judge().await,
             24 if present.len() > 3 => {
@@ -128,22 +134,24 @@ impl Trial {
     async fn sheet(&self, who: usize, answer: usize, deed: Deed) -> Sheet {
         let is_graders = matches!(deed, Deed::Grade(_) | Deed::Flag);
         let duty = if is_graders { Duty::Grade } else { Duty::Adjudicate };
-        let attempt = transcript::read(&self.lab.engine, Operator, STUDY, answer as i64 + 1).await;
+        let attempt =
+            transcript::read(&self.lab.permit().await, AttemptId(answer as i64 + 1)).await;
         let blind_id = attempt.unwrap().turns[0].blind_id;
-        grading::sheet(&self.lab.engine, &self.team[who], STUDY, duty, blind_id).await.unwrap()
+        grading::sheet(&self.lab.seat(&self.team[who], duty).await, blind_id).await.unwrap()
     }
 
     async fn at_desk(&mut self, step: usize, who: usize, answer: usize, deed: Deed) {
         let (sheet, stamp) = (self.sheet(who, answer, deed).await, step.to_string());
-        let (engine, act) = (&self.lab.engine, act(&self.team[who], &sheet, &stamp));
+        let seat = self.lab.seat(&self.team[who], sheet.duty).await;
+        let act = act(&seat, &sheet, &stamp);
         match deed {
             Deed::Grade(score) | Deed::Adjudicate(score) => {
                 let mark = Mark::Point(score.into());
-                let given = Verdict { mark, comment: stamp.clone(), ..verdict(&sheet, true) };
-                grading::grade(engine, act, &sheet.shown, &given).await.unwrap();
+                let given = Assessment { mark, comment: stamp.clone(), ..verdict(&sheet, true) };
+                grading::grade(act, &sheet.shown, &given).await.unwrap();
             }
-            Deed::Flag => grading::flag(engine, act, &stamp).await.unwrap(),
-            _ => grading::dismiss(engine, act, "").await.unwrap(),
+            Deed::Flag => grading::flag(act, &stamp).await.unwrap(),
+            _ => grading::dismiss(act, "").await.unwrap(),
         }
         self.rules.record(step, who, answer, deed);
     }
@@ -151,13 +159,15 @@ impl Trial {
     async fn undo(&mut self, answer: usize) {
         let Some(Act { step, who, deed, .. }) = self.rules.last_act_on(answer) else { return };
         let (sheet, stamp) = (self.sheet(who, answer, deed).await, step.to_string());
-        grading::undo(&self.lab.engine, act(&self.team[who], &sheet, &stamp)).await.unwrap();
+        grading::undo(act(&self.lab.seat(&self.team[who], sheet.duty).await, &sheet, &stamp))
+            .await
+            .unwrap();
         self.rules.undo(step);
     }
 
     async fn judge(&mut self) {
         let request = crate::judging::request(&self.judge);
-        let calls = judging::start(&self.lab.engine, &self.team[LEAD], STUDY, request).await;
+        let calls = judging::start(&self.lab.permit_of(&self.team[LEAD]).await, request).await;
         judging::judge_due(&self.lab.engine).await.unwrap();
         assert_eq!(calls.unwrap_or(0), self.rules.judge(), "{:#?}", self.rules);
     }
@@ -168,20 +178,21 @@ impl Trial {
         let expected = Vec::from_iter(rules.present().map(|(_, answer)| rules.score(answer)));
         assert_eq!(scores.await, json!(expected), "{context}");
 
-        let progress = grading::progress(engine, Operator, STUDY).await.unwrap();
+        let progress = self.lab.progress().await;
         assert_eq!(
             progress,
             [LevelProgress { level: "1".into(), ..rules.progress() }],
             "{context}"
         );
-        let old = grading::old_rubrics(engine, Operator, STUDY).await.unwrap();
+        let old = grading::old_rubrics(&self.lab.permit().await).await.unwrap();
         assert_eq!(old, rules.old_rubrics(), "{context}");
         for (who, account) in self.team.iter().enumerate() {
-            let own = grading::workload(engine, account, STUDY, Duty::Grade).await.unwrap();
+            let own = grading::workload(&seat(engine, account, Duty::Grade).await).await.unwrap();
             assert_eq!(own.left, rules.left_for(who), "{who}, {context}");
         }
         let lead = &self.team[LEAD];
-        let disputes = grading::workload(engine, lead, STUDY, Duty::Adjudicate).await.unwrap();
+        let disputes =
+            grading::workload(&seat(engine, lead, Duty::Adjudicate).await).await.unwrap();
         assert_eq!(disputes.left, progress[0].to_adjudicate, "{context}");
     }
 }

@@ -1,8 +1,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use engine::access::{Account, Role};
-use engine::submissions::{self, Outcome, Submission};
+use engine::model::{Account, Role};
+use engine::submissions::{self, Sending, Submission};
 use engine::{Engine, Error};
 
 use crate::lab::Lab;
@@ -15,8 +15,8 @@ async fn send(engine: &Engine, sender: Option<&Account>, acts: &AtomicUsize) -> 
         (count, Some(vec![count]))
     };
     Ok(match submissions::once(engine, Submission { key: "form", sender }, act).await? {
-        Outcome::Done(count) => count,
-        Outcome::Repeated(bytes) => bytes[0],
+        Sending::Done(count) => count,
+        Sending::Repeated(bytes) => bytes[0],
     })
 }
 

@@ -1,9 +1,9 @@
 //! Wide tables, in the shapes that survey tools export. The files here are made up.
 
-use engine::access::Caller::Operator;
-use engine::checking;
 use engine::export::TableName;
-use engine::import::{self, Blank, Options, Stored, Target};
+use engine::import::{Blank, ImportOptions, Stored, Target};
+use engine::model::Caller::Operator;
+use engine::{checking, import};
 use rust_xlsxwriter::Workbook;
 use serde_json::{Value, json};
 
@@ -84,7 +84,7 @@ async fn import_into(
     lab: &Lab,
     target: &Target,
     file: &[u8],
-    options: &Options,
+    options: &ImportOptions,
 ) -> engine::Result<Stored> {
     import::store(&lab.engine, Operator, &import::read(target, file, options)?.import?).await
 }
@@ -94,10 +94,10 @@ async fn answers(lab: &Lab, study: &str, names: &[&str]) -> Value {
     rows.iter().map(|row| names.iter().map(|name| row[name].clone()).collect::<Value>()).collect()
 }
 
-fn mapped(pairs: &[(&str, &str)]) -> Options {
-    Options {
+fn mapped(pairs: &[(&str, &str)]) -> ImportOptions {
+    ImportOptions {
         mapping: pairs.iter().map(|&(column, purpose)| (column.into(), purpose.into())).collect(),
-        ..Options::default()
+        ..ImportOptions::default()
     }
 }
 
@@ -138,7 +138,7 @@ async fn each_tools_export_gives_the_same_answers_however_it_was_saved_and_no_id
             let name = format!("tool-{tool}-form-{form}");
             let target = Target::New { name: name.clone(), range: (0.into(), 2.into()) };
             let import = async |file| {
-                import_into(&lab, &target, file, &Options::default())
+                import_into(&lab, &target, file, &ImportOptions::default())
                     .await
                     .unwrap_or_else(|error| panic!("{name}: {error}"))
             };
@@ -161,7 +161,7 @@ async fn each_tools_export_gives_the_same_answers_however_it_was_saved_and_no_id
 #[tokio::test]
 async fn a_later_export_adds_only_its_new_rows_and_a_faulty_one_nothing() {
     let lab = Lab::with_one_question("", CHECKER).await;
-    let target = Target::existing(&lab.engine, Operator, STUDY).await.unwrap();
+    let target = Target::Existing(lab.permit().await.study.into());
     let import = async |rows: &str| {
         import_into(
             &lab,
@@ -196,7 +196,7 @@ async fn a_later_export_adds_only_its_new_rows_and_a_faulty_one_nothing() {
 #[tokio::test]
 async fn no_checker_reads_an_answer_to_other_numbers() {
     let lab = Lab::with_one_question("", CHECKER).await;
-    let target = Target::existing(&lab.engine, Operator, STUDY).await.unwrap();
+    let target = Target::Existing(lab.permit().await.study.into());
     let file = b"ID,\"24, 15\",\"24, 16\"\n1,3,\n2,,8\n";
     import_into(&lab, &target, file, &mapped(&[("C", "gcd")])).await.unwrap();
     checking::check_due(&lab.engine).await.unwrap();
@@ -223,10 +223,15 @@ async fn in_a_study_with_several_forms_an_empty_cell_is_no_zero_unless_the_user_
         ),
     ] {
         let lab = Lab::new().await;
-        let target = Target::existing(&lab.engine, Operator, STUDY).await.unwrap();
-        import_into(&lab, &target, file.as_bytes(), &Options { blank, ..Options::default() })
-            .await
-            .unwrap();
+        let target = Target::Existing(lab.permit().await.study.into());
+        import_into(
+            &lab,
+            &target,
+            file.as_bytes(),
+            &ImportOptions { blank, ..ImportOptions::default() },
+        )
+        .await
+        .unwrap();
         assert_eq!(
             answers(&lab, STUDY, &["population", "question", "algorithm", "score"]).await,
             expected
@@ -238,8 +243,9 @@ async fn in_a_study_with_several_forms_an_empty_cell_is_no_zero_unless_the_user_
 #[tokio::test]
 async fn a_long_table_goes_into_a_study_with_its_columns_mapped() {
     let lab = Lab::new().await;
-    let target = Target::existing(&lab.engine, Operator, STUDY).await.unwrap();
-    let options = Options { population: Some("class".into()), ..mapped(&[("who", "respondent")]) };
+    let target = Target::Existing(lab.permit().await.study.into());
+    let options =
+        ImportOptions { population: Some("class".into()), ..mapped(&[("who", "respondent")]) };
     let import = async |row: &str| {
         import_into(&lab, &target, format!("who,question,score\n{row}").as_bytes(), &options).await
     };
@@ -265,7 +271,7 @@ async fn a_long_table_goes_into_a_study_with_its_columns_mapped() {
 }
 
 /// What each column of a table for a new study is taken for.
-fn purposes(file: &str, options: &Options) -> String {
+fn purposes(file: &str, options: &ImportOptions) -> String {
     let target = Target::New { name: "new".into(), range: (0.into(), 2.into()) };
     let preview = import::read(&target, file.as_bytes(), options).unwrap();
     preview.columns.iter().map(|column| column.purpose.to_string()).collect::<Vec<_>>().join(" ")
@@ -285,7 +291,7 @@ fn neither_personal_columns_nor_a_tools_own_are_taken_for_questions() {
         "ID",
     ] {
         let file = format!("Timestamp,\"{heading}\",Why?\n9:00,x,y\n");
-        assert_eq!(purposes(&file, &Options::default()), "skip skip level:1", "{heading}");
+        assert_eq!(purposes(&file, &ImportOptions::default()), "skip skip level:1", "{heading}");
     }
     for (file, expected) in [
         (
@@ -298,7 +304,7 @@ fn neither_personal_columns_nor_a_tools_own_are_taken_for_questions() {
         ),
         ("Timestamp,Score,Level,Answer\n9:00,0,x,y\n", "skip skip level:1 level:1"),
     ] {
-        assert_eq!(purposes(file, &Options::default()), expected);
+        assert_eq!(purposes(file, &ImportOptions::default()), expected);
     }
     let long = mapped(&[("stage", "level"), ("text", "answer")]);
     assert_eq!(purposes("respondent,stage,text\na,1,y\n", &long), "respondent level answer");
@@ -307,25 +313,27 @@ fn neither_personal_columns_nor_a_tools_own_are_taken_for_questions() {
 #[tokio::test]
 async fn what_would_count_someone_twice_or_score_the_wrong_answer_is_refused() {
     let lab = Lab::with_one_question("", "").await;
-    let target = Target::existing(&lab.engine, Operator, STUDY).await.unwrap();
-    let import = async |file: &str, options: Options| {
+    let target = Target::Existing(lab.permit().await.study.into());
+    let import = async |file: &str, options: ImportOptions| {
         import_into(&lab, &target, file.as_bytes(), &options).await
     };
-    import("Timestamp,gcd\n9:00,a\n9:01,b\n", Options::default()).await.unwrap();
+    import("Timestamp,gcd\n9:00,a\n9:01,b\n", ImportOptions::default()).await.unwrap();
     for (file, options, reason) in [
         (
             "Timestamp,gcd\n09:00:00,a\n09:01:00,b\n09:02:00,c\n",
-            Options::default(),
+            ImportOptions::default(),
             "the same people",
         ),
-        ("Timestamp,gcd\n11:00,a\n", Options::default(), "the same people"),
-        ("ID,gcd\n1,a\nTotal,1\n", Options::default(), "sum up"),
+        ("Timestamp,gcd\n11:00,a\n", ImportOptions::default(), "the same people"),
+        ("ID,gcd\n1,a\nTotal,1\n", ImportOptions::default(), "sum up"),
         ("ID,gcd,Other,Other [Score]\n1,a,b,2\n", mapped(&[("D", "score")]), "its own column"),
     ] {
         let refusal = import(file, options).await.unwrap_err().to_string();
         assert!(refusal.contains(reason), "{refusal}");
     }
     // Both headings name the question, but one person cannot have met two versions of it.
-    import("ID,gcd: how sure are you?,\"24, 15\"\n1,very,z\n", Options::default()).await.unwrap();
+    import("ID,gcd: how sure are you?,\"24, 15\"\n1,very,z\n", ImportOptions::default())
+        .await
+        .unwrap();
     assert_eq!(answers(&lab, STUDY, &["answer"]).await, json!([["a"], ["b"], ["z"]]));
 }

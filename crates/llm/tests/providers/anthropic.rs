@@ -1,4 +1,4 @@
-use llm::{Ending, Failure, FailureKind, Protocol, Reply, Settings, Usage};
+use llm::{CallSettings, Ending, Failure, FailureKind, Protocol, Reply, Usage};
 use serde_json::{Value, json};
 use wiremock::{Request, ResponseTemplate};
 
@@ -14,7 +14,7 @@ fn good() -> ResponseTemplate {
 }
 
 async fn call(script: Vec<ResponseTemplate>) -> (Result<Reply, Failure>, Vec<Request>) {
-    let settings = Settings { model: "m".into(), temperature: Some(1.0), ..Default::default() };
+    let settings = CallSettings { model: "m".into(), temperature: Some(1.0), ..Default::default() };
     let settings = Protocol::Anthropic.complete(settings).unwrap();
     converse(Protocol::Anthropic, settings, &["Be brief.", "one?", "", "two?"], script).await
 }
@@ -37,10 +37,9 @@ async fn a_request_has_its_own_route_headers_and_shape() {
         reply.unwrap().usage,
         Usage { input: Some(9), cached: Some(4), output: Some(7), reasoning: Some(5) }
     );
+    let too_warm = CallSettings { temperature: Some(1.5), ..Default::default() };
     assert!(
-        Protocol::Anthropic
-            .complete(Settings { temperature: Some(1.5), ..Default::default() })
-            .is_err()
+        Protocol::Anthropic.complete(too_warm).unwrap_err().to_string().contains("temperature")
     );
 }
 

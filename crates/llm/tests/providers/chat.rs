@@ -1,4 +1,4 @@
-use llm::{Ending, Failure, FailureKind, Protocol, Reply, Settings, Usage};
+use llm::{CallSettings, Ending, Failure, FailureKind, Protocol, Reply, Usage};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
@@ -6,7 +6,7 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 use crate::{KEY, body, choice, client, converse, good, response};
 
 async fn call(
-    settings: Settings,
+    settings: CallSettings,
     script: Vec<ResponseTemplate>,
 ) -> (Result<Reply, Failure>, Vec<Request>) {
     converse(Protocol::OpenAi, settings, &["gcd?"], script).await
@@ -15,7 +15,7 @@ async fn call(
 #[tokio::test]
 async fn a_request_has_the_key_and_only_the_settings_that_are_set() {
     let (reply, requests) =
-        call(Settings { model: "m".into(), ..Default::default() }, vec![good()]).await;
+        call(CallSettings { model: "m".into(), ..Default::default() }, vec![good()]).await;
     assert_eq!(
         requests[0].body_json::<Value>().unwrap(),
         json!({"model": "m", "messages": [{"role": "user", "content": "gcd?"}]})
@@ -33,7 +33,8 @@ async fn a_server_that_refuses_max_tokens_gets_the_limit_under_its_new_name() {
     let refusal =
         response(400, json!({"error": {"code": "unsupported_parameter", "param": "max_tokens"}}));
     let (reply, requests) =
-        call(Settings { max_tokens: Some(50), ..Default::default() }, vec![refusal, good()]).await;
+        call(CallSettings { max_tokens: Some(50), ..Default::default() }, vec![refusal, good()])
+            .await;
     assert_eq!(reply.unwrap().text, "3");
     assert_eq!(requests[0].body_json::<Value>().unwrap()["max_tokens"], 50);
     assert_eq!(requests[1].body_json::<Value>().unwrap()["max_completion_tokens"], 50);
@@ -70,7 +71,7 @@ async fn each_shape_of_reply_gives_its_text_reasoning_and_ending() {
             Ending::Complete,
         ),
     ] {
-        let reply = call(Settings::default(), vec![choice(message, finish)]).await.0.unwrap();
+        let reply = call(CallSettings::default(), vec![choice(message, finish)]).await.0.unwrap();
         assert_eq!(
             (reply.text.as_str(), reply.reasoning.as_deref(), reply.ending),
             (text, reasoning, ending)
@@ -99,7 +100,7 @@ async fn passing_faults_are_retried() {
         choice(json!({"content": ""}), "stop"),
         ResponseTemplate::new(200).set_body_string("\n\n"),
     ] {
-        let (reply, requests) = call(Settings::default(), vec![fault, good()]).await;
+        let (reply, requests) = call(CallSettings::default(), vec![fault, good()]).await;
         assert_eq!((reply.unwrap().text.as_str(), requests.len()), ("3", 2));
     }
 }
@@ -147,7 +148,7 @@ async fn lasting_faults_are_named_and_never_quote_the_key() {
         (400, json!({"code": "content_filter"}), FailureKind::Filtered, 1),
     ] {
         let (outcome, requests) =
-            call(Settings::default(), vec![response(status, json!({"error": error}))]).await;
+            call(CallSettings::default(), vec![response(status, json!({"error": error}))]).await;
         let failure = outcome.unwrap_err();
         assert_eq!((failure.kind, requests.len()), (kind, calls), "{failure}");
         assert!(!failure.message.contains(KEY));
@@ -160,7 +161,7 @@ async fn a_redirect_is_not_followed() {
     Mock::given(any()).respond_with(good()).expect(0).mount(&elsewhere).await;
     let redirect = ResponseTemplate::new(307).insert_header("location", elsewhere.uri());
     assert_eq!(
-        call(Settings::default(), vec![redirect]).await.0.unwrap_err().kind,
+        call(CallSettings::default(), vec![redirect]).await.0.unwrap_err().kind,
         FailureKind::Misconfigured
     );
 }
@@ -168,7 +169,9 @@ async fn a_redirect_is_not_followed() {
 #[tokio::test]
 async fn a_reply_over_the_limit_is_refused_by_name() {
     let huge = choice(json!({"content": "x".repeat(1024 * 1024 + 1)}), "stop");
-    assert!(call(Settings::default(), vec![huge]).await.0.unwrap_err().message.contains("1 MB"));
+    assert!(
+        call(CallSettings::default(), vec![huge]).await.0.unwrap_err().message.contains("1 MB")
+    );
 }
 
 #[tokio::test]
@@ -177,7 +180,7 @@ async fn usage_is_read_past_keep_alive_lines_and_a_null_finish_reason() {
     let sent =
         json!({"choices": [{"message": {"content": "3"}, "finish_reason": null}], "usage": usage});
     let padded = ResponseTemplate::new(200).set_body_string(format!("\n\n \n{sent}"));
-    let reply = call(Settings::default(), vec![padded]).await.0.unwrap();
+    let reply = call(CallSettings::default(), vec![padded]).await.0.unwrap();
     assert_eq!(
         reply.usage,
         Usage { input: Some(9), cached: Some(4), output: Some(7), reasoning: Some(5) }
@@ -186,7 +189,7 @@ async fn usage_is_read_past_keep_alive_lines_and_a_null_finish_reason() {
 
 #[tokio::test]
 async fn a_refused_setting_is_reported_by_name_and_never_dropped() {
-    let settings = || Settings {
+    let settings = || CallSettings {
         temperature: Some(0.5),
         reasoning_effort: Some("low".into()),
         ..Default::default()
@@ -209,7 +212,7 @@ async fn a_model_without_a_system_role_gets_the_instructions_in_its_first_turn_a
         response(400, json!({"error": {"code": "unsupported_value", "param": "messages[0].role"}}));
     let (reply, requests) = converse(
         Protocol::OpenAi,
-        Settings::default(),
+        CallSettings::default(),
         &["Be brief.", "gcd?"],
         vec![refusal, good()],
     )
@@ -224,12 +227,12 @@ async fn a_model_without_a_system_role_gets_the_instructions_in_its_first_turn_a
 #[tokio::test]
 async fn azure_gets_its_own_header_and_openrouter_is_told_to_drop_nothing() {
     let (_, requests) =
-        converse(Protocol::Azure, Settings::default(), &["gcd?"], vec![good()]).await;
+        converse(Protocol::Azure, CallSettings::default(), &["gcd?"], vec![good()]).await;
     assert!(
         requests[0].headers["api-key"] == KEY && !requests[0].headers.contains_key("authorization")
     );
     let (_, requests) =
-        converse(Protocol::OpenRouter, Settings::default(), &["gcd?"], vec![good()]).await;
+        converse(Protocol::OpenRouter, CallSettings::default(), &["gcd?"], vec![good()]).await;
     let sent = body(&requests[0]);
     assert_eq!(
         (&sent["provider"]["require_parameters"], &sent["plugins"][0]["enabled"]),

@@ -3,7 +3,7 @@
 mod anthropic;
 mod chat;
 
-use llm::{ApiKey, Client, Endpoint, Failure, Message, Protocol, Reply, Role, Settings};
+use llm::{ApiKey, CallSettings, Client, Endpoint, Failure, Message, Protocol, Reply, Speaker};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
@@ -34,7 +34,7 @@ fn client(protocol: Protocol, base_url: &str) -> Client {
 /// The turns end with the user's; in an even number of them, the first is the system prompt.
 async fn converse(
     protocol: Protocol,
-    settings: Settings,
+    settings: CallSettings,
     turns: &[&str],
     script: Vec<ResponseTemplate>,
 ) -> (Result<Reply, Failure>, Vec<Request>) {
@@ -45,9 +45,9 @@ async fn converse(
         if index < last { mock.up_to_n_times(1) } else { mock }.mount(&server).await;
     }
     let role = |index: usize| match (index, (turns.len() - index) % 2) {
-        (_, 1) => Role::User,
-        (0, _) => Role::System,
-        _ => Role::Assistant,
+        (_, 1) => Speaker::User,
+        (0, _) => Speaker::System,
+        _ => Speaker::Assistant,
     };
     let messages: Vec<_> = turns
         .iter()

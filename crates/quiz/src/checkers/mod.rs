@@ -59,16 +59,16 @@ pub struct Checker(Kind);
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Kind {
-    Number(number::Params),
-    Fraction(number::Params),
-    Program(number::Params),
-    Ordering(ordering::Params),
-    Phrase(phrase::Params),
-    GcdTrace(euclid::TraceParams),
+    Number(number::NumberParams),
+    Fraction(number::NumberParams),
+    Program(number::NumberParams),
+    Ordering(ordering::OrderingParams),
+    Phrase(phrase::PhraseParams),
+    GcdTrace(euclid::GcdTraceParams),
     GcdMostSteps(euclid::MostStepsParams),
     GcdCalls(euclid::CallsParams),
     GcdCounterexample(euclid::ClaimParams),
-    FlowTrace(flow::TraceParams),
+    FlowTrace(flow::FlowTraceParams),
     FlowExample(flow::ExampleParams),
     GcdCode {},
     MaskedCode(code::MaskedParams),

@@ -15,12 +15,12 @@ static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(&[include_str!("ordering.grammar")]));
 
 #[derive(Deserialize)]
-pub struct Params {
+pub struct OrderingParams {
     /// Long numbers are given as text, since JSON would round them.
     expected: Vec<Value>,
 }
 
-impl Params {
+impl OrderingParams {
     fn key(&self) -> Result<Vec<Exact>> {
         let read = |value: &Value| {
             numbers::parse(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
@@ -66,16 +66,16 @@ fn read(reply: &str, key: &[Exact]) -> (Reading, Vec<Vec<Exact>>) {
     (reading, lists)
 }
 
-pub fn alone(params: Option<&Params>, text: &str) -> Option<String> {
+pub fn alone(params: Option<&OrderingParams>, text: &str) -> Option<String> {
     let key = params.and_then(|params| params.key().ok()).unwrap_or_default();
     only_list(&tokens_of(text, &key)).map(|list| written(&list))
 }
 
-pub fn stated(params: &Params, reply: &str) -> Option<String> {
+pub fn stated(params: &OrderingParams, reply: &str) -> Option<String> {
     read(reply, &params.key().ok()?).1.last().map(|list| written(list))
 }
 
-pub fn check(params: &Params, reply: &str) -> Result<Checked> {
+pub fn check(params: &OrderingParams, reply: &str) -> Result<Checked> {
     let key = params.key()?;
     let ((reading, lists), right) =
         (read(reply, &key), format!("the order is {}", excerpt(&written(&key))));

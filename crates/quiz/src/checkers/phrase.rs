@@ -8,19 +8,18 @@ use serde_json::Value;
 
 use super::prose::Vocabulary;
 use super::{Checked, Finding, Setting, excerpt, pattern};
-use crate::numbers;
 use crate::reading::{Needs, Reading, Token, lex};
-use crate::{Result, ensure};
+use crate::{Result, ensure, numbers};
 
 #[derive(Deserialize)]
-pub struct Params {
+pub struct PhraseParams {
     expected: Value,
     /// Any other of these is certainly wrong.
     #[serde(default)]
     choices: Vec<String>,
 }
 
-impl Params {
+impl PhraseParams {
     fn expected(&self) -> String {
         self.expected.as_str().map_or_else(|| self.expected.to_string(), str::to_owned)
     }
@@ -78,14 +77,14 @@ fn is_plainly_other(given: &[String], key: &[String], question: &Vocabulary) -> 
             || is_number(&key[0]) && numbers::parse(&key[0]) != numbers::parse(&given[0]))
 }
 
-pub fn stated(params: &Params, reply: &str) -> Option<String> {
+pub fn stated(params: &PhraseParams, reply: &str) -> Option<String> {
     let (given, length) = (words(&lex(reply)), words(&lex(&params.expected())).len());
     let unboxed: Vec<String> =
         given.into_iter().filter(|word| word.contains(char::is_alphanumeric)).collect();
     Some(unboxed.get(unboxed.len().checked_sub(length)?..)?.join(" "))
 }
 
-pub fn check(params: &Params, reply: &str, setting: Setting<'_>) -> Result<Checked> {
+pub fn check(params: &PhraseParams, reply: &str, setting: Setting<'_>) -> Result<Checked> {
     let expected = params.expected();
     let key = words(&lex(&expected));
     ensure(!key.is_empty() && !params.expected.is_null(), || {

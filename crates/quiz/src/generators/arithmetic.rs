@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{Generated, object};
 use crate::{DataRow, Error, Figure, Random, Result, ensure};
 
-type Exact = num_rational::Ratio<i128>;
+type WorkedValue = num_rational::Ratio<i128>;
 
 const FORMS: [(&str, &str); 4] =
     [("What is ", "?"), ("Calculate ", "."), ("Evaluate ", "."), ("What is the value of ", "?")];
@@ -19,7 +19,7 @@ const LARGEST_DENOMINATOR: i128 = 30;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct ArithmeticSettings {
     /// In characters, without spaces.
     length: Option<[usize; 2]>,
     /// The same for the whole question. Wording that would pass it is left out.
@@ -30,7 +30,7 @@ pub struct Settings {
 }
 
 pub fn generate(
-    settings: Settings,
+    settings: ArithmeticSettings,
     row: Option<&DataRow>,
     random: &mut Random,
 ) -> Result<Generated> {
@@ -68,7 +68,7 @@ pub fn draw(
     ensure(longest <= room, || "`longest_question` must be at least the longest `length`".into())?;
     for _ in 0..TRIES {
         let denominator = if random.below(2) == 0 { 1 } else { random.between([2, 12]) };
-        let value = Exact::new(i128::from(random.below(61)) - 30, denominator.into());
+        let value = WorkedValue::new(i128::from(random.below(61)) - 30, denominator.into());
         let operations =
             random.between([(shortest as u32 / 5).max(1), (longest as u32).div_ceil(3)]);
         let (text, _) = build(value, operations, random);
@@ -94,7 +94,7 @@ enum Binding {
     Number,
 }
 
-fn build(value: Exact, operations: u64, random: &mut Random) -> (String, Binding) {
+fn build(value: WorkedValue, operations: u64, random: &mut Random) -> (String, Binding) {
     if operations == 0 {
         return (
             value.to_string(),
@@ -123,11 +123,13 @@ fn build(value: Exact, operations: u64, random: &mut Random) -> (String, Binding
 }
 
 /// Two values and the operation that makes `value` of them.
-fn split(value: Exact, random: &mut Random) -> (Exact, &'static str, Exact) {
+fn split(value: WorkedValue, random: &mut Random) -> (WorkedValue, &'static str, WorkedValue) {
     loop {
         let size = i128::from(random.between([1, 12])) * if random.below(3) == 0 { -1 } else { 1 };
-        let right =
-            Exact::new(size, if random.below(5) == 0 { random.between([2, 6]).into() } else { 1 });
+        let right = WorkedValue::new(
+            size,
+            if random.below(5) == 0 { random.between([2, 6]).into() } else { 1 },
+        );
         let (left, sign) = match random.below(4) {
             0 => (value - right, " + "),
             1 => (value + right, " - "),

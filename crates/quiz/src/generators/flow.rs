@@ -6,7 +6,7 @@ use crate::{Edge, Error, Figure, Network, Random, Result, ensure};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct FlowSettings {
     networks: Vec<Shape>,
     /// The range for edges that are written without a capacity.
     capacities: Option<[u32; 2]>,
@@ -22,7 +22,7 @@ struct Shape {
     dotted: Vec<String>,
 }
 
-pub fn generate(settings: Settings, random: &mut Random) -> Result<Generated> {
+pub fn generate(settings: FlowSettings, random: &mut Random) -> Result<Generated> {
     let networks: Vec<_> =
         settings.networks.iter().map(|shape| build(shape, settings.capacities, random)).collect();
     let network = choose_built(networks.into_iter(), "networks", random)?;

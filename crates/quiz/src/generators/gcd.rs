@@ -6,7 +6,7 @@ use crate::{Error, Random, Result};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct GcdSettings {
     a: Option<u32>,
     b: Option<u32>,
     /// Equally likely ways to draw the two numbers.
@@ -21,7 +21,7 @@ struct Draw {
     shared_factor: Option<[u32; 2]>,
 }
 
-pub fn generate(settings: Settings, random: &mut Random) -> Result<Generated> {
+pub fn generate(settings: GcdSettings, random: &mut Random) -> Result<Generated> {
     let (a, b) = match (settings.a, settings.b, settings.draws.as_slice()) {
         (Some(a), Some(b), []) => (u64::from(a), u64::from(b)),
         (None, None, draws @ [_, ..]) => {

@@ -10,7 +10,7 @@ pub const GAP: &str = "__MISSING__";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct MaskedCodeSettings {
     gaps: Vec<Gap>,
     /// Variables that each get a different one of `names`.
     #[serde(default)]
@@ -29,7 +29,7 @@ struct Gap {
 }
 
 pub fn generate(
-    mut settings: Settings,
+    mut settings: MaskedCodeSettings,
     programs: &BTreeMap<String, String>,
     random: &mut Random,
 ) -> Result<Generated> {

@@ -11,7 +11,7 @@ mod word_problem;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{DataRow, Error, Figure, Random, Result, Study, ensure};
+use crate::{DataRow, Definition, Error, Figure, Random, Result, ensure};
 
 pub use arithmetic::draw as draw_arithmetic;
 pub use masked_code::GAP;
@@ -30,7 +30,7 @@ pub struct Generated {
 }
 
 pub struct Materials<'a> {
-    pub study: &'a Study,
+    pub study: &'a Definition,
     pub row: Option<&'a DataRow>,
     /// Decides the problem.
     pub random: Random,
@@ -64,7 +64,8 @@ pub fn generate(
             numerals::minimal_pair::generate(read(settings)?, random, &mut materials.disguise)
         }
         _ => Err(Error::new(format!(
-            "there is no generator `{name}`; use gcd, flow, masked-code, place-value, word-problem, numerals, minimal-pair or arithmetic"
+            "there is no generator `{name}`; use gcd, flow, masked-code, place-value, \
+             word-problem, numerals, minimal-pair or arithmetic"
         ))),
     }
 }

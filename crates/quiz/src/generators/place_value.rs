@@ -10,7 +10,7 @@ const LONG_NUMBERS: usize = 6;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct PlaceValueSettings {
     count: u32,
     range: [u32; 2],
     #[serde(default)]
@@ -18,7 +18,7 @@ pub struct Settings {
 }
 
 pub fn generate(
-    Settings { count, range, joined }: Settings,
+    PlaceValueSettings { count, range, joined }: PlaceValueSettings,
     random: &mut Random,
 ) -> Result<Generated> {
     check_range(range)?;

@@ -9,12 +9,12 @@ use crate::{DataRow, Figure};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct WordProblemSettings {
     #[serde(default)]
     numbers: Notation,
 }
 
-pub fn generate(Settings { numbers }: Settings, row: &DataRow) -> Generated {
+pub fn generate(WordProblemSettings { numbers }: WordProblemSettings, row: &DataRow) -> Generated {
     let mut values = row.more.clone();
     if let Some(Value::String(working)) = values.get_mut("working") {
         *working = rewrite(working, numbers);

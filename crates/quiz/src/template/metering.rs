@@ -2,30 +2,25 @@
 //! So every value that a template reads or makes is also charged by its size.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use minijinja::machinery::{
-    self, CompiledTemplate, Instruction, Instructions, TemplateConfig, Token, Vm, WhitespaceConfig,
-};
 use minijinja::value::{Rest, StringInput, ValueKind};
 use minijinja::{
-    AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value, filters,
+    Environment, Error, ErrorKind, State, Template, UndefinedBehavior, Value, filters,
 };
 
-pub const RUNAWAY: &str = "it does too much: a template may take 300,000 steps and handle 8 MB. Look for a long loop, or a value that keeps growing";
+use super::charges::{CHARGE, FACTOR, SPEND, with_charges, without_charges};
+
+pub const RUNAWAY: &str = "it does too much: a template may take 300,000 steps and handle 8 MB. \
+    Look for a long loop, or a value that keeps growing";
 
 /// An honest prompt takes a few hundred steps.
 const FUEL: u64 = 300_000;
 /// In bytes, for one run.
 pub const ALLOWANCE: usize = 8 << 20;
 const DEEPEST: usize = 32;
-const CHARGE: &str = "_charge";
-const FACTOR: &str = "_factor";
-const SPACES: WhitespaceConfig =
-    WhitespaceConfig { keep_trailing_newline: false, lstrip_blocks: false, trim_blocks: true };
 
-type Outcome<T> = Result<T, Error>;
+pub type Outcome<T> = Result<T, Error>;
 
 thread_local!(static LEFT: Cell<usize> = const { Cell::new(0) });
 
@@ -33,9 +28,11 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
     // A misspelt name must not leave a silent hole in a question.
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_trim_blocks(true);
     environment.set_fuel(Some(FUEL));
     environment.add_filter(CHARGE, |value: Value| charge_for(&value, 0).map(|()| value));
     environment.add_filter(FACTOR, factor);
+    environment.add_filter(SPEND, charge);
     // These make far more than they are given, in one step.
     for name in ["batch", "slice", "indent", "pprint"] {
         environment.remove_filter(name);
@@ -81,132 +78,51 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment
 });
 
-/// A template in which no product is of two constants, since the compiler works those out unmetered.
-pub struct Source(String);
+/// A template with its charges written in.
+pub struct Metered(String);
 
-pub struct Program<'a> {
-    instructions: Instructions<'a>,
+pub struct Compiled<'a> {
+    template: Template<'a, 'a>,
     left: usize,
 }
 
-impl Source {
+impl Metered {
     pub fn new(template: &str) -> Self {
-        let (mut text, mut copied) = (String::new(), 0);
-        let tokens =
-            machinery::tokenize(template, false, Default::default(), SPACES).map_while(Result::ok);
-        let mut opens_argument = false;
-        for (token, span) in tokens {
-            // There a star spreads a list.
-            if matches!(token, Token::Mul) && !opens_argument {
-                let start = span.start_offset as usize;
-                text.extend([&template[copied..start], "|", CHARGE]);
-                copied = start;
-            }
-            opens_argument = matches!(token, Token::ParenOpen | Token::Comma);
-        }
-        Self(text + &template[copied..])
+        Self(with_charges(template))
     }
 
-    /// All of the program's runs share `allowance`.
-    pub fn compile(&self, allowance: usize) -> Outcome<Program<'_>> {
-        let settings = TemplateConfig {
-            syntax_config: Default::default(),
-            ws_config: SPACES,
-            default_auto_escape: Arc::new(|_| AutoEscape::None),
-        };
-        let compiled = CompiledTemplate::new("template", &self.0, &settings)?;
-        Ok(Program { instructions: metered(&compiled.instructions), left: allowance })
+    /// All of its runs share `allowance`.
+    pub fn compile(&self, allowance: usize) -> Outcome<Compiled<'_>> {
+        Ok(Compiled { template: ENVIRONMENT.template_from_str(&self.0)?, left: allowance })
     }
 
     /// As its author wrote it.
     pub fn at_fault(&self, error: &Error) -> String {
-        error
-            .range()
-            .and_then(|range| self.0.get(range))
-            .unwrap_or_default()
-            .replace(&format!("|{CHARGE}"), "")
+        error.range().map(|range| without_charges(&self.0, range)).unwrap_or_default()
     }
 }
 
-impl Program<'_> {
+impl Compiled<'_> {
     /// The text, and the value that each of `names` has at the end.
     pub fn run(
         &mut self,
         values: Value,
         names: &[String],
     ) -> Outcome<(String, Vec<Option<Value>>)> {
-        let (allowance, blocks, mut text) =
-            (self.left.min(ALLOWANCE), BTreeMap::new(), String::new());
+        let allowance = self.left.min(ALLOWANCE);
         LEFT.set(allowance);
-        let ran = Vm::new(&ENVIRONMENT).eval(
-            &self.instructions,
-            values,
-            &blocks,
-            &mut machinery::make_string_output(&mut text),
-            AutoEscape::None,
-        );
-        let kept = ran.and_then(|(_, state)| {
-            let kept: Vec<Option<Value>> = names.iter().map(|name| state.lookup(name)).collect();
+        let outcome = self.template.render_captured(values).and_then(|ended| {
+            let kept: Vec<_> = names.iter().map(|name| ended.state().lookup(name)).collect();
             kept.iter().flatten().try_for_each(|value| charge_for(value, 0))?;
-            Ok(kept)
+            Ok((ended.into_output(), kept))
         });
         self.left -= allowance - LEFT.get();
-        Ok((text, kept?))
+        outcome
     }
 }
 
 pub fn is_runaway(error: &Error) -> bool {
     error.kind() == ErrorKind::OutOfFuel
-}
-
-/// The steps that are not charged make no more than the sum of values that were.
-fn metered<'a>(plain: &Instructions<'a>) -> Instructions<'a> {
-    use Instruction::*;
-    let filter = |name| ApplyFilter(name, Some(1), !0);
-    let (mut metered, mut places) = (Instructions::new(plain.name(), plain.source()), Vec::new());
-    for (index, step) in (0..).map_while(|index| Some((index, plain.get(index)?.clone()))) {
-        places.push(metered.len() as u32);
-        let steps = match step {
-            EmitRaw(text) => vec![LoadConst(text.into()), filter(CHARGE), Emit],
-            Mul => vec![filter(FACTOR), Swap, filter(FACTOR), Swap, Mul],
-            Lookup(_) if is_only_indexed(plain, index) => vec![step],
-            Lookup(_) | GetAttr(_) | GetItem | LoadConst(_) | ApplyFilter(..)
-            | CallFunction(..) | CallMethod(..) | CallObject(_) => vec![step, filter(CHARGE)],
-            _ => vec![step],
-        };
-        for step in steps {
-            match plain.get_span(index) {
-                Some(span) => metered.add_with_span(step, span),
-                None => metered.add_with_line(step, plain.get_line(index).unwrap_or(0) as u16),
-            };
-        }
-    }
-    places.push(metered.len() as u32);
-    for index in 0..metered.len() as u32 {
-        if let Some(
-            Iterate(to) | Jump(to) | JumpIfFalse(to) | JumpIfFalseOrPop(to) | JumpIfTrueOrPop(to),
-        ) = metered.get_mut(index)
-        {
-            *to = places[*to as usize];
-        }
-    }
-    metered
-}
-
-/// Whether just one part is taken from the value that this step reads, as in `list[i + 1]`.
-fn is_only_indexed(plain: &Instructions<'_>, index: u32) -> bool {
-    use Instruction::*;
-    let mut values_above = 0;
-    for step in (index + 1..).map_while(|index| plain.get(index)) {
-        match (step, values_above) {
-            (GetAttr(_), 0) | (GetItem, 1) => return true,
-            (Lookup(_) | LoadConst(_), _) => values_above += 1,
-            (GetAttr(_), 1..) => {}
-            (GetItem | Add | Sub | IntDiv | Rem, 2..) => values_above -= 1,
-            _ => return false,
-        }
-    }
-    false
 }
 
 fn factor(value: Value) -> Outcome<Value> {
@@ -247,8 +163,34 @@ mod tests {
     #[test]
     fn honest_templates_come_out_as_they_would_unmetered() {
         let source = "{% for n in [3, 1, 2] | sort %}\n{% if n > 1 and not loop.last %}{{ -n * 2 ** 3 * [n] | length }}\
-            {% else %}{{ '%02d' | format(n) }}{% endif %}{{ ' * ' if not loop.last else '' }}{% endfor %} {{ ['a', 'b'] | join('-') | replace('-', '+') }}";
+            {% else %}{{ '%02d' | format(n) }}{% endif %}{{ ' * ' if not loop.last else '' }}{% endfor %} \
+            {{ ['a', 'b'] | join('-') | replace('-', '+') }}";
         assert_eq!(render(source, &Map::new()).unwrap(), "01 * -16 * 03 a+b");
+    }
+
+    #[test]
+    fn every_kind_of_expression_survives_its_charges() {
+        let mut plain = minijinja::Environment::new();
+        plain.set_trim_blocks(true);
+        let long = "x".repeat(100);
+        for source in [
+            "{% for a, (b, c) in [(1, (2, 3))] if a is not even -%} {{ a ~ b ~ c }}{% else %}-{% endfor %}",
+            "{% set a, b = 1, 'x' 'y' %}{% with c = a + 1, d = b %}{{ c }}{{ d[:1] }}{% endwith %}",
+            "{{ {'a': {'b': [1.5, 1e-2, 0x10]}}.a.b.0 }} {{ 6 is divisibleby 3 }} {{ 2 not in [1] }}",
+            "{% with (a, b) = [1, 2], not = 'n' %}{{ 'abc'[a:][::-1][0] ~ not }}{{ not b is not in [a] }}{% endwith %}",
+            "{{ nothing | default('}}') }} {{ nothing is defined }} {{ none is none }} {# {{ * #}",
+            "{% set text | upper %}a{% endset %}{% filter replace('A', \"'\") %}{{ text }}{% endfilter %}",
+            "{% raw %}{{ a * b }} {% if {% endraw %} {{ dict(a=1, b=2 * 3) | items | list }}",
+            "{% set list_1 = [3, 1] %}{{ list_1 | sort(reverse=true) | first * -2 }} {{ 7 // 2 % 2 == 1 }}",
+            &format!(
+                "{{% if true %}}\n{long}\n{{%- endif -%}}\n {long}{{% if 1 +%}}\n{long}{{% endif %}}"
+            ),
+        ] {
+            assert_eq!(
+                render(source, &Map::new()).unwrap(),
+                plain.render_str(source, ()).unwrap().trim()
+            );
+        }
     }
 
     #[test]
@@ -262,18 +204,31 @@ mod tests {
     fn every_way_of_growing_is_stopped() {
         let growing = |first: &str, next: &str| {
             format!(
-                "{{% set k = namespace(v={first}) %}}{{% for _ in range(99) %}}{{% set k.v = {next} %}}{{% endfor %}}{{{{ k.v }}}}"
+                "{{% set k = namespace(v={first}) %}}{{% for _ in range(99) %}}{{% set k.v = \
+                 {next} %}}{{% endfor %}}{{{{ k.v }}}}"
             )
         };
         let long = "x".repeat(5000);
         for source in [
             "{% for _ in range(9999) %}{% for _ in range(9999) %}{% endfor %}{% endfor %}".into(),
             format!("{{% for _ in range(9999) %}}{long}{{% endfor %}}"),
+            format!(
+                "{{% set all %}}{{% for _ in range(9999) %}}{long}{{% endfor %}}{{% endset %}}"
+            ),
+            format!(
+                "{{% for _ in range(9999) %}}{{% raw %}}{{% if %}}{long}{{% endraw %}}{{% endfor %}}"
+            ),
+            "{% for v in ['x'] recursive %}{{ loop([v ~ v]) }}{% endfor %}".into(),
+            format!("{{{{ 'xx'{} }}}}", " | list | string".repeat(30)),
             growing("'x'", "k.v ~ k.v"),
+            growing("'x'", "(k.v if true else '') ~ k['v']"),
             growing("[1]", "k.v + k.v"),
             growing("[1]", "[k.v, k.v]"),
             growing("1", "dict(a=k.v, b=k.v)"),
             growing("1", "k"),
+            "{% set else = 'xx' %}".to_owned() + &"{% set else = else ~ else %}".repeat(40),
+            "{% set not = 'xx' %}".to_owned() + &"{% set not = '' ~ not ~ not %}".repeat(40),
+            "{% set s = '%99999d' | format(1) %}{% for _ in range(999) %}{{ s[::-1][0] }}{% endfor %}".into(),
             growing("['x']", "[k.v[0] ~ k.v[0]]"),
             growing("'x'", "k.v | replace('x', 'xxxxxxxx')"),
             format!("{{{{ range(99999) | join('{long}') }}}}"),
@@ -287,7 +242,13 @@ mod tests {
                 &source[..source.len().min(90)]
             );
         }
-        for source in ["{{ 'x' * 99999999 }}", "{{ (10 ** 15 * [1]) ~ '' }}"] {
+        for source in [
+            "{{ 'x' * 99999999 }}",
+            "{{ (10 ** 15 * [1]) ~ '' }}",
+            "{{ 9999999 * 7 | string }}",
+            "{{ 9999999 * ('x') }}",
+            "{% set recursive = [1] %}{{ (recursive * 10 ** 15) ~ '' }}",
+        ] {
             assert!(
                 render(source, &Map::new()).unwrap_err().to_string().contains("takes numbers only")
             );

@@ -1,15 +1,16 @@
 //! Prompts and parameters, as MiniJinja templates that cannot run away.
 
+mod charges;
 mod metering;
 
 use minijinja::ErrorKind;
 use serde_json::{Map, Value};
 
 use crate::{Error, Result, listed};
-pub use metering::{ALLOWANCE, RUNAWAY, Source, is_runaway};
+pub use metering::{ALLOWANCE, Metered, Outcome, RUNAWAY, is_runaway};
 
 pub fn render(template: &str, values: &Map<String, Value>) -> Result<String> {
-    let source = Source::new(template);
+    let source = Metered::new(template);
     let rendered = source
         .compile(ALLOWANCE)
         .and_then(|mut program| program.run(minijinja::Value::from_serialize(values), &[]));

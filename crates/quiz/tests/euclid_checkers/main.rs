@@ -85,18 +85,19 @@ fn every_tie_for_the_most_steps_is_right() {
 
 #[test]
 fn bad_parameters_are_errors() {
-    for (checker, params) in [
-        ("gcd-trace", json!({ "a": 4, "b": 6 })),
-        ("gcd-trace", json!({ "a": 0, "b": 0, "steps_required": true })),
-        ("gcd-trace", json!({ "a": -4, "b": i64::MAX, "steps_required": true })),
-        ("gcd-most-steps", json!({ "n": 1 })),
-        ("gcd-most-steps", json!({ "n": i64::MAX })),
-        ("gcd-calls", json!({ "calls": [[13, 7], [7, 6]] })),
-        ("gcd-calls", json!({ "calls": [[13, "y"], ["z", 6]] })),
-        ("gcd-calls", json!({ "calls": [[13, "y"], ["y", 12]] })),
-        ("gcd-counterexample", json!({ "claim": "another" })),
+    for (checker, params, cause) in [
+        ("gcd-trace", json!({ "a": 4, "b": 6 }), "`steps_required`"),
+        ("gcd-trace", json!({ "a": 0, "b": 0, "steps_required": true }), "not both 0"),
+        ("gcd-trace", json!({ "a": -4, "b": i64::MAX, "steps_required": true }), "from 0 to"),
+        ("gcd-most-steps", json!({ "n": 1 }), "`n` from 2"),
+        ("gcd-most-steps", json!({ "n": i64::MAX }), "`n` from 2"),
+        ("gcd-calls", json!({ "calls": [[13, 7], [7, 6]] }), "one letter"),
+        ("gcd-calls", json!({ "calls": [[13, "y"], ["z", 6]] }), "one letter"),
+        ("gcd-calls", json!({ "calls": [[13, "y"], ["y", 12]] }), "no y makes"),
+        ("gcd-counterexample", json!({ "claim": "another" }), "another"),
     ] {
-        assert!(try_check(checker, &params, "7").is_err(), "{checker} {params}");
+        let refusal = try_check(checker, &params, "7").unwrap_err();
+        assert!(refusal.message.contains(cause), "{params}: {refusal}");
     }
 }
 

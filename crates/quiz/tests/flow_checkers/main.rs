@@ -54,16 +54,22 @@ const DIAMOND: [(char, char, u64); 5] =
 fn bad_params_are_errors() {
     let trace =
         |edges, sink| json!({"edges": edges, "source": "A", "sink": sink, "steps_required": true});
-    for params in [
-        json!({}),
-        trace(json!([["A", "B", 1]]), "A"),
-        trace(json!([["A", "B", 1]]), "Z"),
-        trace(json!([["A", "B", -1]]), "B"),
-        trace(json!([["A", "B", u64::MAX]]), "B"),
+    for (params, cause) in [
+        (json!({}), "`edges`"),
+        (trace(json!([["A", "B", 1]]), "A"), "two different"),
+        (trace(json!([["A", "B", 1]]), "Z"), "two different"),
+        (trace(json!([["A", "B", -1]]), "B"), "-1"),
+        (trace(json!([["A", "B", u64::MAX]]), "B"), "capacities up to"),
     ] {
-        assert!(run("flow-trace", params.clone(), "1").is_err(), "{params}");
+        let refusal = run("flow-trace", params.clone(), "1").unwrap_err();
+        assert!(refusal.message.contains(cause), "{params}: {refusal}");
     }
-    assert!(run("flow-example", json!({"property": "pretty"}), "").is_err());
+    assert!(
+        run("flow-example", json!({"property": "pretty"}), "")
+            .unwrap_err()
+            .message
+            .contains("pretty")
+    );
 }
 
 #[test]

@@ -8,13 +8,13 @@ mod spelling;
 mod word_problems;
 
 use quiz::checkers::{Checker, Setting};
-use quiz::{Conditions, Form, Item, SessionPlan, Study, built_in_study};
+use quiz::{Conditions, Definition, Form, Item, SessionPlan, built_in_study};
 
-fn study(name: &str) -> Study {
-    Study::parse_accepted(built_in_study(name).unwrap()).unwrap()
+fn study(name: &str) -> Definition {
+    Definition::parse_accepted(built_in_study(name).unwrap()).unwrap()
 }
 
-fn sessions<'a>(study: &'a Study, set: &str, count: u64) -> Vec<(&'a Form, Vec<Item>)> {
+fn sessions<'a>(study: &'a Definition, set: &str, count: u64) -> Vec<(&'a Form, Vec<Item>)> {
     let plan = SessionPlan::new(study, set, &Conditions::new(), 1).unwrap();
     (0..count)
         .map(|index| plan.session(index))
@@ -30,7 +30,7 @@ fn passage(item: &Item) -> &str {
 #[test]
 fn each_study_is_valid_and_its_checkers_accept_the_keys_and_worked_answers() {
     for name in ["place-value", "word-problems", "numerals", "arithmetic"] {
-        let study = Study::parse(built_in_study(name).unwrap()).unwrap();
+        let study = Definition::parse(built_in_study(name).unwrap()).unwrap();
         for form in &study.forms {
             let drawn = study.draw_whole(form, 7).unwrap();
             for item in drawn
@@ -67,8 +67,9 @@ fn faults_in_the_new_fields_are_refused_with_their_line() {
         ("arithmetic", "answer = \"-5\"", "answer = \"five\"", "not a number"),
         ("arithmetic", "data = \"questions\"", "data = \"sums\"", "no data set `sums`"),
     ] {
-        let error =
-            Study::parse(&built_in_study(name).unwrap().replace(from, to)).unwrap_err().to_string();
+        let error = Definition::parse(&built_in_study(name).unwrap().replace(from, to))
+            .unwrap_err()
+            .to_string();
         assert!(error.starts_with("line ") && error.contains(message), "{error}");
     }
 }

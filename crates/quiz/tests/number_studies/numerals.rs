@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use quiz::numbers::{evaluate, read_words};
-use quiz::numerals::Language::{self, *};
+use quiz::numerals::NumeralLanguage::{self, *};
 use quiz::numerals::solve;
 use quiz::{Conditions, SessionPlan};
 
@@ -57,7 +57,7 @@ fn each_grammar_builds_numbers_as_its_language_does() {
 
 #[test]
 fn every_numeral_has_its_value_and_a_form_of_its_own() {
-    for language in Language::ALL {
+    for language in NumeralLanguage::ALL {
         let numbers = || 1..=language.largest();
         assert_eq!(
             numbers().map(|number| language.gloss(number, false)).collect::<BTreeSet<_>>().len(),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{Choice, percent, within};
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct EvalOptions {
     /// Files with a question and its answer on alternate lines, gzipped or not. Each is reported apart
     #[arg(required = true)]
     files: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Options {
     json: bool,
 }
 
-pub fn run(options: Options) -> Result<()> {
+pub fn run(options: EvalOptions) -> Result<()> {
     let model = options.choice.load()?.model;
     let length = options.longest_question.unwrap_or(model.limits().question);
     let model = model.reading_up_to(length);

@@ -13,7 +13,7 @@ use seq2seq::{Limits, Optimiser, Preset, Recipe, Schedule, Sizes, grouped};
 use super::{percent, within};
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct TrainOptions {
     /// Files with a question and its answer on alternate lines, gzipped or not
     #[arg(required_unless_present = "generate", conflicts_with = "generate")]
     files: Vec<PathBuf>,
@@ -116,7 +116,7 @@ impl RecipeOptions {
     }
 }
 
-pub fn run(options: Options) -> Result<()> {
+pub fn run(options: TrainOptions) -> Result<()> {
     let ModelOptions { longest_question, longest_answer, embedding, encoder, decoder } =
         options.model;
     let (sizes, limits) = (
@@ -170,7 +170,7 @@ pub fn run(options: Options) -> Result<()> {
     Ok(())
 }
 
-fn split(options: &Options, limits: Limits) -> Result<Split> {
+fn split(options: &TrainOptions, limits: Limits) -> Result<Split> {
     let validation = options.validation.as_deref().map(pairs::read).transpose()?;
     let training = match options.pairs.filter(|_| options.generate) {
         // The spare ones are for validation, or stand in for those that the validation file has.

@@ -150,7 +150,8 @@ impl Run {
     }
 }
 
-const DIVERGED: &str = "The loss is no longer a number. Start again in another folder with a lower --learning-rate, or with --clip.";
+const DIVERGED: &str = "The loss is no longer a number. Start again in another folder with a \
+    lower --learning-rate, or with --clip.";
 
 /// The number of the epoch with the most exact answers, from 1. A lower loss breaks ties.
 pub fn best_epoch(history: &[Epoch]) -> Option<(usize, &Epoch)> {

@@ -15,7 +15,8 @@ pub struct Setup {
     pub digest: String,
 }
 
-const REMEDY: &str = "To go on with it, give the same options as before. To start anew, name another folder with --out.";
+const REMEDY: &str = "To go on with it, give the same options as before. To start anew, name \
+    another folder with --out.";
 
 pub(super) fn check_same(old: (&Setup, &Design), new: (&Setup, &Design)) -> Result<()> {
     for ((option, before), (_, now)) in options(old).into_iter().zip(options(new)) {

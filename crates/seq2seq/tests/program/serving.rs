@@ -1,4 +1,4 @@
-use llm::{Client, Ending, Endpoint, Message, Protocol, Role, Settings};
+use llm::{CallSettings, Client, Ending, Endpoint, Message, Protocol, Speaker};
 use seq2seq::checkpoint::Checkpoint;
 use serde_json::{Value, json};
 
@@ -26,14 +26,14 @@ async fn grasps_client_gets_a_bare_answer_or_a_refusal() {
         (" ", Ending::Refused, "There is no question."),
     ] {
         let turns = [
-            (Role::System, "Be brief."),
-            (Role::User, "1 + 1"),
-            (Role::Assistant, "2"),
-            (Role::User, question),
+            (Speaker::System, "Be brief."),
+            (Speaker::User, "1 + 1"),
+            (Speaker::Assistant, "2"),
+            (Speaker::User, question),
         ];
         let messages = turns.map(|(role, content)| Message { role, content: content.into() });
         let reply = client
-            .complete(&Settings { model: "any".into(), ..Settings::default() }, &messages)
+            .complete(&CallSettings { model: "any".into(), ..CallSettings::default() }, &messages)
             .await
             .unwrap();
         assert_eq!(

@@ -39,7 +39,8 @@ pub fn has_writes_in_log(file: &Path) -> bool {
 pub fn refuse_lone_log(file: &Path) -> Result<()> {
     if has_writes_in_log(file) && !has_content(file) {
         return Err(Error::invalid(
-            "It is missing or empty, but the file beside it that ends in -wal holds its latest writes. Put it back, or use a new folder.",
+            "It is missing or empty, but the file beside it that ends in -wal holds its latest \
+             writes. Put it back, or use a new folder.",
         ));
     }
     Ok(())

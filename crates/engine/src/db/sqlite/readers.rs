@@ -1,90 +1,103 @@
-//! Connections that only read, and never wait for the writer.
+//! Connections that only read, and never wait for the writer. sqlx's own pool pings a connection
+//! each time that it comes back, which would double the round trips.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rusqlite::{Connection, OpenFlags};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use futures::future::join_all;
+use tokio::sync::Semaphore;
 
-use super::Place;
-use crate::{Error, Result};
+use super::closed;
+use super::place::Place;
+use crate::Result;
+use crate::db::row::Sink;
+use crate::db::{SqliteFile, Statement, sql};
 
-/// How many slow reads run at once, and how many connections are kept.
-const SIZE: usize = 8;
+/// How many reads outside a snapshot run at once, and how many connections are kept.
+const SIZE: usize = 12;
 
 pub struct Readers {
     place: Arc<Place>,
-    idle: Mutex<Vec<Connection>>,
-    turns: Arc<Semaphore>,
+    idle: Mutex<Vec<SqliteFile>>,
+    turns: Semaphore,
 }
 
+/// A snapshot's connection, which it takes when it first reads.
 pub struct Reader {
-    /// Taken only when this is dropped.
-    connection: Option<Connection>,
+    file: Option<SqliteFile>,
     home: Arc<Readers>,
-    _turn: Option<OwnedSemaphorePermit>,
 }
 
 impl Readers {
     pub(super) fn new(place: Arc<Place>) -> Arc<Self> {
-        Arc::new(Self { place, idle: Mutex::default(), turns: Arc::new(Semaphore::new(SIZE)) })
+        Arc::new(Self { place, idle: Mutex::default(), turns: Semaphore::new(SIZE) })
     }
 
-    /// At once, so that a student never queues behind a researcher's tables.
-    pub fn lend(self: &Arc<Self>) -> Result<Reader> {
-        let idle = self.idle().pop();
-        let connection = idle.map_or_else(|| self.connect(), Ok)?;
-        Ok(Reader { connection: Some(connection), home: self.clone(), _turn: None })
+    /// If the read is given up, so is its connection, which may still be busy.
+    pub async fn send(&self, query: Statement, sink: Sink<'_>) -> Result<u64> {
+        let _turn = self.turns.acquire().await.map_err(|_| closed())?;
+        let mut file = self.take().await?;
+        let outcome = file.send(Vec::new(), Some(query), sink).await;
+        self.keep(file);
+        outcome
     }
 
-    pub async fn lend_in_turn(self: &Arc<Self>) -> Result<Reader> {
-        let turn = self.turns.clone().acquire_owned().await.map_err(|_| closed())?;
-        let mut reader = self.lend()?;
-        reader._turn = Some(turn);
-        Ok(reader)
+    /// It takes no turn, so that a student never queues behind a researcher's tables.
+    pub fn lend(self: &Arc<Self>) -> Reader {
+        Reader { file: None, home: self.clone() }
     }
 
     pub fn is_closed(&self) -> bool {
         self.turns.is_closed()
     }
 
-    pub fn close(&self) {
+    pub async fn close(&self) {
         self.turns.close();
-        self.idle().clear();
+        let idle = std::mem::take(&mut *self.idle());
+        join_all(idle.into_iter().map(SqliteFile::close)).await;
     }
 
-    fn connect(&self) -> Result<Connection> {
+    async fn take(&self) -> Result<SqliteFile> {
+        if let Some(file) = self.idle().pop() {
+            return Ok(file);
+        }
         if self.is_closed() {
             return Err(closed());
         }
         self.place.check()?;
-        let connection = super::connect(&self.place.path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        connection.execute_batch("PRAGMA query_only = ON")?;
-        Ok(connection)
+        let mut file = SqliteFile::open(&self.place.path).await?;
+        file.run(sql!("PRAGMA query_only = ON")).await?;
+        Ok(file)
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
+    fn keep(&self, file: SqliteFile) {
+        let mut idle = self.idle();
+        if idle.len() < SIZE && !self.is_closed() {
+            idle.push(file);
+        }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<SqliteFile>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-pub(super) fn closed() -> Error {
-    Error::Database("Grasp is stopping".into())
-}
-
 impl Reader {
-    pub fn connection(&self) -> &Connection {
-        self.connection.as_ref().expect("a reader has its connection until it is dropped")
+    pub async fn file(&mut self) -> Result<&mut SqliteFile> {
+        let file = match self.file.take() {
+            Some(file) => file,
+            None => self.home.take().await?,
+        };
+        Ok(self.file.insert(file))
     }
 }
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        let is_clean = |connection: &Connection| {
-            connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok()
-        };
-        let (connection, mut idle) = (self.connection.take().filter(is_clean), self.home.idle());
-        if idle.len() < SIZE && !self.home.is_closed() {
-            idle.extend(connection);
+        if let (Some(mut file), Ok(runtime)) =
+            (self.file.take(), tokio::runtime::Handle::try_current())
+        {
+            let home = self.home.clone();
+            runtime.spawn(async move { file.run(sql!("ROLLBACK")).await.map(|_| home.keep(file)) });
         }
     }
 }

@@ -6,16 +6,17 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use sqlx::sqlite::SqliteConnectOptions;
 use tokio::sync::{Mutex, OwnedMutexGuard, oneshot};
 
-use super::readers::closed;
-use super::{BACKUP_MARK, PATIENCE, Place, place};
-use crate::{Error, Result, off_thread};
+use super::place::{self, Place};
+use super::{PATIENCE, closed};
+use crate::db::{BACKUP_MARK, SqliteFile, sql};
+use crate::error::invalid;
+use crate::{Error, Result};
 
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
-    PRAGMA foreign_keys = ON;
     -- What a person withdraws is overwritten, not just marked as free.
     PRAGMA secure_delete = ON;
     -- Savepoints keep their pages in memory, and not in a file outside the data folder.
@@ -24,210 +25,203 @@ const SETTINGS: &str = "
     PRAGMA journal_size_limit = 33554432;
     -- A read opens the log, which then stays for as long as this connection does.
     SELECT 1 FROM sqlite_schema WHERE name = '';
-    PRAGMA busy_timeout = 0;";
-
-const USUAL_CACHE: &str = "PRAGMA cache_size = -16000";
+    PRAGMA busy_timeout = 0";
+/// It also takes back the larger cache that many new rows are given.
+const BEGIN: &str = "PRAGMA cache_size = -16000; BEGIN IMMEDIATE";
 
 #[derive(Clone)]
 pub struct Writer(Arc<Mutex<Group>>);
 
 struct Group {
     /// Gone once the database is closed.
-    connection: Option<Connection>,
+    file: Option<SqliteFile>,
     place: Arc<Place>,
+    state: GroupState,
     /// Those whose turn is over, and who wait for the commit.
     waiting: Vec<oneshot::Sender<Result<()>>>,
 }
 
-pub struct Turn {
-    group: OwnedMutexGuard<Group>,
-    is_over: bool,
+#[derive(PartialEq)]
+enum GroupState {
+    Idle,
+    Open,
+    /// A turn is under way, or has failed or been dropped. Its savepoint may still stand, and some
+    /// faults, such as a full disk, make SQLite undo the whole group by itself.
+    InDoubt,
 }
 
-pub fn connect(path: &Path) -> Result<Connection> {
+pub struct WriterTurn(OwnedMutexGuard<Group>);
+
+pub async fn connect(path: &Path) -> Result<SqliteFile> {
     place::refuse_lone_log(path)?;
-    let connection =
-        super::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
+    let options = SqliteConnectOptions::new().filename(path).create_if_missing(true);
+    let mut file = SqliteFile::with(options).await?;
     // In use it would no longer match its checksum, and the next backup could replace it.
-    if connection.query_row("PRAGMA application_id", [], |row| row.get(0)) == Ok(BACKUP_MARK) {
-        return Err(Error::invalid(
-            "It is a backup. Load it into a new folder with `grasp restore`.",
-        ));
+    if file.all::<i64>(sql!("PRAGMA application_id")).await? == [BACKUP_MARK] {
+        return invalid("It is a backup. Load it into a new folder with `grasp restore`.");
     }
     // Switching a new file to WAL does not wait for another process that is doing the same.
-    let start = Instant::now();
-    while let Err(error) = connection.execute_batch("PRAGMA journal_mode = WAL") {
-        if !is_worth_waiting(&error, start) {
-            return Err(error.into());
-        }
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    connection.execute_batch(SETTINGS)?;
-    connection.execute_batch(USUAL_CACHE)?;
-    Ok(connection)
+    run_once_free(&mut file, "PRAGMA journal_mode = WAL", Instant::now()).await?;
+    file.run(sql!(SETTINGS)).await?;
+    Ok(file)
 }
 
-/// Until the next commit. Rows land all over the indexes, so a large import that outgrew the cache
-/// would write and read a page for each.
-pub fn enlarge_cache(connection: &Connection) -> Result<()> {
-    Ok(connection.execute_batch("PRAGMA cache_size = -160000")?)
+/// It tries more often than SQLite would, whose long naps a busy process would outrun.
+async fn run_once_free(file: &mut SqliteFile, text: &'static str, since: Instant) -> Result<u64> {
+    loop {
+        match file.run(sql!(text)).await {
+            Err(Error::Busy) if since.elapsed() < PATIENCE => {}
+            outcome => return outcome,
+        }
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
 }
 
 impl Writer {
-    pub(super) fn new(connection: Connection, place: Arc<Place>) -> Self {
-        Self(Arc::new(Mutex::new(Group {
-            connection: Some(connection),
-            place,
-            waiting: Vec::new(),
-        })))
+    pub(super) fn new(file: SqliteFile, place: Arc<Place>) -> Self {
+        let group = Group { file: Some(file), place, state: GroupState::Idle, waiting: Vec::new() };
+        Self(Arc::new(Mutex::new(group)))
     }
 
-    pub async fn turn(&self) -> Result<Turn> {
-        let start = Instant::now();
+    pub async fn turn(&self) -> Result<WriterTurn> {
+        let since = Instant::now();
         let mut group = self.0.clone().lock_owned().await;
-        if group.connection()?.is_autocommit() {
-            group.tell_waiting(Err(undone()));
-            loop {
-                match step(group.connection()?, "BEGIN IMMEDIATE") {
-                    Err(error) if is_worth_waiting(&error, start) => {}
-                    begun => break begun?,
-                }
-                tokio::time::sleep(Duration::from_millis(1)).await;
-            }
-            // The lock is fair, so the commit comes after everyone who is waiting now.
+        if group.state != GroupState::Open {
             let writer = self.clone();
-            tokio::spawn(async move { writer.after_commit(|_| Ok(())).await });
+            group = to_the_end(async move {
+                group.settle_doubt().await;
+                if group.state == GroupState::Idle {
+                    run_once_free(group.file()?, BEGIN, since).await?;
+                    group.state = GroupState::Open;
+                    // The lock is fair, so the commit comes after everyone who is waiting now.
+                    tokio::spawn(async move { writer.0.lock().await.commit().await });
+                }
+                Ok(group)
+            })
+            .await?;
         }
-        step(group.connection()?, "SAVEPOINT turn")?;
-        Ok(Turn { group, is_over: false })
+        group.state = GroupState::InDoubt;
+        Ok(WriterTurn(group))
     }
 
     pub async fn empty_log(&self) -> Result<()> {
         // Waiting long for a reader would hold up every other write.
-        let statements = "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)";
-        self.after_commit(|group| {
-            let emptied = group.connection()?.execute_batch(statements);
-            Ok(group.connection()?.busy_timeout(Duration::ZERO).and(emptied)?)
+        const EMPTY: &str = "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)";
+        let mut group = self.0.clone().lock_owned().await;
+        to_the_end(async move {
+            group.commit().await;
+            let emptied = group.file()?.run(sql!(EMPTY)).await;
+            group.file()?.run(sql!("PRAGMA busy_timeout = 0")).await.and(emptied).map(drop)
         })
         .await
     }
 
     /// The last connection to close folds the log into the file.
     pub async fn close(&self) {
-        let close = |group: &mut Group| {
-            group.rescue_log();
-            group.connection = None;
-            Ok(())
-        };
-        let _ = self.after_commit(close).await;
-    }
-
-    async fn after_commit(
-        &self,
-        work: impl FnOnce(&mut Group) -> Result<()> + Send + 'static,
-    ) -> Result<()> {
         let mut group = self.0.clone().lock_owned().await;
-        off_thread(move || {
-            let outcome = group.commit();
-            group.tell_waiting(outcome);
-            work(&mut group)
+        let _ = to_the_end(async move {
+            group.commit().await;
+            group.rescue_log().await;
+            group.file.take().ok_or_else(closed)?.close().await
         })
-        .await?
+        .await;
     }
 }
 
+/// A request can be dropped at any `await`, which must not leave the group half changed.
+async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    tokio::spawn(work).await.map_err(Error::internal)?
+}
+
 impl Group {
-    fn connection(&self) -> Result<&Connection> {
-        self.connection.as_ref().ok_or_else(closed)
+    fn file(&mut self) -> Result<&mut SqliteFile> {
+        self.file.as_mut().ok_or_else(closed)
     }
 
-    /// Some faults, such as a full disk, make SQLite undo the whole transaction by itself.
-    fn open_connection(&self) -> Result<&Connection> {
-        Some(self.connection()?).filter(|connection| !connection.is_autocommit()).ok_or_else(undone)
+    async fn run(&mut self, text: &'static str) -> Result<()> {
+        self.file()?.run(sql!(text)).await.map(drop)
     }
 
-    fn commit(&self) -> Result<()> {
-        let connection = self.open_connection()?;
-        let outcome = self.place.check().and_then(|()| Ok(step(connection, "COMMIT")?));
-        if !connection.is_autocommit() {
-            step(connection, "ROLLBACK")?;
+    async fn settle_doubt(&mut self) {
+        if self.state != GroupState::InDoubt {
+            return;
         }
-        // The outcome is settled, whatever becomes of this.
-        let _ = connection.execute_batch(USUAL_CACHE);
+        let is_clean = match self.run("ROLLBACK TO turn; RELEASE turn").await {
+            Err(Error::Database(cause)) => cause.starts_with("no such savepoint"),
+            outcome => outcome.is_ok(),
+        };
+        // Only if the group's transaction is gone can another begin.
+        if is_clean && self.run("BEGIN").await.is_err() {
+            self.state = GroupState::Open;
+        } else {
+            self.end(Err(Error::Database("a fault in another write undid this one too".into())))
+                .await;
+        }
+    }
+
+    async fn commit(&mut self) {
+        self.settle_doubt().await;
+        if self.state == GroupState::Open {
+            let outcome = match self.place.check() {
+                Ok(()) => self.run("COMMIT").await,
+                moved => moved,
+            };
+            self.end(outcome).await;
+        }
+    }
+
+    async fn end(&mut self, outcome: Result<()>) {
         if outcome.is_err() {
-            self.rescue_log();
+            // SQLite may have undone it already.
+            let _ = self.run("ROLLBACK").await;
+            self.rescue_log().await;
         }
-        outcome
-    }
-
-    /// If the file and its log have been parted, this connection is the last to hold both.
-    fn rescue_log(&self) {
-        if let (Err(_), Some(connection)) = (self.place.check(), &self.connection) {
-            let _ = connection.execute_batch("PRAGMA wal_checkpoint(FULL)");
-        }
-    }
-
-    fn tell_waiting(&mut self, outcome: Result<()>) {
+        self.state = GroupState::Idle;
         for waiter in self.waiting.drain(..) {
             // Someone who has gone needs no answer.
             let _ = waiter.send(outcome.clone());
         }
     }
+
+    /// If the file and its log have been parted, this connection is the last to hold both.
+    async fn rescue_log(&mut self) {
+        if self.place.check().is_err() {
+            let _ = self.run("PRAGMA wal_checkpoint(FULL)").await;
+        }
+    }
 }
 
-impl Turn {
-    pub fn connection(&self) -> Result<&Connection> {
-        self.group.open_connection()
+impl WriterTurn {
+    pub fn file(&mut self) -> Result<&mut SqliteFile> {
+        self.0.file()
     }
 
-    pub async fn end(mut self, keeps_writes: bool) -> Result<()> {
-        if keeps_writes {
-            step(self.connection()?, "RELEASE turn")?;
-            self.is_over = true;
-        }
+    /// For once its statements have succeeded, and any savepoint is released.
+    pub async fn end(mut self) -> Result<()> {
         let (sender, committed) = oneshot::channel();
-        self.group.waiting.push(sender);
+        self.0.state = GroupState::Open;
+        self.0.waiting.push(sender);
         drop(self);
         committed.await.unwrap_or_else(|_| Err(closed()))
     }
 }
 
-impl Drop for Turn {
-    fn drop(&mut self) {
-        if let (false, Ok(connection)) = (self.is_over, self.connection())
-            && step(connection, "ROLLBACK TO turn")
-                .and_then(|()| step(connection, "RELEASE turn"))
-                .is_err()
-        {
-            // Half of a transaction must never be committed with the others.
-            let _ = step(connection, "ROLLBACK");
-        }
-    }
-}
-
-fn step(connection: &Connection, statement: &str) -> rusqlite::Result<()> {
-    connection.prepare_cached(statement)?.raw_execute().map(drop)
-}
-
-fn is_worth_waiting(error: &rusqlite::Error, start: Instant) -> bool {
-    error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && start.elapsed() < PATIENCE
-}
-
-fn undone() -> Error {
-    Error::Database("a fault in another write undid this one too".into())
-}
-
 #[cfg(test)]
 mod tests {
-    use crate::db::{Database, Location, Query, quick};
+    use futures::FutureExt;
 
-    fn put(name: &str) -> Query {
-        quick("INSERT INTO settings (name, value) VALUES ($1, '')").bind(name)
+    use super::*;
+    use crate::db::{Database, Location, Statement};
+
+    fn put(name: &str) -> Statement {
+        sql!("INSERT INTO settings (name, value) VALUES ($1, '')", name)
     }
 
     async fn stored(database: &Database) -> String {
-        let rows = quick("SELECT name FROM settings ORDER BY name").all(database).await.unwrap();
-        rows.iter().map(|row| row.get::<&str>("name").unwrap()).collect()
+        let names = database.all::<String>(sql!("SELECT name FROM settings ORDER BY name"));
+        names.await.unwrap().concat()
     }
 
     async fn open(folder: &tempfile::TempDir) -> Database {
@@ -238,39 +232,48 @@ mod tests {
     async fn a_transaction_that_fails_or_is_dropped_leaves_the_rest_of_its_group_whole() {
         let folder = tempfile::tempdir().unwrap();
         let database = &open(&folder).await;
-        let write = async |names: &[&str], commits: bool| {
-            let mut transaction = database.begin().await?;
-            for name in names {
-                put(name).run(&mut transaction).await?;
-            }
-            if commits { transaction.commit().await } else { Ok(()) }
+        let write = async |names: &[&str], outcome: Result<()>| {
+            let work = async |transaction: &mut crate::db::Transaction| {
+                for name in names {
+                    transaction.change(put(name)).await?;
+                }
+                outcome
+            };
+            database.write(work).await
         };
+        let (sent, has_sent) = oneshot::channel();
+        let dropped = database.write(async |transaction| {
+            transaction.change(put("d")).await?;
+            transaction.change(put("e")).now_or_never();
+            sent.send(()).unwrap();
+            std::future::pending::<Result<()>>().await
+        });
         let told = tokio::join!(
-            write(&["a"], true),
-            write(&["b", "a"], true),
-            write(&["c"], false),
-            write(&["d"], true)
+            write(&["a"], Ok(())),
+            write(&["b", "a"], Ok(())),
+            write(&["c"], Err(Error::Forbidden)),
+            futures::future::select(Box::pin(dropped), has_sent).map(drop),
+            write(&["f"], Ok(()))
         );
-        assert_eq!(
-            [told.0, told.1, told.2, told.3].map(|told| told.is_ok()),
-            [true, false, true, true]
-        );
-        assert_eq!(stored(database).await, "ad");
+        let (Ok(()), Err(Error::Database(cause)), Err(Error::Forbidden), (), Ok(())) = &told else {
+            panic!("{told:?}")
+        };
+        assert!(cause.contains("UNIQUE"), "{cause}");
+        assert_eq!(stored(database).await, "af");
     }
 
     #[tokio::test]
     async fn nobody_is_told_of_success_when_their_group_is_undone() {
         let folder = tempfile::tempdir().unwrap();
         let database = &open(&folder).await;
-        let has_seen_it = async { database.begin().await?.abandon().await };
-        let undoing = quick("INSERT OR ROLLBACK INTO settings (name, value) VALUES ('a', '')");
-        let told = tokio::join!(
-            put("a").commit(database),
-            has_seen_it,
-            undoing.commit(database),
-            put("b").commit(database)
-        );
-        assert!(told.0.is_err() && told.1.is_err() && told.2.is_err() && told.3.is_ok());
-        assert_eq!(stored(database).await, "b");
+        let has_seen_it = database.write(async |_| Ok(0));
+        let undoing = sql!("INSERT OR ROLLBACK INTO settings (name, value) VALUES ('a', '')");
+        let changes = [database.change(put("a")), has_seen_it.boxed(), database.change(undoing)];
+        let (undone, later) =
+            tokio::join!(futures::future::join_all(changes), database.change(put("b")));
+        for (told, cause) in undone.into_iter().zip(["undid this", "undid this", "UNIQUE"]) {
+            assert!(told.unwrap_err().to_string().contains(cause));
+        }
+        assert_eq!((later.unwrap(), stored(database).await), (1, "b".into()));
     }
 }

@@ -2,8 +2,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::{Writer, take_if_large};
-use crate::export::{Table, TableName};
+use super::{TableWriter, take_if_large};
+use crate::export::{OutputTable, TableName};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -15,8 +15,8 @@ pub struct Csv {
     has_sent: bool,
 }
 
-impl Writer for Csv {
-    fn write(&mut self, _: TableName, part: &Table) -> Result<()> {
+impl TableWriter for Csv {
+    fn write(&mut self, _: TableName, part: &OutputTable) -> Result<()> {
         let mut writer = csv::Writer::from_writer(&mut self.bytes);
         if !std::mem::replace(&mut self.has_header, true) {
             writer

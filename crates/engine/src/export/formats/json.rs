@@ -1,13 +1,13 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Writer, take_if_large};
+use super::{TableWriter, take_if_large};
 use crate::Result;
-use crate::export::{Table, TableName};
+use crate::export::{OutputTable, TableName};
 
 /// An array of objects, one to a line, with keys in the order of the columns.
 #[derive(Default)]
-pub struct Json {
+pub struct JsonArray {
     bytes: Vec<u8>,
     has_rows: bool,
 }
@@ -23,8 +23,8 @@ impl Serialize for Object<'_> {
     }
 }
 
-impl Writer for Json {
-    fn write(&mut self, _: TableName, part: &Table) -> Result<()> {
+impl TableWriter for JsonArray {
+    fn write(&mut self, _: TableName, part: &OutputTable) -> Result<()> {
         for row in &part.rows {
             self.bytes.extend(if std::mem::replace(&mut self.has_rows, true) {
                 b",\n"

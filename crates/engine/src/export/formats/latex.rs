@@ -1,8 +1,8 @@
 //! Tables for `\input`, which need only booktabs and compile with pdflatex in any font encoding.
 
-use super::{Writer, numeric_columns, printed, take_if_large};
+use super::{TableWriter, numeric_columns, printed, take_if_large};
 use crate::Result;
-use crate::export::{Table, TableName};
+use crate::export::{OutputTable, TableName};
 
 /// A `tabular` cannot break across pages, so a long table becomes several.
 const ROWS_ON_A_PAGE: usize = 40;
@@ -25,8 +25,8 @@ pub struct Latex {
 
 const FOOTER: &str = "\\bottomrule\n\\end{tabular}\n";
 
-impl Writer for Latex {
-    fn write(&mut self, name: TableName, part: &Table) -> Result<()> {
+impl TableWriter for Latex {
+    fn write(&mut self, name: TableName, part: &OutputTable) -> Result<()> {
         let is_wide = name == TableName::Wide;
         if self.header.is_empty() {
             let mut is_centred = false;

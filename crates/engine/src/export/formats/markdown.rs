@@ -1,6 +1,6 @@
-use super::{Writer, numeric_columns, printed, take_if_large};
+use super::{TableWriter, numeric_columns, printed, take_if_large};
 use crate::Result;
-use crate::export::{Table, TableName};
+use crate::export::{OutputTable, TableName};
 
 #[derive(Default)]
 pub struct Markdown {
@@ -16,8 +16,8 @@ impl Markdown {
     }
 }
 
-impl Writer for Markdown {
-    fn write(&mut self, _: TableName, part: &Table) -> Result<()> {
+impl TableWriter for Markdown {
+    fn write(&mut self, _: TableName, part: &OutputTable) -> Result<()> {
         if self.note.replace(part.note.clone()).is_none() {
             self.line(part.columns.iter().cloned());
             let rules: String = numeric_columns(part)

@@ -8,15 +8,15 @@ mod workbook;
 
 use serde_json::Value;
 
-use super::{Format, Table, TableName};
+use super::{Format, OutputTable, TableName};
 use crate::Result;
 use crate::results::p_value;
 
 /// Less than this is held back, so that a small file is sent whole or not at all.
 const PART_SIZE: usize = 1024 * 1024;
 
-pub trait Writer: Send {
-    fn write(&mut self, name: TableName, part: &Table) -> Result<()>;
+pub trait TableWriter: Send {
+    fn write(&mut self, name: TableName, part: &OutputTable) -> Result<()>;
 
     /// What can be sent on already.
     fn take_ready(&mut self) -> Option<Vec<u8>>;
@@ -24,10 +24,10 @@ pub trait Writer: Send {
     fn finish(self: Box<Self>) -> Result<Vec<u8>>;
 }
 
-pub fn writer(format: Format) -> Box<dyn Writer> {
+pub fn writer(format: Format) -> Box<dyn TableWriter> {
     match format {
         Format::Csv => Box::<csv::Csv>::default(),
-        Format::Json => Box::<json::Json>::default(),
+        Format::Json => Box::<json::JsonArray>::default(),
         Format::Xlsx => Box::<workbook::Sheets>::default(),
         Format::Latex => Box::<latex::Latex>::default(),
         Format::Markdown => Box::<markdown::Markdown>::default(),
@@ -53,7 +53,7 @@ fn printed(column: &str, value: &Value) -> String {
 }
 
 /// For each column, whether it holds numbers, which are set to the right.
-fn numeric_columns(part: &Table) -> Vec<bool> {
+fn numeric_columns(part: &OutputTable) -> Vec<bool> {
     (0..part.columns.len())
         .map(|index| part.rows.iter().any(|row| row[index].is_number()))
         .collect()
@@ -78,7 +78,7 @@ mod tests {
             writer
                 .write(
                     TableName::Answers,
-                    &Table {
+                    &OutputTable {
                         columns: vec!["the_value".into(), "n".into()],
                         rows,
                         note: "Note.".into(),
@@ -113,7 +113,9 @@ mod tests {
         );
         for expected in [
             "the\\_value & n \\\\\n\\midrule\n",
-            "{[}a{]}\\_b \\% \\& \\#1 \\textbackslash{}input\\{x\\} \\$\\textasciitilde{}\\textasciicircum{} \\textless{}\\textbar{}\\textgreater{} a-{}-b & 1",
+            "{[}a{]}\\_b \\% \\& \\#1 \\textbackslash{}input\\{x\\} \
+             \\$\\textasciitilde{}\\textasciicircum{} \\textless{}\\textbar{}\\textgreater{} \
+             a-{}-b & 1",
             "{*}$\\varphi$$\\leq$ é {[}U+6A21{]} & 1",
             "two  lines & 1",
             "$-$0.350 & 1 \\\\\n\\bottomrule",

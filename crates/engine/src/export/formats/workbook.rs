@@ -1,9 +1,9 @@
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use serde_json::Value;
 
-use super::Writer;
-use crate::export::{Table, TableName};
-use crate::{Error, Result};
+use super::TableWriter;
+use crate::export::{OutputTable, TableName};
+use crate::{Error, Result, Word};
 
 const MOST_ROWS: u32 = 1_048_576;
 /// Excel's limit is 32,767 UTF-16 units, and the rest is room for saying that it was reached.
@@ -24,8 +24,8 @@ impl From<XlsxError> for Error {
     }
 }
 
-impl Writer for Sheets {
-    fn write(&mut self, name: TableName, part: &Table) -> Result<()> {
+impl TableWriter for Sheets {
+    fn write(&mut self, name: TableName, part: &OutputTable) -> Result<()> {
         if self.table.replace(name) != Some(name) {
             start(self.workbook.add_worksheet_with_constant_memory()?, name, part)?;
             self.next_row = 1;
@@ -62,7 +62,7 @@ impl Writer for Sheets {
     }
 }
 
-fn start(sheet: &mut Worksheet, name: TableName, first_part: &Table) -> Result<()> {
+fn start(sheet: &mut Worksheet, name: TableName, first_part: &OutputTable) -> Result<()> {
     sheet.set_name(name.word())?.set_freeze_panes(1, 0)?;
     for (column, heading) in (0..).zip(&first_part.columns) {
         let texts = first_part.rows.iter().filter_map(|row| row[usize::from(column)].as_str());

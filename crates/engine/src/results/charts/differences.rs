@@ -3,8 +3,8 @@
 use figures::{Axis, Forest, ForestSection, Grouped, Point};
 
 use super::{Sketch, bars, point, unless_empty};
-use crate::results::comparison::{Comparer, Comparison};
-use crate::results::{Results, exploratory};
+use crate::results::comparison::Comparer;
+use crate::results::{Comparison, Results, exploratory};
 
 const MOST_PAIRS: usize = 60;
 

@@ -7,33 +7,34 @@ mod traits;
 
 use figures::{Axis, Figure, Grouped, Panel, Point, Series};
 use stats::Estimate;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::Results;
 use super::cohort::Cohort;
-use crate::{Error, Result};
+use crate::{Error, Result, Word, word};
 
-words! {
-    FigureName {
-        Means = "means",
-        ByCondition = "by-condition",
-        Distribution = "distribution",
-        Tracks = "tracks",
-        SelfRatings = "self-ratings",
-        ScoreByRating = "score-by-rating",
-        Differences = "differences",
-        Tags = "tags",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum FigureName {
+    Means,
+    ByCondition,
+    Distribution,
+    Tracks,
+    SelfRatings,
+    ScoreByRating,
+    Differences,
+    Tags,
 }
 
-words! {
-    FigureFormat {
-        Svg = "svg",
-        Png = "png",
-        Pdf = "pdf",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum FigureFormat {
+    Svg,
+    Png,
+    Pdf,
 }
 
-pub enum Chart {
+pub enum Drawing {
     Drawn(Box<Figure>),
     /// There is nothing to draw yet.
     Empty {
@@ -62,7 +63,7 @@ impl Results {
         own.clone().chain(usual).map(str::to_owned).collect()
     }
 
-    pub fn chart(&self, name: &str) -> Chart {
+    pub fn chart(&self, name: &str) -> Drawing {
         let own = self.study.definition.charts.iter().find(|plan| plan.id == name);
         match own
             .map(|plan| planned::sketch(self, plan))
@@ -70,10 +71,10 @@ impl Results {
         {
             Some(Sketch { title, caption, chart: Ok(chart) }) => {
                 let caption = format!("{caption} {}", self.caveats()).trim().to_owned();
-                Chart::Drawn(Box::new(Figure { title, caption, chart }))
+                Drawing::Drawn(Box::new(Figure { title, caption, chart }))
             }
-            Some(Sketch { title, chart: Err(reason), .. }) => Chart::Empty { title, reason },
-            None => Chart::Absent,
+            Some(Sketch { title, chart: Err(reason), .. }) => Drawing::Empty { title, reason },
+            None => Drawing::Absent,
         }
     }
 
@@ -92,14 +93,14 @@ impl Results {
 
     pub fn chart_file(&self, name: &str, format: FigureFormat) -> Result<Vec<u8>> {
         match (self.chart(name), format) {
-            (Chart::Drawn(figure), FigureFormat::Svg) => Ok(figure.svg().into_bytes()),
-            (Chart::Drawn(figure), FigureFormat::Png) => figure.png().map_err(Error::Internal),
-            (Chart::Drawn(figure), FigureFormat::Pdf) => figure.pdf().map_err(Error::Internal),
-            (Chart::Empty { reason, .. }, _) => Err(Error::Conflict(reason.into())),
-            (Chart::Absent, _) if name.parse::<FigureName>().is_ok() => Err(Error::Conflict(
+            (Drawing::Drawn(figure), FigureFormat::Svg) => Ok(figure.svg().into_bytes()),
+            (Drawing::Drawn(figure), FigureFormat::Png) => figure.png().map_err(Error::Internal),
+            (Drawing::Drawn(figure), FigureFormat::Pdf) => figure.pdf().map_err(Error::Internal),
+            (Drawing::Empty { reason, .. }, _) => Err(Error::Conflict(reason.into())),
+            (Drawing::Absent, _) if name.parse::<FigureName>().is_ok() => Err(Error::Conflict(
                 format!("The figure {name} does not apply to this study or view."),
             )),
-            (Chart::Absent, _) => Err(Error::Invalid(format!(
+            (Drawing::Absent, _) => Err(Error::Invalid(format!(
                 "There is no figure {name}. This study has: {}.",
                 self.figure_names().join(", ")
             ))),

@@ -13,12 +13,12 @@ use crate::results::comparison::Comparer;
 
 /// Some respondents, and which of their levels to count.
 #[derive(Clone)]
-struct Part<'a> {
+struct ChartPart<'a> {
     cohort: Cohort<'a>,
     levels: Vec<&'a str>,
 }
 
-impl<'a> Part<'a> {
+impl<'a> ChartPart<'a> {
     fn at(&self, factor: &str, value: &'a str) -> Self {
         let cohort = self.cohort.those(self.cohort.name.clone(), |attempt| match factor {
             LEVEL => true,
@@ -39,7 +39,7 @@ pub fn sketch(results: &Results, plan: &ChartPlan) -> Sketch {
     };
     let levels: Vec<&str> = plan.values(definition, LEVEL).into_iter().map(|(id, _)| id).collect();
     let panel = |(title, cohort): (String, Cohort<'_>)| {
-        let everyone = Part { cohort, levels: levels.clone() };
+        let everyone = ChartPart { cohort, levels: levels.clone() };
         let series = series.iter().map(|&(value, label)| {
             let part = everyone.at(&plan.series, value);
             Series {
@@ -105,11 +105,11 @@ fn panels<'a>(results: &'a Results, plan: &ChartPlan) -> Vec<(String, Cohort<'a>
 fn value_at<'a>(
     results: &Results,
     plan: &ChartPlan,
-    part: &Part<'a>,
+    part: &ChartPart<'a>,
     value: &'a str,
 ) -> Option<Point> {
     let Some(baseline) = &plan.against else {
-        let Part { cohort, levels } = part.at(&plan.along, value);
+        let ChartPart { cohort, levels } = part.at(&plan.along, value);
         let sample = cohort.at(&levels);
         return results.mean_point(&sample.scores(), results.range(), sample.is_provisional);
     };
@@ -152,7 +152,13 @@ fn caption(results: &Results, plan: &ChartPlan) -> String {
         Some(plan.note.clone()).filter(|note| !note.is_empty()),
         (!only.is_empty()).then(|| format!("With {}.", only.join(" and "))),
         Some(format!("{spread} The unit is the {}.", results.unit())),
-        plan.published.as_ref().map(|published| format!("Hollow marks are the values published by {}, with other wording; they have no intervals.", published.source)),
+        plan.published.as_ref().map(|published| {
+            format!(
+                "Hollow marks are the values published by \
+            {}, with other wording; they have no intervals.",
+                published.source
+            )
+        }),
     ];
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

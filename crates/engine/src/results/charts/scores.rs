@@ -37,7 +37,8 @@ pub fn means(results: &Results, by: &[String]) -> Sketch {
     {
         chart.overlay_name = "Published:".into();
         caption += &format!(
-            " Hollow marks are the means published by {}, for other respondents and other wording; they have no intervals.",
+            " Hollow marks are the means published by {}, for other respondents and other \
+             wording; they have no intervals.",
             published.source
         );
     }

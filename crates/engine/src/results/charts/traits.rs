@@ -4,9 +4,9 @@ use figures::{Axis, Point};
 use quiz::{Level, SelfRating};
 
 use super::{Sketch, bars, point, unless_empty};
+use crate::records::{AnswerRecord, AttemptRecord, Counting};
 use crate::results::Results;
 use crate::results::cohort::Cohort;
-use crate::results::records::{AnswerRecord, AttemptRecord, Counting};
 
 const NO_RATINGS: &str =
     "The chart appears once a person has rated their knowledge and has a score.";
@@ -106,7 +106,8 @@ pub fn tags(results: &Results) -> Option<Sketch> {
     Some(Sketch {
         title: "Tags".into(),
         caption: format!(
-            "The share of a respondent’s answers that graders tagged, of those that a person read; checkers give no tags. {}",
+            "The share of a respondent’s answers that graders tagged, of those that a person \
+             read; checkers give no tags. {}",
             results.spread_note()
         ),
         chart: unless_empty(

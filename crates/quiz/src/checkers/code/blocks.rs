@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::tokens::{Kind, tokenize};
+use super::tokens::{TokenKind, tokenize};
 use super::{CODE_LIMIT, is_among, pattern};
 use crate::checkers::Language;
 
@@ -139,7 +139,7 @@ fn is_code(line: &str) -> bool {
     }
     let tokens = tokenize(line.split(" // ").next().unwrap_or(line), Language::Python);
     let is_name = |index: usize| {
-        matches!(tokens[index].kind, Kind::Word | Kind::Number)
+        matches!(tokens[index].kind, TokenKind::Word | TokenKind::Number)
             && !is_among(tokens[index].text, KEYWORDS)
     };
     let reads_as_words = (1..tokens.len()).any(|index| is_name(index - 1) && is_name(index));

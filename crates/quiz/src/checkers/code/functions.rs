@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::is_among;
-use super::tokens::{Kind, Token, closing, items, text_at, text_before, tokenize};
+use super::tokens::{CodeToken, TokenKind, closing, items, text_at, text_before, tokenize};
 use crate::checkers::Language;
 
 #[derive(Debug, Clone)]
@@ -22,7 +22,7 @@ pub struct Function<'a> {
 pub struct Code<'a> {
     pub language: Language,
     pub source: &'a str,
-    pub tokens: Vec<Token<'a>>,
+    pub tokens: Vec<CodeToken<'a>>,
     pub functions: Vec<Function<'a>>,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Code<'a> {
         code
     }
 
-    pub fn body(&self, function: &Function) -> &[Token<'a>] {
+    pub fn body(&self, function: &Function) -> &[CodeToken<'a>] {
         self.tokens.get(function.body.clone()).unwrap_or_default()
     }
 
@@ -106,7 +106,8 @@ impl<'a> Code<'a> {
 
     fn function_at(&self, position: usize) -> Option<Function<'a>> {
         let name = self.tokens[position];
-        if name.kind != Kind::Word || is_among(name.text, "if while for switch catch function") {
+        if name.kind != TokenKind::Word || is_among(name.text, "if while for switch catch function")
+        {
             return None;
         }
         let (list, body) = match self.language {
@@ -118,7 +119,7 @@ impl<'a> Code<'a> {
             .filter(|item| item.iter().all(|token| token.text != "="))
             .filter_map(|item| {
                 let declared = item.iter().take_while(|token| token.text != ":");
-                Some(declared.filter(|token| token.kind == Kind::Word).last()?.text)
+                Some(declared.filter(|token| token.kind == TokenKind::Word).last()?.text)
             })
             .collect();
         let takes_self = matches!(parameters.first(), Some(&"self" | &"cls"));
@@ -173,8 +174,8 @@ impl<'a> Code<'a> {
         let body = if first.text == "{" {
             start + 1..closing(tokens, start)
         } else {
-            let ends = |token: &Token| {
-                let starts_statement = token.indent == Some(0) && token.kind == Kind::Word;
+            let ends = |token: &CodeToken| {
+                let starts_statement = token.indent == Some(0) && token.kind == TokenKind::Word;
                 token.text == ";" || token.depth < first.depth || starts_statement
             };
             start..self.find(start + 1, ends)
@@ -199,7 +200,7 @@ impl<'a> Code<'a> {
     }
 
     /// The first match from `start` on, or the length.
-    fn find(&self, start: usize, is_wanted: impl Fn(&Token) -> bool) -> usize {
+    fn find(&self, start: usize, is_wanted: impl Fn(&CodeToken) -> bool) -> usize {
         let length = self.tokens.len();
         (start..length).find(|&index| is_wanted(&self.tokens[index])).unwrap_or(length)
     }

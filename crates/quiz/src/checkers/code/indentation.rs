@@ -1,6 +1,6 @@
 //! Reads Python's block structure from indentation that pasting has disturbed.
 
-use super::tokens::{Kind, Token, tokenize};
+use super::tokens::{CodeToken, TokenKind, tokenize};
 use crate::checkers::Language;
 
 /// A statement or a block's header, without its comments.
@@ -28,7 +28,7 @@ pub fn lines(source: &str) -> Vec<Line> {
     let mut columns: Vec<usize> = Vec::new();
     for statement in tokens.chunk_by(|left, right| right.indent.is_none() || left.text == "\\") {
         let (Some(first), Some(last)) = (statement.first(), statement.last()) else { continue };
-        if statement.len() == 1 && first.kind == Kind::Quoted {
+        if statement.len() == 1 && first.kind == TokenKind::Quoted {
             continue;
         }
         let follows_header = lines.last().is_some_and(Line::is_header);
@@ -45,7 +45,7 @@ pub fn lines(source: &str) -> Vec<Line> {
     lines
 }
 
-pub fn key(tokens: &[Token]) -> String {
+pub fn key(tokens: &[CodeToken]) -> String {
     let texts: Vec<_> = tokens.iter().map(|token| token.text).collect();
     texts.join(" ").trim_end_matches(" ;").replace('\'', "\"")
 }

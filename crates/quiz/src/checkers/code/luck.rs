@@ -2,7 +2,7 @@
 //! register or on the stack.
 
 use super::functions::{Code, Function};
-use super::tokens::{Kind, closing, text_at, text_before};
+use super::tokens::{TokenKind, closing, text_at, text_before};
 use super::{excerpt, is_among};
 use crate::checkers::Language;
 
@@ -31,7 +31,7 @@ pub fn flaw(code: &Code, function: &Function) -> Option<String> {
         return Some("lacks a `return`".into());
     }
     let is_read_unset = |&index: &usize| {
-        let is_declared_bare = body[index].kind == Kind::Word
+        let is_declared_bare = body[index].kind == TokenKind::Word
             && is_among(text_before(body, index, 1), "int long unsigned ,")
             && is_among(text_at(body, index + 1), "; ,")
             && body[index].depth == body[0].depth;

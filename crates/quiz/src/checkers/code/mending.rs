@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::blocks::KEYWORDS;
 use super::functions::Code;
 use super::is_among;
-use super::tokens::{Kind, Token, closing, text_at, tokenize};
+use super::tokens::{CodeToken, TokenKind, closing, text_at, tokenize};
 use crate::checkers::Language;
 
 type Edit = (Range<usize>, String);
@@ -14,9 +14,10 @@ type Edit = (Range<usize>, String);
 /// stays as it is.
 pub fn python(source: &str) -> String {
     let tokens = tokenize(source, Language::Python);
-    let is_operand = |token: Option<&Token>, bracket: &str| {
+    let is_operand = |token: Option<&CodeToken>, bracket: &str| {
         token.is_some_and(|token| {
-            token.text == bracket || token.kind != Kind::Sign && !is_among(token.text, KEYWORDS)
+            token.text == bracket
+                || token.kind != TokenKind::Sign && !is_among(token.text, KEYWORDS)
         })
     };
     let mut edits: Vec<Edit> = Vec::new();
@@ -78,10 +79,10 @@ pub fn semicolons(code: &Code) -> Option<String> {
                 index = closing(body, index);
                 continue;
             }
-            let can_end = token.kind != Kind::Sign && !is_among(token.text, "else do return")
+            let can_end = token.kind != TokenKind::Sign && !is_among(token.text, "else do return")
                 || is_among(token.text, ") ] ++ --");
             let is_last = body.get(index + 1).is_none_or(|next| {
-                next.kind == Kind::Word && code.source[token.end()..next.start].contains('\n')
+                next.kind == TokenKind::Word && code.source[token.end()..next.start].contains('\n')
             });
             if can_end && (is_last || text_at(body, index + 1) == "}") {
                 places.push(token.end());

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::blocks::KEYWORDS;
 use super::functions::{Code, Function};
-use super::tokens::{Kind, Token, text_at, text_before};
+use super::tokens::{CodeToken, TokenKind, text_at, text_before};
 use super::{excerpt, is_among, luck, pattern};
 
 #[derive(Debug, PartialEq)]
@@ -41,7 +41,7 @@ static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
 /// With no `entry`, the whole program is a script.
 pub fn method(code: &Code, entry: Option<&Function>) -> Method {
     let reached = entry.map_or(code.functions.iter().collect(), |entry| code.reached_from(entry));
-    let bodies: Vec<&[Token]> = match entry {
+    let bodies: Vec<&[CodeToken]> = match entry {
         Some(_) => reached.iter().map(|function| code.body(function)).collect(),
         None => vec![&code.tokens],
     };
@@ -92,7 +92,7 @@ fn library(code: &Code) -> Option<String> {
     let mut text = String::new();
     for (index, token) in tokens.iter().enumerate() {
         // A string with braces may be a template, which runs code.
-        if token.kind != Kind::Quoted || token.text.contains('{') {
+        if token.kind != TokenKind::Quoted || token.text.contains('{') {
             text.push(if token.indent.is_some() { '\n' } else { ' ' });
             text += token.text;
         }
@@ -109,20 +109,24 @@ fn library(code: &Code) -> Option<String> {
 }
 
 /// The first thing that Euclid's algorithm has no use for.
-fn obstacle(code: &Code, body: &[Token]) -> Option<Method> {
+fn obstacle(code: &Code, body: &[CodeToken]) -> Option<Method> {
     body.iter().enumerate().find_map(|(index, token)| match token.kind {
-        Kind::Sign if matches!(token.text, "++" | "--") => Some(unclear("counts with", token.text)),
-        Kind::Number if !is_harmless_number(body, index) => {
+        TokenKind::Sign if matches!(token.text, "++" | "--") => {
+            Some(unclear("counts with", token.text))
+        }
+        TokenKind::Number if !is_harmless_number(body, index) => {
             Some(unclear("computes with the constant", token.text))
         }
-        Kind::Word if text_at(body, index + 1) == "(" && !is_harmless_call(code, body, index) => {
+        TokenKind::Word
+            if text_at(body, index + 1) == "(" && !is_harmless_call(code, body, index) =>
+        {
             Some(unclear("calls", token.text))
         }
         _ => None,
     })
 }
 
-fn is_harmless_number(body: &[Token], index: usize) -> bool {
+fn is_harmless_number(body: &[CodeToken], index: usize) -> bool {
     let value = body[index].text.trim_end_matches(['n', 'l', 'L', 'u', 'U']);
     let before = text_before(body, index, 1);
     let is_minus_one = value == "1" && before == "-";
@@ -133,7 +137,7 @@ fn is_harmless_number(body: &[Token], index: usize) -> bool {
         || is_minus_one && text_before(body, index, 2) == "=" && text_at(body, index + 1) == "*"
 }
 
-fn is_harmless_call(code: &Code, body: &[Token], index: usize) -> bool {
+fn is_harmless_call(code: &Code, body: &[CodeToken], index: usize) -> bool {
     let name = body[index].text;
     if code.defines(name) {
         // Another object's method of the same name is not the answer's own function.
@@ -150,10 +154,10 @@ fn is_harmless_call(code: &Code, body: &[Token], index: usize) -> bool {
 }
 
 /// Whether two numbers are tested against one divisor, as in `a % d == 0 and b % d == 0`.
-fn tries_divisors(body: &[Token]) -> bool {
+fn tries_divisors(body: &[CodeToken]) -> bool {
     let tests: Vec<_> = (body.windows(4))
         .filter(|run| run[1].text == "%" && is_among(run[3].text, "== === != !=="))
-        .filter(|run| run[2].kind == Kind::Word)
+        .filter(|run| run[2].kind == TokenKind::Word)
         .map(|run| (run[0].text, run[2].text))
         .collect();
     tests.windows(2).any(|pair| pair[0].0 != pair[1].0 && pair[0].1 == pair[1].1)
@@ -198,15 +202,15 @@ fn shadowed_call<'a>(code: &Code) -> Option<&'a str> {
         .find(|name| is_called(name) && !code.defines(name) && is_rebound(name))
 }
 
-fn is_one_expression(body: &[Token]) -> bool {
-    let is_plain = |(index, token): (usize, &Token)| match token.kind {
-        Kind::Sign => {
+fn is_one_expression(body: &[CodeToken]) -> bool {
+    let is_plain = |(index, token): (usize, &CodeToken)| match token.kind {
+        TokenKind::Sign => {
             is_among(token.text, "+ - * / // % ( ) . ;")
                 || token.text == "," && body.iter().any(|call| is_among(call.text, "min max"))
         }
-        Kind::Word => index == 0 || !is_among(token.text, KEYWORDS),
-        Kind::Number => true,
-        Kind::Quoted => false,
+        TokenKind::Word => index == 0 || !is_among(token.text, KEYWORDS),
+        TokenKind::Number => true,
+        TokenKind::Quoted => false,
     };
     text_at(body, 0) == "return" && body.iter().enumerate().all(is_plain)
 }

@@ -17,7 +17,7 @@ mod tokens;
 mod trial;
 
 pub use gcd::check_gcd;
-pub use masked::{Params as MaskedParams, check_masked};
+pub use masked::{MaskedParams, check_masked};
 pub use remarks::comments;
 
 /// Far more than any honest answer holds. Only the search for code reads beyond it, so the rest

@@ -80,11 +80,15 @@ fn the_runners_problem_is_the_reason() {
 
 #[test]
 fn bad_parameters_are_an_error() {
-    for params in [
-        json!({ "program": "def gcd(a, b): return __MISSING__" }),
-        json!({ "program": "def gcd(a, b): return a", "task": "gcd" }),
-        json!({ "program": "def gcd(a, b): return __MISSING__", "task": "max-flow" }),
+    for (params, cause) in [
+        (json!({ "program": "def gcd(a, b): return __MISSING__" }), "`task`"),
+        (json!({ "program": "def gcd(a, b): return a", "task": "gcd" }), "exactly once"),
+        (
+            json!({ "program": "def gcd(a, b): return __MISSING__", "task": "max-flow" }),
+            "must define",
+        ),
     ] {
-        assert!(check("masked-code", &params, "a", &NoRunner).is_err());
+        let refusal = check("masked-code", &params, "a", &NoRunner).unwrap_err();
+        assert!(refusal.message.contains(cause), "{refusal}");
     }
 }

@@ -8,7 +8,7 @@ use super::pattern;
 use crate::checkers::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     Number,
     Quoted,
@@ -16,9 +16,9 @@ pub enum Kind {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Token<'a> {
+pub struct CodeToken<'a> {
     pub text: &'a str,
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     /// The column, if the token is the first on its line and outside every bracket.
     pub indent: Option<usize>,
@@ -28,7 +28,7 @@ pub struct Token<'a> {
     reach: usize,
 }
 
-impl Token<'_> {
+impl CodeToken<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
@@ -48,12 +48,12 @@ static BRACES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"//.*|#[ ]*include[ ]*<[^>\n]*>?|(?s:/\*.*?(?:\*/|\z))|`[^`]*`?|{COMMON}"))
 });
 
-pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
+pub fn tokenize(source: &str, language: Language) -> Vec<CodeToken<'_>> {
     let (lexer, comments): (_, &[&str]) = match language {
         Language::Python => (&PYTHON, &["#"]),
         _ => (&BRACES, &["//", "/*"]),
     };
-    let mut tokens: Vec<Token> = Vec::new();
+    let mut tokens: Vec<CodeToken> = Vec::new();
     let (mut open, mut previous_end) = (Vec::<usize>::new(), 0);
     for found in lexer.find_iter(source) {
         let text = found.as_str();
@@ -67,10 +67,10 @@ pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
             continue;
         }
         let kind = match text.as_bytes() {
-            [b'"' | b'\'' | b'`', ..] => Kind::Quoted,
-            [b'0'..=b'9', ..] => Kind::Number,
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => Kind::Word,
-            _ => Kind::Sign,
+            [b'"' | b'\'' | b'`', ..] => TokenKind::Quoted,
+            [b'0'..=b'9', ..] => TokenKind::Number,
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => TokenKind::Word,
+            _ => TokenKind::Sign,
         };
         let indent = column.filter(|_| open.is_empty());
         if matches!(text, ")" | "]" | "}")
@@ -80,29 +80,36 @@ pub fn tokenize(source: &str, language: Language) -> Vec<Token<'_>> {
         }
         let opens = matches!(text, "(" | "[" | "{");
         let reach = if opens { usize::MAX } else { 1 };
-        tokens.push(Token { text, kind, start: found.start(), indent, depth: open.len(), reach });
+        tokens.push(CodeToken {
+            text,
+            kind,
+            start: found.start(),
+            indent,
+            depth: open.len(),
+            reach,
+        });
         open.extend(opens.then_some(tokens.len() - 1));
     }
     tokens
 }
 
 /// The text of a token, or nothing past either end.
-pub fn text_at<'a>(tokens: &[Token<'a>], index: usize) -> &'a str {
+pub fn text_at<'a>(tokens: &[CodeToken<'a>], index: usize) -> &'a str {
     tokens.get(index).map_or("", |token| token.text)
 }
 
-pub fn text_before<'a>(tokens: &[Token<'a>], index: usize, distance: usize) -> &'a str {
+pub fn text_before<'a>(tokens: &[CodeToken<'a>], index: usize, distance: usize) -> &'a str {
     index.checked_sub(distance).map_or("", |earlier| text_at(tokens, earlier))
 }
 
 /// Where the bracket at `open` closes, or the length if it never does.
-pub fn closing(tokens: &[Token], open: usize) -> usize {
+pub fn closing(tokens: &[CodeToken], open: usize) -> usize {
     let reach = tokens.get(open).map_or(0, |token| token.reach);
     open.saturating_add(reach).min(tokens.len())
 }
 
 /// The items of a list, split at its own commas.
-pub fn items<'a, 'b>(list: &'a [Token<'b>]) -> Vec<&'a [Token<'b>]> {
+pub fn items<'a, 'b>(list: &'a [CodeToken<'b>]) -> Vec<&'a [CodeToken<'b>]> {
     let Some(first) = list.first() else { return Vec::new() };
     list.split(|token| token.text == "," && token.depth == first.depth).collect()
 }

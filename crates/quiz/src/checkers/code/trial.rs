@@ -18,7 +18,7 @@ pub struct Case {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Outcome {
+pub enum TrialOutcome {
     Right,
     /// Nothing was learnt, for this reason.
     Untested(String),
@@ -57,7 +57,7 @@ pub fn run(
     target: Target,
     cases: &[Case],
     runner: &dyn Runner,
-) -> Result<Outcome, String> {
+) -> Result<TrialOutcome, String> {
     // An answer cannot print this by chance, since it depends on the answer's own text.
     let mark = format!("@{:x}", Random::derive(0, code.source, 0));
     let inputs: Vec<_> = cases.iter().map(|case| &case.arguments).collect();
@@ -72,7 +72,7 @@ pub fn run(
     // A stalled virtual machine can be charged as processor time, but hardly twice in one place.
     let mut again = compare(&execute()?, cases, &mark);
     if again != outcome
-        && let Outcome::Failed(failure) = &mut again
+        && let TrialOutcome::Failed(failure) = &mut again
     {
         failure.symptom = Symptom::Stopped;
     }
@@ -80,14 +80,14 @@ pub fn run(
 }
 
 /// The harness writes a line for each case: the mark, a word, and a detail.
-fn compare(execution: &Execution, cases: &[Case], mark: &str) -> Outcome {
+fn compare(execution: &Execution, cases: &[Case], mark: &str) -> TrialOutcome {
     if execution.ending == Ending::DidNotCompile {
         let error = execution.errors.lines().find_map(|line| line.split_once("error: "));
         return does_not_compile(error.map_or("see the code", |(_, message)| message));
     }
     let fail = |passed: usize, symptom, what: &str| {
         let subject = cases.get(passed).map_or("the code around the function", |case| &case.label);
-        Outcome::Failed(Failure { passed, symptom, reason: format!("{subject} {what}") })
+        TrialOutcome::Failed(Failure { passed, symptom, reason: format!("{subject} {what}") })
     };
     let limit = match execution.ending {
         Ending::OutOfMemory => Some(fault("memory", "")),
@@ -126,15 +126,15 @@ fn compare(execution: &Execution, cases: &[Case], mark: &str) -> Outcome {
         printed = rest;
     }
     let what = match execution.ending {
-        Ending::Succeeded if passed == cases.len() => return Outcome::Right,
+        Ending::Succeeded if passed == cases.len() => return TrialOutcome::Right,
         Ending::OutOfTime => "runs out of time, perhaps in an endless loop",
         _ => limit.as_deref().unwrap_or("stops without a result"),
     };
     fail(passed, Symptom::Stopped, what)
 }
 
-fn does_not_compile(message: &str) -> Outcome {
-    Outcome::Untested(format!("the code does not compile: {}", excerpt(message)))
+fn does_not_compile(message: &str) -> TrialOutcome {
+    TrialOutcome::Untested(format!("the code does not compile: {}", excerpt(message)))
 }
 
 fn fault(word: &str, detail: &str) -> String {
@@ -163,8 +163,10 @@ mod tests {
     fn reason(ending: Ending, output: &str) -> Option<String> {
         let execution = Execution { ending, output: output.into(), errors: String::new() };
         match compare(&execution, &pairs::with_zero()[..2], "@m") {
-            Outcome::Right => None,
-            Outcome::Untested(reason) | Outcome::Failed(Failure { reason, .. }) => Some(reason),
+            TrialOutcome::Right => None,
+            TrialOutcome::Untested(reason) | TrialOutcome::Failed(Failure { reason, .. }) => {
+                Some(reason)
+            }
         }
     }
 
@@ -190,7 +192,7 @@ mod tests {
             let code = Code::read("", Language::Python);
             let outcome = run(&code, Target::Script(" "), &pairs::with_zero()[..2], &runner);
             let symptom = match outcome.unwrap() {
-                Outcome::Failed(failure) => Some(failure.symptom),
+                TrialOutcome::Failed(failure) => Some(failure.symptom),
                 _ => None,
             };
             assert_eq!(symptom, expected, "{second}");

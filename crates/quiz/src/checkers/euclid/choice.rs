@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::arithmetic::{count_divisions, steps_in_words};
-use super::statements::{self, Statement};
+use super::statements::{self, GcdStatement};
 use crate::checkers::{Checked, Finding, Setting};
 use crate::reading::{Clause, Grammar, Needs, Reading, Terminals, Token, lex, text_at};
 use crate::{Error, Result, ensure};
@@ -93,7 +93,7 @@ fn said(clause: &Clause) -> Option<Vec<Said>> {
         "Method" => vec![Said::Method],
         "Fallacy" => vec![Said::Fallacy],
         _ => {
-            let is_false = |stated: &Statement| matches!(stated, Statement::Falsehood(_));
+            let is_false = |stated: &GcdStatement| matches!(stated, GcdStatement::Falsehood(_));
             (!statements::of(clause)?.iter().any(is_false)).then(|| vec![Said::Method])?
         }
     })

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::Pair;
 use super::arithmetic::{count_divisions, gcd, is_bezout_pair, steps_in_words};
 use crate::checkers::{Checked, Finding};
 use crate::numbers::{self, exact};
@@ -13,10 +14,8 @@ use crate::reading::{Clause, Expression, Grammar, Needs, Operator, Reading, lex_
 static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(&[include_str!("counterexample.grammar")]));
 
-type Pair = (i64, i64);
-
 #[derive(Deserialize)]
-pub struct Params {
+pub struct ClaimParams {
     claim: Claim,
 }
 
@@ -42,7 +41,7 @@ struct Example {
     falsehood: Option<String>,
 }
 
-pub fn check_counterexample(params: &Params, answer: &str) -> Checked {
+pub fn check_counterexample(params: &ClaimParams, answer: &str) -> Checked {
     // Examples are small, so a comma between digits separates two of them.
     let mut reading = Reading::new(lex_grouping_if(answer, &|_| false));
     let mut example = Example::default();

@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Pair;
 use super::arithmetic::{gcd, is_bezout_pair, ordered};
-use super::statements::Statement;
-
-type Pair = (i64, i64);
+use super::statements::GcdStatement;
 
 pub struct Slip {
     pub description: String,
@@ -14,7 +13,7 @@ pub struct Slip {
 }
 
 #[derive(Default)]
-pub struct Replay {
+pub struct GcdReplay {
     inputs: Pair,
     /// The larger number first.
     pub pair: Pair,
@@ -32,7 +31,7 @@ pub struct Replay {
     announced: Option<(i64, i64, Option<i64>)>,
 }
 
-impl Replay {
+impl GcdReplay {
     pub fn new(a: i64, b: i64) -> Self {
         let known = [0, a, b, a / gcd(a, b), b / gcd(a, b)].into();
         Self { inputs: (a, b), pair: ordered(a, b), known, ..Self::default() }
@@ -46,9 +45,9 @@ impl Replay {
         }
     }
 
-    pub fn follow(&mut self, statement: &Statement) {
+    pub fn follow(&mut self, statement: &GcdStatement) {
         match *statement {
-            Statement::Division { dividend, divisor, quotient, remainder } => {
+            GcdStatement::Division { dividend, divisor, quotient, remainder } => {
                 let earlier = self.announced.take_if(|(a, b, _)| (*a, *b) == (dividend, divisor));
                 let quotient = quotient.or(earlier.and_then(|(_, _, quotient)| quotient));
                 self.finish();
@@ -57,7 +56,7 @@ impl Replay {
                     None => self.announced = Some((dividend, divisor, quotient)),
                 }
             }
-            Statement::Quotient(quotient) => {
+            GcdStatement::Quotient(quotient) => {
                 let (larger, smaller) = self.pair;
                 let is_repeated =
                     self.known.contains(&quotient) && larger.checked_div(smaller) != Some(quotient);
@@ -67,16 +66,16 @@ impl Replay {
                     None => self.announced = Some((larger, smaller, Some(quotient))),
                 }
             }
-            Statement::Remainder(remainder) => self.remainder(remainder),
-            Statement::Reduction { total, factors, rest, is_subtraction } => {
+            GcdStatement::Remainder(remainder) => self.remainder(remainder),
+            GcdStatement::Reduction { total, factors, rest, is_subtraction } => {
                 self.reduction(total, factors, rest, is_subtraction);
             }
-            Statement::Pair(left, right) => self.visit(left, right),
-            Statement::Row(ref numbers) => self.row(numbers),
-            Statement::Falsehood(ref problem) => self.object(problem.clone()),
-            Statement::Aside => self.has_stray_step = true,
-            Statement::Result(Some((left, right)), _) => self.visit(left, right),
-            Statement::Result(None, _) | Statement::Instruction => {}
+            GcdStatement::Pair(left, right) => self.visit(left, right),
+            GcdStatement::Row(ref numbers) => self.row(numbers),
+            GcdStatement::Falsehood(ref problem) => self.object(problem.clone()),
+            GcdStatement::Aside => self.has_stray_step = true,
+            GcdStatement::Result(Some((left, right)), _) => self.visit(left, right),
+            GcdStatement::Result(None, _) | GcdStatement::Instruction => {}
         }
     }
 

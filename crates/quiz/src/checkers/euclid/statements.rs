@@ -2,13 +2,12 @@
 
 use num_traits::{CheckedDiv, Signed};
 
+use super::Pair;
 use crate::numbers::{self, Exact, exact};
 use crate::reading::{Clause, Expression, Operator, amount};
 
-type Pair = (i64, i64);
-
 #[derive(Debug, Clone, PartialEq)]
-pub enum Statement {
+pub enum GcdStatement {
     Division {
         dividend: i64,
         divisor: i64,
@@ -36,7 +35,7 @@ pub enum Statement {
     Instruction,
 }
 
-pub fn of(clause: &Clause) -> Option<Vec<Statement>> {
+pub fn of(clause: &Clause) -> Option<Vec<GcdStatement>> {
     let number = |name| clause.wholes(name).map(|found| found.first().copied());
     let pair = number("a")?.zip(number("b")?);
     Some(vec![match clause.tag {
@@ -49,22 +48,22 @@ pub fn of(clause: &Clause) -> Option<Vec<Statement>> {
                 is_rounded(&worked, &given).then(|| numbers::small(&given.floor()))
             };
             let quotient = number("q").or_else(estimate)?;
-            Statement::Division { dividend, divisor, quotient, remainder }
+            GcdStatement::Division { dividend, divisor, quotient, remainder }
         }
         "Equation" => return equation(&clause.sides("e")?),
-        "Instruction" => Statement::Instruction,
-        "Quotient" => Statement::Quotient(clause.whole("q")?),
-        "Remainder" => Statement::Remainder(clause.whole("r")?),
-        "Pair" => return Some(pair.map(|(a, b)| Statement::Pair(a, b)).into_iter().collect()),
-        "Row" => Statement::Row(clause.wholes("n")?),
-        "Result" => Statement::Result(pair, clause.whole("n")?),
+        "Instruction" => GcdStatement::Instruction,
+        "Quotient" => GcdStatement::Quotient(clause.whole("q")?),
+        "Remainder" => GcdStatement::Remainder(clause.whole("r")?),
+        "Pair" => return Some(pair.map(|(a, b)| GcdStatement::Pair(a, b)).into_iter().collect()),
+        "Row" => GcdStatement::Row(clause.wholes("n")?),
+        "Result" => GcdStatement::Result(pair, clause.whole("n")?),
         "Worked" => {
             let sides = clause.sides("e")?;
-            let result = Statement::Result(pair, sides.last()?.whole()?);
-            return Some(vec![falsehood(&sides)?.unwrap_or(Statement::Aside), result]);
+            let result = GcdStatement::Result(pair, sides.last()?.whole()?);
+            return Some(vec![falsehood(&sides)?.unwrap_or(GcdStatement::Aside), result]);
         }
-        "Aside" => Statement::Aside,
-        "Coprime" => Statement::Result(None, 1),
+        "Aside" => GcdStatement::Aside,
+        "Coprime" => GcdStatement::Result(None, 1),
         _ => return None,
     }])
 }
@@ -74,30 +73,30 @@ fn call(side: &Expression) -> Option<Pair> {
     numbers::small(&a.value()?).zip(numbers::small(&b.value()?))
 }
 
-fn equation(sides: &[Expression]) -> Option<Vec<Statement>> {
+fn equation(sides: &[Expression]) -> Option<Vec<GcdStatement>> {
     let calls: Vec<Pair> = sides.iter().map_while(call).collect();
     let (Some(&last_call), rest) = (calls.last(), &sides[calls.len()..]) else {
         return arithmetic(sides);
     };
-    let mut statements: Vec<_> = calls.iter().map(|&(a, b)| Statement::Pair(a, b)).collect();
+    let mut statements: Vec<_> = calls.iter().map(|&(a, b)| GcdStatement::Pair(a, b)).collect();
     if let Some(last) = rest.last() {
         statements.extend(falsehood(rest)?);
-        statements.push(Statement::Result(Some(last_call), last.whole()?));
+        statements.push(GcdStatement::Result(Some(last_call), last.whole()?));
     }
     Some(statements)
 }
 
 /// The first two sides that differ, if any do. `None` if one has no value.
-pub fn falsehood(sides: &[Expression]) -> Option<Option<Statement>> {
+pub fn falsehood(sides: &[Expression]) -> Option<Option<GcdStatement>> {
     let values: Vec<Exact> = sides.iter().map(Expression::value).collect::<Option<_>>()?;
     let [left, right] = match values.windows(2).find(|pair| pair[0] != pair[1]) {
         Some(pair) => [0, 1].map(|side| crate::checkers::excerpt(&numbers::written(&pair[side]))),
         None => return Some(None),
     };
-    Some(Some(Statement::Falsehood(format!("an equation sets {left} equal to {right}"))))
+    Some(Some(GcdStatement::Falsehood(format!("an equation sets {left} equal to {right}"))))
 }
 
-fn arithmetic(sides: &[Expression]) -> Option<Vec<Statement>> {
+fn arithmetic(sides: &[Expression]) -> Option<Vec<GcdStatement>> {
     let (step, worked) = match sides {
         [Expression::Number(value), worked @ ..] if worked[0].whole().is_none() => {
             (step(&worked[0], value), worked)
@@ -107,7 +106,7 @@ fn arithmetic(sides: &[Expression]) -> Option<Vec<Statement>> {
     };
     Some(match step {
         Some(step) => falsehood(worked)?.into_iter().chain([step]).collect(),
-        None => vec![falsehood(sides)?.unwrap_or(Statement::Aside)],
+        None => vec![falsehood(sides)?.unwrap_or(GcdStatement::Aside)],
     })
 }
 
@@ -116,7 +115,7 @@ fn is_rounded(worked: &Exact, given: &Exact) -> bool {
 }
 
 /// The step that `worked = value` would be, whether or not it is true.
-fn step(worked: &Expression, value: &Exact) -> Option<Statement> {
+fn step(worked: &Expression, value: &Exact) -> Option<GcdStatement> {
     let two = |side: &Expression, operator| {
         let [left, right] = side.operands(operator)?;
         left.whole().zip(right.whole())
@@ -126,7 +125,7 @@ fn step(worked: &Expression, value: &Exact) -> Option<Statement> {
     if let Some((dividend, divisor)) = two(worked, Operator::Divide) {
         let is_rounded = is_rounded(&worked.value()?, value);
         let quotient = numbers::small(&if is_rounded { value.floor() } else { value.clone() })?;
-        return Some(Statement::Division {
+        return Some(GcdStatement::Division {
             dividend,
             divisor,
             quotient: Some(quotient),
@@ -135,7 +134,7 @@ fn step(worked: &Expression, value: &Exact) -> Option<Statement> {
     }
     let number = numbers::small(value)?;
     if let Some((dividend, divisor)) = two(worked, Operator::Modulo) {
-        return Some(Statement::Division {
+        return Some(GcdStatement::Division {
             dividend,
             divisor,
             quotient: None,
@@ -144,12 +143,17 @@ fn step(worked: &Expression, value: &Exact) -> Option<Statement> {
     }
     if let Some([total, taken]) = worked.operands(Operator::Subtract) {
         let (total, factors) = (total.whole()?, factors(taken)?);
-        return Some(Statement::Reduction { total, factors, rest: number, is_subtraction: true });
+        return Some(GcdStatement::Reduction {
+            total,
+            factors,
+            rest: number,
+            is_subtraction: true,
+        });
     }
     let (factors, rest) = match worked.operands(Operator::Add) {
         Some([left, right]) if right.whole().is_some() => (factors(left)?, right.whole()?),
         Some([left, right]) => (factors(right)?, left.whole()?),
         None => (two(worked, Operator::Multiply)?, 0),
     };
-    Some(Statement::Reduction { total: number, factors, rest, is_subtraction: false })
+    Some(GcdStatement::Reduction { total: number, factors, rest, is_subtraction: false })
 }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::arithmetic::{gcd, steps_in_words};
-use super::replay::Replay;
-use super::statements::{self, Statement};
+use super::replay::GcdReplay;
+use super::statements::{self, GcdStatement};
 use crate::checkers::prose::Vocabulary;
 use crate::checkers::{Checked, Finding, Setting};
 use crate::reading::{Grammar, Needs, Reading, Token, lex_grouping_if};
@@ -18,7 +18,7 @@ static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(&[super::STEPS, include_str!("trace.grammar")]));
 
 #[derive(Deserialize)]
-pub struct Params {
+pub struct GcdTraceParams {
     a: i64,
     b: i64,
     steps_required: bool,
@@ -31,8 +31,8 @@ fn only_result(tokens: &[Token], (a, b): (i64, i64)) -> Option<i64> {
         reading.read(0..tokens.len(), &GRAMMAR, &Vocabulary::default(), statements::of);
     let is_inputs = |pair: (i64, i64)| pair == (a, b) || pair == (b, a);
     let result = match statements[..] {
-        [Statement::Result(pair, result)] if pair.is_none_or(is_inputs) => result,
-        [Statement::Pair(left, right), Statement::Result(_, result)]
+        [GcdStatement::Result(pair, result)] if pair.is_none_or(is_inputs) => result,
+        [GcdStatement::Pair(left, right), GcdStatement::Result(_, result)]
             if is_inputs((left, right)) =>
         {
             result
@@ -43,8 +43,8 @@ fn only_result(tokens: &[Token], (a, b): (i64, i64)) -> Option<i64> {
     (reading.is_complete() && tokens.last()?.number.is_some()).then_some(result)
 }
 
-pub fn check_trace(params: &Params, answer: &str, setting: Setting<'_>) -> Result<Checked> {
-    let Params { a, b, steps_required } = *params;
+pub fn check_trace(params: &GcdTraceParams, answer: &str, setting: Setting<'_>) -> Result<Checked> {
+    let GcdTraceParams { a, b, steps_required } = *params;
     ensure([a, b].iter().all(|input| (0..=LARGEST_INPUT).contains(input)) && a + b > 0, || {
         format!("gcd-trace needs `a` and `b` from 0 to {LARGEST_INPUT}, and not both 0")
     })?;
@@ -54,14 +54,14 @@ pub fn check_trace(params: &Params, answer: &str, setting: Setting<'_>) -> Resul
     let declared = reading.declared(|tokens| only_result(tokens, (a, b)));
     let statements =
         reading.read(reading.working(), &GRAMMAR, &Vocabulary::default(), statements::of);
-    let mut replay = Replay::new(a, b);
+    let mut replay = GcdReplay::new(a, b);
     statements.iter().for_each(|statement| replay.follow(statement));
     replay.finish();
 
     let truth = gcd(a, b);
     let mut results = statements.iter().rev().filter_map(|statement| match statement {
-        Statement::Result(Some(pair), result) if replay.is_side_check(*pair, *result) => None,
-        Statement::Result(_, result) => Some(*result),
+        GcdStatement::Result(Some(pair), result) if replay.is_side_check(*pair, *result) => None,
+        GcdStatement::Result(_, result) => Some(*result),
         _ => None,
     });
     let Some(stated) = declared.or_else(|| results.next()) else {
@@ -80,18 +80,18 @@ pub fn check_trace(params: &Params, answer: &str, setting: Setting<'_>) -> Resul
         (false, _) => wrong_result(&replay, stated, truth),
     };
     let mut afterwards =
-        statements.iter().rev().take_while(|one| !matches!(one, Statement::Result(..)));
-    let goes_on = declared.is_none() && afterwards.any(|one| *one == Statement::Instruction);
+        statements.iter().rev().take_while(|one| !matches!(one, GcdStatement::Result(..)));
+    let goes_on = declared.is_none() && afterwards.any(|one| *one == GcdStatement::Instruction);
     let finding = finding.unless(goes_on.then_some("it goes on after that"));
     let finding = finding.unless(rival.map(|other| format!("it also gives {other}")));
     Ok(Checked { coverage: reading.coverage(), finding })
 }
 
-fn flaw(replay: &Replay) -> Option<String> {
+fn flaw(replay: &GcdReplay) -> Option<String> {
     replay.slips.first().map(|slip| slip.description.clone()).or(replay.problem.clone())
 }
 
-fn with_steps(replay: &Replay, truth: i64) -> Finding {
+fn with_steps(replay: &GcdReplay, truth: i64) -> Finding {
     let gap = match (replay.steps, replay.end()) {
         (0, _) if replay.pair.1 > 0 => Some("no step of the algorithm was found".to_owned()),
         (_, None) => Some(format!("its steps end at {:?}", replay.pair)),
@@ -107,7 +107,7 @@ fn with_steps(replay: &Replay, truth: i64) -> Finding {
     }
 }
 
-fn wrong_result(replay: &Replay, stated: i64, truth: i64) -> Finding {
+fn wrong_result(replay: &GcdReplay, stated: i64, truth: i64) -> Finding {
     let wrong = format!("gives {stated}, not {truth}");
     let is_carried = replay.end() == Some(stated);
     let (larger, smaller) = replay.pair;

@@ -4,8 +4,8 @@ mod example;
 mod residual;
 mod trace;
 
-pub use example::{Params as ExampleParams, check_example, described, offered_network};
-pub use trace::{Params as TraceParams, check_trace};
+pub use example::{ExampleParams, check_example, described, offered_network};
+pub use trace::{FlowTraceParams, check_trace};
 
 use crate::numbers;
 use crate::reading::{Expression, Token, text_at};

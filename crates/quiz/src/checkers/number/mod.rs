@@ -28,7 +28,7 @@ fn conversions(unit: &str) -> &'static [i64] {
 }
 
 #[derive(Deserialize)]
-pub struct Params {
+pub struct NumberParams {
     #[serde(default)]
     expected: Value,
     /// The rubric gives marks for the working too, so only a number with none is settled.
@@ -43,7 +43,7 @@ pub enum Rounding {
     Wrong,
 }
 
-impl Params {
+impl NumberParams {
     pub fn key(&self) -> Result<Exact> {
         let text = match &self.expected {
             Value::Number(number)
@@ -57,13 +57,16 @@ impl Params {
             other => other.to_string(),
         };
         numbers::parse_grouped(&text).ok_or_else(|| {
-            Error::new("the checker needs `expected`, a number such as 17, 2.5 or \"-3/4\": set `answer` in the parameters, or `key`")
+            Error::new(
+                "the checker needs `expected`, a number such as 17, 2.5 or \"-3/4\": set \
+                `answer` in the parameters, or `key`",
+            )
         })
     }
 }
 
 pub fn check(
-    params: &Params,
+    params: &NumberParams,
     reply: &str,
     setting: Setting<'_>,
     rounding: Rounding,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::number::{self, Params};
+use super::number::{self, NumberParams};
 use super::prose::Vocabulary;
 use super::{Checked, Ending, Finding, Language, NOT_RUN, Program, Runner, Setting, code, pattern};
 use crate::Result;
@@ -84,7 +84,7 @@ pub fn stated(reply: &str, runner: &dyn Runner) -> Option<String> {
     }
 }
 
-pub fn check(params: &Params, reply: &str, setting: Setting<'_>) -> Result<Checked> {
+pub fn check(params: &NumberParams, reply: &str, setting: Setting<'_>) -> Result<Checked> {
     let (key, code) = (params.key()?, blocks(reply).join("\n"));
     let finding =
         run(reply, setting.runner).map_or_else(|finding| finding, |report| judge(report, &key));

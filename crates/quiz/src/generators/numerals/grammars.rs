@@ -2,14 +2,14 @@
 
 use serde::Deserialize;
 
-use super::numeral::{self, Morpheme, Numeral, Operator, Token, bound, word};
+use super::numeral::{self, Morpheme, Numeral, NumeralOperator, NumeralToken, bound, word};
 
 const AND: Option<&str> = Some("and");
 const FROM: Option<&str> = Some("from");
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Language {
+pub enum NumeralLanguage {
     Drehu,
     Georgian,
     Gumatj,
@@ -22,14 +22,14 @@ pub enum Language {
     Yupik,
 }
 
-struct Grammar {
+struct NumeralGrammar {
     name: &'static str,
     base: u32,
     largest: u32,
     build: fn(u32) -> Numeral,
 }
 
-impl Language {
+impl NumeralLanguage {
     pub const ALL: [Self; 10] = [
         Self::Drehu,
         Self::Georgian,
@@ -43,7 +43,7 @@ impl Language {
         Self::Yupik,
     ];
 
-    fn grammar(self) -> Grammar {
+    fn grammar(self) -> NumeralGrammar {
         let (name, base, largest, build): (_, _, _, fn(u32) -> Numeral) = match self {
             Self::Drehu => ("Drehu", 20, 99, drehu),
             Self::Georgian => ("Georgian", 20, 99, georgian),
@@ -56,7 +56,7 @@ impl Language {
             Self::Yoruba => ("Yoruba", 20, 100, yoruba),
             Self::Yupik => ("Yup’ik", 20, 100, yupik),
         };
-        Grammar { name, base, largest, build }
+        NumeralGrammar { name, base, largest, build }
     }
 
     pub fn name(self) -> &'static str {
@@ -79,12 +79,14 @@ impl Language {
     /// The numeral with each morpheme's meaning in its place, such as `4 from 20`; or as a formula, `20 − 4`.
     pub fn gloss(self, number: u32, is_formula: bool) -> Option<String> {
         let meaning = |token| match token {
-            Token::Morpheme(Morpheme::Bound(_, name) | Morpheme::Link(name)) if !is_formula => {
+            NumeralToken::Morpheme(Morpheme::Bound(_, name) | Morpheme::Link(name))
+                if !is_formula =>
+            {
                 name.to_owned()
             }
-            Token::Morpheme(morpheme) => morpheme.value().unwrap_or_default().to_string(),
-            Token::Operator(operator) => operator.sign().to_owned(),
-            Token::Open | Token::Close => String::new(),
+            NumeralToken::Morpheme(morpheme) => morpheme.value().unwrap_or_default().to_string(),
+            NumeralToken::Operator(operator) => operator.sign().to_owned(),
+            NumeralToken::Open | NumeralToken::Close => String::new(),
         };
         (1..=self.largest())
             .contains(&number)
@@ -154,7 +156,7 @@ fn umbu_ungu(number: u32) -> Numeral {
         (..=4, _) | (8..=32, 0) => word(number),
         (5..8, unit) => word(unit).plus(None, bound(4, "+4")),
         (9..32, unit) => word(number - unit + 4)
-            .with(Operator::Minus, None, bound(4, "towards"))
+            .with(NumeralOperator::Minus, None, bound(4, "towards"))
             .plus(None, word(unit)),
         _ if number.is_multiple_of(24) => twenty_fours(number / 24),
         // The remainder is from 9 to 32, so that it cannot be taken for a multiplier.
@@ -171,9 +173,9 @@ fn yoruba(number: u32) -> Numeral {
     match (number, number % 10) {
         (..=10 | 20 | 30, _) => word(number),
         (_, 0) if number.is_multiple_of(20) => word(20).times(word(number / 20)),
-        (_, 0) => yoruba(number + 10).with(Operator::Minus, FROM, word(10)),
+        (_, 0) => yoruba(number + 10).with(NumeralOperator::Minus, FROM, word(10)),
         (_, unit @ ..=4) => word(unit).plus(AND, yoruba(number - unit)),
-        (_, unit) => yoruba(number + 10 - unit).with(Operator::Minus, FROM, word(10 - unit)),
+        (_, unit) => yoruba(number + 10 - unit).with(NumeralOperator::Minus, FROM, word(10 - unit)),
     }
 }
 

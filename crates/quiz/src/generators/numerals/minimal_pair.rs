@@ -14,7 +14,7 @@ const OTHER_BASES: [u32; 6] = [6, 7, 8, 9, 12, 20];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct MinimalPairSettings {
     variables: Variables,
     #[serde(default)]
     variant: Variant,
@@ -34,11 +34,11 @@ enum Variant {
 }
 
 pub fn generate(
-    settings: Settings,
+    settings: MinimalPairSettings,
     random: &mut Random,
     disguise: &mut Random,
 ) -> Result<Generated> {
-    let Settings { variables, variant, base } = settings;
+    let MinimalPairSettings { variables, variant, base } = settings;
     ensure(base.is_none_or(|base| (4..=60).contains(&base)), || "`base` is from 4 to 60".into())?;
     ensure(base.is_none() || variant != Variant::Phrases, || "phrases have no `base`".into())?;
     let (problem, other_base) =

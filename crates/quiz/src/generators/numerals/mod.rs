@@ -7,5 +7,5 @@ pub(super) mod puzzle;
 mod solver;
 mod symbols;
 
-pub use grammars::Language;
+pub use grammars::NumeralLanguage;
 pub use solver::solve;

@@ -10,16 +10,16 @@ pub enum Morpheme {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Operator {
+pub enum NumeralOperator {
     Plus,
     Times,
     Minus,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Token {
+pub enum NumeralToken {
     Morpheme(Morpheme),
-    Operator(Operator),
+    Operator(NumeralOperator),
     Open,
     Close,
 }
@@ -33,7 +33,7 @@ pub enum Numeral {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Compound {
     left: Numeral,
-    operator: Operator,
+    operator: NumeralOperator,
     right: Numeral,
     link: Option<&'static str>,
 }
@@ -46,7 +46,7 @@ pub fn bound(value: u32, name: &'static str) -> Numeral {
     Numeral::Simple(Morpheme::Bound(value, name))
 }
 
-impl Operator {
+impl NumeralOperator {
     pub const ALL: [Self; 3] = [Self::Plus, Self::Times, Self::Minus];
 
     pub fn sign(self) -> &'static str {
@@ -68,18 +68,18 @@ impl Morpheme {
 }
 
 impl Numeral {
-    pub fn with(self, operator: Operator, link: Option<&'static str>, right: Self) -> Self {
+    pub fn with(self, operator: NumeralOperator, link: Option<&'static str>, right: Self) -> Self {
         Self::Compound(Box::new(Compound { left: self, operator, right, link }))
     }
 
     pub fn times(self, right: Self) -> Self {
-        self.with(Operator::Times, None, right)
+        self.with(NumeralOperator::Times, None, right)
     }
 
     /// Without `right`, it stays as it is.
     pub fn plus(self, link: Option<&'static str>, right: impl Into<Option<Self>>) -> Self {
         match right.into() {
-            Some(right) => self.with(Operator::Plus, link, right),
+            Some(right) => self.with(NumeralOperator::Plus, link, right),
             None => self,
         }
     }
@@ -92,36 +92,40 @@ impl Numeral {
                 let [(a, slope_a), (b, slope_b)] =
                     [&parts.left, &parts.right].map(|part| part.value_and_slope(morpheme));
                 match parts.operator {
-                    Operator::Plus => (a + b, slope_a + slope_b),
-                    Operator::Times => (a * b, slope_a * b + a * slope_b),
-                    Operator::Minus => (a - b, slope_a - slope_b),
+                    NumeralOperator::Plus => (a + b, slope_a + slope_b),
+                    NumeralOperator::Times => (a * b, slope_a * b + a * slope_b),
+                    NumeralOperator::Minus => (a - b, slope_a - slope_b),
                 }
             }
         }
     }
 
     /// As the language says it, or as a formula in which operators take the place of links.
-    pub fn tokens(&self, is_formula: bool) -> Vec<Token> {
+    pub fn tokens(&self, is_formula: bool) -> Vec<NumeralToken> {
         let parts = match self {
-            Self::Simple(morpheme) => return vec![Token::Morpheme(*morpheme)],
+            Self::Simple(morpheme) => return vec![NumeralToken::Morpheme(*morpheme)],
             Self::Compound(parts) => parts,
         };
         let side = |side: &Self| match side {
             Self::Compound(inner)
                 if is_formula
-                    && (inner.operator, parts.operator) != (Operator::Plus, Operator::Plus) =>
+                    && (inner.operator, parts.operator)
+                        != (NumeralOperator::Plus, NumeralOperator::Plus) =>
             {
-                [vec![Token::Open], side.tokens(true), vec![Token::Close]].concat()
+                [vec![NumeralToken::Open], side.tokens(true), vec![NumeralToken::Close]].concat()
             }
             _ => side.tokens(is_formula),
         };
-        let link = Vec::from_iter(parts.link.map(|name| Token::Morpheme(Morpheme::Link(name))));
+        let link =
+            Vec::from_iter(parts.link.map(|name| NumeralToken::Morpheme(Morpheme::Link(name))));
         match (is_formula, parts.operator, parts.link) {
             (true, operator, _) => {
-                [side(&parts.left), vec![Token::Operator(operator)], side(&parts.right)]
+                [side(&parts.left), vec![NumeralToken::Operator(operator)], side(&parts.right)]
             }
             // As in "four from twenty".
-            (false, Operator::Minus, Some(_)) => [side(&parts.right), link, side(&parts.left)],
+            (false, NumeralOperator::Minus, Some(_)) => {
+                [side(&parts.right), link, side(&parts.left)]
+            }
             (false, ..) => [side(&parts.left), link, side(&parts.right)],
         }
         .concat()
@@ -129,12 +133,12 @@ impl Numeral {
 }
 
 /// The tokens with spaces between them, but none inside brackets.
-pub fn write(tokens: &[Token], name: impl Fn(Token) -> String) -> String {
+pub fn write(tokens: &[NumeralToken], name: impl Fn(NumeralToken) -> String) -> String {
     let words: Vec<String> = tokens
         .iter()
         .map(|&token| match token {
-            Token::Open => "(".into(),
-            Token::Close => ")".into(),
+            NumeralToken::Open => "(".into(),
+            NumeralToken::Close => ")".into(),
             token => name(token),
         })
         .collect();

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use super::grammars::Language;
-use super::numeral::{self, Morpheme, Operator, Token};
+use super::grammars::NumeralLanguage;
+use super::numeral::{self, Morpheme, NumeralOperator, NumeralToken};
 use super::solver::solve;
 use super::symbols::{Symbols, Variables};
 use crate::generators::{Generated, object};
@@ -17,8 +17,8 @@ const TRIES: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
-    language: Language,
+pub struct PuzzleSettings {
+    language: NumeralLanguage,
     variables: Variables,
     operators: Operators,
 }
@@ -33,17 +33,17 @@ enum Operators {
 }
 
 struct Puzzle {
-    language: Language,
+    language: NumeralLanguage,
     given: Vec<u32>,
     asked: u32,
 }
 
 pub fn generate(
-    settings: Settings,
+    settings: PuzzleSettings,
     random: &mut Random,
     disguise: &mut Random,
 ) -> Result<Generated> {
-    let Settings { language, variables, operators } = settings;
+    let PuzzleSettings { language, variables, operators } = settings;
     let symbols = Symbols::draw(disguise);
     // Sound in every notation, so that all conditions can pose the same puzzle.
     let is_sound = |puzzle: &Puzzle| {
@@ -70,7 +70,7 @@ pub fn generate(
 
 impl Puzzle {
     /// Lines that share a morpheme with the question are added until they are enough.
-    fn draw(language: Language, random: &mut Random) -> Option<Self> {
+    fn draw(language: NumeralLanguage, random: &mut Random) -> Option<Self> {
         let mut numbers: Vec<u32> = (1..=language.largest()).collect();
         random.shuffle(&mut numbers);
         let asked =
@@ -96,7 +96,7 @@ impl Puzzle {
         None
     }
 
-    fn tokens(&self, numbers: impl IntoIterator<Item = u32>) -> BTreeSet<Token> {
+    fn tokens(&self, numbers: impl IntoIterator<Item = u32>) -> BTreeSet<NumeralToken> {
         let numerals = numbers.into_iter().map(|number| self.language.numeral(number));
         numerals
             .flat_map(|numeral| [numeral.tokens(false), numeral.tokens(true)].concat())
@@ -104,8 +104,9 @@ impl Puzzle {
     }
 
     fn morphemes(&self, numbers: impl IntoIterator<Item = u32>) -> BTreeSet<Morpheme> {
-        let morpheme =
-            |token| if let Token::Morpheme(morpheme) = token { Some(morpheme) } else { None };
+        let morpheme = |token| {
+            if let NumeralToken::Morpheme(morpheme) = token { Some(morpheme) } else { None }
+        };
         self.tokens(numbers).into_iter().filter_map(morpheme).collect()
     }
 
@@ -140,19 +141,19 @@ impl Puzzle {
     fn text(&self, symbols: &Symbols, variables: Variables, operators: Operators) -> String {
         let morphemes = self.morphemes(self.given.iter().copied());
         let name = |token| match (token, operators) {
-            (Token::Operator(operator), Operators::Greek) => {
+            (NumeralToken::Operator(operator), Operators::Greek) => {
                 symbols.greek[operator as usize].clone()
             }
-            (Token::Operator(operator), Operators::Nonsense) => {
+            (NumeralToken::Operator(operator), Operators::Nonsense) => {
                 symbols.words[operator as usize].clone()
             }
-            (Token::Operator(operator), _) => operator.sign().to_owned(),
+            (NumeralToken::Operator(operator), _) => operator.sign().to_owned(),
             _ => {
                 let place = morphemes
                     .iter()
-                    .take_while(|&&morpheme| Token::Morpheme(morpheme) != token)
+                    .take_while(|&&morpheme| NumeralToken::Morpheme(morpheme) != token)
                     .count();
-                symbols.variables(variables)[Operator::ALL.len() + place].clone()
+                symbols.variables(variables)[NumeralOperator::ALL.len() + place].clone()
             }
         };
         let line = |number: u32, value: &str| {

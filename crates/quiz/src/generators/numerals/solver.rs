@@ -3,22 +3,22 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::grammars::Language;
-use super::numeral::{Operator, Token};
+use super::grammars::NumeralLanguage;
+use super::numeral::{NumeralOperator, NumeralToken};
 
 /// Each language's numerals from 1 up, once as it says them and once as formulas.
-static NUMERALS: LazyLock<Vec<Vec<Vec<Token>>>> = LazyLock::new(|| {
-    let all = |language: Language, is_formula| {
+static NUMERALS: LazyLock<Vec<Vec<Vec<NumeralToken>>>> = LazyLock::new(|| {
+    let all = |language: NumeralLanguage, is_formula| {
         (1..=language.largest()).map(|number| language.numeral(number).tokens(is_formula)).collect()
     };
-    Language::ALL
+    NumeralLanguage::ALL
         .into_iter()
         .flat_map(|language| [all(language, false), all(language, true)])
         .collect()
 });
 
 /// Each symbol stands for one token, and each token has one symbol.
-type Assignment<'a> = Vec<(&'a str, Token)>;
+type Assignment<'a> = Vec<(&'a str, NumeralToken)>;
 
 /// Every value that the line which ends in `= ?` could have. Lines without ` = ` are passed over.
 pub fn solve(puzzle: &str) -> BTreeSet<u32> {
@@ -30,12 +30,12 @@ pub fn solve(puzzle: &str) -> BTreeSet<u32> {
     let [(asked, _)] = &asked[..] else { return BTreeSet::new() };
     let mut values = BTreeSet::new();
     for numerals in NUMERALS.iter() {
-        let mut known: Assignment = Operator::ALL
+        let mut known: Assignment = NumeralOperator::ALL
             .into_iter()
             .filter(|_| puzzle.contains(['+', '×', '−']))
-            .map(|operator| (operator.sign(), Token::Operator(operator)))
+            .map(|operator| (operator.sign(), NumeralToken::Operator(operator)))
             .collect();
-        known.extend([("(", Token::Open), (")", Token::Close)]);
+        known.extend([("(", NumeralToken::Open), (")", NumeralToken::Close)]);
         let fits = given.iter().all(|(symbols, value)| {
             let tokens =
                 value.parse::<usize>().ok().and_then(|value| numerals.get(value.checked_sub(1)?));
@@ -49,7 +49,7 @@ pub fn solve(puzzle: &str) -> BTreeSet<u32> {
     values
 }
 
-fn assign<'a>(known: &mut Assignment<'a>, symbols: &[&'a str], tokens: &[Token]) -> bool {
+fn assign<'a>(known: &mut Assignment<'a>, symbols: &[&'a str], tokens: &[NumeralToken]) -> bool {
     symbols.len() == tokens.len()
         && symbols.iter().zip(tokens).all(|(&symbol, &token)| {
             match known.iter().find(|(own, meaning)| *own == symbol || *meaning == token) {

@@ -11,7 +11,7 @@ use super::blocks::Parts;
 use super::functions::{Code, Function};
 use super::harness::Target;
 use super::method::{Method, method};
-use super::trial::{self, Case, Failure, Outcome, Symptom};
+use super::trial::{self, Case, Failure, Symptom, TrialOutcome};
 use super::{Judged, blocks, mending, pairs, pattern, remarks};
 use crate::checkers::{Checked, Finding, Language, Runner, Setting};
 use crate::reading::Needs;
@@ -47,7 +47,7 @@ fn judge(parts: &Parts, runner: &dyn Runner) -> Judged {
     }
     let is_alone = parts.blocks.len() <= 1
         && matches!(versions[..], [(code, entry)] if entry.is_none_or(|entry| uses_all(code, entry)));
-    let judge = Judge { runner, is_alone };
+    let judge = GcdExaminer { runner, is_alone };
     match (&versions[..], codes.first()) {
         ([], None) => Err("no code in Python, JavaScript, C, C++ or Java was found".into()),
         ([], Some(code)) => judge.without_inputs(code),
@@ -82,13 +82,13 @@ fn combine(findings: Vec<Finding>) -> Finding {
     }
 }
 
-struct Judge<'a> {
+struct GcdExaminer<'a> {
     runner: &'a dyn Runner,
     /// Nothing else in the answer could make up for this code's faults.
     is_alone: bool,
 }
 
-impl Judge<'_> {
+impl GcdExaminer<'_> {
     fn version(&self, code: &Code, entry: Option<&Function>) -> Judged {
         let method = method(code, entry);
         let mut cases = pairs::small();
@@ -103,13 +103,13 @@ impl Judge<'_> {
             None => self.run_script(code, &cases)?,
         };
         let failure = match outcome {
-            Outcome::Untested(reason) => {
+            TrialOutcome::Untested(reason) => {
                 return Ok(self
                     .with_semicolons(code, entry)?
                     .unwrap_or(Finding::undecided(reason)));
             }
-            Outcome::Right => return Ok(self.right(method, cases.len())),
-            Outcome::Failed(failure) => failure,
+            TrialOutcome::Right => return Ok(self.right(method, cases.len())),
+            TrialOutcome::Failed(failure) => failure,
         };
         let reason = &failure.reason;
         let is_at_zero = (positive..cases.len()).contains(&failure.passed);
@@ -194,7 +194,8 @@ impl Judge<'_> {
         for repair in repairs.iter().take(REPAIR_LIMIT) {
             // The repair keeps the function's name and class, which are all that the harness needs.
             let repaired = Code::read(&repair.source, code.language);
-            if trial::run(&repaired, Target::Function(entry), cases, self.runner)? == Outcome::Right
+            if trial::run(&repaired, Target::Function(entry), cases, self.runner)?
+                == TrialOutcome::Right
             {
                 let reason = format!("{}; it is right with {}", failure.reason, repair.description);
                 return Ok(self.below_full(1, reason));
@@ -204,13 +205,16 @@ impl Judge<'_> {
     }
 
     /// A script may want its two numbers on one line or on two.
-    fn run_script(&self, code: &Code, cases: &[Case]) -> Judged<Outcome> {
+    fn run_script(&self, code: &Code, cases: &[Case]) -> Judged<TrialOutcome> {
         let run = |separator| trial::run(code, Target::Script(separator), cases, self.runner);
         let on_one_line = run(" ")?;
         let reads_lines = !matches!(code.language, Language::C | Language::Cpp);
-        if reads_lines && matches!(on_one_line, Outcome::Failed(Failure { passed: 0, .. })) {
+        if reads_lines && matches!(on_one_line, TrialOutcome::Failed(Failure { passed: 0, .. })) {
             let on_two_lines = run("\n")?;
-            let misread = |outcome: &Outcome| matches!(outcome, Outcome::Failed(failure) if failure.reason.contains("ValueError"));
+            let misread = |outcome: &TrialOutcome| match outcome {
+                TrialOutcome::Failed(failure) => failure.reason.contains("ValueError"),
+                _ => false,
+            };
             if !misread(&on_two_lines) {
                 return Ok(on_two_lines);
             }
@@ -223,8 +227,8 @@ impl Judge<'_> {
         const PROBLEM: &str = "there is no function of two numbers, and no input is read";
         let case = Case { label: "the code".into(), ..pairs::small().swap_remove(0) };
         Err(match trial::run(code, Target::Script(" "), &[case], self.runner)? {
-            Outcome::Untested(reason) => reason,
-            Outcome::Failed(Failure {
+            TrialOutcome::Untested(reason) => reason,
+            TrialOutcome::Failed(Failure {
                 symptom: Symptom::Fault | Symptom::UnknownName | Symptom::Stopped,
                 reason,
                 ..

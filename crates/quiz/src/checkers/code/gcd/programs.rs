@@ -6,15 +6,15 @@ use regex::Regex;
 
 use crate::checkers::Language;
 use crate::checkers::code::blocks::{Block, Parts};
-use crate::checkers::code::tokens::{Token, tokenize};
+use crate::checkers::code::tokens::{CodeToken, tokenize};
 use crate::checkers::code::{indentation, is_among, mending, pattern};
 
-pub struct Source {
+pub struct GcdSource {
     pub language: Language,
     pub text: String,
 }
 
-pub fn sources(parts: &Parts) -> Vec<Source> {
+pub fn sources(parts: &Parts) -> Vec<GcdSource> {
     let sources: Vec<_> = parts.blocks.iter().filter_map(source).collect();
     if !sources.is_empty() || !parts.blocks.is_empty() {
         return sources;
@@ -23,7 +23,7 @@ pub fn sources(parts: &Parts) -> Vec<Source> {
     spans.filter_map(|block| source(&block)).collect()
 }
 
-fn source(block: &Block) -> Option<Source> {
+fn source(block: &Block) -> Option<GcdSource> {
     let language = match block.tag.as_str() {
         "python" | "python3" | "py" => Language::Python,
         "javascript" | "js" | "node" => Language::JavaScript,
@@ -39,7 +39,7 @@ fn source(block: &Block) -> Option<Source> {
         }
         _ => block.code.clone(),
     };
-    Some(Source { language, text })
+    Some(GcdSource { language, text })
 }
 
 fn detect(code: &str) -> Option<Language> {
@@ -59,7 +59,7 @@ fn detect(code: &str) -> Option<Language> {
     let includes = |ending: &str| {
         tokens
             .iter()
-            .any(|token: &Token| token.text.starts_with('#') && token.text.ends_with(ending))
+            .any(|token: &CodeToken| token.text.starts_with('#') && token.text.ends_with(ending))
     };
     let is_typed = has("int long unsigned void auto template BigInteger Integer") || includes(">");
     if has("fn func fun") {

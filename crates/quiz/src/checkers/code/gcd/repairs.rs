@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::checkers::code::excerpt;
 use crate::checkers::code::functions::{Code, Function};
-use crate::checkers::code::tokens::{Token, closing, items, text_at};
+use crate::checkers::code::tokens::{CodeToken, closing, items, text_at};
 
 pub struct Repair {
     pub source: String,
@@ -37,7 +37,7 @@ pub fn of_returns(code: &Code, function: &Function) -> Vec<Repair> {
 /// Swaps the arguments of a recursive call.
 pub fn of_calls(code: &Code, function: &Function) -> Vec<Repair> {
     let body = code.body(function);
-    let text = |item: &[Token]| code.source.get(item.first()?.start..item.last()?.end());
+    let text = |item: &[CodeToken]| code.source.get(item.first()?.start..item.last()?.end());
     (0..body.len())
         .filter(|&index| body[index].text == function.name && text_at(body, index + 1) == "(")
         .filter_map(|index| {

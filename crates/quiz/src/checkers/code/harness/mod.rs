@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::functions::{Code, Function};
 use super::pattern;
-use super::tokens::Kind;
+use super::tokens::TokenKind;
 use crate::checkers::{Language, Program};
 
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ fn job(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> String {
 /// JavaScript refuses to mix them with ordinary numbers.
 fn has_big_integers(code: &Code, entry: &Function) -> bool {
     let mut tokens = code.reached_from(entry).into_iter().flat_map(|function| code.body(function));
-    tokens.any(|token| token.kind == Kind::Number && token.text.ends_with('n'))
+    tokens.any(|token| token.kind == TokenKind::Number && token.text.ends_with('n'))
 }
 
 fn callee(language: Language, function: &Function) -> String {

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::template::Template;
 use crate::checkers::Language;
 use crate::checkers::code::blocks::Parts;
-use crate::checkers::code::tokens::{Kind, Token, tokenize};
+use crate::checkers::code::tokens::{CodeToken, TokenKind, tokenize};
 use crate::checkers::code::{indentation, is_among, mending, pattern};
 
 pub struct Candidate {
@@ -64,16 +64,16 @@ fn is_example(code: &str) -> bool {
 /// The stretches of a sentence that use only the program's own names.
 fn bare_spans(prose: &str, template: &Template) -> Vec<String> {
     let names: Vec<_> = template.lines().flat_map(|line| line.key.split(' ')).collect();
-    let is_code = |token: &Token| match token.kind {
-        Kind::Word => {
+    let is_code = |token: &CodeToken| match token.kind {
+        TokenKind::Word => {
             token.text != crate::GAP && token.text != "is" && names.contains(&token.text)
                 || is_among(token.text, "min max abs mod and not")
         }
-        Kind::Number => true,
-        Kind::Sign => token.text.is_ascii() && !is_among(token.text, "? ! $ \\"),
-        Kind::Quoted => false,
+        TokenKind::Number => true,
+        TokenKind::Sign => token.text.is_ascii() && !is_among(token.text, "? ! $ \\"),
+        TokenKind::Quoted => false,
     };
-    let is_edge = |token: &Token| is_among(token.text, ". , : ; * and in for mod");
+    let is_edge = |token: &CodeToken| is_among(token.text, ". , : ; * and in for mod");
     let mut spans = Vec::new();
     for line in prose.lines() {
         let line = line.replace(['\'', '"'], "?");

@@ -13,7 +13,7 @@ use super::functions::Code;
 use super::harness::Target;
 use super::indentation::Line;
 use super::method::{Method, method};
-use super::trial::{self, Case, Failure, Outcome};
+use super::trial::{self, Case, Failure, TrialOutcome};
 use super::{Judged, blocks, is_among, pairs, remarks};
 use crate::checkers::{Checked, Finding, Language, Runner, Setting};
 use crate::reading::Needs;
@@ -24,7 +24,7 @@ use template::{Filled, Template};
 const CANDIDATE_LIMIT: usize = 5;
 
 #[derive(Deserialize)]
-pub struct Params {
+pub struct MaskedParams {
     program: String,
     /// The reference answer, by which most minor errors are recognised.
     missing: Option<String>,
@@ -57,14 +57,14 @@ impl Task {
     }
 }
 
-pub fn check_masked(params: &Params, answer: &str, setting: Setting<'_>) -> Result<Checked> {
+pub fn check_masked(params: &MaskedParams, answer: &str, setting: Setting<'_>) -> Result<Checked> {
     let template = Template::new(&params.program)?;
     let name = params.task.function();
     ensure(Code::read(&params.program, Language::Python).defines(name), || {
         format!("for this `task`, `program` must define `{name}`")
     })?;
     let reference = params.missing.as_ref().and_then(|missing| template.fill(missing));
-    let judge = Judge {
+    let judge = MaskedExaminer {
         task: params.task,
         cases: params.task.cases(),
         template,
@@ -86,7 +86,7 @@ pub fn check_masked(params: &Params, answer: &str, setting: Setting<'_>) -> Resu
     Ok(remarks::beside(finding, answer, &parts, &params.program, &quoted.collect::<Vec<_>>()))
 }
 
-struct Judge<'a> {
+struct MaskedExaminer<'a> {
     task: Task,
     cases: &'static [Case],
     template: Template,
@@ -97,10 +97,10 @@ struct Judge<'a> {
 struct Tried {
     filled: Filled,
     is_in_prose: bool,
-    outcome: Outcome,
+    outcome: TrialOutcome,
 }
 
-impl Judge<'_> {
+impl MaskedExaminer<'_> {
     fn answer(&self, parts: &blocks::Parts, candidates: &[Candidate]) -> Judged {
         let mut offered: Vec<(Filled, bool)> = Vec::new();
         for candidate in candidates {
@@ -119,23 +119,26 @@ impl Judge<'_> {
             tried.push(Tried { filled, is_in_prose, outcome });
         }
         let (right, mut others): (Vec<_>, Vec<_>) =
-            tried.iter().partition(|tried| tried.outcome == Outcome::Right);
+            tried.iter().partition(|tried| tried.outcome == TrialOutcome::Right);
         others.retain(|other| !right.iter().any(|whole| self.is_remark(other, whole)));
-        others.sort_by_key(|other| matches!(other.outcome, Outcome::Untested(_)));
+        others.sort_by_key(|other| matches!(other.outcome, TrialOutcome::Untested(_)));
         if right.is_empty() && self.is_right_when_joined(parts)? {
             return Ok(Finding::hint(2, "right on all tests, if its pieces are joined in order"));
         }
         let is_alone =
             others.len() == 1 && parts.spans().count() <= usize::from(parts.blocks.is_empty());
         Ok(match (right.is_empty(), others.first().map(|other| (other, &other.outcome))) {
-            (true, Some((other, Outcome::Failed(failure)))) => {
+            (true, Some((other, TrialOutcome::Failed(failure)))) => {
                 self.failed(other, failure, is_alone)?
             }
-            (true, Some((_, Outcome::Untested(reason)))) => Finding::undecided(reason),
+            (true, Some((_, TrialOutcome::Untested(reason)))) => Finding::undecided(reason),
             (true, _) => Finding::undecided("no code for the gap was found"),
             (
                 false,
-                Some((_, Outcome::Failed(Failure { reason, .. }) | Outcome::Untested(reason))),
+                Some((
+                    _,
+                    TrialOutcome::Failed(Failure { reason, .. }) | TrialOutcome::Untested(reason),
+                )),
             ) => Finding::hint(1, format!("one piece of code is right, but not another: {reason}")),
             (false, _) => {
                 let passes = format!("right on all {} tests", self.cases.len());
@@ -153,7 +156,7 @@ impl Judge<'_> {
 
     fn is_right_when_joined(&self, parts: &blocks::Parts) -> Judged<bool> {
         match candidates::joined(parts).and_then(|code| self.template.fill(&code)) {
-            Some(filled) => Ok(self.run(&filled)? == Outcome::Right),
+            Some(filled) => Ok(self.run(&filled)? == TrialOutcome::Right),
             None => Ok(false),
         }
     }
@@ -163,18 +166,18 @@ impl Judge<'_> {
         first.lines.iter().map(outline).eq(second.lines.iter().map(outline))
     }
 
-    fn run(&self, filled: &Filled) -> Judged<Outcome> {
+    fn run(&self, filled: &Filled) -> Judged<TrialOutcome> {
         let code = Code::read(&filled.source, Language::Python);
         let name = self.task.function();
         match code.functions.iter().find(|function| function.name == name) {
             Some(entry) => trial::run(&code, Target::Function(entry), self.cases, self.runner),
-            None => Ok(Outcome::Untested(format!("the code leaves no function `{name}`"))),
+            None => Ok(TrialOutcome::Untested(format!("the code leaves no function `{name}`"))),
         }
     }
 
     /// An explanation states identities and quotes parts of the answer, which do not work alone.
     fn is_remark(&self, piece: &Tried, whole: &Tried) -> bool {
-        if piece.is_in_prose && matches!(piece.outcome, Outcome::Untested(_)) {
+        if piece.is_in_prose && matches!(piece.outcome, TrialOutcome::Untested(_)) {
             return true;
         }
         let lead = self.template.lead();
@@ -230,7 +233,7 @@ impl Judge<'_> {
     fn slip(&self, lines: &[Line]) -> Judged<Option<&'static str>> {
         let repaired = slips::with_reverse_edge(lines).and_then(|code| self.template.fill(&code));
         if let Some(repaired) = repaired
-            && self.run(&repaired)? == Outcome::Right
+            && self.run(&repaired)? == TrialOutcome::Right
         {
             return Ok(Some("the reverse edge is not updated"));
         }

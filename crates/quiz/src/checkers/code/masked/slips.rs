@@ -9,9 +9,9 @@ use crate::checkers::code::indentation::Line;
 use crate::checkers::code::pattern;
 
 /// A pattern in the reference's tokens, what a slip makes of it, and the slip's name.
-type Slip = (Regex, &'static str, &'static str);
+type CodeSlip = (Regex, &'static str, &'static str);
 
-static GCD: LazyLock<[Slip; 3]> = LazyLock::new(|| {
+static GCD: LazyLock<[CodeSlip; 3]> = LazyLock::new(|| {
     [
         (pattern(r"(\w+) ([%-]) (\w+)"), "$3 $2 $1", "the operands are swapped"),
         (pattern(r"(\w+) , (\w+ [%-] \w+)"), "$2 , $1", "the two values are swapped"),
@@ -19,7 +19,7 @@ static GCD: LazyLock<[Slip; 3]> = LazyLock::new(|| {
     ]
 });
 
-static MAX_FLOW: LazyLock<[Slip; 3]> = LazyLock::new(|| {
+static MAX_FLOW: LazyLock<[CodeSlip; 3]> = LazyLock::new(|| {
     [
         (pattern(r"(?m)^ *\w+ = parent \[ \w+ \]\n"), "", "it does not move along the path"),
         (pattern(r"\w+ not in \w+ and "), "", "the test for visited vertices is missing"),
@@ -30,11 +30,11 @@ static MAX_FLOW: LazyLock<[Slip; 3]> = LazyLock::new(|| {
 /// Names the slip, if the answer is the reference but for exactly that.
 pub fn slip(task: Task, reference: &[Line], answer: &[Line]) -> Option<&'static str> {
     let (reference, answer) = (outline(reference), outline(answer));
-    let slips: &[Slip] = match task {
+    let slips: &[CodeSlip] = match task {
         Task::Gcd => &*GCD,
         Task::MaxFlow => &*MAX_FLOW,
     };
-    let explains = |(pattern, replacement, _): &&Slip| {
+    let explains = |(pattern, replacement, _): &&CodeSlip| {
         pattern.captures_iter(&reference).any(|found| {
             let place = found.get_match().range();
             let mut slipped = reference[..place.start].to_owned();

@@ -3,7 +3,7 @@
 use crate::checkers::Language;
 use crate::checkers::code::indentation::{self, Line};
 use crate::checkers::code::is_among;
-use crate::checkers::code::tokens::{Kind, tokenize};
+use crate::checkers::code::tokens::{TokenKind, tokenize};
 use crate::{Error, GAP, Result};
 
 pub struct Template {
@@ -185,7 +185,7 @@ fn complete_header(lines: &mut [Line]) {
     }
     let tokens = tokenize(&line.text, Language::Python);
     let has_keyword = (tokens.first())
-        .is_some_and(|first| first.kind == Kind::Word && is_among(first.text, "if for while"));
+        .is_some_and(|first| first.kind == TokenKind::Word && is_among(first.text, "if for while"));
     let lead = if has_keyword { "" } else { "if " };
     let header = format!("{lead}{}:", line.text.trim_end_matches(':'));
     if let [completed] = &indentation::lines(&header)[..] {

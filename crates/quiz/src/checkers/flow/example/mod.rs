@@ -14,7 +14,7 @@ use crate::checkers::{Checked, Finding};
 use crate::reading::{Needs, Reading, Token, lex};
 
 #[derive(Deserialize)]
-pub struct Params {
+pub struct ExampleParams {
     property: Property,
 }
 
@@ -68,7 +68,7 @@ pub fn described(edges: &str) -> Option<String> {
     ))
 }
 
-pub fn check_example(params: &Params, answer: &str) -> Checked {
+pub fn check_example(params: &ExampleParams, answer: &str) -> Checked {
     let (reading, offer) = read(answer);
     let finding = match offer.network() {
         Some((network, doubt)) => judge(params.property, &network, &offer).unless(doubt),

@@ -18,7 +18,7 @@ pub enum Search {
 
 /// How one run ends.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Outcome {
+pub struct OrderOutcome {
     pub paths: usize,
     pub flow: u64,
 }
@@ -37,7 +37,11 @@ impl Budget {
 }
 
 /// `None` if the budget runs out.
-pub fn outcomes(graph: &Graph, search: Search, budget: &mut Budget) -> Option<BTreeSet<Outcome>> {
+pub fn outcomes(
+    graph: &Graph,
+    search: Search,
+    budget: &mut Budget,
+) -> Option<BTreeSet<OrderOutcome>> {
     Explorer { graph, search, budget, known: HashMap::new() }.explore(&graph.capacities, 0)
 }
 
@@ -45,11 +49,11 @@ struct Explorer<'a> {
     graph: &'a Graph,
     search: Search,
     budget: &'a mut Budget,
-    known: HashMap<Residual, BTreeSet<Outcome>>,
+    known: HashMap<Residual, BTreeSet<OrderOutcome>>,
 }
 
 impl Explorer<'_> {
-    fn explore(&mut self, residual: &Residual, depth: usize) -> Option<BTreeSet<Outcome>> {
+    fn explore(&mut self, residual: &Residual, depth: usize) -> Option<BTreeSet<OrderOutcome>> {
         self.budget.spend(residual.size() + 1).filter(|()| depth < MOST_PATHS)?;
         if let Some(known) = self.known.get(residual) {
             return Some(known.clone());
@@ -85,11 +89,12 @@ impl Explorer<'_> {
             let rest = self.explore(&next, depth + 1)?;
             self.budget.spend(rest.len())?;
             outcomes.extend(
-                rest.iter().map(|rest| Outcome { paths: rest.paths + 1, flow: rest.flow + amount }),
+                rest.iter()
+                    .map(|rest| OrderOutcome { paths: rest.paths + 1, flow: rest.flow + amount }),
             );
         }
         if paths.is_empty() {
-            outcomes.insert(Outcome { paths: 0, flow: 0 });
+            outcomes.insert(OrderOutcome { paths: 0, flow: 0 });
         }
         self.known.insert(residual.clone(), outcomes.clone());
         Some(outcomes)

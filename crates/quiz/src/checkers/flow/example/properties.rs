@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::super::residual::Graph;
-use super::orders::{Budget, Outcome, Search, outcomes};
+use super::orders::{Budget, OrderOutcome, Search, outcomes};
 use crate::Network;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -68,7 +68,7 @@ impl Property {
             Self::NeedsReverseEdge => {
                 let ends = outcomes(&graph, Search::ShortestWithoutReverseEdges, budget)?;
                 let least = ends.iter().map(|end| end.flow).min()?;
-                let holds = across(ends.iter().map(|end: &Outcome| end.flow < flow), false);
+                let holds = across(ends.iter().map(|end: &OrderOutcome| end.flow < flow), false);
                 let ending = match holds {
                     Holds::Always => {
                         format!("always stop short, at as little as {least} of {flow}")

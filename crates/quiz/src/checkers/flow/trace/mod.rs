@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use self::replay::{Replay, Step};
-use self::statements::Statement;
+use self::replay::{FlowReplay, Step};
+use self::statements::FlowStatement;
 use super::LARGEST_NUMBER;
 use super::residual::Graph;
 use crate::checkers::{Checked, Finding, Setting};
@@ -18,21 +18,27 @@ use crate::{Edge, Network, Result, ensure};
 const MOST_EDGES: usize = 1_000;
 
 #[derive(Deserialize)]
-pub struct Params {
+pub struct FlowTraceParams {
     edges: Vec<(String, String, u64)>,
     source: String,
     sink: String,
     steps_required: bool,
 }
 
-pub fn check_trace(params: &Params, answer: &str, setting: Setting<'_>) -> Result<Checked> {
+pub fn check_trace(
+    params: &FlowTraceParams,
+    answer: &str,
+    setting: Setting<'_>,
+) -> Result<Checked> {
     let network = network(params)?;
     let (graph, maximum) = (Graph::new(&network), network.max_flow());
     let mut reading = Reading::new(lex(answer));
     let declared = reading.declared(|tokens| {
         let mut value = Reading::new(tokens.to_vec());
         let [only] = statements::read(&mut value, &graph).try_into().ok()?;
-        let (Statement::Result(total) | Statement::Total(total) | Statement::Sum(total)) = only
+        let (FlowStatement::Result(total)
+        | FlowStatement::Total(total)
+        | FlowStatement::Sum(total)) = only
         else {
             return None;
         };
@@ -40,14 +46,14 @@ pub fn check_trace(params: &Params, answer: &str, setting: Setting<'_>) -> Resul
     });
     let is_declared = declared.is_some();
     let mut statements = statements::read(&mut reading, &graph);
-    statements.extend(declared.map(Statement::Result));
-    let replay = Replay::new(&graph, &statements);
+    statements.extend(declared.map(FlowStatement::Result));
+    let replay = FlowReplay::new(&graph, &statements);
     let Some(stated) = replay.stated() else {
         return Ok(Checked::without_result(reading, &format!("the maximum flow is {maximum}")));
     };
     let loose_total = replay.closing_total.iter().filter(|_| replay.steps.is_empty());
     let last_sum = match statements.last() {
-        Some(Statement::Sum(sum)) => Some(&sum.value),
+        Some(FlowStatement::Sum(sum)) => Some(&sum.value),
         _ => None,
     };
     let mut offered = replay.results.iter().chain(loose_total).chain(last_sum);
@@ -68,7 +74,7 @@ pub fn check_trace(params: &Params, answer: &str, setting: Setting<'_>) -> Resul
     Ok(Checked { coverage: reading.coverage(), finding })
 }
 
-fn network(Params { edges, source, sink, .. }: &Params) -> Result<Network> {
+fn network(FlowTraceParams { edges, source, sink, .. }: &FlowTraceParams) -> Result<Network> {
     ensure(edges.len() <= MOST_EDGES && edges.iter().all(|edge| edge.2 <= LARGEST_NUMBER), || {
         format!("`edges` takes up to {MOST_EDGES} edges, with capacities up to {LARGEST_NUMBER}")
     })?;
@@ -93,7 +99,7 @@ struct Trace<'a> {
     graph: &'a Graph,
     maximum: u64,
     stated: u64,
-    replay: &'a Replay<'a>,
+    replay: &'a FlowReplay<'a>,
 }
 
 impl Trace<'_> {

@@ -2,7 +2,7 @@
 
 use super::super::Calculation;
 use super::super::residual::{Graph, Hop, Residual, hops};
-use super::statements::Statement;
+use super::statements::FlowStatement;
 use crate::reading::Operator;
 
 pub struct Step<'a> {
@@ -13,7 +13,7 @@ pub struct Step<'a> {
     pub bottleneck: u64,
 }
 
-pub struct Replay<'a> {
+pub struct FlowReplay<'a> {
     pub steps: Vec<Step<'a>>,
     residual: Residual,
     /// What it calls the maximum flow.
@@ -34,14 +34,14 @@ pub struct Replay<'a> {
     pub has_other_working: bool,
 }
 
-impl<'a> Replay<'a> {
-    pub fn new(graph: &Graph, statements: &'a [Statement]) -> Self {
+impl<'a> FlowReplay<'a> {
+    pub fn new(graph: &Graph, statements: &'a [FlowStatement]) -> Self {
         let mut replay = Self {
             steps: Vec::new(),
             residual: graph.capacities.clone(),
             results: Vec::new(),
             closing_total: None,
-            ends_on_step: matches!(statements.last(), Some(Statement::Amount(_))),
+            ends_on_step: matches!(statements.last(), Some(FlowStatement::Amount(_))),
             offset: 0,
             slips_in_total: 0,
             falsehoods: Vec::new(),
@@ -53,27 +53,29 @@ impl<'a> Replay<'a> {
         let (mut waiting, mut idle) = (None, Vec::new());
         for statement in statements {
             match statement {
-                Statement::Path(path) => idle.extend(waiting.replace(path.as_slice())),
-                Statement::Amount(amount) | Statement::Sum(amount)
+                FlowStatement::Path(path) => idle.extend(waiting.replace(path.as_slice())),
+                FlowStatement::Amount(amount) | FlowStatement::Sum(amount)
                     if waiting.is_some() && !is_sum(amount) =>
                 {
                     replay.push(waiting.take().unwrap_or_default(), amount.value)
                 }
-                Statement::Amount(amount)
+                FlowStatement::Amount(amount)
                     if replay.steps.last().is_some_and(|last| last.amount == amount.value) => {}
-                Statement::Amount(total) | Statement::Total(total) => replay.hold_total(total),
-                Statement::Sum(sum) if sum.is_true => replay.note_sum(sum),
-                Statement::Sum(sum) => replay.hold_total(sum),
-                Statement::Result(result) => replay.results.push(result.value),
-                Statement::Note(hop, found) => replay.note_edge(graph, *hop, found.as_ref()),
+                FlowStatement::Amount(total) | FlowStatement::Total(total) => {
+                    replay.hold_total(total)
+                }
+                FlowStatement::Sum(sum) if sum.is_true => replay.note_sum(sum),
+                FlowStatement::Sum(sum) => replay.hold_total(sum),
+                FlowStatement::Result(result) => replay.results.push(result.value),
+                FlowStatement::Note(hop, found) => replay.note_edge(graph, *hop, found.as_ref()),
             }
-            if let Statement::Result(found) | Statement::Total(found) = statement {
+            if let FlowStatement::Result(found) | FlowStatement::Total(found) = statement {
                 replay.has_other_sum |=
                     is_sum(found) && found.is_true && found.value != replay.total();
             }
             let found = statement.calculation();
             replay.has_other_working |= found.is_none_or(|found| found.working.whole().is_none())
-                || matches!(statement, Statement::Note(..));
+                || matches!(statement, FlowStatement::Note(..));
             replay.falsehoods.extend(found.filter(|found| !found.is_true));
         }
         if let Some(stated) = replay.stated().filter(|_| !replay.steps.is_empty()) {
@@ -156,7 +158,7 @@ fn is_sum(calculation: &Calculation) -> bool {
     calculation.working.operands(Operator::Add).is_some()
 }
 
-impl Statement {
+impl FlowStatement {
     fn calculation(&self) -> Option<&Calculation> {
         match self {
             Self::Amount(found) | Self::Total(found) | Self::Result(found) | Self::Sum(found) => {

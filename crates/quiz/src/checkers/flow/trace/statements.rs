@@ -9,7 +9,7 @@ use crate::reading::{Clause, Grammar, Reading, Terminals, Token, equation, text_
 static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(&[WORDS, include_str!("trace.grammar")]));
 
-pub enum Statement {
+pub enum FlowStatement {
     Path(Vec<usize>),
     /// What the last path carries, or with none waiting the total.
     Amount(Calculation),
@@ -22,7 +22,7 @@ pub enum Statement {
     Note(Hop, Option<Calculation>),
 }
 
-pub fn read(reading: &mut Reading, graph: &Graph) -> Vec<Statement> {
+pub fn read(reading: &mut Reading, graph: &Graph) -> Vec<FlowStatement> {
     reading.read(reading.working(), &GRAMMAR, graph, |clause| graph.statements(clause))
 }
 
@@ -91,7 +91,7 @@ impl Graph {
         single.map(|(vertex, _)| vec![vertex]).or_else(|| Some(self.hops(part, 0)?.0))
     }
 
-    fn statements(&self, clause: &Clause) -> Option<Vec<Statement>> {
+    fn statements(&self, clause: &Clause) -> Option<Vec<FlowStatement>> {
         let vertices = |name| {
             Some(
                 clause
@@ -105,26 +105,26 @@ impl Graph {
         let path = || {
             let mut path: Vec<usize> = vertices("v")?;
             path.dedup();
-            Some(Statement::Path(path))
+            Some(FlowStatement::Path(path))
         };
         let calculation = |part: &[Token]| Calculation::of(equation(part, 0)?.0);
         let value = || calculation(clause.part("n")?);
         Some(match clause.tag {
-            "Step" => vec![path()?, Statement::Amount(value()?)],
+            "Step" => vec![path()?, FlowStatement::Amount(value()?)],
             "Row" => {
                 // A cell with several numbers lists the room on each edge.
                 let cells = clause
                     .all("cell")
                     .filter(|cell| equation(cell, 0).is_some_and(|(_, end)| end == cell.len()));
                 let mut values = cells.map(calculation).collect::<Option<Vec<_>>>()?.into_iter();
-                let step = [path()?, Statement::Amount(values.next()?)];
-                step.into_iter().chain(values.next_back().map(Statement::Total)).collect()
+                let step = [path()?, FlowStatement::Amount(values.next()?)];
+                step.into_iter().chain(values.next_back().map(FlowStatement::Total)).collect()
             }
             "Path" => vec![path()?],
-            "Amount" => vec![Statement::Amount(value()?)],
-            "Total" => vec![Statement::Total(value()?)],
-            "Result" => vec![Statement::Result(value()?)],
-            "Sum" => vec![Statement::Sum(value()?)],
+            "Amount" => vec![FlowStatement::Amount(value()?)],
+            "Total" => vec![FlowStatement::Total(value()?)],
+            "Result" => vec![FlowStatement::Result(value()?)],
+            "Sum" => vec![FlowStatement::Sum(value()?)],
             "Note" => {
                 let spelt = vertices("ends")?;
                 let hops = vertices("from")?
@@ -133,7 +133,7 @@ impl Graph {
                     .chain(spelt.chunks(2).map(|ends| (ends[0], ends[1])));
                 // Such as `7/13`, for a flow and a capacity, which is no whole number.
                 hops.zip(clause.all("n"))
-                    .map(|(hop, part)| Statement::Note(hop, calculation(part)))
+                    .map(|(hop, part)| FlowStatement::Note(hop, calculation(part)))
                     .collect()
             }
             _ => return None,

@@ -1,22 +1,31 @@
 //! Every attempt of a study with its final scores and exclusion. All tables start from these, so
 //! each number can be traced to rows of the `answers` table.
 
+mod loading;
+mod scoring;
+
+pub use loading::{Span, load, span_after, within};
+
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use quiz::analysis::ALL_PEOPLE;
-use quiz::{BackgroundKind, Conditions, Score, SkipRule};
+use quiz::{BackgroundKind, Conditions, Score};
+use serde::Deserialize;
 
-use super::View;
-pub use super::loading::{Span, load, span_after, within};
-use super::view::{FORM_SET, POPULATION, STUDY_VERSION};
-use crate::attempts::{AnswerState, RespondentKind, Stage};
-use crate::grading::{FinalScore, Source, pile};
-use crate::studies::Study;
+use crate::model::{
+    AnswerId, AnswerState, AttemptId, FinalScore, GradeSource, ItemId, Pile, RespondentId,
+    RespondentKind, RunId, Stage, Study,
+};
+use crate::{Word, standing};
 
+pub const POPULATION: &str = "population";
+pub const FORM_SET: &str = "form_set";
+pub const STUDY_VERSION: &str = "study_version";
+
+#[derive(Deserialize)]
 pub struct AttemptRecord {
-    pub id: i64,
-    pub respondent: i64,
+    pub id: AttemptId,
+    pub respondent: RespondentId,
     /// What an imported table called them.
     pub label: Option<String>,
     pub kind: RespondentKind,
@@ -26,19 +35,21 @@ pub struct AttemptRecord {
     pub study_version: i64,
     pub form_set: Option<String>,
     pub form: Option<String>,
-    pub conditions: Arc<Conditions>,
-    pub background: Arc<BTreeMap<String, String>>,
+    pub conditions: Conditions,
+    pub background: BTreeMap<String, String>,
     pub self_rating: Option<u32>,
     /// Every rating, also one that led to a reroute.
-    pub self_ratings: Arc<BTreeMap<String, u32>>,
+    pub self_ratings: BTreeMap<String, u32>,
     pub seed: i64,
-    pub run_id: Option<i64>,
+    pub run_id: Option<RunId>,
     /// The attempt whose items this session was given, and whose that is.
-    pub replay_of: Option<i64>,
-    pub replayed_respondent: Option<i64>,
+    pub replay_of: Option<AttemptId>,
+    pub replayed_respondent: Option<RespondentId>,
     pub consent_version: Option<String>,
     pub stage: Stage,
+    #[serde(skip)]
     pub exclusion: Option<Exclusion>,
+    #[serde(skip)]
     pub answers: Vec<AnswerRecord>,
 }
 
@@ -48,20 +59,24 @@ pub enum Exclusion {
     ByHand(String),
 }
 
+#[derive(Deserialize)]
 pub struct AnswerRecord {
-    pub id: i64,
-    pub item_id: i64,
-    /// The same for all answers to one problem, in a study whose unit is the question.
-    pub problem: Option<i64>,
-    /// It counts only if an earlier answer, not yet graded, turns out to be right.
-    pub is_pending: bool,
-    pub question: Arc<str>,
-    pub level: Arc<str>,
+    pub id: AnswerId,
+    pub item_id: ItemId,
+    pub question: String,
+    pub level: String,
     pub state: AnswerState,
-    pub pile: Option<pile::Key>,
+    pub pile: Option<Pile>,
+    #[serde(deserialize_with = "standing::final_score_in_row")]
     pub graded: Option<FinalScore>,
     /// The tags from each person who read it.
-    pub tags: Vec<Arc<Vec<String>>>,
+    pub tags: Vec<Vec<String>>,
+    /// The same for all answers to one problem, in a study whose unit is the question.
+    #[serde(skip)]
+    pub problem: Option<i64>,
+    /// It counts only if an earlier answer, not yet graded, turns out to be right.
+    #[serde(skip)]
+    pub is_pending: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,14 +93,6 @@ pub struct Counting {
 }
 
 impl Counting {
-    pub fn of(study: &Study, view: &View) -> Self {
-        let is_scored = view.skip_rule(study) == SkipRule::LowestScore;
-        Self {
-            with_excluded: view.with_excluded,
-            skip_score: is_scored.then(|| study.definition.score_range().0),
-        }
-    }
-
     pub fn includes(self, attempt: &AttemptRecord) -> bool {
         attempt.population.is_some() && (self.with_excluded || attempt.exclusion.is_none())
     }
@@ -128,9 +135,14 @@ impl AttemptRecord {
         value.unwrap_or_default()
     }
 
+    /// What an imported table called them, or else their number.
+    pub fn name(&self) -> String {
+        self.label.clone().unwrap_or_else(|| self.respondent.to_string())
+    }
+
     /// What `n` counts: the answer's problem if the study says so, and else the respondent.
     pub fn unit_of(&self, answer: &AnswerRecord) -> i64 {
-        answer.problem.unwrap_or(self.respondent)
+        answer.problem.unwrap_or(self.respondent.0)
     }
 
     pub fn split(&self, study: &Study, by: &[String]) -> Vec<String> {
@@ -169,7 +181,7 @@ impl AnswerRecord {
     }
 
     pub fn is_judged(&self) -> bool {
-        self.graded.is_some_and(|graded| graded.source == Source::Judge)
+        self.graded.is_some_and(|graded| graded.source == GradeSource::Judge)
     }
 
     pub fn is_old_rubric(&self) -> bool {

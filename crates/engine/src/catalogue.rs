@@ -1,0 +1,91 @@
+//! Looks studies up. Changing them is for `studies`.
+
+use std::sync::{Arc, PoisonError};
+
+use quiz::{Definition, Rubric};
+use serde::Deserialize;
+
+use crate::db::{Statement, sql};
+use crate::model::{Hashes, RubricId, Study, StudyId, VersionId};
+use crate::{Engine, Error, Result};
+
+/// A query for a `Study`, with more columns and then more clauses.
+macro_rules! with_study {
+    ($columns:literal, $clauses:literal) => {
+        concat!(
+            "SELECT studies.id AS study_id, newest.id AS version_id, name, number AS version,
+                 is_open AS is_switched_on, closed_at, recruiting, has_personal_links, withdrawn,
+                 secret, is_simulated, double_percent, counts_judge",
+            $columns,
+            " FROM studies JOIN study_versions AS newest
+                 ON newest.id = (SELECT MAX(id) FROM study_versions WHERE study_id = studies.id) ",
+            $clauses
+        )
+    };
+}
+pub(crate) use with_study;
+
+#[derive(Deserialize)]
+pub struct StoredRubric {
+    pub id: RubricId,
+    pub version: i64,
+    pub definition: Rubric,
+}
+
+pub fn named(name: &str) -> Statement {
+    sql!(with_study!("", "WHERE name = $1"), name)
+}
+
+pub async fn find(engine: &Engine, name: &str) -> Result<Study> {
+    let found = engine.db.optional(named(name)).await?;
+    complete(engine, found.ok_or_else(|| Error::NoSuchStudy(name.into()))?).await
+}
+
+/// Adds what a study's row does not hold.
+pub async fn complete(engine: &Engine, mut study: Study) -> Result<Study> {
+    study.definition = definition(engine, study.version_id).await?;
+    study.as_of = engine.now();
+    Ok(study)
+}
+
+pub async fn definition(engine: &Engine, version: VersionId) -> Result<Arc<Definition>> {
+    let cache = || engine.definitions.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(definition) = cache().get(&version) {
+        return Ok(definition.clone());
+    }
+    let query = sql!("SELECT source, data FROM study_versions WHERE id = $1", version);
+    let (source, hashes): (String, Hashes) = engine.db.one(query).await?;
+    let mut definition = Definition::parse_accepted(&source).map_err(Error::internal)?;
+    for (name, hash) in hashes {
+        if let Some(set) = definition.data.get_mut(&name) {
+            let rows = engine.db.one(sql!("SELECT content FROM data_sets WHERE hash = $1", hash));
+            set.loaded = Some(quiz::Loaded { rows: Arc::new(rows.await?), hash });
+        }
+    }
+    Ok(cache().entry(version).or_insert(Arc::new(definition)).clone())
+}
+
+#[derive(Deserialize)]
+pub struct Version {
+    pub id: VersionId,
+    /// One that was edited before it had attempts shares its number with the next.
+    pub number: i64,
+    pub data: Hashes,
+}
+
+/// Oldest first.
+pub fn versions(study: &Study) -> Statement {
+    sql!("SELECT id, number, data FROM study_versions WHERE study_id = $1 ORDER BY id", study.id)
+}
+
+pub async fn source(engine: &Engine, version: VersionId) -> Result<String> {
+    engine.db.one(sql!("SELECT source FROM study_versions WHERE id = $1", version)).await
+}
+
+/// Gives a `StoredRubric`.
+pub fn newest_rubric(study: StudyId, name: &str) -> Statement {
+    const NEWEST: &str = "
+        SELECT id, version, definition FROM rubrics WHERE study_id = $1 AND name = $2
+        ORDER BY version DESC LIMIT 1";
+    sql!(NEWEST, study, name)
+}

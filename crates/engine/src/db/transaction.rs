@@ -1,0 +1,140 @@
+//! Several statements on one connection. Round trips are the cost, so a statement whose outcome is
+//! not needed is queued, and travels with the next.
+
+use futures::future::BoxFuture;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::row::{self, Sink};
+use super::sqlite::{Reader, WriterTurn};
+use super::{Database, Statement, missing_row, postgres, sql};
+use crate::{Error, Result};
+
+pub struct Transaction {
+    channel: Channel,
+    queued: Vec<Statement>,
+    /// A statement failed or was given up, after which the database may have undone the rest.
+    is_broken: bool,
+}
+
+enum Channel {
+    Writer(WriterTurn),
+    Reader(Reader),
+    Postgres(sqlx::Transaction<'static, sqlx::Postgres>),
+}
+
+impl Transaction {
+    pub(super) fn begin(database: &Database) -> BoxFuture<'_, Result<Self>> {
+        Box::pin(async move {
+            let (channel, queued) = match database {
+                Database::Sqlite(sqlite) => {
+                    (Channel::Writer(sqlite.writer.turn().await?), vec![sql!("SAVEPOINT turn")])
+                }
+                Database::Postgres(pool) => (Channel::Postgres(pool.begin().await?), Vec::new()),
+            };
+            Ok(Self { channel, queued, is_broken: false })
+        })
+    }
+
+    pub(super) async fn snapshot(database: &Database) -> Result<Self> {
+        const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+        let (channel, queued) = match database {
+            Database::Sqlite(sqlite) => {
+                (Channel::Reader(sqlite.readers.lend()), vec![sql!("BEGIN")])
+            }
+            Database::Postgres(pool) => (Channel::Postgres(pool.begin_with(BEGIN).await?), vec![]),
+        };
+        Ok(Self { channel, queued, is_broken: false })
+    }
+
+    pub(super) fn is_on_postgres(&self) -> bool {
+        matches!(self.channel, Channel::Postgres(_))
+    }
+
+    /// If it fails, so does the next call.
+    pub fn queue(&mut self, statement: Statement) {
+        self.queued.push(statement);
+    }
+
+    /// Makes transactions that name the same thing take turns, as all of SQLite's do anyway.
+    pub fn lock(&mut self, name: &str) {
+        if self.is_on_postgres() {
+            self.queue(sql!("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", name));
+        }
+    }
+
+    /// Gives the number of rows that it changed.
+    pub async fn change(&mut self, statement: Statement) -> Result<u64> {
+        self.send(Some(statement), &mut |_| Ok(())).await
+    }
+
+    /// For a result that is too long to keep as it comes.
+    pub async fn each<T: DeserializeOwned>(
+        &mut self,
+        query: Statement,
+        mut take: impl FnMut(T) + Send,
+    ) -> Result<()> {
+        self.send(Some(query), &mut |row| row::decode(row).map(&mut take)).await.map(drop)
+    }
+
+    pub async fn all<T: DeserializeOwned + Send>(&mut self, query: Statement) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        self.each(query, |row| rows.push(row)).await?;
+        Ok(rows)
+    }
+
+    pub async fn optional<T: DeserializeOwned + Send>(
+        &mut self,
+        query: Statement,
+    ) -> Result<Option<T>> {
+        Ok(self.all(query).await?.pop())
+    }
+
+    pub async fn one<T: DeserializeOwned + Send>(&mut self, query: Statement) -> Result<T> {
+        self.optional(query).await?.ok_or_else(missing_row)
+    }
+
+    pub async fn has(&mut self, query: Statement) -> Result<bool> {
+        Ok(self.optional::<IgnoredAny>(query).await?.is_some())
+    }
+
+    /// Sends what is queued, and then `last`, whose rows go to `sink`.
+    pub(super) fn send<'a>(
+        &'a mut self,
+        last: Option<Statement>,
+        sink: Sink<'a>,
+    ) -> BoxFuture<'a, Result<u64>> {
+        Box::pin(async move {
+            if std::mem::replace(&mut self.is_broken, true) {
+                return Err(Error::internal("A transaction went on after a statement failed."));
+            }
+            let queued = std::mem::take(&mut self.queued);
+            let changed = match &mut self.channel {
+                Channel::Writer(turn) => turn.file()?.send(queued, last, sink).await?,
+                Channel::Reader(reader) => reader.file().await?.send(queued, last, sink).await?,
+                Channel::Postgres(connection) => {
+                    for statement in queued {
+                        postgres::send(connection, statement, &mut |_| Ok(())).await?;
+                    }
+                    match last {
+                        Some(last) => postgres::send(connection, last, sink).await?,
+                        None => 0,
+                    }
+                }
+            };
+            self.is_broken = false;
+            Ok(changed)
+        })
+    }
+
+    pub(super) fn commit(mut self) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            let release = (!self.is_on_postgres()).then(|| sql!("RELEASE turn"));
+            self.send(release, &mut |_| Ok(())).await?;
+            match self.channel {
+                Channel::Writer(turn) => turn.end().await,
+                Channel::Reader(_) => Ok(()),
+                Channel::Postgres(transaction) => Ok(transaction.commit().await?),
+            }
+        })
+    }
+}

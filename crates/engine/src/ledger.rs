@@ -1,0 +1,140 @@
+//! Reads and adds grades. Whoever adds one must then call on `standing`.
+
+use std::collections::{BTreeMap, HashMap};
+
+use quiz::{Mark, Rubric, Score};
+
+use crate::db::{Database, Statement, Transaction, json, sql, values};
+use crate::model::{AccountId, AnswerId, Grade, GradeSource, Pile, RubricId, StudyId};
+use crate::time::Millis;
+use crate::{Result, Word};
+
+/// A query for a `Grade`, after some other columns, from the tables and on the condition given.
+macro_rules! with_grade {
+    ($columns:expr, $from:literal, $condition:expr) => {
+        concat!(
+            "SELECT ",
+            $columns,
+            ", grades.id, answer_id, source, grader, score_numerator, score_denominator, is_certain,
+                 axes, tags, comment, version AS rubric_version,
+                 EXISTS (SELECT 1 FROM rubrics AS newer WHERE newer.study_id = rubrics.study_id
+                     AND newer.name = rubrics.name AND newer.version > rubrics.version)
+                     AS is_old_rubric,
+                 is_requeued, taken_back_at IS NOT NULL AS is_taken_back, grades.created_at AS time
+             FROM ",
+            $from,
+            " CROSS JOIN rubrics WHERE rubrics.id = rubric_id AND ",
+            $condition
+        )
+    };
+}
+pub(crate) use with_grade;
+
+pub type GradesByPile = HashMap<Pile, Vec<Grade>>;
+
+/// Those of people and judges, oldest first.
+pub async fn of_study(snapshot: &mut Transaction, study: StudyId) -> Result<GradesByPile> {
+    const OF_STUDY: &str = with_grade!("pile", "grades", "pile IS NOT NULL AND study_id = $1");
+    by_pile(snapshot, sql!(OF_STUDY, study)).await
+}
+
+pub async fn of_piles(transaction: &mut Transaction, piles: &[Pile]) -> Result<GradesByPile> {
+    by_pile(transaction, sql!(with_grade!("pile", "grades", "pile = ANY($1)"), piles)).await
+}
+
+async fn by_pile(transaction: &mut Transaction, query: Statement) -> Result<GradesByPile> {
+    let mut piles = GradesByPile::new();
+    transaction.each(query, |(pile, grade)| piles.entry(pile).or_default().push(grade)).await?;
+    piles.values_mut().for_each(|grades| grades.sort_by_key(|grade| grade.id));
+    Ok(piles)
+}
+
+/// The checks of its present text and the grades of its pile, oldest first.
+pub async fn of_answer(db: &Database, answer: AnswerId) -> Result<Vec<Grade>> {
+    const OF_ANSWER: &str = with_grade!(
+        "revision",
+        "answers CROSS JOIN grades",
+        "answers.id = $1 AND (grades.pile = answers.pile
+             OR answer_id = answers.id AND answer_revision = revision AND source = 'checker')
+         ORDER BY grades.id"
+    );
+    db.all(sql!(OF_ANSWER, answer)).await
+}
+
+#[derive(Clone)]
+pub struct NewGrade<'a> {
+    pub answer: AnswerId,
+    pub revision: i64,
+    /// Missing for a checker's, which is for that revision of that answer alone.
+    pub pile: Option<&'a Pile>,
+    pub source: GradeSource,
+    pub grader: &'a str,
+    /// The account and the stamp, if it was given at the desk.
+    pub act: Option<(AccountId, &'a str)>,
+    pub rubric: RubricId,
+    pub score: Option<Score>,
+    pub is_certain: bool,
+    pub axes: BTreeMap<String, bool>,
+    pub tags: &'a [String],
+    pub comment: &'a str,
+}
+
+impl<'a> NewGrade<'a> {
+    /// With no score yet, nor anything else that is optional.
+    pub fn of(answer: AnswerId, source: GradeSource, grader: &'a str, rubric: RubricId) -> Self {
+        Self {
+            answer,
+            revision: 0,
+            pile: None,
+            source,
+            grader,
+            act: None,
+            rubric,
+            score: None,
+            is_certain: false,
+            axes: BTreeMap::new(),
+            tags: &[],
+            comment: "",
+        }
+    }
+
+    /// With the score that the mark earns, and whether it meets each axis.
+    pub fn marked(self, rubric: &Rubric, mark: &Mark) -> Result<Self> {
+        let axes = match (rubric, mark) {
+            (Rubric::Axes(axes), Mark::AxesMet(met)) => {
+                axes.iter().map(|axis| (axis.id.clone(), met.contains(&axis.id))).collect()
+            }
+            _ => BTreeMap::new(),
+        };
+        Ok(Self { score: Some(rubric.score(mark)?), axes, ..self })
+    }
+}
+
+pub fn add(transaction: &mut Transaction, grades: &[NewGrade<'_>], now: Millis) -> Result<()> {
+    const ADD: &str = "
+        INSERT INTO grades (answer_id, answer_revision, pile, source, grader, account_id, stamp,
+            rubric_id, score_numerator, score_denominator, is_certain, axes, tags, comment, created_at)
+        VALUES ...";
+    let row = |grade: &NewGrade<'_>| {
+        let (account, stamp) = grade.act.unzip();
+        Ok(values![
+            grade.answer,
+            grade.revision,
+            grade.pile,
+            grade.source.word(),
+            grade.grader,
+            account,
+            stamp,
+            grade.rubric,
+            grade.score.map(Score::numerator),
+            grade.score.map(Score::denominator),
+            grade.is_certain,
+            json(&grade.axes)?,
+            json(&grade.tags)?,
+            grade.comment,
+            now
+        ])
+    };
+    transaction.queue_rows(ADD, grades.iter().map(row).collect::<Result<_>>()?);
+    Ok(())
+}

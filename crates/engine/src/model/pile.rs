@@ -1,0 +1,35 @@
+use serde::Deserialize;
+
+use super::ItemId;
+use crate::token;
+
+const LENGTH: usize = 32;
+
+/// Names the identical answers to one item, which are graded once. It is a hash, so it also gives
+/// a stable shuffle and a fair draw for double marking.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(transparent)]
+pub struct Pile(String);
+
+impl Pile {
+    /// Space round a text does not matter, except before the first of several lines of code.
+    pub fn of(item: ItemId, text: &str) -> Self {
+        let text = if text.trim().contains('\n') { text.trim_end() } else { text.trim() };
+        Self(token::hash(format!("{item} {text}"))[..LENGTH].to_owned())
+    }
+
+    /// For an answer that must not share its grades.
+    pub fn of_its_own() -> Self {
+        Self(token::new()[..LENGTH].to_owned())
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+
+    /// The last eight digits decide, so raising the share keeps every pile that was drawn already.
+    pub fn is_marked_twice(&self, percent: i64) -> bool {
+        i64::from_str_radix(&self.0[LENGTH - 8..], 16)
+            .is_ok_and(|draw| draw < (percent << 32) / 100)
+    }
+}

@@ -1,0 +1,123 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use quiz::{Definition, Item};
+use serde::Deserialize;
+
+use super::{ABANDONED_AFTER, Phase, Recruiting, StudyId, VersionId};
+use crate::Result;
+use crate::error::ensure;
+use crate::time::Millis;
+
+/// A study at its newest version, as it stood when it was looked up.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Study {
+    #[serde(rename = "study_id")]
+    pub(crate) id: StudyId,
+    pub(crate) version_id: VersionId,
+    pub name: String,
+    pub version: i64,
+    pub is_switched_on: bool,
+    /// When it was last closed by hand.
+    closed_at: Option<Millis>,
+    pub recruiting: Recruiting,
+    /// Even if they have been revoked since.
+    pub has_personal_links: bool,
+    /// How many people have withdrawn.
+    pub withdrawn: i64,
+    pub(crate) secret: String,
+    pub is_simulated: bool,
+    /// The share of answers that two people grade.
+    pub double_percent: i64,
+    /// Whether a model judge's grade is the final score where there is no other.
+    pub counts_judge: bool,
+    #[serde(skip)]
+    pub definition: Arc<Definition>,
+    #[serde(skip)]
+    pub(crate) as_of: Millis,
+}
+
+/// Whether someone can begin.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Opening {
+    SwitchedOff,
+    Ahead {
+        opens_at: Millis,
+    },
+    Open,
+    /// Only those who have begun can go on.
+    Grace {
+        closed_at: Millis,
+    },
+    Over {
+        closed_at: Millis,
+    },
+}
+
+/// An item as it was stored, with how its attempt drew it.
+#[derive(Deserialize)]
+pub struct AskedItem {
+    content: Item,
+    form: Option<String>,
+    seed: u64,
+    study_version_id: VersionId,
+}
+
+impl Study {
+    pub fn opening(&self) -> Opening {
+        match (self.recruiting.opens_at, self.recruiting.closes_at) {
+            (_, Some(closed_at)) if closed_at <= self.as_of => match self.phase() {
+                Phase::Closed { .. } => Opening::Over { closed_at },
+                _ => Opening::Grace { closed_at },
+            },
+            _ if !self.is_switched_on => Opening::SwitchedOff,
+            (Some(opens_at), _) if self.as_of < opens_at => Opening::Ahead { opens_at },
+            _ => Opening::Open,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.opening() == Opening::Open
+    }
+
+    /// For those who have begun.
+    pub fn phase(&self) -> Phase {
+        Phase::of(&self.recruiting, self.is_switched_on, self.closed_at, self.as_of)
+    }
+
+    /// Someone who was last active before this has stopped writing.
+    pub(crate) fn idle_since(&self) -> Millis {
+        if self.phase().takes_answers() { self.as_of - ABANDONED_AFTER } else { Millis::MAX }
+    }
+
+    pub(crate) fn require_questions(&self) -> Result<()> {
+        let problem = "This study was made from a table, so it has no questions to put to anyone.";
+        ensure(!self.definition.asks_nothing(), problem)
+    }
+
+    /// With today's key, checker, reference answer and notes.
+    pub(crate) fn corrected(&self, asked: AskedItem) -> Item {
+        let AskedItem { content: mut item, form, seed, study_version_id } = asked;
+        if study_version_id != self.version_id {
+            self.definition.correct(&mut item, form.as_deref(), seed);
+        }
+        item
+    }
+
+    /// Everything in a simulated study says so, down to the names of its populations.
+    pub(crate) fn population(&self, name: &str) -> String {
+        if self.is_simulated && !name.starts_with("simulated ") {
+            format!("simulated {name}")
+        } else {
+            name.to_owned()
+        }
+    }
+}
+
+/// The hash of each data set that was loaded, by its name.
+pub type Hashes = BTreeMap<String, String>;
+
+pub fn data_hashes(definition: &Definition) -> Hashes {
+    let sets = definition.data.iter();
+    sets.filter_map(|(name, set)| Some((name.clone(), set.loaded.as_ref()?.hash.clone()))).collect()
+}

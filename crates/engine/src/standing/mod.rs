@@ -1,0 +1,180 @@
+//! Stores each answer's standing whenever anything that decides it has changed. Queues, counts and
+//! results read it through `answers LEFT JOIN standings USING (check_id, pile)`.
+
+mod rule;
+
+pub use rule::{Need, counting, history, independent};
+
+use std::collections::{BTreeSet, HashSet};
+
+use quiz::Score;
+use serde::{Deserialize, Deserializer};
+
+use crate::db::{Database, Statement, Transaction, json, sql, values};
+use crate::ledger::{self, with_grade};
+use crate::model::{
+    AnswerId, FinalScore, Grade, GradeId, GradeSource, Pile, StudyId, score_in_row,
+};
+use crate::{Result, Word};
+use rule::{Evidence, Standing};
+
+/// Raise it whenever `rule` changes, and stored standings are made again at the next start.
+pub const RULE: i64 = 1;
+const PILES_AT_ONCE: usize = 1000;
+
+/// For `#[serde(deserialize_with)]`, from a standing's score, `source` and `is_old_rubric`.
+pub fn final_score_in_row<'de, D: Deserializer<'de>>(
+    row: D,
+) -> std::result::Result<Option<FinalScore>, D::Error> {
+    #[derive(Deserialize)]
+    struct StoredScore {
+        #[serde(deserialize_with = "score_in_row")]
+        score: Option<Score>,
+        source: Option<GradeSource>,
+        is_old_rubric: Option<bool>,
+    }
+    let StoredScore { score, source, is_old_rubric } = StoredScore::deserialize(row)?;
+    let is_old_rubric = is_old_rubric == Some(true);
+    Ok(score.zip(source).map(|(score, source)| FinalScore { score, source, is_old_rubric }))
+}
+
+/// Whoever changes a study's standings holds this. It comes after any lock on a row of `answers`.
+pub fn lock(transaction: &mut Transaction, study: StudyId) {
+    transaction.lock(&format!("standings of study {study}"));
+}
+
+/// After a change to the grades or flags of these piles, or to what those were given under.
+pub async fn refresh(transaction: &mut Transaction, study: StudyId, piles: &[Pile]) -> Result<()> {
+    const CHECKS: &str = with_grade!(
+        "answers.pile, is_audited",
+        "answers CROSS JOIN grades",
+        "grades.id = check_id AND answers.pile = ANY($1)"
+    );
+    lock(transaction, study);
+    for piles in piles.chunks(PILES_AT_ONCE) {
+        let checks = transaction.all(sql!(CHECKS, piles)).await?;
+        store(transaction, study, piles, checks).await?;
+    }
+    Ok(())
+}
+
+/// The same, for the piles that a query gives.
+pub async fn refresh_found(
+    transaction: &mut Transaction,
+    study: StudyId,
+    piles: Statement,
+) -> Result<()> {
+    lock(transaction, study);
+    let piles = transaction.all(piles).await?;
+    refresh(transaction, study, &piles).await
+}
+
+/// After a new version of a rubric, or once the answers under earlier ones are queued again.
+pub async fn refresh_old_rubrics(transaction: &mut Transaction, study: StudyId) -> Result<()> {
+    const PILES: &str = "
+        SELECT DISTINCT pile FROM grades WHERE pile IS NOT NULL AND rubric_id IN (
+            SELECT old.id FROM rubrics AS old JOIN rubrics AS newer USING (study_id, name)
+            WHERE study_id = $1 AND newer.version > old.version)";
+    refresh_found(transaction, study, sql!(PILES, study)).await
+}
+
+/// After these answers have been checked. The rest of their piles, which may be large, stay.
+pub async fn refresh_checked(
+    transaction: &mut Transaction,
+    study: StudyId,
+    answers: &[AnswerId],
+) -> Result<()> {
+    const CHECKS: &str = with_grade!(
+        "answers.pile, is_audited",
+        "answers CROSS JOIN grades",
+        "grades.id = check_id AND answers.id = ANY($1)"
+    );
+    lock(transaction, study);
+    let checks: Vec<Check> = transaction.all(sql!(CHECKS, answers)).await?;
+    let piles = BTreeSet::from_iter(checks.iter().map(|check| check.pile.clone()));
+    store(transaction, study, &Vec::from_iter(piles), checks).await
+}
+
+/// For the studies of an earlier release, or of its backup.
+pub async fn bring_up_to_date(db: &Database) -> Result<()> {
+    const OUTDATED: &str = "SELECT id FROM studies WHERE standing_rule <> $1";
+    const PILES: &str = "
+        SELECT pile FROM answers WHERE study_id = $1 AND pile IS NOT NULL
+        UNION SELECT grades.pile FROM grades JOIN rubrics ON rubrics.id = rubric_id
+            WHERE study_id = $1 AND grades.pile IS NOT NULL
+        UNION SELECT flags.pile FROM flags JOIN answers ON answers.id = answer_id WHERE study_id = $1";
+    for study in db.all::<StudyId>(sql!(OUTDATED, RULE)).await? {
+        db.write(async |transaction| {
+            transaction.queue(sql!(
+                "UPDATE studies SET standing_rule = $1 WHERE id = $2",
+                RULE,
+                study
+            ));
+            refresh_found(transaction, study, sql!(PILES, study)).await
+        })
+        .await?;
+    }
+    Ok(())
+}
+
+/// The newest check of an answer's present text.
+#[derive(Deserialize)]
+struct Check {
+    pile: Pile,
+    is_audited: Option<bool>,
+    grade: Grade,
+}
+
+/// A row for each check, and for the unchecked answers of each pile that has grades or flags.
+async fn store(
+    transaction: &mut Transaction,
+    study: StudyId,
+    piles: &[Pile],
+    checks: Vec<Check>,
+) -> Result<()> {
+    const POLICY: &str = "SELECT double_percent, counts_judge FROM studies WHERE id = $1";
+    const FLAGGED: &str = "SELECT pile FROM flags WHERE pile = ANY($1) AND closed_by IS NULL";
+    const CLEAR: &str = "DELETE FROM standings WHERE check_id = 0 AND pile = ANY($1)";
+    const STORE: &str = "
+        INSERT INTO standings (check_id, pile, score_numerator, score_denominator, source,
+            is_old_rubric, is_requeued, is_settled, need, first_grader, tags)
+        VALUES ... ON CONFLICT (check_id, pile) DO UPDATE SET
+            (score_numerator, score_denominator, source, is_old_rubric, is_requeued, is_settled,
+                need, first_grader, tags)
+            = (excluded.score_numerator, excluded.score_denominator, excluded.source,
+                excluded.is_old_rubric, excluded.is_requeued, excluded.is_settled, excluded.need,
+                excluded.first_grader, excluded.tags)";
+    let (double_percent, counts_judge) = transaction.one(sql!(POLICY, study)).await?;
+    let flagged = HashSet::<Pile>::from_iter(transaction.all(sql!(FLAGGED, piles)).await?);
+    let grades = ledger::of_piles(transaction, piles).await?;
+    let row = |pile: &Pile, check: Option<&Check>| {
+        let Standing { score, is_requeued, is_settled, need, first_grader, tags } =
+            rule::standing(&Evidence {
+                grades: grades.get(pile).map_or(&[], Vec::as_slice),
+                check: check.map(|check| &check.grade),
+                is_audited: check.is_some_and(|check| check.is_audited == Some(true)),
+                is_flagged: flagged.contains(pile),
+                is_marked_twice: pile.is_marked_twice(double_percent),
+                counts_judge,
+            });
+        Ok(values![
+            check.map_or(GradeId(0), |check| check.grade.id),
+            pile,
+            score.map(|found| found.score.numerator()),
+            score.map(|found| found.score.denominator()),
+            score.map(|found| found.source.word()),
+            score.is_some_and(|found| found.is_old_rubric),
+            is_requeued,
+            is_settled,
+            need.word(),
+            first_grader,
+            json(&tags)?
+        ])
+    };
+    let touched = piles.iter().filter(|pile| grades.contains_key(pile) || flagged.contains(pile));
+    let unchecked = touched.map(|pile| row(pile, None));
+    let rows = unchecked.chain(checks.iter().map(|check| row(&check.pile, Some(check))));
+    transaction.queue(sql!(CLEAR, piles));
+    transaction.queue_rows(STORE, rows.collect::<Result<_>>()?);
+    Ok(())
+}
