@@ -64,6 +64,7 @@ impl Plan {
             {
                 Some(Prices { input, output })
             }
+            (Some(_), Some(_)) => return Err(Error::invalid("A price is from 0 to a billion.")),
             _ => {
                 return Err(Error::invalid(
                     "Give both prices, for a million tokens in and a million out, or neither.",
