@@ -55,7 +55,7 @@ CREATE TABLE standings (
     first_grader TEXT,
     tags TEXT NOT NULL, -- JSON: a list from each person
     PRIMARY KEY (check_id, pile)
-);
+) WITHOUT ROWID;
 
 -- The version of the rule that its standings follow. The program brings them up to its own.
 ALTER TABLE studies ADD COLUMN standing_rule BIGINT NOT NULL DEFAULT 0;

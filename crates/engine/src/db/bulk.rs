@@ -3,7 +3,6 @@
 use super::{Bound, Statement, Transaction, sql};
 use crate::Result;
 
-/// SQLite finds a parameter by its name, in a time that grows with their number.
 const VALUES_AT_ONCE: usize = 600;
 const MANY_ROWS: usize = 10_000;
 

@@ -3,8 +3,10 @@
 //! A struct's fields are found by name, and one that names no column is itself read from the row.
 //! A tuple's plain values take the columns in order. A struct, map or list within a column is JSON.
 
-use futures::TryStreamExt;
+use std::time::Duration;
+
 use futures::stream::BoxStream;
+use futures::{FutureExt, TryStreamExt};
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{DeserializeOwned, DeserializeSeed, Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -12,6 +14,8 @@ use serde_json::Error as Misfit;
 use sqlx::Either;
 
 use crate::Result;
+
+const FEW_ROWS: usize = 2000;
 
 type Decoded<T> = std::result::Result<T, Misfit>;
 
@@ -46,16 +50,23 @@ pub(super) async fn drain<Done, R: Row>(
     changed: fn(&Done) -> u64,
     sink: Sink<'_>,
 ) -> Result<u64> {
-    let mut count = 0;
-    while let Some(step) = steps.try_next().await? {
-        match step {
-            Either::Left(done) => count = changed(&done),
-            Either::Right(row) => sink(&row)?,
+    let (mut count, mut rows) = (0, 0);
+    loop {
+        // Being woken for each row of a long result costs more than reading it, so let them gather.
+        let ready = if rows > FEW_ROWS {
+            steps.try_next().now_or_never()
+        } else {
+            Some(steps.try_next().await)
+        };
+        match ready.transpose()? {
+            Some(None) => return Ok(count),
+            Some(Some(Either::Left(done))) => count = changed(&done),
+            Some(Some(Either::Right(row))) => sink(&row).map(|()| rows += 1)?,
+            None => tokio::time::sleep(Duration::from_millis(1)).await,
         }
-        // A long result must not keep its thread from the students.
+        // Nor may it keep its thread from the students.
         tokio::task::coop::consume_budget().await;
     }
-    Ok(count)
 }
 
 struct Columns<'a> {

@@ -48,7 +48,7 @@ impl Statement {
     /// For SQLite, in the order in which the rows are stored.
     pub fn whole_table(name: &str) -> Self {
         Self::composed(
-            format!("SELECT * FROM \"{}\" ORDER BY rowid", name.replace('"', "\"\"")),
+            format!("SELECT * FROM \"{}\" NOT INDEXED", name.replace('"', "\"\"")),
             vec![],
         )
     }

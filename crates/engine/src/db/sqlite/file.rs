@@ -1,6 +1,5 @@
 //! One connection to an SQLite file. Each has a thread, so a round trip costs more than a statement.
 
-use std::fmt::Write;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -27,7 +26,7 @@ impl SqliteFile {
 
     pub async fn with(options: SqliteConnectOptions) -> Result<Self> {
         let options = options.busy_timeout(PATIENCE).statement_cache_capacity(200);
-        Ok(Self(options.row_buffer_size(1000).disable_statement_logging().connect().await?))
+        Ok(Self(options.row_buffer_size(2000).disable_statement_logging().connect().await?))
     }
 
     pub async fn run(&mut self, statement: Statement) -> Result<u64> {
@@ -53,8 +52,7 @@ impl SqliteFile {
             if !text.is_empty() && values.len() + statement.values.len() > MOST_JOINED_VALUES {
                 self.execute(std::mem::take(&mut text), std::mem::take(&mut values), sink).await?;
             }
-            append(&mut text, &statement.text, values.len());
-            values.extend(statement.values);
+            append(&mut text, &mut values, &statement);
         }
         self.execute(text, values, sink).await
     }
@@ -78,20 +76,27 @@ impl SqliteFile {
     }
 }
 
-/// In SQLite's words for `= ANY($1)`, with its parameters after `earlier` others.
-fn append(text: &mut String, statement: &str, earlier: usize) {
-    let mut parts = statement.split('$');
+/// In SQLite's words for `= ANY($1)`. Parameters become `?`, since sqlx looks up each numbered one
+/// in a time that grows with their number.
+fn append(text: &mut String, values: &mut Vec<Bound>, statement: &Statement) {
+    let mut parts = statement.text.split('$');
     text.extend(parts.next());
     for part in parts {
         let rest = part.trim_start_matches(|letter: char| letter.is_ascii_digit());
-        let number = earlier + part[..part.len() - rest.len()].parse().unwrap_or(0);
-        let _ = match text.strip_suffix("= ANY(") {
-            Some(before) => {
-                text.truncate(before.len());
-                write!(text, "IN (SELECT value FROM json_each(${number}){rest}")
-            }
-            None => write!(text, "${number}{rest}"),
+        let number = part[..part.len() - rest.len()].parse::<usize>().ok();
+        let Some(value) = number.and_then(|number| statement.values.get(number.checked_sub(1)?))
+        else {
+            text.extend(["$", part]);
+            continue;
         };
+        values.push(value.clone());
+        match text.strip_suffix("= ANY(") {
+            Some(before) => {
+                text.replace_range(before.len().., "IN (SELECT value FROM json_each(?)")
+            }
+            None => text.push('?'),
+        }
+        text.push_str(rest);
     }
     text.push(';');
 }
