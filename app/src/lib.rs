@@ -1,26 +1,15 @@
-//! Grasp's pages. Each is rendered on the server and works without JavaScript; the islands add
-//! autosave, hotkeys and live progress. Views hold no SQL and no rules.
+//! The participants' pages, and what all pages are made of. Each is rendered on the server and works
+//! without JavaScript; the islands add autosave, hotkeys and live progress. Views hold no SQL and no rules.
 #![recursion_limit = "256"]
 
 pub mod islands;
 
 #[cfg(feature = "ssr")]
-mod account;
-#[cfg(feature = "ssr")]
-mod authoring;
-#[cfg(feature = "ssr")]
-mod components;
-#[cfg(feature = "ssr")]
-mod grading;
+pub mod components;
 #[cfg(feature = "ssr")]
 mod participant;
 #[cfg(feature = "ssr")]
-mod research;
-#[cfg(feature = "ssr")]
 pub mod web;
-
-#[cfg(feature = "ssr")]
-pub use research::results::report::report;
 
 /// The browser half's entry point.
 #[cfg(feature = "hydrate")]

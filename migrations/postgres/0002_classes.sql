@@ -20,6 +20,8 @@ CREATE TABLE submissions (
     key_hash TEXT PRIMARY KEY,
     account_id BIGINT,
     holder TEXT NOT NULL,
+    -- Random. A server that takes the form over keeps it, and so derives the same secrets.
+    salt TEXT NOT NULL,
     sealed_reply TEXT,
     expires_at BIGINT NOT NULL
 );

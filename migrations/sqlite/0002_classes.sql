@@ -26,6 +26,8 @@ CREATE TABLE submissions (
     account_id BIGINT,
     -- The server that is working on it.
     holder TEXT NOT NULL,
+    -- Random. A server that takes the form over keeps it, and so derives the same secrets.
+    salt TEXT NOT NULL,
     -- Encrypted under the form itself, which only its sender has.
     sealed_reply TEXT,
     -- Until there is a reply, this ends the holder's lease.

@@ -4,12 +4,14 @@ mod api;
 mod assets;
 mod cli;
 mod commands;
-pub mod http;
 mod logging;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
+use app::web::{App, OtherRoutes};
+use axum::Router;
+use axum::routing::get;
 use clap::Parser;
 
 pub fn main() -> ExitCode {
@@ -30,6 +32,11 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+pub fn router(app: App) -> Router {
+    let assets = Router::new().route(&format!("{}/{{*name}}", assets::ROOT), get(assets::serve));
+    app::web::router(app, OtherRoutes { pages: staff::routes(), api: api::routes(), assets })
 }
 
 fn run(cli: cli::Cli) -> anyhow::Result<()> {

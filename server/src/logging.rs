@@ -1,11 +1,5 @@
-//! The log, on standard error. It names a route by its pattern and never by its address, which may
-//! hold a token, and it takes nothing from libraries, which may quote what they send.
+//! The log, on standard error. It takes nothing from libraries, which may quote what they send.
 
-use std::time::Instant;
-
-use axum::extract::{MatchedPath, Request};
-use axum::middleware::Next;
-use axum::response::Response;
 use clap::{Args, ValueEnum};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -31,8 +25,8 @@ pub enum LogFormat {
 
 impl Logging {
     pub fn start(self) {
-        let own =
-            Targets::new().with_targets(["grasp", "app", "engine"].map(|name| (name, Level::INFO)));
+        let own = Targets::new()
+            .with_targets(["grasp", "staff", "app", "engine"].map(|name| (name, Level::INFO)));
         let wanted =
             own.with_target("request", if self.log_requests { Level::INFO } else { Level::WARN });
         let lines =
@@ -45,14 +39,4 @@ impl Logging {
             LogFormat::Json => log.with(lines.json().flatten_event(true)).init(),
         }
     }
-}
-
-pub async fn log_request(request: Request, next: Next) -> Response {
-    let (start, method) = (Instant::now(), request.method().clone());
-    let route = request.extensions().get::<MatchedPath>().cloned();
-    let response = next.run(request).await;
-    let (route, ms) =
-        (route.as_ref().map_or("unknown", MatchedPath::as_str), start.elapsed().as_millis() as u64);
-    tracing::info!(target: "request", %method, route, status = response.status().as_u16(), ms, "request");
-    response
 }

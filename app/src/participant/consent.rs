@@ -1,8 +1,10 @@
 //! Agreeing to take part.
 
+use axum::Extension;
 use axum::http::{HeaderMap, StatusCode};
 use engine::attempts::{self, Arrival, Consent, Refusal, Welcome};
 use engine::model::Stage;
+use engine::submissions::FormSecret;
 use engine::{Error, access, token};
 use leptos::prelude::*;
 use serde::Deserialize;
@@ -26,7 +28,12 @@ pub struct Agreed {
     shared: Sent,
 }
 
-pub async fn agree(visit: Visit, headers: HeaderMap, form: Form<Agreed>) -> Reply {
+pub async fn agree(
+    visit: Visit,
+    headers: HeaderMap,
+    secret: Option<Extension<FormSecret>>,
+    form: Form<Agreed>,
+) -> Reply {
     // The page may have been open in a second tab while a quiz was begun in the first.
     let is_under_way = visit.attempt().await?.is_some_and(|held| held.stage != Stage::Finished);
     if is_under_way && !visit.holding.is_shared_computer {
@@ -35,16 +42,23 @@ pub async fn agree(visit: Visit, headers: HeaderMap, form: Form<Agreed>) -> Repl
             way_in(&visit, &form.typed).pairs(),
         ));
     }
-    agree_afresh(visit, headers, form).await
+    agree_afresh(visit, headers, secret, form).await
 }
 
-pub async fn agree_afresh(visit: Visit, headers: HeaderMap, form: Form<Agreed>) -> Reply {
+pub async fn agree_afresh(
+    visit: Visit,
+    headers: HeaderMap,
+    secret: Option<Extension<FormSecret>>,
+    form: Form<Agreed>,
+) -> Reply {
     let Agreed { consent: Sent(true), version, shared } = form.value? else {
         return Err(
             Error::Invalid("To take part, go back and tick the box to agree.".into()).into()
         );
     };
-    let (engine, token, way_in) = (&visit.app.engine, token::new(), way_in(&visit, &form.typed));
+    // If a server dies before it replies, the same form finds the attempt that it began.
+    let token = secret.map_or_else(token::new, |Extension(FormSecret(secret))| secret);
+    let (engine, way_in) = (&visit.app.engine, way_in(&visit, &form.typed));
     let door = door(&visit, &way_in);
     match attempts::arrive(engine, &visit.study, &door, false).await? {
         Arrival::Anyone | Arrival::Invited => {}

@@ -14,10 +14,10 @@ use leptos::tachys::html::InertElement;
 pub type Html = InertElement;
 
 /// As `view!`, but gives `Html`.
+#[macro_export]
 macro_rules! html {
     ($($view:tt)*) => { $crate::web::rendered(leptos::view! { $($view)* }) };
 }
-pub(crate) use html;
 
 pub fn rendered(view: impl RenderHtml) -> Html {
     InertElement::new(view.to_html())

@@ -1,8 +1,7 @@
 //! What every handler uses: shared state, requests, pages and errors.
 
 mod confirming;
-pub(crate) mod cookies;
-mod files;
+pub mod cookies;
 mod form;
 mod html;
 mod once;
@@ -10,30 +9,26 @@ mod page;
 pub mod paths;
 mod problem;
 mod request;
+mod serving;
 mod upload;
 
-pub(crate) use confirming::Confirmation;
-pub(crate) use files::attachment;
-pub use files::streamed;
-pub(crate) use form::{Fields, Form, Older, Query, Sent};
-pub(crate) use html::{Html, html, island, rendered};
-pub(crate) use once::ONCE;
-pub use once::act_once;
-pub(crate) use page::Page;
-pub use page::render_page;
+pub use confirming::Confirmation;
+pub use form::{Fields, Form, Older, Query, Sent};
+pub use html::{Html, island, rendered};
+pub use once::ONCE;
+pub use page::Page;
 pub use problem::Problem;
-pub(crate) use request::{Origin, refusal, signed_in_account};
-pub(crate) use upload::Upload;
+pub use request::{Origin, refusal, signed_in_account};
+pub use serving::{OtherRoutes, router, serve};
+pub use upload::Upload;
+
+pub use crate::html;
 
 use std::sync::Arc;
 
-use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::{Router, middleware};
 use engine::Engine;
 use leptos::config::LeptosOptions;
-
-use crate::{account, authoring, grading, participant, research};
 
 #[derive(Clone)]
 pub struct App {
@@ -51,34 +46,13 @@ pub struct Site {
     pub public_origin: Option<String>,
 }
 
-pub(crate) type Reply = Result<Response, Problem>;
+pub type Reply = Result<Response, Problem>;
 
-/// Every page and form. Requests must go through `act_once`, and its replies through `render_page`.
-pub fn routes(app: &App) -> Router<App> {
-    Router::new()
-        .merge(participant::routes(app, "/s"))
-        .merge(participant::routes(app, "/preview").route_layer(middleware::from_fn_with_state(
-            app.clone(),
-            participant::researchers_only,
-        )))
-        .merge(account::routes())
-        .merge(authoring::routes())
-        .merge(research::routes())
-        .merge(grading::routes())
-        .fallback(async || Problem::no_such_page())
-        .method_not_allowed_fallback(async || {
-            Problem::new(
-                StatusCode::METHOD_NOT_ALLOWED,
-                "This address cannot be opened that way. Go back, and use the page's own buttons.",
-            )
-        })
-}
-
-pub(crate) fn go_to(path: &str) -> Reply {
+pub fn go_to(path: &str) -> Reply {
     Ok(Redirect::to(path).into_response())
 }
 
 /// Part of a page, for an island to swap in.
-pub(crate) fn fragment(html: Html) -> Reply {
+pub fn fragment(html: Html) -> Reply {
     Ok(axum::response::Html(leptos::prelude::RenderHtml::to_html(html)).into_response())
 }

@@ -1,7 +1,5 @@
 //! Makes a form safe to send twice: a repeat does nothing, and gets the first reply again.
 
-use std::pin::pin;
-
 use axum::body::{Body, to_bytes};
 use axum::extract::{FromRequest, Request};
 use axum::http::header::CONTENT_TYPE;
@@ -9,10 +7,11 @@ use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use engine::model::Account;
-use engine::submissions::{self, Sending, Submission};
+use engine::submissions::{self, FormSecret, Sending, Submission};
 use engine::{Error, token};
 
-use super::{App, Fields, Problem, Reply, Upload, paths, render_page, signed_in_account};
+use super::page::render_page;
+use super::{App, Fields, Problem, Reply, Upload, paths, signed_in_account};
 
 /// The hidden field that is new each time a form is shown.
 pub const ONCE: &str = "once";
@@ -42,7 +41,7 @@ pub async fn act_once(app: &App, request: Request, next: Next) -> Reply {
     let request = Request::from_parts(parts, Body::empty());
     let Some(key) = key else { return Ok(next.run(request).await) };
     // A second click cuts the first one's connection, which must not cut its work short.
-    let task = tokio::spawn(guard(app.clone(), key, sender, next.run(request)));
+    let task = tokio::spawn(guard(app.clone(), key, sender, request, next));
     task.await.map_err(|cause| Error::Internal(cause.to_string()))?
 }
 
@@ -50,27 +49,36 @@ async fn guard(
     app: App,
     key: String,
     sender: Option<Account>,
-    handling: impl Future<Output = Response>,
+    request: Request,
+    next: Next,
 ) -> Reply {
-    let mut acting = pin!(async {
-        let (head, body) = render_page(app.clone(), handling.await).await.into_parts();
-        let body = match to_bytes(body, usize::MAX).await {
-            Ok(body) => body,
-            Err(cause) => return (Err(Error::Internal(cause.to_string()).into()), None),
-        };
-        let has_acted = head.status < StatusCode::BAD_REQUEST;
-        let stored = has_acted.then(|| [write_head(&head).as_bytes(), b"\n", &body].concat());
-        (Ok(Response::from_parts(head, body.into())), stored)
-    });
     let submission = Submission { key: &key, sender: sender.as_ref() };
-    match submissions::once(&app.engine, submission, &mut acting).await {
+    let acting = |secret| act(&app, request, next, secret);
+    match submissions::once(&app.engine, submission, acting).await {
         Ok(Sending::Done(reply)) => reply,
         Ok(Sending::Repeated(stored)) => read_reply(&stored)
             .ok_or_else(|| Error::Internal("A form's stored reply is unreadable.".into()).into()),
-        // The handler cannot write either, and its own page hands back what was typed.
-        Err(Error::DiskFull | Error::Busy | Error::Database(_)) => acting.await.0,
         Err(error) => Err(Problem::from(error)),
     }
+}
+
+/// Gives the reply, and the bytes to store if the handler has acted.
+async fn act(
+    app: &App,
+    mut request: Request,
+    next: Next,
+    secret: FormSecret,
+) -> (Reply, Option<Vec<u8>>) {
+    request.extensions_mut().insert(secret);
+    let response = next.run(request).await;
+    let (head, body) = render_page(app.clone(), response).await.into_parts();
+    let body = match to_bytes(body, usize::MAX).await {
+        Ok(body) => body,
+        Err(cause) => return (Err(Error::Internal(cause.to_string()).into()), None),
+    };
+    let has_acted = head.status < StatusCode::BAD_REQUEST;
+    let stored = has_acted.then(|| [write_head(&head).as_bytes(), b"\n", &body].concat());
+    (Ok(Response::from_parts(head, body.into())), stored)
 }
 
 fn write_head(head: &axum::http::response::Parts) -> String {

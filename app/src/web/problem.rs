@@ -26,7 +26,7 @@ impl Problem {
         Self::new(status, message)
     }
 
-    pub(crate) fn no_such_page() -> Self {
+    pub fn no_such_page() -> Self {
         Self::new(
             StatusCode::NOT_FOUND,
             "There is no page at this address. Check the link that you were given.",
@@ -34,7 +34,7 @@ impl Problem {
     }
 
     /// Hands back what the person typed, for when their own page cannot be shown again.
-    pub(crate) fn keeping(self, typed: String) -> Self {
+    pub fn keeping(self, typed: String) -> Self {
         Self { typed: Some(typed).filter(|typed| !typed.is_empty()), ..self }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use quiz::{Conditions, Form, Item, Mark, Random, Rubric, SessionPlan};
 
+use crate::Busy;
 use crate::accounts::members;
 use crate::attempts::store::{self, NewAttempt, Taker};
 use crate::catalogue::{self, StoredRubric};
@@ -92,50 +93,63 @@ struct Simulation<'a> {
     piles: Vec<Pile>,
 }
 
-impl Simulation<'_> {
-    async fn populate(mut self, respondents: u64) -> Result<()> {
-        let (study, definition) = (self.study.id, &self.study.definition);
-        let mut rubrics = BTreeMap::new();
-        for name in definition.rubrics.keys() {
-            let rubric: StoredRubric =
-                self.transaction.one(catalogue::newest_rubric(study, name)).await?;
-            rubrics.insert(name, rubric.id);
-        }
-        self.transaction.make_room();
-        for (seed, population) in (0..respondents).zip(&POPULATIONS) {
-            let size = (respondents - seed).div_ceil(POPULATIONS.len() as u64);
-            let run = if population.is_model {
-                Some(self.insert_run(population, size, seed).await?)
-            } else {
-                None
-            };
-            let plan =
-                SessionPlan::new(definition, &definition.default_forms, &Conditions::new(), seed)?;
-            for index in 0..size {
-                let (form, ticket) = plan.session(index);
-                let attempt =
-                    self.insert_attempt(population, form, run, index, ticket.seed).await?;
-                let drawn = definition.draw_whole(form, ticket)?;
-                store::hand_out(self.transaction, study, attempt, form, &drawn)?;
-                self.transaction.queue(store::set_stage(
-                    attempt,
-                    Stage::Finished,
-                    self.engine.now(),
-                ));
-                let answers = self.transaction.all(sql!(ANSWERS, attempt)).await?;
-                for (step, (item, answer)) in drawn.items.iter().zip(answers).enumerate() {
-                    // A few of the hardest answers are left for the newcomer to grade.
-                    let is_left = index < 2 && step >= 3;
-                    let skips =
-                        !population.is_model && !is_left && step >= 2 && self.random.below(100) < 8;
-                    let chance = if skips { None } else { Some(population.skill[step.min(4)]) };
-                    self.answer(answer, item, chance, (!is_left).then(|| rubrics[&item.rubric]))?;
+impl<'a> Simulation<'a> {
+    fn populate(mut self, respondents: u64) -> Busy<'a, ()> {
+        Box::pin(async move {
+            let (study, definition) = (self.study.id, &self.study.definition);
+            let mut rubrics = BTreeMap::new();
+            for name in definition.rubrics.keys() {
+                let rubric: StoredRubric =
+                    self.transaction.one(catalogue::newest_rubric(study, name)).await?;
+                rubrics.insert(name, rubric.id);
+            }
+            self.transaction.make_room();
+            for (seed, population) in (0..respondents).zip(&POPULATIONS) {
+                let size = (respondents - seed).div_ceil(POPULATIONS.len() as u64);
+                let run = if population.is_model {
+                    Some(self.insert_run(population, size, seed).await?)
+                } else {
+                    None
+                };
+                let plan = SessionPlan::new(
+                    definition,
+                    &definition.default_forms,
+                    &Conditions::new(),
+                    seed,
+                )?;
+                for index in 0..size {
+                    let (form, ticket) = plan.session(index);
+                    let attempt =
+                        self.insert_attempt(population, form, run, index, ticket.seed).await?;
+                    let drawn = definition.draw_whole(form, ticket)?;
+                    store::hand_out(self.transaction, study, attempt, form, &drawn)?;
+                    self.transaction.queue(store::set_stage(
+                        attempt,
+                        Stage::Finished,
+                        self.engine.now(),
+                    ));
+                    let answers = self.transaction.all(sql!(ANSWERS, attempt)).await?;
+                    for (step, (item, answer)) in drawn.items.iter().zip(answers).enumerate() {
+                        // A few of the hardest answers are left for the newcomer to grade.
+                        let is_left = index < 2 && step >= 3;
+                        let skips = !population.is_model
+                            && !is_left
+                            && step >= 2
+                            && self.random.below(100) < 8;
+                        let chance = if skips { None } else { Some(population.skill[step.min(4)]) };
+                        self.answer(
+                            answer,
+                            item,
+                            chance,
+                            (!is_left).then(|| rubrics[&item.rubric]),
+                        )?;
+                    }
                 }
             }
-        }
-        self.transaction.update_statistics(self.piles.len());
-        self.piles.sort();
-        standing::refresh(self.transaction, study, &self.piles).await
+            self.transaction.update_statistics(self.piles.len());
+            self.piles.sort();
+            standing::refresh(self.transaction, study, &self.piles).await
+        })
     }
 
     async fn insert_run(

@@ -96,3 +96,7 @@ pub(crate) fn invalid<T>(problem: impl Into<String>) -> Result<T> {
 pub(crate) fn ensure(holds: bool, problem: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::invalid(problem)) }
 }
+
+/// Work that goes through many rows. An `async fn` is compiled into the crate that awaits it, and the
+/// staff's pages and the commands are not optimised, whereas a boxed future is compiled here.
+pub type Busy<'a, T> = futures::future::BoxFuture<'a, Result<T>>;

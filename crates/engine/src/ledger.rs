@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use quiz::{Mark, Rubric, Score};
 
+use crate::Busy;
 use crate::db::{Database, Statement, Transaction, json, sql, values};
 use crate::model::{AccountId, AnswerId, Grade, GradeSource, Pile, RubricId, StudyId};
 use crate::time::Millis;
@@ -42,11 +43,13 @@ pub async fn of_piles(transaction: &mut Transaction, piles: &[Pile]) -> Result<G
     by_pile(transaction, sql!(with_grade!("pile", "grades", "pile = ANY($1)"), piles)).await
 }
 
-async fn by_pile(transaction: &mut Transaction, query: Statement) -> Result<GradesByPile> {
-    let mut piles = GradesByPile::new();
-    transaction.each(query, |(pile, grade)| piles.entry(pile).or_default().push(grade)).await?;
-    piles.values_mut().for_each(|grades| grades.sort_by_key(|grade| grade.id));
-    Ok(piles)
+fn by_pile(transaction: &mut Transaction, query: Statement) -> Busy<'_, GradesByPile> {
+    Box::pin(async move {
+        let mut piles = GradesByPile::new();
+        transaction.each(query, |(pile, grade)| piles.entry(pile).or_default().push(grade)).await?;
+        piles.values_mut().for_each(|grades| grades.sort_by_key(|grade| grade.id));
+        Ok(piles)
+    })
 }
 
 /// The checks of its present text and the grades of its pile, oldest first.

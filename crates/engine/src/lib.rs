@@ -54,6 +54,6 @@ mod lifecycle;
 pub(crate) use context::off_thread;
 pub use context::{Engine, Environment};
 pub use db::Location;
-pub use error::{Error, Result};
+pub use error::{Busy, Error, Result};
 pub use word::Word;
 pub use {drafts, figures, llm, quiz, stats, tables};

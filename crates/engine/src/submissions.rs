@@ -17,14 +17,18 @@ const REMEMBERED_FOR: Millis = 7 * DAY;
 /// With nobody signed in, the same form at a later time may come from the next person.
 const REMEMBERED_FOR_STRANGERS: Millis = 2 * MINUTE;
 
-/// This process is alive, however long another writer has kept it from renewing its hold.
+/// A row that is no longer remembered is replaced.
 const CLAIM: &str = "
-    INSERT INTO submissions (key_hash, account_id, holder, expires_at) VALUES ($1, $2, $3, $4)
+    INSERT INTO submissions (key_hash, account_id, holder, expires_at, salt) VALUES ($1, $2, $3, $4, $5)
     ON CONFLICT (key_hash) DO UPDATE
-    SET account_id = $2, holder = $3, expires_at = $4, sealed_reply = NULL
-    WHERE submissions.expires_at < $5
-        AND (submissions.sealed_reply IS NOT NULL OR submissions.holder <> $3)";
-const EARLIER: &str = "SELECT account_id, sealed_reply FROM submissions WHERE key_hash = $1";
+    SET account_id = $2, holder = $3, expires_at = $4, salt = $5, sealed_reply = NULL
+    WHERE submissions.expires_at < $6 AND submissions.sealed_reply IS NOT NULL
+        OR submissions.expires_at < $7 AND submissions.holder <> $3";
+const EARLIER: &str = "SELECT account_id, salt, sealed_reply FROM submissions WHERE key_hash = $1";
+/// This process is alive, however long another writer has kept it from renewing its hold.
+const TAKE_OVER: &str = "
+    UPDATE submissions SET holder = $2, expires_at = $3
+    WHERE key_hash = $1 AND salt = $4 AND sealed_reply IS NULL AND holder <> $2 AND expires_at < $5";
 const RENEW: &str = "UPDATE submissions SET expires_at = $2 WHERE key_hash = $1";
 const STORE_REPLY: &str =
     "UPDATE submissions SET sealed_reply = $2, expires_at = $3 WHERE key_hash = $1";
@@ -43,32 +47,57 @@ pub enum Sending<T> {
     Repeated(Vec<u8>),
 }
 
+/// Unguessable, and the same if the form is acted on again because a server died before its reply.
+#[derive(Clone)]
+pub struct FormSecret(pub String);
+
+enum Claim {
+    Held { salt: String },
+    Answered { sealed_reply: String },
+}
+
+impl Submission<'_> {
+    fn lifetime(&self) -> Millis {
+        if self.sender.is_some() { REMEMBERED_FOR } else { REMEMBERED_FOR_STRANGERS }
+    }
+}
+
 /// `act` gives its result, and the bytes to answer a repeat with. If it has failed it gives no
 /// bytes, and the form can be tried again.
-pub async fn once<T>(
+pub async fn once<T, Acting: Future<Output = (T, Option<Vec<u8>>)>>(
     engine: &Engine,
     submission: Submission<'_>,
-    act: impl Future<Output = (T, Option<Vec<u8>>)>,
+    act: impl FnOnce(FormSecret) -> Acting,
 ) -> Result<Sending<T>> {
     let key_hash = token::hash(format!("submission {}", submission.key));
-    let (cipher, sender) = (Cipher::new(submission.key)?, submission.sender.map(|known| known.id));
-    if let Some(sealed) = claim_or_wait(engine, &key_hash, sender).await? {
-        let reply = cipher.open(&sealed, &key_hash);
-        return reply.map(Sending::Repeated).ok_or_else(|| Error::internal("A reply is damaged."));
-    }
+    let cipher = Cipher::new(submission.key)?;
+    let secret = match claim_or_wait(engine, &key_hash, &submission).await {
+        Ok(Claim::Held { salt }) => {
+            FormSecret(token::derive(&format!("{salt} {}", submission.key)))
+        }
+        Ok(Claim::Answered { sealed_reply }) => {
+            let reply = cipher.open(&sealed_reply, &key_hash).map(Sending::Repeated);
+            return reply.ok_or_else(|| Error::internal("A reply is damaged."));
+        }
+        // The handler cannot write either, and its own page hands back what was typed.
+        Err(Error::DiskFull | Error::Busy | Error::Database(_)) => {
+            return Ok(Sending::Done(act(FormSecret(token::new())).await.0));
+        }
+        Err(error) => return Err(error),
+    };
 
     let (finished, is_finished) = tokio::sync::oneshot::channel();
     let acting = async {
-        let outcome = act.await;
+        let outcome = act(secret).await;
         drop(finished);
         outcome
     };
     let ((result, reply), ()) = tokio::join!(acting, hold(engine, &key_hash, is_finished));
 
-    let lifetime = if sender.is_some() { REMEMBERED_FOR } else { REMEMBERED_FOR_STRANGERS };
+    let expiry = engine.now() + submission.lifetime();
     let ending = match reply {
         Some(reply) => {
-            sql!(STORE_REPLY, key_hash, cipher.seal(reply, &key_hash)?, engine.now() + lifetime)
+            sql!(STORE_REPLY, key_hash, cipher.seal(reply, &key_hash)?, expiry)
         }
         None => sql!("DELETE FROM submissions WHERE key_hash = $1", key_hash),
     };
@@ -79,27 +108,34 @@ pub async fn once<T>(
     Ok(Sending::Done(result))
 }
 
-/// The sealed reply of an earlier sending, or `None` once it is this one's turn to act.
 async fn claim_or_wait(
     engine: &Engine,
     key_hash: &str,
-    sender: Option<AccountId>,
-) -> Result<Option<String>> {
+    submission: &Submission<'_>,
+) -> Result<Claim> {
+    let (sender, holder) = (submission.sender.map(|known| known.id), &*engine.instance);
     let give_up_at = engine.now() + LONGEST_WAIT;
     while engine.now() < give_up_at {
-        let claim =
-            sql!(CLAIM, key_hash, sender, *engine.instance, engine.now() + LEASE, engine.now());
+        let (now, salt) = (engine.now(), token::new());
+        let forgotten = now - submission.lifetime();
+        let claim = sql!(CLAIM, key_hash, sender, holder, now + LEASE, salt, now, forgotten);
         if engine.db.change(claim).await? == 1 {
-            return Ok(None);
+            return Ok(Claim::Held { salt });
         }
-        match engine.db.optional::<(Option<AccountId>, _)>(sql!(EARLIER, key_hash)).await? {
-            Some((first @ Some(_), _)) if first != sender => {
+        match engine.db.optional::<(Option<AccountId>, String, _)>(sql!(EARLIER, key_hash)).await? {
+            Some((first @ Some(_), ..)) if first != sender => {
                 let message =
                     "This form was sent already, by someone who is no longer signed in here.";
                 return Err(Error::Conflict(message.into()));
             }
-            Some((_, Some(sealed))) => return Ok(Some(sealed)),
-            _ => {}
+            Some((_, _, Some(sealed_reply))) => return Ok(Claim::Answered { sealed_reply }),
+            Some((_, salt, None)) => {
+                let take_over = sql!(TAKE_OVER, key_hash, holder, now + LEASE, salt, now);
+                if engine.db.change(take_over).await? == 1 {
+                    return Ok(Claim::Held { salt });
+                }
+            }
+            None => {}
         }
         tokio::time::sleep(LOOK_EVERY).await;
     }

@@ -53,7 +53,7 @@ fn no_crate_has_two_types_of_one_name() {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let crates = workspace.join("crates").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut clashes = Vec::new();
-    for folder in crates.chain([workspace.join("app"), workspace.join("server")]) {
+    for folder in crates.chain(["app", "staff", "server"].map(|name| workspace.join(name))) {
         let mut homes = BTreeMap::new();
         for (path, source) in sources(&folder.join("src")) {
             for line in source.lines() {

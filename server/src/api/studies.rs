@@ -1,4 +1,3 @@
-use app::web::streamed;
 use axum::extract::RawQuery;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
@@ -8,6 +7,7 @@ use engine::model::{Role, Study};
 use engine::results::View;
 use engine::{Word, access};
 use serde::Serialize;
+use staff::streamed;
 use utoipa::ToSchema;
 
 use super::{Bearer, Reply, Segments, json};

@@ -3,7 +3,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use app::web::{App, Site};
-use axum::serve::ListenerExt;
 use engine::accounts::invitations;
 use engine::model::Caller::Operator;
 use engine::{Engine, access, checking, judging, runs, studies};
@@ -12,9 +11,9 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use url::Url;
 
+use crate::assets;
 use crate::cli::{Serve, Storage};
 use crate::logging::LogFormat;
-use crate::{assets, http};
 
 /// How long requests and model calls under way may take to end, once the server is told to stop.
 const DRAIN: Duration = Duration::from_secs(20);
@@ -56,12 +55,10 @@ pub async fn serve(storage: &Storage, options: Serve, format: LogFormat) -> Resu
                 tokio::spawn(engine.clone().tidy()),
                 tokio::spawn(probe_sandbox(engine.clone())),
             ];
-            let router = http::router(App { engine: engine.clone(), site: Arc::new(site) });
-            // Without this, the end of a page waits for the browser to acknowledge its beginning.
-            let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-            let serving = axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stopped());
+            let router = crate::router(App { engine: engine.clone(), site: Arc::new(site) });
+            let serving = app::web::serve(listener, router, Box::pin(stopped()));
             tokio::select! {
-                (served, ..) = async { tokio::join!(serving.into_future(), &mut runs, &mut judge) } => served?,
+                (served, ..) = async { tokio::join!(serving, &mut runs, &mut judge) } => served?,
                 () = async { stopped().await; tokio::time::sleep(DRAIN).await } => {
                     tracing::warn!("some requests or model calls did not end in time; the calls will be made again");
                 }

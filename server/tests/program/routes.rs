@@ -34,7 +34,8 @@ fn unguarded_forms(markup: &str) -> impl Iterator<Item = &str> {
 /// Many forms show only in some state, which a walk through the routes would miss.
 #[test]
 fn no_view_has_a_form_that_is_unsafe_to_send_twice() {
-    let mut waiting = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../app/src")];
+    let here = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut waiting = vec![here.join("../app/src"), here.join("../staff/src")];
     let mut forms = 0;
     while let Some(path) = waiting.pop() {
         if path.is_dir() {
@@ -61,7 +62,7 @@ async fn the_list_has_every_route_of_the_router() {
         public_origin: None,
     });
     // axum lists its routes nowhere else.
-    let described = format!("{:?}", grasp::http::router(App { engine, site }));
+    let described = format!("{:?}", grasp::router(App { engine, site }));
     let paths = described
         .split("fallback_router")
         .next()

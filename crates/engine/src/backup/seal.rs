@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use sqlx::sqlite::SqliteConnectOptions;
 use tempfile::TempDir;
 
+use crate::Busy;
 use crate::db::{BACKUP_MARK, Datum, Row, SqliteFile, Statement, has_writes_in_log, sql};
 use crate::{Error, Result};
 
@@ -89,26 +90,27 @@ async fn fault(path: &Path) -> Result<Option<String>> {
 }
 
 /// Of whatever tables the file has, so that a later version can check it before migrating it.
-async fn checksum(file: &mut SqliteFile) -> Result<String> {
-    const TABLES: &str =
-        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'backup' ORDER BY name";
-    let mut hash = Sha256::new();
-    for table in file.all::<String>(sql!(TABLES)).await? {
-        hash.update(&table);
-        let mut add = |row: &dyn Row| {
-            for column in 0..row.width() {
-                let (kind, number, text) = match row.datum(column)? {
-                    Datum::Null => (0, 0, ""),
-                    Datum::Integer(number) => (1, number, ""),
-                    Datum::Text(text) => (3, text.len() as i64, text),
-                };
-                hash.update([kind]);
-                hash.update(number.to_le_bytes());
-                hash.update(text);
-            }
-            Ok(())
-        };
-        file.send(Vec::new(), Some(Statement::whole_table(&table)), &mut add).await?;
-    }
-    Ok(hex::encode(hash.finalize()))
+fn checksum(file: &mut SqliteFile) -> Busy<'_, String> {
+    Box::pin(async move {
+        const TABLES: &str = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'backup' ORDER BY name";
+        let mut hash = Sha256::new();
+        for table in file.all::<String>(sql!(TABLES)).await? {
+            hash.update(&table);
+            let mut add = |row: &dyn Row| {
+                for column in 0..row.width() {
+                    let (kind, number, text) = match row.datum(column)? {
+                        Datum::Null => (0, 0, ""),
+                        Datum::Integer(number) => (1, number, ""),
+                        Datum::Text(text) => (3, text.len() as i64, text),
+                    };
+                    hash.update([kind]);
+                    hash.update(number.to_le_bytes());
+                    hash.update(text);
+                }
+                Ok(())
+            };
+            file.send(Vec::new(), Some(Statement::whole_table(&table)), &mut add).await?;
+        }
+        Ok(hex::encode(hash.finalize()))
+    })
 }

@@ -6,6 +6,7 @@ use quiz::{Random, Score};
 use serde::Deserialize;
 use stats::Estimate;
 
+use crate::Busy;
 use crate::access::Permit;
 use crate::db::{Transaction, sql};
 use crate::ledger::{self, GradesByPile};
@@ -60,27 +61,30 @@ struct CheckedAnswer {
     score: Option<Score>,
 }
 
-pub async fn audit(permit: &Permit) -> Result<Audit> {
-    const CHECKED: &str = "
-        SELECT answers.pile, attempt_id, question, COALESCE(population, '') AS population,
-            is_audited, is_certain, score_numerator, score_denominator
-        FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
-            JOIN respondents ON respondents.id = respondent_id
-        WHERE answers.study_id = $1 ORDER BY answers.id";
-    const READ_BY_PEOPLE: &str = "
-        SELECT DISTINCT pile, score_numerator, score_denominator
-        FROM answers JOIN standings USING (check_id, pile)
-        WHERE study_id = $1 AND check_id <> 0 AND source IN ('person', 'adjudication')";
-    let mut snapshot = permit.db().snapshot().await?;
-    let answers: Vec<CheckedAnswer> = snapshot.all(sql!(CHECKED, permit.study.id)).await?;
-    let read: Vec<(Pile, i64, i64)> = snapshot.all(sql!(READ_BY_PEOPLE, permit.study.id)).await?;
-    let piles: Vec<Pile> = read.iter().map(|(pile, ..)| pile.clone()).collect();
-    let grades = ledger::of_piles(&mut snapshot, &piles).await?;
-    let scores = read
-        .into_iter()
-        .filter_map(|(pile, top, bottom)| Some((pile, Score::fraction(top, bottom)?)));
-    let scores = scores.collect();
-    off_thread(move || summed(answers, &grades, scores)).await
+pub fn audit(permit: &Permit) -> Busy<'_, Audit> {
+    Box::pin(async move {
+        const CHECKED: &str = "
+            SELECT answers.pile, attempt_id, question, COALESCE(population, '') AS population,
+                is_audited, is_certain, score_numerator, score_denominator
+            FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
+                JOIN respondents ON respondents.id = respondent_id
+            WHERE answers.study_id = $1 ORDER BY answers.id";
+        const READ_BY_PEOPLE: &str = "
+            SELECT DISTINCT pile, score_numerator, score_denominator
+            FROM answers JOIN standings USING (check_id, pile)
+            WHERE study_id = $1 AND check_id <> 0 AND source IN ('person', 'adjudication')";
+        let mut snapshot = permit.db().snapshot().await?;
+        let answers: Vec<CheckedAnswer> = snapshot.all(sql!(CHECKED, permit.study.id)).await?;
+        let read: Vec<(Pile, i64, i64)> =
+            snapshot.all(sql!(READ_BY_PEOPLE, permit.study.id)).await?;
+        let piles: Vec<Pile> = read.iter().map(|(pile, ..)| pile.clone()).collect();
+        let grades = ledger::of_piles(&mut snapshot, &piles).await?;
+        let scores = read
+            .into_iter()
+            .filter_map(|(pile, top, bottom)| Some((pile, Score::fraction(top, bottom)?)));
+        let scores = scores.collect();
+        off_thread(move || summed(answers, &grades, scores)).await
+    })
 }
 
 fn summed(

@@ -9,6 +9,7 @@ use sandbox::Sandbox;
 use serde::Deserialize;
 
 use super::audit;
+use crate::Busy;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, sql};
 use crate::ledger::{self, NewGrade};
@@ -48,22 +49,27 @@ struct Job {
 }
 
 /// Checks until no answer is due.
-pub async fn check_due(engine: &Engine) -> Result<()> {
-    // An idle server should not take the write lock every time that it looks.
-    const ANY_DUE: &str = "SELECT 1 FROM answers WHERE check_due_at <= $1 LIMIT 1";
-    while engine.db.has(sql!(ANY_DUE, engine.now())).await? {
-        let (mut jobs, sandbox) = (claim(engine).await?, engine.sandbox.clone());
-        let jobs = off_thread(move || {
-            let started = Instant::now();
-            for job in jobs.iter_mut().take_while(|_| started.elapsed() < BATCH_TIME) {
-                job.verdict = Some(check(job, &sandbox));
-            }
-            jobs
-        });
-        let jobs = jobs.await?;
-        engine.db.write(async |transaction| record(transaction, jobs, engine.now()).await).await?;
-    }
-    Ok(())
+pub fn check_due(engine: &Engine) -> Busy<'_, ()> {
+    Box::pin(async move {
+        // An idle server should not take the write lock every time that it looks.
+        const ANY_DUE: &str = "SELECT 1 FROM answers WHERE check_due_at <= $1 LIMIT 1";
+        while engine.db.has(sql!(ANY_DUE, engine.now())).await? {
+            let (mut jobs, sandbox) = (claim(engine).await?, engine.sandbox.clone());
+            let jobs = off_thread(move || {
+                let started = Instant::now();
+                for job in jobs.iter_mut().take_while(|_| started.elapsed() < BATCH_TIME) {
+                    job.verdict = Some(check(job, &sandbox));
+                }
+                jobs
+            });
+            let jobs = jobs.await?;
+            engine
+                .db
+                .write(async |transaction| record(transaction, jobs, engine.now()).await)
+                .await?;
+        }
+        Ok(())
+    })
 }
 
 async fn claim(engine: &Engine) -> Result<Vec<Job>> {

@@ -6,6 +6,7 @@ use tempfile::TempPath;
 
 use super::bulk::placeholders;
 use super::{Bound, Datum, Row, Statement, Transaction, migrate, sql, values};
+use crate::Busy;
 use crate::{Error, Result};
 
 const ROWS_AT_ONCE: usize = 1000;
@@ -19,32 +20,34 @@ struct StoredTable {
 }
 
 /// `to` must be empty.
-pub async fn all_rows(from: &mut Transaction, to: &mut Transaction) -> Result<()> {
-    let (tables, mut copied) = (tables().await?, 0);
-    to.make_room();
-    for table in &tables {
-        let names = table.names(0..table.columns.len());
-        let insert = format!("INSERT INTO {} ({names}) VALUES ...", table.name);
-        let mut after = Vec::new();
-        loop {
-            let rows = table.rows_after(after, from).await?;
-            let Some(last) = rows.last() else { break };
-            after = table.key.iter().map(|&column| last[column].clone()).collect();
-            copied += rows.len();
-            to.queue_composed_rows(&insert, rows);
-            to.send(None, &mut |_| Ok(())).await?;
-            if table.key.is_empty() {
-                break;
+pub fn all_rows<'a>(from: &'a mut Transaction, to: &'a mut Transaction) -> Busy<'a, ()> {
+    Box::pin(async move {
+        let (tables, mut copied) = (tables().await?, 0);
+        to.make_room();
+        for table in &tables {
+            let names = table.names(0..table.columns.len());
+            let insert = format!("INSERT INTO {} ({names}) VALUES ...", table.name);
+            let mut after = Vec::new();
+            loop {
+                let rows = table.rows_after(after, from).await?;
+                let Some(last) = rows.last() else { break };
+                after = table.key.iter().map(|&column| last[column].clone()).collect();
+                copied += rows.len();
+                to.queue_composed_rows(&insert, rows);
+                to.send(None, &mut |_| Ok(())).await?;
+                if table.key.is_empty() {
+                    break;
+                }
             }
         }
-    }
-    for table in &tables {
-        if matches!(table.key[..], [column] if table.columns[column].1 == "INTEGER") {
-            table.number_on_from(table.highest_id(from).await?, to).await?;
+        for table in &tables {
+            if matches!(table.key[..], [column] if table.columns[column].1 == "INTEGER") {
+                table.number_on_from(table.highest_id(from).await?, to).await?;
+            }
         }
-    }
-    to.update_statistics(copied);
-    Ok(())
+        to.update_statistics(copied);
+        Ok(())
+    })
 }
 
 /// On PostgreSQL it stays so, since this keeps other writers out until the transaction ends.

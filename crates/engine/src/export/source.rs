@@ -7,6 +7,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::codebook::{self, OwnColumns};
 use super::long::LongPart;
 use super::{OutputTable, TableName, agreement, summary};
+use crate::Busy;
 use crate::access::Permit;
 use crate::db::Transaction;
 use crate::model::{AttemptId, Study};
@@ -115,24 +116,27 @@ impl TableSource {
         Ok(self.results.insert(results).clone())
     }
 
-    async fn long_part(&mut self, after: AttemptId) -> Result<OutputTable> {
-        let span =
-            records::span_after(&mut self.snapshot, &self.study, after, ATTEMPTS_IN_A_PART).await?;
-        self.position = span.map(|(_, last)| last);
-        let Self { snapshot, study, view, own_columns, is_anonymous, .. } = self;
-        let part = LongPart::load(
-            snapshot,
-            study,
-            view,
-            span.unwrap_or((after, AttemptId(0))),
-            *is_anonymous,
-        )
-        .await?;
-        match self.table {
-            TableName::Answers => part.answers(snapshot, own_columns).await,
-            TableName::Samples => part.samples(snapshot).await,
-            TableName::Grades => part.grades(snapshot, own_columns).await,
-            _ => part.respondents(snapshot, own_columns).await,
-        }
+    fn long_part(&mut self, after: AttemptId) -> Busy<'_, OutputTable> {
+        Box::pin(async move {
+            let span =
+                records::span_after(&mut self.snapshot, &self.study, after, ATTEMPTS_IN_A_PART)
+                    .await?;
+            self.position = span.map(|(_, last)| last);
+            let Self { snapshot, study, view, own_columns, is_anonymous, .. } = self;
+            let part = LongPart::load(
+                snapshot,
+                study,
+                view,
+                span.unwrap_or((after, AttemptId(0))),
+                *is_anonymous,
+            )
+            .await?;
+            match self.table {
+                TableName::Answers => part.answers(snapshot, own_columns).await,
+                TableName::Samples => part.samples(snapshot).await,
+                TableName::Grades => part.grades(snapshot, own_columns).await,
+                _ => part.respondents(snapshot, own_columns).await,
+            }
+        })
     }
 }

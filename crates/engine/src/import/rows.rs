@@ -4,6 +4,7 @@ use quiz::Item;
 
 use super::matching::UNKNOWN_WORDING;
 use super::{Answer, Import, Respondent};
+use crate::Busy;
 use crate::attempts::store;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, json, sql, values};
@@ -35,30 +36,32 @@ struct Adding<'a> {
     graded_piles: Vec<Pile>,
 }
 
-pub async fn add(
-    transaction: &mut Transaction,
-    study: &Study,
-    import: &Import,
-    respondents: &[&Respondent],
-) -> Result<()> {
-    transaction.make_room();
-    transaction.queue(sql!(IMPORT, study.id, import.content_hash, study.as_of));
-    let mut adding = Adding { study, import, item_ids: Vec::new(), graded_piles: Vec::new() };
-    let hashes = store::add_items(transaction, study.id, import.items.iter())?;
-    for (item, hash) in import.items.iter().zip(hashes) {
-        let rubric: StoredRubric =
-            transaction.one(catalogue::newest_rubric(study.id, &item.rubric)).await?;
-        adding.item_ids.push((transaction.one(sql!(ITEM, study.id, hash)).await?, rubric.id));
-    }
-    for part in respondents.chunks(RESPONDENTS_AT_ONCE) {
-        let attempts = adding.attempts(transaction, part).await?;
-        adding.answers(transaction, part, &attempts).await?;
-    }
-    transaction
-        .update_statistics(respondents.iter().map(|respondent| respondent.answers.len()).sum());
-    // In order, they fill the index of standings from one end.
-    adding.graded_piles.sort();
-    standing::refresh(transaction, study.id, &adding.graded_piles).await
+pub fn add<'a>(
+    transaction: &'a mut Transaction,
+    study: &'a Study,
+    import: &'a Import,
+    respondents: &'a [&'a Respondent],
+) -> Busy<'a, ()> {
+    Box::pin(async move {
+        transaction.make_room();
+        transaction.queue(sql!(IMPORT, study.id, import.content_hash, study.as_of));
+        let mut adding = Adding { study, import, item_ids: Vec::new(), graded_piles: Vec::new() };
+        let hashes = store::add_items(transaction, study.id, import.items.iter())?;
+        for (item, hash) in import.items.iter().zip(hashes) {
+            let rubric: StoredRubric =
+                transaction.one(catalogue::newest_rubric(study.id, &item.rubric)).await?;
+            adding.item_ids.push((transaction.one(sql!(ITEM, study.id, hash)).await?, rubric.id));
+        }
+        for part in respondents.chunks(RESPONDENTS_AT_ONCE) {
+            let attempts = adding.attempts(transaction, part).await?;
+            adding.answers(transaction, part, &attempts).await?;
+        }
+        transaction
+            .update_statistics(respondents.iter().map(|respondent| respondent.answers.len()).sum());
+        // In order, they fill the index of standings from one end.
+        adding.graded_piles.sort();
+        standing::refresh(transaction, study.id, &adding.graded_piles).await
+    })
 }
 
 impl Adding<'_> {

@@ -3,6 +3,7 @@
 use quiz::Random;
 
 use super::{AnswerRecord, AttemptRecord, Exclusion, scoring};
+use crate::Busy;
 use crate::db::{Transaction, sql};
 use crate::model::{AttemptId, Study};
 use crate::{Result, off_thread};
@@ -14,45 +15,47 @@ pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<Vec<Attem
     within(snapshot, study, (AttemptId(0), AttemptId(i64::MAX))).await
 }
 
-pub async fn within(
-    snapshot: &mut Transaction,
-    study: &Study,
+pub fn within<'a>(
+    snapshot: &'a mut Transaction,
+    study: &'a Study,
     (first, last): Span,
-) -> Result<Vec<AttemptRecord>> {
-    const ATTEMPTS: &str = "
-        SELECT exclusion_reason, attempts.id, respondent_id AS respondent, label, kind, population,
-            population AS shown_as, number AS study_version, form_set, form, conditions, background,
-            self_rating, self_ratings, seed, run_id, replay_of,
-            (SELECT respondent_id FROM attempts AS person WHERE person.id = attempts.replay_of)
-                AS replayed_respondent,
-            consent_version, stage
-        FROM attempts JOIN respondents ON respondents.id = respondent_id
-            JOIN study_versions ON study_versions.id = study_version_id
-        WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND NOT is_preview
-        ORDER BY attempts.id";
-    const ANSWERS: &str = "
-        SELECT attempt_id, CASE WHEN $4 THEN (SELECT pairing_key FROM items WHERE id = item_id) END,
-            answers.id, item_id, question, level, state, pile, score_numerator, score_denominator,
-            source, is_old_rubric, COALESCE(tags, '[]') AS tags
-        FROM attempts CROSS JOIN answers LEFT JOIN standings USING (check_id, pile)
-        WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id
-        ORDER BY attempts.id, answers.position";
-    let mut attempts = Vec::new();
-    let add_attempt = |(reason, attempt): (Option<String>, AttemptRecord)| {
-        attempts.push(AttemptRecord { exclusion: reason.map(Exclusion::ByHand), ..attempt })
-    };
-    snapshot.each(sql!(ATTEMPTS, study.id, first, last), add_attempt).await?;
-    let add_answer = |(attempt, key, answer): (AttemptId, Option<String>, AnswerRecord)| {
-        // A preview's answers have no attempt here.
-        if let Ok(index) = attempts.binary_search_by_key(&attempt, |attempt| attempt.id) {
-            let problem = key.map(|key| Random::derive(0, &key, 0) as i64);
-            attempts[index].answers.push(AnswerRecord { problem, ..answer });
-        }
-    };
-    let is_by_problem = study.definition.unit == quiz::Unit::Question;
-    snapshot.each(sql!(ANSWERS, study.id, first, last, is_by_problem), add_answer).await?;
-    let definition = study.definition.clone();
-    off_thread(move || scoring::apply_rules(&definition, attempts)).await
+) -> Busy<'a, Vec<AttemptRecord>> {
+    Box::pin(async move {
+        const ATTEMPTS: &str = "
+            SELECT exclusion_reason, attempts.id, respondent_id AS respondent, label, kind, population,
+                population AS shown_as, number AS study_version, form_set, form, conditions, background,
+                self_rating, self_ratings, seed, run_id, replay_of,
+                (SELECT respondent_id FROM attempts AS person WHERE person.id = attempts.replay_of)
+                    AS replayed_respondent,
+                consent_version, stage
+            FROM attempts JOIN respondents ON respondents.id = respondent_id
+                JOIN study_versions ON study_versions.id = study_version_id
+            WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND NOT is_preview
+            ORDER BY attempts.id";
+        const ANSWERS: &str = "
+            SELECT attempt_id, CASE WHEN $4 THEN (SELECT pairing_key FROM items WHERE id = item_id) END,
+                answers.id, item_id, question, level, state, pile, score_numerator, score_denominator,
+                source, is_old_rubric, COALESCE(tags, '[]') AS tags
+            FROM attempts CROSS JOIN answers LEFT JOIN standings USING (check_id, pile)
+            WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id
+            ORDER BY attempts.id, answers.position";
+        let mut attempts = Vec::new();
+        let add_attempt = |(reason, attempt): (Option<String>, AttemptRecord)| {
+            attempts.push(AttemptRecord { exclusion: reason.map(Exclusion::ByHand), ..attempt })
+        };
+        snapshot.each(sql!(ATTEMPTS, study.id, first, last), add_attempt).await?;
+        let add_answer = |(attempt, key, answer): (AttemptId, Option<String>, AnswerRecord)| {
+            // A preview's answers have no attempt here.
+            if let Ok(index) = attempts.binary_search_by_key(&attempt, |attempt| attempt.id) {
+                let problem = key.map(|key| Random::derive(0, &key, 0) as i64);
+                attempts[index].answers.push(AnswerRecord { problem, ..answer });
+            }
+        };
+        let is_by_problem = study.definition.unit == quiz::Unit::Question;
+        snapshot.each(sql!(ANSWERS, study.id, first, last, is_by_problem), add_answer).await?;
+        let definition = study.definition.clone();
+        off_thread(move || scoring::apply_rules(&definition, attempts)).await
+    })
 }
 
 /// The span of up to `size` attempts that follow `after`, for going through a study in parts.

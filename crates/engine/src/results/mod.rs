@@ -25,6 +25,7 @@ pub use wording::p_value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::Busy;
 use crate::access::Permit;
 use crate::catalogue::{self, Version};
 use crate::db::Transaction;
@@ -55,39 +56,37 @@ pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
     read(&mut permit.db().snapshot().await?, permit.study.clone(), view).await
 }
 
-pub(crate) async fn read(
-    snapshot: &mut Transaction,
-    study: Study,
-    view: View,
-) -> Result<Arc<Results>> {
-    let mut attempts = records::load(snapshot, &study).await?;
-    let versions: Vec<Version> = snapshot.all(catalogue::versions(&study)).await?;
-    let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
-    off_thread(move || {
-        let factors = Factors::of(&study, &attempts);
-        let view = view.checked(&study, &factors)?;
-        view.apply(&study, &mut attempts);
-        let counting = view.counting(&study);
-        let mut results = Results {
-            cells: Vec::new(),
-            headcounts: headcounts::count(&study, &attempts, counting),
-            versions: attempts.iter().map(|attempt| attempt.study_version).collect(),
-            data_sets: data_sets(&study, &attempts, &loaded),
-            study,
-            view,
-            factors,
-            attempts,
-            counting,
-        };
-        if results.splits(&results.view.by).len() > MOST_SPLITS {
-            return Err(Error::invalid(
-                "That would split the results more than 40 ways. Filter them, or split by less.",
-            ));
-        }
-        results.cells = levels::cells(&results, &results.view.by, counting);
-        Ok(Arc::new(results))
+pub(crate) fn read(snapshot: &mut Transaction, study: Study, view: View) -> Busy<'_, Arc<Results>> {
+    Box::pin(async move {
+        let mut attempts = records::load(snapshot, &study).await?;
+        let versions: Vec<Version> = snapshot.all(catalogue::versions(&study)).await?;
+        let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
+        off_thread(move || {
+            let factors = Factors::of(&study, &attempts);
+            let view = view.checked(&study, &factors)?;
+            view.apply(&study, &mut attempts);
+            let counting = view.counting(&study);
+            let mut results = Results {
+                cells: Vec::new(),
+                headcounts: headcounts::count(&study, &attempts, counting),
+                versions: attempts.iter().map(|attempt| attempt.study_version).collect(),
+                data_sets: data_sets(&study, &attempts, &loaded),
+                study,
+                view,
+                factors,
+                attempts,
+                counting,
+            };
+            if results.splits(&results.view.by).len() > MOST_SPLITS {
+                return Err(Error::invalid(
+                    "That would split the results more than 40 ways. Filter them, or split by less.",
+                ));
+            }
+            results.cells = levels::cells(&results, &results.view.by, counting);
+            Ok(Arc::new(results))
+        })
+        .await?
     })
-    .await?
 }
 
 /// Freeing a large study takes a tenth of a second, which students should not wait for.

@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 use super::limits::Throttle;
 use super::session::Sessions;
 use super::{Run, Status, load, pause_because};
+use crate::Busy;
 use crate::db::sql;
 use crate::model::RunId;
 use crate::time::{Millis, SECOND};
@@ -77,18 +78,21 @@ pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
     while drivers.join_next().await.is_some() {}
 }
 
-async fn drive_if_free(engine: &Engine, id: RunId, is_leaving: &AtomicBool) -> Result<()> {
-    let holder = token::new();
-    if engine.db.change(sql!(CLAIM, holder, engine.now() + LEASE, id, engine.now())).await? == 0 {
-        return Ok(());
-    }
-    let run = load(engine, id).await?;
-    let stopping = AtomicBool::new(false);
-    tokio::select! {
-        outcome = run_sessions(engine, &run, &stopping) => outcome?,
-        lost = hold_lease(engine, id, &holder, &stopping, is_leaving) => return lost,
-    }
-    engine.db.change(sql!(LET_GO, id, run.plan.sessions, holder)).await.map(drop)
+fn drive_if_free<'a>(engine: &'a Engine, id: RunId, is_leaving: &'a AtomicBool) -> Busy<'a, ()> {
+    Box::pin(async move {
+        let holder = token::new();
+        if engine.db.change(sql!(CLAIM, holder, engine.now() + LEASE, id, engine.now())).await? == 0
+        {
+            return Ok(());
+        }
+        let run = load(engine, id).await?;
+        let stopping = AtomicBool::new(false);
+        tokio::select! {
+            outcome = run_sessions(engine, &run, &stopping) => outcome?,
+            lost = hold_lease(engine, id, &holder, &stopping, is_leaving) => return lost,
+        }
+        engine.db.change(sql!(LET_GO, id, run.plan.sessions, holder)).await.map(drop)
+    })
 }
 
 /// Renews the lease and passes on a pause. Returns only if another process has taken over.

@@ -10,6 +10,7 @@ use std::collections::{BTreeSet, HashSet};
 use quiz::Score;
 use serde::{Deserialize, Deserializer};
 
+use crate::Busy;
 use crate::db::{Database, Statement, Transaction, json, sql, values};
 use crate::ledger::{self, with_grade};
 use crate::model::{
@@ -44,18 +45,24 @@ pub fn lock(transaction: &mut Transaction, study: StudyId) {
 }
 
 /// After a change to the grades or flags of these piles, or to what those were given under.
-pub async fn refresh(transaction: &mut Transaction, study: StudyId, piles: &[Pile]) -> Result<()> {
-    const CHECKS: &str = with_grade!(
-        "answers.pile, is_audited",
-        "answers CROSS JOIN grades",
-        "grades.id = check_id AND answers.pile = ANY($1)"
-    );
-    lock(transaction, study);
-    for piles in piles.chunks(PILES_AT_ONCE) {
-        let checks = transaction.all(sql!(CHECKS, piles)).await?;
-        store(transaction, study, piles, checks).await?;
-    }
-    Ok(())
+pub fn refresh<'a>(
+    transaction: &'a mut Transaction,
+    study: StudyId,
+    piles: &'a [Pile],
+) -> Busy<'a, ()> {
+    Box::pin(async move {
+        const CHECKS: &str = with_grade!(
+            "answers.pile, is_audited",
+            "answers CROSS JOIN grades",
+            "grades.id = check_id AND answers.pile = ANY($1)"
+        );
+        lock(transaction, study);
+        for piles in piles.chunks(PILES_AT_ONCE) {
+            let checks = transaction.all(sql!(CHECKS, piles)).await?;
+            store(transaction, study, piles, checks).await?;
+        }
+        Ok(())
+    })
 }
 
 /// The same, for the piles that a query gives.

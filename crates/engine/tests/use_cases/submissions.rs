@@ -2,14 +2,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use engine::model::{Account, Role};
-use engine::submissions::{self, Sending, Submission};
+use engine::submissions::{self, FormSecret, Sending, Submission};
 use engine::{Engine, Error};
 
 use crate::lab::Lab;
 
 /// Gives the reply, which is the number of acts so far.
 async fn send(engine: &Engine, sender: Option<&Account>, acts: &AtomicUsize) -> engine::Result<u8> {
-    let act = async {
+    let act = async |_| {
         tokio::time::sleep(Duration::from_millis(50)).await;
         let count = acts.fetch_add(1, Ordering::SeqCst) as u8 + 1;
         (count, Some(vec![count]))
@@ -37,22 +37,26 @@ async fn two_servers_act_once_and_only_the_sender_gets_the_reply_again() {
 
 #[tokio::test]
 async fn a_form_is_tried_again_after_a_failure_a_dead_server_or_a_strangers_long_pause() {
-    let (lab, acts) = (Lab::new().await, AtomicUsize::new(0));
+    let lab = Lab::new().await;
     let form = || Submission { key: "form", sender: None };
-    submissions::once(&lab.engine, form(), async { ((), None) }).await.unwrap();
+    submissions::once(&lab.engine, form(), async |_| ((), None)).await.unwrap();
 
     let (started, has_started) = tokio::sync::oneshot::channel();
-    let endless = async {
-        started.send(()).unwrap();
+    let endless = async |FormSecret(secret)| {
+        started.send(secret).unwrap();
         std::future::pending::<((), _)>().await
     };
-    tokio::select! {
+    let first_secret = tokio::select! {
         _ = submissions::once(&lab.engine, form(), endless) => unreachable!(),
-        _ = has_started => {}
-    }
+        secret = has_started => secret.unwrap(),
+    };
     let restarted = Engine::open(&lab.location, Default::default()).await.unwrap();
-    for (seconds, count) in [(20, 1), (30, 1), (600, 2)] {
+    let mut secrets = Vec::new();
+    for seconds in [20, 30, 600] {
+        let act = async |FormSecret(secret)| (secrets.push(secret), Some(vec![]));
         let later = restarted.later_by(Duration::from_secs(seconds));
-        assert_eq!(send(&later, None, &acts).await.unwrap(), count);
+        submissions::once(&later, form(), act).await.unwrap();
     }
+    let is_first = Vec::from_iter(secrets.iter().map(|secret| *secret == first_secret));
+    assert_eq!(is_first, [true, false]);
 }

@@ -1,0 +1,79 @@
+//! The study as TOML.
+
+use engine::access::Permit;
+use engine::{Error, authoring, studies, token};
+use leptos::prelude::*;
+
+use super::{VersioningNote, saved};
+use crate::components::{Hidden, Once, Step, TextArea, link};
+use crate::files::attachment;
+use app::web::{Html, Problem, Reply, Upload, html, paths, rendered};
+
+/// How many lines are quoted on each side of a faulty one.
+const CONTEXT: usize = 2;
+const LONGEST_QUOTE: usize = 200;
+
+pub async fn download(permit: Permit) -> Reply {
+    attachment(
+        &format!("{}.toml", permit.study.name),
+        "application/toml",
+        studies::source(&permit).await?,
+    )
+}
+
+pub async fn show(permit: Permit) -> Reply {
+    page(&permit, None).await
+}
+
+pub async fn save(permit: Permit, Upload { fields, .. }: Upload) -> Reply {
+    let source = fields.text("source");
+    match authoring::save_file(&permit, source, fields.text("base")).await {
+        Ok(study) => saved(&study),
+        Err(error) => page(&permit.renewed().await?, Some((source, error))).await,
+    }
+}
+
+async fn page(permit: &Permit, refused: Option<(&str, Error)>) -> Reply {
+    let (study, stored) = (&permit.study, studies::source(permit).await?);
+    let (text, error) =
+        refused.map_or((stored.as_str(), None), |(source, error)| (source, Some(error)));
+    let quote = match error {
+        Some(Error::InStudyFile { line, .. }) => Some(quote(text, line)),
+        _ => None,
+    };
+    let problem = error.map(Problem::from);
+    let body = html! {
+        <h2>"The study file"</h2>
+        {problem.as_ref().map(|Problem { message, .. }| html! {
+            <div class="notice error" role="alert"><p>{format!("Not saved: {message}")}</p>{quote}</div>
+        })}
+        <form method="post" action=paths::EditFile::to(&study.name) enctype="multipart/form-data" class="source">
+            <Once />
+            <Hidden name="base" value=token::hash(&stored) />
+            <TextArea name="source" label="TOML" text is_code=true rows=32
+                hint="The manual’s page on writing a study describes each field." />
+            <div class="actions">
+                <button class="primary">"Save"</button>
+                <a class="button" href=Step::Design.path(study)>"Cancel"</a>
+                {link(paths::DownloadFile::to(&study.name), "Download the saved file")}
+            </div>
+            <VersioningNote />
+        </form>
+    };
+    Step::Design.page(permit, body).status_of(&problem).reply()
+}
+
+/// A text box has no line numbers.
+fn quote(source: &str, faulty: usize) -> Html {
+    let near =
+        (1_usize..).zip(source.lines()).filter(|(number, _)| number.abs_diff(faulty) <= CONTEXT);
+    let lines = near.map(|(number, line)| {
+        let text = format!("{number:>4}  {line:.LONGEST_QUOTE$}\n");
+        if number == faulty {
+            html! { <strong>{text}</strong> }
+        } else {
+            rendered(text)
+        }
+    });
+    html! { <pre class="quoted" tabindex="0">{lines.collect_view()}</pre> }
+}

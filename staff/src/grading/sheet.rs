@@ -1,0 +1,90 @@
+//! One answer with all that is needed to grade it. Every answer looks the same, whoever wrote it.
+
+use engine::grading::{Assessment, Flag, Sheet};
+use engine::model::{AccountId, Duty};
+use engine::quiz::Network;
+use engine::quiz::checkers::Verdict;
+use leptos::prelude::*;
+
+use super::rubric_form::rubric_form;
+use crate::components::{
+    Badge, GradeHistory, Markdown, NetworkFigure, QuestionText, RenderedAnswer, Verbatim, fraction,
+};
+use app::web::{Html, html};
+
+/// `entered` fills the form in, in place of the grader's earlier grade.
+pub fn sheet_view(
+    sheet: &Sheet,
+    account: AccountId,
+    entered: Option<Assessment>,
+    is_undone: bool,
+) -> Html {
+    let item = &sheet.item;
+    let grades = match &sheet.history[..] {
+        [] => sheet.hint.as_ref().map(checker_note),
+        history => Some(html! { <h2>"Grades so far"</h2> <GradeHistory history /> }),
+    };
+    let flag = |flag: &Flag| {
+        note("notice warning lines", &format!("Flagged by {}. ", flag.grader), &flag.comment)
+    };
+    let reply =
+        |reply: &String| note("notice lines", "The researcher’s reply to your flag: ", reply);
+    html! {
+        <article data-answer=sheet.blind_id.0 data-revising=sheet.earlier.is_some() data-undone=is_undone>
+            <header class="desk-title">
+                <h1 tabindex="-1">{format!("Level {}", sheet.study.definition.level_name(&item.level))}</h1>
+                <Badge when={sheet.duty == Duty::Adjudicate} text="Adjudication" />
+                <Badge when=sheet.study.is_simulated tone="warning" text="Simulated" />
+            </header>
+            <div class="desk">
+                <section class="desk-question">
+                    <h2>"Question " <span class="id">{item.question.as_str()}</span></h2>
+                    <QuestionText prompt=&item.prompt figure=&item.figure />
+                </section>
+                <section class="desk-answer">
+                    <h2>"Answer"</h2>
+                    <div class="as-typed"><Verbatim text=&sheet.text unread=&sheet.unread /></div>
+                    <div class="as-rendered"><RenderedAnswer text=&sheet.text /></div>
+                    {grades}
+                    {sheet.flags.iter().map(flag).chain(sheet.replies.iter().map(reply)).collect_view()}
+                    {rubric_form(sheet, account, entered.or_else(|| sheet.earlier.clone()))}
+                </section>
+                <section class="desk-reference">
+                    {sheet.offered.as_ref().map(offered_network)}
+                    {guidance("Reference answer", &item.reference)}
+                    {guidance("How to score", &item.notes)}
+                </section>
+            </div>
+        </article>
+    }
+}
+
+fn guidance(title: &str, source: &str) -> Option<Html> {
+    (!source.is_empty()).then(|| html! { <h2>{title}</h2> <Markdown source /> })
+}
+
+fn note(class: &str, opening: &str, text: &str) -> Html {
+    html! { <p class=class><strong>{opening}</strong>{text}</p> }
+}
+
+fn checker_note(verdict: &Verdict) -> Html {
+    let opening = match verdict.score.map(fraction) {
+        Some(score) if verdict.is_certain => format!("The checker is certain of {score}: "),
+        Some(score) => format!("The checker suggests {score}: "),
+        None => "The checker cannot tell: ".to_owned(),
+    };
+    note("notice checker-note", &opening, &verdict.reason)
+}
+
+fn offered_network(network: &Network) -> Html {
+    html! {
+        <div class="offered">
+            <h2>"The answer’s network, as it was read"</h2>
+            <p>
+                "Its true maximum flow is " <strong>{network.max_flow()}</strong>
+                ". Check the drawing against the text."
+            </p>
+            <NetworkFigure network />
+        </div>
+    }
+}

@@ -1,0 +1,180 @@
+//! Starting a model judge, and how far it agrees with people.
+
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use engine::access::Permit;
+use engine::agreement::{self, JudgeAgreement};
+use engine::grading;
+use engine::judging::{self, Judging, NewJudging};
+use engine::model::Study;
+use leptos::prelude::*;
+use serde::Deserialize;
+
+use super::agreement::{MEASURES, measure_cells, notes, with_interval};
+use super::model_choice::ModelChoice;
+use crate::components::{
+    ActionButton, Choice, Field, Notice, Once, ProblemNotice, Tab, Table, row,
+};
+use app::islands::Live;
+use app::web::{
+    Fields, Form, Html, Problem, Query, Reply, Sent, fragment, go_to, html, island, paths, rendered,
+};
+
+#[derive(Deserialize)]
+struct JudgeForm {
+    #[serde(default)]
+    model: String,
+    #[serde(default)]
+    may_send_answers: Sent,
+}
+
+#[derive(Deserialize)]
+pub struct Counting {
+    counts: bool,
+}
+
+pub async fn show(permit: Permit, Query(query): Query<Fields>) -> Reply {
+    page(&permit, &query, None).await
+}
+
+pub async fn start(permit: Permit, typed: Fields) -> Reply {
+    let JudgeForm { model, may_send_answers: Sent(may_send_answers) } = typed.read().await?;
+    let request = NewJudging { model, provider: typed.tidied().read().await?, may_send_answers };
+    match judging::start(&permit, request).await {
+        Ok(_) => go_to(&Tab::Judge.path(&permit.study)),
+        Err(error) => page(&permit, &typed, Some(error.into())).await,
+    }
+}
+
+pub async fn stop(permit: Permit) -> Reply {
+    judging::stop(&permit).await?;
+    go_to(&Tab::Judge.path(&permit.study))
+}
+
+pub async fn set_counting(permit: Permit, form: Form<Counting>) -> Reply {
+    grading::set_counts_judge(&permit, form.value?.counts).await?;
+    go_to(&Tab::Judge.path(&permit.study))
+}
+
+pub async fn live_progress(permit: Permit) -> Reply {
+    match judging::list(&permit).await?.iter().find(|judging| judging.waiting > 0) {
+        Some(judging) => fragment(meter(judging)),
+        None => Ok(StatusCode::RESET_CONTENT.into_response()),
+    }
+}
+
+async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Reply {
+    let (study, judgings) = (&permit.study, judging::list(permit).await?);
+    let agreement = agreement::agreement(permit).await?.judges;
+    let control = match judgings.iter().find(|judging| judging.waiting > 0) {
+        Some(judging) => {
+            let (url, meter) = (paths::JudgeProgress::to(&study.name), meter(judging));
+            html! {
+                {island(|| html! { <Live url>{meter}</Live> })}
+                <ActionButton to=paths::StopJudge::to(&study.name) label="Stop" />
+            }
+        }
+        None => form(study, &ModelChoice::load(permit, typed).await?, typed),
+    };
+    let body = html! {
+        <h2>"A model as judge"</h2>
+        <p class="muted">
+            "A model scores each answer that no checker has settled, from the rubric and the reference answer, "
+            "and gives its reason. Graders never see its grades, and people still grade everything."
+        </p>
+        <ProblemNotice problem=&problem />
+        {control}
+        {(!judgings.is_empty()).then(|| (passes(&judgings), against_people(&agreement), counting(study)))}
+    };
+    Tab::Judge.page(permit, body).status_of(&problem).reply()
+}
+
+fn form(study: &Study, choice: &ModelChoice, typed: &Fields) -> Html {
+    let here = Tab::Judge.path(study);
+    let warning = format!(
+        "Students’ answers will be sent to {}{}. Check that your consent text and your institution allow that.",
+        choice.provider.base_url,
+        if choice.takes_base_url { ", or to the base URL if you give one" } else { "" },
+    );
+    html! {
+        <form class="card narrow-card" method="post" action=&here>
+            <Once />
+            {choice.switch(&here, "")}
+            {choice.model_field()}
+            {choice.takes_base_url.then(|| html! { <Field name="base_url" label="Base URL (optional)" typed /> })}
+            <Notice tone="warning" text=warning />
+            <Choice kind="checkbox" name="may_send_answers" required=true
+                label=rendered("The answers may be sent to this provider") />
+            <div class="actions"><button class="primary">"Start the judge"</button></div>
+        </form>
+    }
+}
+
+fn meter(judging: &Judging) -> Html {
+    let done = judging.graded + judging.unusable;
+    let all = done + judging.waiting;
+    html! {
+        <p>{format!("{} has been asked about {done} of {all} answers.", judging.model)}</p>
+        <progress value=done max=all aria-label="Answers judged"></progress>
+    }
+}
+
+fn passes(judgings: &[Judging]) -> Html {
+    let pass_row = |Judging { model, route, graded, unusable, .. }: &Judging| {
+        row(model.as_str(), [route.base_url.clone(), graded.to_string(), unusable.to_string()])
+    };
+    let newest = &judgings[0];
+    let stopped = newest.stop_reason.as_ref().map(|reason| {
+        format!("The judge stopped early. {reason} Start it again to go on from there.")
+    });
+    let failed = newest.last_problem.as_ref().map(|problem| {
+        format!(
+            "The last call that gave no grade: {problem} Starting the judge again retries these."
+        )
+    });
+    html! {
+        <h2>"So far"</h2>
+        <Notice tone="warning" text=stopped.unwrap_or_default() />
+        <Table label="Passes of the judge" columns=&["Model", "Provider", "Graded", "No grade"]
+            rows=judgings.iter().map(pass_row).collect() />
+        {failed.map(|text| html! { <p class="hint">{text}</p> })}
+    }
+}
+
+fn against_people(rows: &[JudgeAgreement]) -> Html {
+    let population_row = |found: &JudgeAgreement| {
+        let cells = [found.judge.clone()].into_iter().chain(measure_cells(&found.measures));
+        row(found.population.as_str(), cells.chain([with_interval(found.leniency)]))
+    };
+    let columns = [&["Population", "Judge"], &MEASURES[..], &["Leniency (95% interval)"]].concat();
+    rendered((!rows.is_empty()).then(|| html! {
+        <h2>"Against people"</h2>
+        <p class="muted">
+            "On the answers that people have graded too. Leniency is the judge’s score minus theirs. "
+            "If it differs between populations, the judge would tilt a comparison of them."
+        </p>
+        <Table label="The judge against people" columns=&columns rows=rows.iter().map(population_row).collect() />
+        {notes(rows.iter().map(|found| &found.measures))}
+    }))
+}
+
+fn counting(study: &Study) -> Html {
+    let (state, label) = match study.counts_judge {
+        true => (
+            "The judge’s grade is the score of any answer that has no other, and the tables say so.",
+            "Leave the judge out",
+        ),
+        false => (
+            "The judge’s grades are left out of the results.",
+            "Count them where there is no other grade",
+        ),
+    };
+    html! {
+        <h2>"In the results"</h2>
+        <p>{state}</p>
+        <form method="post" action=paths::CountJudge::to(&study.name)>
+            <Once />
+            <button name="counts" value=(!study.counts_judge).to_string()>{label}</button>
+        </form>
+    }
+}

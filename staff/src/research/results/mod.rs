@@ -1,0 +1,154 @@
+//! The Results pages. They share one view, which lives in the address.
+
+mod answers;
+mod comparisons;
+mod controls;
+mod counted;
+pub mod downloads;
+mod figures;
+pub mod report;
+mod scores;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::response::Response;
+use axum::routing::get;
+use axum_extra::routing::TypedPath;
+use engine::access::Permit;
+use engine::results::{self, Results, View};
+use leptos::prelude::*;
+
+use crate::components::{Notice, Step, Switch, Tab, count, link};
+use app::web::{App, Fields, Html, Reply, html, paths, refusal, rendered};
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route(paths::Scores::PATH, get(scores::show))
+        .route(paths::Comparisons::PATH, get(comparisons::show))
+        .route(paths::Figures::PATH, get(figures::show))
+        .route(paths::Counted::PATH, get(counted::show))
+        .route(paths::Downloads::PATH, get(downloads::show))
+        .route(paths::CellAnswers::PATH, get(answers::show))
+        .route(paths::TableFile::PATH, get(downloads::table))
+        .route(paths::FigureFile::PATH, get(figures::download))
+        .route(paths::Report::PATH, get(report::download))
+        .route(paths::Replication::PATH, get(downloads::archive))
+}
+
+/// A path, seen through the view.
+pub fn address(path: String, view: &View) -> String {
+    paths::with_query(path, view.pairs())
+}
+
+/// The results that the address asks for, and who asks.
+pub struct Looking {
+    permit: Permit,
+    results: Arc<Results>,
+}
+
+impl FromRequestParts<App> for Looking {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let permit = Permit::from_request_parts(parts, app).await?;
+        let query = Fields::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let view =
+            View::from_pairs(query.without(&answers::PARAMETERS).pairs()).map_err(refusal)?;
+        Ok(Self { results: results::results(&permit, view).await.map_err(refusal)?, permit })
+    }
+}
+
+impl Looking {
+    /// `path` is the tab's.
+    fn page(&self, path: String, body: impl FnOnce() -> Html) -> Reply {
+        let results = &self.results;
+        let body = if results.headcounts.is_empty() && results.view.filters.is_empty() {
+            html! {
+                <h2>"No answers yet"</h2>
+                <p>"The results appear here once a student or a model has answered."</p>
+                <a class="button primary" href=Step::Collect.path(&results.study)>"Collect answers"</a>
+            }
+        } else {
+            frame(results, &path, body())
+        };
+        Step::Results.page(&self.permit, body).reply()
+    }
+}
+
+fn frame(results: &Results, path: &str, body: Html) -> Html {
+    let study = &results.study.name;
+    let tabs = [
+        (paths::Scores::to(study), "Scores"),
+        (paths::Comparisons::to(study), "Comparisons"),
+        (paths::Figures::to(study), "Figures"),
+        (paths::Counted::to(study), "Who was counted"),
+        (paths::Downloads::to(study), "Downloads"),
+    ];
+    let options = tabs.map(|(tab, name)| (address(tab.clone(), &results.view), name, tab == path));
+    html! {
+        <Switch label="Results" options=options.into() />
+        {controls::controls(results, path)}
+        {scoring_notices(results)}
+        {pooling_notices(results)}
+        <Notice when=results.cells.is_empty()
+            text="Nobody is counted: all so far are filtered out or excluded, or have yet to answer enough." />
+        {body}
+    }
+}
+
+fn scoring_notices(results: &Results) -> Html {
+    let ungraded = results.total(|cell| cell.left_out.ungraded);
+    let (judged, old_rubric) =
+        (results.total(|cell| cell.judged), results.total(|cell| cell.old_rubric));
+    html! {
+        {(ungraded > 0).then(|| html! {
+            <p class="notice">
+                <strong>"Provisional. "</strong>
+                {format!("With {} not yet graded, the numbers marked † may change. ", count(ungraded, "answer"))}
+                {link(Step::Grade.path(&results.study), "Go to grading")}
+            </p>
+        })}
+        {(judged > 0).then(|| html! {
+            <p class="notice warning">
+                {format!("A model judge, and no person, scored {}. ", count(judged, "answer"))}
+                {link(Tab::Judge.path(&results.study), "See how it agrees with people")}
+            </p>
+        })}
+        <Notice when={old_rubric > 0}
+            text=format!("A rubric has changed since the grading of {}.", count(old_rubric, "answer")) />
+    }
+}
+
+fn pooling_notices(results: &Results) -> Html {
+    let is_split_by = |factor: &str| results.view.by.iter().any(|name| name == factor);
+    let mut notices = Vec::new();
+    if results.versions.len() > 1 && !is_split_by("study_version") {
+        let versions = Vec::from_iter(results.versions.iter().map(i64::to_string)).join(", ");
+        notices.push(format!(
+            "These results pool versions {versions} of the study, whose wording may differ."
+        ));
+    }
+    for count in &results.headcounts {
+        if count.form_sets.len() > 1 && !is_split_by("form_set") {
+            let sets = Vec::from_iter(count.form_sets.iter().cloned()).join(" and ");
+            let population = count.population.as_deref().unwrap_or_default();
+            notices.push(format!(
+                "{population} pools the form sets {sets}. Split by form set to keep them apart."
+            ));
+        }
+    }
+    rendered(notices.into_iter().map(|text| html! { <Notice text /> }).collect_view())
+}
+
+/// Such as `: the Euclidean algorithm`, to follow a heading. Empty if the view has no split.
+fn scope(results: &Results, split: &[String]) -> String {
+    let name = results.split_name(&results.view.by, split);
+    if name.is_empty() { name } else { format!(": {name}") }
+}
+
+fn provisional_mark(is_provisional: bool) -> Option<Html> {
+    is_provisional.then(|| html! { <abbr title="provisional">"†"</abbr> })
+}

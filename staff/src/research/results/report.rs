@@ -1,0 +1,61 @@
+//! All of the results as one file, which loads nothing and runs nothing.
+
+use std::sync::Arc;
+
+use engine::results::Results;
+use engine::{Engine, time};
+use leptos::prelude::*;
+
+use super::Looking;
+use super::comparisons::all_tests;
+use super::counted::who_was_counted;
+use super::figures::all_figures;
+use super::scores::level_tables;
+use crate::components::Notice;
+use crate::files::attachment;
+use app::web::{Html, Reply, html};
+
+const STYLE: &str = concat!(
+    include_str!("../../../../style/base.css"),
+    include_str!("../../../../style/forms.css"),
+    include_str!("../../../../style/figures.css"),
+    include_str!("../../../../style/staff.css"),
+);
+
+pub(super) async fn download(Looking { permit, results }: Looking) -> Reply {
+    let html = report(&permit.engine, &results).await?;
+    attachment(&format!("{}-report.html", results.study.name), "text/html; charset=utf-8", html)
+}
+
+pub async fn report(engine: &Engine, results: &Arc<Results>) -> engine::Result<String> {
+    let made =
+        format!("Made by Grasp {} on {}.", env!("CARGO_PKG_VERSION"), time::readable(engine.now()));
+    results.compute(|results| document(results, made).to_html()).await
+}
+
+fn document(results: &Results, made: String) -> Html {
+    let title = results.study.definition.title.as_str();
+    let body = html! {
+        <h1>{title}</h1>
+        <p class="muted">{made}</p>
+        <Notice tone="warning" text=results.caveats() />
+        <h2>"Methods"</h2>
+        <p class="lead">{results.methods()}</p>
+        {level_tables(results, false)}
+        {all_figures(results, false)}
+        {all_tests(results, &results.tests(), true)}
+        {who_was_counted(results, &results.sensitivity())}
+    };
+    html! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <title>{title}</title>
+                <style inner_html=STYLE></style>
+            </head>
+            <body class="wide report"><main>{body}</main></body>
+        </html>
+    }
+}

@@ -1,0 +1,153 @@
+//! One attempt, turn by turn.
+
+use engine::Word;
+use engine::access::Permit;
+use engine::attempts::transcript::{self, Sample, Transcript, Turn};
+use engine::attempts::{self};
+use engine::model::{AnswerState, Duty, Study};
+use leptos::prelude::*;
+
+use super::attempt_list::{respondent_name, stage_name};
+use crate::components::{
+    ActionButton, Badge, Facts, Field, GradeHistory, Notice, Once, QuestionText, Reference, Step,
+    Verbatim, fraction, link,
+};
+use crate::grading::queue_path;
+use app::web::{Fields, Html, Reply, go_to, html, paths};
+
+pub async fn show(permit: Permit, path: paths::OneAttempt) -> Reply {
+    let transcript = transcript::read(&permit, path.attempt).await?;
+    Step::Collect.page(&permit, body(&permit.study, &transcript)).reply()
+}
+
+pub async fn set_exclusion(permit: Permit, path: paths::Exclude, fields: Fields) -> Reply {
+    attempts::exclude_by_hand(&permit, path.attempt, fields.get("reason")).await?;
+    go_to(&paths::OneAttempt::to(path.study, path.attempt))
+}
+
+fn body(study: &Study, transcript: &Transcript) -> Html {
+    let Transcript { summary, run_id, replay_of, feedback, .. } = transcript;
+    let aside = |title: &str, text: &str| {
+        html! { <section class="example"><h3>{title}</h3><Verbatim text /></section> }
+    };
+    let worked = transcript.worked.iter().map(|item| {
+        html! {
+            <section class="example">
+                <h3>"Worked example"</h3>
+                <QuestionText prompt=&item.prompt figure=&item.figure />
+                <Reference title="Solution" text=&item.reference />
+            </section>
+        }
+    });
+    let run = run_id.map(|id| link(paths::OneRun::to(id), format!("Back to run {id}")));
+    let person = replay_of
+        .map(|id| link(paths::OneAttempt::to(&study.name, id), "The person whose items these are"));
+    html! {
+        <h2>{format!("Transcript: {}", respondent_name(summary))}</h2>
+        {about(transcript)}
+        {run.into_iter().chain(person).map(|link| html! { <p>{link}</p> }).collect_view()}
+        {exclusion(paths::Exclude::to(&study.name, summary.id), transcript.exclusion_reason.as_deref())}
+        {transcript.system_prompt.as_ref().map(|prompt| aside("System prompt", prompt))}
+        {worked.collect_view()}
+        {transcript.turns.iter().map(|turn| turn_section(study, turn, run_id.is_some())).collect_view()}
+        {(!feedback.is_empty()).then(|| aside("Feedback", feedback))}
+    }
+}
+
+fn about(transcript: &Transcript) -> Html {
+    let summary = &transcript.summary;
+    let mut facts = vec![
+        ("Population", summary.population.clone().unwrap_or_default()),
+        ("Form", summary.form.clone().unwrap_or_default()),
+        ("State", stage_name(summary.stage).to_owned()),
+        ("Study version", transcript.study_version.to_string()),
+        ("Consent version", transcript.consent_version.clone().unwrap_or_default()),
+    ];
+    let background =
+        transcript.background.iter().map(|(id, answer)| (id.replace('_', " "), answer.clone()));
+    let ratings = transcript
+        .self_ratings
+        .iter()
+        .map(|(subject, step)| (format!("Self-rating, {subject}"), step.to_string()));
+    let own: Vec<(String, String)> = background.chain(ratings).collect();
+    facts.extend(own.iter().map(|(name, value)| (name.as_str(), value.clone())));
+    facts.retain(|(_, value)| !value.is_empty());
+    html! { <Facts facts /> }
+}
+
+fn exclusion(to: String, reason: Option<&str>) -> Html {
+    match reason {
+        Some(reason) => html! {
+            <div class="notice warning">
+                <p><strong>"Excluded by hand: "</strong>{reason}</p>
+                <ActionButton to label="Count it again" class="small" />
+            </div>
+        },
+        None => html! {
+            <details>
+                <summary>"Exclude this attempt from the results"</summary>
+                <form class="one-line" method="post" action=to>
+                    <Once />
+                    <Field name="reason" label="Reason" required=true />
+                    <button>"Exclude"</button>
+                </form>
+                <p class="hint">"Nothing is deleted, and the results say how many were excluded in this way."</p>
+            </details>
+        },
+    }
+}
+
+fn turn_section(study: &Study, turn: &Turn, is_model: bool) -> Html {
+    let Turn { item, state, text, blind_id, score, history, samples, .. } = turn;
+    let is_vote = samples.len() > 1;
+    let outcome = match score {
+        Some(found) => format!("Score {}, by {}", fraction(found.score), found.source.word()),
+        None if state.is_gradable() => "Not graded yet".to_owned(),
+        None => state.word().replace('_', " "),
+    };
+    let desk = format!("{}/{blind_id}", queue_path(study, Duty::Adjudicate));
+    let calls =
+        (1..).zip(samples).map(|(number, sample)| call_details(sample, is_vote.then_some(number)));
+    html! {
+        <section class="example">
+            <h3>{format!("Level {} ({})", study.definition.level_name(&item.level), item.question)}</h3>
+            <QuestionText prompt=&item.prompt figure=&item.figure />
+            {is_model.then(|| folded("As the model got it", &item.text()))}
+            {state.is_gradable().then(|| html! { <Verbatim text /> })}
+            {(!history.is_empty()).then(|| html! { <GradeHistory history /> })}
+            <p>
+                <Badge text=outcome />
+                <Badge when=matches!(state, AnswerState::Truncated | AnswerState::Refused)
+                    text=state.word() tone="warning" />
+                {state.is_gradable().then(|| link(desk, "Adjudicate this answer"))}
+            </p>
+            {is_vote.then(|| html! {
+                <p class="muted">"The answer is the first sample with the most frequent value."</p>
+            })}
+            {calls.collect_view()}
+        </section>
+    }
+}
+
+/// `number` is its place among several samples.
+fn call_details(sample: &Sample, number: Option<u32>) -> Html {
+    let tokens = |count: Option<i64>, way: &str| count.map(|count| format!("{count} tokens {way}"));
+    let parts = [
+        sample.returned_model.clone(),
+        tokens(sample.input_tokens, "in"),
+        tokens(sample.output_tokens, "out"),
+        tokens(sample.reasoning_tokens.filter(|&count| count > 0), "of those for reasoning"),
+        Some(format!("{:.1} s", sample.duration_ms as f64 / 1000.0)),
+    ];
+    let vote = sample.vote.as_deref().unwrap_or("no value");
+    html! {
+        {number.zip(sample.text.as_ref()).map(|(number, text)| folded(&format!("Sample {number}: {vote}"), text))}
+        <Notice tone="error" text=sample.error.clone().unwrap_or_default() />
+        {sample.reasoning.as_ref().map(|text| folded("Reasoning, which graders do not see", text))}
+        <p class="hint">{Vec::from_iter(parts.into_iter().flatten()).join(" · ")}</p>
+    }
+}
+
+fn folded(title: &str, text: &str) -> Html {
+    html! { <details><summary>{title}</summary><Verbatim text /></details> }
+}
