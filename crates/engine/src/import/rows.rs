@@ -56,11 +56,13 @@ pub fn add<'a>(
             let attempts = adding.attempts(transaction, part).await?;
             adding.answers(transaction, part, &attempts).await?;
         }
-        transaction
-            .update_statistics(respondents.iter().map(|respondent| respondent.answers.len()).sum());
+        let answers = respondents.iter().map(|respondent| respondent.answers.len()).sum();
+        transaction.update_statistics(answers);
         // In order, they fill the index of standings from one end.
         adding.graded_piles.sort();
-        standing::refresh(transaction, study.id, &adding.graded_piles).await
+        standing::refresh(transaction, study.id, &adding.graded_piles).await?;
+        transaction.update_statistics(answers);
+        Ok(())
     })
 }
 

@@ -178,10 +178,13 @@ async fn store(
             json(&tags)?
         ])
     };
-    let touched = piles.iter().filter(|pile| grades.contains_key(pile) || flagged.contains(pile));
-    let unchecked = touched.map(|pile| row(pile, None));
+    let (touched, bare): (Vec<Pile>, Vec<Pile>) =
+        piles.iter().cloned().partition(|pile| grades.contains_key(pile) || flagged.contains(pile));
+    let unchecked = touched.iter().map(|pile| row(pile, None));
     let rows = unchecked.chain(checks.iter().map(|check| row(&check.pile, Some(check))));
-    transaction.queue(sql!(CLEAR, piles));
+    if !bare.is_empty() {
+        transaction.queue(sql!(CLEAR, bare[..]));
+    }
     transaction.queue_rows(STORE, rows.collect::<Result<_>>()?);
     Ok(())
 }
