@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use quiz::{Conditions, Form, Item, Mark, Random, Rubric, SessionPlan};
 
-use crate::Busy;
 use crate::accounts::members;
 use crate::attempts::store::{self, NewAttempt, Taker};
 use crate::catalogue::{self, StoredRubric};
@@ -18,7 +17,7 @@ use crate::model::{
 };
 use crate::runs::{self, NewRun, Plan, Status};
 use crate::studies::{Change, NewStudy};
-use crate::{Engine, Error, Result, Word, standing, token};
+use crate::{Busy, Engine, Error, Result, Word, standing, token};
 
 pub const NAME: &str = "demo";
 pub const DEFAULT_RESPONDENTS: u64 = 120;
@@ -81,6 +80,7 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, respondents: u64) -> Resul
 const DEMO: &str = "SELECT id FROM studies WHERE name = $1 AND is_simulated";
 const RATE: &str = "UPDATE attempts SET self_rating = $1, self_ratings = $2 WHERE id = $3";
 const ANSWERS: &str = "SELECT id FROM answers WHERE attempt_id = $1 ORDER BY position";
+const SKIP: &str = "UPDATE answers SET state = 'skipped' WHERE id = $1";
 const ANSWER: &str = "UPDATE answers SET state = $1, text = $2, pile = $3 WHERE id = $4";
 
 struct Simulation<'a> {
@@ -211,13 +211,7 @@ impl<'a> Simulation<'a> {
         self.answered += 1;
         let pile = Pile::of(ItemId(0), &format!("{NAME} {}", self.answered));
         let Some(mark) = chance.map(|chance| self.draw_mark(rubric, chance)) else {
-            self.transaction.queue(sql!(
-                ANSWER,
-                AnswerState::Skipped.word(),
-                "",
-                None::<Pile>,
-                answer
-            ));
+            self.transaction.queue(sql!(SKIP, answer));
             return Ok(());
         };
         let (score, best) = (rubric.score(&mark)?, rubric.range().1);

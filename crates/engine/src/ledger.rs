@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use quiz::{Mark, Rubric, Score};
 
-use crate::Busy;
 use crate::db::{Database, Statement, Transaction, json, sql, values};
 use crate::model::{AccountId, AnswerId, Grade, GradeSource, Pile, RubricId, StudyId};
 use crate::time::Millis;
-use crate::{Result, Word};
+use crate::{Busy, Result, Word};
 
 /// A query for a `Grade`, after some other columns, from the tables and on the condition given.
 macro_rules! with_grade {

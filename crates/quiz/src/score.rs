@@ -53,10 +53,6 @@ impl Score {
         // Most means are of one score, and reducing a fraction is slow.
         Some(Self(if count == 1 { total } else { total / count }))
     }
-
-    pub fn divided_by(self, count: usize) -> Self {
-        Self(self.0 / count.max(1) as i64)
-    }
 }
 
 impl From<i64> for Score {

@@ -34,11 +34,8 @@ pub async fn account(engine: &Engine, token: &str) -> Result<Option<Account>> {
 }
 
 pub async fn sign_out(engine: &Engine, token: &str) -> Result<()> {
-    engine
-        .db
-        .change(sql!("DELETE FROM sign_ins WHERE token_hash = $1", token::hash(token)))
-        .await
-        .map(drop)
+    const END: &str = "DELETE FROM sign_ins WHERE token_hash = $1";
+    engine.db.change(sql!(END, token::hash(token))).await.map(drop)
 }
 
 pub(super) fn start(transaction: &mut Transaction, account: AccountId, now: Millis) -> String {

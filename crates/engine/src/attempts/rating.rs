@@ -48,12 +48,8 @@ pub async fn rate(
             take_back(rating, &mut ratings, subject);
             ratings.insert(subject.to_owned(), step);
             let reroute = rating.reroute(subject, step);
-            transaction.queue(sql!(
-                RATE,
-                json(&ratings)?,
-                reroute.is_none().then_some(step),
-                attempt.id
-            ));
+            let kept = reroute.is_none().then_some(step);
+            transaction.queue(sql!(RATE, json(&ratings)?, kept, attempt.id));
             match reroute {
                 Some(value) => ask_for(transaction, attempt, &rating.condition, value),
                 None => {

@@ -6,9 +6,8 @@ use sha2::{Digest, Sha256};
 use sqlx::sqlite::SqliteConnectOptions;
 use tempfile::TempDir;
 
-use crate::Busy;
 use crate::db::{BACKUP_MARK, Datum, Row, SqliteFile, Statement, has_writes_in_log, sql};
-use crate::{Error, Result};
+use crate::{Busy, Error, Result};
 
 pub const ANY_ANSWER: &str = "SELECT 1 FROM answers LIMIT 1";
 

@@ -6,12 +6,11 @@ use quiz::{Random, Score};
 use serde::Deserialize;
 use stats::Estimate;
 
-use crate::Busy;
 use crate::access::Permit;
 use crate::db::{Transaction, sql};
 use crate::ledger::{self, GradesByPile};
 use crate::model::{AnswerId, AttemptId, Pile, Study, score_in_row};
-use crate::{Result, off_thread, standing};
+use crate::{Busy, Result, off_thread, standing};
 
 #[derive(Debug, Default)]
 pub struct Audit {

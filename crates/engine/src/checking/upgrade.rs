@@ -35,13 +35,8 @@ pub(super) async fn queue_outdated(engine: &Engine) -> Result<()> {
     if engine.db.has(sql!("SELECT 1 FROM settings WHERE name = $1", name)).await? {
         return Ok(());
     }
-    engine
-        .db
-        .write(async |transaction| {
-            transaction.queue(sql!(NOTE, name, time::iso_8601(engine.now())));
-            transaction.change(sql!(QUEUE, engine.now(), own_grades())).await.map(drop)
-        })
-        .await
+    let note = sql!(NOTE, name, time::iso_8601(engine.now()));
+    engine.db.change_all(vec![note, sql!(QUEUE, engine.now(), own_grades())]).await
 }
 
 pub async fn upgrade(permit: &Permit) -> Result<Upgrade> {

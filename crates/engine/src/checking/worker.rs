@@ -9,13 +9,12 @@ use sandbox::Sandbox;
 use serde::Deserialize;
 
 use super::audit;
-use crate::Busy;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, sql};
 use crate::ledger::{self, NewGrade};
 use crate::model::{AnswerId, AnswerState, GradeSource, Study, score_in_row};
 use crate::time::{Millis, SECOND};
-use crate::{Engine, Result, off_thread, standing};
+use crate::{Busy, Engine, Result, off_thread, standing};
 
 /// Verdicts are stored at least this often, so that slow programs do not hold back quick sums.
 const BATCH_TIME: Duration = Duration::from_secs(2);

@@ -6,8 +6,7 @@ use tempfile::TempPath;
 
 use super::bulk::placeholders;
 use super::{Bound, Datum, Row, Statement, Transaction, migrate, sql, values};
-use crate::Busy;
-use crate::{Error, Result};
+use crate::{Busy, Error, Result};
 
 const ROWS_AT_ONCE: usize = 1000;
 

@@ -145,6 +145,13 @@ impl Database {
         })
     }
 
+    /// A write of several statements, none of which needs another's outcome.
+    pub async fn change_all(&self, statements: Vec<Statement>) -> Result<()> {
+        let mut transaction = Transaction::begin(self).await?;
+        statements.into_iter().for_each(|statement| transaction.queue(statement));
+        transaction.commit().await
+    }
+
     /// For several reads that must see the same moment.
     pub async fn snapshot(&self) -> Result<Transaction> {
         Transaction::snapshot(self).await

@@ -7,12 +7,11 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::codebook::{self, OwnColumns};
 use super::long::LongPart;
 use super::{OutputTable, TableName, agreement, summary};
-use crate::Busy;
 use crate::access::Permit;
 use crate::db::Transaction;
 use crate::model::{AttemptId, Study};
 use crate::results::{Factors, Results, Tests, View};
-use crate::{Error, Result, records, results};
+use crate::{Busy, Error, Result, records, results};
 
 const ATTEMPTS_IN_A_PART: i64 = 200;
 

@@ -107,14 +107,8 @@ pub async fn release(seat: &Seat, held: &[BlindId]) -> Result<()> {
     const RELEASE: &str = "
         DELETE FROM grading_leases WHERE account_id = $1 AND duty = $2
             AND pile = (SELECT pile FROM answers WHERE blind_id = $3)";
-    seat.db()
-        .write(async |transaction| {
-            for answer in held.iter().take(MOST_HELD) {
-                transaction.queue(sql!(RELEASE, seat.account.id, seat.duty.word(), answer));
-            }
-            Ok(())
-        })
-        .await
+    let release = |answer| sql!(RELEASE, seat.account.id, seat.duty.word(), answer);
+    seat.db().change_all(held.iter().take(MOST_HELD).map(release).collect()).await
 }
 
 pub async fn workload(seat: &Seat) -> Result<Workload> {
@@ -168,14 +162,8 @@ async fn lease(seat: &Seat, held: &[BlindId], wanted: Option<BlindId>) -> Result
                 let found = query(seat, candidate!("WHERE blind_id = $7"), values![answer]);
                 is_taken = match transaction.optional::<Candidate>(found).await? {
                     Some(found) if found.is_free(seat) => {
-                        transaction.queue(sql!(
-                            TAKE,
-                            study,
-                            account,
-                            duty,
-                            found.spot.pile,
-                            now + LEASE
-                        ));
+                        let (pile, expiry) = (found.spot.pile, now + LEASE);
+                        transaction.queue(sql!(TAKE, study, account, duty, pile, expiry));
                         true
                     }
                     _ => false,

@@ -60,10 +60,6 @@ impl Column {
     pub fn name(&self) -> String {
         format!("{} ({})", self.letter, shortened(self.code.as_ref().unwrap_or(&self.heading), 40))
     }
-
-    pub fn is_answer(&self) -> bool {
-        matches!(self.purpose, Use::Question(_) | Use::Level(_))
-    }
 }
 
 pub fn shortened(text: &str, length: usize) -> String {

@@ -4,13 +4,12 @@ use quiz::Item;
 
 use super::matching::UNKNOWN_WORDING;
 use super::{Answer, Import, Respondent};
-use crate::Busy;
 use crate::attempts::store;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, json, sql, values};
 use crate::ledger::{self, NewGrade};
 use crate::model::{AnswerId, GradeSource, ItemId, Pile, RespondentKind, RubricId, Stage, Study};
-use crate::{Result, Word, standing, token};
+use crate::{Busy, Result, Word, standing, token};
 
 const RESPONDENTS_AT_ONCE: usize = 200;
 

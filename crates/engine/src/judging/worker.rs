@@ -64,16 +64,13 @@ async fn claim(engine: &Engine) -> Result<Vec<JudgeCall>> {
 }
 
 async fn judge(engine: &Engine, call: JudgeCall) -> Result<()> {
+    const DROP: &str = "DELETE FROM judge_calls WHERE id = $1";
     const MADE: &str = "
         UPDATE judge_calls SET due_at = NULL, reply = $1, problem = $2
         WHERE id = $3 AND due_at IS NOT NULL";
     let study = catalogue::find(engine, &call.study).await?;
     let Some(pile) = &call.pile else {
-        return engine
-            .db
-            .change(sql!("DELETE FROM judge_calls WHERE id = $1", call.id))
-            .await
-            .map(drop);
+        return engine.db.change(sql!(DROP, call.id)).await.map(drop);
     };
     let connection = match providers::connect(engine, &call.route).await {
         Ok(connection) => connection,

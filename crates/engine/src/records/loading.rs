@@ -3,10 +3,9 @@
 use quiz::Random;
 
 use super::{AnswerRecord, AttemptRecord, Exclusion, scoring};
-use crate::Busy;
 use crate::db::{Transaction, sql};
 use crate::model::{AttemptId, Study};
-use crate::{Result, off_thread};
+use crate::{Busy, Result, off_thread};
 
 /// The first and the last attempt.
 pub type Span = (AttemptId, AttemptId);

@@ -103,13 +103,8 @@ pub async fn revoke(permit: &Permit, set: LinkSetId) -> Result<()> {
         DELETE FROM personal_links
         WHERE link_set_id IN (SELECT id FROM link_sets WHERE id = $1 AND study_id = $2)";
     const SET: &str = "DELETE FROM link_sets WHERE id = $1 AND study_id = $2";
-    permit
-        .db()
-        .write(async |transaction| {
-            transaction.queue(sql!(LINKS, set, permit.study.id));
-            transaction.change(sql!(SET, set, permit.study.id)).await.map(drop)
-        })
-        .await
+    let study = permit.study.id;
+    permit.db().change_all(vec![sql!(LINKS, set, study), sql!(SET, set, study)]).await
 }
 
 pub(crate) async fn find(

@@ -25,13 +25,12 @@ pub use wording::p_value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::Busy;
 use crate::access::Permit;
 use crate::catalogue::{self, Version};
 use crate::db::Transaction;
 use crate::model::{Hashes, Study};
 use crate::records::{self, AttemptRecord, Counting};
-use crate::{Error, Result, off_thread};
+use crate::{Busy, Error, Result, off_thread};
 
 const MOST_SPLITS: usize = 40;
 

@@ -11,11 +11,10 @@ use tokio::task::JoinSet;
 use super::limits::Throttle;
 use super::session::Sessions;
 use super::{Run, Status, load, pause_because};
-use crate::Busy;
 use crate::db::sql;
 use crate::model::RunId;
 use crate::time::{Millis, SECOND};
-use crate::{Engine, Result, catalogue, providers, token};
+use crate::{Busy, Engine, Result, catalogue, providers, token};
 
 pub const LEASE: Millis = 5 * SECOND;
 const HEARTBEAT: Duration = Duration::from_millis(500);

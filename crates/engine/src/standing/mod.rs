@@ -10,13 +10,12 @@ use std::collections::{BTreeSet, HashSet};
 use quiz::Score;
 use serde::{Deserialize, Deserializer};
 
-use crate::Busy;
 use crate::db::{Database, Statement, Transaction, json, sql, values};
 use crate::ledger::{self, with_grade};
 use crate::model::{
     AnswerId, FinalScore, Grade, GradeId, GradeSource, Pile, StudyId, score_in_row,
 };
-use crate::{Result, Word};
+use crate::{Busy, Result, Word};
 use rule::{Evidence, Standing};
 
 /// Raise it whenever `rule` changes, and stored standings are made again at the next start.
@@ -104,6 +103,7 @@ pub async fn refresh_checked(
 
 /// For the studies of an earlier release, or of its backup.
 pub async fn bring_up_to_date(db: &Database) -> Result<()> {
+    const NOTE: &str = "UPDATE studies SET standing_rule = $1 WHERE id = $2";
     const OUTDATED: &str = "SELECT id FROM studies WHERE standing_rule <> $1";
     const PILES: &str = "
         SELECT pile FROM answers WHERE study_id = $1 AND pile IS NOT NULL
@@ -112,11 +112,7 @@ pub async fn bring_up_to_date(db: &Database) -> Result<()> {
         UNION SELECT flags.pile FROM flags JOIN answers ON answers.id = answer_id WHERE study_id = $1";
     for study in db.all::<StudyId>(sql!(OUTDATED, RULE)).await? {
         db.write(async |transaction| {
-            transaction.queue(sql!(
-                "UPDATE studies SET standing_rule = $1 WHERE id = $2",
-                RULE,
-                study
-            ));
+            transaction.queue(sql!(NOTE, RULE, study));
             refresh_found(transaction, study, sql!(PILES, study)).await
         })
         .await?;
