@@ -52,7 +52,7 @@ CREATE TABLE standings (
     is_old_rubric BOOLEAN NOT NULL,
     is_requeued BOOLEAN NOT NULL,
     is_settled BOOLEAN NOT NULL,
-    need TEXT NOT NULL CHECK (need IN ('nothing', 'first_grade', 'second_grade', 'adjudication')),
+    need TEXT NOT NULL CHECK (need IN ('nothing', 'first_grade', 'second_grade', 'adjudication', 'decision')),
     -- Who gave the first grade, while it needs a second.
     first_grader TEXT,
     tags TEXT NOT NULL, -- JSON: a list from each person
@@ -61,3 +61,107 @@ CREATE TABLE standings (
 
 -- The version of the rule that its standings follow. The program brings them up to its own.
 ALTER TABLE studies ADD COLUMN standing_rule BIGINT NOT NULL DEFAULT 0;
+
+-- The highest id that each of these tables has had, since a deleted row's must not be used again.
+CREATE TABLE counters (
+    name TEXT PRIMARY KEY,
+    highest BIGINT NOT NULL
+);
+
+-- Whether a change to both a question's wording and its key is meant for earlier answers. It holds
+-- for the edits up to that version. With no question, it is for all those made before Grasp asked.
+CREATE TABLE decisions (
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    version_id BIGINT NOT NULL REFERENCES study_versions (id),
+    question TEXT NOT NULL,
+    earlier_answers TEXT NOT NULL CHECK (earlier_answers IN ('correct', 'keep')),
+    PRIMARY KEY (study_id, version_id, question)
+);
+INSERT INTO decisions SELECT study_id, MAX(id), '', 'keep' FROM study_versions GROUP BY study_id;
+
+-- Such a decision is still to be made, and its answers have no score until then.
+ALTER TABLE items ADD COLUMN is_in_doubt BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX items_in_doubt ON items (study_id) WHERE is_in_doubt;
+CREATE INDEX answers_by_item ON answers (item_id);
+CREATE INDEX worked_items_by_item ON worked_items (item_id);
+CREATE INDEX flags_by_answer ON flags (answer_id);
+CREATE INDEX judge_calls_by_answer ON judge_calls (answer_id);
+
+-- JSON: which problem of a fixed set a session was given.
+ALTER TABLE attempts ADD COLUMN pick TEXT;
+
+-- The key, reference answer or notes have changed since it was given; and it is to be given again.
+ALTER TABLE grades ADD COLUMN is_outdated BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE grades ADD COLUMN is_to_redo BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- Once it is returned, its answer waits until then for the grader who flagged it.
+ALTER TABLE flags ADD COLUMN held_until BIGINT NOT NULL DEFAULT 0;
+
+-- The model whose grade is the score where there is no other.
+ALTER TABLE studies ADD COLUMN counted_judge TEXT;
+UPDATE studies SET counted_judge = COALESCE(
+    (SELECT grader FROM grades JOIN rubrics ON rubrics.id = rubric_id
+        WHERE study_id = studies.id AND source = 'judge' ORDER BY grades.id DESC LIMIT 1),
+    (SELECT model FROM judgings WHERE study_id = studies.id ORDER BY judgings.id DESC LIMIT 1))
+WHERE counts_judge;
+ALTER TABLE studies DROP COLUMN counts_judge;
+
+-- How many respondents a researcher has erased, and when the participants' data is to be.
+ALTER TABLE studies ADD COLUMN erased BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE studies ADD COLUMN erases_at BIGINT;
+
+-- Here and below, who did something is a name, and empty where that was not recorded.
+ALTER TABLE runs ADD COLUMN made_by TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN is_set_aside BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE attempts ADD COLUMN excluded_by TEXT NOT NULL DEFAULT '';
+
+ALTER TABLE imports ADD COLUMN id BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE imports ADD COLUMN file TEXT NOT NULL DEFAULT '';
+ALTER TABLE imports ADD COLUMN made_by TEXT NOT NULL DEFAULT '';
+ALTER TABLE imports ADD COLUMN is_set_aside BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE imports SET id = (SELECT COUNT(*) FROM imports AS other
+    WHERE (other.created_at, other.study_id, other.content_hash)
+        <= (imports.created_at, imports.study_id, imports.content_hash));
+CREATE UNIQUE INDEX imports_by_id ON imports (id);
+ALTER TABLE attempts ADD COLUMN import_id BIGINT;
+UPDATE attempts SET import_id = (
+    SELECT MAX(id) FROM imports WHERE study_id = attempts.study_id AND created_at <= started_at)
+WHERE respondent_id IN (SELECT id FROM respondents WHERE kind = 'imported');
+CREATE INDEX attempts_by_import ON attempts (import_id) WHERE import_id IS NOT NULL;
+
+INSERT INTO counters SELECT name, highest FROM (
+    SELECT 'studies' AS name, MAX(id) AS highest FROM studies
+    UNION SELECT 'study_versions', MAX(id) FROM study_versions
+    UNION SELECT 'runs', MAX(id) FROM runs
+    UNION SELECT 'imports', MAX(id) FROM imports) AS found
+WHERE highest IS NOT NULL;
+
+CREATE TABLE activity (
+    id INTEGER PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    actor TEXT NOT NULL,
+    what TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX activity_by_study ON activity (study_id, id);
+
+ALTER TABLE accounts ADD COLUMN is_disabled BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE accounts SET role = 'researcher'
+WHERE role = 'grader' AND id IN (SELECT account_id FROM memberships WHERE role = 'researcher');
+
+-- It ends with its maker's access.
+ALTER TABLE invitations ADD COLUMN account_id BIGINT REFERENCES accounts (id);
+
+CREATE TABLE password_resets (
+    account_id BIGINT PRIMARY KEY REFERENCES accounts (id),
+    token_hash TEXT NOT NULL UNIQUE,
+    expires_at BIGINT NOT NULL
+);
+
+-- One that has signed in has tries of its own, which a stranger's guesses cannot use up.
+CREATE TABLE known_browsers (
+    token_hash TEXT NOT NULL,
+    account_id BIGINT NOT NULL REFERENCES accounts (id),
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (token_hash, account_id)
+);

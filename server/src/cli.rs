@@ -6,7 +6,7 @@ use clap::{Arg, Args, Parser, Subcommand};
 use engine::export::{Format, TableName};
 use engine::import::Blank;
 use engine::model::Role;
-use engine::quiz::Score;
+use engine::quiz::{EarlierAnswers, Score};
 use engine::results::{FigureFormat, Interval};
 use engine::runs::NewRun;
 
@@ -67,6 +67,12 @@ pub enum Command {
     Autograde,
     /// Bring in answers or grades from a table or a survey tool's export
     Import(Import),
+    /// Move a run or an import to another population
+    Rename(Rename),
+    /// Leave a run or an import out of the results and the grading, or bring it back
+    SetAside(SetAside),
+    /// Erase a study, a run, an import or a respondent; without --yes, say what would go
+    Delete(Delete),
     /// Write a table of results
     Export(Export),
     /// Draw a figure
@@ -101,6 +107,13 @@ pub enum StudyCommand {
         /// Accept a changed definition; earlier answers keep their wording
         #[arg(long)]
         update: bool,
+        /// Where both a question's wording and its key change: correct (earlier answers take the
+        /// new key) or keep (it is another question) [default: they are ungraded until you say]
+        #[arg(long, value_name = "correct|keep", value_parser = earlier_answers, requires = "update")]
+        earlier_answers: Option<EarlierAnswers>,
+        /// New reference answers or notes change no score, so do not mark the earlier grades
+        #[arg(long, requires = "update")]
+        grades_stand: bool,
     },
     /// Start taking people at /s/STUDY
     Open { study: String },
@@ -112,6 +125,14 @@ pub enum StudyCommand {
     Check { file: String },
     /// Run the checkers over a study's answers again
     Recheck { study: String },
+    /// Print who did what to a study, newest first
+    Activity { study: String },
+    /// Set the date on which the participants' data is erased
+    EraseOn {
+        study: String,
+        /// Such as 2028-06-30, or never
+        date: String,
+    },
     /// Write a study's file into a folder, to edit
     Eject { name: String, dir: PathBuf },
 }
@@ -222,6 +243,9 @@ pub struct RunOptions {
     /// Go on with a paused or interrupted run, and retry its failed turns
     #[arg(long, value_name = "RUN", group = "earlier")]
     pub resume: Option<i64>,
+    /// With --resume: sessions that have not begun get the study's newest version
+    #[arg(long, requires = "resume")]
+    pub newest_version: bool,
     /// Pause a run, wherever it is being driven
     #[arg(long, value_name = "RUN", group = "earlier")]
     pub pause: Option<i64>,
@@ -233,7 +257,7 @@ pub struct RunOptions {
 /// An earlier run can change only its pace and its key.
 fn only_for_a_new_run(flag: Arg) -> Arg {
     let flag = match flag.get_id().as_str() {
-        "resume" | "pause" | "cancel" => return flag,
+        "resume" | "newest_version" | "pause" | "cancel" => return flag,
         "api_key_env" | "concurrency" | "calls_per_minute" | "spending_cap" => return flag,
         "model" => flag.required_unless_present("earlier"),
         "sessions" => flag.required_unless_present_any(["earlier", "replay", "repeats"]),
@@ -284,9 +308,62 @@ pub struct Import {
 }
 
 #[derive(Args)]
+#[group(multiple = false)]
+pub struct WhichBatch {
+    /// A number from the table `runs`
+    #[arg(long, value_name = "RUN")]
+    pub run: Option<i64>,
+    /// A number from the table `imports`
+    #[arg(long, value_name = "IMPORT")]
+    pub import: Option<i64>,
+}
+
+#[derive(Args)]
+pub struct Rename {
+    pub study: String,
+    #[command(flatten)]
+    pub which: WhichBatch,
+    /// The new name
+    #[arg(long, value_name = "NAME")]
+    pub population: String,
+    /// The one to rename, if an import has several
+    #[arg(long, value_name = "NAME", requires = "import")]
+    pub from: Option<String>,
+    /// Go ahead even if another model has that population
+    #[arg(long)]
+    pub pool: bool,
+}
+
+#[derive(Args)]
+pub struct SetAside {
+    pub study: String,
+    #[command(flatten)]
+    pub which: WhichBatch,
+    /// Bring it back
+    #[arg(long)]
+    pub undo: bool,
+}
+
+#[derive(Args)]
+pub struct Delete {
+    pub study: String,
+    #[command(flatten)]
+    pub which: WhichBatch,
+    /// As the table `respondents` names them
+    #[arg(long, value_name = "RESPONDENT", conflicts_with_all = ["run", "import"])]
+    pub respondent: Option<String>,
+    /// Theirs, if several respondents have that name
+    #[arg(long, value_name = "NAME", requires = "respondent", conflicts_with_all = ["run", "import"])]
+    pub population: Option<String>,
+    /// Erase it for good
+    #[arg(long)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
 pub struct Export {
     /// levels, wide, comparisons, contrasts, headcounts, agreement, graders,
-    /// answers, grades, respondents, samples, codebook or all
+    /// answers, grades, respondents, samples, codebook, runs, imports or all
     #[arg(long, default_value = "levels")]
     pub table: TableName,
     /// csv, json, xlsx, latex or markdown
@@ -312,7 +389,7 @@ pub struct Figure {
 #[derive(Args)]
 pub struct Looking {
     pub study: String,
-    /// Split by a condition, form_set, study_version or a background answer (repeatable)
+    /// Split by a condition, form_set, study_version, run, import or a background answer (repeatable)
     #[arg(long, value_name = "CONDITION")]
     pub by: Vec<String>,
     /// Keep to one value of any of those, or of population (repeatable)
@@ -342,6 +419,10 @@ pub struct Looking {
     /// Write here, not to standard output
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+fn earlier_answers(text: &str) -> Result<EarlierAnswers, &'static str> {
+    text.parse().map_err(|_| "write correct or keep")
 }
 
 fn condition(text: &str) -> Result<(String, String), &'static str> {

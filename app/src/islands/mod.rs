@@ -8,7 +8,7 @@ mod keeper;
 mod live;
 
 pub use copy_button::CopyButton;
-pub use desk::Desk;
+pub use desk::{Courier, Desk};
 pub use keeper::{
     CLOSING_NOTICE, Forget, IDLE_MINUTES, Keeper, KeeperRole, NEWS, Quiz, READ_AS, TextBox,
 };

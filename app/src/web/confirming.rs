@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::{Fields, ONCE, Page, Reply, html};
 use crate::components::{Hidden, HiddenFields, Once};
 
-const CONFIRMED: &str = "confirmed";
+pub const CONFIRMED: &str = "confirmed";
 
 pub struct Confirmation<'a> {
     pub heading: &'a str,
@@ -29,7 +29,7 @@ impl Confirmation<'_> {
         let body = html! {
             <form class="card narrow-card" method="post">
                 <Once />
-                <HiddenFields fields=fields.without(&[ONCE]) />
+                <HiddenFields fields=fields.without(&[ONCE, CONFIRMED]) />
                 <Hidden name=CONFIRMED value="yes" />
                 <h1>{self.heading}</h1>
                 <p>{self.consequence}</p>

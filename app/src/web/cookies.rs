@@ -8,6 +8,8 @@ use engine::time::Millis;
 use super::{App, Reply};
 
 pub const SIGN_IN: &str = "grasp_sign_in";
+/// It lets nobody in, but gives the browser sign-in tries of its own.
+pub const BROWSER: &str = "grasp_browser";
 
 pub fn read(headers: &HeaderMap, name: &str) -> Option<String> {
     // Other programs on the same host may have set cookies that are not ASCII.

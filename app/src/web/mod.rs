@@ -12,7 +12,7 @@ mod request;
 mod serving;
 mod upload;
 
-pub use confirming::Confirmation;
+pub use confirming::{CONFIRMED, Confirmation};
 pub use form::{Fields, Form, Older, Query, Sent};
 pub use html::{Html, island, rendered};
 pub use once::ONCE;

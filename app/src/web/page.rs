@@ -12,8 +12,9 @@ use leptos::nonce::use_nonce;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
-use super::{App, Html, Problem, Reply, Site, html, paths};
+use super::{App, Html, Problem, Reply, Site, html, island, paths};
 use crate::components::{ActionButton, link};
+use crate::islands::Courier;
 
 pub struct Page {
     title: String,
@@ -47,7 +48,9 @@ impl Page {
     }
 
     pub fn for_staff<'a>(self, account: impl Into<Option<&'a Account>>) -> Self {
-        Self { masthead: account.into().cloned().map_or(Masthead::Brand, Masthead::Staff), ..self }
+        let Some(account) = account.into() else { return self };
+        let body = courier(account).to_html() + &self.body;
+        Self { masthead: Masthead::Staff(account.clone()), body, ..self }
     }
 
     pub fn for_participant(self, masthead: Html) -> Self {
@@ -140,7 +143,23 @@ fn staff_masthead(account: &Account) -> Html {
             <a href=paths::HOME>"Studies"</a>
             {(account.role >= Role::Researcher).then(|| link(paths::TOKENS, "API"))}
             {(account.role == Role::Admin).then(|| link(paths::ADMIN, "Admin"))}
+            {link(paths::PASSWORD, "Password")}
             <ActionButton to=paths::SIGN_OUT label=format!("Sign out {}", account.name) class="link" />
         </nav>
+    }
+}
+
+fn courier(account: &Account) -> Html {
+    html! {
+        {island(|| html! { <Courier account=account.id.0 /> })}
+        <p class="notice good" data-courier="sent" hidden>
+            "The grades that were waiting on this device have been saved. " <a href="">"Refresh"</a>
+        </p>
+        <p class="notice error" data-courier="stuck" hidden>
+            "Some grades are waiting on this device, and will be sent when the server takes them."
+        </p>
+        <p class="notice error" data-courier="refused" hidden>
+            "A grade from this device was not saved. " <a href="">"Open that answer"</a>
+        </p>
     }
 }

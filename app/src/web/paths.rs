@@ -2,7 +2,7 @@
 
 use axum::extract::rejection::PathRejection;
 use axum_extra::routing::TypedPath;
-use engine::model::{AccountId, ApiTokenId, AttemptId, LinkSetId, RunId};
+use engine::model::{AccountId, ApiTokenId, AttemptId, BlindId, ImportId, LinkSetId, RunId};
 use serde::Deserialize;
 
 use super::Problem;
@@ -11,6 +11,7 @@ pub const HOME: &str = "/";
 pub const SIGN_IN: &str = "/sign-in";
 pub const SIGN_OUT: &str = "/sign-out";
 pub const TOKENS: &str = "/tokens";
+pub const PASSWORD: &str = "/password";
 pub const ADMIN: &str = "/admin";
 pub const PROVIDERS: &str = "/admin/providers";
 pub const NEW_STUDY: &str = "/new";
@@ -38,6 +39,8 @@ macro_rules! paths {
 paths! {
     SetUp(token: String) "/setup/{token}"
     Join(token: String) "/join/{token}"
+    Reset(token: String) "/reset/{token}"
+    OneAccount(account: AccountId) "/admin/accounts/{account}"
     RevokeToken(token: ApiTokenId) "/tokens/{token}/revoke"
     TestProvider(provider: String) "/admin/providers/{provider}/test"
     RemoveProvider(provider: String) "/admin/providers/{provider}/remove"
@@ -46,6 +49,7 @@ paths! {
 
     Design(study: String) "/studies/{study}/design"
     TakeNewer(study: String) "/studies/{study}/design/update"
+    Decide(study: String) "/studies/{study}/design/decide"
     DownloadFile(study: String) "/studies/{study}/study.toml"
     EditFile(study: String) "/studies/{study}/file"
     EditPart(study: String, kind: String) "/studies/{study}/edit/{kind}"
@@ -68,19 +72,29 @@ paths! {
     Prolific(study: String) "/studies/{study}/prolific.csv"
     OneAttempt(study: String, attempt: AttemptId) "/studies/{study}/attempts/{attempt}"
     Exclude(study: String, attempt: AttemptId) "/studies/{study}/attempts/{attempt}/exclusion"
+    OneImport(study: String, import: ImportId) "/studies/{study}/imports/{import}"
+    Rename(study: String) "/studies/{study}/rename"
+    SetAside(study: String) "/studies/{study}/set-aside"
+    Delete(study: String) "/studies/{study}/delete"
+    Records(study: String) "/studies/{study}/records"
+    Retention(study: String) "/studies/{study}/retention"
     StartRun(study: String) "/studies/{study}/runs"
     OneRun(run: RunId) "/runs/{run}"
     RunProgress(run: RunId) "/runs/{run}/progress"
     PauseRun(run: RunId) "/runs/{run}/pause"
     ResumeRun(run: RunId) "/runs/{run}/resume"
+    UpdateRun(run: RunId) "/runs/{run}/update"
     CancelRun(run: RunId) "/runs/{run}/cancel"
 
     Grading(study: String) "/studies/{study}/grade"
     Queue(study: String, duty: String) "/studies/{study}/{duty}"
     Recheck(study: String) "/studies/{study}/recheck"
+    Settled(study: String) "/studies/{study}/settled"
+    Overrule(study: String, answer: BlindId) "/studies/{study}/settled/{answer}"
     DoubleMarking(study: String) "/studies/{study}/double-marking"
     Requeue(study: String) "/studies/{study}/requeue"
     Invite(study: String) "/studies/{study}/invitations"
+    RevokeInvitation(study: String, hash: String) "/studies/{study}/invitations/{hash}/revoke"
     RemoveMember(study: String, account: AccountId) "/studies/{study}/members/{account}/remove"
     GradersAgreement(study: String) "/studies/{study}/agreement"
     Judge(study: String) "/studies/{study}/judge"

@@ -48,6 +48,7 @@ impl From<Error> for Problem {
             Error::Conflict(_)
             | Error::EditedElsewhere { .. }
             | Error::StudyExists(_)
+            | Error::WouldPool { .. }
             | Error::Withdrawn
             | Error::RubricChanged => StatusCode::CONFLICT,
             Error::SomeoneElse => StatusCode::UNAUTHORIZED,

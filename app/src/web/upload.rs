@@ -51,7 +51,10 @@ async fn read(mut parts: Multipart<'_>) -> multer::Result<Upload> {
     while let Some(part) = parts.next_field().await? {
         match (part.file_name(), part.name().unwrap_or_default().to_owned()) {
             (Some(""), _) => {}
-            (Some(_), _) => upload.file = Some(part.bytes().await?.into()),
+            (Some(name), _) => {
+                upload.fields.set("file_name", name);
+                upload.file = Some(part.bytes().await?.into());
+            }
             (None, name) => upload.fields.0.push((name, part.text().await?)),
         }
     }

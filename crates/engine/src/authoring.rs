@@ -9,7 +9,7 @@ use crate::access::{self, Permit};
 use crate::db::{json, sql};
 use crate::error::{ensure, invalid};
 use crate::model::{Caller, Hashes, Role, Study, data_hashes};
-use crate::studies::{self, Change};
+use crate::studies::{self, Change, Revision, Ruling};
 use crate::{Engine, Error, Result, token};
 
 /// What a new study is a copy of.
@@ -76,7 +76,11 @@ pub async fn open(permit: &Permit, part: Part<'_>) -> Result<Opened> {
     Ok(Opened { base: token::hash(json(&values)?), values })
 }
 
-pub async fn save(permit: &Permit, part: Part<'_>, edit: PartEdit<'_>) -> Result<Study> {
+pub async fn edit<'a>(
+    permit: &'a Permit,
+    part: Part<'_>,
+    edit: PartEdit<'_>,
+) -> Result<Revision<'a>> {
     let mut file = file_of(permit).await?;
     if token::hash(json(&file.read(part))?) != edit.base {
         let is_new = token::hash(json(&None::<Values>)?) == edit.base;
@@ -84,13 +88,13 @@ pub async fn save(permit: &Permit, part: Part<'_>, edit: PartEdit<'_>) -> Result
         return Err(changed_elsewhere());
     }
     file.write(part, edit.values, edit.image)?;
-    studies::replace(permit, &file.source()).await.map_err(Error::without_line)
+    Revision::of(permit, file.source()).await.map_err(Error::without_line)
 }
 
 pub async fn remove(permit: &Permit, part: Part<'_>) -> Result<Study> {
     let mut file = file_of(permit).await?;
     file.remove(part);
-    match studies::replace(permit, &file.source()).await.map_err(Error::without_line) {
+    match save(permit, &file).await.map_err(Error::without_line) {
         Err(Error::Invalid(problem)) => {
             invalid(format!("It cannot be removed, because without it: {problem}"))
         }
@@ -117,15 +121,15 @@ pub async fn take_newer_results(permit: &Permit) -> Result<Study> {
         return Ok(permit.study.clone());
     }
     newer.iter().try_for_each(|(question, kind)| file.ask_for_result(question, *kind))?;
-    studies::replace(permit, &file.source()).await
+    save(permit, &file).await
 }
 
 /// `base` is the hash of the source that the edit began from.
-pub async fn save_file(permit: &Permit, source: &str, base: &str) -> Result<Study> {
+pub async fn edit_file<'a>(permit: &'a Permit, source: &str, base: &str) -> Result<Revision<'a>> {
     if token::hash(studies::source(permit).await?) != base {
         return Err(changed_elsewhere());
     }
-    studies::replace(permit, &source.replace("\r\n", "\n")).await
+    Revision::of(permit, source.replace("\r\n", "\n")).await
 }
 
 /// Its media type and its bytes. Whoever has been shown its hash may see it.
@@ -135,6 +139,10 @@ pub async fn image(engine: &Engine, hash: &str) -> Result<(String, Vec<u8>)> {
     let (media_type, data): (String, String) =
         found.await?.ok_or_else(|| Error::NotFound("There is no such image.".into()))?;
     Ok((media_type, STANDARD.decode(data).map_err(Error::internal)?))
+}
+
+async fn save(permit: &Permit, file: &StudyFile) -> Result<Study> {
+    Revision::of(permit, file.source()).await?.save(&Ruling::default()).await
 }
 
 async fn file_of(permit: &Permit) -> Result<StudyFile> {

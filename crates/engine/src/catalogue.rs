@@ -15,7 +15,7 @@ macro_rules! with_study {
         concat!(
             "SELECT studies.id AS study_id, newest.id AS version_id, name, number AS version,
                  is_open AS is_switched_on, closed_at, recruiting, has_personal_links, withdrawn,
-                 secret, is_simulated, double_percent, counts_judge",
+                 secret, is_simulated, double_percent, counted_judge, erased, erases_at",
             $columns,
             " FROM studies JOIN study_versions AS newest
                  ON newest.id = (SELECT MAX(id) FROM study_versions WHERE study_id = studies.id) ",
@@ -55,14 +55,24 @@ pub async fn definition(engine: &Engine, version: VersionId) -> Result<Arc<Defin
     }
     let query = sql!("SELECT source, data FROM study_versions WHERE id = $1", version);
     let (source, hashes): (String, Hashes) = engine.db.one(query).await?;
-    let mut definition = Definition::parse_accepted(&source).map_err(Error::internal)?;
-    for (name, hash) in hashes {
-        if let Some(set) = definition.data.get_mut(&name) {
+    let definition = Definition::parse_accepted(&source).map_err(Error::internal)?;
+    let definition = with_rows(engine, definition, &hashes).await?;
+    Ok(cache().entry(version).or_insert(Arc::new(definition)).clone())
+}
+
+/// Puts the loaded data sets in place of the file's own.
+pub async fn with_rows(
+    engine: &Engine,
+    mut definition: Definition,
+    loaded: &Hashes,
+) -> Result<Definition> {
+    for (name, hash) in loaded {
+        if let Some(set) = definition.data.get_mut(name) {
             let rows = engine.db.one(sql!("SELECT content FROM data_sets WHERE hash = $1", hash));
-            set.loaded = Some(quiz::Loaded { rows: Arc::new(rows.await?), hash });
+            set.loaded = Some(quiz::Loaded { rows: Arc::new(rows.await?), hash: hash.clone() });
         }
     }
-    Ok(cache().entry(version).or_insert(Arc::new(definition)).clone())
+    Ok(definition)
 }
 
 #[derive(Deserialize)]

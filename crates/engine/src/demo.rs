@@ -119,8 +119,7 @@ impl<'a> Simulation<'a> {
                 )?;
                 for index in 0..size {
                     let (form, ticket) = plan.session(index);
-                    let attempt =
-                        self.insert_attempt(population, form, run, index, ticket.seed).await?;
+                    let attempt = self.insert_attempt(population, form, run, index, ticket).await?;
                     let drawn = definition.draw_whole(form, ticket)?;
                     store::hand_out(self.transaction, study, attempt, form, &drawn)?;
                     self.transaction.queue(store::set_stage(
@@ -166,9 +165,9 @@ impl<'a> Simulation<'a> {
             ..NewRun::default()
         };
         let plan = Plan::new(self.engine, Caller::Operator, self.study, request).await?;
-        let run =
-            runs::insert(self.study, &plan, Status::Finished, Caller::Operator, self.engine.now())?;
-        self.transaction.one(run).await
+        let now = self.engine.now();
+        runs::insert(self.transaction, self.study, &plan, Status::Finished, Caller::Operator, now)
+            .await
     }
 
     async fn insert_attempt(
@@ -177,7 +176,7 @@ impl<'a> Simulation<'a> {
         form: &Form,
         run: Option<RunId>,
         index: u64,
-        seed: u64,
+        ticket: quiz::Ticket,
     ) -> Result<AttemptId> {
         let (name, token) = (self.study.population(population.name), token::new());
         let taker = match run {
@@ -186,7 +185,7 @@ impl<'a> Simulation<'a> {
         };
         let (study, version) = (self.study.id, self.study.version_id);
         let attempt =
-            NewAttempt { study, version, taker, population: Some(&name), seed, consent: None };
+            NewAttempt { study, version, taker, population: Some(&name), ticket, consent: None };
         let id = attempt.insert(self.transaction, self.engine.now()).await?;
         if !population.is_model {
             let is_unsure = index > 1 && self.random.below(100) < 10;

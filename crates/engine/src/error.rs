@@ -19,7 +19,12 @@ pub enum Error {
          answers keep their wording."
     )]
     StudyExists(String),
-    #[error("These answers have been withdrawn, so nothing was saved.")]
+    #[error(
+        "The population “{population}” has sessions of {model} already, so the two models would be \
+         counted as one. Give another population, or add --pool (in the API, `pool`)."
+    )]
+    WouldPool { population: String, model: String },
+    #[error("These answers have been withdrawn or erased, so nothing was saved.")]
     Withdrawn,
     #[error(
         "The rubric changed while you had it open, so nothing was saved. Please look at it again."

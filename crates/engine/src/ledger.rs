@@ -19,8 +19,9 @@ macro_rules! with_grade {
                  axes, tags, comment, version AS rubric_version,
                  EXISTS (SELECT 1 FROM rubrics AS newer WHERE newer.study_id = rubrics.study_id
                      AND newer.name = rubrics.name AND newer.version > rubrics.version)
-                     AS is_old_rubric,
-                 is_requeued, taken_back_at IS NOT NULL AS is_taken_back, grades.created_at AS time
+                     OR is_outdated AS is_old_rubric,
+                 is_requeued OR is_to_redo AS is_requeued,
+                 taken_back_at IS NOT NULL AS is_taken_back, grades.created_at AS time
              FROM ",
             $from,
             " CROSS JOIN rubrics WHERE rubrics.id = rubric_id AND ",

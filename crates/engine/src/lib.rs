@@ -21,10 +21,14 @@ mod catalogue;
 mod ledger;
 
 pub mod access;
+mod corrections;
 pub mod populations;
 pub mod providers;
 mod standing;
 pub mod submissions;
+
+pub mod activity;
+mod removal;
 
 pub mod accounts;
 pub mod checking;
@@ -42,11 +46,13 @@ pub mod backup;
 pub mod data;
 pub mod runs;
 
+pub mod batches;
 pub mod demo;
 pub mod import;
 pub mod results;
 
 pub mod agreement;
+pub mod erasing;
 
 pub mod export;
 mod lifecycle;

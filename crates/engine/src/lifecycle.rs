@@ -8,7 +8,9 @@ use tokio::sync::Semaphore;
 use crate::context::Resources;
 use crate::db::Database;
 use crate::time::Clock;
-use crate::{Engine, Environment, Location, Result, import, standing, submissions, token};
+use crate::{
+    Engine, Environment, Location, Result, erasing, import, removal, standing, submissions, token,
+};
 
 impl Engine {
     /// Opens the database, creating and migrating it as needed.
@@ -24,22 +26,38 @@ impl Engine {
             export_slots: Arc::new(Semaphore::new(3)),
             instance: token::new().into(),
         };
-        Ok(Self { resources: Arc::new(resources), clock: Clock::default() })
+        let engine = Self { resources: Arc::new(resources), clock: Clock::default() };
+        // No command may hand out what is past its date, whether or not a server has run since.
+        erasing::erase_overdue(&engine).await?;
+        Ok(engine)
     }
 
     /// A server's endless task, which deletes what was to be kept only for a while.
     pub async fn tidy(self) {
-        loop {
-            let uploads = import::uploads::forget_expired(&self).await;
-            if let Err(error) = uploads.and(submissions::forget_expired(&self).await) {
-                tracing::error!(%error, "old uploads and forms could not be deleted");
-            }
-            tokio::time::sleep(Duration::from_secs(60)).await;
+        for second in 0_u64.. {
+            let round = async {
+                if second.is_multiple_of(60) {
+                    erasing::erase_overdue(&self).await?;
+                    import::uploads::forget_expired(&self).await?;
+                    submissions::forget_expired(&self).await?;
+                }
+                removal::sweep(&self).await
+            };
+            let pause = match round.await {
+                Ok(_) => 1,
+                Err(error) => {
+                    tracing::error!(%error, "what is due to be deleted will be tried again");
+                    10
+                }
+            };
+            tokio::time::sleep(Duration::from_secs(pause)).await;
         }
     }
 
     /// Waits for writes in progress, and folds SQLite's log into its file.
     pub async fn close(&self) {
+        // A server does this each second, but this may be the command whose reading stood in the way.
+        let _ = removal::sweep(self).await;
         self.db.close().await;
     }
 }

@@ -125,3 +125,12 @@ pub(crate) async fn check_for_model(engine: &Engine, study: &Study, name: &str) 
     }
     Ok(())
 }
+
+/// The population that imported respondents can move to, spelt as the study already spells it.
+pub(crate) async fn for_import(engine: &Engine, study: &Study, name: &str) -> Result<String> {
+    let is_alike = |other: &String| likeness(other) == likeness(name);
+    match imported(engine, study).await?.into_iter().find(is_alike) {
+        Some(same) => Ok(same),
+        None => for_link(engine, study, name).await,
+    }
+}

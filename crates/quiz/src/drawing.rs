@@ -22,6 +22,17 @@ impl From<u64> for Ticket {
     }
 }
 
+impl Ticket {
+    /// `pick` is as `stored_pick` gave it.
+    pub fn stored(seed: u64, pick: &[u64]) -> Self {
+        Self { seed, pick: pick.first().map(|&question| (question as usize, pick.get(1).copied())) }
+    }
+
+    pub fn stored_pick(&self) -> Option<Vec<u64>> {
+        self.pick.map(|(question, problem)| [question as u64].into_iter().chain(problem).collect())
+    }
+}
+
 /// A form made concrete.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Drawn {
@@ -35,13 +46,18 @@ impl Definition {
         self.questions.iter().map(|question| self.example(question, &question.with, 0)).collect()
     }
 
-    /// In the conditions of the first form that has the question, and in the first value of any other.
     pub(crate) fn example(
         &self,
         question: &Question,
         settings: &Map<String, Value>,
         seed: u64,
     ) -> Result<Item> {
+        let conditions = &self.example_conditions(question);
+        Item::generate(self, &Order { question, settings, conditions, seed, problem: None })
+    }
+
+    /// Those of the first form that has the question, and the first value of any other.
+    pub(crate) fn example_conditions(&self, question: &Question) -> Conditions {
         let first = self
             .conditions
             .iter()
@@ -57,40 +73,25 @@ impl Definition {
         conditions.extend(
             self.forms.iter().find(has_it).map(|form| form.conditions.clone()).unwrap_or_default(),
         );
-        Item::generate(
-            self,
-            &Order { question, settings, conditions: &conditions, seed, problem: None },
-        )
-    }
-
-    /// Takes this version's key, checker, reference answer and notes, if it still asks the very same item:
-    /// always, or on that form with that seed.
-    pub fn correct(&self, item: &mut Item, form: Option<&str>, seed: u64) {
-        let drawn = form.and_then(|form| self.draw(self.form(form).ok()?, seed).ok());
-        let mut newest = drawn.into_iter().chain(self.fixed_items(&item.question)).flatten();
-        if let Some(newest) = newest
-            .find(|newest| newest.question == item.question && newest.wording() == item.wording())
-        {
-            *item = Item {
-                level: item.level.clone(),
-                rubric: item.rubric.clone(),
-                input: item.input,
-                result: item.result,
-                choices: item.choices.clone(),
-                ..newest
-            };
-        }
+        conditions
     }
 
     /// The question as each form fixes it, then one drawn from its own settings.
     pub fn fixed_items(&self, id: &str) -> Result<Vec<Item>> {
         let Ok(question) = self.question(id) else { return Ok(Vec::new()) };
+        self.fixed_settings(question).map(|settings| self.example(question, settings, 0)).collect()
+    }
+
+    pub(crate) fn fixed_settings<'a>(
+        &'a self,
+        question: &'a Question,
+    ) -> impl Iterator<Item = &'a Map<String, Value>> {
         let fixed =
             self.forms.iter().flat_map(|form| &form.questions).filter_map(|slot| match slot {
-                Slot::Fixed { question, with } if question == id => Some(with),
+                Slot::Fixed { question: id, with } if *id == question.id => Some(with),
                 _ => None,
             });
-        fixed.chain([&question.with]).map(|settings| self.example(question, settings, 0)).collect()
+        fixed.chain([&question.with])
     }
 
     /// Whether its own settings give different items to different respondents.
@@ -109,12 +110,23 @@ impl Definition {
 
     /// The items of one attempt. The same ticket always gives the same items.
     pub fn draw(&self, form: &Form, ticket: impl Into<Ticket>) -> Result<Vec<Item>> {
-        let (ticket, mut items) = (ticket.into(), Vec::<Item>::new());
+        Ok(self.orders(form, ticket.into())?.into_iter().map(|(_, item)| item).collect())
+    }
+
+    /// The same, each with what it was made from.
+    pub(crate) fn orders<'a>(
+        &'a self,
+        form: &'a Form,
+        ticket: Ticket,
+    ) -> Result<Vec<(Order<'a>, Item)>> {
+        let mut items = Vec::<(Order<'a>, Item)>::new();
         for (position, slot) in (0..).zip(&form.questions) {
             let mut order = self.order(form, slot, ticket, position)?;
             if let Some(earlier) = &order.question.requires {
-                let place =
-                    items.iter().rposition(|item| item.question == *earlier).ok_or_else(|| {
+                let place = items
+                    .iter()
+                    .rposition(|(_, item)| item.question == *earlier)
+                    .ok_or_else(|| {
                         Error::new(format!(
                             "question `{}` requires `{earlier}`, which must come before it",
                             order.question.id
@@ -122,19 +134,17 @@ impl Definition {
                     })?;
                 order.seed = Random::derive(ticket.seed, "item", place as u64);
             }
-            let mut item = Item::generate(self, &order)?;
+            let (first_seed, mut item) = (order.seed, Item::generate(self, &order)?);
             for round in 0..DRAWS {
                 if order.question.data.is_none()
-                    || items.iter().all(|earlier| earlier.pairing != item.pairing)
+                    || items.iter().all(|(_, earlier)| earlier.pairing != item.pairing)
                 {
                     break;
                 }
-                item = Item::generate(
-                    self,
-                    &Order { seed: Random::derive(order.seed, "again", round), ..order },
-                )?;
+                order.seed = Random::derive(first_seed, "again", round);
+                item = Item::generate(self, &order)?;
             }
-            items.push(item);
+            items.push((order, item));
         }
         Ok(items)
     }

@@ -62,6 +62,11 @@ impl Definition {
             .ok_or_else(|| Error::new(format!("there is no form `{id}`")))
     }
 
+    /// Whether a condition or a background question has this name.
+    pub fn has_factor(&self, name: &str) -> bool {
+        self.conditions.contains_key(name) || self.background.iter().any(|asked| asked.id == name)
+    }
+
     pub fn is_on_a_form(&self, question: &str) -> bool {
         let slots = self.forms.iter().flat_map(|form| form.questions.iter().chain(&form.worked));
         slots.flat_map(Slot::question_ids).any(|id| id == question)

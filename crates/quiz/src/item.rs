@@ -3,10 +3,10 @@ use serde_json::{Map, Value};
 
 use crate::generators::{self, Generated, Materials};
 use crate::locate::Located;
-use crate::parameters::{self, ANSWER, Faults};
+use crate::parameters::{self, Faults};
 use crate::{
-    Conditions, Definition, Error, Input, Network, Question, Random, Result, ResultKind, checkers,
-    ensure, template,
+    Conditions, DataRow, Definition, Error, Input, Network, Question, Random, Result, ResultKind,
+    checkers, ensure, template,
 };
 
 /// A question made concrete. Only `prompt`, `figure`, `input`, `result` and `choices` may reach a respondent.
@@ -63,54 +63,61 @@ impl Item {
     pub(crate) fn generate(study: &Definition, order: &Order<'_>) -> Result<Self> {
         let question = order.question;
         let build = || {
-            let mut generated = generated(study, order)?;
-            generated
-                .values
-                .entry("conditions")
-                .or_insert_with(|| serde_json::json!(order.conditions));
-            let render = |field: &str, text: &str| {
-                template::render(&with_texts(text, study), &generated.values)
-                    .map_err(|error| error.within(field))
-                    .at(&["questions", &question.id, field])
-            };
-            generated.params.extend(question.params.clone());
-            let key = question.key.clone().unwrap_or(generated.key);
-            checkers::complete_params(
-                question,
-                study.rubrics.get(&question.rubric),
-                &key,
-                &mut generated.params,
-            );
-            let level = generated.level.unwrap_or_else(|| question.level.clone());
-            ensure(study.level(&level).is_some(), || format!("there is no level `{level}`"))?;
-            let image = question
-                .image
-                .as_ref()
-                .map(|image| Figure::Image { hash: image.hash.clone(), alt: image.alt.clone() });
-            ensure(image.is_none() || generated.figure.is_none(), || {
-                "its generator draws a figure already; remove the image".into()
-            })?;
-            Ok(Self {
-                question: question.id.clone(),
-                level,
-                rubric: question.rubric.clone(),
-                input: question.input,
-                prompt: render("prompt", &question.prompt)?,
-                reference: render("reference", &question.reference)?,
-                notes: render("notes", &question.notes)?,
-                figure: generated.figure.or(image),
-                key,
-                checker: question.checker.clone(),
-                params: generated.params,
-                pairing: generated.pairing,
-                requires: question.requires.clone(),
-                result: question.result,
-                choices: question.choices.clone(),
-            })
+            let generated = generated(study, order, row_of(study, order)?)?;
+            Self::pose(study, question, order.conditions, generated)
         };
         build()
             .map_err(|error: Error| error.within(format_args!("question `{}`", question.id)))
             .at(&["questions", &question.id])
+    }
+
+    /// Fills the question's templates in.
+    pub(crate) fn pose(
+        study: &Definition,
+        question: &Question,
+        conditions: &Conditions,
+        mut generated: Generated,
+    ) -> Result<Self> {
+        generated.values.entry("conditions").or_insert_with(|| serde_json::json!(conditions));
+        let render = |field: &str, text: &str| {
+            template::render(&with_texts(text, study), &generated.values)
+                .map_err(|error| error.within(field))
+                .at(&["questions", &question.id, field])
+        };
+        generated.params.extend(question.params.clone());
+        let key = question.key.clone().unwrap_or(generated.key);
+        checkers::complete_params(
+            question,
+            study.rubrics.get(&question.rubric),
+            &key,
+            &mut generated.params,
+        );
+        let level = generated.level.unwrap_or_else(|| question.level.clone());
+        ensure(study.level(&level).is_some(), || format!("there is no level `{level}`"))?;
+        let image = question
+            .image
+            .as_ref()
+            .map(|image| Figure::Image { hash: image.hash.clone(), alt: image.alt.clone() });
+        ensure(image.is_none() || generated.figure.is_none(), || {
+            "its generator draws a figure already; remove the image".into()
+        })?;
+        Ok(Self {
+            question: question.id.clone(),
+            level,
+            rubric: question.rubric.clone(),
+            input: question.input,
+            prompt: render("prompt", &question.prompt)?,
+            reference: render("reference", &question.reference)?,
+            notes: render("notes", &question.notes)?,
+            figure: generated.figure.or(image),
+            key,
+            checker: question.checker.clone(),
+            params: generated.params,
+            pairing: generated.pairing,
+            requires: question.requires.clone(),
+            result: question.result,
+            choices: question.choices.clone(),
+        })
     }
 
     /// The question as a model reads it: its wording, then how to give the result.
@@ -151,17 +158,29 @@ impl Item {
     }
 }
 
-fn generated(study: &Definition, order: &Order<'_>) -> Result<Generated> {
-    let Order { question, settings, seed, problem, .. } = *order;
-    // A fixed problem is the same in every run.
-    let problem_seed = problem.map_or(seed, |problem| Random::derive(0, &question.id, problem));
+impl Order<'_> {
+    /// A fixed problem is the same in every run.
+    pub(crate) fn problem_seed(&self) -> u64 {
+        self.problem.map_or(self.seed, |problem| Random::derive(0, &self.question.id, problem))
+    }
+}
+
+pub(crate) fn row_of<'a>(study: &'a Definition, order: &Order<'_>) -> Result<Option<&'a DataRow>> {
+    let rows = study.rows_of(order.question)?;
+    let drawn = || Random::new(order.seed).below(rows.len() as u64);
+    Ok(rows.get(order.problem.unwrap_or_else(drawn) as usize))
+}
+
+pub(crate) fn generated(
+    study: &Definition,
+    order: &Order<'_>,
+    row: Option<&DataRow>,
+) -> Result<Generated> {
+    let (Order { question, settings, seed, .. }, problem_seed) = (*order, order.problem_seed());
     if let Some(name) = &question.generator {
         ensure(question.parameters.trim().is_empty(), || {
             "it has both a `generator` and `parameters`; keep one".into()
         })?;
-        let rows = study.rows_of(question)?;
-        let row = rows
-            .get(problem.unwrap_or_else(|| Random::new(seed).below(rows.len() as u64)) as usize);
         let materials = Materials {
             study,
             row,
@@ -175,9 +194,8 @@ fn generated(study: &Definition, order: &Order<'_>) -> Result<Generated> {
     if question.parameters.trim().is_empty() {
         return Ok(Generated::default());
     }
-    let values = parameters::draw(&question.parameters, problem_seed, Faults::DrawAgain)?;
-    let key = values.get(ANSWER).cloned().unwrap_or_default();
-    Ok(Generated { params: values.clone(), values, key, ..Generated::default() })
+    parameters::draw(&question.parameters, problem_seed, Faults::DrawAgain)
+        .map(Generated::of_parameters)
 }
 
 /// A setting such as `"$k"` takes the value of that condition.

@@ -6,6 +6,7 @@ pub mod analysis;
 mod built_in;
 pub mod charts;
 pub mod checkers;
+mod correcting;
 mod data;
 mod drawing;
 pub mod edit;
@@ -31,6 +32,7 @@ mod validate;
 
 pub use alternate_lines::{alternate_lines, has_alternate_lines};
 pub use built_in::{BUILT_IN_STUDIES, TEMPLATE, built_in_study};
+pub use correcting::{Corrected, EarlierAnswers, LaterVersion};
 pub use data::{DataRow, DataSet, Loaded};
 pub use drawing::{Drawn, Ticket};
 pub use encoding::decode;

@@ -51,6 +51,22 @@ pub fn draw(lines: &str, seed: u64, faults: Faults) -> Result<Map<String, Value>
     Err(last_fault)
 }
 
+/// `lines`, with whatever they or the `earlier` ones draw at random set to what was drawn.
+pub fn pinned(lines: &str, earlier: &str, drawn: &Map<String, Value>) -> String {
+    fn name_of(line: &str) -> &str {
+        line.split_once('=').map_or("", |(name, _)| name.trim())
+    }
+    let draws =
+        |line: &&str| ["between(", "choose(", "sample("].iter().any(|call| line.contains(call));
+    let random: Vec<&str> =
+        lines.lines().chain(earlier.lines()).filter(draws).map(name_of).collect();
+    let pin = |line: &str| match (name_of(line), drawn.get(name_of(line))) {
+        (name, Some(value)) if random.contains(&name) => format!("{name} = {value}\n"),
+        _ => format!("{line}\n"),
+    };
+    lines.lines().filter(|line| !line.trim().starts_with("require ")).map(pin).collect()
+}
+
 /// A template with the same line numbers, and the names that are set outside any loop.
 fn translate(lines: &str) -> Result<(String, Vec<String>)> {
     let (mut program, mut names, mut loops) = (String::new(), Vec::new(), 0_usize);

@@ -1,5 +1,6 @@
 //! The JSON API. It takes personal tokens and never cookies, so another site cannot call it as a user.
 
+mod erasing;
 mod runs;
 mod studies;
 
@@ -10,7 +11,7 @@ use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{delete, get, post};
 use engine::Engine;
 use engine::access::{self, Permit};
 use engine::accounts::api_tokens;
@@ -28,7 +29,8 @@ use utoipa::{OpenApi, ToSchema};
     ),
     paths(
         studies::list, studies::show, studies::table,
-        runs::list, runs::start, runs::show, runs::pause, runs::cancel, runs::resume
+        runs::list, runs::start, runs::show, runs::pause, runs::cancel, runs::resume,
+        erasing::study, erasing::run, erasing::import, erasing::respondent
     ),
     components(schemas(ErrorBody)),
     security(("token" = []))
@@ -39,10 +41,12 @@ pub fn routes() -> Router<App> {
     Router::new()
         .route("/openapi.json", get(document))
         .route("/studies", get(studies::list))
-        .route("/studies/{study}", get(studies::show))
+        .route("/studies/{study}", get(studies::show).delete(erasing::study))
+        .route("/studies/{study}/imports/{import}", delete(erasing::import))
+        .route("/studies/{study}/respondents/{respondent}", delete(erasing::respondent))
         .route("/studies/{study}/tables/{table}", get(studies::table))
         .route("/studies/{study}/runs", get(runs::list).post(runs::start))
-        .route("/runs/{run}", get(runs::show))
+        .route("/runs/{run}", get(runs::show).delete(erasing::run))
         .route("/runs/{run}/pause", post(runs::pause))
         .route("/runs/{run}/cancel", post(runs::cancel))
         .route("/runs/{run}/resume", post(runs::resume))

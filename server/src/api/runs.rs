@@ -22,6 +22,9 @@ struct RunBody {
     /// running, paused, finished or cancelled.
     status: String,
     pause_reason: Option<String>,
+    set_aside: bool,
+    /// The version of the study that its new sessions get.
+    study_version: i64,
     sessions: u64,
     finished_sessions: u64,
     failed_sessions: u64,
@@ -45,6 +48,8 @@ async fn describe(engine: &Engine, run: Run) -> engine::Result<RunBody> {
         seed: run.plan.seed,
         status: run.status.word().to_owned(),
         pause_reason: run.pause_reason,
+        set_aside: run.is_set_aside,
+        study_version: run.study_version,
         sessions: run.plan.sessions,
         finished_sessions: progress.finished_sessions,
         failed_sessions: progress.failed_sessions,

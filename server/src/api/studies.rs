@@ -78,7 +78,7 @@ pub async fn show(bearer: Bearer, Segments(study): Segments<String>) -> Reply {
         ("table" = String, Path, description = "One of the study's `tables`, or `all` for a workbook"),
         ("format" = Option<String>, Query, description = "json (the default), csv, xlsx, latex or markdown"),
         ("by" = Option<Vec<String>>, Query,
-            description = "A condition, form_set, study_version or a background answer to split by"),
+            description = "A condition, form_set, study_version, run, import or a background answer to split by"),
         ("where" = Option<Vec<String>>, Query, description = "NAME=VALUE, for any of those or the population"),
         ("group" = Option<Vec<String>>, Query, description = "A group to show in place of its populations"),
         ("interval" = Option<String>, Query, description = "bounded (the default), t or bootstrap"),

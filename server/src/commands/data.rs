@@ -2,29 +2,36 @@ use std::fs::File;
 use std::io::{Read, Write};
 
 use anyhow::{Context, Result};
-use engine::Engine;
+use engine::access::Permit;
 use engine::data::{self, DataOptions};
 use engine::model::Caller::Operator;
 use engine::tables::FILE_LIMIT;
+use engine::{Engine, checking};
 
-use super::study::permit_adding_built_in;
+use super::study::with_built_in;
 use crate::cli::Data;
 
 /// Always ends by printing each set's name, size and hash.
-pub async fn run(engine: &Engine, Data { study, source, name, sheet, reset }: Data) -> Result<()> {
-    let permit = permit_adding_built_in(engine, &study).await?;
+pub async fn run(engine: &Engine, options: Data) -> Result<()> {
+    let study = options.study.clone();
+    with_built_in(engine, &study, true, async |permit| change(permit, options).await).await
+}
+
+async fn change(permit: &Permit, Data { source, name, sheet, reset, .. }: Data) -> Result<()> {
     if reset {
-        data::unload(&permit, name).await?;
+        data::unload(permit, name).await?;
     } else if let Some(source) = source {
         let bytes = fetch(&source).await?;
-        let report = data::load(&permit, bytes, DataOptions { name, sheet }).await?;
+        let report = data::load(permit, bytes, DataOptions { name, sheet }).await?;
         report.remarks.iter().for_each(|remark| eprintln!("warning: {remark}"));
         match report.is_new {
             true => eprintln!("Loaded {} questions as {}.", report.rows, report.name),
             false => eprintln!("These {} questions were loaded already.", report.rows),
         }
     }
-    let study = permit.renewed().await?.study;
+    let permit = permit.renewed().await?;
+    checking::finish_study(&permit).await?;
+    let study = permit.study;
     for name in study.definition.loadable_data() {
         let set = &study.definition.data[name];
         let origin = set.loaded.as_ref().map_or("study file", |loaded| &loaded.hash);

@@ -38,7 +38,7 @@ pub async fn figure(storage: &Storage, Figure { figure, format, looking }: Figur
 pub async fn report(storage: &Storage, looking: Looking) -> Result<()> {
     let html = read(storage, &looking.study, async |permit| {
         let results = results::results(permit, looking.view()?).await?;
-        Ok(staff::report(&permit.engine, &results).await?)
+        Ok(staff::report(permit, &results).await?)
     });
     write(html.await?.as_bytes(), looking.output.as_deref())
 }

@@ -1,13 +1,14 @@
 use std::fs::File;
 use std::io::Read;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use engine::access::{self, Permit};
 use engine::import::{self, ImportOptions, ImportSummary, Preview, Stored, Target, Use};
 use engine::model::Caller::Operator;
 use engine::tables::FILE_LIMIT;
-use engine::{Engine, Error, access, checking};
+use engine::{Engine, Error, checking, quiz};
 
-use super::study::{add_if_built_in, permit};
+use super::study::{permit, with_built_in};
 use crate::cli::{Import, Storage};
 
 pub async fn run(storage: &Storage, command: Import) -> Result<()> {
@@ -27,7 +28,8 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
     File::open(&file)
         .and_then(|file| file.take(FILE_LIMIT as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("Cannot read {}", file.display()))?;
-    let options = ImportOptions { sheet, population, blank, mapping };
+    let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let options = ImportOptions { file: name, sheet, population, blank, mapping };
     let read = |target: &Target| {
         let import = import::read(target, &bytes, &options).and_then(described);
         import.with_context(|| format!("Nothing was imported from {}", file.display()))
@@ -39,45 +41,45 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
         eprintln!("This was a dry run, so nothing was stored.");
         return Ok(());
     }
-    storage
-        .with_engine(async |engine| {
-            let import = match new {
-                Some(import) => import,
-                None => read(&existing(engine, &study).await?)?,
-            };
-            let outcome = match dry_run {
-                true => import::already_stored(engine, Operator, &import).await,
-                false => import::store(engine, Operator, &import).await,
-            };
-            let Stored { added, already_there } =
-                outcome.with_context(|| format!("Nothing was imported from {}", file.display()))?;
-            match (dry_run, added) {
-                (true, _) => eprintln!(
-                    "This was a dry run, so nothing was stored. New \
-                    respondents: {added}; already there: {already_there}."
-                ),
-                (false, 0) => eprintln!("{study} holds this table already, and was left as it is."),
-                (false, _) => {
-                    eprintln!(
-                        "Imported into {study}. New respondents: {added}; already there: \
-                        {already_there}. For its table, run `grasp export {study}`."
-                    );
-                    checking::finish_study(&permit(engine, &study).await?).await?;
-                }
+    let store = async |engine: &Engine, import: import::Import| {
+        let outcome = match dry_run {
+            true => import::already_stored(engine, Operator, &import).await,
+            false => import::store(engine, Operator, &import).await,
+        };
+        let Stored { added, already_there } =
+            outcome.with_context(|| format!("Nothing was imported from {}", file.display()))?;
+        match (dry_run, added) {
+            (true, _) => eprintln!(
+                "This was a dry run, so nothing was stored. New respondents: {added}; already \
+                there: {already_there}."
+            ),
+            (false, 0) => eprintln!("{study} holds this table already, and was left as it is."),
+            (false, _) => {
+                eprintln!(
+                    "Imported into {study}. New respondents: {added}; already there: \
+                    {already_there}. For its table, run `grasp export {study}`."
+                );
+                checking::finish_study(&permit(engine, &study).await?).await?;
             }
-            Ok(())
-        })
-        .await
-}
-
-async fn existing(engine: &Engine, study: &str) -> Result<Target> {
-    add_if_built_in(engine, study).await?;
-    match access::permit(engine, Operator, study).await {
-        Err(error @ Error::NoSuchStudy(_)) => {
-            anyhow::bail!("{error} To make it from the table, add --create.")
         }
-        permit => Ok(Target::Existing(permit?.study.into())),
-    }
+        Ok(())
+    };
+    let into_existing = async |permit: &Permit| {
+        let import = read(&Target::Existing(permit.study.clone().into()))?;
+        import::namesakes(permit, &import)
+            .await?
+            .inspect(|warning| eprintln!("warning: {warning}"));
+        store(&permit.engine, import).await
+    };
+    let importing =
+        async |engine: &Engine| match (new, access::permit(engine, Operator, &study).await) {
+            (Some(import), _) => store(engine, import).await,
+            (_, Err(error @ Error::NoSuchStudy(_))) if quiz::built_in_study(&study).is_none() => {
+                bail!("{error} To make it from the table, add --create.")
+            }
+            _ => with_built_in(engine, &study, !dry_run, into_existing).await,
+        };
+    storage.with_engine(importing).await
 }
 
 fn described(

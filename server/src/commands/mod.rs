@@ -2,6 +2,7 @@
 
 mod autograde;
 mod backup;
+mod batches;
 mod data;
 mod export;
 mod import;
@@ -47,6 +48,15 @@ pub async fn dispatch(Cli { storage, serve, logging, command }: Cli) -> Result<(
         }
         Some(Command::Data(options)) => {
             storage.with_engine(async |engine| data::run(engine, options).await).await
+        }
+        Some(Command::Rename(options)) => {
+            storage.with_engine(async |engine| batches::rename(engine, options).await).await
+        }
+        Some(Command::SetAside(options)) => {
+            storage.with_engine(async |engine| batches::set_aside(engine, options).await).await
+        }
+        Some(Command::Delete(options)) => {
+            storage.with_engine(async |engine| batches::delete(engine, options).await).await
         }
         Some(Command::Autograde) => autograde::grade_lines(),
         Some(Command::Import(options)) => import::run(&storage, options).await,

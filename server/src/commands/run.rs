@@ -2,41 +2,65 @@ use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
+use engine::access::Permit;
 use engine::model::Caller::Operator;
 use engine::model::RunId;
 use engine::quiz::Conditions;
-use engine::runs::{self, CostEstimate, Progress, Run, Status, Tokens};
+use engine::runs::{self, CostEstimate, NewRun, Progress, Run, Status, Tokens};
 use engine::{Engine, Word, checking};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use super::serve::stop_requested;
-use super::study::{permit, permit_adding_built_in};
+use super::study::{permit, with_built_in};
 use crate::cli::RunOptions;
 
 /// How often progress is printed where there is no terminal to redraw.
 const LOG_EVERY: Duration = Duration::from_secs(5);
 
 pub async fn run(engine: &Engine, options: RunOptions) -> Result<()> {
-    let RunOptions { study, mut new, conditions: pairs, dry_run, resume, pause, cancel } = options;
+    let RunOptions {
+        study,
+        mut new,
+        conditions: pairs,
+        dry_run,
+        resume,
+        newest_version,
+        pause,
+        cancel,
+    } = options;
     let run = match [resume, pause, cancel].map(|id| id.map(RunId)) {
-        [Some(id), ..] => runs::resume(engine, Operator, id, new.pace(), new.api_key_env).await?,
+        [Some(id), ..] => {
+            if newest_version {
+                runs::update(engine, Operator, id).await?;
+            }
+            runs::resume(engine, Operator, id, new.pace(), new.api_key_env).await?
+        }
         [_, Some(id), _] => return stopped(&runs::pause(engine, Operator, id).await?),
         [.., Some(id)] => return stopped(&runs::cancel(engine, Operator, id).await?),
         [None, None, None] => {
             new.conditions = conditions(pairs)?;
-            let permit = permit_adding_built_in(engine, &study.unwrap_or_default()).await?;
-            let estimate = runs::estimate(&permit, new.clone()).await?;
-            if dry_run {
-                return Ok(writeln!(std::io::stdout(), "{}", estimate_as_json(&estimate))?);
-            }
-            let run = runs::start(&permit, new).await?;
-            let cost = estimate.prices.map(|prices| prices.of(estimate.likely));
-            eprintln!("{} calls, of roughly {}.", estimate.calls, size(estimate.likely, cost));
+            let starting = async |permit: &Permit| start(permit, new, dry_run).await;
+            let started =
+                with_built_in(engine, &study.unwrap_or_default(), !dry_run, starting).await?;
+            let Some(run) = started else { return Ok(()) };
             run
         }
     };
     carry_out(engine, run).await
+}
+
+/// `None` for a dry run.
+async fn start(permit: &Permit, new: NewRun, dry_run: bool) -> Result<Option<Run>> {
+    let estimate = runs::estimate(permit, new.clone()).await?;
+    if dry_run {
+        writeln!(std::io::stdout(), "{}", estimate_as_json(&estimate))?;
+        return Ok(None);
+    }
+    let run = runs::start(permit, new).await?;
+    let cost = estimate.prices.map(|prices| prices.of(estimate.likely));
+    eprintln!("{} calls, of roughly {}.", estimate.calls, size(estimate.likely, cost));
+    Ok(Some(run))
 }
 
 async fn carry_out(engine: &Engine, run: Run) -> Result<()> {
@@ -49,6 +73,14 @@ async fn carry_out(engine: &Engine, run: Run) -> Result<()> {
         "Run {id}: {} sessions of {} on {}, {items}.",
         plan.sessions, plan.settings.model, run.study
     );
+    let study = permit(engine, &run.study).await?.study;
+    if run.can_be_updated(&study) {
+        eprintln!(
+            "warning: This run asks version {} of the study, which is now at version {}. To give that to the \
+             sessions that have not begun, stop it and add --newest-version to --resume.",
+            run.study_version, study.version
+        );
+    }
     eprintln!("If it stops, go on with `grasp run --resume {id}`.");
 
     // Answers are checked while the next calls are waited for. The task ends with the command.

@@ -7,22 +7,26 @@ use engine::access::{self, Permit};
 use engine::model::Caller::Operator;
 use engine::quiz::edit::StudyFile;
 use engine::quiz::{self, BUILT_IN_STUDIES, STUDY_FILE_LIMIT};
-use engine::studies::{self, Change};
-use engine::{Engine, Error, checking};
+use engine::studies::{self, Change, Doubt, Ruling};
+use engine::{Engine, Error, activity, checking, erasing, grading, time};
 
 use crate::cli::{Storage, StudyCommand};
 
 pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
     match command {
-        StudyCommand::Add { study, update } => {
+        StudyCommand::Add { study, update, earlier_answers, grades_stand } => {
+            let ruling =
+                update.then(|| Ruling { earlier_answers, grades_stand, ..Ruling::default() });
             let (source, _) = read(&study)?;
-            storage.with_engine(async |engine| add(engine, &source, update).await).await?;
+            storage.with_engine(async |engine| add(engine, &source, ruling).await).await?;
         }
         StudyCommand::Open { study } => {
             storage
                 .with_engine(async |engine| {
-                    Ok(studies::set_open(&permit_adding_built_in(engine, &study).await?, true)
-                        .await?)
+                    with_built_in(engine, &study, true, async |permit| {
+                        Ok(studies::set_open(permit, true).await?)
+                    })
+                    .await
                 })
                 .await?;
             eprintln!("{study} is open, and takes people at /s/{study}.");
@@ -37,6 +41,12 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
         }
         StudyCommand::Recheck { study } => {
             storage.with_engine(async |engine| recheck(engine, &study).await).await?
+        }
+        StudyCommand::Activity { study } => {
+            storage.with_engine(async |engine| print_activity(engine, &study).await).await?
+        }
+        StudyCommand::EraseOn { study, date } => {
+            storage.with_engine(async |engine| erase_on(engine, &study, &date).await).await?
         }
         StudyCommand::List => storage.with_engine(list).await?,
         StudyCommand::Check { file } => {
@@ -62,20 +72,29 @@ pub async fn permit(engine: &Engine, study: &str) -> Result<Permit> {
     })
 }
 
-pub async fn permit_adding_built_in(engine: &Engine, study: &str) -> Result<Permit> {
-    add_if_built_in(engine, study).await?;
-    permit(engine, study).await
-}
-
-/// Lets a built-in study be used by name before the server has ever started.
-pub async fn add_if_built_in(engine: &Engine, name: &str) -> Result<()> {
-    if let Some(source) = quiz::built_in_study(name)
-        && let Err(Error::NoSuchStudy(_)) = access::permit(engine, Operator, name).await
+/// Lets a built-in study be used by name before the server has ever started. One that is added for
+/// this stays only if the work succeeds, and `is_kept`.
+pub async fn with_built_in<T>(
+    engine: &Engine,
+    name: &str,
+    is_kept: bool,
+    work: impl AsyncFnOnce(&Permit) -> Result<T>,
+) -> Result<T> {
+    let is_added = match (quiz::built_in_study(name), access::permit(engine, Operator, name).await)
     {
-        studies::add(engine, Operator, source).await?;
+        (Some(source), Err(Error::NoSuchStudy(_))) => {
+            studies::add(engine, Operator, source).await?.1 == Change::Added
+        }
+        _ => false,
+    };
+    let permit = permit(engine, name).await?;
+    let outcome = work(&permit).await;
+    if is_added && is_kept && outcome.is_ok() {
         eprintln!("Added the built-in study {name}.");
+    } else if is_added {
+        erasing::take_back(&permit).await?;
     }
-    Ok(())
+    outcome
 }
 
 /// Something of the study, if there is a database and it has one of that name.
@@ -133,20 +152,67 @@ fn read_file(path: &str) -> Result<String> {
     quiz::decode(&bytes).with_context(|| format!("Cannot read {path}"))
 }
 
-async fn add(engine: &Engine, source: &str, update: bool) -> Result<()> {
-    let (study, change) = if update {
-        studies::update(engine, Operator, source).await?
-    } else {
-        studies::add(engine, Operator, source).await?
+/// With a ruling, it may update the study.
+async fn add(engine: &Engine, source: &str, ruling: Option<Ruling>) -> Result<()> {
+    let (study, change) = match &ruling {
+        Some(ruling) => studies::update(engine, Operator, source, ruling).await?,
+        None => studies::add(engine, Operator, source).await?,
     };
-    let name = study.name;
+    let (name, permit) = (&study.name, permit(engine, &study.name).await?);
     match change {
         Change::Added => eprintln!("Added {name}. To take people, run `grasp study open {name}`."),
         Change::Unchanged => eprintln!("{name} is there already, unchanged."),
-        Change::Updated => {
-            eprintln!("Updated {name}, which is now at version {}.", study.version);
-            checking::finish_study(&permit(engine, &name).await?).await?;
+        Change::Updated => eprintln!("Updated {name}, which is now at version {}.", study.version),
+        Change::Decided => {
+            eprintln!("{name} is unchanged, and its earlier answers are now decided.")
         }
+    }
+    if matches!(change, Change::Updated | Change::Decided) {
+        checking::finish_study(&permit).await?;
+        let grading::OldRubrics { kept, queued_again } = grading::old_rubrics(&permit).await?;
+        if kept + queued_again > 0 {
+            eprintln!(
+                "Answers that people graded under an earlier rubric, key or note are marked. Back in the \
+                 queue: {queued_again}. Not queued, which you can do at /studies/{name}/grade: {kept}."
+            );
+        }
+    }
+    for Doubt { question, answers } in studies::doubts(&permit).await? {
+        eprintln!(
+            "warning: {question} has new wording, and what is right has changed, so its earlier answers \
+             ({answers}) count as ungraded. Run this command again with `--update --earlier-answers correct` \
+             if that is a correction, or `--update --earlier-answers keep` if it is another question."
+        );
+    }
+    Ok(())
+}
+
+async fn print_activity(engine: &Engine, study: &str) -> Result<()> {
+    let (permit, mut before) = (permit(engine, study).await?, None);
+    loop {
+        let page = activity::list(&permit, before).await?;
+        for entry in &page {
+            writeln!(
+                std::io::stdout(),
+                "{}\t{}\t{}",
+                time::iso_8601(entry.created_at),
+                entry.actor,
+                entry.what
+            )?;
+        }
+        let Some(last) = page.last() else { return Ok(()) };
+        before = Some(last.id);
+    }
+}
+
+async fn erase_on(engine: &Engine, study: &str, date: &str) -> Result<()> {
+    let date = Some(date).filter(|date| *date != "never");
+    erasing::set_date(&permit(engine, study).await?, date).await?;
+    match date {
+        Some(date) => eprintln!(
+            "On {date}, {study} will close, and its participants' data will be erased for good."
+        ),
+        None => eprintln!("The participants' data of {study} is kept until someone erases it."),
     }
     Ok(())
 }

@@ -26,7 +26,7 @@ pub async fn run(engine: &Engine, command: UserCommand) -> Result<()> {
             }
         }
         UserCommand::ResetPassword { name } => {
-            accounts::reset_password(engine, Operator, &name, &read_password()?).await?;
+            accounts::resets::reset_password(engine, Operator, &name, &read_password()?).await?;
             eprintln!("{name} has a new password, and is signed out everywhere.");
         }
     }

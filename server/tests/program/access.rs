@@ -88,8 +88,8 @@ async fn cookies_and_pages_are_locked_down() {
             .await;
         assert_eq!(page.headers["location"], "/");
     }
-    assert_eq!(browser.seen.matches("\"set-cookie\"").count(), 7);
-    assert_eq!(browser.seen.matches("HttpOnly; SameSite=Lax").count(), 7);
+    assert_eq!(browser.seen.matches("\"set-cookie\"").count(), 11);
+    assert_eq!(browser.seen.matches("HttpOnly; SameSite=Lax").count(), 11);
 
     let mut thief = browser.clone();
     browser.post("/sign-out", &[]).await;
@@ -189,7 +189,7 @@ async fn a_persons_sheet_and_a_models_differ_only_in_their_random_id() {
             text,
             without_once(&sheet)
                 .replace(&after, "")
-                .replace(&engine::token::hash(text), "")
+                .replace(&sheet.attributes("name=\"fingerprint\"", "value")[0], "")
                 .replace(text, ""),
         ));
     }

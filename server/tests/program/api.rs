@@ -62,6 +62,12 @@ async fn a_token_starts_a_run_and_reads_its_table_until_it_is_revoked() {
 async fn every_documented_route_exists_and_checks_the_token_and_the_study() {
     let (grasp, model) = (Grasp::new(), model(reply("an answer")).await);
     grasp.ok(&format!("run algorithms --model m --sessions 1 --base-url {}", model.uri()));
+    std::fs::write(
+        grasp.folder().join("table.csv"),
+        "respondent,population,level,score\nann,class,1,2",
+    )
+    .unwrap();
+    grasp.ok("import algorithms table.csv");
     grasp.ok("user add owner --role researcher --study algorithms");
     grasp.ok("user add ta --role grader --study algorithms");
     let server = grasp.serve();
@@ -76,6 +82,8 @@ async fn every_documented_route_exists_and_checks_the_token_and_the_study() {
         let path = path
             .replace("{study}", "algorithms")
             .replace("{table}", "levels")
+            .replace("{respondent}", "1")
+            .replace("{import}", "1")
             .replace("{run}", "1");
         for method in methods.as_object().unwrap().keys() {
             let route = format!("{} {path}", method.to_uppercase());
@@ -93,4 +101,24 @@ async fn every_documented_route_exists_and_checks_the_token_and_the_study() {
         }
     }
     assert_eq!(call(&server, &grader, "GET /api/v1/studies", Value::Null).await.1, json!([]));
+}
+
+#[tokio::test]
+async fn the_api_says_what_would_go_and_erases_it_only_when_told_to() {
+    let (grasp, model) = (Grasp::new(), model(reply("an answer")).await);
+    grasp.ok("user add admin --role admin");
+    let server = grasp.serve();
+    let (_, token) = token_of(&server, "admin").await;
+    grasp.ok(&format!("run algorithms --model m --sessions 3 --base-url {}", model.uri()));
+    let delete = async |path: &str| {
+        call(&server, &token, &format!("DELETE /api/v1{path}"), Value::Null).await
+    };
+    let would_go = json!({"erased": false, "respondents": 3, "answers": 15, "grades": 0});
+    assert_eq!(delete("/runs/1").await, (200, would_go));
+    assert_eq!(delete("/studies/algorithms?run=1&yes=true").await.0, 400);
+    assert_eq!(delete("/studies/algorithms/respondents/2?yes=true").await.1["answers"], 5);
+    assert_eq!(delete("/runs/1?yes=true").await.1["respondents"], 2);
+    assert_eq!(delete("/runs/1?yes=true").await.0, 404);
+    assert_eq!(delete("/studies/algorithms?yes=true").await.1["erased"], true);
+    assert_eq!(grasp.ok("study list"), "");
 }

@@ -222,8 +222,11 @@ async fn what_every_release_stored_opens_whole() {
                             .as_f64()
                             .zip(found[column].as_f64())
                             .is_some_and(|(a, b)| (a - b).abs() < 1e-9);
+                        // Format 1 called a cell final while its answers waited for adjudication.
+                        let is_disputed =
+                            column == "provisional" && found["under_review"].as_u64() > Some(0);
                         assert!(
-                            is_close || found[column] == *value,
+                            is_close || is_disputed || found[column] == *value,
                             "{name}, {column}: {} for {value}",
                             found[column]
                         );

@@ -33,7 +33,7 @@ async fn items_are_reproducible_need_no_database_and_are_what_a_run_asks() {
             .lines()
             .next()
             .unwrap()
-            .ends_with(",algorithm")
+            .contains(",se,algorithm")
     );
 }
 

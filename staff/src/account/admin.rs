@@ -1,16 +1,20 @@
 use axum::extract::State;
+use engine::Word;
+use engine::accounts::administering::{self, ListedAccount};
 use engine::checking::{self, Finding};
 use engine::model::Account;
-use engine::{Word, accounts};
 use leptos::prelude::*;
 
-use crate::components::{Badge, Facts, Notice, Table, row};
+use crate::components::{Badge, Facts, Notice, Table, link, row};
 use app::web::{App, Html, Origin, Page, Reply, html, paths};
 
 pub async fn show(State(app): State<App>, account: Account, Origin(origin): Origin) -> Reply {
-    let accounts = accounts::list(&app.engine, account.caller()).await?;
-    let rows =
-        accounts.into_iter().map(|account| row(account.name, [account.role.word()])).collect();
+    let account_row = |ListedAccount { account, is_disabled }| {
+        let state = if is_disabled { "disabled" } else { "active" };
+        row(link(paths::OneAccount::to(account.id), account.name), [account.role.word(), state])
+    };
+    let accounts = administering::list(&app.engine, account.caller()).await?;
+    let rows = accounts.into_iter().map(account_row).collect();
     let findings = checking::findings(&app.engine, account.caller()).await?;
     let facts = vec![
         ("Version", env!("CARGO_PKG_VERSION").to_owned()),
@@ -28,10 +32,10 @@ pub async fn show(State(app): State<App>, account: Account, Origin(origin): Orig
             answers go to a person; install it, then check the study again."</p>
         <ul class="findings">{findings.into_iter().map(finding).collect_view()}</ul>
         <h2>"Accounts"</h2>
-        <Table label="Accounts" columns=&["Name", "Role"] rows />
+        <Table label="Accounts" columns=&["Name", "Role", "State"] rows />
         <p class="muted">
-            "Invite graders and researchers from a study’s Grade page. For a forgotten password, run "
-            <code>"grasp user reset-password NAME"</code> "."
+            "Invite graders and researchers from a study’s Grade page. Open an account to make a "
+            "password reset link, change its role or disable it."
         </p>
     };
     Page::new("Admin", body).for_staff(&account).reply()

@@ -46,7 +46,7 @@ pub async fn submit(
     }
     let Credentials { name, password, .. } = form.value?;
     match invitations::accept_as_newcomer(engine, token, &name, &password).await {
-        Ok(sign_in) => signed_in(&app, &sign_in, &next),
+        Ok(sign_in) => signed_in(&app, &headers, &sign_in, &next).await,
         Err(error) => newcomer_page(&invitation, &uri, &name, Some(error.into())),
     }
 }

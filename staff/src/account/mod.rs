@@ -1,7 +1,9 @@
-//! Signing in, joining by link, API tokens, and the admin's page.
+//! Signing in, joining by link, passwords, API tokens, and the admin's pages.
 
 mod admin;
 mod join;
+mod manage;
+mod password;
 mod providers;
 mod sign_in;
 mod tokens;
@@ -18,6 +20,9 @@ pub fn routes() -> Router<App> {
         .route(paths::SIGN_OUT, post(sign_in::sign_out))
         .route(paths::SetUp::PATH, get(join::show).post(join::submit))
         .route(paths::Join::PATH, get(join::show).post(join::submit))
+        .route(paths::PASSWORD, get(password::show).post(password::change))
+        .route(paths::Reset::PATH, get(password::show_reset).post(password::reset))
+        .route(paths::OneAccount::PATH, get(manage::show).post(manage::change))
         .route(paths::TOKENS, get(tokens::show).post(tokens::create))
         .route(paths::RevokeToken::PATH, post(tokens::revoke))
         .route(paths::ADMIN, get(admin::show))

@@ -21,12 +21,11 @@ pub async fn show(State(engine): State<Engine>, Query(given): Query<Credentials>
     page(&engine, &given, None).await
 }
 
-pub async fn submit(State(app): State<App>, form: Form<Credentials>) -> Reply {
-    let given = form.value?;
-    match sign_ins::sign_in(&app.engine, &given.name, &given.password).await {
-        Ok(token) => {
-            signed_in(&app, &token, if is_local(&given.next) { &given.next } else { paths::HOME })
-        }
+pub async fn submit(State(app): State<App>, headers: HeaderMap, form: Form<Credentials>) -> Reply {
+    let (given, browser) = (form.value?, cookies::read(&headers, cookies::BROWSER));
+    let next = if is_local(&given.next) { &given.next } else { paths::HOME };
+    match sign_ins::sign_in(&app.engine, &given.name, &given.password, browser.as_deref()).await {
+        Ok(token) => signed_in(&app, &headers, &token, next).await,
         Err(error) => page(&app.engine, &given, Some(error.into())).await,
     }
 }
@@ -39,10 +38,13 @@ pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Reply {
     cookie.set_on(&app, go_to(paths::SIGN_IN)?)
 }
 
-pub fn signed_in(app: &App, token: &str, next: &str) -> Reply {
-    let lifetime = Some(sign_ins::LIFETIME);
-    NewCookie { name: cookies::SIGN_IN, value: token, path: "/", lifetime }
-        .set_on(app, go_to(next)?)
+pub async fn signed_in(app: &App, headers: &HeaderMap, token: &str, next: &str) -> Reply {
+    let browser = cookies::read(headers, cookies::BROWSER);
+    let browser = sign_ins::remember_browser(&app.engine, token, browser.as_deref()).await?;
+    let cookie =
+        |name, value, lifetime| NewCookie { name, value, path: "/", lifetime: Some(lifetime) };
+    let reply = cookie(cookies::SIGN_IN, token, sign_ins::LIFETIME).set_on(app, go_to(next)?)?;
+    cookie(cookies::BROWSER, &browser, sign_ins::BROWSER_LIFETIME).set_on(app, reply)
 }
 
 /// Browsers read `//host` and `/\host` as other sites.
@@ -67,6 +69,7 @@ async fn page(engine: &Engine, given: &Credentials, problem: Option<Problem>) ->
             <Field name="password" label="Password" kind="password" autocomplete="current-password" required=true />
             <div class="actions"><button class="primary">"Sign in"</button></div>
         </form>
+        <p class="hint">"Forgotten your password? An admin can make you a link to set a new one."</p>
     };
     Page::new("Sign in", body).status_of(&problem).reply()
 }

@@ -4,6 +4,7 @@ use engine::access::Permit;
 use engine::{Error, authoring, studies, token};
 use leptos::prelude::*;
 
+use super::earlier::{self, Saving};
 use super::{VersioningNote, saved};
 use crate::components::{Hidden, Once, Step, TextArea, link};
 use crate::files::attachment;
@@ -22,21 +23,27 @@ pub async fn download(permit: Permit) -> Reply {
 }
 
 pub async fn show(permit: Permit) -> Reply {
-    page(&permit, None).await
+    page(&permit, None, Ok(None)).await
 }
 
 pub async fn save(permit: Permit, Upload { fields, .. }: Upload) -> Reply {
     let source = fields.text("source");
-    match authoring::save_file(&permit, source, fields.text("base")).await {
-        Ok(study) => saved(&study),
-        Err(error) => page(&permit.renewed().await?, Some((source, error))).await,
+    let revision = authoring::edit_file(&permit, source, fields.text("base")).await;
+    match earlier::save(revision, &fields).await {
+        Ok(Saving::Saved(study)) => saved(&study),
+        Ok(Saving::Asks(questions)) => page(&permit, Some(source), Ok(Some(questions))).await,
+        Err(error) => page(&permit.renewed().await?, Some(source), Err(error)).await,
     }
 }
 
-async fn page(permit: &Permit, refused: Option<(&str, Error)>) -> Reply {
+/// `outcome` is why what was `typed` is not saved: an error, or questions to answer first.
+async fn page(
+    permit: &Permit,
+    typed: Option<&str>,
+    outcome: engine::Result<Option<Html>>,
+) -> Reply {
     let (study, stored) = (&permit.study, studies::source(permit).await?);
-    let (text, error) =
-        refused.map_or((stored.as_str(), None), |(source, error)| (source, Some(error)));
+    let (text, error) = (typed.unwrap_or(&stored), outcome.as_ref().err().cloned());
     let quote = match error {
         Some(Error::InStudyFile { line, .. }) => Some(quote(text, line)),
         _ => None,
@@ -50,6 +57,7 @@ async fn page(permit: &Permit, refused: Option<(&str, Error)>) -> Reply {
         <form method="post" action=paths::EditFile::to(&study.name) enctype="multipart/form-data" class="source">
             <Once />
             <Hidden name="base" value=token::hash(&stored) />
+            {outcome.ok().flatten()}
             <TextArea name="source" label="TOML" text is_code=true rows=32
                 hint="The manual’s page on writing a study describes each field." />
             <div class="actions">

@@ -1,6 +1,7 @@
 //! Writing a study: its overview, a form for each part, the whole file, and previews.
 
 mod data;
+mod earlier;
 mod fields;
 mod file;
 mod model_preview;
@@ -27,6 +28,7 @@ pub fn routes() -> Router<App> {
         .route(paths::NEW_FROM_FILE, post(new_study::upload))
         .route(paths::Design::PATH, get(overview::show))
         .route(paths::TakeNewer::PATH, post(overview::take_newer))
+        .route(paths::Decide::PATH, post(earlier::decide))
         .route(paths::DownloadFile::PATH, get(file::download))
         .route(paths::EditFile::PATH, get(file::show).post(file::save))
         .route(paths::EditPart::PATH, get(part::show).post(part::save))

@@ -3,11 +3,11 @@
 use engine::access::Permit;
 use engine::model::Study;
 use engine::quiz::{self, Item, Level, Question, Rubric, Slot};
-use engine::{Error, authoring};
+use engine::{Error, authoring, studies};
 use leptos::prelude::*;
 
 use super::part::edit_path;
-use super::saved;
+use super::{earlier, saved};
 use crate::components::{
     ActionButton, Badge, LinkButton, Markdown, Notice, QuestionText, Reference, Step, Table, count,
     fraction, row,
@@ -17,9 +17,12 @@ use app::web::{Fields, Html, Query, Reply, html, paths};
 pub async fn show(permit: Permit, Query(query): Query<Fields>) -> Reply {
     let study = &permit.study;
     let examples = study.definition.examples().map_err(Error::from)?;
+    let (doubts, decisions) = (studies::doubts(&permit).await?, studies::decisions(&permit).await?);
     let body = html! {
         <Notice when=query.get("saved").is_some() tone="good" role="status" text="Saved." />
+        {earlier::doubts(study, &doubts)}
         {if study.definition.asks_nothing() { imported(study) } else { design(study, &examples) }}
+        {earlier::decisions(study, &decisions)}
     };
     Step::Design.page(&permit, body).reply()
 }

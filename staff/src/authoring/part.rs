@@ -1,15 +1,21 @@
 //! Editing, adding and removing one part of a study.
 
-use engine::Error;
 use engine::access::Permit;
 use engine::authoring::{self, PartEdit};
-use engine::model::Study;
+use engine::import::uploads;
+use engine::model::{Account, Study};
 use engine::quiz::edit::{Part, Values};
+use engine::{Error, studies};
 use leptos::prelude::*;
 
+use super::earlier::{self, Saving};
 use super::{VersioningNote, fields, saved};
-use crate::components::{Badge, Field, Hidden, Notice, Once, QuestionText, Reference, Step, link};
+use crate::components::{
+    Badge, Field, Hidden, Notice, Once, QuestionText, Reference, Step, count, link,
+};
 use app::web::{Confirmation, Fields, Html, Problem, Query, Reply, Upload, go_to, html, paths};
+
+const HELD_IMAGE: &str = "held_image";
 
 pub fn edit_path(study: &Study, kind: &str, id: &str) -> String {
     paths::with_query(
@@ -34,21 +40,42 @@ fn values_of(fields: &Fields) -> Values {
 }
 
 pub async fn show(permit: Permit, path: paths::EditPart, Query(query): Query<Fields>) -> Reply {
-    page(&permit, &path.kind, &query, None).await
+    page(&permit, &path.kind, &query, Ok(None)).await
 }
 
-pub async fn save(permit: Permit, path: paths::EditPart, Upload { fields, file }: Upload) -> Reply {
-    let (id, values) = (fields.text("id").trim(), &values_of(&fields));
-    let edit = PartEdit { values, image: file.as_deref(), base: fields.text("base") };
-    match authoring::save(&permit, part_of(&path.kind, id)?, edit).await {
-        Ok(study) if fields.get("stay").is_some() => {
-            go_to(&(edit_path(&study, &path.kind, id) + "&saved#as-asked"))
+pub async fn save(
+    permit: Permit,
+    account: Account,
+    path: paths::EditPart,
+    upload: Upload,
+) -> Reply {
+    let (Upload { mut fields, file }, engine) = (upload, &permit.engine);
+    // A browser does not send its file a second time.
+    let image = match (file, fields.get(HELD_IMAGE)) {
+        (None, Some(token)) => Some(uploads::fetch(engine, &account, token).await?),
+        (file, _) => file,
+    };
+    let (id, values) = (fields.text("id").trim().to_owned(), &values_of(&fields));
+    let edit = PartEdit { values, image: image.as_deref(), base: fields.text("base") };
+    let revision = authoring::edit(&permit, part_of(&path.kind, &id)?, edit).await;
+    match earlier::save(revision, &fields).await {
+        Ok(Saving::Saved(study)) if fields.get("stay").is_some() => {
+            go_to(&(edit_path(&study, &path.kind, &id) + "&saved#as-asked"))
         }
-        Ok(study) => saved(&study),
+        Ok(Saving::Saved(study)) => saved(&study),
+        Ok(Saving::Asks(questions)) => {
+            if let Some(image) = image {
+                fields.set(HELD_IMAGE, uploads::keep(engine, &account, &image).await?);
+            }
+            let held = fields
+                .get(HELD_IMAGE)
+                .map(|token| html! { <Hidden name=HELD_IMAGE value=token /> });
+            page(&permit, &path.kind, &fields, Ok(Some(html! { {questions} {held} }))).await
+        }
         Err(error) => {
             let mut problem = Problem::from(error);
-            problem.message.extend(file.map(|_| " (Choose the image again, too.)"));
-            page(&permit.renewed().await?, &path.kind, &fields, Some(problem)).await
+            problem.message.extend(image.map(|_| " (Choose the image again, too.)"));
+            page(&permit.renewed().await?, &path.kind, &fields, Err(problem)).await
         }
     }
 }
@@ -64,18 +91,24 @@ pub async fn remove(permit: Permit, path: paths::RemovePart, fields: Fields) -> 
     }
     match authoring::remove(&permit, part_of(kind, id)?).await {
         Ok(study) => saved(&study),
-        Err(error) => page(&permit, kind, &fields, Some(error.into())).await,
+        Err(error) => page(&permit, kind, &fields, Err(error.into())).await,
     }
 }
 
-/// `given` is the address's query, or with a problem what was sent.
-async fn page(permit: &Permit, kind: &str, given: &Fields, problem: Option<Problem>) -> Reply {
+/// `given` is the address's query, or what was sent if `outcome` has a problem or questions to answer first.
+async fn page(
+    permit: &Permit,
+    kind: &str,
+    given: &Fields,
+    outcome: Result<Option<Html>, Problem>,
+) -> Reply {
+    let (problem, questions) = (outcome.as_ref().err().cloned(), outcome.ok().flatten());
     let (study, definition) = (&permit.study, &permit.study.definition);
     let id = if given.get("is_new").is_some() { "" } else { given.text("id") };
     let part = part_of(kind, id)?;
     let opened = authoring::open(permit, part).await?;
     let (is_new, mut values) = (opened.values.is_none(), opened.values.unwrap_or_default());
-    if is_new || problem.is_some() {
+    if is_new || problem.is_some() || questions.is_some() {
         values.extend(values_of(given));
     }
     let typed = &Fields::of(values.iter().map(|(name, value)| (name.as_str(), value)));
@@ -97,8 +130,18 @@ async fn page(permit: &Permit, kind: &str, given: &Fields, problem: Option<Probl
     };
     let examples = definition.examples().map_err(Error::from)?;
     let example = examples.iter().find(|item| kind == "question" && item.question == id);
+    let resting = definition.questions.iter().filter(|question| match part {
+        Part::Question(id) => question.id == id,
+        Part::Rubric(id) => question.rubric == id,
+        _ => false,
+    });
+    let resting: Vec<String> = resting.map(|question| question.id.clone()).collect();
+    let (answers, grades) = studies::at_stake(permit, &resting).await?;
+    let at_stake =
+        format!("It has {} and {} so far.", count(answers, "answer"), count(grades, "grade"));
     let body = html! {
         <h2>{if is_new { format!("New {kind}") } else { title }}</h2>
+        {(answers > 0).then(|| html! { <p class="muted">{at_stake}</p> })}
         {problem.as_ref().map(|Problem { message, .. }| html! {
             <Notice tone="error" role="alert" text=format!("Not saved: {message}") />
         })}
@@ -107,6 +150,7 @@ async fn page(permit: &Permit, kind: &str, given: &Fields, problem: Option<Probl
                 <form method="post" action=paths::EditPart::to(&study.name, kind) enctype="multipart/form-data">
                     <Once />
                     <Hidden name="base" value=opened.base />
+                    {questions}
                     {naming}
                     {own_fields}
                     <div class="actions">

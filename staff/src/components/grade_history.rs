@@ -21,7 +21,7 @@ fn entry(grade: &Grade, counts: bool) -> Html {
         GradeSource::Judge => Some("model judge"),
     };
     let fate = (!counts).then_some(if grade.is_taken_back { "taken back" } else { "replaced" });
-    let badges = [role, fate, grade.is_old_rubric.then_some("earlier rubric")];
+    let badges = [role, fate, grade.is_old_rubric.then_some("earlier rubric or key")];
     let axes = grade
         .axes
         .iter()

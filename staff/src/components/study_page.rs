@@ -1,8 +1,8 @@
 //! The frame round a researcher's pages.
 
-use engine::Word;
 use engine::access::Permit;
 use engine::model::Study;
+use engine::{Word, erasing};
 use leptos::prelude::*;
 use strum::{IntoStaticStr, VariantArray};
 
@@ -24,6 +24,7 @@ pub enum Tab {
     Overview,
     Recruiting,
     Import,
+    Records,
     Progress,
     Agreement,
     Judge,
@@ -60,6 +61,12 @@ impl Step {
             <h1>{title}</h1>
             {Self::links(study, Some(self))}
             <Notice when=study.is_simulated tone="warning" text=simulated />
+            {erasing::upcoming(study).map(|time| html! {
+                <p class="notice warning">
+                    {format!("The participants’ data will be erased on {}. Export what you need before then. ", study.recruiting.readable(time))}
+                    <a href=Tab::Records.path(study)>"Change the date"</a>
+                </p>
+            })}
             {body}
         };
         Page::new(format!("{} · {title}", self.word()), body).for_staff(account)
@@ -72,6 +79,7 @@ impl Tab {
             Self::Overview => paths::Collect::to(&study.name),
             Self::Recruiting => paths::Recruit::to(&study.name),
             Self::Import => paths::ImportTable::to(&study.name),
+            Self::Records => paths::Records::to(&study.name),
             Self::Progress => paths::Grading::to(&study.name),
             Self::Agreement => paths::GradersAgreement::to(&study.name),
             Self::Judge => paths::Judge::to(&study.name),
@@ -80,10 +88,10 @@ impl Tab {
 
     pub fn page(self, permit: &Permit, body: Html) -> Page {
         let (step, label, tabs) = match self {
-            Self::Overview | Self::Recruiting | Self::Import => {
-                (Step::Collect, "Collecting", &Self::ALL[..3])
+            Self::Overview | Self::Recruiting | Self::Import | Self::Records => {
+                (Step::Collect, "Collecting", &Self::ALL[..4])
             }
-            _ => (Step::Grade, "Grading", &Self::ALL[3..]),
+            _ => (Step::Grade, "Grading", &Self::ALL[4..]),
         };
         let is_shown =
             |tab: &&Self| **tab != Self::Recruiting || !permit.study.definition.asks_nothing();

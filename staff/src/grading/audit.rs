@@ -36,7 +36,10 @@ pub fn audit_section(study: &Study, audit: &Audit, upgrade: &Upgrade) -> Html {
         {(!rows.is_empty()).then(|| html! {
             <Table label="Audit of the checkers" columns rows />
             {disagreements(study, &audit.disagreements)}
-            <ActionButton to=paths::Recheck::to(&study.name) label="Check all answers again" />
+            <div class="actions">
+                <a class="button" href=paths::Settled::to(&study.name)>"Review what they settled"</a>
+                <ActionButton to=paths::Recheck::to(&study.name) label="Check all answers again" />
+            </div>
         })}
     }
 }

@@ -8,6 +8,7 @@ mod overview;
 mod own_grades;
 mod policy;
 mod rubric_form;
+mod settled;
 mod sheet;
 mod team;
 
@@ -20,6 +21,10 @@ use engine::model::{Duty, Study};
 use app::web::{App, paths};
 
 pub fn routes() -> Router<App> {
+    let settled = Router::new()
+        .route(paths::Settled::PATH, get(settled::show))
+        .route(paths::Overrule::PATH, post(settled::overrule))
+        .route_layer(Extension(Duty::Adjudicate));
     Router::new()
         .route(paths::Grading::PATH, get(overview::show))
         .route(paths::Recheck::PATH, post(overview::check_again))
@@ -27,6 +32,8 @@ pub fn routes() -> Router<App> {
         .route(paths::Requeue::PATH, post(policy::requeue))
         .route(paths::Invite::PATH, post(team::invite))
         .route(paths::RemoveMember::PATH, post(team::remove_member))
+        .route(paths::RevokeInvitation::PATH, post(team::revoke))
+        .merge(settled)
         .merge(queue_routes(Duty::Grade))
         .merge(queue_routes(Duty::Adjudicate))
 }

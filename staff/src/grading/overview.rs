@@ -1,7 +1,7 @@
 //! How far the grading has come.
 
 use engine::access::{Permit, Seat};
-use engine::accounts::members;
+use engine::accounts::{invitations, members};
 use engine::checking;
 use engine::grading::{self, LevelProgress, Workload};
 use engine::model::{Duty, Role, Study};
@@ -30,12 +30,19 @@ pub async fn page(seat: &Seat, invitation: Option<(Role, String)>) -> Reply {
         let body = html! { <h1>{study.definition.title.as_str()}</h1> {progress} };
         return Page::new("Grade", body).for_staff(&seat.account).reply();
     };
+    let in_doubt: i64 = levels.iter().map(|level| level.in_doubt).sum();
     let sections = [
+        rendered((in_doubt > 0).then(|| html! {
+            <p class="notice warning">
+                {format!("After an edit, {} cannot be scored until you say whether it was a correction. ", count(in_doubt, "answer"))}
+                {link(Step::Design.path(study), "Decide")}
+            </p>
+        })),
         old_rubric_notice(study, &grading::old_rubrics(&permit).await?),
         progress,
         double_marking(study, levels.iter().map(|level| level.to_adjudicate).sum()),
         audit_section(study, &checking::audit(&permit).await?, &checking::upgrade(&permit).await?),
-        team(study, members::list(&permit).await?, seat.account.id, invitation),
+        team(study, members::list(&permit).await?, &invitations::list(&permit).await?, seat.account.id, invitation),
     ];
     Tab::Progress.page(&permit, rendered(sections)).reply()
 }
@@ -86,7 +93,12 @@ fn progress(study: &Study, levels: &[LevelProgress], own: Workload) -> Html {
 fn level_row(study: &Study, level: &LevelProgress) -> Html {
     let by_people = level.graded + level.to_adjudicate;
     let done = by_people + level.settled;
-    let all = done + level.waiting + level.waiting_for_second + level.checking + level.in_progress;
+    let all = done
+        + level.waiting
+        + level.waiting_for_second
+        + level.checking
+        + level.in_progress
+        + level.in_doubt;
     let bar = html! { <progress value=done max=all aria-label=format!("Level {} graded", level.level)></progress> };
     let counts = [level.settled, by_people, level.waiting, level.waiting_for_second].map(rendered);
     row(study.definition.level_name(&level.level), counts.into_iter().chain([bar]))

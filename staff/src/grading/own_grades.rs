@@ -39,7 +39,7 @@ fn entry(base: &str, OwnGrade { blind_id, question, excerpt, grade }: &OwnGrade)
                 <a class="excerpt" href=format!("{base}/{blind_id}")>{excerpt}</a>
                 {(!grade.comment.is_empty()).then(|| html! { <p class="lines">{grade.comment.as_str()}</p> })}
                 <p class="hint">
-                    <Badge when=grade.is_old_rubric tone="warning" text="earlier rubric" />
+                    <Badge when=grade.is_old_rubric tone="warning" text="earlier rubric or key" />
                     {format!("Question {question} · {}", time::readable(grade.time))}
                 </p>
             </div>

@@ -24,8 +24,8 @@ pub async fn requeue(permit: Permit, fields: Fields) -> Reply {
     let back = &Step::Grade.path(&permit.study);
     if !fields.is_confirmed() {
         let (heading, yes) = ("Queue these answers again?", "Queue them again");
-        let consequence = "Every answer that was graded under an earlier rubric goes back to the \
-            graders, and cannot be taken out of their queue.";
+        let consequence = "Every answer that was graded under an earlier rubric or note goes back to the \
+            graders, or to you if it was adjudicated, and cannot be taken out of the queue.";
         return Confirmation { heading, consequence, yes, back }.ask(&permit.account, &fields);
     }
     grading::requeue(&permit).await?;
@@ -61,13 +61,13 @@ pub fn old_rubric_notice(study: &Study, old: &OldRubrics) -> Html {
     html! {
         {(old.kept > 0).then(|| html! {
             <div class="notice warning">
-                <p>{format!("A rubric has changed since the grading of {kept}. Those grades still \
+                <p>{format!("A rubric or a note has changed since the grading of {kept}. Those grades still \
                     count, and the results say so.")}</p>
                 <ActionButton to=paths::Requeue::to(&study.name) label="Queue them again" class="small" />
             </div>
         })}
         <Notice when={old.queued_again > 0}
-            text=format!("Back in the queue after a change of rubric: {queued}. Each old grade \
+            text=format!("Back in the queue after a change of rubric or key: {queued}. Each old grade \
                 counts until it is redone.") />
     }
 }

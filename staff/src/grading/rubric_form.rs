@@ -35,10 +35,7 @@ pub fn rubric_form(sheet: &Sheet, account: AccountId, shown: Option<Assessment>)
             // Enter in a checkbox presses a form's first button, which must not be a score.
             // Outside a dialog, this method sends nothing.
             <button formmethod="dialog" class="unseen" tabindex="-1" aria-hidden="true"></button>
-            <Hidden name="account" value=account.to_string() />
-            <Hidden name="fingerprint" value=&sheet.shown.fingerprint />
-            <Hidden name="rubric_version" value=sheet.shown.rubric_version.to_string() />
-            <Hidden name="revising" value=sheet.shown.has_earlier_grade.to_string() />
+            {shown_fields(sheet, account)}
             <p class="notice if-revising">"You have graded this answer. Saving again replaces your grade."</p>
             <p class="notice if-undone">"That is undone. Grade this answer again, or skip it."</p>
             {accept_hint(sheet)}
@@ -47,6 +44,16 @@ pub fn rubric_form(sheet: &Sheet, account: AccountId, shown: Option<Assessment>)
             <TextArea name="comment" label="Comment" text=&comment rows=2 key='c' />
             <div class="actions">{act("skip", "Skip", 's')} {referral}</div>
         </form>
+    }
+}
+
+/// Who saw what, so that a grade counts only for what was read.
+pub fn shown_fields(Sheet { shown, .. }: &Sheet, account: AccountId) -> Html {
+    html! {
+        <Hidden name="account" value=account.to_string() />
+        <Hidden name="fingerprint" value=&shown.fingerprint />
+        <Hidden name="rubric_version" value=shown.rubric_version.to_string() />
+        <Hidden name="revising" value=shown.has_earlier_grade.to_string() />
     }
 }
 

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use super::rubric_form::rubric_form;
 use crate::components::{
     Badge, GradeHistory, Markdown, NetworkFigure, QuestionText, RenderedAnswer, Verbatim, fraction,
+    or_dash,
 };
 use app::web::{Html, html};
 
@@ -28,7 +29,17 @@ pub fn sheet_view(
         note("notice warning lines", &format!("Flagged by {}. ", flag.grader), &flag.comment)
     };
     let reply =
-        |reply: &String| note("notice lines", "The researcher’s reply to your flag: ", reply);
+        |reply: &String| note("notice lines", "The researcher’s reply to the flag: ", reply);
+    let outdated = sheet.outdated.as_ref().map(|grade| {
+        let opening =
+            format!("Under an earlier rubric or key you gave {}. ", or_dash(grade.score, fraction));
+        note("notice lines", &opening, &grade.comment)
+    });
+    let adjudicated = sheet.adjudicated.filter(|_| sheet.duty == Duty::Grade).map(|score| {
+        let opening =
+            format!("A researcher gave {} under an earlier rubric or key. ", fraction(score));
+        note("notice warning", &opening, "Your grade would replace theirs.")
+    });
     html! {
         <article data-answer=sheet.blind_id.0 data-revising=sheet.earlier.is_some() data-undone=is_undone>
             <header class="desk-title">
@@ -45,7 +56,7 @@ pub fn sheet_view(
                     <h2>"Answer"</h2>
                     <div class="as-typed"><Verbatim text=&sheet.text unread=&sheet.unread /></div>
                     <div class="as-rendered"><RenderedAnswer text=&sheet.text /></div>
-                    {grades}
+                    {grades} {outdated} {adjudicated}
                     {sheet.flags.iter().map(flag).chain(sheet.replies.iter().map(reply)).collect_view()}
                     {rubric_form(sheet, account, entered.or_else(|| sheet.earlier.clone()))}
                 </section>

@@ -1,10 +1,10 @@
 //! Who works on the study.
 
 use engine::access::{Permit, Seat};
-use engine::accounts::invitations::{self, DAYS_VALID};
+use engine::accounts::invitations::{self, DAYS_VALID, OpenInvitation};
 use engine::accounts::members;
 use engine::model::{Account, AccountId, Role, Study};
-use engine::{Error, Word};
+use engine::{Error, Word, time};
 use leptos::prelude::*;
 use serde::Deserialize;
 
@@ -30,7 +30,8 @@ pub async fn remove_member(permit: Permit, path: paths::RemoveMember, fields: Fi
         members.iter().find(|member| member.id == path.account && !fields.is_confirmed())
     {
         let heading = &format!("Remove {} from this study?", member.name);
-        let consequence = "Their grades stay. They will need a new invitation to come back.";
+        let consequence = "Their grades stay, and the invitations that they made end. They will need a \
+            new one to come back, so revoke any other that they may hold.";
         return Confirmation { heading, consequence, yes: "Remove them", back }
             .ask(&permit.account, &fields);
     }
@@ -38,9 +39,15 @@ pub async fn remove_member(permit: Permit, path: paths::RemoveMember, fields: Fi
     go_to(back)
 }
 
+pub async fn revoke(permit: Permit, path: paths::RevokeInvitation) -> Reply {
+    invitations::revoke(&permit, &path.hash).await?;
+    go_to(&(Step::Grade.path(&permit.study) + "#team"))
+}
+
 pub fn team(
     study: &Study,
     members: Vec<Account>,
+    open: &[OpenInvitation],
     own: AccountId,
     invitation: Option<(Role, String)>,
 ) -> Html {
@@ -49,7 +56,15 @@ pub fn team(
         let remove = (id != own).then(|| html! { <ActionButton to label="Remove" class="link" /> });
         row(name, [rendered(role.word()), rendered(remove)])
     };
-    let rows: Vec<Html> = members.into_iter().map(member_row).collect();
+    let invited_row = |invited: &OpenInvitation| {
+        let by = invited.made_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
+        let name = format!("Invited{by}, until {}", time::readable(invited.expires_at));
+        let to = paths::RevokeInvitation::to(&study.name, &invited.token_hash);
+        let revoke = html! { <ActionButton to label="Revoke" class="link" /> };
+        row(html! { <span class="muted">{name}</span> }, [rendered(invited.role.word()), revoke])
+    };
+    let rows: Vec<Html> =
+        members.into_iter().map(member_row).chain(open.iter().map(invited_row)).collect();
     html! {
         <h2 id="team">"Team"</h2>
         <p class="muted">"Graders see answers and nothing else. Researchers also see who wrote \

@@ -3,7 +3,7 @@ use engine::model::{RespondentKind, Stage, Study};
 use engine::time;
 use leptos::prelude::*;
 
-use crate::components::{Table, link, or_dash, row};
+use crate::components::{Badge, Table, link, or_dash, row};
 use app::web::{Html, html, paths, rendered};
 
 /// One page of attempts, each leading to its transcript. `here` is the page that holds the list.
@@ -22,7 +22,9 @@ pub fn AttemptList<'a>(
             stage_name(attempt.stage).to_owned(),
             time::readable(attempt.started_at),
         ];
-        row(link(paths::OneAttempt::to(&study.name, attempt.id), respondent_name(attempt)), cells)
+        let name = link(paths::OneAttempt::to(&study.name, attempt.id), respondent_name(attempt));
+        let excluded = exclusion(attempt).map(|text| html! { " " <Badge text tone="warning" /> });
+        row(html! { {name} {excluded} }, cells)
     };
     let older = attempts.get(PAGE_SIZE - 1).map(|last| format!("{here}?before={}", last.id));
     rendered((!attempts.is_empty()).then(|| html! {
@@ -31,6 +33,15 @@ pub fn AttemptList<'a>(
             rows=attempts.iter().map(attempt_row).collect() />
         {older.map(|older| html! { <p>{link(older, "Older attempts")}</p> })}
     }))
+}
+
+/// Such as `Excluded by ada`.
+pub fn exclusion(attempt: &AttemptSummary) -> Option<String> {
+    match (&attempt.exclusion_reason, attempt.excluded_by.as_str()) {
+        (Some(_), "") => Some("Excluded by hand".into()),
+        (Some(_), name) => Some(format!("Excluded by {name}")),
+        (None, _) => attempt.excluded_by_rule.as_ref().map(|_| "Excluded by a rule".into()),
+    }
 }
 
 pub fn respondent_name(attempt: &AttemptSummary) -> String {

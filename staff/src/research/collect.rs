@@ -7,10 +7,11 @@ use engine::attempts::transcript;
 use engine::model::{AttemptId, GRACE, Opening, Study};
 use engine::recruiting::{self, Turnout};
 use engine::runs::{self, CostEstimate, Progress, Run};
-use engine::{populations, providers, studies};
+use engine::{Error, batches, populations, providers, studies};
 use leptos::prelude::*;
 
 use super::attempt_list::AttemptList;
+use super::batch::{ask_to_pool, import_list, made};
 use super::model_choice::ModelChoice;
 use super::recruiting::{link_with_qr, who_gets_in};
 use super::run::status_badge;
@@ -58,6 +59,10 @@ pub async fn start_run(permit: Permit, origin: Origin, typed: Fields) -> Reply {
         ("estimate", Ok(request)) => runs::estimate(&permit, request).await.map(Some),
         (_, Ok(request)) => match runs::start(&permit, request).await {
             Ok(run) => return go_to(&paths::OneRun::to(run.id)),
+            Err(Error::WouldPool { population, model }) => {
+                let back = Step::Collect.path(&permit.study);
+                return ask_to_pool(&permit, &typed, &back, (&population, &model));
+            }
             Err(error) => Err(error),
         },
     };
@@ -75,6 +80,7 @@ async fn page(
     let (engine, study) = (&permit.engine, &permit.study);
     let turnout = recruiting::turnout(permit).await?;
     let attempts = transcript::list(permit, None, before).await?;
+    let imports = batches::imports(permit).await?;
     let mut run_rows = Vec::new();
     for run in runs::list(permit).await? {
         run_rows.push(run_row(&run, &runs::progress(engine, &run).await?));
@@ -101,8 +107,10 @@ async fn page(
         })}
         {(!run_rows.is_empty()).then(|| html! {
             <h2>"Runs"</h2>
-            <Table label="Runs" columns=&["Run", "Population", "Forms", "Sessions finished", "State"] rows=run_rows />
+            <Table label="Runs" columns=&["Run", "Model", "Population", "Sessions finished", "State", "Started"]
+                rows=run_rows />
         })}
+        {import_list(study, &imports)}
         {turnout::by_position(&turnout)}
         <AttemptList heading study here=Step::Collect.path(study) attempts=&attempts />
     };
@@ -170,10 +178,11 @@ fn describe_opening(study: &Study) -> String {
 
 fn run_row(run: &Run, progress: &Progress) -> Html {
     let cells = [
+        rendered(run.plan.settings.model.as_str()),
         rendered(run.plan.population.as_str()),
-        rendered(run.plan.forms.as_str()),
         rendered(format!("{} of {}", progress.finished_sessions, run.plan.sessions)),
         status_badge(run, progress),
+        rendered(made(&run.made_by, run.created_at)),
     ];
     row(link(paths::OneRun::to(run.id), format!("Run {}", run.id)), cells)
 }

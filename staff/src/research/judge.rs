@@ -1,5 +1,7 @@
 //! Starting a model judge, and how far it agrees with people.
 
+use std::collections::BTreeSet;
+
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use engine::access::Permit;
@@ -13,7 +15,7 @@ use serde::Deserialize;
 use super::agreement::{MEASURES, measure_cells, notes, with_interval};
 use super::model_choice::ModelChoice;
 use crate::components::{
-    ActionButton, Choice, Field, Notice, Once, ProblemNotice, Tab, Table, row,
+    ActionButton, Choice, Field, Notice, Once, ProblemNotice, Select, Tab, Table, options, row,
 };
 use app::islands::Live;
 use app::web::{
@@ -30,7 +32,7 @@ struct JudgeForm {
 
 #[derive(Deserialize)]
 pub struct Counting {
-    counts: bool,
+    judge: Option<String>,
 }
 
 pub async fn show(permit: Permit, Query(query): Query<Fields>) -> Reply {
@@ -52,7 +54,7 @@ pub async fn stop(permit: Permit) -> Reply {
 }
 
 pub async fn set_counting(permit: Permit, form: Form<Counting>) -> Reply {
-    grading::set_counts_judge(&permit, form.value?.counts).await?;
+    grading::set_counted_judge(&permit, form.value?.judge.as_deref()).await?;
     go_to(&Tab::Judge.path(&permit.study))
 }
 
@@ -84,7 +86,7 @@ async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Repl
         </p>
         <ProblemNotice problem=&problem />
         {control}
-        {(!judgings.is_empty()).then(|| (passes(&judgings), against_people(&agreement), counting(study)))}
+        {(!judgings.is_empty()).then(|| (passes(&judgings), against_people(&agreement), counting(study, &judgings)))}
     };
     Tab::Judge.page(permit, body).status_of(&problem).reply()
 }
@@ -158,23 +160,22 @@ fn against_people(rows: &[JudgeAgreement]) -> Html {
     }))
 }
 
-fn counting(study: &Study) -> Html {
-    let (state, label) = match study.counts_judge {
-        true => (
-            "The judge’s grade is the score of any answer that has no other, and the tables say so.",
-            "Leave the judge out",
+fn counting(study: &Study, judgings: &[Judging]) -> Html {
+    let state = match &study.counted_judge {
+        Some(judge) => format!(
+            "The grade of {judge} is the score of any answer that has no other, and the tables say so."
         ),
-        false => (
-            "The judge’s grades are left out of the results.",
-            "Count them where there is no other grade",
-        ),
+        None => "No judge’s grades are in the results.".to_owned(),
     };
+    let models = BTreeSet::from_iter(judgings.iter().map(|judging| &judging.model));
     html! {
         <h2>"In the results"</h2>
         <p>{state}</p>
-        <form method="post" action=paths::CountJudge::to(&study.name)>
+        <form class="one-line" method="post" action=paths::CountJudge::to(&study.name)>
             <Once />
-            <button name="counts" value=(!study.counts_judge).to_string()>{label}</button>
+            <Select name="judge" label="The judge that counts where there is no other grade" none="None"
+                options=options(models) chosen=study.counted_judge.as_deref().unwrap_or_default() />
+            <button>"Set the judge"</button>
         </form>
     }
 }

@@ -2,12 +2,14 @@
 
 mod agreement;
 mod attempt_list;
+mod batch;
 mod collect;
 mod home;
 mod import;
 mod judge;
 mod model_choice;
 mod planning;
+mod records;
 mod recruiting;
 pub mod results;
 mod run;
@@ -34,11 +36,18 @@ pub fn routes() -> Router<App> {
         .route(paths::Close::PATH, post(collect::close))
         .route(paths::OneAttempt::PATH, get(transcript::show))
         .route(paths::Exclude::PATH, post(transcript::set_exclusion))
+        .route(paths::OneImport::PATH, get(batch::show_import))
+        .route(paths::Rename::PATH, post(batch::rename))
+        .route(paths::SetAside::PATH, post(batch::set_aside))
+        .route(paths::Records::PATH, get(records::show))
+        .route(paths::Retention::PATH, post(records::set_retention))
+        .route(paths::Delete::PATH, post(records::delete))
         .route(paths::StartRun::PATH, post(collect::start_run))
         .route(paths::OneRun::PATH, get(run::show))
         .route(paths::RunProgress::PATH, get(run::live_progress))
         .route(paths::PauseRun::PATH, post(run::pause))
         .route(paths::ResumeRun::PATH, post(run::resume))
+        .route(paths::UpdateRun::PATH, post(run::update))
         .route(paths::CancelRun::PATH, post(run::cancel))
         .route(paths::GradersAgreement::PATH, get(agreement::show))
         .route(paths::Judge::PATH, get(judge::show).post(judge::start))

@@ -3,13 +3,14 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use engine::Engine;
 use engine::attempts::transcript;
-use engine::model::{Account, AttemptId};
+use engine::model::{Account, AttemptId, Batch};
 use engine::runs::{self, Progress, Run, Status};
-use engine::{Engine, time};
 use leptos::prelude::*;
 
 use super::attempt_list::AttemptList;
+use super::batch;
 use super::run_form::pace_fields;
 use crate::components::{
     ActionButton, Badge, Facts, Headline, Notice, Once, Step, count, link, money, thousands,
@@ -27,12 +28,23 @@ pub async fn show(
 ) -> Reply {
     let (run, permit) = runs::find(&engine, account.caller(), path.run).await?;
     let progress = runs::progress(&engine, &run).await?;
-    let sessions = transcript::list(&permit, Some(run.id), older.before).await?;
+    let sessions = transcript::list(&permit, Some(Batch::Run(run.id)), older.before).await?;
     let (url, meter) = (paths::RunProgress::to(run.id), meter(&run, &progress));
     let body = html! {
         <h2>{format!("Run {}: {} ", run.id, run.plan.population)} {status_badge(&run, &progress)}</h2>
         {if run.is_moving() { island(|| html! { <Live url>{meter}</Live> }) } else { meter }}
-        {next_step(&run, &progress)}
+        {run.can_be_updated(&permit.study).then(|| html! {
+            <div class="notice warning">
+                <p>{format!(
+                    "This run asks version {} of the study, which is now at version {}. Sessions that have begun keep their wording.",
+                    run.study_version, permit.study.version
+                )}</p>
+                <ActionButton to=paths::UpdateRun::to(run.id) class="small"
+                    label=format!("Give the other sessions version {}", permit.study.version) />
+            </div>
+        })}
+        {(!run.is_set_aside).then(|| next_step(&run, &progress))}
+        {batch::controls(&permit.study, Batch::Run(run.id), run.is_set_aside, Vec::new())}
         <h2>"Settings"</h2>
         {settings(&run)}
         <AttemptList heading="Sessions" study=&permit.study here=path.to_string() attempts=&sessions />
@@ -67,6 +79,15 @@ pub async fn resume(
     go_to(&paths::OneRun::to(path.run))
 }
 
+pub async fn update(
+    State(engine): State<Engine>,
+    account: Account,
+    path: paths::UpdateRun,
+) -> Reply {
+    runs::update(&engine, account.caller(), path.run).await?;
+    go_to(&paths::OneRun::to(path.run))
+}
+
 pub async fn cancel(
     State(engine): State<Engine>,
     account: Account,
@@ -89,6 +110,7 @@ pub async fn cancel(
 pub fn status_badge(run: &Run, progress: &Progress) -> Html {
     let failed = format!("{} failed", progress.failed_sessions);
     let (tone, text) = match run.status {
+        _ if run.is_set_aside => ("warning", "Set aside"),
         Status::Running if run.is_interrupted => ("warning", "Interrupted"),
         Status::Running => ("", "Running"),
         Status::Paused => ("warning", "Paused"),
@@ -199,6 +221,7 @@ fn settings(run: &Run) -> Html {
         ("Token limit", or_default(settings.max_tokens.map(|value| value.to_string()))),
     ];
     facts.extend(settings.reasoning_effort.clone().map(|effort| ("Reasoning effort", effort)));
-    facts.push(("Started", time::readable(run.created_at)));
+    facts.push(("Study version", run.study_version.to_string()));
+    facts.push(("Started", batch::made(&run.made_by, run.created_at)));
     html! { <Facts facts /> }
 }

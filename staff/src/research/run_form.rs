@@ -13,7 +13,7 @@ use super::model_choice::ModelChoice;
 use crate::components::{
     Field, Once, ProblemNotice, Select, Step, count, money, options, thousands,
 };
-use app::web::{Fields, Html, ONCE, Problem, html, paths};
+use app::web::{CONFIRMED, Fields, Html, ONCE, Problem, html, paths};
 
 const MORE_SETTINGS: [&str; 9] = [
     "repeats",
@@ -40,7 +40,9 @@ pub struct RunForm<'a> {
 }
 
 pub async fn read_run(typed: &Fields) -> engine::Result<NewRun> {
-    let mut run: NewRun = typed.tidied().without(&[ONCE, "act", "condition"]).read().await?;
+    let mut run: NewRun =
+        typed.tidied().without(&[ONCE, CONFIRMED, "act", "condition"]).read().await?;
+    run.pool |= typed.is_confirmed();
     let condition = typed.text("condition").split_once('=');
     run.conditions.extend(condition.map(|(name, value)| (name.to_owned(), value.to_owned())));
     // The list of sets always has one chosen, but a replay has the people's own.

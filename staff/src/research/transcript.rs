@@ -2,15 +2,15 @@
 
 use engine::Word;
 use engine::access::Permit;
-use engine::attempts::transcript::{self, Sample, Transcript, Turn};
+use engine::attempts::transcript::{self, AttemptSummary, Sample, Transcript, Turn};
 use engine::attempts::{self};
 use engine::model::{AnswerState, Duty, Study};
 use leptos::prelude::*;
 
-use super::attempt_list::{respondent_name, stage_name};
+use super::attempt_list::{self, respondent_name, stage_name};
 use crate::components::{
-    ActionButton, Badge, Facts, Field, GradeHistory, Notice, Once, QuestionText, Reference, Step,
-    Verbatim, fraction, link,
+    ActionButton, Badge, Facts, Field, GradeHistory, Hidden, Notice, Once, QuestionText, Reference,
+    Step, Verbatim, fraction, link,
 };
 use crate::grading::queue_path;
 use app::web::{Fields, Html, Reply, go_to, html, paths};
@@ -40,13 +40,19 @@ fn body(study: &Study, transcript: &Transcript) -> Html {
         }
     });
     let run = run_id.map(|id| link(paths::OneRun::to(id), format!("Back to run {id}")));
+    let import = transcript
+        .import_id
+        .map(|id| link(paths::OneImport::to(&study.name, id), format!("From import {id}")));
     let person = replay_of
         .map(|id| link(paths::OneAttempt::to(&study.name, id), "The person whose items these are"));
     html! {
         <h2>{format!("Transcript: {}", respondent_name(summary))}</h2>
         {about(transcript)}
-        {run.into_iter().chain(person).map(|link| html! { <p>{link}</p> }).collect_view()}
-        {exclusion(paths::Exclude::to(&study.name, summary.id), transcript.exclusion_reason.as_deref())}
+        {run.into_iter().chain(import).chain(person).map(|link| html! { <p>{link}</p> }).collect_view()}
+        {summary.excluded_by_rule.as_ref().map(|reason| html! {
+            <Notice tone="warning" text=format!("Excluded by a rule of the study: {reason}") />
+        })}
+        {exclusion(study, summary)}
         {transcript.system_prompt.as_ref().map(|prompt| aside("System prompt", prompt))}
         {worked.collect_view()}
         {transcript.turns.iter().map(|turn| turn_section(study, turn, run_id.is_some())).collect_view()}
@@ -75,23 +81,32 @@ fn about(transcript: &Transcript) -> Html {
     html! { <Facts facts /> }
 }
 
-fn exclusion(to: String, reason: Option<&str>) -> Html {
-    match reason {
+fn exclusion(study: &Study, summary: &AttemptSummary) -> Html {
+    let to = paths::Exclude::to(&study.name, summary.id);
+    let erasing = html! {
+        <form method="post" action=paths::Delete::to(&study.name)>
+            <Once />
+            <Hidden name="respondent" value=summary.respondent_id.to_string() />
+            <button class="link">"Erase this respondent for good…"</button>
+        </form>
+    };
+    match summary.exclusion_reason.as_deref() {
         Some(reason) => html! {
             <div class="notice warning">
-                <p><strong>"Excluded by hand: "</strong>{reason}</p>
-                <ActionButton to label="Count it again" class="small" />
+                <p><strong>{attempt_list::exclusion(summary)} ": "</strong>{reason}</p>
+                <div class="actions"><ActionButton to label="Count it again" class="small" /> {erasing}</div>
             </div>
         },
         None => html! {
             <details>
-                <summary>"Exclude this attempt from the results"</summary>
+                <summary>"Exclude this attempt from the results, or erase it"</summary>
                 <form class="one-line" method="post" action=to>
                     <Once />
                     <Field name="reason" label="Reason" required=true />
                     <button>"Exclude"</button>
                 </form>
-                <p class="hint">"Nothing is deleted, and the results say how many were excluded in this way."</p>
+                <p class="hint">"Excluding deletes nothing, and the results say how many were excluded in this way."</p>
+                {erasing}
             </details>
         },
     }

@@ -16,6 +16,7 @@ use super::{DeskSignals, keys};
 use crate::islands::browser::{fetch, find, target};
 
 pub const SAVED: &str = "Saved";
+const NOT_SAVED: &str = "Not saved";
 const RETRY_AFTER: Duration = Duration::from_secs(3);
 /// Counting reads the whole queue, so the page keeps its own count in between.
 const RECOUNT_AFTER: Duration = Duration::from_secs(8);
@@ -41,7 +42,7 @@ fn sheet_of(markup: Element) -> TraySheet<Element> {
 impl Clerk {
     pub fn start(base: String, account: i64, slot: Element, signals: DeskSignals) {
         let clerk = Rc::new(Self {
-            outbox: Outbox::new(format!("{base}#{account}")),
+            outbox: Outbox::new(&base, account),
             base,
             account,
             tray: RefCell::new(Tray::new(
@@ -112,11 +113,6 @@ impl Clerk {
         let answer = self.tray.borrow().shown.as_ref()?.answer.clone();
         event.prevent_default();
 
-        if name == "score" {
-            let _ = find(&form, "[aria-current]")
-                .map(|earlier| earlier.remove_attribute("aria-current"));
-            let _ = button.set_attribute("aria-current", "true");
-        }
         let stamp = (value != "skip").then(|| self.outbox.add(answer, &fields));
         self.tray.borrow_mut().put_down(stamp);
         self.work();
@@ -212,15 +208,14 @@ impl Clerk {
         if self.is_sending.replace(true) {
             return;
         }
-        self.show_refusals();
+        if !self.show_refusals() && self.signals.status.get_untracked() == NOT_SAVED {
+            self.signals.status.set("");
+        }
         while let Some(entry) = self.outbox.first_unsent() {
             self.signals.status.set("Saving…");
-            match fetch(&format!("{}/{}/save", self.base, entry.answer), entry.form().as_ref())
-                .await
-            {
-                Some((204, _)) => self.outbox.mark_saved(&entry),
-                Some((status @ (400 | 404 | 409 | 412 | 413), reason)) => {
-                    self.outbox.mark_refused(&entry, &reason);
+            match self.outbox.send(&entry).await {
+                Some(204) => {}
+                Some(status @ (400 | 404 | 409 | 412 | 413)) => {
                     self.tray.borrow_mut().forget_ahead();
                     // The rubric has changed, so the sheet on screen goes too, unless it has a comment.
                     if status == 412 && find(&self.slot, "textarea:placeholder-shown").is_some() {
@@ -229,14 +224,14 @@ impl Clerk {
                     }
                     spawn_local(self.clone().load());
                 }
-                reply => {
-                    self.signals.status.set("Not saved");
-                    self.report(reply.map(|(status, _)| status));
+                status => {
+                    self.signals.status.set(NOT_SAVED);
+                    self.report(status);
                     break;
                 }
             }
             self.signals.trouble.set("");
-            self.signals.status.set(if self.show_refusals() { "Not saved" } else { SAVED });
+            self.signals.status.set(if self.show_refusals() { NOT_SAVED } else { SAVED });
             self.recount_soon();
         }
         self.is_sending.set(false);

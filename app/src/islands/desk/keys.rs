@@ -33,6 +33,8 @@ pub fn listen() {
     });
     window_event_listener(ev::click, |event| {
         if let Some(help) = target(&event, "[data-key='?']").and(find_in_page("dialog")) {
+            // On closing, focus goes back to where it was, and Enter must not press this button again.
+            focus_sheet();
             let _ = help.unchecked_into::<HtmlDialogElement>().show_modal();
         }
     });

@@ -2,9 +2,12 @@
 //! loaded, swaps them in on a key, and sends the grades in the background.
 
 mod clerk;
+mod courier;
 mod keys;
 mod outbox;
 mod tray;
+
+pub use courier::Courier;
 
 use leptos::html;
 use leptos::prelude::*;
@@ -43,7 +46,7 @@ pub fn Desk(
         refused: RwSignal::new(Vec::new()),
         state: RwSignal::new(""),
     };
-    let queue = base.clone();
+    let (queue, links) = (base.clone(), base.clone());
     Effect::new(move || {
         let Some(slot) = root.get().and_then(|root| find(&root, "[data-slot]")) else { return };
         Clerk::start(queue.clone(), account, slot.into(), signals);
@@ -55,7 +58,7 @@ pub fn Desk(
         move || format!("{} answer{} left", remaining(), if remaining() == 1 { "" } else { "s" });
     let status = move || signals.status.get();
     view! {
-        <div class="desk-frame" node_ref=root data-state=move || signals.state.get()>
+        <div class="desk-frame" node_ref=root data-queue=base data-state=move || signals.state.get()>
             <div class="desk-count">
                 <a href=overview>{count}</a>
                 <progress value=move || (total - remaining()).max(0) max=total.max(1) aria-label="Your progress" />
@@ -66,7 +69,7 @@ pub fn Desk(
                     {move || signals.trouble.get()} " "
                     <button type="button" class="small" data-retry>"Try again now"</button>
                 </p>
-                {move || signals.refused.get().iter().map(|entry| refusal(&base, entry)).collect_view()}
+                {move || signals.refused.get().iter().map(|entry| refusal(&links, entry)).collect_view()}
             </div>
             {children()}
         </div>

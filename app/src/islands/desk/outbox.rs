@@ -5,7 +5,9 @@ use std::cell::{Cell, RefCell};
 use web_sys::UrlSearchParams;
 use web_sys::js_sys::Math;
 
-use crate::islands::browser::storage;
+use crate::islands::browser::{fetch, storage};
+
+const GONE: &str = "The answer has been withdrawn or erased.";
 
 #[derive(Clone)]
 pub struct Entry {
@@ -22,6 +24,10 @@ impl Entry {
         UrlSearchParams::new_with_str(&self.fields).ok()
     }
 
+    pub fn is_gone(&self) -> bool {
+        self.refusal.trim() == GONE
+    }
+
     fn parse(line: &str) -> Option<Self> {
         let mut parts = line.splitn(4, ' ').map(str::to_owned);
         Some(Self {
@@ -35,6 +41,7 @@ impl Entry {
 
 /// Storage is read before each change, since another tab may share it.
 pub struct Outbox {
+    queue: String,
     key: String,
     /// Stands in when storage is full or switched off.
     copy: RefCell<String>,
@@ -42,8 +49,9 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub fn new(key: String) -> Self {
-        Self { key, copy: RefCell::default(), is_stored: Cell::new(true) }
+    pub fn new(queue: &str, account: i64) -> Self {
+        let (queue, key) = (queue.to_owned(), format!("{queue}#{account}"));
+        Self { queue, key, copy: RefCell::default(), is_stored: Cell::new(true) }
     }
 
     /// Oldest first.
@@ -75,15 +83,28 @@ impl Outbox {
         stamp
     }
 
+    /// Gives the reply's status. The entry stays unsent unless the server has taken or refused it.
+    pub async fn send(&self, entry: &Entry) -> Option<u16> {
+        let address = format!("{}/{}/save", self.queue, entry.answer);
+        let (status, reason) = fetch(&address, entry.form().as_ref()).await?;
+        match status {
+            204 => self.mark_saved(entry),
+            404 => self.mark_refused(entry, GONE),
+            400 | 409 | 412 | 413 => self.mark_refused(entry, &reason),
+            _ => {}
+        }
+        Some(status)
+    }
+
     /// This also answers any earlier refusal for the same answer.
-    pub fn mark_saved(&self, saved: &Entry) {
+    fn mark_saved(&self, saved: &Entry) {
         let is_answered = |entry: &Entry| entry.answer == saved.answer && !entry.refusal.is_empty();
         self.change(|entries| {
             entries.retain(|entry| entry.stamp != saved.stamp && !is_answered(entry))
         });
     }
 
-    pub fn mark_refused(&self, refused: &Entry, reason: &str) {
+    fn mark_refused(&self, refused: &Entry, reason: &str) {
         self.change(|entries| {
             for entry in entries.iter_mut().filter(|entry| entry.stamp == refused.stamp) {
                 entry.refusal = format!(" {}", reason.replace(['\n', '\r'], " "));

@@ -39,6 +39,6 @@ pub async fn revoke(engine: &Engine, account: &Account, id: ApiTokenId) -> Resul
 pub async fn account(engine: &Engine, secret: &str) -> Result<Option<Account>> {
     const OWNER: &str = "
         SELECT accounts.id, accounts.name, role FROM api_tokens JOIN accounts ON accounts.id = account_id
-        WHERE token_hash = $1";
+        WHERE token_hash = $1 AND NOT is_disabled";
     engine.db.optional(sql!(OWNER, token::hash(secret))).await
 }

@@ -1,9 +1,10 @@
 //! Who works on a study.
 
+use super::invitations;
 use crate::access::Permit;
 use crate::db::{Statement, sql};
 use crate::model::{Account, AccountId, Role, StudyId};
-use crate::{Result, Word};
+use crate::{Result, Word, activity};
 
 /// Each account's `role` is the one that it holds in this study.
 pub async fn list(permit: &Permit) -> Result<Vec<Account>> {
@@ -14,13 +15,24 @@ pub async fn list(permit: &Permit) -> Result<Vec<Account>> {
 }
 
 pub async fn add(permit: &Permit, account: &Account) -> Result<()> {
-    permit.db().change(grant(permit.study.id, account.id, account.role)).await.map(drop)
+    let note = activity::note(permit, format!("Added {} to the team", account.name));
+    permit.db().change_all(vec![grant(permit.study.id, account.id, account.role), note]).await
 }
 
-/// Their grades stay.
+/// Their grades stay. The invitations that they made end.
 pub async fn remove(permit: &Permit, account: AccountId) -> Result<()> {
     const REMOVE: &str = "DELETE FROM memberships WHERE study_id = $1 AND account_id = $2";
-    permit.db().change(sql!(REMOVE, permit.study.id, account)).await.map(drop)
+    const LET_GO: &str = "
+        UPDATE flags SET held_until = 0
+        WHERE account_id = $2 AND answer_id IN (SELECT id FROM answers WHERE study_id = $1)";
+    let Some(member) = list(permit).await?.into_iter().find(|member| member.id == account) else {
+        return Ok(());
+    };
+    let mut statements =
+        vec![sql!(REMOVE, permit.study.id, account), sql!(LET_GO, permit.study.id, account)];
+    statements.extend((member.role == Role::Researcher).then(invitations::end_orphaned));
+    statements.push(activity::note(permit, format!("Removed {} from the team", member.name)));
+    permit.db().change_all(statements).await
 }
 
 /// Never lowers a role: a researcher who opens a grader's link stays a researcher.

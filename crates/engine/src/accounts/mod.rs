@@ -1,16 +1,18 @@
 //! Staff accounts. Participants have none.
 
+pub mod administering;
 pub mod api_tokens;
 pub mod invitations;
 pub mod members;
 mod password;
+pub mod resets;
 pub mod sign_ins;
 
 pub use password::SHORTEST_PASSWORD;
 
 use crate::db::{Transaction, sql};
 use crate::error::ensure;
-use crate::model::{Account, AccountId, Caller, Role, is_name};
+use crate::model::{Account, Caller, Role, is_name};
 use crate::{Engine, Error, Result, Word};
 
 const ANY_ADMIN: &str = "SELECT 1 FROM accounts WHERE role = 'admin' LIMIT 1";
@@ -27,36 +29,8 @@ pub async fn add(
     engine.db.write(async |transaction| insert(engine, transaction, name, &hash, role).await).await
 }
 
-pub async fn list(engine: &Engine, caller: Caller<'_>) -> Result<Vec<Account>> {
-    caller.require(Role::Admin)?;
-    engine.db.all(sql!("SELECT id, name, role FROM accounts ORDER BY name_key")).await
-}
-
 pub async fn admin_exists(engine: &Engine) -> Result<bool> {
     engine.db.has(sql!(ANY_ADMIN)).await
-}
-
-/// Also signs the account out everywhere, revokes its tokens, and lifts a throttle on it.
-pub async fn reset_password(
-    engine: &Engine,
-    caller: Caller<'_>,
-    name: &str,
-    password: &str,
-) -> Result<()> {
-    const RESET: &str = "UPDATE accounts SET password_hash = $1 WHERE name_key = $2 RETURNING id";
-    caller.require(Role::Admin)?;
-    let reset = sql!(RESET, password::hash(password).await?, name_key(name));
-    engine
-        .db
-        .write(async |transaction| {
-            let missing = || Error::NotFound(format!("There is no account named {name}."));
-            let account: AccountId = transaction.optional(reset).await?.ok_or_else(missing)?;
-            transaction.queue(sql!("DELETE FROM sign_ins WHERE account_id = $1", account));
-            transaction.queue(sql!("DELETE FROM api_tokens WHERE account_id = $1", account));
-            transaction.queue(sign_ins::forget_tries(name));
-            Ok(())
-        })
-        .await
 }
 
 async fn insert(

@@ -24,6 +24,7 @@ pub struct Welcome {
     /// Why nobody can begin through this door now.
     pub refusal: Option<Refusal>,
     pub closing_time: Option<String>,
+    pub erasure_time: Option<String>,
     /// The study gives completion codes, but not through this door.
     pub withholds_code: bool,
 }
@@ -98,6 +99,7 @@ pub async fn welcome(engine: &Engine, study: &str, door: &Door) -> Result<Welcom
         is_simulated: study.is_simulated,
         refusal: admitted.err(),
         withholds_code: study.recruiting.gives_completion_codes && !earns_code,
+        erasure_time: study.erases_at.map(|time| study.recruiting.readable(time)),
         closing_time: study.recruiting.closes_at.map(|time| study.recruiting.readable(time)),
     })
 }
@@ -234,7 +236,7 @@ async fn insert(
         version: study.version_id,
         taker,
         population: admittance.population.as_deref(),
-        seed: token::random_seed(),
+        ticket: token::random_seed().into(),
         consent: Some((consent_version(study), admittance.earns_code)),
     };
     attempt.insert(transaction, study.as_of).await

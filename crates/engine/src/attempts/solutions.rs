@@ -4,7 +4,7 @@ use quiz::{Figure, Item};
 
 use super::Attempt;
 use crate::db::{Json, sql};
-use crate::{Engine, Result};
+use crate::{Engine, Result, corrections};
 
 pub struct Solved {
     pub prompt: String,
@@ -39,7 +39,7 @@ pub async fn worked_examples(engine: &Engine, attempt: &Attempt) -> Result<Vec<S
 /// Only if the study offers one, and has closed without being due to open again.
 pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrief>> {
     const ANSWERS: &str = "
-        SELECT text, content, form, seed, study_version_id
+        SELECT text, content, form, seed, pick, study_version_id
         FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
         WHERE attempt_id = $1 ORDER BY answers.position";
     let (study, recruiting) = (&attempt.study, &attempt.study.recruiting);
@@ -49,8 +49,10 @@ pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrie
     {
         return Ok(None);
     }
-    let answers = engine.db.all(sql!(ANSWERS, attempt.id)).await?.into_iter();
-    let questions = answers.map(|(text, asked)| (study.corrected(asked).into(), text)).collect();
+    let mut questions = Vec::new();
+    for (text, asked) in engine.db.all(sql!(ANSWERS, attempt.id)).await? {
+        questions.push((corrections::corrected(engine, study, asked).await?.item.into(), text));
+    }
     Ok(Some(Debrief { text: recruiting.debrief.clone(), questions }))
 }
 

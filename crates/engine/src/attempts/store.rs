@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quiz::{Drawn, Form, Item};
+use quiz::{Drawn, Form, Item, Ticket};
 
 use crate::db::{Statement, Transaction, json, sql, values};
 use crate::model::{AttemptId, RespondentId, RespondentKind, RunId, Stage, StudyId, VersionId};
@@ -14,7 +14,7 @@ pub struct NewAttempt<'a> {
     pub version: VersionId,
     pub taker: Taker<'a>,
     pub population: Option<&'a str>,
-    pub seed: u64,
+    pub ticket: Ticket,
     /// The version of the text that they accepted, and whether they will earn a code.
     pub consent: Option<(String, bool)>,
 }
@@ -33,10 +33,11 @@ impl NewAttempt<'_> {
         const ATTEMPT: &str = "
             INSERT INTO attempts (respondent_id, study_id, study_version_id, seed, token_hash,
                 is_preview, run_id, session_index, consent_version, earns_code, stage, started_at,
-                last_active_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, COALESCE($10, TRUE), 'background', $11, $11)
+                last_active_at, pick)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, COALESCE($10, TRUE), 'background', $11, $11, $12)
             RETURNING id";
-        let Self { study, version, taker, population, seed, consent } = self;
+        let Self { study, version, taker, population, ticket, consent } = self;
+        let (seed, pick) = (ticket.seed, ticket.stored_pick().as_ref().map(json).transpose()?);
         let (kind, hash, is_preview, run, index) = match taker {
             Taker::Person { token, is_preview } => {
                 (RespondentKind::Person, Some(token::hash(token)), is_preview, None, None)
@@ -51,7 +52,7 @@ impl NewAttempt<'_> {
             transaction.one(sql!(RESPONDENT, study, kind.word(), population, came_by_link)).await?;
         let attempt = sql!(
             ATTEMPT, respondent, study, version, seed, hash, is_preview, run, index, consent,
-            earns_code, now
+            earns_code, now, pick
         );
         transaction.one(attempt).await
     }

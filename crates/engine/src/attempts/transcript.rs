@@ -9,9 +9,10 @@ use super::Script;
 use crate::access::Permit;
 use crate::db::sql;
 use crate::model::{
-    AnswerId, AnswerState, AttemptId, BlindId, FinalScore, Grade, RespondentId, RespondentKind,
-    RunId, Stage,
+    AnswerId, AnswerState, AttemptId, Batch, BlindId, FinalScore, Grade, ImportId, RespondentId,
+    RespondentKind, RunId, Stage,
 };
+use crate::records::{self, Exclusion};
 use crate::time::Millis;
 use crate::{Error, Result, ledger, standing};
 
@@ -29,12 +30,19 @@ pub struct AttemptSummary {
     pub stage: Stage,
     pub answered: i64,
     pub started_at: Millis,
+    /// Why it was excluded by hand, or on import, and by whom if that is known.
+    pub exclusion_reason: Option<String>,
+    pub excluded_by: String,
+    /// The reason of the study's rule that excludes it.
+    #[serde(skip)]
+    pub excluded_by_rule: Option<String>,
 }
 
 #[derive(Deserialize)]
 pub struct Transcript {
     pub summary: AttemptSummary,
     pub run_id: Option<RunId>,
+    pub import_id: Option<ImportId>,
     pub study_version: i64,
     pub consent_version: Option<String>,
     /// The attempt whose items this session was given.
@@ -42,8 +50,6 @@ pub struct Transcript {
     pub background: BTreeMap<String, String>,
     pub self_ratings: BTreeMap<String, u32>,
     pub feedback: String,
-    /// Why a researcher has excluded it, if one has.
-    pub exclusion_reason: Option<String>,
     #[serde(skip)]
     pub system_prompt: Option<String>,
     #[serde(skip)]
@@ -88,7 +94,8 @@ macro_rules! attempts_where {
     ($condition:literal) => {
         concat!(
             "SELECT attempts.id, respondent_id, label, kind, population, form, stage, started_at,
-                 run_id, number AS study_version, consent_version, replay_of, background,
+                 run_id, import_id, excluded_by,
+                 number AS study_version, consent_version, replay_of, background,
                  self_ratings, feedback, exclusion_reason, (SELECT COUNT(*) FROM answers
                      WHERE attempt_id = attempts.id AND state IN ('answered', 'truncated', 'refused')
                  ) AS answered
@@ -100,17 +107,40 @@ macro_rules! attempts_where {
     };
 }
 
-/// A page of a run's sessions, or with no run of people's attempts: newest first, before `before`.
+/// A page of a batch's attempts, or with none of people's and imported ones: newest first, before `before`.
 pub async fn list(
     permit: &Permit,
-    run: Option<RunId>,
+    batch: Option<Batch>,
     before: Option<AttemptId>,
 ) -> Result<Vec<AttemptSummary>> {
     const PAGE: &str = attempts_where!(
-        "COALESCE(run_id, 0) = $2 AND attempts.id < $3 ORDER BY attempts.id DESC LIMIT $4"
+        "COALESCE(run_id, 0) = $2 AND ($5 = 0 OR import_id = $5) AND attempts.id < $3
+         ORDER BY attempts.id DESC LIMIT $4"
     );
-    let (run, before) = (run.unwrap_or(RunId(0)), before.unwrap_or(AttemptId(i64::MAX)));
-    permit.db().all(sql!(PAGE, permit.study.id, run, before, PAGE_SIZE)).await
+    let (run, import) = match batch {
+        Some(Batch::Run(id)) => (id, ImportId(0)),
+        Some(Batch::Import(id)) => (RunId(0), id),
+        None => (RunId(0), ImportId(0)),
+    };
+    let before = before.unwrap_or(AttemptId(i64::MAX));
+    let mut page =
+        permit.db().all(sql!(PAGE, permit.study.id, run, before, PAGE_SIZE, import)).await?;
+    for attempt in &mut page {
+        add_rule(permit, attempt).await?;
+    }
+    Ok(page)
+}
+
+async fn add_rule(permit: &Permit, attempt: &mut AttemptSummary) -> Result<()> {
+    let rules = &permit.study.definition.exclusions;
+    if attempt.kind != RespondentKind::Model && !rules.is_empty() {
+        let (mut snapshot, span) = (permit.db().snapshot().await?, (attempt.id, attempt.id));
+        let record = records::within(&mut snapshot, &permit.study, span).await?.pop();
+        if let Some(Exclusion::Rule(rule)) = record.and_then(|record| record.exclusion) {
+            attempt.excluded_by_rule = Some(rules[rule].reason.clone());
+        }
+    }
+    Ok(())
 }
 
 pub async fn read(permit: &Permit, attempt: AttemptId) -> Result<Transcript> {
@@ -128,6 +158,7 @@ pub async fn read(permit: &Permit, attempt: AttemptId) -> Result<Transcript> {
         db.optional(sql!(attempts_where!("attempts.id = $2"), permit.study.id, attempt)).await?;
     let mut transcript: Transcript =
         found.ok_or_else(|| Error::NotFound("This study has no such attempt.".into()))?;
+    add_rule(permit, &mut transcript.summary).await?;
     transcript.turns = db.all(sql!(TURNS, attempt)).await?;
     for turn in &mut transcript.turns {
         turn.history = standing::history(&ledger::of_answer(db, turn.id).await?);

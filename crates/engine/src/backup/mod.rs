@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::db::{Database, copy, sql};
+use crate::db::{Database, Scratch, copy, sql};
 use crate::model::{Caller, Role};
 use crate::{Engine, Error, Location, Result, off_thread};
 
@@ -36,13 +36,13 @@ pub async fn write(engine: &Engine, caller: Caller<'_>, file: &Path) -> Result<C
             file.display()
         )));
     }
-    let scratch = copy::scratch_beside(file)?;
-    let backup = Database::open(&Location::File(scratch.to_path_buf())).await?;
+    let scratch = Scratch::beside(file)?;
+    let backup = Database::open(&Location::File(scratch.file())).await?;
     let contents = fill(&backup, &engine.db).await;
     backup.close().await;
     let (contents, file) = (contents?, file.to_owned());
-    seal::seal(&scratch).await?;
-    off_thread(move || copy::put_in_place(scratch, &file)).await??;
+    seal::seal(&scratch.file()).await?;
+    off_thread(move || scratch.put_in_place(&file)).await??;
     Ok(contents)
 }
 
@@ -50,8 +50,8 @@ pub async fn write(engine: &Engine, caller: Caller<'_>, file: &Path) -> Result<C
 /// All of it is restored or none, and only into an empty database.
 pub async fn restore(file: &Path, target: &Location) -> Result<Contents> {
     // The copy may be migrated.
-    let (_folder, copy) = seal::checked_copy(file).await?;
-    let backup = Database::open(&Location::File(copy)).await?;
+    let scratch = seal::checked_copy(file).await?;
+    let backup = Database::open(&Location::File(scratch.file())).await?;
     let restored = async {
         let database = Database::open(target).await?;
         let contents = fill(&database, &backup).await;

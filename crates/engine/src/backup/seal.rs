@@ -1,12 +1,11 @@
 //! A backup's checksum. SQLite's own check finds broken structure, but not a changed letter in an answer.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sha2::{Digest, Sha256};
 use sqlx::sqlite::SqliteConnectOptions;
-use tempfile::TempDir;
 
-use crate::db::{BACKUP_MARK, Datum, Row, SqliteFile, Statement, has_writes_in_log, sql};
+use crate::db::{BACKUP_MARK, Datum, Row, Scratch, SqliteFile, Statement, has_writes_in_log, sql};
 use crate::{Busy, Error, Result};
 
 pub const ANY_ANSWER: &str = "SELECT 1 FROM answers LIMIT 1";
@@ -38,8 +37,8 @@ pub async fn has_answers(backup: &Path) -> bool {
     file.all::<i64>(sql!(ANY_ANSWER)).await.is_ok_and(|found| !found.is_empty())
 }
 
-/// The copy can be opened as a database, and lasts as long as its folder.
-pub async fn checked_copy(file: &Path) -> Result<(TempDir, PathBuf)> {
+/// The copy can be opened as a database.
+pub async fn checked_copy(file: &Path) -> Result<Scratch> {
     let refuse = |why: String| {
         Error::Invalid(format!(
             "{} cannot be restored, and nothing was changed: {why}",
@@ -53,9 +52,9 @@ pub async fn checked_copy(file: &Path) -> Result<(TempDir, PathBuf)> {
                 .into(),
         ));
     }
-    let folder = tempfile::tempdir()
-        .map_err(|cause| refuse(format!("there is no temporary folder ({cause}).")))?;
-    let copy = folder.path().join("backup.sqlite");
+    let scratch =
+        Scratch::within(&std::env::temp_dir()).map_err(|cause| refuse(cause.to_string()))?;
+    let copy = scratch.file();
     // Not `fs::copy`, which would keep a read-only file so.
     std::fs::File::open(file)
         .and_then(|mut source| std::io::copy(&mut source, &mut std::fs::File::create(&copy)?))
@@ -63,7 +62,7 @@ pub async fn checked_copy(file: &Path) -> Result<(TempDir, PathBuf)> {
             refuse(format!("it could not be copied to the temporary folder ({cause})."))
         })?;
     match fault(&copy).await {
-        Ok(None) => Ok((folder, copy)),
+        Ok(None) => Ok(scratch),
         Ok(Some(fault)) => Err(refuse(format!("it is damaged ({fault}). Try an earlier backup."))),
         Err(cause) => Err(refuse(format!("it is damaged, or is no backup of Grasp's ({cause})."))),
     }

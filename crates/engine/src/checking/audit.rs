@@ -9,7 +9,9 @@ use stats::Estimate;
 use crate::access::Permit;
 use crate::db::{Transaction, sql};
 use crate::ledger::{self, GradesByPile};
-use crate::model::{AnswerId, AttemptId, Pile, Study, score_in_row};
+use crate::model::{
+    AnswerId, AttemptId, Grade, GradeSource, Pile, Study, not_set_aside, score_in_row,
+};
 use crate::{Busy, Result, off_thread, standing};
 
 #[derive(Debug, Default)]
@@ -62,16 +64,16 @@ struct CheckedAnswer {
 
 pub fn audit(permit: &Permit) -> Busy<'_, Audit> {
     Box::pin(async move {
-        const CHECKED: &str = "
+        const CHECKED: &str = concat!("
             SELECT answers.pile, attempt_id, question, COALESCE(population, '') AS population,
                 is_audited, is_certain, score_numerator, score_denominator
             FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
                 JOIN respondents ON respondents.id = respondent_id
-            WHERE answers.study_id = $1 ORDER BY answers.id";
+            WHERE answers.study_id = $1 AND ", not_set_aside!(), " ORDER BY answers.id");
         const READ_BY_PEOPLE: &str = "
             SELECT DISTINCT pile, score_numerator, score_denominator
             FROM answers JOIN standings USING (check_id, pile)
-            WHERE study_id = $1 AND check_id <> 0 AND source IN ('person', 'adjudication')";
+            WHERE study_id = $1 AND check_id <> 0 AND source IN ('person', 'adjudication') AND NOT is_requeued";
         let mut snapshot = permit.db().snapshot().await?;
         let answers: Vec<CheckedAnswer> = snapshot.all(sql!(CHECKED, permit.study.id)).await?;
         let read: Vec<(Pile, i64, i64)> =
@@ -100,11 +102,11 @@ fn summed(
         counts.settled += 1;
         // One reading of identical answers is one piece of evidence.
         if answer.is_audited == Some(true) && sampled.insert((population, pile.clone())) {
-            let unaided = standing::independent(grades.get(&pile).map_or(&[], Vec::as_slice));
-            let mean = Score::mean_of(unaided.iter().filter_map(|grade| grade.score));
+            let readings = readings(grades.get(&pile).map_or(&[], Vec::as_slice));
             counts.sampled += 1;
-            counts.graded += usize::from(mean.is_some());
-            counts.agreed += usize::from(mean == Some(checker));
+            counts.graded += usize::from(!readings.is_empty());
+            counts.agreed +=
+                usize::from(!readings.is_empty() && readings.iter().all(|&score| score == checker));
         }
         if let Some(&people) = peoples_scores.get(&pile).filter(|&&people| people != checker) {
             peoples_scores.remove(&pile);
@@ -112,6 +114,17 @@ fn summed(
         }
     }
     audit
+}
+
+/// The graders' mean and any adjudication, without those that are to be redone.
+fn readings(grades: &[Grade]) -> Vec<Score> {
+    let counting = standing::counting(grades);
+    let scores = |source| {
+        let own = counting.iter().filter(move |grade| grade.source == source && !grade.is_requeued);
+        own.filter_map(|grade| grade.score)
+    };
+    let adjudicated = scores(GradeSource::Adjudication).next_back();
+    Score::mean_of(scores(GradeSource::Person)).into_iter().chain(adjudicated).collect()
 }
 
 /// Decides which newly settled answers join the sample. With a share of a tenth, one is drawn at

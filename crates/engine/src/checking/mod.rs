@@ -2,22 +2,21 @@
 //! survives a restart, and nobody who is answering waits for it.
 
 mod audit;
+mod settled;
 mod upgrade;
 mod worker;
 
 pub use audit::{Audit, Disagreement, PopulationAudit, audit};
 pub use sandbox::{Finding, Sandbox};
+pub use settled::{SETTLED_PAGE, SettledAnswer, settled};
 pub use upgrade::{Upgrade, upgrade};
 pub use worker::check_due;
 
 use std::time::Duration;
 
-use quiz::Definition;
-
 use crate::access::Permit;
-use crate::db::{Statement, Transaction, sql};
-use crate::model::{Caller, Role, Study};
-use crate::time::Millis;
+use crate::db::sql;
+use crate::model::{Caller, Role};
 use crate::{Engine, Result, off_thread};
 
 const REST: Duration = Duration::from_millis(500);
@@ -49,7 +48,7 @@ pub async fn supervise(engine: Engine) {
 pub async fn finish_study(permit: &Permit) -> Result<()> {
     const WAITING: &str = "
         SELECT 1 FROM answers JOIN attempts ON attempts.id = attempt_id
-        WHERE check_due_at IS NOT NULL AND answers.study_id = $1 AND saved_at <= $2
+        WHERE check_due_at IS NOT NULL AND answers.study_id = $1 AND COALESCE(saved_at, 0) <= $2
             AND (run_id IS NOT NULL OR stage = 'finished') LIMIT 1";
     let began = permit.engine.now();
     loop {
@@ -61,35 +60,12 @@ pub async fn finish_study(permit: &Permit) -> Result<()> {
     }
 }
 
-/// With a question, its answers alone.
-fn queue(study: &Study, question: Option<&str>, now: Millis) -> Statement {
-    const QUEUE: &str = "
-        UPDATE answers SET check_due_at = $1
-        WHERE study_id = $2 AND pile IS NOT NULL AND question = COALESCE($3, question)
-            AND item_id IN (SELECT id FROM items WHERE study_id = $2 AND checker IS NOT NULL)";
-    sql!(QUEUE, now, study.id, question)
-}
-
 /// Queues every answer that has a checker, and says how many there are. People's grades stand.
 pub async fn check_again(permit: &Permit) -> Result<u64> {
-    permit.db().change(queue(&permit.study, None, permit.engine.now())).await
-}
-
-/// Queues the answers to each question whose key or checker `edited` may have changed.
-pub(crate) fn queue_corrected(
-    transaction: &mut Transaction,
-    study: &Study,
-    edited: &Definition,
-    now: Millis,
-) {
-    for old in &study.definition.questions {
-        let Ok(new) = edited.question(&old.id) else { continue };
-        if (&old.key, &old.parameters, &old.checker, &old.params)
-            != (&new.key, &new.parameters, &new.checker, &new.params)
-        {
-            transaction.queue(queue(study, Some(&old.id), now));
-        }
-    }
+    const QUEUE: &str = "
+        UPDATE answers SET check_due_at = $1 WHERE study_id = $2 AND pile IS NOT NULL AND (check_id <> 0
+            OR item_id IN (SELECT id FROM items WHERE study_id = $2 AND checker IS NOT NULL))";
+    permit.db().change(sql!(QUEUE, permit.engine.now(), permit.study.id)).await
 }
 
 /// Whether the sandbox and each language work here.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quiz::checkers::{self, Verdict};
-use quiz::{Item, Score};
+use quiz::{Corrected, Item, Score};
 use sandbox::Sandbox;
 use serde::Deserialize;
 
@@ -12,19 +12,22 @@ use super::audit;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, sql};
 use crate::ledger::{self, NewGrade};
-use crate::model::{AnswerId, AnswerState, GradeSource, Study, score_in_row};
+use crate::model::{AnswerId, AnswerState, GradeSource, ItemId, Study, score_in_row};
 use crate::time::{Millis, SECOND};
-use crate::{Busy, Engine, Result, off_thread, standing};
+use crate::{Busy, Engine, Result, corrections, off_thread, standing};
 
 /// Verdicts are stored at least this often, so that slow programs do not hold back quick sums.
 const BATCH_TIME: Duration = Duration::from_secs(2);
-/// A claim that lapses only costs a second check, of which the first to end is kept.
+/// A claim that lapses only costs a second check.
 const CLAIM: Millis = 30 * SECOND;
 
 #[derive(Deserialize)]
 struct DueAnswer {
     id: AnswerId,
+    item_id: ItemId,
     revision: i64,
+    /// When the claim ends. An edit of the study makes it due at another time.
+    check_due_at: Option<Millis>,
     state: AnswerState,
     text: String,
     population: String,
@@ -40,6 +43,8 @@ struct DueAnswer {
 struct Job {
     answer: DueAnswer,
     item: Item,
+    /// Its row says so already, unless it was drawn from an old version after the edit.
+    is_in_doubt: bool,
     study: Arc<Study>,
     rubric: Arc<StoredRubric>,
     grader: String,
@@ -77,9 +82,10 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
             AND id IN (SELECT id FROM answers WHERE check_due_at <= $1 ORDER BY check_due_at LIMIT 50)
         RETURNING id";
     const CLAIMED: &str = "
-        SELECT name, answers.id, revision, state, text, COALESCE(population, '') AS population,
+        SELECT name, answers.id, item_id, revision, check_due_at, state,
+            text, COALESCE(population, '') AS population,
             is_audited IS NOT NULL AS is_drawn_for_audit, grader, score_numerator, score_denominator,
-            is_certain, comment, content, form, seed, study_version_id
+            is_certain, comment, content, form, seed, pick, study_version_id
         FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
             JOIN respondents ON respondents.id = respondent_id
             JOIN studies ON studies.id = attempts.study_id LEFT JOIN grades ON grades.id = check_id
@@ -96,7 +102,7 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
             Some(last) => last.study.clone(),
             None => Arc::new(catalogue::find(engine, &name).await?),
         };
-        let item = study.corrected(asked);
+        let Corrected { item, is_in_doubt } = corrections::corrected(engine, &study, asked).await?;
         let alike =
             jobs.iter().find(|job| job.study.id == study.id && job.item.rubric == item.rubric);
         let rubric = match alike {
@@ -107,7 +113,7 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
         };
         let grader =
             format!("{} v{}", item.checker.as_deref().unwrap_or("checker"), checkers::VERSION);
-        jobs.push(Job { answer, item, study, rubric, grader, verdict: None });
+        jobs.push(Job { answer, item, is_in_doubt, study, rubric, grader, verdict: None });
     }
     Ok(jobs)
 }
@@ -135,15 +141,19 @@ async fn record(transaction: &mut Transaction, mut jobs: Vec<Job>, now: Millis) 
     // An update, because that keeps their authors from changing them meanwhile.
     const STILL_DUE: &str = "
         UPDATE answers SET check_due_at = check_due_at
-        WHERE id = ANY($1) AND check_due_at IS NOT NULL RETURNING id, revision";
+        WHERE id = ANY($1) AND check_due_at IS NOT NULL RETURNING id, revision, check_due_at";
+    const DOUBT: &str = "UPDATE items SET is_in_doubt = TRUE WHERE id = $1";
     const POSTPONE: &str = "UPDATE answers SET check_due_at = $2 WHERE id = ANY($1)";
     const CHECKED: &str = "
         UPDATE answers SET check_due_at = NULL, check_id = (SELECT MAX(id) FROM grades
             WHERE answer_id = answers.id AND answer_revision = revision AND source = 'checker')
         WHERE id = ANY($1)";
     transaction.lock("checking");
-    let due: Vec<(AnswerId, i64)> = transaction.all(sql!(STILL_DUE, ids(&jobs)[..])).await?;
-    jobs.retain(|job| due.contains(&(job.answer.id, job.answer.revision)));
+    let due: Vec<(AnswerId, i64, Option<Millis>)> =
+        transaction.all(sql!(STILL_DUE, ids(&jobs)[..])).await?;
+    jobs.retain(|Job { answer, .. }| {
+        due.contains(&(answer.id, answer.revision, answer.check_due_at))
+    });
     let (jobs, unchecked): (Vec<Job>, Vec<Job>) =
         jobs.into_iter().partition(|job| job.verdict.is_some());
     transaction.queue(sql!(POSTPONE, ids(&unchecked)[..], now));
@@ -160,6 +170,10 @@ async fn record(transaction: &mut Transaction, mut jobs: Vec<Job>, now: Millis) 
         }
         for (population, answers) in settled {
             audit::draw(transaction, &jobs[0].study, population, answers).await?;
+        }
+        standing::lock(transaction, jobs[0].study.id);
+        for job in jobs.iter().filter(|job| job.is_in_doubt) {
+            transaction.queue(sql!(DOUBT, job.answer.item_id));
         }
         standing::refresh_checked(transaction, jobs[0].study.id, &ids(jobs)).await?;
     }

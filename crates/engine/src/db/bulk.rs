@@ -37,6 +37,14 @@ impl Transaction {
         Ok((highest + 1..).take(count).collect())
     }
 
+    /// An id that no row of the table has had, not even one that was deleted.
+    pub async fn unused_id(&mut self, table: &'static str) -> Result<i64> {
+        const NEXT: &str = "
+            INSERT INTO counters (name, highest) VALUES ($1, 1)
+            ON CONFLICT (name) DO UPDATE SET highest = counters.highest + 1 RETURNING highest";
+        self.one(sql!(NEXT, table)).await
+    }
+
     /// Before many new rows. They land all over the indexes, so if those outgrew SQLite's cache it
     /// would write and read a page for each.
     pub fn make_room(&mut self) {

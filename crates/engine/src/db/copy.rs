@@ -1,12 +1,8 @@
 //! Copies every row from one database to another, of either kind.
 
-use std::path::Path;
-
-use tempfile::TempPath;
-
 use super::bulk::placeholders;
 use super::{Bound, Datum, Row, Statement, Transaction, migrate, sql, values};
-use crate::{Busy, Error, Result};
+use crate::{Busy, Result};
 
 const ROWS_AT_ONCE: usize = 1000;
 
@@ -64,33 +60,6 @@ pub async fn is_empty(transaction: &mut Transaction) -> Result<bool> {
         }
     }
     Ok(true)
-}
-
-/// An empty file that only its owner can read, and that is deleted unless it is put in place.
-pub fn scratch_beside(file: &Path) -> Result<TempPath> {
-    let folder = std::path::absolute(file).map_err(Error::internal)?.with_file_name("");
-    let scratch = tempfile::Builder::new().prefix("grasp-").suffix(".partial").tempfile_in(&folder);
-    let unusable = |cause: std::io::Error| {
-        Error::Invalid(format!(
-            "The folder {} cannot be written to: {}.",
-            folder.display(),
-            cause.kind()
-        ))
-    };
-    Ok(scratch.map_err(unusable)?.into_temp_path())
-}
-
-/// `file` is at every moment the old one or the new one, whole.
-pub fn put_in_place(scratch: TempPath, file: &Path) -> Result<()> {
-    let place = || {
-        std::fs::File::options().write(true).open(&scratch)?.sync_all()?;
-        scratch.persist(file)?;
-        #[cfg(unix)]
-        std::fs::File::open(std::path::absolute(file)?.with_file_name(""))?.sync_all()?;
-        std::io::Result::Ok(())
-    };
-    place()
-        .map_err(|cause| Error::Invalid(format!("{} cannot be written: {cause}.", file.display())))
 }
 
 /// In the order of their making, so each comes after those that it refers to.

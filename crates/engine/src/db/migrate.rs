@@ -1,11 +1,11 @@
 //! Brings a database up to this program's schema. That is one transaction, since a server and a
 //! command may start together.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sqlx::sqlite::SqliteConnectOptions;
 
-use super::{Database, SqliteFile, copy, sql};
+use super::{Database, Scratch, SqliteFile, sql};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -75,15 +75,31 @@ async fn apply(database: &Database, migrations: &[Migration]) -> Result<()> {
         .await
 }
 
+fn copy_of(file: &Path, version: usize) -> PathBuf {
+    file.with_extension(format!("version-{version}.sqlite"))
+}
+
+pub fn remove_copies(file: &Path) -> Result<()> {
+    let copies = (1..MIGRATIONS.len()).map(|version| copy_of(file, version));
+    copies.filter(|copy| copy.exists()).try_for_each(|copy| {
+        std::fs::remove_file(&copy).map_err(|cause| {
+            Error::Invalid(format!(
+                "{} still holds what was erased, and cannot be deleted: {cause}.",
+                copy.display()
+            ))
+        })
+    })
+}
+
 /// The caller's transaction keeps other writers out meanwhile.
 async fn keep_copy(file: &Path, version: usize) -> Result<()> {
-    let kept = file.with_extension(format!("version-{version}.sqlite"));
+    let kept = copy_of(file, version);
     let copying = async {
-        let partial = copy::scratch_beside(&kept)?;
+        let partial = Scratch::beside(&kept)?;
         let mut source = SqliteFile::open(file).await?;
-        source.run(sql!("VACUUM INTO $1", partial.display().to_string())).await?;
+        source.run(sql!("VACUUM INTO $1", partial.file().display().to_string())).await?;
         source.close().await?;
-        copy::put_in_place(partial, &kept)
+        partial.put_in_place(&kept)
     };
     copying.await.map_err(|cause| {
         Error::Invalid(format!(

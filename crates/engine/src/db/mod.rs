@@ -5,11 +5,13 @@ pub mod copy;
 mod migrate;
 mod postgres;
 mod row;
+mod scratch;
 mod sqlite;
 mod statement;
 mod transaction;
 
 pub use row::{Datum, Json, Row};
+pub use scratch::Scratch;
 pub use sqlite::{BACKUP_MARK, SqliteFile, has_writes_in_log};
 pub use statement::{Bound, Parameter, Statement, json};
 pub(crate) use statement::{sql, values};
@@ -165,13 +167,19 @@ impl Database {
         self.has(sql!("SELECT version FROM migrations")).await.map(drop)
     }
 
-    /// Empties SQLite's log, which still holds what was deleted. If a reader is in the way, later
-    /// writes overwrite it.
-    pub async fn forget_deleted(&self) -> Result<()> {
+    /// Empties SQLite's log, which still holds what was deleted. False if a reader is in the way.
+    pub async fn forget_deleted(&self) -> Result<bool> {
         match self {
             Self::Sqlite(sqlite) => sqlite.writer.empty_log().await,
-            Self::Postgres(_) => Ok(()),
+            Self::Postgres(_) => Ok(true),
         }
+    }
+
+    /// Those that Grasp has left beside its file: from before a migration, or from a killed backup.
+    pub fn remove_old_copies(&self) -> Result<()> {
+        let Self::Sqlite(sqlite) = self else { return Ok(()) };
+        scratch::remove_leftovers(&sqlite.place.path.with_file_name(""));
+        migrate::remove_copies(&sqlite.place.path)
     }
 
     pub fn is_closed(&self) -> bool {

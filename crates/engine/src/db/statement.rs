@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::model::{
-    AccountId, AnswerId, ApiTokenId, AttemptId, BlindId, GradeId, ItemId, JudgeCallId, JudgingId,
-    LinkSetId, Pile, RespondentId, RubricId, RunId, StudyId, VersionId,
+    AccountId, ActivityId, AnswerId, ApiTokenId, AttemptId, BlindId, GradeId, ImportId, ItemId,
+    JudgeCallId, JudgingId, LinkSetId, Pile, RespondentId, RubricId, RunId, StudyId, VersionId,
 };
 
 /// `sql!(TEXT, first, second)` binds `$1` and `$2`. Only a constant can be the text, so nobody's
@@ -85,9 +85,10 @@ parameters! {
     str, String => |this| Bound::Text(this.map(|text| text.replace('\0', "\u{fffd}")));
     Pile => |this| str::value(this.map(Pile::name));
     [Pile] => |this| Bound::Texts(listed(this, |pile| pile.name().to_owned()));
-    [AnswerId] => |this| Bound::Integers(listed(this, |id| id.0));
+    [String] => |this| Bound::Texts(listed(this, String::clone));
+    [AnswerId], [AttemptId], [RespondentId], [ItemId] => |this| Bound::Integers(listed(this, |id| id.0));
     AccountId, ApiTokenId, StudyId, VersionId, RubricId, LinkSetId, ItemId, RunId, RespondentId,
-    AttemptId, AnswerId, BlindId, GradeId, JudgingId, JudgeCallId
+    AttemptId, AnswerId, BlindId, GradeId, JudgingId, JudgeCallId, ImportId, ActivityId
         => |this| Bound::Integer(this.map(|id| id.0));
 }
 

@@ -14,7 +14,7 @@ use crate::catalogue::{self, Version};
 use crate::model::data_hashes;
 use crate::results::View;
 use crate::runs::{self, Run};
-use crate::{Error, Result, Word, time};
+use crate::{Error, Result, Word, activity, time};
 
 const GUIDE: &str = "## Files
 
@@ -27,7 +27,7 @@ const GUIDE: &str = "## Files
 ## What is left out
 
 Imported names, background answers other than the population, feedback, graders' comments, reasons for excluding
-someone by hand, times and providers' addresses. Answers are as they were written: read them for names before you publish.
+someone by hand, imported files' names, who made each run and import, times and providers' addresses. Answers are as they were written: read them for names before you publish.
 ";
 
 struct Archive(ZipWriter<Cursor<Vec<u8>>>);
@@ -67,13 +67,16 @@ pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
         archive.add("data.json", &serde_json::to_string_pretty(&loaded)?)?;
     }
     let mut settings = Vec::new();
-    for Run { id, plan, notice, created_at, .. } in runs::list(permit).await?.into_iter().rev() {
+    for Run { id, plan, notice, created_at, is_set_aside, .. } in
+        runs::list(permit).await?.into_iter().rev()
+    {
         settings.push(json!({
             "run": id, "date": time::iso_8601(created_at)[..10], "population": plan.population,
             "settings": plan.settings, "returned_models": runs::returned_models(engine, id).await?,
             "forms": plan.forms, "conditions": plan.conditions, "sessions": plan.sessions,
             "repeats": plan.repeats, "samples": plan.samples, "replay": plan.replay,
             "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
+            "set_aside": is_set_aside,
         }));
     }
     archive.add("runs.json", &serde_json::to_string_pretty(&settings)?)?;
@@ -97,5 +100,7 @@ pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
         }
         archive.write(&writer.finish()?)?;
     }
+    drop(source);
+    activity::note_export(permit, "the replication archive").await?;
     Ok(archive.0.finish().map_err(Error::internal)?.into_inner())
 }

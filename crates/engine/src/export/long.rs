@@ -49,7 +49,7 @@ impl<'a> LongPart<'a> {
         let mut attempts = records::within(snapshot, study, span).await?;
         view.apply(study, &mut attempts);
         for attempt in attempts.iter_mut().filter(|_| is_anonymous) {
-            attempt.label = None;
+            (attempt.label, attempt.excluded_by) = (None, None);
             if let Some(Exclusion::ByHand(reason)) = &mut attempt.exclusion {
                 *reason = "By hand".into();
             }
@@ -165,6 +165,10 @@ impl<'a> LongPart<'a> {
                 attempt.conditions.get(name).cloned()
             }));
         }
+        columns.extend([
+            column("import", |attempt: &&AttemptRecord| attempt.import_id.map(|id| id.0)),
+            column("excluded_by", |attempt: &&AttemptRecord| attempt.excluded_by.clone()),
+        ]);
         Ok(OutputTable::new(&columns, &self.attempts))
     }
 

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod archive;
+mod batches;
 mod codebook;
 mod formats;
 mod long;
@@ -10,6 +11,7 @@ mod summary;
 
 pub use archive::archive;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -19,9 +21,11 @@ use tokio::sync::mpsc;
 use crate::access::Permit;
 use crate::recruiting::credit::{CheckedCode, Validity};
 use crate::results::View;
-use crate::{Error, Result, Word, off_thread, word};
+use crate::{Error, Result, Word, activity, off_thread, word};
 use source::TableSource;
 
+/// They come last in their tables, and a study file may have used their names first.
+const LATE_COLUMNS: [&str; 3] = ["under_review", "import", "excluded_by"];
 /// How long a download may wait for its reader to take the next part.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -40,6 +44,8 @@ pub enum TableName {
     Respondents,
     Samples,
     Codebook,
+    Runs,
+    Imports,
     /// Every table, as the sheets of one workbook.
     All,
 }
@@ -73,6 +79,8 @@ impl TableName {
             Self::Respondents => "Each respondent, with background, exclusion and feedback",
             Self::Samples => "Each call to a model, with its tokens and any vote",
             Self::Codebook => "What each column means",
+            Self::Runs => "Each run of a model, with who started it",
+            Self::Imports => "Each table that was brought in, with who did that",
             Self::All => "Every table in one workbook",
         }
     }
@@ -122,6 +130,12 @@ fn column<'a, T, V: Into<Value>>(
 
 impl OutputTable {
     fn new<T>(columns: &[OutputColumn<'_, T>], rows: impl IntoIterator<Item = T>) -> Self {
+        let mut names = HashSet::new();
+        let columns = Vec::from_iter(
+            columns
+                .iter()
+                .filter(|(name, _)| names.insert(name) || !LATE_COLUMNS.contains(&name.as_str())),
+        );
         Self {
             columns: columns.iter().map(|(name, _)| name.clone()).collect(),
             rows: rows
@@ -208,6 +222,7 @@ pub async fn export(
     // A bad request fails here, before any of the file has been promised.
     let mut download = Download { first: None, rest };
     download.first = download.next_part().await?;
+    activity::note_export(permit, &format!("{}.{}", table.word(), format.extension())).await?;
     Ok(download)
 }
 

@@ -6,7 +6,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::codebook::{self, OwnColumns};
 use super::long::LongPart;
-use super::{OutputTable, TableName, agreement, summary};
+use super::{OutputTable, TableName, agreement, batches, summary};
 use crate::access::Permit;
 use crate::db::Transaction;
 use crate::model::{AttemptId, Study};
@@ -17,6 +17,7 @@ const ATTEMPTS_IN_A_PART: i64 = 200;
 
 pub struct TableSource {
     pub study: Study,
+    permit: Permit,
     view: View,
     own_columns: OwnColumns,
     is_printed: bool,
@@ -44,6 +45,7 @@ impl TableSource {
         Ok(Self {
             view: view.checked(&study, &Factors::of(&study, &attempts))?,
             study,
+            permit: permit.clone(),
             own_columns,
             is_printed,
             is_anonymous: false,
@@ -95,6 +97,8 @@ impl TableSource {
             | TableName::Grades
             | TableName::Respondents
             | TableName::Samples => self.long_part(after).await?,
+            TableName::Runs => batches::runs(&self.permit, self.is_anonymous).await?,
+            TableName::Imports => batches::imports(&self.permit, self.is_anonymous).await?,
             TableName::Codebook | TableName::All => {
                 codebook::codebook(&self.study, &self.own_columns)
             }

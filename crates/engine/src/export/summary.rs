@@ -38,6 +38,7 @@ pub fn levels(results: &Results) -> OutputTable {
     for (index, name) in results.view.by.iter().enumerate() {
         columns.push(column(name, move |cell: &&Cell| cell.split[index].clone()));
     }
+    columns.push(column("under_review", |cell: &&Cell| cell.under_review));
     noted(OutputTable::new(&columns, &results.cells), results, "")
 }
 

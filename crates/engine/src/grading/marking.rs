@@ -8,7 +8,11 @@ use crate::db::{Statement, Transaction, sql};
 use crate::error::ensure;
 use crate::ledger::{self, NewGrade};
 use crate::model::{ANSWER_LIMIT, BlindId, Duty};
+use crate::time::{DAY, Millis};
 use crate::{Error, Result, Word, standing};
+
+/// How long a returned answer waits for its grader, before the others can have it.
+const HELD_FOR: Millis = 3 * DAY;
 
 /// One press of a key. It is harmless when repeated, so a save whose reply was lost can be resent.
 #[derive(Clone, Copy)]
@@ -30,7 +34,7 @@ pub struct Assessment {
 /// What a sheet showed. A grade counts only for what was read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shown {
-    /// Of the text. A count of its revisions would give a person away.
+    /// Of the text and what it is held against. A count of its revisions would give a person away.
     pub fingerprint: String,
     pub rubric_version: i64,
     pub has_earlier_grade: bool,
@@ -62,7 +66,7 @@ pub async fn grade(act: Act<'_>, shown: &Shown, given: &Assessment) -> Result<()
             ledger::add(transaction, &[grade], act.seat.engine.now())?;
         }
         if *duty == Duty::Adjudicate {
-            transaction.queue(act.close_flags(&sheet, ""));
+            transaction.queue(act.close_flags(&sheet, "", 0));
         }
         Ok(())
     })
@@ -73,11 +77,11 @@ fn check_against(sheet: &Sheet, shown: &Shown, given: &Assessment) -> Result<()>
     let stale = |cause| {
         Err(Error::Conflict(format!("{cause}, so nothing was saved. Please look at it again.")))
     };
-    if shown.fingerprint != sheet.shown.fingerprint {
-        return stale("The answer changed while you had it open");
-    }
     if shown.rubric_version != sheet.shown.rubric_version {
         return Err(Error::RubricChanged);
+    }
+    if shown.fingerprint != sheet.shown.fingerprint {
+        return stale("The answer changed while you had it open, or its key or notes did");
     }
     if !shown.has_earlier_grade && sheet.earlier.as_ref().is_some_and(|earlier| earlier != given) {
         return stale("You gave this answer a different grade in another tab");
@@ -99,11 +103,12 @@ pub async fn flag(act: Act<'_>, comment: &str) -> Result<()> {
     act.run(&sheet, vec![act.end_lease(&sheet), flag]).await
 }
 
-/// Sends a flagged answer back to the graders. Whoever flagged it sees the reply.
+/// Sends a flagged answer back to whoever flagged it, with the reply.
 pub async fn dismiss(act: Act<'_>, reply: &str) -> Result<()> {
     act.seat.permit().ok_or(Error::Forbidden)?;
     let (sheet, reply) = (act.sheet().await?, checked_comment(reply)?);
-    act.run(&sheet, vec![act.end_lease(&sheet), act.close_flags(&sheet, &reply)]).await
+    let returned = act.close_flags(&sheet, &reply, act.seat.engine.now() + HELD_FOR);
+    act.run(&sheet, vec![act.end_lease(&sheet), returned]).await
 }
 
 /// Takes back that one act. A grade stays in the answer's history, and any before it counts again.
@@ -113,7 +118,7 @@ pub async fn undo(act: Act<'_>) -> Result<()> {
         WHERE pile = $1 AND account_id + 0 = $2 AND stamp = $3 AND taken_back_at IS NULL";
     const UNFLAG: &str = "DELETE FROM flags WHERE pile = $1 AND account_id = $2 AND stamp = $3";
     const REOPEN: &str = "
-        UPDATE flags SET closed_by = NULL, reply = ''
+        UPDATE flags SET closed_by = NULL, reply = '', held_until = 0
         WHERE pile = $1 AND closed_by = $2 AND closing_stamp = $3";
     let (sheet, account) = (act.sheet().await?, act.seat.account.id);
     let statements = vec![
@@ -171,10 +176,10 @@ impl Act<'_> {
         sql!(END, sheet.pile, self.seat.duty.word(), self.seat.account.id)
     }
 
-    fn close_flags(self, sheet: &Sheet, reply: &str) -> Statement {
+    fn close_flags(self, sheet: &Sheet, reply: &str, held_until: Millis) -> Statement {
         const CLOSE: &str = "
-            UPDATE flags SET closed_by = $1, closing_stamp = $2, reply = $3
+            UPDATE flags SET closed_by = $1, closing_stamp = $2, reply = $3, held_until = $5
             WHERE pile = $4 AND closed_by IS NULL";
-        sql!(CLOSE, self.seat.account.id, self.stamp, reply, sheet.pile)
+        sql!(CLOSE, self.seat.account.id, self.stamp, reply, sheet.pile, held_until)
     }
 }

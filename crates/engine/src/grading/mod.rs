@@ -9,7 +9,7 @@ mod sheet;
 pub use marking::{Act, Assessment, Shown, dismiss, flag, grade, undo};
 pub use progress::{LevelProgress, OWN_GRADES_PAGE, OwnGrade, own_grades, progress};
 pub use queue::{Workload, next, release, workload};
-pub use settings::{OldRubrics, old_rubrics, requeue, set_counts_judge, set_double_percent};
+pub use settings::{OldRubrics, old_rubrics, requeue, set_counted_judge, set_double_percent};
 pub use sheet::{Flag, Sheet, sheet};
 
 /// Opens a query with the table `gradable`: the answers of the study `$1`, with their standings.
@@ -26,7 +26,9 @@ macro_rules! with_gradable {
                      run_id IS NOT NULL OR stage = 'finished' OR last_active_at < $2 AS is_written,
                      check_due_at IS NULL AS is_checked
                  FROM answers LEFT JOIN standings USING (check_id, pile) CROSS JOIN attempts
-                 WHERE attempts.id = attempt_id AND answers.study_id = $1 AND pile IS NOT NULL) ",
+                 WHERE attempts.id = attempt_id AND answers.study_id = $1 AND pile IS NOT NULL AND ",
+            $crate::model::not_set_aside!(),
+            ") ",
             $($query),+
         )
     };

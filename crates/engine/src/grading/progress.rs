@@ -21,6 +21,8 @@ pub struct LevelProgress {
     /// Answers of people who are still taking the quiz.
     pub in_progress: i64,
     pub checking: i64,
+    /// Until a researcher says whether an edit is meant for them.
+    pub in_doubt: i64,
     pub waiting: i64,
     pub waiting_for_second: i64,
     pub graded: i64,
@@ -68,6 +70,7 @@ pub async fn progress(seat: &Seat) -> Result<Vec<LevelProgress>> {
         *match found.need {
             Some(Need::Adjudication) if seat.role >= Role::Researcher => &mut counts.to_adjudicate,
             Some(Need::Adjudication | Need::Nothing) => &mut counts.graded,
+            Some(Need::Decision) => &mut counts.in_doubt,
             Some(Need::SecondGrade) => &mut counts.waiting_for_second,
             _ if found.is_waiting => &mut counts.waiting,
             _ if found.is_checking => &mut counts.checking,

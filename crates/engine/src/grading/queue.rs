@@ -14,14 +14,16 @@ use crate::{Result, Word};
 const LEASE: Millis = 10 * MINUTE;
 const MOST_HELD: usize = 100;
 
-/// Adds `due`: what someone named `$4` could take up for the duty `$3`. Graders go by name, since
-/// imported ones have no account.
+/// Adds `due`: what someone named `$4` could take up for the duty `$3`, as `candidate` binds them. Graders go by name, since
+/// imported ones have no account. A returned answer waits for the account that flagged it.
 macro_rules! with_due {
     ($($query:expr),+) => {
         with_gradable!(
             ", due AS NOT MATERIALIZED (SELECT * FROM gradable WHERE CASE WHEN $3 = 'grade'
                  THEN (need = 'first_grade' OR need = 'second_grade' AND first_grader <> $4)
-                     AND is_checked AND is_written
+                     AND is_checked AND is_written AND (need <> 'first_grade' OR COALESCE((
+                         SELECT account_id FROM flags WHERE pile = gradable.pile AND held_until > $6
+                         ORDER BY flags.id DESC LIMIT 1), $5) = $5)
                  ELSE need = 'adjudication' END) ",
             $($query),+
         )
@@ -115,7 +117,8 @@ pub async fn workload(seat: &Seat) -> Result<Workload> {
     const COUNTS: &str = with_due!(
         r#"SELECT (SELECT COUNT(DISTINCT pile) FROM due) AS "left", COUNT(DISTINCT pile) AS done
            FROM grades WHERE account_id = $5 AND source = $7 AND taken_back_at IS NULL
-               AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1 AND NOT is_requeued)"#
+               AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1 AND NOT is_requeued)
+               AND NOT is_to_redo"#
     );
     seat.db().one(query(seat, COUNTS, values![seat.duty.source().word()])).await
 }

@@ -6,9 +6,9 @@ use crate::access::Permit;
 use crate::db::sql;
 use crate::error::ensure;
 use crate::model::Pile;
-use crate::{Result, standing};
+use crate::{Result, activity, standing};
 
-/// Piles whose final score rests on a rubric that has since changed.
+/// Piles whose final score rests on a rubric, a key or notes that have since changed.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 pub struct OldRubrics {
     pub kept: usize,
@@ -36,8 +36,11 @@ pub async fn set_double_percent(permit: &Permit, percent: i64) -> Result<()> {
         .await
 }
 
-pub async fn set_counts_judge(permit: &Permit, counts_judge: bool) -> Result<()> {
-    const SET: &str = "UPDATE studies SET counts_judge = $1 WHERE id = $2 AND counts_judge <> $1";
+/// Names the one model whose grades count where there is no other. With none, no judge's do.
+pub async fn set_counted_judge(permit: &Permit, judge: Option<&str>) -> Result<()> {
+    const SET: &str =
+        "UPDATE studies SET counted_judge = $1 WHERE id = $2 AND counted_judge IS DISTINCT FROM $1";
+    const TRIED: &str = "SELECT 1 FROM judgings WHERE study_id = $1 AND model = $2";
     const JUDGED: &str = "
         SELECT DISTINCT pile FROM grades
         WHERE source = 'judge' AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)";
@@ -46,9 +49,13 @@ pub async fn set_counts_judge(permit: &Permit, counts_judge: bool) -> Result<()>
         .db()
         .write(async |transaction| {
             standing::lock(transaction, study);
-            if transaction.change(sql!(SET, counts_judge, study)).await? == 0 {
+            let is_known = judge.is_none() || transaction.has(sql!(TRIED, study, judge)).await?;
+            ensure(is_known, "That model has not judged this study.")?;
+            if transaction.change(sql!(SET, judge, study)).await? == 0 {
                 return Ok(());
             }
+            let what = format!("Set the judge that counts to {}", judge.unwrap_or("none"));
+            transaction.queue(activity::note(permit, what));
             standing::refresh_found(transaction, study, sql!(JUDGED, study)).await
         })
         .await
@@ -60,21 +67,26 @@ pub async fn old_rubrics(permit: &Permit) -> Result<OldRubrics> {
             COUNT(DISTINCT pile) FILTER (WHERE is_requeued) AS queued_again
         FROM answers JOIN standings USING (check_id, pile)
         WHERE study_id = $1 AND is_old_rubric AND source <> 'judge'
-            AND EXISTS (SELECT 1 FROM rubrics WHERE study_id = $1 AND version > 1)";
+            AND EXISTS (SELECT 1 FROM study_versions WHERE study_id = $1 AND number > 1)";
     permit.db().one(sql!(COUNTS, permit.study.id)).await
 }
 
-/// Puts what was graded under an earlier rubric back in the queue. Each old grade counts until it
+/// Puts what was graded under an earlier rubric or notes back in the queue. Each old grade counts until it
 /// is redone.
 pub async fn requeue(permit: &Permit) -> Result<()> {
     const REQUEUE: &str = "
         UPDATE rubrics SET is_requeued = TRUE WHERE study_id = $1 AND version < (
             SELECT MAX(version) FROM rubrics AS others
             WHERE others.study_id = $1 AND others.name = rubrics.name)";
+    const REDO: &str = "
+        UPDATE grades SET is_to_redo = TRUE
+        WHERE is_outdated AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)";
     permit
         .db()
         .write(async |transaction| {
+            standing::lock(transaction, permit.study.id);
             transaction.queue(sql!(REQUEUE, permit.study.id));
+            transaction.queue(sql!(REDO, permit.study.id));
             standing::refresh_old_rubrics(transaction, permit.study.id).await
         })
         .await

@@ -14,7 +14,7 @@ pub mod uploads;
 mod wide_table;
 
 pub use columns::{Column, Use};
-pub use storing::{Stored, already_stored, store};
+pub use storing::{Stored, already_stored, namesakes, store};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -51,6 +51,8 @@ pub enum Blank {
 /// What is left out is guessed.
 #[derive(Debug, Clone, Default)]
 pub struct ImportOptions {
+    /// The name to list it under.
+    pub file: String,
     pub sheet: Option<String>,
     /// For rows that name none.
     pub population: Option<String>,
@@ -84,6 +86,7 @@ pub struct Preview {
 /// A table that has been read and checked, and can be stored.
 pub struct Import {
     target: Target,
+    file: String,
     /// The study file of a new study.
     source: Option<String>,
     items: Vec<Item>,
@@ -202,7 +205,7 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
     let import = rows.and_then(|mut rows| {
         rows.remarks
             .splice(0..0, table.assumptions.iter().cloned().chain(columns::remarks(&columns)));
-        Import::new(target, rows, questions)
+        Import::new(target, &options.file, rows, questions)
     });
     Ok(Preview { shape: export.shape, is_wide, columns, uses, import })
 }
@@ -212,7 +215,7 @@ pub async fn read_apart(target: Target, bytes: Vec<u8>, options: ImportOptions) 
 }
 
 impl Import {
-    fn new(target: &Target, rows: Rows, questions: Questions<'_>) -> Result<Self> {
+    fn new(target: &Target, file: &str, rows: Rows, questions: Questions<'_>) -> Result<Self> {
         let Rows { mut respondents, mut remarks, labels } = rows;
         remarks.extend(questions.remark());
         for respondent in &mut respondents {
@@ -262,6 +265,7 @@ impl Import {
         let content_hash = token::hash(contents.concat());
         Ok(Self {
             target: target.clone(),
+            file: file.chars().take(200).collect(),
             source,
             items,
             respondents,

@@ -8,19 +8,22 @@ use crate::attempts::store;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, json, sql, values};
 use crate::ledger::{self, NewGrade};
-use crate::model::{AnswerId, GradeSource, ItemId, Pile, RespondentKind, RubricId, Stage, Study};
-use crate::{Busy, Result, Word, standing, token};
+use crate::model::{
+    AnswerId, GradeSource, ImportId, ItemId, Pile, RespondentKind, RubricId, Stage, Study,
+};
+use crate::{Busy, Result, Word, activity, standing, token};
 
 const RESPONDENTS_AT_ONCE: usize = 200;
 
-const IMPORT: &str = "INSERT INTO imports (study_id, content_hash, created_at) VALUES ($1, $2, \
-    $3) ON CONFLICT DO NOTHING";
+const IMPORT: &str = "
+    INSERT INTO imports (id, study_id, content_hash, file, made_by, created_at)
+    VALUES ($1, $2, $3, $4, $5, $6)";
 const ITEM: &str = "SELECT id FROM items WHERE study_id = $1 AND content_hash = $2";
 const RESPONDENTS: &str = "INSERT INTO respondents (id, study_id, kind, population, label, \
     background, fingerprint) VALUES ...";
 const ATTEMPTS: &str = "
     INSERT INTO attempts (id, respondent_id, study_id, study_version_id, is_preview, seed, conditions,
-        stage, exclusion_reason, started_at, last_active_at)
+        stage, exclusion_reason, started_at, last_active_at, import_id)
     VALUES ...";
 const ANSWERS: &str = "
     INSERT INTO answers (id, attempt_id, position, item_id, study_id, level, question, blind_id,
@@ -30,6 +33,7 @@ const ANSWERS: &str = "
 struct Adding<'a> {
     study: &'a Study,
     import: &'a Import,
+    id: ImportId,
     /// For each of the import's items, its own id and its rubric's.
     item_ids: Vec<(ItemId, RubricId)>,
     graded_piles: Vec<Pile>,
@@ -39,12 +43,19 @@ pub fn add<'a>(
     transaction: &'a mut Transaction,
     study: &'a Study,
     import: &'a Import,
+    maker: &'a str,
     respondents: &'a [&'a Respondent],
 ) -> Busy<'a, ()> {
     Box::pin(async move {
+        if respondents.is_empty() {
+            return Ok(());
+        }
         transaction.make_room();
-        transaction.queue(sql!(IMPORT, study.id, import.content_hash, study.as_of));
-        let mut adding = Adding { study, import, item_ids: Vec::new(), graded_piles: Vec::new() };
+        let (id, now) = (ImportId(transaction.unused_id("imports").await?), study.as_of);
+        transaction.queue(sql!(IMPORT, id, study.id, import.content_hash, import.file, maker, now));
+        transaction.queue(activity::entry(study.id, maker, &format!("Made import {id}"), now));
+        let mut adding =
+            Adding { study, import, id, item_ids: Vec::new(), graded_piles: Vec::new() };
         let hashes = store::add_items(transaction, study.id, import.items.iter())?;
         for (item, hash) in import.items.iter().zip(hashes) {
             let rubric: StoredRubric =
@@ -95,7 +106,8 @@ impl Adding<'_> {
                 stage,
                 exclusion,
                 now,
-                last_active
+                last_active,
+                self.id
             ]);
         }
         transaction.queue_rows(RESPONDENTS, respondents);

@@ -1,8 +1,9 @@
 //! All of a table is stored or none, and nobody twice.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Import, Labels, Respondent, Target, rows};
+use crate::access::Permit;
 use crate::db::{Transaction, sql};
 use crate::model::{Caller, Role, Study};
 use crate::populations::likeness;
@@ -43,7 +44,7 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
             .write(async |transaction| {
                 transaction.lock(&format!("import into {}", study.id));
                 let newcomers = newcomers(transaction, &study, import).await?;
-                rows::add(transaction, &study, import, &newcomers).await?;
+                rows::add(transaction, &study, import, caller.name(), &newcomers).await?;
                 Ok(import.counted(newcomers.len()))
             })
             .await;
@@ -52,7 +53,7 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
     let is_new = engine.db.write(async |transaction| {
         let Some(study) = new.insert(engine, transaction, caller).await? else { return Ok(false) };
         transaction.queue(sql!(MARK_ONCE, study.id));
-        rows::add(transaction, &study, import, &Vec::from_iter(&import.respondents))
+        rows::add(transaction, &study, import, caller.name(), &Vec::from_iter(&import.respondents))
             .await
             .map(|()| true)
     });
@@ -60,6 +61,38 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
         true => Ok(import.counted(import.respondents.len())),
         false => already_stored(engine, caller, import).await,
     }
+}
+
+/// A warning, if the study has some of the table's ids in another population.
+pub async fn namesakes(permit: &Permit, import: &Import) -> Result<Option<String>> {
+    const KNOWN: &str = "
+        SELECT label, population, fingerprint FROM respondents
+        WHERE study_id = $1 AND label IS NOT NULL AND fingerprint IS NOT NULL";
+    let mut known = HashMap::<String, Vec<(String, String)>>::new();
+    for (label, population, fingerprint) in permit.db().all(sql!(KNOWN, permit.study.id)).await? {
+        known.entry(label).or_default().push((population, fingerprint));
+    }
+    let (mut found, mut identical, mut populations) = (0, 0, BTreeSet::new());
+    for respondent in &import.respondents {
+        let Some(others) = known.get(&respondent.label) else { continue };
+        let is_identical =
+            others.iter().any(|(_, fingerprint)| *fingerprint == respondent.fingerprint);
+        // Rows without ids are named alike in every table.
+        if others.iter().all(|(population, _)| *population != respondent.population)
+            && (is_identical || import.labels == Labels::Ids)
+        {
+            (found, identical) = (found + 1, identical + usize::from(is_identical));
+            populations.extend(others.iter().map(|(population, _)| population.as_str()));
+        }
+    }
+    Ok((found > 0).then(|| {
+        format!(
+            "The study has {found} of these ids already in another population ({}), {identical} of them \
+             with the same answers. If they are the same people, they count twice until you delete \
+             one of the imports.",
+            Vec::from_iter(populations).join(", ")
+        )
+    }))
 }
 
 impl Import {

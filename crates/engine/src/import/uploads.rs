@@ -39,13 +39,13 @@ pub async fn fetch(engine: &Engine, account: &Account, token: &str) -> Result<Ve
 
 pub async fn discard(engine: &Engine, token: &str) -> Result<()> {
     engine.db.change(sql!("DELETE FROM uploads WHERE token_hash = $1", token::hash(token))).await?;
-    engine.db.forget_deleted().await
+    engine.db.forget_deleted().await.map(drop)
 }
 
 pub(crate) async fn forget_expired(engine: &Engine) -> Result<()> {
     match engine.db.change(sql!("DELETE FROM uploads WHERE expires_at <= $1", engine.now())).await?
     {
         0 => Ok(()),
-        _ => engine.db.forget_deleted().await,
+        _ => engine.db.forget_deleted().await.map(drop),
     }
 }

@@ -15,7 +15,7 @@ use crate::error::{ensure, invalid};
 use crate::grading::with_gradable;
 use crate::model::{JudgingId, StudyId, is_name};
 use crate::providers::{self, ProviderChoice, Route};
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, activity};
 
 const REST: Duration = Duration::from_secs(1);
 
@@ -54,7 +54,7 @@ pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
 }
 
 /// Queues one call for each pile that no checker has settled and that this model has not graded
-/// under the present rubric. Starting again therefore goes on from where a judge stopped.
+/// under the present rubric and key. Starting again therefore goes on from where a judge stopped.
 pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
     const AT_WORK: &str = "
         SELECT 1 FROM judge_calls JOIN judgings ON judgings.id = judging_id
@@ -65,9 +65,10 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
     const QUEUE: &str = with_gradable!(
         "INSERT INTO judge_calls (judging_id, answer_id, due_at)
          SELECT $3, MIN(id), $4 FROM gradable WHERE is_written AND is_checked AND NOT is_settled
+             AND need <> 'decision'
              AND (SELECT text FROM answers WHERE answers.id = gradable.id) <> ''
              AND NOT EXISTS (SELECT 1 FROM grades CROSS JOIN rubrics
-                 WHERE pile = gradable.pile AND source = 'judge' AND grader = $5
+                 WHERE pile = gradable.pile AND source = 'judge' AND grader = $5 AND NOT is_outdated
                      AND rubrics.id = rubric_id AND version = (SELECT MAX(version)
                          FROM rubrics AS others WHERE others.study_id = $1 AND others.name = rubrics.name))
          GROUP BY level, question, pile"
@@ -97,28 +98,38 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
             let queue = sql!(QUEUE, study.id, study.idle_since(), judging, engine.now(), model);
             let queued = transaction.change(queue).await?;
             ensure(queued > 0, "There is no answer that this model has yet to judge.")?;
+            let what = format!("Sent answers to the judge {model}, at {}", route.provider);
+            transaction.queue(activity::note(permit, what));
             Ok(queued)
         })
         .await
 }
 
 pub async fn stop(permit: &Permit) -> Result<()> {
-    stop_because(&permit.engine, permit.study.id, "A researcher stopped it.").await
+    stop_because(&permit.engine, permit.study.id, None, "A researcher stopped it.").await
 }
 
-async fn stop_because(engine: &Engine, study: StudyId, reason: &str) -> Result<()> {
+/// With no `judging`, whichever is at work.
+async fn stop_because(
+    engine: &Engine,
+    study: StudyId,
+    judging: Option<JudgingId>,
+    reason: &str,
+) -> Result<()> {
     const NOTE: &str = "
         UPDATE judgings SET stop_reason = $1
-        WHERE study_id = $2 AND id IN (SELECT judging_id FROM judge_calls WHERE due_at IS NOT NULL)";
+        WHERE study_id = $2 AND id = COALESCE($3, id)
+            AND id IN (SELECT judging_id FROM judge_calls WHERE due_at IS NOT NULL)";
     const DROP_CALLS: &str = "
         DELETE FROM judge_calls
-        WHERE due_at IS NOT NULL AND judging_id IN (SELECT id FROM judgings WHERE study_id = $1)";
+        WHERE due_at IS NOT NULL
+            AND judging_id IN (SELECT id FROM judgings WHERE study_id = $1 AND id = COALESCE($2, id))";
     engine
         .db
         .write(async |transaction| {
             transaction.lock("judging");
-            transaction.queue(sql!(NOTE, reason, study));
-            transaction.change(sql!(DROP_CALLS, study)).await.map(drop)
+            transaction.queue(sql!(NOTE, reason, study, judging));
+            transaction.change(sql!(DROP_CALLS, study, judging)).await.map(drop)
         })
         .await
 }

@@ -33,6 +33,7 @@ pub struct Grade {
     pub tags: Vec<String>,
     pub comment: String,
     pub rubric_version: i64,
+    /// The rubric, key, reference answer or notes have changed since.
     pub is_old_rubric: bool,
     pub is_requeued: bool,
     pub is_taken_back: bool,
@@ -54,7 +55,7 @@ impl Grade {
 pub struct FinalScore {
     pub score: Score,
     pub source: GradeSource,
-    /// It rests on a grade that was given under an earlier rubric.
+    /// It rests on a grade that was given under an earlier rubric, key or notes.
     pub is_old_rubric: bool,
 }
 

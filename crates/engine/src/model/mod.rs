@@ -1,6 +1,7 @@
 //! Plain types, which know of no database.
 
 mod attempt;
+mod batch;
 mod grade;
 mod ids;
 mod people;
@@ -10,6 +11,8 @@ mod recruiting;
 mod study;
 
 pub use attempt::{ABANDONED_AFTER, ANSWER_LIMIT, AnswerState, RespondentKind, Stage};
+pub use batch::Batch;
+pub(crate) use batch::not_set_aside;
 pub(crate) use grade::score_in_row;
 pub use grade::{Duty, FinalScore, Grade, GradeSource};
 pub use ids::*;
@@ -17,7 +20,7 @@ pub use people::{Account, Caller, Role};
 pub use phase::{GRACE, Phase};
 pub use pile::Pile;
 pub use recruiting::{Recruiting, time_zones};
-pub(crate) use study::{AskedItem, Hashes, data_hashes};
+pub(crate) use study::{Hashes, data_hashes};
 pub use study::{Opening, Study};
 
 /// Of a model, a population or a token.

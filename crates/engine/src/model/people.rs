@@ -56,6 +56,11 @@ impl<'a> Caller<'a> {
         }
     }
 
+    /// As logs and lists show it.
+    pub fn name(self) -> &'a str {
+        self.account().map_or("(command line)", |account| &account.name)
+    }
+
     pub fn role(self) -> Role {
         self.account().map_or(Role::Admin, |account| account.role)
     }

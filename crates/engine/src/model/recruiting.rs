@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::{self, TimeZone};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +36,19 @@ impl Recruiting {
         let zoned =
             time.to_zoned(self.zone()?).map_err(|error| Error::Invalid(error.to_string()))?;
         Ok(zoned.timestamp().as_millisecond())
+    }
+
+    /// The start of a day such as `2028-06-30`.
+    pub fn read_date(&self, text: &str) -> Result<Millis> {
+        let date: Date = text
+            .parse()
+            .map_err(|_| Error::Invalid(format!("“{text}” is not a date such as 2028-06-30.")))?;
+        self.read_time(&date.to_string())
+    }
+
+    /// As `read_date` takes it.
+    pub fn written_date(&self, time: Millis) -> String {
+        self.format(time, "%Y-%m-%d")
     }
 
     /// As `read_time` takes it.

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quiz::{Definition, Item};
+use quiz::Definition;
 use serde::Deserialize;
 
 use super::{ABANDONED_AFTER, Phase, Recruiting, StudyId, VersionId};
@@ -25,12 +25,16 @@ pub struct Study {
     pub has_personal_links: bool,
     /// How many people have withdrawn.
     pub withdrawn: i64,
+    /// How many respondents were erased by a researcher, or on the date.
+    pub erased: i64,
     pub(crate) secret: String,
     pub is_simulated: bool,
     /// The share of answers that two people grade.
     pub double_percent: i64,
-    /// Whether a model judge's grade is the final score where there is no other.
-    pub counts_judge: bool,
+    /// The model whose grade is the final score where there is no other.
+    pub counted_judge: Option<String>,
+    /// When its participants' data is to be erased.
+    pub erases_at: Option<Millis>,
     #[serde(skip)]
     pub definition: Arc<Definition>,
     #[serde(skip)]
@@ -52,15 +56,6 @@ pub enum Opening {
     Over {
         closed_at: Millis,
     },
-}
-
-/// An item as it was stored, with how its attempt drew it.
-#[derive(Deserialize)]
-pub struct AskedItem {
-    content: Item,
-    form: Option<String>,
-    seed: u64,
-    study_version_id: VersionId,
 }
 
 impl Study {
@@ -93,15 +88,6 @@ impl Study {
     pub(crate) fn require_questions(&self) -> Result<()> {
         let problem = "This study was made from a table, so it has no questions to put to anyone.";
         ensure(!self.definition.asks_nothing(), problem)
-    }
-
-    /// With today's key, checker, reference answer and notes.
-    pub(crate) fn corrected(&self, asked: AskedItem) -> Item {
-        let AskedItem { content: mut item, form, seed, study_version_id } = asked;
-        if study_version_id != self.version_id {
-            self.definition.correct(&mut item, form.as_deref(), seed);
-        }
-        item
     }
 
     /// Everything in a simulated study says so, down to the names of its populations.

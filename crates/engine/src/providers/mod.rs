@@ -142,7 +142,7 @@ pub async fn remove(engine: &Engine, caller: Caller<'_>, name: &str) -> Result<(
     caller.require(Role::Admin)?;
     match engine.db.change(sql!("DELETE FROM providers WHERE name = $1", name)).await? {
         0 => Err(Error::NotFound(format!("No provider named {name} has been added."))),
-        _ => engine.db.forget_deleted().await,
+        _ => engine.db.forget_deleted().await.map(drop),
     }
 }
 

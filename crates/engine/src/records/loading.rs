@@ -4,7 +4,7 @@ use quiz::Random;
 
 use super::{AnswerRecord, AttemptRecord, Exclusion, scoring};
 use crate::db::{Transaction, sql};
-use crate::model::{AttemptId, Study};
+use crate::model::{AttemptId, Study, not_set_aside};
 use crate::{Busy, Result, off_thread};
 
 /// The first and the last attempt.
@@ -20,21 +20,21 @@ pub fn within<'a>(
     (first, last): Span,
 ) -> Busy<'a, Vec<AttemptRecord>> {
     Box::pin(async move {
-        const ATTEMPTS: &str = "
+        const ATTEMPTS: &str = concat!("
             SELECT exclusion_reason, attempts.id, respondent_id AS respondent, label, kind, population,
                 population AS shown_as, number AS study_version, form_set, form, conditions, background,
-                self_rating, self_ratings, seed, run_id, replay_of,
+                self_rating, self_ratings, seed, run_id, import_id, replay_of,
                 (SELECT respondent_id FROM attempts AS person WHERE person.id = attempts.replay_of)
                     AS replayed_respondent,
-                consent_version, stage
+                consent_version, stage, NULLIF(excluded_by, '') AS excluded_by
             FROM attempts JOIN respondents ON respondents.id = respondent_id
                 JOIN study_versions ON study_versions.id = study_version_id
-            WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND NOT is_preview
-            ORDER BY attempts.id";
+            WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND NOT is_preview AND ", not_set_aside!(), " ORDER BY attempts.id");
         const ANSWERS: &str = "
             SELECT attempt_id, CASE WHEN $4 THEN (SELECT pairing_key FROM items WHERE id = item_id) END,
                 answers.id, item_id, question, level, state, pile, score_numerator, score_denominator,
-                source, is_old_rubric, COALESCE(tags, '[]') AS tags
+                source, is_old_rubric, COALESCE(need = 'adjudication' OR is_requeued, FALSE) AS is_under_review,
+            COALESCE(tags, '[]') AS tags
             FROM attempts CROSS JOIN answers LEFT JOIN standings USING (check_id, pile)
             WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id
             ORDER BY attempts.id, answers.position";
@@ -44,7 +44,7 @@ pub fn within<'a>(
         };
         snapshot.each(sql!(ATTEMPTS, study.id, first, last), add_attempt).await?;
         let add_answer = |(attempt, key, answer): (AttemptId, Option<String>, AnswerRecord)| {
-            // A preview's answers have no attempt here.
+            // The answers of a preview, or of what is set aside, have no attempt here.
             if let Ok(index) = attempts.binary_search_by_key(&attempt, |attempt| attempt.id) {
                 let problem = key.map(|key| Random::derive(0, &key, 0) as i64);
                 attempts[index].answers.push(AnswerRecord { problem, ..answer });

@@ -13,12 +13,14 @@ use quiz::{BackgroundKind, Conditions, Score};
 use serde::Deserialize;
 
 use crate::model::{
-    AnswerId, AnswerState, AttemptId, FinalScore, GradeSource, ItemId, Pile, RespondentId,
-    RespondentKind, RunId, Stage, Study,
+    AnswerId, AnswerState, AttemptId, FinalScore, GradeSource, ImportId, ItemId, Pile,
+    RespondentId, RespondentKind, RunId, Stage, Study,
 };
 use crate::{Word, standing};
 
 pub const POPULATION: &str = "population";
+pub const RUN: &str = "run";
+pub const IMPORT: &str = "import";
 pub const FORM_SET: &str = "form_set";
 pub const STUDY_VERSION: &str = "study_version";
 
@@ -42,11 +44,13 @@ pub struct AttemptRecord {
     pub self_ratings: BTreeMap<String, u32>,
     pub seed: i64,
     pub run_id: Option<RunId>,
+    pub import_id: Option<ImportId>,
     /// The attempt whose items this session was given, and whose that is.
     pub replay_of: Option<AttemptId>,
     pub replayed_respondent: Option<RespondentId>,
     pub consent_version: Option<String>,
     pub stage: Stage,
+    pub excluded_by: Option<String>,
     #[serde(skip)]
     pub exclusion: Option<Exclusion>,
     #[serde(skip)]
@@ -69,6 +73,8 @@ pub struct AnswerRecord {
     pub pile: Option<Pile>,
     #[serde(deserialize_with = "standing::final_score_in_row")]
     pub graded: Option<FinalScore>,
+    /// It waits for adjudication, or to be graded again.
+    pub is_under_review: bool,
     /// The tags from each person who read it.
     pub tags: Vec<Vec<String>>,
     /// The same for all answers to one problem, in a study whose unit is the question.
@@ -130,6 +136,11 @@ impl AttemptRecord {
             POPULATION => self.population.clone(),
             FORM_SET => self.form_set.clone(),
             STUDY_VERSION => Some(self.study_version.to_string()),
+            RUN => self.run_id.map(|id| id.to_string()),
+            // A study may have a condition or a background question of this name.
+            IMPORT if !study.definition.has_factor(IMPORT) => {
+                self.import_id.map(|id| id.to_string())
+            }
             _ => self.conditions.get(factor).cloned().or_else(answer),
         };
         value.unwrap_or_default()
@@ -178,6 +189,14 @@ impl AnswerRecord {
 
     pub fn is_ungraded(&self) -> bool {
         self.is_pending || self.state.is_gradable() && self.graded.is_none()
+    }
+
+    pub fn has_score_under_review(&self) -> bool {
+        self.is_under_review && self.graded.is_some() && !self.is_pending
+    }
+
+    pub fn is_provisional(&self) -> bool {
+        self.is_ungraded() || self.has_score_under_review()
     }
 
     pub fn is_judged(&self) -> bool {

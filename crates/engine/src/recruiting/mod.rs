@@ -11,7 +11,7 @@ use crate::access::Permit;
 use crate::db::{Json, json, sql};
 use crate::error::ensure;
 use crate::model::Recruiting;
-use crate::{Error, Result};
+use crate::{Error, Result, activity};
 
 /// With `seen`, it is refused unless those are still the settings, so that none is undone unseen.
 pub async fn set(
@@ -43,6 +43,12 @@ pub async fn set(
                 let changed =
                     "These settings were changed after this page was opened, so nothing was saved.";
                 return Err(Error::Conflict(changed.into()));
+            }
+            if stored != *recruiting {
+                transaction.queue(activity::note(
+                    permit,
+                    "Changed the times or other settings under Recruiting",
+                ));
             }
             transaction.change(sql!(SET, json(recruiting)?, permit.study.id)).await.map(drop)
         })

@@ -72,6 +72,7 @@ pub async fn submissions(permit: &Permit) -> Result<String> {
             participant, prolific_study AS study, session
         FROM prolific_visits JOIN attempts ON attempts.id = attempt_id
         WHERE attempts.study_id = $1 ORDER BY attempts.id";
+    crate::activity::note_export(permit, "the Prolific ids").await?;
     let mut table = "prolific_pid,study_id,session_id,respondent,finished,answered\n".to_owned();
     let visits: Vec<(RespondentId, bool, i64, _)> =
         permit.db().all(sql!(VISITS, permit.study.id)).await?;

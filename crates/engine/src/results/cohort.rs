@@ -93,7 +93,7 @@ impl<'a> Cohort<'a> {
         let (mut sample, mut scores) = (UnitScores::default(), Vec::new());
         for attempt in &self.attempts {
             for answer in attempt.answers.iter().filter(|answer| is_wanted(answer)) {
-                sample.is_provisional |= answer.is_ungraded();
+                sample.is_provisional |= answer.is_provisional();
                 sample.judged += usize::from(answer.is_judged());
                 if let Some(score) = self.counting.score(answer) {
                     scores.push((attempt.unit_of(answer), score));

@@ -26,6 +26,8 @@ pub struct Cell {
     pub judged: usize,
     /// Answers that were graded under an earlier rubric.
     pub old_rubric: usize,
+    /// Answers whose score counts, but waits for adjudication or to be given again.
+    pub under_review: usize,
     pub left_out: LeftOut,
 }
 
@@ -41,7 +43,7 @@ pub struct LeftOut {
 impl Cell {
     /// The easy answers tend to be graded first, so a partial mean is biased.
     pub fn is_provisional(&self) -> bool {
-        self.left_out.ungraded > 0
+        self.left_out.ungraded + self.under_review > 0
     }
 }
 
@@ -79,6 +81,7 @@ fn cell(
         skipped: count(|tally| tally.skipped),
         judged: count(|tally| tally.judged),
         old_rubric: count(|tally| tally.old_rubric),
+        under_review: count(|tally| tally.under_review),
         left_out: LeftOut {
             ungraded: count(|tally| tally.ungraded),
             failed: count(|tally| tally.failed),

@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use crate::access::Permit;
 use crate::catalogue::{self, Version};
-use crate::db::Transaction;
+use crate::db::{Transaction, sql};
 use crate::model::{Hashes, Study};
 use crate::records::{self, AttemptRecord, Counting};
 use crate::{Busy, Error, Result, off_thread};
@@ -42,6 +42,8 @@ pub struct Results {
     pub headcounts: Vec<Headcount>,
     /// The study versions that are pooled.
     pub versions: BTreeSet<i64>,
+    /// How many respondents are in runs and imports that are set aside.
+    pub set_aside: usize,
     /// Each data set that the answers are to, in words.
     data_sets: BTreeSet<String>,
     /// What the whole study could be split or filtered by.
@@ -56,7 +58,12 @@ pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
 }
 
 pub(crate) fn read(snapshot: &mut Transaction, study: Study, view: View) -> Busy<'_, Arc<Results>> {
+    const SET_ASIDE: &str = "
+        SELECT (SELECT COUNT(*) FROM runs JOIN attempts ON run_id = runs.id WHERE runs.study_id = $1 AND is_set_aside)
+            + (SELECT COUNT(*) FROM imports JOIN attempts ON import_id = imports.id
+                WHERE imports.study_id = $1 AND is_set_aside)";
     Box::pin(async move {
+        let set_aside = snapshot.one(sql!(SET_ASIDE, study.id)).await?;
         let mut attempts = records::load(snapshot, &study).await?;
         let versions: Vec<Version> = snapshot.all(catalogue::versions(&study)).await?;
         let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
@@ -67,6 +74,7 @@ pub(crate) fn read(snapshot: &mut Transaction, study: Study, view: View) -> Busy
             let counting = view.counting(&study);
             let mut results = Results {
                 cells: Vec::new(),
+set_aside,
                 headcounts: headcounts::count(&study, &attempts, counting),
                 versions: attempts.iter().map(|attempt| attempt.study_version).collect(),
                 data_sets: data_sets(&study, &attempts, &loaded),

@@ -19,6 +19,7 @@ pub struct Tally {
     pub not_reached: usize,
     pub not_asked: usize,
     pub ungraded: usize,
+    pub under_review: usize,
     pub judged: usize,
     pub old_rubric: usize,
 }
@@ -37,6 +38,7 @@ impl<'a> Tallies<'a> {
                 tally.not_reached += usize::from(answer.state == AnswerState::NotReached);
                 tally.not_asked += usize::from(answer.state == AnswerState::NotAsked);
                 tally.ungraded += usize::from(answer.is_ungraded());
+                tally.under_review += usize::from(answer.has_score_under_review());
                 tally.judged += usize::from(answer.is_judged());
                 tally.old_rubric += usize::from(answer.is_old_rubric());
             }

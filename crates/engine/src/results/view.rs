@@ -9,7 +9,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::cohort::distinct;
 use crate::model::{RespondentKind, Study};
-use crate::records::{AttemptRecord, Counting, FORM_SET, POPULATION, STUDY_VERSION};
+use crate::records::{AttemptRecord, Counting, FORM_SET, IMPORT, POPULATION, RUN, STUDY_VERSION};
 use crate::{Error, Result, Word, word};
 
 const SKIP_RULES: [(SkipRule, &str); 2] =
@@ -56,7 +56,7 @@ pub struct View {
 /// What attempts differ in.
 #[derive(Debug, Default)]
 pub struct Factors {
-    /// The population, conditions, form set, study version and background answers, with their values.
+    /// The population, conditions, form set, study version, run, import and background answers, with their values.
     pub values: BTreeMap<String, BTreeSet<String>>,
     /// Each group's populations, as far as they have attempts.
     pub groups: BTreeMap<String, BTreeSet<String>>,
@@ -68,8 +68,10 @@ impl Factors {
         let mut factors = Self::default();
         let background = definition.background.iter().map(|question| question.id.as_str());
         let conditions = definition.conditions.keys().map(String::as_str);
-        for name in
-            [POPULATION, FORM_SET, STUDY_VERSION].into_iter().chain(conditions).chain(background)
+        for name in [POPULATION, FORM_SET, STUDY_VERSION, RUN, IMPORT]
+            .into_iter()
+            .chain(conditions)
+            .chain(background)
         {
             let declared = definition
                 .conditions

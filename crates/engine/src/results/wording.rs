@@ -97,7 +97,8 @@ impl Comparison {
             (!self.same_questions && a != b)
                 .then(|| "The two were not scored on the same questions.".into()),
             (self.judged > 0).then(|| "Some of the scores are a model judge’s.".into()),
-            self.is_provisional.then(|| "This is provisional: some answers are ungraded.".into()),
+            self.is_provisional
+                .then(|| "This is provisional: some answers are ungraded or under review.".into()),
         ];
         let figures = format!("{opening} ({}).", self.figures());
         [figures].into_iter().chain(caveats.into_iter().flatten()).collect::<Vec<_>>().join(" ")
@@ -164,11 +165,17 @@ impl Results {
             self.view
                 .shared_questions
                 .then(|| "Populations are compared on shared questions only.".into()),
-            (self.total(|cell| cell.judged) > 0).then(|| "Some scores are a model judge’s.".into()),
-            (self.total(|cell| cell.left_out.ungraded) > 0)
-                .then(|| "† Provisional: some answers are ungraded.".into()),
+            (self.total(|cell| cell.judged) > 0)
+                .then(|| format!("Some scores are a model judge’s ({}).", self.judge())),
+            (self.total(|cell| cell.left_out.ungraded + cell.under_review) > 0)
+                .then(|| "† Provisional: some answers are ungraded or under review.".into()),
         ];
         caveats.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The model whose grades count.
+    pub fn judge(&self) -> &str {
+        self.study.counted_judge.as_deref().unwrap_or_default()
     }
 
     pub fn skips(&self) -> String {
@@ -198,6 +205,16 @@ impl Results {
             sentences.push(format!(
                 "Another {} withdrew, and their answers were erased.",
                 self.study.withdrawn
+            ));
+        }
+        if self.study.erased > 0 {
+            sentences
+                .push(format!("The researchers erased the data of another {}.", self.study.erased));
+        }
+        if self.set_aside > 0 {
+            sentences.push(format!(
+                "Another {} were in runs or imports that were set aside.",
+                self.set_aside
             ));
         }
         sentences.extend(self.exclusions());

@@ -24,8 +24,9 @@ const WAITING: &str =
 const CLAIM: &str = "
     UPDATE runs SET lease_holder = $1, lease_until = $2
     WHERE id = $3 AND status = 'running' AND lease_until < $4";
-const RENEW: &str =
-    "UPDATE runs SET lease_until = $1 WHERE id = $2 AND lease_holder = $3 RETURNING status";
+const RENEW: &str = "
+    UPDATE runs SET lease_until = $1 WHERE id = $2 AND lease_holder = $3
+    RETURNING status = 'running' AND study_version_id = $4";
 const ENDED: &str =
     "SELECT session_index FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')";
 /// The rows decide, since failed sessions may have been queued again in the meantime.
@@ -88,16 +89,16 @@ fn drive_if_free<'a>(engine: &'a Engine, id: RunId, is_leaving: &'a AtomicBool) 
         let stopping = AtomicBool::new(false);
         tokio::select! {
             outcome = run_sessions(engine, &run, &stopping) => outcome?,
-            lost = hold_lease(engine, id, &holder, &stopping, is_leaving) => return lost,
+            lost = hold_lease(engine, &run, &holder, &stopping, is_leaving) => return lost,
         }
         engine.db.change(sql!(LET_GO, id, run.plan.sessions, holder)).await.map(drop)
     })
 }
 
-/// Renews the lease and passes on a pause. Returns only if another process has taken over.
+/// Renews the lease and passes on a pause or a new version. Returns only if another process has taken over.
 async fn hold_lease(
     engine: &Engine,
-    id: RunId,
+    run: &Run,
     holder: &str,
     stopping: &AtomicBool,
     is_leaving: &AtomicBool,
@@ -105,10 +106,11 @@ async fn hold_lease(
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         let renewed = engine.db.write(async |transaction| {
-            transaction.optional::<Status>(sql!(RENEW, engine.now() + LEASE, id, holder)).await
+            let renew = sql!(RENEW, engine.now() + LEASE, run.id, holder, run.study_version_id);
+            transaction.optional::<bool>(renew).await
         });
-        let Some(status) = renewed.await? else { return Ok(()) };
-        if status != Status::Running || is_leaving.load(Ordering::Relaxed) {
+        let Some(goes_on) = renewed.await? else { return Ok(()) };
+        if !goes_on || is_leaving.load(Ordering::Relaxed) {
             stopping.store(true, Ordering::Relaxed);
         }
     }

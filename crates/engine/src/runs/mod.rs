@@ -19,10 +19,11 @@ use serde::Deserialize;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::access::{self, Permit};
-use crate::db::{Statement, json, sql};
+use crate::db::{Statement, Transaction, json, sql};
+use crate::error::ensure;
 use crate::model::{Caller, Role, RunId, Study, StudyId, VersionId};
 use crate::time::Millis;
-use crate::{Engine, Error, Result, Word, providers};
+use crate::{Engine, Error, Result, Word, activity, providers};
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -42,6 +43,11 @@ pub struct Run {
     study_id: StudyId,
     study_version_id: VersionId,
     pub study: String,
+    /// The version that its new sessions get.
+    pub study_version: i64,
+    /// Empty if that was not recorded.
+    pub made_by: String,
+    pub is_set_aside: bool,
     pub plan: Plan,
     pub status: Status,
     pub pause_reason: Option<String>,
@@ -59,7 +65,9 @@ pub struct Run {
 macro_rules! runs_where {
     ($condition:literal) => {
         concat!(
-            "SELECT runs.*, name AS study, input_tokens AS input, output_tokens AS output,
+            "SELECT runs.*, name AS study,
+                 (SELECT number FROM study_versions WHERE id = study_version_id) AS study_version,
+                 input_tokens AS input, output_tokens AS output,
                  status = 'running' AND driver = 'terminal' AND lease_until < $1
                      AND runs.created_at < $2 AS is_interrupted
              FROM runs JOIN studies ON studies.id = study_id WHERE ",
@@ -72,6 +80,13 @@ impl Run {
     /// So far, if it has prices.
     pub fn cost(&self) -> Option<f64> {
         self.plan.prices.map(|prices| prices.of(self.tokens))
+    }
+
+    /// Whether the sessions that have not begun could get a newer version of the study.
+    pub fn can_be_updated(&self, study: &Study) -> bool {
+        self.study_version < study.version
+            && self.plan.replay.is_none()
+            && self.status != Status::Finished
     }
 
     pub fn is_moving(&self) -> bool {
@@ -91,15 +106,39 @@ pub struct Progress {
 
 /// Records a run. The operator's is theirs to `drive`; an account's is driven by a server.
 pub async fn start(permit: &Permit, request: NewRun) -> Result<Run> {
-    let (engine, plan) =
-        (&permit.engine, Plan::new(&permit.engine, permit.caller(), &permit.study, request).await?);
+    let (Permit { engine, study, .. }, pool) = (permit, request.pool);
+    let plan = Plan::new(engine, permit.caller(), study, request).await?;
+    if !pool {
+        check_not_pooled(permit, &plan, None).await?;
+    }
     providers::connect(engine, &plan.route).await?;
     let started = engine.db.write(async |transaction| {
-        let add = insert(&permit.study, &plan, Status::Running, permit.caller(), engine.now())?;
-        let id = transaction.one(add).await?;
-        replay::hand_out(transaction, permit.study.id, id, &plan, engine.now()).await.map(|()| id)
+        let id = insert(transaction, study, &plan, Status::Running, permit.caller(), engine.now())
+            .await?;
+        transaction
+            .queue(activity::note(permit, format!("Started run {id}, of {}", plan.settings.model)));
+        replay::hand_out(transaction, study.id, id, &plan, engine.now()).await.map(|()| id)
     });
     load(engine, started.await?).await
+}
+
+/// `own` is the plan's run, if it has one already.
+pub(crate) async fn check_not_pooled(
+    permit: &Permit,
+    plan: &Plan,
+    own: Option<RunId>,
+) -> Result<()> {
+    let is_pooled = |other: &Run| {
+        Some(other.id) != own
+            && other.plan.population == plan.population
+            && other.plan.settings.model != plan.settings.model
+    };
+    match list(permit).await?.into_iter().find(is_pooled) {
+        Some(Run { plan, .. }) => {
+            Err(Error::WouldPool { population: plan.population, model: plan.settings.model })
+        }
+        None => Ok(()),
+    }
 }
 
 /// With the caller's permit for its study.
@@ -154,6 +193,21 @@ pub async fn cancel(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<Ru
     load(engine, id).await
 }
 
+/// Gives the study's newest version to the sessions that have not begun.
+pub async fn update(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<()> {
+    const UPDATE: &str = "UPDATE runs SET study_version_id = $1, plan = $2 WHERE id = $3";
+    let (run, permit) = find(engine, caller, id).await?;
+    if run.study_version == permit.study.version {
+        return Ok(());
+    }
+    let problem = "Only an unfinished run that replays nobody can take a newer version.";
+    ensure(run.can_be_updated(&permit.study), problem)?;
+    let plan = run.plan.on_version(&permit.study.definition)?;
+    let what = format!("Moved run {id} to version {}", permit.study.version);
+    let update = sql!(UPDATE, permit.study.version_id, json(&plan)?, id);
+    engine.db.change_all(vec![update, activity::note(&permit, what)]).await
+}
+
 /// Goes on with a paused or interrupted run, and retries its failed turns.
 pub async fn resume(
     engine: &Engine,
@@ -167,7 +221,9 @@ pub async fn resume(
         WHERE id = $3 AND status <> 'cancelled'";
     const RETRY: &str =
         "UPDATE attempts SET stage = 'questions' WHERE run_id = $1 AND stage = 'failed'";
-    let mut plan = find(engine, caller, id).await?.0.plan.at(pace)?;
+    let (run, _) = find(engine, caller, id).await?;
+    ensure(!run.is_set_aside, "This run is set aside. Bring it back first.")?;
+    let mut plan = run.plan.at(pace)?;
     if api_key_env.is_some() {
         caller.require(Role::Admin)?;
         plan.route.api_key_env = api_key_env;
@@ -187,18 +243,22 @@ pub async fn resume(
     load(engine, id).await
 }
 
-/// Gives the run's id.
-pub(crate) fn insert(
+pub(crate) async fn insert(
+    transaction: &mut Transaction,
     study: &Study,
     plan: &Plan,
     status: Status,
     caller: Caller<'_>,
     now: Millis,
-) -> Result<Statement> {
+) -> Result<RunId> {
     const ADD: &str = "
-        INSERT INTO runs (study_id, study_version_id, plan, status, driver, lease_until, created_at)
-        VALUES ($1, $2, $3, $4, $5, 0, $6) RETURNING id";
-    Ok(sql!(ADD, study.id, study.version_id, json(plan)?, status.word(), driver_for(caller), now))
+        INSERT INTO runs (id, study_id, study_version_id, plan, status, driver, made_by, lease_until, created_at)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8)";
+    let (id, plan, status) =
+        (RunId(transaction.unused_id("runs").await?), json(plan)?, status.word());
+    let (driver, maker) = (driver_for(caller), caller.name());
+    transaction.queue(sql!(ADD, id, study.id, study.version_id, plan, status, driver, maker, now));
+    Ok(id)
 }
 
 fn driver_for(caller: Caller<'_>) -> &'static str {
@@ -209,9 +269,13 @@ fn driver_for(caller: Caller<'_>) -> &'static str {
 }
 
 async fn pause_because(engine: &Engine, id: RunId, reason: &str) -> Result<()> {
+    engine.db.change(pausing(id, reason)).await.map(drop)
+}
+
+pub(crate) fn pausing(id: RunId, reason: &str) -> Statement {
     const PAUSE: &str =
         "UPDATE runs SET status = 'paused', pause_reason = $1 WHERE id = $2 AND status = 'running'";
-    engine.db.change(sql!(PAUSE, reason, id)).await.map(drop)
+    sql!(PAUSE, reason, id)
 }
 
 async fn load(engine: &Engine, id: RunId) -> Result<Run> {

@@ -142,6 +142,13 @@ impl Plan {
         Ok(if self.repeats.is_some() { sessions.repeating()?.0 } else { sessions })
     }
 
+    pub(super) fn on_version(self, definition: &Definition) -> Result<Self> {
+        if self.samples > 1 {
+            check_votes(definition, &self.forms, &self.conditions)?;
+        }
+        Ok(Self { turns: self.sessions(definition)?.turns(self.sessions), ..self })
+    }
+
     pub(super) fn at(mut self, pace: Pace) -> Result<Self> {
         self.concurrency = pace.concurrency.unwrap_or(self.concurrency);
         self.calls_per_minute = pace.calls_per_minute.or(self.calls_per_minute);

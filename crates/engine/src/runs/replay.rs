@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quiz::Conditions;
+use quiz::{Conditions, Ticket};
 
 use super::Plan;
 use crate::attempts::store::{NewAttempt, Taker};
@@ -66,7 +66,8 @@ pub async fn hand_out(
         let gone = || Error::Conflict("Someone withdrew just now. Start the run again.".into());
         let (version, seed) = transaction.optional(sql!(THEIRS, person)).await?.ok_or_else(gone)?;
         let (taker, population) = (Taker::Session { run, index }, Some(plan.population.as_str()));
-        let id = NewAttempt { study, version, taker, population, seed, consent: None }
+        let ticket = Ticket::stored(seed, &[]);
+        let id = NewAttempt { study, version, taker, population, ticket, consent: None }
             .insert(transaction, now)
             .await?;
         transaction.queue(sql!(SAME_FORM, id, person));

@@ -37,6 +37,10 @@ pub struct NewRun {
     /// The name in results [default: the model's]
     #[arg(long, value_name = "NAME")]
     pub population: Option<String>,
+    /// Go ahead even if another model has that population
+    #[arg(long)]
+    #[serde(default)]
+    pub pool: bool,
     /// Decides the forms and items [default: random]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,

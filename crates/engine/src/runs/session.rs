@@ -186,7 +186,7 @@ impl Sessions<'_> {
             version: run.study_version_id,
             taker: Taker::Session { run: run.id, index },
             population: Some(&run.plan.population),
-            seed: ticket.seed,
+            ticket,
             consent: None,
         };
         engine

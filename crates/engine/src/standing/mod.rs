@@ -78,9 +78,9 @@ pub async fn refresh_found(
 /// After a new version of a rubric, or once the answers under earlier ones are queued again.
 pub async fn refresh_old_rubrics(transaction: &mut Transaction, study: StudyId) -> Result<()> {
     const PILES: &str = "
-        SELECT DISTINCT pile FROM grades WHERE pile IS NOT NULL AND rubric_id IN (
-            SELECT old.id FROM rubrics AS old JOIN rubrics AS newer USING (study_id, name)
-            WHERE study_id = $1 AND newer.version > old.version)";
+        SELECT DISTINCT pile FROM grades JOIN rubrics ON rubrics.id = rubric_id
+        WHERE study_id = $1 AND pile IS NOT NULL AND (is_outdated OR version < (
+            SELECT MAX(version) FROM rubrics AS newest WHERE study_id = $1 AND name = rubrics.name))";
     refresh_found(transaction, study, sql!(PILES, study)).await
 }
 
@@ -128,14 +128,18 @@ struct Check {
     grade: Grade,
 }
 
-/// A row for each check, and for the unchecked answers of each pile that has grades or flags.
+/// A row for each check, and for the unchecked answers of each pile that has grades, flags or a doubt.
 async fn store(
     transaction: &mut Transaction,
     study: StudyId,
     piles: &[Pile],
     checks: Vec<Check>,
 ) -> Result<()> {
-    const POLICY: &str = "SELECT double_percent, counts_judge FROM studies WHERE id = $1";
+    const POLICY: &str = "
+        SELECT double_percent, counted_judge,
+            EXISTS (SELECT 1 FROM items WHERE study_id = $1 AND is_in_doubt)
+        FROM studies WHERE id = $1";
+    const IN_DOUBT: &str = "SELECT DISTINCT pile FROM answers JOIN items ON items.id = item_id WHERE pile = ANY($1) AND is_in_doubt";
     const FLAGGED: &str = "SELECT pile FROM flags WHERE pile = ANY($1) AND closed_by IS NULL";
     const CLEAR: &str = "DELETE FROM standings WHERE check_id = 0 AND pile = ANY($1)";
     const STORE: &str = "
@@ -147,7 +151,12 @@ async fn store(
             = (excluded.score_numerator, excluded.score_denominator, excluded.source,
                 excluded.is_old_rubric, excluded.is_requeued, excluded.is_settled, excluded.need,
                 excluded.first_grader, excluded.tags)";
-    let (double_percent, counts_judge) = transaction.one(sql!(POLICY, study)).await?;
+    let (double_percent, counted_judge, has_doubts): (_, Option<String>, bool) =
+        transaction.one(sql!(POLICY, study)).await?;
+    let mut in_doubt = HashSet::<Pile>::new();
+    if has_doubts {
+        in_doubt.extend(transaction.all::<Pile>(sql!(IN_DOUBT, piles)).await?);
+    }
     let flagged = HashSet::<Pile>::from_iter(transaction.all(sql!(FLAGGED, piles)).await?);
     let grades = ledger::of_piles(transaction, piles).await?;
     let row = |pile: &Pile, check: Option<&Check>| {
@@ -158,7 +167,8 @@ async fn store(
                 is_audited: check.is_some_and(|check| check.is_audited == Some(true)),
                 is_flagged: flagged.contains(pile),
                 is_marked_twice: pile.is_marked_twice(double_percent),
-                counts_judge,
+                counted_judge: counted_judge.as_deref(),
+                is_in_doubt: in_doubt.contains(pile),
             });
         Ok(values![
             check.map_or(GradeId(0), |check| check.grade.id),
@@ -174,8 +184,9 @@ async fn store(
             json(&tags)?
         ])
     };
-    let (touched, bare): (Vec<Pile>, Vec<Pile>) =
-        piles.iter().cloned().partition(|pile| grades.contains_key(pile) || flagged.contains(pile));
+    let (touched, bare): (Vec<Pile>, Vec<Pile>) = piles.iter().cloned().partition(|pile| {
+        grades.contains_key(pile) || flagged.contains(pile) || in_doubt.contains(pile)
+    });
     let unchecked = touched.iter().map(|pile| row(pile, None));
     let rows = unchecked.chain(checks.iter().map(|check| row(&check.pile, Some(check))));
     if !bare.is_empty() {

@@ -16,7 +16,9 @@ pub struct Evidence<'a> {
     pub is_audited: bool,
     pub is_flagged: bool,
     pub is_marked_twice: bool,
-    pub counts_judge: bool,
+    pub counted_judge: Option<&'a str>,
+    /// Its key may have been corrected.
+    pub is_in_doubt: bool,
 }
 
 pub struct Standing<'a> {
@@ -40,6 +42,8 @@ pub enum Need {
     FirstGrade,
     SecondGrade,
     Adjudication,
+    /// Whether an edit of its question is meant for it.
+    Decision,
 }
 
 pub fn standing<'a>(evidence: &Evidence<'a>) -> Standing<'a> {
@@ -48,20 +52,23 @@ pub fn standing<'a>(evidence: &Evidence<'a>) -> Standing<'a> {
         |source| Vec::from_iter(counting.iter().copied().filter(|grade| grade.source == source));
     let (people, adjudications) = (from(GradeSource::Person), from(GradeSource::Adjudication));
 
-    // An adjudication; else the mean of people's; else a certain checker's; else a judge's.
+    // An adjudication; else the mean of people's; else a certain checker's; else the chosen judge's.
+    let is_counted = |grade: &&Grade| evidence.counted_judge == Some(&grade.grader);
     let score = match adjudications.last() {
+        _ if evidence.is_in_doubt => None,
         Some(adjudication) => score_of(&[adjudication]),
         None => score_of(&people)
             .or_else(|| score_of(&[evidence.check.filter(|check| check.is_certain)?]))
-            .or_else(|| {
-                score_of(&[from(GradeSource::Judge).pop().filter(|_| evidence.counts_judge)?])
-            }),
+            .or_else(|| score_of(&[from(GradeSource::Judge).into_iter().find(is_counted)?])),
     };
     let is_requeued = people.iter().chain(&adjudications).any(|grade| grade.is_requeued);
     let is_settled =
         score.is_some_and(|found| found.source == GradeSource::Checker) && !evidence.is_audited;
     let need = match people.len() {
+        _ if evidence.is_in_doubt => Need::Decision,
         _ if evidence.is_flagged => Need::Adjudication,
+        // Only a researcher takes up again what a researcher has settled.
+        _ if is_requeued && !adjudications.is_empty() => Need::Adjudication,
         _ if is_requeued => Need::FirstGrade,
         _ if is_settled || !adjudications.is_empty() => Need::Nothing,
         0 => Need::FirstGrade,
@@ -149,8 +156,13 @@ mod tests {
         };
         let (checks, grades): (Vec<Grade>, Vec<Grade>) =
             (1..).zip(grades).map(read).partition(|grade| grade.source == GradeSource::Checker);
-        let evidence =
-            Evidence { grades: &grades, check: checks.last(), counts_judge, ..Evidence::default() };
+        let counted_judge = counts_judge.then_some("model");
+        let evidence = Evidence {
+            grades: &grades,
+            check: checks.last(),
+            counted_judge,
+            ..Evidence::default()
+        };
         let Standing { score, need, .. } = standing(&evidence);
         let score = score.map_or("none".into(), |FinalScore { score, source, is_old_rubric }| {
             format!("{score} {}{}", source.word(), if is_old_rubric { " old" } else { "" })
@@ -179,6 +191,7 @@ mod tests {
         ] {
             assert_eq!(decide(&grades[..count], true), expected);
         }
+        assert_eq!(decide(&["judge model 1", "judge other 2"], true), "1 judge, first_grade");
         assert_eq!(decide(&grades[..2], false), "none, first_grade");
         assert_eq!(decide(&["person a 4/3", "person b 2"], false), "5/3 person, nothing");
     }
@@ -187,7 +200,7 @@ mod tests {
     fn grades_under_an_old_rubric_count_flagged_until_they_are_redone() {
         assert_eq!(decide(&["person a 2 old", "person b 2"], false), "2 person old, nothing");
         let queued = ["person a 0 old requeued", "adjudication c 1 old requeued"];
-        assert_eq!(decide(&queued, false), "1 adjudication old, first_grade");
+        assert_eq!(decide(&queued, false), "1 adjudication old, adjudication");
         assert_eq!(decide(&[queued[0], queued[1], "person b 2"], false), "2 person, nothing");
         assert_eq!(decide(&[queued[0], "person b 2 undone"], false), "0 person old, first_grade");
     }

@@ -104,7 +104,10 @@ async fn text_that_cannot_be_saved_is_refused_and_the_old_text_stays() {
 async fn editing_a_question_leaves_old_answers_with_the_wording_that_was_shown() {
     let lab = Lab::new().await;
     let edited = |words| source().replace("prompt = \"Use the", &format!("prompt = \"{words}"));
-    let (study, change) = studies::update(&lab.engine, Operator, &edited("Try the")).await.unwrap();
+    let (study, change) =
+        studies::update(&lab.engine, Operator, &edited("Try the"), &Default::default())
+            .await
+            .unwrap();
     assert_eq!((study.version, change), (1, Change::Updated));
     let early = Student::at_first_question(&lab.engine).await;
     early.answer(&["early"]).await;
@@ -113,7 +116,7 @@ async fn editing_a_question_leaves_old_answers_with_the_wording_that_was_shown()
         studies::add(&lab.engine, Operator, &edited("Run the")).await,
         Err(Error::StudyExists(_))
     ));
-    studies::update(&lab.engine, Operator, &edited("Run the")).await.unwrap();
+    studies::update(&lab.engine, Operator, &edited("Run the"), &Default::default()).await.unwrap();
     assert_eq!(
         studies::add(&lab.engine, Operator, &edited("Run the")).await.unwrap().1,
         Change::Unchanged

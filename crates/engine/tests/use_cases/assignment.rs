@@ -116,7 +116,7 @@ async fn people_whose_population_has_a_groups_name_count_in_that_group() {
             .await;
     }
     let grouped = crate::lab::one_question("groups.graduates = [\"doctoral\"]", "");
-    engine::studies::update(&lab.engine, Operator, &grouped).await.unwrap();
+    engine::studies::update(&lab.engine, Operator, &grouped, &Default::default()).await.unwrap();
     let rows = table_of(&lab.engine, STUDY, TableName::Levels, "group=graduates").await;
     assert_eq!([&rows[0]["population"], &rows[0]["n"]], [&json!("graduates"), &json!(2)]);
 }

@@ -15,9 +15,8 @@ async fn save(
     (name, text): (&str, &str),
 ) -> engine::Result<i64> {
     let values = Values::from([(name.into(), text.into())]);
-    Ok(authoring::save(&lab.permit().await, part, PartEdit { values: &values, image: None, base })
-        .await?
-        .version)
+    let (permit, edit) = (lab.permit().await, PartEdit { values: &values, image: None, base });
+    Ok(authoring::edit(&permit, part, edit).await?.save(&Default::default()).await?.version)
 }
 
 async fn base(lab: &Lab, part: Part<'_>) -> String {
@@ -46,7 +45,9 @@ async fn two_editors_keep_each_others_changes_and_are_told_if_they_meet() {
     assert!(refusal.to_string().contains("without it: question `gcd`"), "{refusal}");
     let source = studies::source(&lab.permit().await).await.unwrap();
     let commented = format!("# A note.\n{source}");
-    let saved = authoring::save_file(&lab.permit().await, &commented, &token::hash(&source)).await;
+    let permit = lab.permit().await;
+    let revision = authoring::edit_file(&permit, &commented, &token::hash(&source)).await.unwrap();
+    let saved = revision.save(&Default::default()).await;
     assert_eq!(
         (saved.unwrap().version, studies::source(&lab.permit().await).await.unwrap()),
         (2, commented)

@@ -160,7 +160,7 @@ async fn correcting_a_key_corrects_the_scores_that_it_gave() {
             format!("parameters = \"a = between(10, 9999)\\nb = a\\ngcd = 0\\nanswer = {key}\"");
         let source = crate::lab::one_question("audit_share = 0", "checker = 'number'")
             .replace(generated, &parameters);
-        engine::studies::update(&lab.engine, Operator, &source).await.unwrap();
+        engine::studies::update(&lab.engine, Operator, &source, &Default::default()).await.unwrap();
         checking::check_due(&lab.engine).await.unwrap();
         lab.columns(TableName::Answers, &["score"]).await
     };

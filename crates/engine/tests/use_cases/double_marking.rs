@@ -115,6 +115,6 @@ async fn a_flagged_answer_waits_for_the_researcher_who_may_send_it_back() {
     )
     .await
     .unwrap();
-    assert!(lab.next(&second, Duty::Grade).await.unwrap().replies.is_empty());
+    assert!(lab.next(&second, Duty::Grade).await.is_none());
     assert_eq!(lab.reopen(&first, &odd).await.replies, ["Grade it as it is."]);
 }

@@ -100,6 +100,7 @@ async fn a_grader_is_told_when_the_rubric_changes_under_them() {
         &source()
             .replace("label = \"Right\"", "label = \"Flawless\"")
             .replace("The right result earns", "New notes:"),
+        &Default::default(),
     )
     .await
     .unwrap();
@@ -125,7 +126,7 @@ async fn after_a_rubric_change_grades_are_flagged_not_changed_and_can_be_queued_
         (lab.member("first", Role::Grader).await, lab.member("second", Role::Grader).await);
     lab.grade_all(&first).await;
     let stricter = one_question("", "").replacen("label = \"\"", "label = \"No working\"", 1);
-    studies::update(&lab.engine, Operator, &stricter).await.unwrap();
+    studies::update(&lab.engine, Operator, &stricter, &Default::default()).await.unwrap();
     let level = async || lab.columns(TableName::Levels, &["mean", "old_rubric"]).await[0].clone();
     let counts = async || grading::old_rubrics(&lab.permit().await).await.unwrap();
     assert_eq!((level().await, counts().await.kept), (json!([2.0, 2]), 2));

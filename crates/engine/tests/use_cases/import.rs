@@ -122,6 +122,13 @@ async fn an_exported_answers_table_imports_to_the_same_results() {
     let answers = String::from_utf8(answers).unwrap();
     assert!(answers.contains(",true,survey"));
     import_table(&lab.engine, &answers, 2).await.unwrap();
-    let levels = async |study| table_of(&lab.engine, study, TableName::Levels, "").await;
+    // The table has final scores, and so none of the demo's disputes.
+    let levels = async |study| {
+        let mut rows = table_of(&lab.engine, study, TableName::Levels, "").await;
+        for row in &mut rows {
+            (row["provisional"], row["under_review"]) = Default::default();
+        }
+        rows
+    };
     assert_eq!(levels("mine").await, levels("demo").await);
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use engine::export::TableName;
 use engine::judging::{self, NewJudging};
 use engine::model::{Account, Duty, Role};
@@ -57,7 +59,7 @@ async fn a_judge_is_hidden_and_left_out_until_the_study_opts_in_and_junk_is_no_g
         lab.columns(TableName::Levels, &["n", "mean", "judged", "ungraded"]).await[0].clone()
     };
     assert_eq!(level().await, json!([0, null, 0, 5]));
-    grading::set_counts_judge(&lab.permit().await, true).await.unwrap();
+    grading::set_counted_judge(&lab.permit().await, Some("arbiter")).await.unwrap();
     assert_eq!(level().await, json!([2, 1.0, 2, 3]));
 
     let grader = lab.member("ta", Role::Grader).await;
@@ -86,4 +88,42 @@ async fn a_refused_key_stops_the_judge_with_the_reason_and_only_an_admin_may_aim
     judging::judge_due(&lab.engine).await.unwrap();
     let judging = judging::list(&lab.permit().await).await.unwrap().remove(0);
     assert!(judging.waiting == 0 && judging.stop_reason.unwrap().contains("refused access"));
+}
+
+#[tokio::test]
+async fn a_second_judge_does_not_replace_the_one_that_counts_which_the_results_name() {
+    let (lab, admin) = lab(&["3"]).await;
+    let permit = lab.permit_of(&admin).await;
+    for (name, score) in [("first", 2), ("second", 0)] {
+        let verdict = json!({"reason": "So.", "score": score}).to_string();
+        let server = model(vec![reply(json!(verdict), "stop")]).await;
+        judging::start(&permit, NewJudging { model: name.into(), ..request(&server) })
+            .await
+            .unwrap();
+        judging::judge_due(&lab.engine).await.unwrap();
+        grading::set_counted_judge(&permit, Some("first")).await.unwrap();
+    }
+    assert_eq!(lab.cell("people", "1").await["mean"], 2.0);
+    let results = engine::results::results(&lab.permit().await, Default::default()).await.unwrap();
+    assert!(results.methods().contains("a model judge’s (first)"));
+    grading::set_counted_judge(&permit, Some("second")).await.unwrap();
+    assert_eq!(lab.cell("people", "1").await["mean"], 0.0);
+}
+
+#[tokio::test]
+async fn a_call_that_hangs_is_given_up_when_its_judge_is_stopped() {
+    let (lab, admin) = lab(&["3"]).await;
+    let hanging = model(vec![ResponseTemplate::new(200).set_delay(Duration::from_secs(600))]).await;
+    let (permit, second) = (lab.permit_of(&admin).await, model(vec![]).await);
+    judging::start(&permit, request(&hanging)).await.unwrap();
+    let replace = async {
+        while hanging.received_requests().await.unwrap().is_empty() {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        judging::stop(&permit).await.unwrap();
+        judging::start(&permit, request(&second)).await.unwrap();
+    };
+    let both = async { tokio::join!(judging::judge_due(&lab.engine), replace) };
+    tokio::time::timeout(Duration::from_secs(60), both).await.unwrap().0.unwrap();
+    assert_eq!(judging::judge_due(&lab.engine).await.unwrap(), 1);
 }

@@ -116,7 +116,7 @@ impl Lab {
             variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let engine = Engine::open(&location, environment).await.unwrap();
         studies::prepare_first_start(&engine).await.unwrap();
-        studies::update(&engine, Operator, &source()).await.unwrap();
+        studies::update(&engine, Operator, &source(), &Default::default()).await.unwrap();
         grading::set_double_percent(&permit(&engine, STUDY).await, 0).await.unwrap();
         Self { engine, location, _folder: folder }
     }
@@ -170,8 +170,21 @@ impl Lab {
     /// are more lines for the study and for the question.
     pub async fn with_one_question(settings: &str, question: &str) -> Self {
         let lab = Self::new().await;
-        studies::update(&lab.engine, Operator, &one_question(settings, question)).await.unwrap();
+        studies::update(
+            &lab.engine,
+            Operator,
+            &one_question(settings, question),
+            &Default::default(),
+        )
+        .await
+        .unwrap();
         lab
+    }
+
+    pub async fn import(&self, csv: &str) -> engine::Result<Stored> {
+        let target = Target::Existing(self.permit().await.study.into());
+        let preview = import::read(&target, csv.as_bytes(), &ImportOptions::default())?;
+        import::store(&self.engine, Operator, &preview.import?).await
     }
 
     pub async fn recruit(&self, settings: Recruiting) {

@@ -21,7 +21,7 @@ async fn lab_with(name: &str) -> Lab {
         .unwrap()
         .replace(&format!("name = \"{name}\""), &format!("name = \"{STUDY}\"\naudit_share = 0"));
     let lab = Lab::new().await;
-    studies::update(&lab.engine, Operator, &source).await.unwrap();
+    studies::update(&lab.engine, Operator, &source, &Default::default()).await.unwrap();
     lab
 }
 
@@ -288,10 +288,14 @@ async fn a_faulty_data_set_is_refused_a_doubtful_one_kept_and_a_loaded_one_outli
 
     let source = studies::source(&lab.permit().await).await.unwrap();
     assert_eq!(studies::add(&lab.engine, Operator, &source).await.unwrap().0.version, 2);
-    let (edited, _) =
-        studies::update(&lab.engine, Operator, &source.replace("six short", "6 short"))
-            .await
-            .unwrap();
+    let (edited, _) = studies::update(
+        &lab.engine,
+        Operator,
+        &source.replace("six short", "6 short"),
+        &Default::default(),
+    )
+    .await
+    .unwrap();
     assert_eq!(edited.definition.data["problems"].rows()[0].answer, "1");
     data::unload(&lab.permit().await, None).await.unwrap();
     assert_eq!(

@@ -21,14 +21,19 @@ async fn a_replay_asks_each_counted_persons_own_items_and_is_compared_in_pairs()
     let (lab, server) = (Lab::new().await, model(vec![]).await);
     let random =
         one_question("", "").replace("{ a = 24, b = 15 }", "{ draws = [{ range = [10, 9999] }] }");
-    studies::update(&lab.engine, Operator, &random).await.unwrap();
+    studies::update(&lab.engine, Operator, &random, &Default::default()).await.unwrap();
     lab.collect(&["right", "no", "no", "no", "no", "no", "no", "excluded"]).await;
     let leaver = Student::consenting(&lab.engine).await;
     leaver.finish(&["no"]).await;
     attempts::exclude_by_hand(&lab.permit().await, AttemptId(8), Some("A test")).await.unwrap();
-    studies::update(&lab.engine, Operator, &random.replace("{{ a }},", "Now {{ a }},"))
-        .await
-        .unwrap();
+    studies::update(
+        &lab.engine,
+        Operator,
+        &random.replace("{{ a }},", "Now {{ a }},"),
+        &Default::default(),
+    )
+    .await
+    .unwrap();
 
     assert_eq!(
         run(&lab, NewRun { replay: Some("people".into()), ..request(&server, 0) })

@@ -300,7 +300,7 @@ async fn every_code_on_a_line_is_found_however_far_along() {
 async fn turnout_counts_a_person_once_where_a_form_repeats_a_question() {
     let lab = Lab::new().await;
     let repeated = crate::lab::one_question("", "").replace("[\"gcd\"]", "[\"gcd\", \"gcd\"]");
-    studies::update(&lab.engine, Operator, &repeated).await.unwrap();
+    studies::update(&lab.engine, Operator, &repeated, &Default::default()).await.unwrap();
     Student::consenting(&lab.engine).await.finish(&["3", "3"]).await;
     let turnout = recruiting::turnout(&lab.permit().await).await.unwrap();
     assert_eq!(Vec::from_iter(turnout.positions.iter().map(|found| found.reached)), [1, 1]);

@@ -105,8 +105,9 @@ impl Trial {
                 let label = format!("label = \"{step}\"");
                 let source = one_question(&self.settings, CHECKER);
                 let edited = source.replacen("label = \"\"", &label, 1);
-                studies::update(engine, Operator, &edited).await.unwrap();
+                studies::update(engine, Operator, &edited, &Default::default()).await.unwrap();
                 self.rules.rubric += 1;
+                self.rules.answers.iter_mut().for_each(|answer| answer.is_checked = false);
             }
             20 => {
                 grading::requeue(&self.lab.permit().await).await.unwrap();
@@ -117,10 +118,10 @@ impl Trial {
                 let percent = 100 * i64::from(self.rules.marks_twice);
                 grading::set_double_percent(&self.lab.permit().await, percent).await.unwrap();
             }
-            22 => {
+            22 if self.rules.has_judged => {
                 self.rules.counts_judge ^= true;
-                let counts = self.rules.counts_judge;
-                grading::set_counts_judge(&self.lab.permit().await, counts).await.unwrap();
+                let judge = self.rules.counts_judge.then_some("arbiter");
+                grading::set_counted_judge(&self.lab.permit().await, judge).await.unwrap();
             }
             23 => self.judge().await,
             24 if present.len() > 3 => {

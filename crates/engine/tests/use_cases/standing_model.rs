@@ -15,6 +15,7 @@ pub struct Rules {
     pub requeued_below: u32,
     pub marks_twice: bool,
     pub counts_judge: bool,
+    pub has_judged: bool,
     pub audits_all: bool,
 }
 
@@ -111,7 +112,7 @@ impl Rules {
             let due = self.present().find(|(_, answer)| answer.text == text && self.is_due(answer));
             if let (false, Some((answer, _))) = (is_judged, due) {
                 self.record(usize::MAX, 0, answer, Deed::Judge);
-                calls += 1;
+                (calls, self.has_judged) = (calls + 1, true);
             }
         }
         calls
@@ -162,6 +163,9 @@ impl Rules {
         let is_left = |text: &&str| {
             self.present().any(|(_, answer)| answer.text == *text && self.is_due(answer))
                 && !self.is_flagged(text)
+                && !self.is_disputed(text)
+                && (!self.marks(text).is_empty()
+                    || self.returned_to(text).is_none_or(|own| own == who))
                 && !self.is_graded(text)
                 && !self.marks(text).contains_key(&who)
         };
@@ -223,7 +227,20 @@ impl Rules {
 
     fn is_disputed(&self, text: &str) -> bool {
         let marks = self.marks(text);
+        let is_to_redo =
+            |act: &Act| matches!(act.deed, Deed::Adjudicate(_)) && act.rubric < self.requeued_below;
         marks.values().min() != marks.values().max() && !self.is_adjudicated(text)
+            || self.deciding(text).iter().any(is_to_redo)
+    }
+
+    /// Whoever made the last flag that was dismissed.
+    fn returned_to(&self, text: &str) -> Option<usize> {
+        let is_dismissal =
+            |step| self.on(text).any(|act| act.step == step && act.deed == Deed::Dismiss);
+        let flags = self
+            .on(text)
+            .filter(|act| act.deed == Deed::Flag && act.closed_at.is_some_and(is_dismissal));
+        flags.last().map(|flag| flag.who)
     }
 
     fn is_flagged(&self, text: &str) -> bool {

@@ -29,6 +29,13 @@ pub struct Generated {
     pub pairing: Option<String>,
 }
 
+impl Generated {
+    pub fn of_parameters(values: Map<String, Value>) -> Self {
+        let key = values.get(crate::parameters::ANSWER).cloned().unwrap_or_default();
+        Self { params: values.clone(), values, key, ..Self::default() }
+    }
+}
+
 pub struct Materials<'a> {
     pub study: &'a Definition,
     pub row: Option<&'a DataRow>,

@@ -13,7 +13,9 @@ use engine::{Engine, Error};
 use leptos::prelude::*;
 use serde::Deserialize;
 
-use crate::components::{Field, FileField, Hidden, Once, ProblemNotice, Step, Tab, count, link};
+use crate::components::{
+    Field, FileField, Hidden, Notice, Once, ProblemNotice, Step, Tab, count, link,
+};
 use app::web::{Fields, Html, Page, Problem, Query, Reply, Upload, go_to, html, paths, rendered};
 
 const USE_FIELD: &str = "use.";
@@ -39,6 +41,7 @@ struct Importing {
     typed: Fields,
     preview: Option<Preview>,
     stored: Option<Stored>,
+    namesakes: Option<String>,
 }
 
 pub async fn show(
@@ -78,7 +81,7 @@ impl Importing {
             Some(study) => Some(access::permit(&engine, account.caller(), &study).await?),
             None => None,
         };
-        Ok(Self { engine, account, permit, typed, preview: None, stored: None })
+        Ok(Self { engine, account, permit, typed, preview: None, stored: None, namesakes: None })
     }
 
     /// Notes what it finds as far as it gets. Gives the study's name once the table is stored.
@@ -113,6 +116,9 @@ impl Importing {
             return Ok(Some((target.name().to_owned(), stored)));
         }
         self.stored = Some(import::already_stored(engine, caller, import).await?);
+        if let Some(permit) = &self.permit {
+            self.namesakes = import::namesakes(permit, import).await?;
+        }
         Ok(None)
     }
 
@@ -131,9 +137,11 @@ impl Importing {
             {study.is_none().then(|| html! { <h1>"New study from a table"</h1> })}
             {study.zip(receipt.added).map(|(study, added)| imported(study, added, receipt.already))}
             <ProblemNotice problem=&problem />
+            <Notice tone="warning" text=self.namesakes.clone().unwrap_or_default() />
             <form method="post" action=action enctype="multipart/form-data">
                 <Once />
                 <Hidden name="upload" value=typed.text("upload") />
+                <Hidden name="file_name" value=typed.text("file_name") />
                 {match &self.preview {
                     Some(preview) => preview::view(study, typed, preview, self.stored, naming),
                     None => choosing(typed, naming),
@@ -153,6 +161,7 @@ fn read_options(settings: &Fields) -> engine::Result<ImportOptions> {
         Some((format!("#{}", name.strip_prefix(USE_FIELD)?), purpose.to_owned()))
     });
     Ok(ImportOptions {
+        file: settings.text("file_name").to_owned(),
         sheet: settings.get("sheet").map(str::to_owned),
         population: settings.get("population").map(str::to_owned),
         blank: settings.get("blank").map(str::parse).transpose()?,

@@ -101,30 +101,43 @@ fn frame(results: &Results, path: &str, body: Html) -> Html {
 
 fn scoring_notices(results: &Results) -> Html {
     let ungraded = results.total(|cell| cell.left_out.ungraded);
+    let under_review = results.total(|cell| cell.under_review);
+    let waiting =
+        [(ungraded, "not yet graded"), (under_review, "waiting to be adjudicated or graded again")];
+    let waiting = waiting.into_iter().filter(|(answers, _)| *answers > 0);
+    let waiting = Vec::from_iter(
+        waiting.map(|(answers, state)| format!("{} {state}", count(answers, "answer"))),
+    );
     let (judged, old_rubric) =
         (results.total(|cell| cell.judged), results.total(|cell| cell.old_rubric));
     html! {
-        {(ungraded > 0).then(|| html! {
+        {(!waiting.is_empty()).then(|| html! {
             <p class="notice">
                 <strong>"Provisional. "</strong>
-                {format!("With {} not yet graded, the numbers marked † may change. ", count(ungraded, "answer"))}
+                {format!("With {}, the numbers marked † may change. ", waiting.join(" and "))}
                 {link(Step::Grade.path(&results.study), "Go to grading")}
             </p>
         })}
         {(judged > 0).then(|| html! {
             <p class="notice warning">
-                {format!("A model judge, and no person, scored {}. ", count(judged, "answer"))}
+                {format!("A model judge ({}), and no person, scored {}. ", results.judge(), count(judged, "answer"))}
                 {link(Tab::Judge.path(&results.study), "See how it agrees with people")}
             </p>
         })}
         <Notice when={old_rubric > 0}
-            text=format!("A rubric has changed since the grading of {}.", count(old_rubric, "answer")) />
+            text=format!("A rubric, key or note has changed since the grading of {}.", count(old_rubric, "answer")) />
     }
 }
 
 fn pooling_notices(results: &Results) -> Html {
     let is_split_by = |factor: &str| results.view.by.iter().any(|name| name == factor);
     let mut notices = Vec::new();
+    if results.set_aside > 0 {
+        notices.push(format!(
+            "Runs or imports with {} are set aside.",
+            count(results.set_aside, "respondent")
+        ));
+    }
     if results.versions.len() > 1 && !is_split_by("study_version") {
         let versions = Vec::from_iter(results.versions.iter().map(i64::to_string)).join(", ");
         notices.push(format!(

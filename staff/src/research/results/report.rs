@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use engine::access::Permit;
 use engine::results::Results;
-use engine::{Engine, time};
+use engine::{activity, time};
 use leptos::prelude::*;
 
 use super::Looking;
@@ -23,13 +24,17 @@ const STYLE: &str = concat!(
 );
 
 pub(super) async fn download(Looking { permit, results }: Looking) -> Reply {
-    let html = report(&permit.engine, &results).await?;
+    let html = report(&permit, &results).await?;
     attachment(&format!("{}-report.html", results.study.name), "text/html; charset=utf-8", html)
 }
 
-pub async fn report(engine: &Engine, results: &Arc<Results>) -> engine::Result<String> {
-    let made =
-        format!("Made by Grasp {} on {}.", env!("CARGO_PKG_VERSION"), time::readable(engine.now()));
+pub async fn report(permit: &Permit, results: &Arc<Results>) -> engine::Result<String> {
+    let made = format!(
+        "Made by Grasp {} on {}.",
+        env!("CARGO_PKG_VERSION"),
+        time::readable(permit.engine.now())
+    );
+    activity::note_export(permit, "the report").await?;
     results.compute(|results| document(results, made).to_html()).await
 }
 

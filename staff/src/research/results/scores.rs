@@ -94,7 +94,8 @@ pub fn cell_view(cell: &Cell, href: Option<String>) -> Html {
     let left_out = cell.left_out;
     let counts = [
         (cell.judged, "by a model judge"),
-        (cell.old_rubric, "under an earlier rubric"),
+        (cell.old_rubric, "under an earlier rubric or key"),
+        (cell.under_review, "under review"),
         (left_out.ungraded, "ungraded"),
         (left_out.failed, "failed"),
         (left_out.not_reached, "not reached"),

@@ -104,14 +104,16 @@ impl Writer {
         Ok(WriterTurn(group))
     }
 
-    pub async fn empty_log(&self) -> Result<()> {
-        // Waiting long for a reader would hold up every other write.
-        const EMPTY: &str = "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)";
+    /// False if a reader is in the way, for whom it hardly waits: that holds up every other write.
+    pub async fn empty_log(&self) -> Result<bool> {
+        const EMPTY: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
         let mut group = self.0.clone().lock_owned().await;
         to_the_end(async move {
             group.commit().await;
-            let emptied = group.file()?.run(sql!(EMPTY)).await;
-            group.file()?.run(sql!("PRAGMA busy_timeout = 0")).await.and(emptied).map(drop)
+            group.run("PRAGMA busy_timeout = 50").await?;
+            let was_busy = group.file()?.all::<bool>(sql!(EMPTY)).await;
+            group.run("PRAGMA busy_timeout = 0").await?;
+            Ok(was_busy? == [false])
         })
         .await
     }

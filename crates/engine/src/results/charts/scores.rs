@@ -111,7 +111,7 @@ fn side_by_side(results: &Results, condition: &str) -> Sketch {
 fn mean_points(results: &Results, cohort: &Cohort, levels: &[&str]) -> Vec<Option<Point>> {
     let tallies = Tallies::of(cohort);
     let mean = |level: &&str| {
-        let is_provisional = tallies.count(level, |tally| tally.ungraded) > 0;
+        let is_provisional = tallies.count(level, |tally| tally.ungraded + tally.under_review) > 0;
         results.mean_point(&tallies.scores(level), results.range(), is_provisional)
     };
     levels.iter().map(mean).collect()
@@ -164,7 +164,7 @@ pub fn distribution(results: &Results) -> Sketch {
             answers()
                 .filter_map(|answer| cohort.counting.score(answer))
                 .for_each(|score| counts[bin(score)] += 1);
-            let mark = if answers().any(|answer| answer.is_ungraded()) { "†" } else { "" };
+            let mark = if answers().any(|answer| answer.is_provisional()) { "†" } else { "" };
             (format!("{level}{mark}"), counts)
         };
         SharesPanel {

@@ -127,5 +127,5 @@ fn tag_rate(results: &Results, cohort: &Cohort, tag: &String) -> Option<Point> {
         stats::mean(&attempt.answers.iter().filter_map(of_answer).collect::<Vec<_>>())
     };
     let rates: Vec<f64> = cohort.attempts.iter().filter_map(of_respondent).collect();
-    results.mean_point(&rates, (0.0, 1.0), cohort.answers().any(AnswerRecord::is_ungraded))
+    results.mean_point(&rates, (0.0, 1.0), cohort.answers().any(AnswerRecord::is_provisional))
 }

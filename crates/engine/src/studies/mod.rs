@@ -1,5 +1,13 @@
 //! Adding, versioning, opening and closing studies.
 
+mod effects;
+mod revising;
+
+pub use effects::Changes;
+pub use revising::{Doubt, Revision, Ruling, Touched, at_stake, decide, decisions, doubts};
+
+pub use crate::corrections::Decision;
+
 use std::sync::Arc;
 
 use quiz::Definition;
@@ -8,16 +16,18 @@ use crate::access::{self, Permit};
 use crate::accounts::members;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, json, sql};
-use crate::error::{ensure, invalid};
-use crate::model::{Caller, Hashes, Role, Study, StudyId, data_hashes};
+use crate::error::ensure;
+use crate::model::{Caller, Hashes, Role, Study, StudyId, VersionId};
 use crate::time::{self, Millis};
-use crate::{Engine, Error, Result, checking, standing, token};
+use crate::{Engine, Error, Result, activity, standing, token};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Change {
     Added,
     Unchanged,
     Updated,
+    /// It is unchanged, but its doubts are settled.
+    Decided,
 }
 
 /// Harmless when repeated. A changed definition is refused; `update` takes it.
@@ -37,55 +47,36 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, source: &str) -> Result<(S
 }
 
 /// Adds the study, or gives it this definition. It gets a new version number if it has attempts.
-pub async fn update(engine: &Engine, caller: Caller<'_>, source: &str) -> Result<(Study, Change)> {
-    match add(engine, caller, source).await {
-        Err(Error::StudyExists(name)) => {
+/// With the same definition, the ruling settles what is still in doubt.
+pub async fn update(
+    engine: &Engine,
+    caller: Caller<'_>,
+    source: &str,
+    ruling: &Ruling,
+) -> Result<(Study, Change)> {
+    match (add(engine, caller, source).await, ruling.earlier_answers) {
+        (Err(Error::StudyExists(name)), _) => {
             let permit = access::permit(engine, caller, &name).await?;
-            Ok((replace(&permit, source).await?, Change::Updated))
+            Ok((
+                Revision::of(&permit, source.to_owned()).await?.save(ruling).await?,
+                Change::Updated,
+            ))
         }
-        outcome => outcome,
+        (Ok((study, Change::Unchanged)), Some(earlier_answers)) => {
+            let permit = access::permit(engine, caller, &study.name).await?;
+            let doubts = doubts(&permit).await?;
+            for doubt in &doubts {
+                decide(&permit, &doubt.question, None, earlier_answers).await?;
+            }
+            Ok((study, if doubts.is_empty() { Change::Unchanged } else { Change::Decided }))
+        }
+        (outcome, _) => outcome,
     }
-}
-
-/// Refused if the study has changed since `permit` was made, so that no edit is overwritten unseen.
-pub(crate) async fn replace(permit: &Permit, source: &str) -> Result<Study> {
-    add_version(permit, source, &data_hashes(&permit.study.definition)).await
 }
 
 pub(crate) async fn replace_data(permit: &Permit, loaded: &Hashes) -> Result<Study> {
-    add_version(permit, &source(permit).await?, loaded).await
-}
-
-async fn add_version(permit: &Permit, source: &str, loaded: &Hashes) -> Result<Study> {
-    const NEWER: &str = "SELECT 1 FROM study_versions WHERE study_id = $1 AND id > $2";
-    const LAST_USED: &str = "
-        SELECT COALESCE(MAX(number), 0) FROM study_versions WHERE study_id = $1 AND (
-            id IN (SELECT study_version_id FROM attempts WHERE study_id = $1 AND NOT is_preview)
-            OR id IN (SELECT study_version_id FROM runs WHERE study_id = $1))";
-    let (Permit { engine, study, .. }, new) = (permit, NewStudy::parse(source)?);
-    if new.definition.name != study.name {
-        return invalid(format!(
-            "The name must stay {}, since links and commands use it. For another name, copy the study.",
-            study.name
-        ));
-    }
-    engine.db.write(async |transaction| {
-        transaction.lock(&format!("study {}", study.id));
-        if transaction.has(sql!(NEWER, study.id, study.version_id)).await? {
-            return Err(Error::Conflict("Someone changed the study just now. Save again.".into()));
-        }
-        let used: i64 = transaction.one(sql!(LAST_USED, study.id)).await?;
-        ensure(
-            used == 0 || new.definition.score_range() == study.definition.score_range(),
-            "This study has attempts, so its range of scores cannot change. Give the new definition another name.",
-        )?;
-        // A change to comments or layout alone is no new version.
-        let is_same = new.definition == *study.definition && *loaded == data_hashes(&study.definition);
-        let number = if is_same { study.version } else { used + 1 };
-        checking::queue_corrected(transaction, study, &new.definition, engine.now());
-        new.insert_version(transaction, study.id, number, loaded, engine.now()).await
-    }).await?;
-    catalogue::find(engine, &study.name).await
+    let revision = Revision::with_data(permit, source(permit).await?, loaded.clone()).await?;
+    revision.save(&Ruling::default()).await
 }
 
 /// Adds and opens `algorithms` on a database's first start, and never again.
@@ -101,6 +92,12 @@ pub async fn prepare_first_start(engine: &Engine) -> Result<()> {
             {
                 transaction
                     .queue(sql!("UPDATE studies SET is_open = TRUE WHERE id = $1", study.id));
+                transaction.queue(activity::entry(
+                    study.id,
+                    "(first start)",
+                    "Opened the study",
+                    study.as_of,
+                ));
             }
             Ok(())
         })
@@ -118,7 +115,14 @@ pub async fn set_open(permit: &Permit, is_open: bool) -> Result<()> {
             "The study's closing time has passed. Change or clear it first, under Recruiting.",
         )?;
     }
-    permit.db().change(sql!(SET, is_open, (!is_open).then_some(now), study.id)).await.map(drop)
+    let setting = permit.db().write(async |transaction| {
+        if transaction.change(sql!(SET, is_open, (!is_open).then_some(now), study.id)).await? == 1 {
+            let what = if is_open { "Opened the study" } else { "Closed the study" };
+            transaction.queue(activity::note(permit, what));
+        }
+        Ok(())
+    });
+    setting.await
 }
 
 pub async fn source(permit: &Permit) -> Result<String> {
@@ -145,12 +149,14 @@ impl<'a> NewStudy<'a> {
         caller: Caller<'_>,
     ) -> Result<Option<Study>> {
         const ADD: &str = "
-            INSERT INTO studies (name, is_open, is_simulated, created_at, secret, standing_rule)
-            VALUES ($1, FALSE, $2, $3, $4, $5) ON CONFLICT (name) DO NOTHING RETURNING id";
+            INSERT INTO studies (id, name, is_open, is_simulated, created_at, secret, standing_rule)
+            VALUES ($6, $1, FALSE, $2, $3, $4, $5) ON CONFLICT (name) DO NOTHING RETURNING id";
         let (name, now) = (&self.definition.name, engine.now());
-        let add = sql!(ADD, name, self.is_simulated, now, token::new(), standing::RULE);
+        let id = transaction.unused_id("studies").await?;
+        let add = sql!(ADD, name, self.is_simulated, now, token::new(), standing::RULE, id);
         let Some(id) = transaction.optional(add).await? else { return Ok(None) };
         self.insert_version(transaction, id, 1, &Hashes::new(), now).await?;
+        transaction.queue(activity::entry(id, caller.name(), "Added the study", now));
         if let Some(account) = caller.account() {
             transaction.queue(members::grant(id, account.id, Role::Researcher));
         }
@@ -166,14 +172,15 @@ impl<'a> NewStudy<'a> {
         number: i64,
         loaded: &Hashes,
         now: Millis,
-    ) -> Result<()> {
+    ) -> Result<VersionId> {
         const VERSION: &str = "
-            INSERT INTO study_versions (study_id, number, source, data, created_at)
-            VALUES ($1, $2, $3, $4, $5)";
+            INSERT INTO study_versions (id, study_id, number, source, data, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6)";
         const IMAGE: &str = "INSERT INTO images (hash, media_type, data) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
         const RUBRIC: &str =
             "INSERT INTO rubrics (study_id, name, version, definition) VALUES ($1, $2, $3, $4)";
-        transaction.queue(sql!(VERSION, study, number, self.source, json(loaded)?, now));
+        let id = VersionId(transaction.unused_id("study_versions").await?);
+        transaction.queue(sql!(VERSION, id, study, number, self.source, json(loaded)?, now));
         for question in &self.definition.questions {
             if let Some(image) = &question.image {
                 transaction.queue(sql!(IMAGE, image.hash, image.media_type, image.data));
@@ -194,6 +201,6 @@ impl<'a> NewStudy<'a> {
         if has_replaced_a_rubric {
             standing::refresh_old_rubrics(transaction, study).await?;
         }
-        Ok(())
+        Ok(id)
     }
 }

@@ -1,0 +1,240 @@
+//! Erasing a study, or a part of its data, for good.
+
+mod retention;
+mod whole_study;
+
+pub use retention::{erase_overdue, set_date, upcoming};
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use crate::access::Permit;
+use crate::db::{Statement, Transaction, sql};
+use crate::model::{AttemptId, Batch, ImportId, ItemId, RespondentId, RunId, Study};
+use crate::{Error, Result, activity, batches, removal, token};
+
+/// A run's driver has heard of a pause by then, and begins no more sessions.
+const STOPPING: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scope {
+    Study,
+    Batch(Batch),
+    Respondent(RespondentId),
+    /// People and imported respondents, but not models' sessions.
+    Participants,
+}
+
+/// What would go.
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Extent {
+    pub respondents: usize,
+    pub answers: usize,
+    /// Those of people and judges. Any that an identical answer shares stay with that one.
+    pub grades: usize,
+}
+
+/// A query on the table `doomed`: the attempts of the study `$1` that are in the scope.
+macro_rules! with_doomed {
+    ($query:literal) => {
+        concat!(
+            "WITH doomed AS (SELECT id, is_preview FROM attempts WHERE study_id = $1
+                 AND ($2 = 0 OR run_id = $2) AND ($3 = 0 OR import_id = $3)
+                 AND ($4 = 0 OR respondent_id = $4) AND ($5 OR run_id IS NULL)) ",
+            $query
+        )
+    };
+}
+
+impl Scope {
+    /// Such as `run 3`.
+    pub fn name(self, study: &Study) -> String {
+        match self {
+            Self::Study => format!("the study {}", study.name),
+            Self::Batch(batch) => batch.to_string(),
+            Self::Respondent(id) => format!("respondent number {id}"),
+            Self::Participants => "the participants’ data".into(),
+        }
+    }
+
+    fn query(self, text: &'static str, study: &Study) -> Statement {
+        let (mut run, mut import, mut respondent) = (RunId(0), ImportId(0), RespondentId(0));
+        match self {
+            Self::Batch(Batch::Run(id)) => run = id,
+            Self::Batch(Batch::Import(id)) => import = id,
+            Self::Respondent(id) => respondent = id,
+            Self::Study | Self::Participants => {}
+        }
+        sql!(text, study.id, run, import, respondent, self != Self::Participants)
+    }
+
+    async fn check_exists(self, permit: &Permit) -> Result<()> {
+        const RESPONDENT: &str =
+            "SELECT 1 FROM attempts WHERE respondent_id = $1 AND study_id + 0 = $2";
+        match self {
+            Self::Batch(batch) => batches::check_exists(permit, batch).await,
+            Self::Respondent(id)
+                if !permit.db().has(sql!(RESPONDENT, id, permit.study.id)).await? =>
+            {
+                Err(no_such_respondent(&permit.study, &id.to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Extent {
+    /// It changes if more would go than was shown, or another study has taken the name.
+    pub fn fingerprint(&self, study: &Study) -> String {
+        token::hash(format!("{} {}", study.id, self.respondents))
+    }
+}
+
+impl std::fmt::Display for Extent {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let (respondents, answers) =
+            (count(self.respondents, "respondent"), count(self.answers, "answer"));
+        write!(formatter, "{respondents}, with {answers} and {}", count(self.grades, "grade"))
+    }
+}
+
+/// By the name that the tables give them. An imported name may be in several populations.
+pub async fn find_respondent(
+    permit: &Permit,
+    name: &str,
+    population: Option<&str>,
+) -> Result<RespondentId> {
+    const NAMED: &str = "
+        SELECT respondents.id, COALESCE(population, '') FROM respondents
+            JOIN attempts ON respondent_id = respondents.id
+        WHERE attempts.study_id = $1 AND NOT is_preview
+            AND COALESCE(label, CAST(respondents.id AS TEXT)) = $2";
+    let mut found: Vec<(RespondentId, String)> =
+        permit.db().all(sql!(NAMED, permit.study.id, name)).await?;
+    found.retain(|(_, own)| population.is_none_or(|wanted| wanted == own));
+    match &found[..] {
+        [] => Err(no_such_respondent(&permit.study, name)),
+        [(id, _)] => Ok(*id),
+        _ => Err(Error::Invalid(format!(
+            "Several respondents are named {name}. Give the population too, or erase one from their \
+             transcript. They are in: {}.",
+            Vec::from_iter(found.into_iter().map(|(_, population)| population)).join(", ")
+        ))),
+    }
+}
+
+fn no_such_respondent(study: &Study, name: &str) -> Error {
+    Error::NotFound(format!(
+        "{} has no respondent {name}. Its table `respondents` lists them.",
+        study.name
+    ))
+}
+
+pub async fn extent(permit: &Permit, scope: Scope) -> Result<Extent> {
+    const COUNTS: &str = with_doomed!(
+        "SELECT (SELECT COUNT(*) FROM doomed WHERE NOT is_preview) AS respondents,
+             (SELECT COUNT(pile) FROM doomed JOIN answers ON attempt_id = doomed.id) AS answers,
+             (SELECT COUNT(grades.pile) FROM doomed JOIN answers ON attempt_id = doomed.id
+                 JOIN grades ON answer_id = answers.id) AS grades"
+    );
+    scope.check_exists(permit).await?;
+    permit.db().one(scope.query(COUNTS, &permit.study)).await
+}
+
+/// False if SQLite's log still holds it, because an export is reading. It is cleared when that ends.
+pub async fn erase(permit: &Permit, scope: Scope) -> Result<bool> {
+    let Permit { engine, study, .. } = permit;
+    let what = format!("Erased {}: {}", scope.name(study), extent(permit, scope).await?);
+    stop_runs(permit, scope).await?;
+    let unshared = match scope {
+        Scope::Study => whole_study::unshared_files(permit).await?,
+        _ => Vec::new(),
+    };
+    let erasing = engine.db.write(async |transaction| {
+        transaction.queue(activity::note(permit, &what));
+        remove(transaction, study, scope).await?;
+        unshared.into_iter().for_each(|statement| transaction.queue(statement));
+        Ok(())
+    });
+    erasing.await?;
+    if scope == Scope::Study {
+        // Its own log has gone with it.
+        tracing::info!(study = study.name, actor = permit.caller().name(), "a study was deleted");
+    }
+    removal::sweep(engine).await
+}
+
+/// For a command that added a study in passing, and was then refused. One that is in use stays.
+pub async fn take_back(permit: &Permit) -> Result<()> {
+    const IN_USE: &str =
+        "SELECT 1 FROM attempts WHERE study_id = $1 UNION SELECT 1 FROM runs WHERE study_id = $1";
+    let unshared = whole_study::unshared_files(permit).await?;
+    let taking = permit.db().write(async |transaction| {
+        if !transaction.has(sql!(IN_USE, permit.study.id)).await? {
+            whole_study::remove(transaction, &permit.study);
+            unshared.into_iter().for_each(|statement| transaction.queue(statement));
+        }
+        Ok(())
+    });
+    taking.await
+}
+
+async fn stop_runs(permit: &Permit, scope: Scope) -> Result<()> {
+    const PAUSE: &str = "
+        UPDATE runs SET status = 'paused', pause_reason = 'Paused to be deleted.'
+        WHERE study_id = $1 AND id = COALESCE($2, id) AND status = 'running'";
+    let run = match scope {
+        Scope::Study => None,
+        Scope::Batch(Batch::Run(id)) => Some(id),
+        _ => return Ok(()),
+    };
+    if permit.db().change(sql!(PAUSE, permit.study.id, run)).await? > 0 {
+        tokio::time::sleep(STOPPING).await;
+    }
+    Ok(())
+}
+
+async fn remove(transaction: &mut Transaction, study: &Study, scope: Scope) -> Result<()> {
+    const ATTEMPTS: &str = with_doomed!("SELECT id FROM doomed ORDER BY id");
+    // Those in a table's own words, whose keys end in a long hash. Nobody can draw one meanwhile.
+    const IMPORTED_ITEMS: &str = with_doomed!(
+        "SELECT DISTINCT item_id FROM doomed JOIN answers ON attempt_id = doomed.id
+             JOIN attempts ON attempts.id = doomed.id JOIN items ON items.id = item_id
+         WHERE form IS NULL AND length(pairing_key) > 64"
+    );
+    const UNUSED_ITEMS: &str = "
+        DELETE FROM items WHERE id = ANY($1) AND NOT EXISTS (SELECT 1 FROM answers WHERE item_id = items.id)
+            AND NOT EXISTS (SELECT 1 FROM worked_items WHERE item_id = items.id)";
+    // A later table may have passed over the rows of this one, and must be able to bring them in now.
+    const FORGET_TABLES: &str =
+        "UPDATE imports SET content_hash = CAST(id AS TEXT) WHERE study_id = $1 AND id > $2";
+    transaction.lock(&format!("import into {}", study.id));
+    let attempts: Vec<AttemptId> = transaction.all(scope.query(ATTEMPTS, study)).await?;
+    let items: Vec<ItemId> = transaction.all(scope.query(IMPORTED_ITEMS, study)).await?;
+    let removed = removal::attempts(transaction, study.id, &attempts).await?;
+    transaction.queue(sql!(UNUSED_ITEMS, items[..]));
+    transaction.queue(removal::ask_for_sweep());
+    match scope {
+        Scope::Study => whole_study::remove(transaction, study),
+        Scope::Batch(Batch::Run(id)) => {
+            transaction.queue(sql!("DELETE FROM runs WHERE id = $1", id))
+        }
+        Scope::Batch(Batch::Import(id)) => {
+            transaction.queue(sql!("DELETE FROM imports WHERE id = $1", id));
+            transaction.queue(sql!(FORGET_TABLES, study.id, id));
+        }
+        Scope::Respondent(_) | Scope::Participants => {
+            transaction.queue(sql!(
+                "UPDATE studies SET erased = erased + $1 WHERE id = $2",
+                removed,
+                study.id
+            ));
+        }
+    }
+    if scope == Scope::Participants {
+        transaction.queue(sql!("DELETE FROM imports WHERE study_id = $1", study.id));
+    }
+    Ok(())
+}
