@@ -21,7 +21,7 @@ rubric = "plain"
 prompt = "Wat is 2 + 2?"
 reference = "A number."
 checker = "number"
-key = 5`;
+parameters = "answer = 5"`;
 
 const SESSIONS = ["a", "b"].map((text) => ["model", text, text.toUpperCase()]);
 
@@ -37,7 +37,7 @@ test("a key is corrected with a typo, and a checker is overridden in place", asy
   await page.goto("/studies/small/edit/question?id=sum");
   await expect(page.getByText("It has 2 answers and 0 grades so far.")).toBeVisible();
   await page.locator("[name=prompt]").fill("What is 2 + 2?");
-  await page.locator("[name=key]").fill("4");
+  await page.getByLabel("Parameters").fill("answer = 4");
   await press(page, "Save");
   await expect(page.getByRole("alert")).toContainText("sum has 2 answers");
   await inspect(page, "edit-asks", faults);

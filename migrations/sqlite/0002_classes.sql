@@ -155,6 +155,8 @@ ALTER TABLE invitations ADD COLUMN account_id BIGINT REFERENCES accounts (id);
 CREATE TABLE password_resets (
     account_id BIGINT PRIMARY KEY REFERENCES accounts (id),
     token_hash TEXT NOT NULL UNIQUE,
+    -- It ends when they are no longer an admin.
+    made_by BIGINT REFERENCES accounts (id),
     expires_at BIGINT NOT NULL
 );
 

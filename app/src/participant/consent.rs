@@ -129,7 +129,9 @@ fn form(
         <ProblemNotice problem />
         <Markdown source=&welcome.consent />
         <Notice text=closing.unwrap_or_default() />
-        {welcome.erasure_time.as_ref().map(|time| html! { <p>{format!("Your answers will be erased from this server on {time}.")}</p> })}
+        {welcome.erasure_time.as_ref().map(|time| html! {
+            <p>{format!("Your answers will be erased from this server on {time}.")}</p>
+        })}
         <Notice when={welcome.withholds_code && !visit.is_preview} tone="warning"
             text="This link gives no completion code. For credit, use the personal link that you were sent." />
         <form method="post" action=visit.path(action)>

@@ -6,7 +6,10 @@ use serde_json::{Map, Value};
 use crate::generators::Generated;
 use crate::item::{self, Order};
 use crate::parameters::{self, Faults};
-use crate::{Conditions, DataRow, Definition, Item, Question, Ticket};
+use crate::{Conditions, DataRow, Definition, Figure, Item, Question, Ticket};
+
+/// The share of two questions' letters that a typo leaves the same.
+const ALIKE: f64 = 0.85;
 
 /// What a researcher says of an edit that changes both what a question asks and what is right.
 #[derive(
@@ -75,13 +78,13 @@ impl Definition {
         let Some(origin) = origin else { return Corrected { item, is_in_doubt: false } };
 
         let mut row = item::row_of(self, &origin.order()).ok().flatten();
-        let (mut marking, mut agreed_wording) = (origin.item.clone(), origin.item.wording());
+        let (mut marking, mut agreed_wording) = (origin.item.clone(), origin.item.as_shown());
         let mut tie = Tie::Following;
         for (before, LaterVersion { definition, decision }) in edits {
             row = row.map(|row| same_row(before, definition, &item.question, row).unwrap_or(row));
             let Some(next) = origin.posed_in(definition, row) else { continue };
-            let wording = next.wording();
-            if wording == origin.item.wording() {
+            let wording = next.as_shown();
+            if wording == origin.item.as_shown() {
                 (tie, agreed_wording) = (Tie::Following, wording);
             } else if tie == Tie::Following
                 && wording != agreed_wording
@@ -119,15 +122,20 @@ impl Definition {
 }
 
 impl Item {
+    /// All that tells a respondent which question it is.
+    fn as_shown(&self) -> (String, Option<Figure>, Vec<String>) {
+        (self.prompt.clone(), self.figure.clone(), self.choices.clone())
+    }
+
     /// Where there is no key, the reference answer and the notes stand in for one.
     fn is_scored_as(&self, other: &Self) -> bool {
-        let has_key = !self.key.is_null() || !self.params.is_empty();
+        let has_key = !self.key.is_null() || self.checker.is_some();
         (&self.key, &self.params, &self.checker) == (&other.key, &other.params, &other.checker)
             && (has_key || (&self.reference, &self.notes) == (&other.reference, &other.notes))
     }
 }
 
-/// The row with the same question or, in a set that is mostly as it was, the one in its place.
+/// The same row; or one with its question; or the one in its place, if that or the set is much as it was.
 fn same_row<'a>(
     before: &Definition,
     after: &'a Definition,
@@ -135,13 +143,21 @@ fn same_row<'a>(
     row: &DataRow,
 ) -> Option<&'a DataRow> {
     let rows = after.rows_of(after.question(question).ok()?).ok()?;
-    if let Some(same) = rows.iter().find(|other| other.question == row.question) {
-        return Some(same);
-    }
-    let earlier = before.rows_of(before.question(question).ok()?).ok()?;
-    let kept = earlier.iter().zip(rows).filter(|(old, new)| old.question == new.question).count();
-    let place = earlier.iter().position(|other| other.question == row.question)?;
-    rows.get(place).filter(|_| rows.len() == earlier.len() && 2 * kept >= rows.len())
+    let earlier = before.rows_of(before.question(question).ok()?).unwrap_or_default();
+    let in_its_place =
+        earlier.iter().position(|other| other == row).and_then(|place| rows.get(place));
+    let asks_it = |other: &&DataRow| other.question == row.question;
+    let is_alike =
+        |other: &DataRow| strsim::normalized_levenshtein(&other.question, &row.question) > ALIKE;
+    let is_mostly_as_it_was = || {
+        let kept = earlier.iter().zip(rows).filter(|(old, new)| old.question == new.question);
+        rows.len() == earlier.len() && 2 * kept.count() >= rows.len()
+    };
+    rows.iter()
+        .find(|other| *other == row)
+        .or(in_its_place.filter(asks_it))
+        .or_else(|| rows.iter().find(asks_it))
+        .or_else(|| in_its_place.filter(|other| is_alike(other) || is_mostly_as_it_was()))
 }
 
 impl<'a> Origin<'a> {
@@ -195,9 +211,29 @@ impl<'a> Origin<'a> {
             let values =
                 parameters::draw(lines, self.order().problem_seed(), Faults::DrawAgain).ok()?;
             let item = pose(study, question, Generated::of_parameters(values.clone()))?;
-            let in_old_words = pose(self.study, self.question, Generated::of_parameters(values));
-            let is_same_draw = in_old_words.is_some_and(|old| old.prompt == self.item.prompt);
-            (is_same_draw || item.prompt == self.item.prompt).then_some(item)
+            (item.prompt == self.item.prompt || self.is_same_draw(values)).then_some(item)
         })
+    }
+
+    /// Whether the old words, with these values, ask what they asked. Values may have been renamed.
+    fn is_same_draw(&self, mut values: Map<String, Value>) -> bool {
+        let in_old_words = |values| {
+            Item::pose(
+                self.study,
+                self.question,
+                &self.conditions,
+                Generated::of_parameters(values),
+            )
+        };
+        if let Ok(item) = in_old_words(values.clone()) {
+            return item.prompt == self.item.prompt;
+        }
+        let mut drawn = parameters::random_names(&self.question.parameters)
+            .filter_map(|name| self.item.params.get(name));
+        let is_all_there = drawn.all(|old| values.values().any(|new| new == old));
+        for (name, value) in &self.item.params {
+            values.entry(name).or_insert_with(|| value.clone());
+        }
+        is_all_there && in_old_words(values).is_ok_and(|item| item.prompt == self.item.prompt)
     }
 }

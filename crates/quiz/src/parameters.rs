@@ -51,15 +51,20 @@ pub fn draw(lines: &str, seed: u64, faults: Faults) -> Result<Map<String, Value>
     Err(last_fault)
 }
 
-/// `lines`, with whatever they or the `earlier` ones draw at random set to what was drawn.
-pub fn pinned(lines: &str, earlier: &str, drawn: &Map<String, Value>) -> String {
-    fn name_of(line: &str) -> &str {
-        line.split_once('=').map_or("", |(name, _)| name.trim())
-    }
+fn name_of(line: &str) -> &str {
+    line.split_once('=').map_or("", |(name, _)| name.trim())
+}
+
+/// Those that are set straight from a random draw.
+pub fn random_names(lines: &str) -> impl Iterator<Item = &str> {
     let draws =
         |line: &&str| ["between(", "choose(", "sample("].iter().any(|call| line.contains(call));
-    let random: Vec<&str> =
-        lines.lines().chain(earlier.lines()).filter(draws).map(name_of).collect();
+    lines.lines().filter(draws).map(name_of)
+}
+
+/// `lines`, with whatever they or the `earlier` ones draw at random set to what was drawn.
+pub fn pinned(lines: &str, earlier: &str, drawn: &Map<String, Value>) -> String {
+    let random: Vec<&str> = random_names(lines).chain(random_names(earlier)).collect();
     let pin = |line: &str| match (name_of(line), drawn.get(name_of(line))) {
         (name, Some(value)) if random.contains(&name) => format!("{name} = {value}\n"),
         _ => format!("{line}\n"),

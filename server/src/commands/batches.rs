@@ -62,7 +62,8 @@ pub async fn delete(
     eprintln!("Erased {what}. Backups and files that were exported earlier still hold it.");
     if !is_swept {
         eprintln!(
-            "Something is still reading the database. SQLite's log will be cleared when that ends."
+            "The database is in use, so its files may still hold pieces of that. A server, or the \
+            next command, clears them as soon as it can."
         );
     }
     Ok(())

@@ -66,9 +66,9 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
     };
     let into_existing = async |permit: &Permit| {
         let import = read(&Target::Existing(permit.study.clone().into()))?;
-        import::namesakes(permit, &import)
-            .await?
-            .inspect(|warning| eprintln!("warning: {warning}"));
+        for warning in import::warnings(permit, &import).await? {
+            eprintln!("warning: {warning}");
+        }
         store(&permit.engine, import).await
     };
     let importing =

@@ -7,7 +7,7 @@ use engine::access::{self, Permit};
 use engine::model::Caller::Operator;
 use engine::quiz::edit::StudyFile;
 use engine::quiz::{self, BUILT_IN_STUDIES, STUDY_FILE_LIMIT};
-use engine::studies::{self, Change, Doubt, Ruling};
+use engine::studies::{self, Change, Doubt, Revision, Ruling};
 use engine::{Engine, Error, activity, checking, erasing, grading, time};
 
 use crate::cli::{Storage, StudyCommand};
@@ -155,12 +155,23 @@ fn read_file(path: &str) -> Result<String> {
 /// With a ruling, it may update the study.
 async fn add(engine: &Engine, source: &str, ruling: Option<Ruling>) -> Result<()> {
     let (study, change) = match &ruling {
-        Some(ruling) => studies::update(engine, Operator, source, ruling).await?,
+        Some(ruling) => {
+            print_touched(engine, source).await?;
+            studies::update(engine, Operator, source, ruling).await?
+        }
         None => studies::add(engine, Operator, source).await?,
     };
     let (name, permit) = (&study.name, permit(engine, &study.name).await?);
     match change {
         Change::Added => eprintln!("Added {name}. To take people, run `grasp study open {name}`."),
+        Change::Unchanged
+            if ruling.is_some_and(|said| said.earlier_answers.is_some() || said.grades_stand) =>
+        {
+            eprintln!(
+                "{name} is unchanged, and nothing waits to be decided. To change an earlier decision, see \
+             /studies/{name}/design."
+            )
+        }
         Change::Unchanged => eprintln!("{name} is there already, unchanged."),
         Change::Updated => eprintln!("Updated {name}, which is now at version {}.", study.version),
         Change::Decided => {
@@ -182,6 +193,18 @@ async fn add(engine: &Engine, source: &str, ruling: Option<Ruling>) -> Result<()
             "warning: {question} has new wording, and what is right has changed, so its earlier answers \
              ({answers}) count as ungraded. Run this command again with `--update --earlier-answers correct` \
              if that is a correction, or `--update --earlier-answers keep` if it is another question."
+        );
+    }
+    Ok(())
+}
+
+async fn print_touched(engine: &Engine, source: &str) -> Result<()> {
+    let name = quiz::Definition::parse_accepted(source)?.name;
+    let Ok(permit) = access::permit(engine, Operator, &name).await else { return Ok(()) };
+    for (question, touched) in Revision::of(&permit, source.to_owned()).await?.touched().await? {
+        eprintln!(
+            "This touches question {question}. Earlier answers: {}; grades: {}.",
+            touched.answers, touched.grades
         );
     }
     Ok(())

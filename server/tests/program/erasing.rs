@@ -87,21 +87,13 @@ async fn what_is_erased_while_an_export_reads_is_cleared_when_that_ends() {
         output.read_exact(&mut [0; 10]).unwrap();
         match &mut student {
             Some(student) => {
-                let attempt = student
-                    .get("/s/algorithms/resume")
-                    .await
-                    .attributes("name=\"attempt\"", "value")
-                    .remove(0);
-                student
-                    .post("/s/algorithms/withdraw", &[("attempt", &attempt), ("erase", "on")])
-                    .await;
+                let page = student.get("/s/algorithms/own-link").await;
+                assert!(student.submit(&page, &[("erase", "on")]).await.path.contains("withdrawn"));
             }
             None => drop(grasp.ok("delete algorithms --respondent mark7x --yes")),
         }
-        assert!(
-            !grasp.ok("export algorithms --table answers").contains(text)
-                && grasp.stored().contains(text)
-        );
+        assert!(!grasp.ok("export algorithms --table answers").contains(text));
+        assert!(grasp.stored().contains(text), "the export no longer stands in the way");
         std::io::copy(&mut output, &mut std::io::sink()).unwrap();
         assert!(export.wait().unwrap().success());
         eventually(async || !grasp.stored().contains(text)).await;
@@ -146,4 +138,27 @@ fn a_command_that_is_refused_or_dry_adds_no_built_in_study() {
     grasp.fails("run algorithms --model m --sessions 0");
     grasp.ok("run algorithms --model m --sessions 1 --dry-run");
     assert_eq!(grasp.ok("study list"), "");
+}
+
+/// As autosaves do, these leave pieces of one row in a hundred behind, which deleting it does not overwrite.
+#[test]
+fn no_piece_is_left_of_answers_that_have_often_moved_between_pages() {
+    let grasp = with_imports(&[table(0..600)]);
+    let file = rusqlite::Connection::open(grasp.folder().join("grasp-data/grasp.sqlite")).unwrap();
+    file.execute_batch("PRAGMA secure_delete = ON; PRAGMA synchronous = OFF").unwrap();
+    let mut random = Random::new(3);
+    for _ in 0..20_000 {
+        let id = 1 + random.below(1800) as i64;
+        let text =
+            if id % 9 < 3 { "doomed " } else { "stays " }.repeat(1 + random.below(90) as usize);
+        file.execute("UPDATE answers SET text = ?1 WHERE id = ?2", (text, id)).unwrap();
+    }
+    const MAKE_THEM_ONE_IMPORT: &str = "
+        UPDATE attempts SET import_id = NULL
+        WHERE id NOT IN (SELECT attempt_id FROM answers WHERE id % 9 < 3)";
+    file.execute_batch(MAKE_THEM_ONE_IMPORT).unwrap();
+    drop(file);
+    grasp.ok("delete algorithms --import 1 --yes");
+    let stored = grasp.stored();
+    assert!(stored.contains("stays") && !stored.contains("doomed"));
 }

@@ -61,6 +61,9 @@ async fn page(
 ) -> Reply {
     let ListedAccount { account, is_disabled } =
         administering::find(engine, admin.caller(), id).await?;
+    if id == admin.id && outcome.is_ok() {
+        return go_to(paths::PASSWORD);
+    }
     let problem = outcome.as_ref().err().cloned().map(Problem::from);
     let (act, label) = if is_disabled {
         ("enable", "Enable the account")
@@ -68,7 +71,10 @@ async fn page(
         ("disable", "Disable the account…")
     };
     let body = html! {
-        <h1>{account.name.as_str()} " " <Badge text=account.role.word() /> <Badge when=is_disabled text="Disabled" tone="warning" /></h1>
+        <h1>
+            {account.name.as_str()} " " <Badge text=account.role.word() />
+            <Badge when=is_disabled text="Disabled" tone="warning" />
+        </h1>
         <ProblemNotice problem=&problem />
         {outcome.ok().flatten().map(|url| html! {
             <div class="notice">
@@ -78,10 +84,12 @@ async fn page(
         })}
         <form class="one-line" method="post">
             <Once />
-            <Select name="role" label="Role" options=options(Role::ALL.iter().map(|role| role.word())) chosen=account.role.word() />
+            <Select name="role" label="Role" options=options(Role::ALL.iter().map(|role| role.word()))
+                chosen=account.role.word() />
             <button name="act" value="role">"Change the role"</button>
         </form>
-        <p class="hint">"Making someone a grader does so in all of their studies. To make them a study’s researcher, invite them there."</p>
+        <p class="hint">"Making someone a grader does so in all of their studies. To make them \
+            a study’s researcher, invite them there."</p>
         <form class="actions" method="post">
             <Once />
             {(!is_disabled).then(|| html! { <button name="act" value="link">"Make a password reset link"</button> })}

@@ -57,7 +57,8 @@ fn own_page(account: &Account, is_changed: bool, problem: Option<Problem>) -> Re
         <ProblemNotice problem=&problem />
         <form class="narrow-card" method="post" action=paths::PASSWORD>
             <Once />
-            <Field name="present" label="Present password" kind="password" autocomplete="current-password" required=true />
+            <Field name="present" label="Present password" kind="password" autocomplete="current-password"
+                required=true />
             {new_password("Change the password")}
         </form>
     };

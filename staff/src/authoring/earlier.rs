@@ -69,7 +69,7 @@ fn questions(touched: &BTreeMap<String, Touched>) -> Html {
         let name = format!("{FOR_QUESTION}{id}");
         html! {
             <fieldset>
-                <legend>{format!("{id} has new wording, and what is right has changed. Which is it?")}</legend>
+                <legend>{format!("Question {id} has new wording and a new key. Which is it?")}</legend>
                 <Choice name=&name value="correct" required=true
                     label=rendered("A correction: earlier answers are held against the new key") />
                 <Choice name=&name value="keep" required=true
@@ -110,9 +110,9 @@ fn consequence(id: &str, Touched { answers, grades, changes, is_in_doubt }: &Tou
     ];
     let effects =
         Vec::from_iter(effects.into_iter().filter_map(|(holds, text)| holds.then_some(text)));
-    let condition = if *is_in_doubt { "If it is a correction: " } else { "" };
+    let condition = if *is_in_doubt { "If it is a correction, this follows. " } else { "" };
     let (answers, grades) = (count(answers, "answer"), count(grades, "grade"));
-    format!("{id} has {answers} and {grades}. {condition}{}", effects.join(" "))
+    format!("Question {id} has {answers} and {grades}. {condition}{}", effects.join(" "))
 }
 
 pub fn doubts(study: &Study, doubts: &[Doubt]) -> Html {
@@ -122,8 +122,8 @@ pub fn doubts(study: &Study, doubts: &[Doubt]) -> Html {
                 <Once />
                 <Hidden name="question" value=question />
                 <p>{format!(
-                    "{question} has new wording, and what is right has changed. Until you say which \
-                     it is, there is no score for {}.",
+                    "Question {question} has new wording and a new key. Until you say whether that was a \
+                     correction, there is no score for {}.",
                     count(answers, "earlier answer")
                 )}</p>
                 <div class="actions">

@@ -63,7 +63,8 @@ impl Step {
             <Notice when=study.is_simulated tone="warning" text=simulated />
             {erasing::upcoming(study).map(|time| html! {
                 <p class="notice warning">
-                    {format!("The participants’ data will be erased on {}. Export what you need before then. ", study.recruiting.readable(time))}
+                    {format!("The participants’ data will be erased on {}. ", study.recruiting.readable(time))}
+                    "Export what you need before then. "
                     <a href=Tab::Records.path(study)>"Change the date"</a>
                 </p>
             })}

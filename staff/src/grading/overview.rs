@@ -32,17 +32,26 @@ pub async fn page(seat: &Seat, invitation: Option<(Role, String)>) -> Reply {
     };
     let in_doubt: i64 = levels.iter().map(|level| level.in_doubt).sum();
     let sections = [
-        rendered((in_doubt > 0).then(|| html! {
-            <p class="notice warning">
-                {format!("After an edit, {} cannot be scored until you say whether it was a correction. ", count(in_doubt, "answer"))}
-                {link(Step::Design.path(study), "Decide")}
-            </p>
+        rendered((in_doubt > 0).then(|| {
+            html! {
+                <p class="notice warning">
+                    {format!("After an edit, {} cannot be scored ", count(in_doubt, "answer"))}
+                    "until you say whether it was a correction. "
+                    {link(Step::Design.path(study), "Decide")}
+                </p>
+            }
         })),
         old_rubric_notice(study, &grading::old_rubrics(&permit).await?),
         progress,
         double_marking(study, levels.iter().map(|level| level.to_adjudicate).sum()),
         audit_section(study, &checking::audit(&permit).await?, &checking::upgrade(&permit).await?),
-        team(study, members::list(&permit).await?, &invitations::list(&permit).await?, seat.account.id, invitation),
+        team(
+            study,
+            members::list(&permit).await?,
+            &invitations::list(&permit).await?,
+            seat.account.id,
+            invitation,
+        ),
     ];
     Tab::Progress.page(&permit, rendered(sections)).reply()
 }

@@ -61,7 +61,10 @@ pub fn team(
         let name = format!("Invited{by}, until {}", time::readable(invited.expires_at));
         let to = paths::RevokeInvitation::to(&study.name, &invited.token_hash);
         let revoke = html! { <ActionButton to label="Revoke" class="link" /> };
-        row(html! { <span class="muted">{name}</span> }, [rendered(invited.role.word()), revoke])
+        row(
+            html! { <span class="muted wraps">{name}</span> },
+            [rendered(invited.role.word()), revoke],
+        )
     };
     let rows: Vec<Html> =
         members.into_iter().map(member_row).chain(open.iter().map(invited_row)).collect();

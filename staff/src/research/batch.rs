@@ -156,7 +156,7 @@ pub fn controls(study: &Study, batch: Batch, is_set_aside: bool, populations: Ve
                 {setting_aside()}
             </div>
         })}
-        {(!is_set_aside).then(|| html! { <p>{link(results, "See its results alone")}</p> })}
+        {(!is_set_aside).then(|| html! { <div class="actions">{link(results, "See its results alone")}</div> })}
         <details>
             <summary>{format!("Rename, set aside or delete this {kind}")}</summary>
             <form class="one-line" method="post" action=paths::Rename::to(&study.name)>

@@ -2,20 +2,22 @@
 
 use engine::access::Permit;
 use engine::activity::{self, Activity, PAGE_SIZE};
+use engine::attempts::transcript;
 use engine::erasing::{self, Scope};
-use engine::model::{ActivityId, RespondentId, Study};
+use engine::model::{ActivityId, AttemptId, Study};
 use engine::time;
 use leptos::prelude::*;
 use serde::Deserialize;
 
+use super::attempt_list::respondent_name;
 use super::batch::{BatchForm, batch_path};
-use crate::components::{Field, Hidden, Notice, Once, Step, Tab, Table, link, row};
+use crate::components::{Field, Hidden, Notice, Once, Tab, link};
 use app::web::{Confirmation, Fields, Form, Html, Older, Query, Reply, Sent, go_to, html, paths};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Deletion {
-    respondent: Option<RespondentId>,
+    attempt: Option<AttemptId>,
     whole_study: Sent,
     seen: String,
 }
@@ -26,11 +28,9 @@ pub async fn show(
     Query(query): Query<Fields>,
 ) -> Reply {
     let (study, entries) = (&permit.study, activity::list(&permit, older.before).await?);
-    let entry_row = |Activity { actor, what, created_at, .. }: &Activity| {
-        row(
-            time::readable(*created_at),
-            [html! { {actor.as_str()} }, html! { <span class="wraps">{what.as_str()}</span> }],
-        )
+    let entry = |Activity { actor, what, created_at, .. }: &Activity| {
+        let by = format!("{actor} · {}", time::readable(*created_at));
+        html! { <li><div>{what.as_str()}<p class="hint">{by}</p></div></li> }
     };
     let older = entries.get(PAGE_SIZE - 1).map(|last| format!("?before={}", last.id));
     let body = html! {
@@ -48,7 +48,7 @@ pub async fn show(
             </section>
         </div>
         <h2>"Activity"</h2>
-        <Table label="Activity" columns=&["When", "Who", "What"] rows=entries.iter().map(entry_row).collect() />
+        <ol class="history">{entries.iter().map(entry).collect_view()}</ol>
         {older.map(|older| html! { <p>{link(older, "Older entries")}</p> })}
     };
     Tab::Records.page(&permit, body).reply()
@@ -92,11 +92,18 @@ pub async fn set_retention(permit: Permit, fields: Fields) -> Reply {
 
 pub async fn delete(permit: Permit, Form { value, mut typed }: Form<Deletion>) -> Reply {
     let (form, study) = (value?, &permit.study);
-    let (scope, back) =
-        match (typed.read::<BatchForm>().await?.batch(), form.respondent, form.whole_study) {
-            (Some(batch), ..) => (Scope::Batch(batch), batch_path(study, batch)),
-            (_, Some(id), _) => (Scope::Respondent(id), Step::Collect.path(study)),
-            (.., Sent(true)) => (Scope::Study, Tab::Records.path(study)),
+    let (scope, name, back) =
+        match (typed.read::<BatchForm>().await?.batch(), form.attempt, form.whole_study) {
+            (Some(batch), ..) => (Scope::Batch(batch), batch.to_string(), batch_path(study, batch)),
+            (_, Some(id), _) => {
+                let summary = transcript::read(&permit, id).await?.summary;
+                (
+                    Scope::Respondent(summary.respondent_id),
+                    respondent_name(&summary),
+                    paths::OneAttempt::to(&study.name, id),
+                )
+            }
+            (.., Sent(true)) => (Scope::Study, Scope::Study.name(study), Tab::Records.path(study)),
             _ => {
                 return Err(
                     engine::Error::Invalid("The form does not say what to delete.".into()).into()
@@ -106,11 +113,12 @@ pub async fn delete(permit: Permit, Form { value, mut typed }: Form<Deletion>) -
     let extent = erasing::extent(&permit, scope).await?;
     if !typed.is_confirmed() || form.seen != extent.fingerprint(study) {
         typed.set("seen", extent.fingerprint(study));
-        let (heading, back) = (&format!("Erase {}?", scope.name(study)), &back);
+        let (heading, back) = (&format!("Erase {name}?"), &back);
         let more =
             if scope == Scope::Study { ", and its questions, links and activity log" } else { "" };
         let consequence = &format!(
-            "This erases {extent}{more}. It cannot be undone. Backups and files that were downloaded earlier still hold them."
+            "This erases {extent}{more}. It cannot be undone. Backups and files that were \
+             downloaded earlier still hold them."
         );
         return Confirmation { heading, consequence, yes: "Erase for good", back }
             .ask(&permit.account, &typed);

@@ -36,7 +36,8 @@ pub async fn show(
         {run.can_be_updated(&permit.study).then(|| html! {
             <div class="notice warning">
                 <p>{format!(
-                    "This run asks version {} of the study, which is now at version {}. Sessions that have begun keep their wording.",
+                    "This run asks version {} of the study, which is now at version {}. \
+                     Sessions that have begun keep their wording.",
                     run.study_version, permit.study.version
                 )}</p>
                 <ActionButton to=paths::UpdateRun::to(run.id) class="small"

@@ -86,7 +86,7 @@ fn exclusion(study: &Study, summary: &AttemptSummary) -> Html {
     let erasing = html! {
         <form method="post" action=paths::Delete::to(&study.name)>
             <Once />
-            <Hidden name="respondent" value=summary.respondent_id.to_string() />
+            <Hidden name="attempt" value=summary.id.to_string() />
             <button class="link">"Erase this respondent for good…"</button>
         </form>
     };

@@ -69,6 +69,9 @@ async fn change(
     id: AccountId,
     statements: Vec<Statement>,
 ) -> Result<()> {
+    const END_RESET_LINKS: &str = "
+        DELETE FROM password_resets
+        WHERE made_by IN (SELECT id FROM accounts WHERE role <> 'admin' OR is_disabled)";
     const AN_ADMIN: &str =
         "SELECT 1 FROM accounts WHERE role = 'admin' AND NOT is_disabled LIMIT 1";
     find(engine, caller, id).await?;
@@ -79,6 +82,7 @@ async fn change(
         let had_admin = transaction.has(sql!(AN_ADMIN)).await?;
         statements.into_iter().for_each(|statement| transaction.queue(statement));
         transaction.queue(invitations::end_orphaned());
+        transaction.queue(sql!(END_RESET_LINKS));
         ensure(transaction.has(sql!(AN_ADMIN)).await? || !had_admin, "That would leave no admin.")
     });
     changing.await

@@ -45,12 +45,12 @@ pub async fn reset_password(
 /// The token of a link that works once, for a day. It replaces any earlier one.
 pub async fn make_link(engine: &Engine, caller: Caller<'_>, id: AccountId) -> Result<String> {
     const ADD: &str = "
-        INSERT INTO password_resets (account_id, token_hash, expires_at) VALUES ($1, $2, $3)
-        ON CONFLICT (account_id) DO UPDATE SET token_hash = $2, expires_at = $3";
+        INSERT INTO password_resets (account_id, token_hash, expires_at, made_by) VALUES ($1, $2, $3, $4)
+        ON CONFLICT (account_id) DO UPDATE SET token_hash = $2, expires_at = $3, made_by = $4";
     let is_disabled = administering::find(engine, caller, id).await?.is_disabled;
     ensure(!is_disabled, "This account is disabled. Enable it first.")?;
-    let token = token::new();
-    engine.db.change(sql!(ADD, id, token::hash(&token), engine.now() + DAY)).await?;
+    let (token, maker) = (token::new(), caller.account().map(|admin| admin.id));
+    engine.db.change(sql!(ADD, id, token::hash(&token), engine.now() + DAY, maker)).await?;
     Ok(token)
 }
 

@@ -14,5 +14,6 @@ pub async fn withdraw(engine: &Engine, attempt: &Attempt) -> Result<()> {
         Ok(())
     });
     erasing.await?;
-    removal::sweep(engine).await.map(drop)
+    removal::sweep_soon(engine).await;
+    Ok(())
 }

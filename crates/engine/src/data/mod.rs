@@ -48,9 +48,14 @@ pub async fn load(permit: &Permit, bytes: Vec<u8>, options: DataOptions) -> Resu
         let version = studies::replace_data(permit, &hashes).await?.version;
         remarks.extend((version > study.version).then(|| {
             format!(
-                "Earlier answers are to other questions. To see these alone, filter the results by \
-            study version {version}."
+                "Earlier answers keep their questions, and take the new answer of any that is in this \
+                 set too. To see new ones alone, filter the results by study version {version}."
             )
+        }));
+        remarks.extend((!studies::doubts(permit).await?.is_empty()).then(|| {
+            "Some earlier answers count as ungraded, until you say on the Design page whether a row \
+             with new wording and a new answer is a correction."
+                .to_owned()
         }));
     }
     remarks.extend(advice_on_forms(&study.definition, &name));

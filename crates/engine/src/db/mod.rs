@@ -28,6 +28,8 @@ use crate::{Error, Result};
 use row::Sink;
 use sqlite::Sqlite;
 
+const QUICK_TO_REWRITE: u64 = 16 << 20;
+
 pub enum Location {
     /// A folder that holds an SQLite file.
     Folder(PathBuf),
@@ -173,6 +175,20 @@ impl Database {
             Self::Sqlite(sqlite) => sqlite.writer.empty_log().await,
             Self::Postgres(_) => Ok(true),
         }
+    }
+
+    /// SQLite overwrites a deleted row, but not the pieces that it left behind when it moved between
+    /// pages. Only making the file anew clears those. False if another process is writing.
+    pub async fn rewrite(&self) -> Result<bool> {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.writer.vacuum().await,
+            Self::Postgres(_) => Ok(true),
+        }
+    }
+
+    pub fn is_slow_to_rewrite(&self) -> bool {
+        let Self::Sqlite(sqlite) = self else { return false };
+        sqlite.place.path.metadata().is_ok_and(|file| file.len() > QUICK_TO_REWRITE)
     }
 
     /// Those that Grasp has left beside its file: from before a migration, or from a killed backup.

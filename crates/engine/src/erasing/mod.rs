@@ -143,7 +143,7 @@ pub async fn extent(permit: &Permit, scope: Scope) -> Result<Extent> {
     permit.db().one(scope.query(COUNTS, &permit.study)).await
 }
 
-/// False if SQLite's log still holds it, because an export is reading. It is cleared when that ends.
+/// False if SQLite's files may still hold some of it. They are cleared as soon as they can be.
 pub async fn erase(permit: &Permit, scope: Scope) -> Result<bool> {
     let Permit { engine, study, .. } = permit;
     let what = format!("Erased {}: {}", scope.name(study), extent(permit, scope).await?);
@@ -159,11 +159,11 @@ pub async fn erase(permit: &Permit, scope: Scope) -> Result<bool> {
         Ok(())
     });
     erasing.await?;
-    if scope == Scope::Study {
+    if scope == Scope::Study && permit.account.is_some() {
         // Its own log has gone with it.
         tracing::info!(study = study.name, actor = permit.caller().name(), "a study was deleted");
     }
-    removal::sweep(engine).await
+    Ok(removal::sweep_soon(engine).await)
 }
 
 /// For a command that added a study in passing, and was then refused. One that is in use stays.

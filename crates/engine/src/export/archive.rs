@@ -27,7 +27,8 @@ const GUIDE: &str = "## Files
 ## What is left out
 
 Imported names, background answers other than the population, feedback, graders' comments, reasons for excluding
-someone by hand, imported files' names, who made each run and import, times and providers' addresses. Answers are as they were written: read them for names before you publish.
+someone by hand, imported files' names, who made each run and import, times and providers' addresses.
+Answers are as they were written: read them for names before you publish.
 ";
 
 struct Archive(ZipWriter<Cursor<Vec<u8>>>);

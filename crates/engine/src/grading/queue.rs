@@ -14,7 +14,7 @@ use crate::{Result, Word};
 const LEASE: Millis = 10 * MINUTE;
 const MOST_HELD: usize = 100;
 
-/// Adds `due`: what someone named `$4` could take up for the duty `$3`, as `candidate` binds them. Graders go by name, since
+/// Adds `due`: what someone named `$4` could take up for the duty `$3`. Graders go by name, since
 /// imported ones have no account. A returned answer waits for the account that flagged it.
 macro_rules! with_due {
     ($($query:expr),+) => {

@@ -14,7 +14,7 @@ pub mod uploads;
 mod wide_table;
 
 pub use columns::{Column, Use};
-pub use storing::{Stored, already_stored, namesakes, store};
+pub use storing::{Stored, already_stored, store, warnings};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

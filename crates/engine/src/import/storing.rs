@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Import, Labels, Respondent, Target, rows};
 use crate::access::Permit;
 use crate::db::{Transaction, sql};
-use crate::model::{Caller, Role, Study};
+use crate::model::{Caller, ImportId, Role, Study};
 use crate::populations::likeness;
 use crate::studies::NewStudy;
 use crate::{Engine, Error, Result, access};
@@ -63,8 +63,27 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
     }
 }
 
+/// What someone should know before they store it.
+pub async fn warnings(permit: &Permit, import: &Import) -> Result<Vec<String>> {
+    const SAME: &str =
+        "SELECT id, is_set_aside FROM imports WHERE study_id = $1 AND content_hash = $2";
+    let same =
+        permit.db().optional::<(ImportId, bool)>(sql!(SAME, permit.study.id, import.content_hash));
+    if let Some((id, is_set_aside)) = same.await? {
+        let aside =
+            format!("This table is import {id}, which is set aside. Bring that back to count it.");
+        return Ok(Vec::from_iter(is_set_aside.then_some(aside)));
+    }
+    let erased = (permit.study.erased > 0).then(|| {
+        "Respondents have been erased from this study, and Grasp keeps no trace of who they were. \
+         If the table has their rows, remove those, or they come back."
+            .to_owned()
+    });
+    Ok(namesakes(permit, import).await?.into_iter().chain(erased).collect())
+}
+
 /// A warning, if the study has some of the table's ids in another population.
-pub async fn namesakes(permit: &Permit, import: &Import) -> Result<Option<String>> {
+async fn namesakes(permit: &Permit, import: &Import) -> Result<Option<String>> {
     const KNOWN: &str = "
         SELECT label, population, fingerprint FROM respondents
         WHERE study_id = $1 AND label IS NOT NULL AND fingerprint IS NOT NULL";

@@ -29,7 +29,8 @@ pub fn within<'a>(
                 consent_version, stage, NULLIF(excluded_by, '') AS excluded_by
             FROM attempts JOIN respondents ON respondents.id = respondent_id
                 JOIN study_versions ON study_versions.id = study_version_id
-            WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND NOT is_preview AND ", not_set_aside!(), " ORDER BY attempts.id");
+            WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3
+            AND NOT is_preview AND ", not_set_aside!(), " ORDER BY attempts.id");
         const ANSWERS: &str = "
             SELECT attempt_id, CASE WHEN $4 THEN (SELECT pairing_key FROM items WHERE id = item_id) END,
                 answers.id, item_id, question, level, state, pile, score_numerator, score_denominator,

@@ -139,7 +139,9 @@ async fn store(
         SELECT double_percent, counted_judge,
             EXISTS (SELECT 1 FROM items WHERE study_id = $1 AND is_in_doubt)
         FROM studies WHERE id = $1";
-    const IN_DOUBT: &str = "SELECT DISTINCT pile FROM answers JOIN items ON items.id = item_id WHERE pile = ANY($1) AND is_in_doubt";
+    const IN_DOUBT: &str = "
+        SELECT DISTINCT pile FROM answers JOIN items ON items.id = item_id
+        WHERE pile = ANY($1) AND is_in_doubt";
     const FLAGGED: &str = "SELECT pile FROM flags WHERE pile = ANY($1) AND closed_by IS NULL";
     const CLEAR: &str = "DELETE FROM standings WHERE check_id = 0 AND pile = ANY($1)";
     const STORE: &str = "

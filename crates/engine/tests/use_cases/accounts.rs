@@ -147,6 +147,7 @@ async fn a_disabled_account_loses_every_way_in_and_its_runs_pause() {
     let (admin, other) =
         (lab.member("admin", Role::Admin).await, lab.member("other", Role::Admin).await);
     let sign_in = sign_ins::sign_in(engine, "other", PASSWORD, None).await.unwrap();
+    let kept_back = resets::make_link(engine, other.caller(), admin.id).await.unwrap();
     let token = api_tokens::create(engine, &other, "script").await.unwrap();
     let link = resets::make_link(engine, admin.caller(), other.id).await.unwrap();
     engine::runs::start(&lab.permit_of(&other).await, crate::runs::request(&server, 1))
@@ -171,6 +172,7 @@ async fn a_disabled_account_loses_every_way_in_and_its_runs_pause() {
     assert_eq!(sign_ins::account(engine, &sign_in).await.unwrap(), None);
     assert_eq!(api_tokens::account(engine, &token).await.unwrap(), None);
     assert_refused(resets::find(engine, &link).await, "has expired");
+    assert_refused(resets::find(engine, &kept_back).await, "has expired");
     sign_ins::sign_in(engine, "other", PASSWORD, None).await.unwrap();
 }
 

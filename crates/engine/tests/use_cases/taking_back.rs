@@ -89,7 +89,7 @@ async fn a_wrong_import_is_pointed_out_and_can_be_undone_even_beneath_a_later_on
         &ImportOptions::default(),
     );
     let warning =
-        import::namesakes(&permit, &again.unwrap().import.unwrap()).await.unwrap().unwrap();
+        import::warnings(&permit, &again.unwrap().import.unwrap()).await.unwrap().concat();
     assert!(
         warning.contains("2 of these ids already in another population (class), 2 of them"),
         "{warning}"
@@ -111,6 +111,13 @@ async fn a_wrong_import_is_pointed_out_and_can_be_undone_even_beneath_a_later_on
     assert_refused(erasing::find_respondent(&permit, "ann", None).await, "Several respondents");
     let ann = erasing::find_respondent(&permit, "ann", Some("course")).await.unwrap();
     erasing::erase(&permit, Scope::Respondent(ann)).await.unwrap();
+    let later = import::read(
+        &target,
+        format!("{both}\ncy,class,gcd,3").as_bytes(),
+        &ImportOptions::default(),
+    );
+    let warnings = import::warnings(&lab.permit().await, &later.unwrap().import.unwrap()).await;
+    assert!(warnings.unwrap().concat().contains("have been erased"));
     assert_eq!(
         lab.columns(TableName::Answers, &["respondent", "answer"]).await,
         json!([["ben", "4"], ["ann", "5"]])

@@ -41,7 +41,7 @@ struct Importing {
     typed: Fields,
     preview: Option<Preview>,
     stored: Option<Stored>,
-    namesakes: Option<String>,
+    warnings: Vec<String>,
 }
 
 pub async fn show(
@@ -81,7 +81,15 @@ impl Importing {
             Some(study) => Some(access::permit(&engine, account.caller(), &study).await?),
             None => None,
         };
-        Ok(Self { engine, account, permit, typed, preview: None, stored: None, namesakes: None })
+        Ok(Self {
+            engine,
+            account,
+            permit,
+            typed,
+            preview: None,
+            stored: None,
+            warnings: Vec::new(),
+        })
     }
 
     /// Notes what it finds as far as it gets. Gives the study's name once the table is stored.
@@ -117,7 +125,7 @@ impl Importing {
         }
         self.stored = Some(import::already_stored(engine, caller, import).await?);
         if let Some(permit) = &self.permit {
-            self.namesakes = import::namesakes(permit, import).await?;
+            self.warnings = import::warnings(permit, import).await?;
         }
         Ok(None)
     }
@@ -137,7 +145,7 @@ impl Importing {
             {study.is_none().then(|| html! { <h1>"New study from a table"</h1> })}
             {study.zip(receipt.added).map(|(study, added)| imported(study, added, receipt.already))}
             <ProblemNotice problem=&problem />
-            <Notice tone="warning" text=self.namesakes.clone().unwrap_or_default() />
+            {self.warnings.iter().map(|text| html! { <Notice tone="warning" text /> }).collect_view()}
             <form method="post" action=action enctype="multipart/form-data">
                 <Once />
                 <Hidden name="upload" value=typed.text("upload") />

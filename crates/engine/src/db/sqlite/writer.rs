@@ -118,6 +118,19 @@ impl Writer {
         .await
     }
 
+    /// False if another process is writing.
+    pub async fn vacuum(&self) -> Result<bool> {
+        let mut group = self.0.clone().lock_owned().await;
+        to_the_end(async move {
+            group.commit().await;
+            match group.run("VACUUM").await {
+                Err(Error::Busy) => Ok(false),
+                outcome => outcome.map(|()| true),
+            }
+        })
+        .await
+    }
+
     /// The last connection to close folds the log into the file.
     pub async fn close(&self) {
         let mut group = self.0.clone().lock_owned().await;
