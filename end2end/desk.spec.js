@@ -234,7 +234,8 @@ test("a judge starts only with consent, and counts only when the study opts in",
   await expect(page.getByRole("row", { name: `arbiter ${model.url} 3 3` })).toBeVisible();
   await expect(page.getByRole("button", { name: "Start the judge" })).toBeVisible();
   expect((await exported(grasp, "levels", "mean", "judged"))[0]).toEqual([null, 0]);
-  await press(page, "Count them where there is no other grade");
+  await page.getByLabel("The judge that counts").selectOption({ index: 1 });
+  await press(page, "Set the judge");
   await follow(page, "Results");
-  await expect(page.getByText("A model judge, and no person, scored 3 answers")).toBeVisible();
+  await expect(page.getByText(/A model judge \(.+\), and no person, scored 3 answers/)).toBeVisible();
 });

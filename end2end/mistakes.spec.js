@@ -172,7 +172,7 @@ test("a grade that was given offline is sent from any staff page", async ({ gras
   await page.context().setOffline(false);
   const home = await page.context().newPage();
   await home.goto("/");
-  await expect(home.getByText("have been saved")).toBeVisible();
+  await expect(home.getByText("have now been sent")).toBeVisible();
   expect(await exported(grasp, "grades", "score")).toEqual([[2]]);
 });
 

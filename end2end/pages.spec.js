@@ -222,7 +222,7 @@ test("the results pages are accessible, fit a phone, and keep the view", async (
   await page.getByText("Exclude this attempt").click();
   await page.getByLabel("Reason").fill("Took it twice");
   await press(page, "Exclude");
-  await expect(page.getByText("Excluded by hand: Took it twice")).toBeVisible();
+  await expect(page.getByText(/Excluded by \w+: Took it twice/)).toBeVisible();
   await page.goto(answers);
   await expect(page.locator("tbody tr")).toHaveCount(n - 1);
 

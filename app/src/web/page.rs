@@ -153,13 +153,13 @@ fn courier(account: &Account) -> Html {
     html! {
         {island(|| html! { <Courier account=account.id.0 /> })}
         <p class="notice good" data-courier="sent" hidden>
-            "The grades that were waiting on this device have been saved. " <a href="">"Refresh"</a>
+            "The grades that were waiting on this device have now been sent. " <a href="">"Refresh"</a>
         </p>
         <p class="notice error" data-courier="stuck" hidden>
             "Some grades are waiting on this device, and will be sent when the server takes them."
         </p>
         <p class="notice error" data-courier="refused" hidden>
-            "A grade from this device was not saved. " <a href="">"Open that answer"</a>
+            "The server turned down a grade from this device. " <a href="">"Open that answer"</a>
         </p>
     }
 }

@@ -72,7 +72,7 @@ async fn an_erased_respondent_run_import_or_study_is_in_no_file() {
 #[tokio::test]
 async fn what_is_erased_while_an_export_reads_is_cleared_when_that_ends() {
     for is_served in [true, false] {
-        let grasp = with_imports(&[table(0..1500)]);
+        let grasp = with_imports(&[table(0..4000)]);
         grasp.ok("study open algorithms");
         let (server, mut text) = (is_served.then(|| grasp.serve()), "mark7x");
         let mut student = None;

@@ -198,6 +198,7 @@ async fn stop_runs(permit: &Permit, scope: Scope) -> Result<()> {
 
 async fn remove(transaction: &mut Transaction, study: &Study, scope: Scope) -> Result<()> {
     const ATTEMPTS: &str = with_doomed!("SELECT id FROM doomed ORDER BY id");
+    const REAL: &str = with_doomed!("SELECT COUNT(*) FROM doomed WHERE NOT is_preview");
     // Those in a table's own words, whose keys end in a long hash. Nobody can draw one meanwhile.
     const IMPORTED_ITEMS: &str = with_doomed!(
         "SELECT DISTINCT item_id FROM doomed JOIN answers ON attempt_id = doomed.id
@@ -213,7 +214,8 @@ async fn remove(transaction: &mut Transaction, study: &Study, scope: Scope) -> R
     transaction.lock(&format!("import into {}", study.id));
     let attempts: Vec<AttemptId> = transaction.all(scope.query(ATTEMPTS, study)).await?;
     let items: Vec<ItemId> = transaction.all(scope.query(IMPORTED_ITEMS, study)).await?;
-    let removed = removal::attempts(transaction, study.id, &attempts).await?;
+    let removed: usize = transaction.one(scope.query(REAL, study)).await?;
+    removal::attempts(transaction, study.id, &attempts).await?;
     transaction.queue(sql!(UNUSED_ITEMS, items[..]));
     transaction.queue(removal::ask_for_sweep());
     match scope {
