@@ -56,7 +56,7 @@ test("from the first start, through a student, a model and a grader, to the tabl
   });
 
   await follow(researcher, "Results");
-  await expect(researcher.getByRole("row", { name: /Execution/ })).toContainText("2.00 1.34 to 2.00 n = 6");
+  await expect(researcher.getByRole("row", { name: /Execution/ })).toContainText("2.00 1.21 to 2.00 n = 6");
   const [header, ...lines] = (await download(researcher, "levels as CSV")).trim().split("\n");
   expect(header).toMatch(/^population,level,n,mean,ci_low,ci_high,ungraded,provisional,unit,method/);
   const rounded = lines
@@ -67,18 +67,18 @@ test("from the first start, through a student, a model and a grader, to the tabl
     );
   // The intervals were computed with SciPy.
   expect(rounded).toEqual([
-    "telltale-model 1 6 2.0000 1.3392 2.0000 false",
-    "telltale-model 2 6 2.0000 1.3392 2.0000 false",
-    "telltale-model 3 6 1.0000 0.7391 1.2609 false",
-    "telltale-model 4 6 0.0000 0.0000 0.6608 false",
-    "telltale-model 5 6 0.0000 0.0000 0.6608 false",
-    "telltale-model all 6 1.0000 0.7391 1.2609 false",
-    "undergraduate 1 1 2.0000 0.2935 2.0000 false",
-    "undergraduate 2 1 1.0000 0.2455 1.7545 false",
-    "undergraduate 3 1 0.0000 0.0000 1.7065 false",
-    "undergraduate 4 1 2.0000 0.2935 2.0000 false",
-    "undergraduate 5 1 0.0000 0.0000 1.7065 false",
-    "undergraduate all 1 1.0000 0.2455 1.7545 false",
+    "telltale-model 1 6 2.0000 1.2139 2.0000 false",
+    "telltale-model 2 6 2.0000 1.2139 2.0000 false",
+    "telltale-model 3 6 1.0000 0.6560 1.3440 false",
+    "telltale-model 4 6 0.0000 0.0000 0.7861 false",
+    "telltale-model 5 6 0.0000 0.0000 0.7861 false",
+    "telltale-model all 6 1.0000 0.6560 1.3440 false",
+    "undergraduate 1 1 2.0000 0.1000 2.0000 false",
+    "undergraduate 2 1 1.0000 0.1068 1.8932 false",
+    "undergraduate 3 1 0.0000 0.0000 1.9000 false",
+    "undergraduate 4 1 2.0000 0.1000 2.0000 false",
+    "undergraduate 5 1 0.0000 0.0000 1.9000 false",
+    "undergraduate all 1 1.0000 0.1068 1.8932 false",
   ]);
 
   await follow(researcher, "Downloads");

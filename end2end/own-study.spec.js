@@ -259,7 +259,8 @@ test("flow-examples shows a student its example, and charts the conditions side 
   await createAccount(page, grasp.setUpLink, "researcher");
   await page.goto("/studies/flow-examples/results");
   await expect(page.locator(".chart")).toContainText(/no example.*a worked example/s);
-  await expect(page.getByText("The data do not settle whether scores for mock at level 1")).toBeVisible();
+  await expect(page.getByRole("region", { name: "The tests of H1" })).toContainText("level 1, example = worked − none");
+  await expect(page.getByRole("heading", { name: "Table of scores: a worked example" })).toBeVisible();
   await inspect(page, "experiment", faults);
   await page.goto("/preview/flow-examples/new?form=after-an-example");
   await page.getByRole("checkbox").check();

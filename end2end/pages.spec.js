@@ -187,6 +187,9 @@ test("a grader sees the checker's hint and the answer's network, and the audit i
   await page.getByLabel("The answers may be sent").check();
   await press(page, "Start the judge");
   await expect(page.getByRole("button", { name: "Start the judge" })).toBeVisible();
+  await page.getByLabel("The judge that counts").selectOption("arbiter");
+  await press(page, "Set the judge");
+  await expect(page.getByRole("region", { name: "Corrected means" })).toContainText(/needs \d+ more grade/);
   await inspect(page, "judge", faults);
   expect(faults).toEqual([]);
 });
@@ -196,7 +199,7 @@ test("the results pages are accessible, fit a phone, and keep the view", async (
   const page = await visitor();
   await createAccount(page, grasp.setUpLink, "researcher");
   await press(page, "Add the simulated demo");
-  for (const tab of ["Comparisons", "Figures", "Who was counted", "Downloads"]) {
+  for (const tab of ["Comparisons", "Questions", "Figures", "Who was counted", "Downloads"]) {
     await follow(page, tab);
     await inspect(page, `results-${tab.split(" ")[0].toLowerCase()}`, faults);
   }

@@ -45,9 +45,12 @@ CREATE TABLE standings (
     is_requeued BOOLEAN NOT NULL,
     is_settled BOOLEAN NOT NULL,
     need TEXT NOT NULL CHECK (need IN ('nothing', 'first_grade', 'second_grade', 'adjudication', 'decision')),
-    -- Who gave the first grade, while it needs a second.
+    -- Who gave the first grade, while there is no second.
     first_grader TEXT,
     tags TEXT NOT NULL, -- JSON: a list from each person
+    -- The score from the judge that counts, which people's grades correct.
+    judge_numerator BIGINT,
+    judge_denominator BIGINT,
     PRIMARY KEY (check_id, pile)
 );
 

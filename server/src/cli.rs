@@ -79,6 +79,14 @@ pub enum Command {
     Figure(Figure),
     /// Write the methods, tables, figures and tests as one HTML file
     Report(Looking),
+    /// Write every figure and table for a paper, with the methods, as one ZIP file
+    Paper(Looking),
+    /// Simulate whole studies in which nothing differs, and print how often a verdict is false
+    Simulate {
+        /// For each of four scenarios
+        #[arg(long, value_name = "N", default_value_t = 1000)]
+        studies: u64,
+    },
     /// Write a replication archive, without participants' identifiers
     Archive { study: String, file: PathBuf },
     /// Copy the whole database into one file, even while it is being served
@@ -107,8 +115,8 @@ pub enum StudyCommand {
         /// Accept a changed definition; earlier answers keep their wording
         #[arg(long)]
         update: bool,
-        /// Where both a question's wording and its key change: correct (earlier answers take the
-        /// new key) or keep (it is another question) [default: they are ungraded until you say]
+        /// Where a question is reworded: correct (it is the same question, and earlier answers take
+        /// any new key) or keep (it is another) [default: keep; with a new key, ungraded until you say]
         #[arg(long, value_name = "correct|keep", value_parser = earlier_answers, requires = "update")]
         earlier_answers: Option<EarlierAnswers>,
         /// New reference answers or notes change no score, so do not mark the earlier grades
@@ -362,8 +370,8 @@ pub struct Delete {
 
 #[derive(Args)]
 pub struct Export {
-    /// levels, wide, comparisons, contrasts, headcounts, agreement, graders,
-    /// answers, grades, respondents, samples, codebook, runs, imports or all
+    /// levels, wide, means, hypotheses, comparisons, contrasts, questions, scales, headcounts,
+    /// agreement, graders, answers, grades, respondents, samples, codebook, runs, imports or all
     #[arg(long, default_value = "levels")]
     pub table: TableName,
     /// csv, json, xlsx, latex or markdown
@@ -375,8 +383,9 @@ pub struct Export {
 
 #[derive(Args)]
 pub struct Figure {
-    /// means, by-condition, distribution, tracks, self-ratings, score-by-rating, differences,
-    /// tags, or a chart of the study's [default: its first, or means]
+    /// means, pooled, people, models, by-condition, distribution, tracks, self-ratings, score-by-rating,
+    /// hypotheses, differences, tags, or a chart of the study's [default: its first, an
+    /// experiment's by-condition, or means]
     #[arg(long)]
     pub figure: Option<String>,
     /// svg, png or pdf
@@ -389,7 +398,7 @@ pub struct Figure {
 #[derive(Args)]
 pub struct Looking {
     pub study: String,
-    /// Split by a condition, form_set, study_version, run, import or a background answer (repeatable)
+    /// Split by a condition, question, form, form_set, study_version, run, import or a background answer (repeatable)
     #[arg(long, value_name = "CONDITION")]
     pub by: Vec<String>,
     /// Keep to one value of any of those, or of population (repeatable)
@@ -398,8 +407,8 @@ pub struct Looking {
     /// Show a group in place of its populations (repeatable)
     #[arg(long = "group", value_name = "NAME")]
     pub groups: Vec<String>,
-    /// bounded, t or bootstrap
-    #[arg(long, default_value = "bounded")]
+    /// mid-p, bounded, t or bootstrap
+    #[arg(long, default_value = "mid-p")]
     pub interval: Interval,
     /// Count excluded respondents too
     #[arg(long)]
@@ -407,7 +416,7 @@ pub struct Looking {
     /// lowest-score or left-out [default: the study's rule]
     #[arg(long, value_name = "RULE")]
     pub skipped: Option<String>,
-    /// Compare two populations only on the questions that both met
+    /// Leave out of comparisons the answers to questions that an imported table did not name
     #[arg(long)]
     pub shared_questions: bool,
     /// Draw the published means too

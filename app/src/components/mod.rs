@@ -20,4 +20,6 @@ pub use network_figure::NetworkFigure;
 pub use notices::{Badge, LinkButton, Notice, ProblemNotice, Shareable, link};
 pub use question::{QuestionText, Reference, Verbatim};
 pub use summaries::{Facts, Headline, Table, row};
-pub use text::{count, fraction, interval, money, number, or_dash, percentage, thousands};
+pub use text::{
+    count, decimals, fraction, interval, money, number, or_dash, percentage, range, thousands,
+};

@@ -1,12 +1,17 @@
 //! Numbers and text as people read them.
 
-pub use engine::figures::{number, percentage};
+pub use engine::figures::{decimals, number, percentage};
+pub use engine::results::counted as count;
 
 use engine::quiz::Score;
 use engine::stats::Estimate;
 
 pub fn interval(estimate: Estimate) -> String {
-    format!("{} to {}", number(estimate.low), number(estimate.high))
+    range((estimate.low, estimate.high))
+}
+
+pub fn range((low, high): (f64, f64)) -> String {
+    format!("{} to {}", number(low), number(high))
 }
 
 pub fn fraction(score: Score) -> String {
@@ -20,12 +25,6 @@ pub fn fraction(score: Score) -> String {
     }
 }
 
-/// Such as `1 answer` or `3 answers`.
-pub fn count(how_many: impl ToString, noun: &str) -> String {
-    let how_many = how_many.to_string();
-    format!("{how_many} {noun}{}", if how_many == "1" { "" } else { "s" })
-}
-
 /// With commas, as in `12,000`.
 pub fn thousands(count: u64) -> String {
     match count {
@@ -36,7 +35,7 @@ pub fn thousands(count: u64) -> String {
 
 /// In whatever currency the prices were given. A small sum does not round to nothing.
 pub fn money(sum: f64) -> String {
-    if sum == 0.0 || sum >= 0.1 { format!("{sum:.2}") } else { format!("{sum:.4}") }
+    decimals(sum, if sum == 0.0 || sum >= 0.1 { 2 } else { 4 })
 }
 
 pub fn escape(text: &str) -> String {

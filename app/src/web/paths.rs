@@ -48,6 +48,7 @@ paths! {
     StudyHome(study: String) "/studies/{study}"
 
     Design(study: String) "/studies/{study}/design"
+    TakeDirections(study: String) "/studies/{study}/design/directions"
     TakeNewer(study: String) "/studies/{study}/design/update"
     Decide(study: String) "/studies/{study}/design/decide"
     DownloadFile(study: String) "/studies/{study}/study.toml"
@@ -104,6 +105,9 @@ paths! {
 
     Scores(study: String) "/studies/{study}/results"
     Comparisons(study: String) "/studies/{study}/results/comparisons"
+    Pair(study: String) "/studies/{study}/results/pair"
+    Questions(study: String) "/studies/{study}/results/questions"
+    ShownPopulations(study: String) "/studies/{study}/results/populations"
     Figures(study: String) "/studies/{study}/results/figures"
     Counted(study: String) "/studies/{study}/results/counted"
     Downloads(study: String) "/studies/{study}/results/downloads"
@@ -111,6 +115,7 @@ paths! {
     TableFile(study: String, file: String) "/studies/{study}/export/{file}"
     FigureFile(study: String, file: String) "/studies/{study}/figures/{file}"
     Report(study: String) "/studies/{study}/report.html"
+    Paper(study: String) "/studies/{study}/paper.zip"
     Replication(study: String) "/studies/{study}/replication.zip"
 }
 

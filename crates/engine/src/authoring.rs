@@ -3,6 +3,7 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use quiz::Definition;
+use quiz::analysis::{Direction, Populations};
 use quiz::edit::{Part, StudyFile, Values};
 
 use crate::access::{self, Permit};
@@ -10,7 +11,7 @@ use crate::db::{json, sql};
 use crate::error::{ensure, invalid};
 use crate::model::{Caller, Hashes, Role, Study, data_hashes};
 use crate::studies::{self, Change, Revision, Ruling};
-use crate::{Engine, Error, Result, token};
+use crate::{Engine, Error, Result, Word, token};
 
 /// What a new study is a copy of.
 #[derive(Clone, Copy)]
@@ -104,14 +105,68 @@ pub async fn remove(permit: &Permit, part: Part<'_>) -> Result<Study> {
 
 /// The questions that ask for no result here, but do in today's built-in study of the same name.
 pub fn newer_results(study: &Study) -> Vec<(String, quiz::ResultKind)> {
-    let built_in = quiz::built_in_study(&study.name)
-        .and_then(|source| Definition::parse_accepted(source).ok());
     let newer = |question: quiz::Question| {
         let own = study.definition.question(&question.id).ok()?;
         let is_alike = (&own.checker, own.input) == (&question.checker, question.input);
         Some((question.id, question.result?)).filter(|_| own.result.is_none() && is_alike)
     };
-    built_in.into_iter().flat_map(|built_in| built_in.questions).filter_map(newer).collect()
+    built_in(study).into_iter().flat_map(|built_in| built_in.questions).filter_map(newer).collect()
+}
+
+fn built_in(study: &Study) -> Option<Definition> {
+    Definition::parse_accepted(quiz::built_in_study(&study.name)?).ok()
+}
+
+/// The planned tests that expect nothing here, but do in today's built-in study of the same name:
+/// each as its hypothesis, its place there and the direction.
+pub fn newer_directions(study: &Study) -> Vec<(String, usize, Direction)> {
+    let mut newer = Vec::new();
+    for built_in in built_in(study).into_iter().flat_map(|built_in| built_in.hypotheses) {
+        let mut own = study.definition.hypotheses.iter();
+        let Some(own) =
+            own.find(|own| (&own.id, &own.statement) == (&built_in.id, &built_in.statement))
+        else {
+            continue;
+        };
+        for (place, test) in own.tests.iter().enumerate().filter(|(_, test)| test.expect.is_none())
+        {
+            let same = built_in.tests.iter().find(|other| other.compares == test.compares);
+            newer.extend(same.and_then(|same| Some((own.id.clone(), place, same.expect?))));
+        }
+    }
+    newer
+}
+
+pub async fn take_newer_directions(permit: &Permit) -> Result<Study> {
+    let (mut file, newer) = (file_of(permit).await?, newer_directions(&permit.study));
+    if newer.is_empty() {
+        return Ok(permit.study.clone());
+    }
+    newer
+        .iter()
+        .try_for_each(|(id, place, direction)| file.expect(id, *place, direction.word()))?;
+    save(permit, &file).await
+}
+
+/// What `set_populations` is sent back, so that it replaces nobody's edit unseen.
+pub fn populations_base(study: &Study) -> String {
+    token::hash(format!("{:?}", study.definition.populations))
+}
+
+pub async fn set_populations(
+    permit: &Permit,
+    populations: &Populations,
+    base: &str,
+) -> Result<Study> {
+    if permit.study.definition.populations == *populations {
+        return Ok(permit.study.clone());
+    }
+    if populations_base(&permit.study) != base {
+        return Err(changed_elsewhere());
+    }
+    let mut file = file_of(permit).await?;
+    file.set_populations(populations);
+    save(permit, &file).await.map_err(Error::without_line)
 }
 
 /// Every other edit to the study stays.

@@ -46,7 +46,8 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, respondents: u64) -> Resul
     let source = quiz::built_in_study("algorithms")
         .unwrap_or_default()
         .replacen("name = \"algorithms\"", &format!("name = \"{NAME}\""), 1)
-        .replacen("title = \"", "title = \"Simulated demo: ", 1);
+        .replacen("title = \"", "title = \"Simulated demo: ", 1)
+        + "\n[populations]\nmodels = [\"older model\", \"newer model\"]\n";
     let mut new = NewStudy::parse(&source)?;
     new.is_simulated = true;
     engine

@@ -53,6 +53,7 @@ pub mod results;
 
 pub mod agreement;
 pub mod erasing;
+pub mod simulation;
 
 pub mod export;
 mod lifecycle;

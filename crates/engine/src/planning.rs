@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quiz::{Conditions, Definition, Form, Level};
-use stats::Spread;
+use stats::{ALPHA, Precision, Summary};
 
 use crate::Result;
 use crate::error::ensure;
@@ -16,6 +16,8 @@ pub struct Assumptions {
     pub sessions: u32,
     /// Of respondents' scores in one cell.
     pub standard_deviation: f64,
+    /// How many tests are corrected together.
+    pub tests: u32,
 }
 
 #[derive(Debug, PartialEq)]
@@ -38,6 +40,7 @@ impl Assumptions {
             lost_percent: 15,
             sessions: 60,
             standard_deviation: 0.4 * (highest.to_f64() - lowest.to_f64()),
+            tests: study.levels.len().max(1) as u32,
         }
     }
 }
@@ -53,6 +56,7 @@ pub fn cells(
         (1e-6..1e6).contains(&assumed.standard_deviation),
         "The standard deviation must be a number above 0.",
     )?;
+    ensure(assumed.tests > 0, "At least one test is made.")?;
     let mut by_conditions = BTreeMap::<&Conditions, Vec<&Form>>::new();
     for form in study.forms_matching(&study.default_forms, &Conditions::new())? {
         by_conditions.entry(&form.conditions).or_default().push(form);
@@ -72,7 +76,14 @@ pub fn cells(
         ids.flat_map(|id| [Some(id), Level::pool_of(id), Some(Level::ALL)]).flatten().collect();
     levels.sort_by_key(|level| Level::order(level));
     levels.dedup();
-    let spread = |size| Spread { variance: assumed.standard_deviation.powi(2), size };
+    let (lowest, highest) = study.score_range();
+    let (variance, range) =
+        (assumed.standard_deviation.powi(2), (lowest.to_f64(), highest.to_f64()));
+    let detectable = |sizes: [usize; 2]| {
+        let sides =
+            sizes.map(|size| (1.0, Summary { mean: range.0, variance, size: size as f64, range }));
+        Precision::assuming(&sides)?.detectable(ALPHA / f64::from(assumed.tests))
+    };
     let cell = |level: &str| {
         let expected = |total: f64| (total * share_meeting(level)).round() as usize;
         let people =
@@ -82,11 +93,8 @@ pub fn cells(
             level: level.to_owned(),
             people,
             sessions,
-            against_model: stats::detectable_difference(spread(people), spread(sessions)),
-            between_halves: stats::detectable_difference(
-                spread(people / 2),
-                spread(people - people / 2),
-            ),
+            against_model: detectable([people, sessions]),
+            between_halves: detectable([people / 2, people - people / 2]),
         }
     };
     Ok(levels.into_iter().map(cell).collect())
@@ -110,8 +118,13 @@ mod tests {
     fn a_class_divides_over_algorithms_and_tracks_as_the_forms_do() {
         let study =
             Definition::parse_accepted(quiz::built_in_study("algorithms").unwrap()).unwrap();
-        let assumed =
-            Assumptions { class_size: 75, lost_percent: 20, sessions: 60, standard_deviation: 1.0 };
+        let assumed = Assumptions {
+            class_size: 75,
+            lost_percent: 20,
+            sessions: 60,
+            standard_deviation: 1.0,
+            tests: 1,
+        };
         let sizes = |conditions| {
             cells(&study, assumed, &conditions)
                 .unwrap()

@@ -29,6 +29,10 @@ pub fn iso_8601(time: Millis) -> String {
     format(time, "%Y-%m-%dT%H:%M:%SZ")
 }
 
+pub fn date(time: Millis) -> String {
+    format(time, "%Y-%m-%d")
+}
+
 pub fn readable(time: Millis) -> String {
     format(time, "%-d %b %Y, %H:%M UTC")
 }

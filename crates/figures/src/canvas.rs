@@ -3,9 +3,14 @@
 use crate::text::{escape, fit, width};
 
 pub const WIDTH: f64 = 760.0;
-/// Okabe and Ito's colours, ordered so that neighbours differ in lightness too.
-const COLOURS: [&str; 8] =
-    ["#56b4e9", "#d55e00", "#f0e442", "#009e73", "#e69f00", "#0072b2", "#cc79a7", "#999999"];
+/// Okabe and Ito's colours, ordered so that neighbours differ in lightness too, then four of Tol's.
+const COLOURS: [&str; 12] = [
+    "#56b4e9", "#d55e00", "#f0e442", "#009e73", "#e69f00", "#0072b2", "#cc79a7", "#999999",
+    "#aa4499", "#99bb33", "#ee8877", "#7766dd",
+];
+/// None of them can be taken for one of the others.
+const SECOND_COLOURS: [&str; 6] =
+    ["#c9b79c", "#8c5a3c", "#b8c4d6", "#56688a", "#d9c2e0", "#4f7a72"];
 /// Circle, square, triangle, diamond, downward triangle, cross and star, round the origin.
 const SHAPES: [&str; 7] = [
     "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",
@@ -16,6 +21,7 @@ const SHAPES: [&str; 7] = [
     "M-1.5-4.6h3v3.1h3.1v3h-3.1v3.1h-3v-3.1h-3.1v-3h3.1z",
     "M0-5.4 1.5-1.8 5.2-1.6 2.3.9 3.2 4.6 0 2.5-3.2 4.6-2.3.9-5.2-1.6-1.5-1.8z",
 ];
+const SYMBOL_WIDTH: f64 = 10.0;
 const INK: &str = "#20242a";
 
 #[derive(Clone, Copy)]
@@ -52,16 +58,34 @@ impl Tone {
     }
 }
 
+/// A series' colour and shape. There are two sets, so that what a colour of the first stands for
+/// in one figure can hold in all of them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Look {
+    First(usize),
+    Second(usize),
+}
+
+impl Look {
+    fn colour(self) -> &'static str {
+        match self {
+            Self::First(index) => COLOURS[index % COLOURS.len()],
+            Self::Second(index) => SECOND_COLOURS[index % SECOND_COLOURS.len()],
+        }
+    }
+
+    fn shape(self) -> &'static str {
+        let (Self::First(index) | Self::Second(index)) = self;
+        SHAPES[index % SHAPES.len()]
+    }
+}
+
 /// What stands for a series, in a chart and in its legend.
 #[derive(Clone, Copy)]
 pub enum Symbol {
-    Solid(usize),
-    Hollow(usize),
+    Solid(Look),
+    Hollow(Look),
     Swatch(&'static str),
-}
-
-fn colour(series: usize) -> &'static str {
-    COLOURS[series % COLOURS.len()]
 }
 
 #[derive(Default)]
@@ -94,12 +118,12 @@ impl Canvas {
         );
     }
 
-    pub fn curve(&mut self, points: &[(f64, f64)], series: usize) {
+    pub fn curve(&mut self, points: &[(f64, f64)], look: Look) {
         let points: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
         self.body += &format!(
             r#"<polyline points="{}" fill="none" stroke="{}" stroke-width="2"/>"#,
             points.join(" "),
-            colour(series)
+            look.colour()
         );
     }
 
@@ -110,8 +134,15 @@ impl Canvas {
     }
 
     /// Paler than its series' symbol, which has to stand out against it.
-    pub fn bar(&mut self, corner: (f64, f64), size: (f64, f64), series: usize) {
-        self.translucent(corner, size, colour(series), 0.55);
+    pub fn bar(&mut self, corner: (f64, f64), size: (f64, f64), look: Look) {
+        self.translucent(corner, size, look.colour(), 0.55);
+    }
+
+    pub fn open_box(&mut self, (x, y): (f64, f64), (width, height): (f64, f64), look: Look) {
+        self.body += &format!(
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{0}" fill-opacity="0.15" stroke="{0}" stroke-width="1.4" stroke-dasharray="3 2"/>"#,
+            look.colour()
+        );
     }
 
     pub fn shade(&mut self, corner: (f64, f64), size: (f64, f64), opacity: f64) {
@@ -124,14 +155,21 @@ impl Canvas {
         self.body += "</g>";
     }
 
-    pub fn symbol(&mut self, (x, y): (f64, f64), symbol: Symbol) {
+    pub fn symbol(&mut self, place: (f64, f64), symbol: Symbol) {
+        self.symbol_within(place, symbol, SYMBOL_WIDTH);
+    }
+
+    /// Smaller than usual, if it would not fit.
+    pub fn symbol_within(&mut self, (x, y): (f64, f64), symbol: Symbol, room: f64) {
+        let scale = (room / SYMBOL_WIDTH).max(0.5);
+        let scale = if scale < 1.0 { format!(" scale({scale:.2})") } else { String::new() };
         let (class, shape, fill) = match symbol {
-            Symbol::Solid(series) => ("solid", SHAPES[series % SHAPES.len()], colour(series)),
-            Symbol::Hollow(series) => ("hollow", SHAPES[series % SHAPES.len()], "#ffffff"),
+            Symbol::Solid(look) => ("solid", look.shape(), look.colour()),
+            Symbol::Hollow(look) => ("hollow", look.shape(), "#ffffff"),
             Symbol::Swatch(fill) => ("solid", "M-5-5h10v10h-10z", fill),
         };
         self.body += &format!(
-            r#"<path class="{class}" transform="translate({x:.1} {y:.1})" d="{shape}" fill="{fill}" stroke="{INK}" stroke-width="0.9"/>"#
+            r#"<path class="{class}" transform="translate({x:.1} {y:.1}){scale}" d="{shape}" fill="{fill}" stroke="{INK}" stroke-width="0.9"/>"#
         );
     }
 

@@ -1,11 +1,12 @@
 //! Differences with their intervals, one to a line, round a line at 0.
 
-use crate::canvas::{Canvas, Style, Symbol, Tone};
-use crate::text::{fit, number, tick_label, ticks};
-use crate::{Point, Table};
+use crate::canvas::{Canvas, Look, Style, Symbol, Tone};
+use crate::text::{fit, number, tick_label, ticks, width};
+use crate::{Point, Table, Value};
 
-const LEFT: f64 = 180.0;
-const RIGHT: f64 = 590.0;
+const WIDEST_LABEL: f64 = 350.0;
+const LOOK: Look = Look::Second(3);
+const RIGHT: f64 = 580.0;
 const ROW_HEIGHT: f64 = 18.0;
 
 pub struct Forest {
@@ -23,7 +24,10 @@ impl Forest {
         let extents =
             self.sections.iter().flat_map(|section| &section.rows).map(|(_, point)| point.extent());
         let reach = extents.fold(0.5_f64, |reach, (low, high)| reach.max(-low).max(high));
-        let x = |value: f64| LEFT + (value + reach) / (2.0 * reach) * (RIGHT - LEFT);
+        let labels = self.sections.iter().flat_map(|section| &section.rows);
+        let widest = labels.map(|(label, _)| width(label, Style::LABEL.size)).fold(120.0, f64::max);
+        let left = widest.min(WIDEST_LABEL) + 30.0;
+        let x = |value: f64| left + (value + reach) / (2.0 * reach) * (RIGHT - left);
         for section in &self.sections {
             canvas.heading(&section.title);
             let top = canvas.bottom + 7.0;
@@ -44,11 +48,16 @@ impl Forest {
                 let y = top + (index as f64 + 0.5) * ROW_HEIGHT;
                 canvas.text(
                     (20.0, y + 4.0),
-                    &fit(label, LEFT - 28.0, Style::LABEL.size),
+                    &fit(label, left - 28.0, Style::LABEL.size),
                     Style::LABEL,
                 );
                 canvas.line((x(point.extent().0), y), (x(point.extent().1), y), Tone::Ink);
-                canvas.symbol((x(point.value), y), Symbol::Solid(0));
+                match point.value {
+                    Value::Known(value) => canvas.symbol((x(value), y), Symbol::Solid(LOOK)),
+                    Value::Between(low, high) => {
+                        canvas.open_box((x(low), y - 4.0), (x(high) - x(low), 8.0), LOOK)
+                    }
+                }
                 canvas.text((RIGHT + 14.0, y + 4.0), &point.describe(number), Style::NOTE);
             }
             canvas.bottom = base + 12.0;

@@ -1,8 +1,8 @@
 //! The values of a grouped chart as shaded cells, with a row for each series.
 
 use crate::canvas::{Canvas, Style, WIDTH};
-use crate::text::{fit, number, width};
-use crate::{Grouped, Point};
+use crate::text::{decimals, fit, number, width};
+use crate::{Grouped, Point, Value};
 
 const ROW_HEIGHT: f64 = 34.0;
 const WIDEST_CELL: f64 = 130.0;
@@ -73,18 +73,22 @@ impl Grid {
 
     fn draw_cell(&self, canvas: &mut Canvas, point: &Point, (x, top): (f64, f64), room: f64) {
         let axis = &self.0.axis;
-        let share = (point.value - axis.low) / (axis.high - axis.low);
-        canvas.shade(
-            (x - room / 2.0 + 1.0, top),
-            (room - 2.0, ROW_HEIGHT - 2.0),
-            0.06 + share * (STRONGEST_SHADE - 0.06),
-        );
-        let short = |value: f64| {
-            if axis.is_share { format!("{:.0}", value * 100.0) } else { number(value) }
+        let short =
+            |value: f64| if axis.is_share { decimals(value * 100.0, 0) } else { number(value) };
+        let value = match point.value {
+            Value::Known(value) => {
+                let share = (value - axis.low) / (axis.high - axis.low);
+                canvas.shade(
+                    (x - room / 2.0 + 1.0, top),
+                    (room - 2.0, ROW_HEIGHT - 2.0),
+                    0.06 + share * (STRONGEST_SHADE - 0.06),
+                );
+                short(value)
+            }
+            Value::Between(low, high) => format!("{}–{}", short(low), short(high)),
         };
         let value = format!(
-            "{}{}{}",
-            short(point.value),
+            "{value}{}{}",
             if axis.is_share { "%" } else { "" },
             if point.is_provisional { "†" } else { "" }
         );

@@ -1,8 +1,8 @@
 //! A value for each series in each category, with error bars.
 
-use crate::canvas::{Canvas, Style, Symbol, Tone, WIDTH};
+use crate::canvas::{Canvas, Look, Style, Symbol, Tone, WIDTH};
 use crate::text::{fit, number, percentage, tick_label, ticks};
-use crate::{Point, Table};
+use crate::{Point, Table, Value};
 
 pub(crate) const LEFT: f64 = 62.0;
 pub(crate) const PLOT_HEIGHT: f64 = 210.0;
@@ -31,7 +31,7 @@ pub struct Axis {
 
 pub struct Panel {
     pub title: String,
-    /// The same series in the same order in every panel, so that each keeps its symbol.
+    /// The same series in the same order in every panel.
     pub series: Vec<Series>,
     /// Others' values, drawn hollow.
     pub overlay: Vec<Series>,
@@ -39,6 +39,7 @@ pub struct Panel {
 
 pub struct Series {
     pub name: String,
+    pub look: Look,
     /// One for each category.
     pub points: Vec<Option<Point>>,
 }
@@ -90,7 +91,8 @@ impl Grouped {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let drawn = self.drawn_series();
         canvas.legend(drawn.iter().map(|&index| {
-            (Some(Symbol::Solid(index)), self.panels[0].series[index].name.as_str())
+            let series = &self.panels[0].series[index];
+            (Some(Symbol::Solid(series.look)), series.name.as_str())
         }));
         // A t interval can pass the end of the scale, and must not be cut off there.
         let points = self
@@ -108,8 +110,7 @@ impl Grouped {
                 let entries = panel
                     .overlay
                     .iter()
-                    .enumerate()
-                    .map(|(index, series)| (Some(Symbol::Hollow(index)), series.name.as_str()));
+                    .map(|series| (Some(Symbol::Hollow(series.look)), series.name.as_str()));
                 canvas.legend([(None, self.overlay_name.as_str())].into_iter().chain(entries));
             }
             self.draw_panel(canvas, panel, &drawn, range);
@@ -144,36 +145,23 @@ impl Grouped {
             );
             let x = |place: f64| centre + (place - places / 2.0) * step;
             for (place, &index) in drawn.iter().enumerate() {
-                let Some(point) = panel.series[index].points[category] else { continue };
-                let x = x(place as f64 + 0.5);
-                let tip = format!(
-                    "{}, {label}: {}",
-                    panel.series[index].name,
-                    point.describe(self.format())
-                );
+                let Series { name, look, points } = &panel.series[index];
+                let Some(point) = points[category] else { continue };
+                let tip = format!("{name}, {label}: {}", point.describe(self.format()));
                 canvas.with_tip(&tip, |canvas| {
-                    if self.has_bars {
-                        let top = y(point.value).min(y(self.axis.low) - 1.0);
-                        canvas.bar(
-                            (x - 0.45 * step, top),
-                            (0.9 * step, y(self.axis.low) - top),
-                            index,
-                        );
-                    }
-                    error_bar(canvas, x, &point, step.min(20.0) / 5.0, y);
-                    canvas.symbol((x, y(point.value)), Symbol::Solid(index));
+                    self.draw_point(canvas, &point, *look, (x(place as f64 + 0.5), step), y)
                 });
             }
             for (index, series) in panel.overlay.iter().enumerate() {
                 let Some(point) = series.points[category] else { continue };
-                let place = (x(drawn.len() as f64 + 0.5 * index as f64 + 0.4), y(point.value));
+                let place = (x(drawn.len() as f64 + 0.5 * index as f64 + 0.4), y(point.extent().0));
                 let tip = format!(
                     "{} {}, {label}: {}",
                     self.overlay_name,
                     series.name,
                     point.describe(self.format())
                 );
-                canvas.with_tip(&tip, |canvas| canvas.symbol(place, Symbol::Hollow(index)));
+                canvas.with_tip(&tip, |canvas| canvas.symbol(place, Symbol::Hollow(series.look)));
             }
         }
         canvas.bottom = base
@@ -184,6 +172,31 @@ impl Grouped {
             Style::LABEL.anchored("middle"),
         );
         canvas.bottom += 6.0;
+    }
+
+    fn draw_point(
+        &self,
+        canvas: &mut Canvas,
+        point: &Point,
+        look: Look,
+        (x, room): (f64, f64),
+        y: impl Fn(f64) -> f64,
+    ) {
+        let (left, width, floor) = (x - 0.45 * room, 0.9 * room, y(self.axis.low));
+        match point.value {
+            Value::Known(value) if self.has_bars => {
+                let top = y(value).min(floor - 1.0);
+                canvas.bar((left, top), (width, floor - top), look);
+            }
+            Value::Known(_) => {}
+            Value::Between(low, high) => {
+                canvas.open_box((left, y(high)), (width, y(low) - y(high)), look)
+            }
+        }
+        error_bar(canvas, x, point, room.min(20.0) / 5.0, &y);
+        if let Value::Known(value) = point.value {
+            canvas.symbol_within((x, y(value)), Symbol::Solid(look), room);
+        }
     }
 
     pub(crate) fn table(&self) -> Table {

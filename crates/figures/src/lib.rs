@@ -10,12 +10,13 @@ mod lines;
 mod shares;
 mod text;
 
+pub use canvas::Look;
 pub use forest::{Forest, ForestSection};
 pub use grid::Grid;
 pub use grouped::{Axis, Grouped, Panel, Series};
 pub use lines::{Lines, LinesPanel};
 pub use shares::{Shares, SharesPanel};
-pub use text::{number, percentage};
+pub use text::{decimals, number, percentage};
 
 use canvas::{Canvas, Style};
 
@@ -36,11 +37,18 @@ pub enum Chart {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Point {
-    pub value: f64,
+    pub value: Value,
     pub interval: Option<(f64, f64)>,
     pub n: Option<usize>,
     /// Marked with a dagger.
     pub is_provisional: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Value {
+    Known(f64),
+    /// Somewhere from the first to the second. It is drawn as an open box, with no mark.
+    Between(f64, f64),
 }
 
 /// A chart's numbers, for those who cannot see it.
@@ -103,15 +111,17 @@ impl Point {
             self.interval.map(|(low, high)| format!(" ({} to {})", format(low), format(high)));
         let n = self.n.map(|n| format!(", n = {n}"));
         let mark = if self.is_provisional { "†" } else { "" };
-        format!(
-            "{}{mark}{}{}",
-            format(self.value),
-            interval.unwrap_or_default(),
-            n.unwrap_or_default()
-        )
+        let value = match self.value {
+            Value::Known(value) => format(value),
+            Value::Between(low, high) => format!("{}–{}", format(low), format(high)),
+        };
+        format!("{value}{mark}{}{}", interval.unwrap_or_default(), n.unwrap_or_default())
     }
 
     fn extent(&self) -> (f64, f64) {
-        self.interval.unwrap_or((self.value, self.value))
+        self.interval.unwrap_or(match self.value {
+            Value::Known(value) => (value, value),
+            Value::Between(low, high) => (low, high),
+        })
     }
 }

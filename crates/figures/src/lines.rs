@@ -1,6 +1,6 @@
 //! Values over steps that count from 1, such as epochs.
 
-use crate::canvas::{Canvas, Style, Symbol, WIDTH};
+use crate::canvas::{Canvas, Look, Style, Symbol, WIDTH};
 use crate::grouped::{LEFT, PLOT_HEIGHT};
 use crate::text::{tick_label, ticks};
 use crate::{Axis, Table};
@@ -35,12 +35,9 @@ impl Lines {
         let x = |step: f64| LEFT + step / steps as f64 * (WIDTH - 24.0 - LEFT);
         for LinesPanel { title, axis, lines } in &self.panels {
             canvas.heading(title);
-            canvas.legend(
-                lines
-                    .iter()
-                    .enumerate()
-                    .map(|(index, (name, _))| (Some(Symbol::Solid(index)), name.as_str())),
-            );
+            canvas.legend(lines.iter().enumerate().map(|(index, (name, _))| {
+                (Some(Symbol::Solid(Look::First(index))), name.as_str())
+            }));
             let base = canvas.bottom + 18.0 + PLOT_HEIGHT;
             let y = axis.draw(canvas, base, (axis.low, axis.high), false);
             for tick in ticks(0.0, steps as f64).into_iter().filter(|tick| tick.fract() == 0.0) {
@@ -55,9 +52,9 @@ impl Lines {
                     .zip(values)
                     .map(|(step, &value)| (x(f64::from(step)), y(value)))
                     .collect();
-                canvas.curve(&points, index);
+                canvas.curve(&points, Look::First(index));
                 for &point in points.iter().rev().step_by(steps.div_ceil(MOST_SYMBOLS)) {
-                    canvas.symbol(point, Symbol::Solid(index));
+                    canvas.symbol(point, Symbol::Solid(Look::First(index)));
                 }
             }
             canvas.bottom = base + 33.0;

@@ -7,6 +7,7 @@ use crate::text::{fit, percentage};
 /// From light to dark, so that the order survives in greyscale.
 const RAMP: [&str; 7] =
     ["#e6eff7", "#c0d8ec", "#92bddd", "#62a0cc", "#3780b8", "#1b5e99", "#0d3c6e"];
+const UNKNOWN: &str = "#c9b79c";
 const PANEL_WIDTH: f64 = WIDTH / 2.0;
 const LABEL_WIDTH: f64 = 62.0;
 const BAR_WIDTH: f64 = 250.0;
@@ -14,6 +15,8 @@ const ROW_HEIGHT: f64 = 19.0;
 
 pub struct Shares {
     pub bins: Vec<String>,
+    /// The last bin is for what is not known, and stands outside the order.
+    pub has_unknown: bool,
     pub panels: Vec<SharesPanel>,
 }
 
@@ -25,7 +28,8 @@ pub struct SharesPanel {
 
 impl Shares {
     fn shade(&self, bin: usize) -> &'static str {
-        RAMP[bin * (RAMP.len() - 1) / (self.bins.len() - 1).max(1)]
+        let ordered = self.bins.len() - usize::from(self.has_unknown);
+        if bin < ordered { RAMP[bin * (RAMP.len() - 1) / (ordered - 1).max(1)] } else { UNKNOWN }
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas) {

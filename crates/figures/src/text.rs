@@ -7,14 +7,21 @@ use ttf_parser::Face;
 static FACE: LazyLock<Option<Face<'static>>> =
     LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).ok());
 
-/// Two decimals with a true minus sign, and never `−0.00`.
+/// With a true minus sign, and never `−0.00`. A half rounds away from zero, even where the
+/// arithmetic has left it a hair short.
+pub fn decimals(value: f64, places: usize) -> String {
+    let scale = 10_f64.powi(places as i32);
+    let rounded = (value.abs() * scale + 1e-7).round() / scale;
+    let sign = if value < 0.0 && rounded > 0.0 { "−" } else { "" };
+    format!("{sign}{rounded:.places$}")
+}
+
 pub fn number(value: f64) -> String {
-    let digits = format!("{:.2}", value.abs());
-    if value < 0.0 && digits != "0.00" { format!("−{digits}") } else { digits }
+    decimals(value, 2)
 }
 
 pub fn percentage(share: f64) -> String {
-    format!("{:.1}%", share * 100.0).replace(".0%", "%").replace('-', "−")
+    format!("{}%", decimals(share * 100.0, 1).trim_end_matches(".0"))
 }
 
 pub fn tick_label(value: f64) -> String {

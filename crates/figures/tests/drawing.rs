@@ -1,9 +1,17 @@
-use figures::{Axis, Chart, Figure, Grouped, Lines, LinesPanel, Panel, Point, Series};
+use figures::{Axis, Chart, Figure, Grouped, Lines, LinesPanel, Look, Panel, Point, Series, Value};
 
 fn figure(names: &[&str], interval: (f64, f64)) -> Figure {
-    let point = Point { value: 1.5, interval: Some(interval), n: Some(4), is_provisional: true };
-    let series =
-        names.iter().map(|&name| Series { name: name.into(), points: vec![Some(point), None] });
+    let point = Point {
+        value: Value::Known(1.5),
+        interval: Some(interval),
+        n: Some(4),
+        is_provisional: true,
+    };
+    let series = names.iter().enumerate().map(|(index, &name)| Series {
+        name: name.into(),
+        look: Look::First(index),
+        points: vec![Some(point), None],
+    });
     let chart = Grouped {
         axis: Axis { label: "Score".into(), low: 0.0, high: 2.0, is_share: false },
         category_name: "Level".into(),
@@ -48,4 +56,12 @@ fn a_line_has_a_point_for_each_step_on_the_axis_scale() {
     assert_eq!(heights, [heights[0], heights[0] - 105.0, heights[0] - 210.0]);
     assert!(!svg.contains("<b>"));
     assert_eq!(figure.table().rows[1], ["2", "50%"]);
+}
+
+#[test]
+fn halves_round_away_from_zero() {
+    let rounded = [0.125, -0.125, 1.005, 0.285, 0.1249, -0.004].map(figures::number);
+    assert_eq!(rounded, ["0.13", "−0.13", "1.01", "0.29", "0.12", "0.00"]);
+    assert_eq!([0.0625, 0.5, 1.0].map(figures::percentage), ["6.3%", "50%", "100%"]);
+    assert_eq!([figures::decimals(0.0625, 3), figures::decimals(2.5, 0)], ["0.063", "3"]);
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::locate::Located;
 use crate::{Conditions, Definition, Level, Result, ensure};
 
-/// In a planned test these stand for one test of each such population, in a family of its own.
+/// In a planned test these stand for one test of each such population.
 pub const EACH_POPULATION: &str = "each population";
 pub const EACH_MODEL: &str = "each model";
 /// A group that every study has.
@@ -22,10 +22,38 @@ pub struct Hypothesis {
     pub tests: Vec<PlannedTest>,
 }
 
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct PlannedTest {
+    /// Without one, the test has no say in the verdict.
+    pub expect: Option<Direction>,
+    #[serde(flatten)]
+    pub compares: Compared,
+}
+
+/// Of side a against side b, or of scores as the level rises.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Direction {
+    Higher,
+    Lower,
+}
+
+/// How populations are shown. They are named before they exist, so no name is checked.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Populations {
+    /// These come first.
+    pub order: Vec<String>,
+    pub labels: BTreeMap<String, String>,
+    /// From older to newer. An imported population that is named here counts as a model.
+    pub models: Vec<String>,
+}
+
 /// Each gives a − b. `within`, `against` and the populations name a population or a group.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(tag = "compare", rename_all = "lowercase", deny_unknown_fields)]
-pub enum PlannedTest {
+pub enum Compared {
     Populations {
         a: String,
         b: String,
@@ -84,8 +112,10 @@ pub(crate) fn check(study: &Definition) -> Result<()> {
         })
         .at(&["groups", name])?;
     }
+    check_populations(&study.populations).at(&["populations"])?;
     for hypothesis in &study.hypotheses {
-        let checked = hypothesis.tests.iter().try_for_each(|test| check_test(study, test));
+        let checked =
+            hypothesis.tests.iter().try_for_each(|test| check_test(study, &test.compares));
         checked
             .map_err(|error| error.within(format_args!("hypothesis `{}`", hypothesis.id)))
             .at(&["hypotheses", &hypothesis.id])?;
@@ -97,10 +127,30 @@ pub(crate) fn check(study: &Definition) -> Result<()> {
     })
 }
 
-fn check_test(study: &Definition, test: &PlannedTest) -> Result<()> {
+fn check_populations(Populations { order, labels, models }: &Populations) -> Result<()> {
+    for (list, names) in [
+        ("order", Vec::from_iter(order)),
+        ("models", Vec::from_iter(models)),
+        ("labels", Vec::from_iter(labels.values())),
+    ] {
+        let mut seen = BTreeSet::new();
+        for name in names {
+            let is_plain = !name.trim().is_empty() && !name.contains(char::is_control);
+            ensure(is_plain && name.chars().count() <= 200, || {
+                format!("each of the populations' `{list}` needs 1 to 200 characters, on one line")
+            })?;
+            ensure(seen.insert(name), || {
+                format!("`{name}` is twice in the populations' `{list}`")
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn check_test(study: &Definition, test: &Compared) -> Result<()> {
     match test {
-        PlannedTest::Populations { levels, .. } => check_levels(study, levels),
-        PlannedTest::Levels { a, b, .. } => {
+        Compared::Populations { levels, .. } => check_levels(study, levels),
+        Compared::Levels { a, b, .. } => {
             check_levels(study, a).and(check_levels(study, b))?;
             let covered = |side: &[String]| -> BTreeSet<&String> {
                 let ids = study.levels.iter().map(|level| &level.id);
@@ -110,7 +160,7 @@ fn check_test(study: &Definition, test: &PlannedTest) -> Result<()> {
                 "its two sides have a level in common".into()
             })
         }
-        PlannedTest::Conditions { condition, a, b, levels, only, .. } => {
+        Compared::Conditions { condition, a, b, levels, only, .. } => {
             study.check_conditions(only)?;
             for value in [a, b] {
                 study.check_conditions(&Conditions::from([(condition.clone(), value.clone())]))?;
@@ -118,11 +168,11 @@ fn check_test(study: &Definition, test: &PlannedTest) -> Result<()> {
             ensure(a != b, || "it compares a condition with itself".into())
                 .and(check_levels(study, levels))
         }
-        PlannedTest::Slope { .. } => Ok(()),
+        Compared::Slope { .. } => Ok(()),
     }
 }
 
-fn check_levels(study: &Definition, levels: &[String]) -> Result<()> {
+pub(crate) fn check_levels(study: &Definition, levels: &[String]) -> Result<()> {
     ensure(!levels.is_empty(), || "a list of levels is empty".into())?;
     levels.iter().try_for_each(|pool| {
         ensure(study.levels.iter().any(|level| Level::is_in(&level.id, pool)), || {

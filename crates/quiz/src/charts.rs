@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::locate::Located;
-use crate::{Conditions, Definition, Result, ensure};
+use crate::{Conditions, Definition, Level, Result, ensure};
 
 /// What a chart can be laid out by, beside the conditions.
 pub const LEVEL: &str = "level";
@@ -32,7 +32,7 @@ pub struct ChartPlan {
     pub order: Vec<String>,
     #[serde(default)]
     pub only: Conditions,
-    /// All of them, if empty.
+    /// All of them, if empty. They may be pools, such as `4`.
     #[serde(default)]
     pub levels: Vec<String>,
     pub published: Option<Overlay>,
@@ -68,32 +68,35 @@ pub struct OverlayRow {
 
 impl ChartPlan {
     /// The values of a condition or the level, each with its label. Numbers are in their own order.
-    pub fn values<'a>(&self, study: &'a Definition, factor: &str) -> Vec<(&'a str, &'a str)> {
-        let mut values: Vec<(&str, &str)> = match study.conditions.get(factor) {
+    pub fn values<'a>(&self, study: &'a Definition, factor: &str) -> Vec<(&'a str, String)> {
+        let mut values: Vec<(&str, String)> = match study.conditions.get(factor) {
             Some(labels) => {
-                labels.iter().map(|(value, label)| (value.as_str(), label.as_str())).collect()
+                labels.iter().map(|(value, label)| (value.as_str(), label.clone())).collect()
             }
-            None => {
-                let levels = study.levels.iter().filter(|level| self.has_level(&level.id));
-                levels
-                    .map(|level| {
-                        (
-                            level.id.as_str(),
-                            if level.name.is_empty() { &level.id } else { &level.name }.as_str(),
-                        )
-                    })
-                    .collect()
-            }
+            None => self.levels_of(study),
         };
         values.sort_by_key(|(value, _)| {
             let place = self.order.iter().position(|first| first == value);
-            (place.unwrap_or(usize::MAX), value.parse::<u64>().unwrap_or(u64::MAX))
+            (place.unwrap_or(usize::MAX), Level::number(value).unwrap_or(u64::MAX))
         });
         values
     }
 
-    pub fn has_level(&self, level: &str) -> bool {
-        self.levels.is_empty() || self.levels.iter().any(|own| own == level)
+    fn levels_of<'a>(&self, study: &'a Definition) -> Vec<(&'a str, String)> {
+        let is_listed = |id: &str| self.levels.iter().any(|own| own == id);
+        let mut levels: Vec<(&str, String)> = Vec::new();
+        for Level { id, name, .. } in &study.levels {
+            if let Some(pool) = Level::pool_of(id).filter(|pool| is_listed(pool))
+                && levels.iter().all(|(earlier, _)| *earlier != pool)
+            {
+                levels.push((pool, format!("Level {pool}")));
+            }
+            if self.levels.is_empty() || is_listed(id) {
+                levels.push((id, if name.is_empty() { id } else { name }.clone()));
+            }
+        }
+        levels.extend(is_listed(Level::ALL).then(|| (Level::ALL, "All levels".to_owned())));
+        levels
     }
 
     fn check(&self, study: &Definition) -> Result<()> {
@@ -107,8 +110,8 @@ impl ChartPlan {
             },
         )?;
         study.check_conditions(&self.only)?;
-        for level in &self.levels {
-            ensure(study.level(level).is_some(), || format!("there is no level `{level}`"))?;
+        if !self.levels.is_empty() {
+            crate::analysis::check_levels(study, &self.levels)?;
         }
         let is_along =
             |value: &String| self.values(study, &self.along).iter().any(|(own, _)| own == value);

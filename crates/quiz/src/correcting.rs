@@ -123,7 +123,7 @@ impl Definition {
 
 impl Item {
     /// All that tells a respondent which question it is.
-    fn as_shown(&self) -> (String, Option<Figure>, Vec<String>) {
+    pub(crate) fn as_shown(&self) -> (String, Option<Figure>, Vec<String>) {
         (self.prompt.clone(), self.figure.clone(), self.choices.clone())
     }
 

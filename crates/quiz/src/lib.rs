@@ -23,6 +23,7 @@ mod parameters;
 mod random;
 mod reading;
 mod result;
+mod rewording;
 mod rubric;
 mod score;
 mod sessions;

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::analysis::{Groups, Hypothesis, Published};
+use crate::analysis::{Groups, Hypothesis, Populations, Published};
 use crate::charts::ChartPlan;
 use crate::{
     Axis, Conditions, DataSet, Error, Form, Image, Result, Rubric, Score, ensure, listed, locate,
@@ -61,6 +61,8 @@ pub struct Definition {
     /// Populations that are also analysed together, by the group's name.
     #[serde(default)]
     pub groups: Groups,
+    #[serde(default)]
+    pub populations: Populations,
     #[serde(default)]
     pub hypotheses: Vec<Hypothesis>,
     pub published: Option<Published>,
@@ -199,7 +201,12 @@ impl Level {
     }
 
     pub fn number(id: &str) -> Option<u64> {
-        Self::pool_of(id).unwrap_or(id).parse().ok()
+        Self::step(id).parse().ok()
+    }
+
+    /// What counts as one level where levels weigh the same: `4` for `4a`, and `3` for `3`.
+    pub fn step(id: &str) -> &str {
+        Self::pool_of(id).unwrap_or(id)
     }
 
     /// Whether `pool` is this level, or one that pools it.
@@ -377,6 +384,11 @@ impl Question {
 }
 
 impl Definition {
+    /// Where a question is asked only after a right answer, that answer is no fair baseline for it.
+    pub fn has_follow_ups(&self) -> bool {
+        self.questions.iter().any(|question| question.requires.is_some())
+    }
+
     /// Whether a run could ask every problem of some question a given number of times.
     pub fn can_be_repeated(&self) -> bool {
         self.questions.iter().any(|question| self.fixed_size(question).is_some())

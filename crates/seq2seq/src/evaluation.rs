@@ -127,11 +127,12 @@ impl Tally {
         self.exact as f64 / self.questions as f64
     }
 
-    /// Jeffreys's 95% interval, as in Grasp's tables.
+    /// Jeffreys's 95% interval.
     pub fn exact_interval(&self) -> Option<(f64, f64)> {
         let scores: Vec<f64> =
             (0..self.questions).map(|index| f64::from(index < self.exact)).collect();
-        stats::bounded_interval(&scores, (0.0, 1.0)).map(|estimate| (estimate.low, estimate.high))
+        let estimate = stats::bounded_interval(stats::Summary::of(&scores, (0.0, 1.0))?);
+        Some((estimate.low, estimate.high))
     }
 
     pub fn character_share(&self) -> f64 {

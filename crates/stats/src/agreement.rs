@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::moments::squares;
+use crate::moments::{NEGLIGIBLE, squares};
+use crate::{Estimate, Summary, mid_p_interval};
 
 /// Why a measure has no value.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,6 +30,35 @@ pub fn alpha_interval(units: &[Vec<f64>]) -> Measure {
     varies(&all)?;
     let within: f64 = pairable(units).map(|unit| disagreement(unit)).sum();
     Ok(1.0 - within / disagreement(&all))
+}
+
+/// Alpha, with chance taken as the disagreement between two answers to one question. So questions
+/// that are easy for everyone, or hard, cannot pass for agreement. `span` is the scale's width.
+pub fn alpha_within(questions: &[Vec<Vec<f64>>], span: f64) -> Result<Estimate, Undefined> {
+    let (mut observed, mut expected) = (Vec::new(), 0.0);
+    for units in questions.iter().filter(|units| pairable(units).count() > 1) {
+        let all: Vec<f64> = pairable(units).flatten().copied().collect();
+        // Over every two scores that are of different answers.
+        let (mut distances, mut pairs) = (all.len() as f64 * squares(&all), all.len().pow(2));
+        for unit in pairable(units) {
+            distances -= unit.len() as f64 * squares(unit);
+            pairs -= unit.len().pow(2);
+            observed.push((disagreement(unit) / unit.len() as f64, unit.len() as f64));
+        }
+        expected += all.len() as f64 * distances / pairs as f64;
+    }
+    let expected = expected / observed.iter().map(|(_, weight)| weight).sum::<f64>();
+    let observed = Summary::weighted(&observed, (0.0, span * span / 2.0));
+    let observed = mid_p_interval(observed.ok_or(Undefined::NoPairs)?);
+    if expected < NEGLIGIBLE {
+        return Err(Undefined::NoVariation);
+    }
+    let alpha = |disagreement: f64| (1.0 - disagreement / expected).max(-1.0);
+    Ok(Estimate {
+        value: alpha(observed.value),
+        low: alpha(observed.high),
+        high: alpha(observed.low),
+    })
 }
 
 /// Krippendorff's ordinal distance is the squared difference of mid-ranks.

@@ -11,13 +11,13 @@ pub const MOST_EXACT_TABLES: u64 = 200_000;
 const MOST_DRAWS: u32 = 100_000;
 const ENOUGH_HITS: u32 = 2_000;
 
-/// Each distinct value in rising order, with its count.
-pub fn tally(scores: impl IntoIterator<Item = f64>) -> Vec<(f64, u64)> {
-    let mut counts = BTreeMap::<i64, u64>::new();
-    for score in scores {
-        *counts.entry((score * 1e12).round() as i64).or_default() += 1;
+/// Each distinct list of values in rising order, with its count.
+pub fn tally<const N: usize>(lists: impl IntoIterator<Item = [f64; N]>) -> Vec<([f64; N], u64)> {
+    let mut counts = BTreeMap::<[i64; N], ([f64; N], u64)>::new();
+    for list in lists {
+        counts.entry(list.map(|value| (value * 1e12).round() as i64)).or_insert((list, 0)).1 += 1;
     }
-    counts.into_iter().map(|(key, count)| (key as f64 / 1e12, count)).collect()
+    counts.into_values().collect()
 }
 
 /// A p-value from draws, which stop early once it is plainly large.
@@ -34,7 +34,7 @@ pub fn share_of_hits(mut is_hit: impl FnMut(&mut Draws) -> bool) -> f64 {
 pub struct Draws {
     random: ChaCha8Rng,
     /// The chance of the mode, by a distribution's parameters. They recur, and it is most of a draw's cost.
-    peaks: HashMap<[u64; 3], f64>,
+    peaks: HashMap<[u64; 2], f64>,
 }
 
 impl Draws {
@@ -42,52 +42,33 @@ impl Draws {
         Self { random: ChaCha8Rng::seed_from_u64(0), peaks: HashMap::new() }
     }
 
-    /// How many of `marked` fall among `drawn` of `size`.
-    pub fn hypergeometric(&mut self, size: u64, marked: u64, drawn: u64) -> u64 {
-        let unmarked = size - marked;
-        let (fewest, most) = (drawn.saturating_sub(unmarked), drawn.min(marked));
-        let mode = ((drawn + 1) * (marked + 1) / (size + 2)).clamp(fewest, most);
-        let peak = *self.peaks.entry([size, marked, drawn]).or_insert_with(|| {
-            (ln_binomial(marked, mode) + ln_binomial(unmarked, drawn - mode)
-                - ln_binomial(size, drawn))
-            .exp()
-        });
-        self.around(mode, peak, (fewest, most), |count| {
-            ((marked - count) * (drawn - count)) as f64
-                / ((count + 1) * (unmarked + count + 1 - drawn)) as f64
-        })
+    pub fn shuffle(&mut self, scores: &mut [f64]) {
+        for last in 1..scores.len() {
+            let place = (u64::from(self.random.next_u32()) * (last as u64 + 1)) >> 32;
+            scores.swap(last, place as usize);
+        }
     }
 
+    /// The search runs outwards from the mode, so it takes about a standard deviation of steps,
+    /// where statrs' sampler takes one for each trial.
     pub fn binomial(&mut self, trials: u64, chance: f64) -> u64 {
         if chance >= 1.0 {
             return trials;
         }
         let mode = (((trials + 1) as f64 * chance) as u64).min(trials);
-        let peak = *self.peaks.entry([trials, chance.to_bits(), u64::MAX]).or_insert_with(|| {
+        let peak = *self.peaks.entry([trials, chance.to_bits()]).or_insert_with(|| {
             (ln_binomial(trials, mode)
                 + mode as f64 * chance.ln()
                 + (trials - mode) as f64 * (1.0 - chance).ln())
             .exp()
         });
-        self.around(mode, peak, (0, trials), |count| {
-            (trials - count) as f64 / (count + 1) as f64 * chance / (1.0 - chance)
-        })
-    }
-
-    /// The search runs outwards from the mode, so it takes about a standard deviation of steps,
-    /// where statrs' samplers take one for each trial.
-    fn around(
-        &mut self,
-        mode: u64,
-        peak: f64,
-        (fewest, most): (u64, u64),
-        ratio_to_next: impl Fn(u64) -> f64,
-    ) -> u64 {
+        let ratio_to_next =
+            |count: u64| (trials - count) as f64 / (count + 1) as f64 * chance / (1.0 - chance);
         let mut uniform = (self.random.next_u64() >> 11) as f64 / (1_u64 << 53) as f64;
         let (mut below, mut chance_below, mut above, mut chance_above) = (mode, peak, mode, peak);
         uniform -= peak;
-        while uniform > 0.0 && (below > fewest || above < most) {
-            if above < most {
+        while uniform > 0.0 && (below > 0 || above < trials) {
+            if above < trials {
                 chance_above *= ratio_to_next(above);
                 above += 1;
                 uniform -= chance_above;
@@ -95,7 +76,7 @@ impl Draws {
                     return above;
                 }
             }
-            if below > fewest {
+            if below > 0 {
                 below -= 1;
                 chance_below /= ratio_to_next(below);
                 uniform -= chance_below;

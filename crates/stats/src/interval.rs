@@ -1,7 +1,6 @@
-use statrs::function::beta::beta_reg;
-
 use crate::counts::{Draws, tally};
-use crate::moments::{mean, padded};
+use crate::posterior::{Posterior, quantile};
+use crate::{ALPHA, Summary};
 
 const RESAMPLES: usize = 10_000;
 
@@ -13,44 +12,39 @@ pub struct Estimate {
     pub high: f64,
 }
 
-/// The mean of scores that lie in `[lowest, highest]`, with an interval that keeps its width when
-/// everyone scores the same. On right-or-wrong scores it is the Jeffreys interval.
-pub fn bounded_interval(scores: &[f64], (lowest, highest): (f64, f64)) -> Option<Estimate> {
-    let span = highest - lowest;
-    if scores.is_empty() || span <= 0.0 {
-        return None;
+/// With half a score added at each end. On right-or-wrong scores it is the Jeffreys interval.
+pub fn bounded_interval(summary: Summary) -> Estimate {
+    let limit = |tail| summary.unscaled(quantile(&[Posterior::of(summary, 0.5)], tail));
+    Estimate {
+        value: summary.mean,
+        low: limit(ALPHA / 2.0).min(summary.mean),
+        high: limit(1.0 - ALPHA / 2.0).max(summary.mean),
     }
-    let (centre, variance) = padded(scores, (lowest, highest));
-    let weight = scores.len() as f64 + 1.0;
-    let concentration = centre * (1.0 - centre) * (weight + 1.0) / variance - 1.0;
-    let (alpha, beta) = (centre * concentration, (1.0 - centre) * concentration);
-    if !(alpha > 0.0 && beta > 0.0) {
-        return None;
-    }
-    let value = mean(scores)?;
-    Some(Estimate {
-        value,
-        low: value.min(lowest + span * beta_quantile(alpha, beta, 0.025)),
-        high: value.max(lowest + span * beta_quantile(alpha, beta, 0.975)),
-    })
 }
 
-/// The percentile bootstrap. One score has none.
-pub fn bootstrap_interval(scores: &[f64]) -> Option<Estimate> {
-    let value = mean(scores).filter(|_| scores.len() > 1)?;
-    let (counts, size, mut random) =
-        (tally(scores.iter().copied()), scores.len() as u64, Draws::new());
-    let mut resample = || {
-        let (mut left, mut wanted, mut sum) = (size, size, 0.0);
-        for &(score, count) in &counts {
-            let drawn = random.binomial(wanted, count as f64 / left as f64);
-            (left, wanted, sum) = (left - count, wanted - drawn, sum + score * drawn as f64);
+/// The percentile bootstrap of scores with their weights. One score has none.
+pub fn bootstrap_interval(scores: &[(f64, f64)]) -> Option<Estimate> {
+    let mean_of = |counted: &mut dyn Iterator<Item = ([f64; 2], u64)>| {
+        let (mut sum, mut total) = (0.0, 0.0);
+        for ([score, weight], count) in counted {
+            sum += score * weight * count as f64;
+            total += weight * count as f64;
         }
-        sum / size as f64
+        sum / total
+    };
+    let (size, mut random) = (Some(scores.len() as u64).filter(|size| *size > 1)?, Draws::new());
+    let counts = tally(scores.iter().map(|&scored| scored.into()));
+    let mut resample = || {
+        let (mut left, mut wanted) = (size, size);
+        mean_of(&mut counts.iter().map(|&(scored, count)| {
+            let drawn = random.binomial(wanted, count as f64 / left as f64);
+            (left, wanted) = (left - count, wanted - drawn);
+            (scored, drawn)
+        }))
     };
     let mut means: Vec<f64> = (0..RESAMPLES).map(|_| resample()).collect();
     means.sort_by(f64::total_cmp);
-    let tail = RESAMPLES / 40;
+    let (value, tail) = (mean_of(&mut counts.iter().copied()), RESAMPLES / 40);
     Some(Estimate {
         value,
         low: means[tail].min(value),
@@ -58,26 +52,18 @@ pub fn bootstrap_interval(scores: &[f64]) -> Option<Estimate> {
     })
 }
 
-/// `a − b` for independent groups, by Newcombe's square-and-add (MOVER).
-pub fn difference(a: Estimate, b: Estimate) -> Estimate {
-    let value = a.value - b.value;
-    Estimate {
-        value,
-        low: value - (a.value - a.low).hypot(b.high - b.value),
-        high: value + (a.high - a.value).hypot(b.value - b.low),
+/// A contrast of independent estimates, each with its coefficient, by Newcombe's square-and-add.
+pub fn mover(terms: &[(f64, Estimate)]) -> Estimate {
+    if let [(1.0, only)] = terms {
+        return *only;
     }
-}
-
-/// Bisection, because it converges for every shape, however close to an end of the scale.
-fn beta_quantile(alpha: f64, beta: f64, probability: f64) -> f64 {
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..50 {
-        let middle = (low + high) / 2.0;
-        if beta_reg(alpha, beta, middle) < probability {
-            low = middle;
-        } else {
-            high = middle;
-        }
+    let (mut value, mut below, mut above) = (0.0, 0.0_f64, 0.0_f64);
+    for &(coefficient, estimate) in terms {
+        let [one, other] =
+            [estimate.low, estimate.high].map(|end| coefficient * (end - estimate.value));
+        value += coefficient * estimate.value;
+        below = below.hypot(one.min(other));
+        above = above.hypot(one.max(other));
     }
-    (low + high) / 2.0
+    Estimate { value, low: value - below, high: value + above }
 }

@@ -10,19 +10,12 @@ pub fn squares(scores: &[f64]) -> f64 {
     mean(scores).map_or(0.0, |mean| scores.iter().map(|score| (score - mean).powi(2)).sum())
 }
 
-/// The unbiased variance, which one score does not have.
-pub fn variance(scores: &[f64]) -> Option<f64> {
-    (scores.len() > 1).then(|| squares(scores) / (scores.len() - 1) as f64)
+pub fn centred(scores: impl Iterator<Item = f64>) -> Vec<f64> {
+    let scores = Vec::from_iter(scores);
+    let centre = mean(&scores).unwrap_or_default();
+    scores.into_iter().map(|score| score - centre).collect()
 }
 
-pub fn standard_error(scores: &[f64]) -> Option<f64> {
-    variance(scores).map(|variance| (variance / scores.len() as f64).sqrt())
-}
-
-/// The mean and variance of the scores scaled to [0, 1], with half an observation added at each end.
-pub fn padded(scores: &[f64], (lowest, highest): (f64, f64)) -> (f64, f64) {
-    let scaled = || scores.iter().map(|score| (score - lowest) / (highest - lowest));
-    let weight = scores.len() as f64 + 1.0;
-    let centre = (scaled().sum::<f64>() + 0.5) / weight;
-    (centre, (scaled().map(|x| x * x).sum::<f64>() + 0.5) / weight - centre * centre)
+pub fn dot(x: &[f64], y: &[f64]) -> f64 {
+    x.iter().zip(y).map(|(x, y)| x * y).sum()
 }

@@ -1,42 +1,53 @@
-//! The smallest true difference that a two-sided test at 5% finds four times in five. `None` means
-//! that no difference could be found: the samples are too small to reach 5% however they fall.
+//! The smallest true difference that a two-sided test finds four times in five.
 
-use statrs::function::factorial::ln_binomial;
-
-use crate::moments::padded;
 use crate::student::{t_quantile, welch};
+use crate::{Summary, Term};
 
-#[derive(Debug, Clone, Copy)]
-pub struct Spread {
-    pub variance: f64,
-    pub size: usize,
+const POWER: f64 = 0.8;
+
+/// How well samples like these would measure a difference.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Precision {
+    pub error: f64,
+    freedom: f64,
+    smallest_p: f64,
+    largest_difference: f64,
 }
 
-impl Spread {
-    /// Padded as for the bounded interval, or a sample at the ceiling would seem to detect anything.
-    pub fn of(scores: &[f64], (lowest, highest): (f64, f64)) -> Self {
-        let (_, variance) = padded(scores, (lowest, highest));
-        let correction = 1.0 + 1.0 / scores.len().max(1) as f64;
-        Self { variance: variance * correction * (highest - lowest).powi(2), size: scores.len() }
+impl Precision {
+    /// Each variance is padded, or a sample at the ceiling would seem to detect anything.
+    pub fn of(terms: &[Term]) -> Option<Self> {
+        Self::with(terms, |summary| {
+            let variance = summary.padded(0.5).1 * (1.0 + 1.0 / summary.size);
+            (summary.size >= 1.5).then(|| summary.span() * (variance / summary.size).sqrt())
+        })
     }
-}
 
-pub fn detectable_difference(a: Spread, b: Spread) -> Option<f64> {
-    // Equal groups can always swap, so their most extreme relabelling has a twin.
-    let needed: f64 = if a.size == b.size { 40.0 } else { 20.0 };
-    if a.size.min(b.size) < 2 || ln_binomial((a.size + b.size) as u64, a.size as u64) < needed.ln()
-    {
-        return None;
+    /// For a sign-flip test, whose p is 1/16 when five pairs all agree.
+    pub fn of_pairs(differences: Summary) -> Option<Self> {
+        let smallest_p = 0.5_f64.powf(differences.size - 1.0);
+        Some(Self { smallest_p, ..Self::of(&[(1.0, differences)])? })
     }
-    let (error, freedom) = welch([(a.variance, a.size), (b.variance, b.size)]);
-    margin(error, freedom)
-}
 
-pub fn detectable_paired_difference(Spread { variance, size }: Spread) -> Option<f64> {
-    // Five pairs that all agree give p = 1/16.
-    margin((variance / size as f64).sqrt(), size as f64 - 1.0).filter(|_| size > 5)
-}
+    /// For variances that are the populations' own.
+    pub fn assuming(terms: &[Term]) -> Option<Self> {
+        Self::with(terms, |summary| {
+            (summary.size >= 1.5).then(|| (summary.variance / summary.size).sqrt())
+        })
+    }
 
-fn margin(error: f64, freedom: f64) -> Option<f64> {
-    Some((t_quantile(freedom, 0.975)? + t_quantile(freedom, 0.8)?) * error)
+    fn with(terms: &[Term], error_of: fn(Summary) -> Option<f64>) -> Option<Self> {
+        let (error, freedom) = welch(terms, error_of)?;
+        let reach = |(coefficient, summary): &Term| coefficient.abs() * summary.span() / 2.0;
+        let largest_difference = terms.iter().map(reach).sum();
+        Some(Self { error, freedom, smallest_p: 0.0, largest_difference })
+    }
+
+    /// `None` if no difference that the scale allows would do.
+    pub fn detectable(self, alpha: f64) -> Option<f64> {
+        let quantiles =
+            t_quantile(self.freedom, 1.0 - alpha / 2.0)? + t_quantile(self.freedom, POWER)?;
+        Some(quantiles * self.error)
+            .filter(|size| *size <= self.largest_difference && self.smallest_p < alpha)
+    }
 }

@@ -8,17 +8,17 @@ pub fn sign_flip_p(differences: &[f64]) -> Option<f64> {
     if differences.len() < 2 {
         return None;
     }
-    let sizes = tally(
-        differences.iter().map(|difference| difference.abs()).filter(|size| *size > NEGLIGIBLE),
-    );
+    let sizes = differences.iter().map(|difference| difference.abs());
+    let sizes = tally(sizes.filter(|size| *size > NEGLIGIBLE).map(|size| [size]));
     let threshold = differences.iter().sum::<f64>().abs() * (1.0 - NEGLIGIBLE) - NEGLIGIBLE;
     let tables = sizes.iter().fold(1_u64, |tables, (_, count)| tables.saturating_mul(count + 1));
     if tables <= MOST_EXACT_TABLES {
         return Some(chance_of_hit(&sizes, 0.0, threshold).min(1.0));
     }
     Some(share_of_hits(|random| {
-        let sums =
-            sizes.iter().map(|&(size, count)| signed_sum(size, count, random.binomial(count, 0.5)));
+        let sums = sizes
+            .iter()
+            .map(|&([size], count)| signed_sum(size, count, random.binomial(count, 0.5)));
         sums.sum::<f64>().abs() >= threshold
     }))
 }
@@ -27,8 +27,8 @@ fn signed_sum(size: f64, count: u64, positive: u64) -> f64 {
     size * (2.0 * positive as f64 - count as f64)
 }
 
-fn chance_of_hit(sizes: &[(f64, u64)], sum: f64, threshold: f64) -> f64 {
-    let Some((&(size, count), later)) = sizes.split_first() else {
+fn chance_of_hit(sizes: &[([f64; 1], u64)], sum: f64, threshold: f64) -> f64 {
+    let Some((&([size], count), later)) = sizes.split_first() else {
         return f64::from(sum.abs() >= threshold);
     };
     let chance_with = |positive| {

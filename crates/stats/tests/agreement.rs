@@ -31,3 +31,16 @@ fn an_undefined_value_says_why() {
     assert_eq!(alpha_interval(&units("22 22 0")), Err(Undefined::NoVariation));
     assert_eq!(weighted_kappa(&[(2.0, 2.0)]), Err(Undefined::NoVariation));
 }
+
+#[test]
+fn within_questions_an_easy_question_beside_a_hard_one_is_no_agreement() {
+    let questions = [units(&["22"; 20].join(" ")), units(&["00 01 10 11"; 5].join(" "))];
+    assert!(alpha_interval(&questions.concat()).unwrap() > 0.8);
+    let within = stats::alpha_within(&questions, 2.0).unwrap();
+    assert!(within.value.abs() < 0.03 && within.low < -0.3 && within.high < 0.6, "{within:?}");
+
+    let perfect = stats::alpha_within(&[units(&["00 22 11"; 5].join(" "))], 2.0).unwrap();
+    assert!(perfect.value == 1.0 && (0.3..0.9).contains(&perfect.low), "{perfect:?}");
+    assert_eq!(stats::alpha_within(&[units("22"), units("00")], 2.0), Err(Undefined::NoPairs));
+    assert_eq!(stats::alpha_within(&questions[..1], 2.0), Err(Undefined::NoVariation));
+}

@@ -2,13 +2,14 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use stats::{bounded_interval, difference, holm, permutation_p};
+use stats::{Summary, bounded_interval, contrast_p, holm, mid_p_interval, mover};
 
 /// Scores, each with the number of times that it occurs.
 type Counts = &'static [(f64, usize)];
 
-fn scores(counts: Counts) -> Vec<f64> {
-    counts.iter().flat_map(|&(score, times)| vec![score; times]).collect()
+fn summary(counts: Counts) -> Summary {
+    let scores = counts.iter().flat_map(|&(score, times)| vec![score; times]);
+    Summary::of(&Vec::from_iter(scores), (0.0, 2.0)).unwrap()
 }
 
 #[track_caller]
@@ -17,58 +18,59 @@ fn assert_near(found: f64, expected: f64, tolerance: f64) {
 }
 
 #[test]
-fn bounded_intervals_match_scipy_from_one_score_to_100_000() {
-    let cases: [(Counts, f64, f64); 7] = [
-        (&[(2.0, 10)], 1.565607465, 2.000000000),
-        (&[(0.0, 5)], 0.000000000, 0.758754285),
-        (&[(1.0, 1)], 0.245507766, 1.754492234),
-        (&[(0.0, 2), (1.0, 3), (2.0, 8)], 1.000224632, 1.773240025),
-        (&[(2.0 / 3.0, 2), (4.0 / 3.0, 1), (2.0, 4)], 0.967323250, 1.830986181),
-        (&[(0.0, 20000), (1.0, 30000), (2.0, 50000)], 1.295152474, 1.304833907),
-        (&[(1.0, 5000)], 0.999608125, 1.000391875),
+fn mid_p_and_bounded_intervals_match_scipy_from_one_score_to_100_000() {
+    let cases: [(Counts, [f64; 4]); 7] = [
+        (&[(2.0, 10)], [1.482268898, 2.0, 1.565607465, 2.0]),
+        (&[(0.0, 5)], [0.0, 0.901439457, 0.0, 0.758754285]),
+        (&[(1.0, 1)], [0.10675082, 1.89324918, 0.245507766, 1.754492234]),
+        (&[(0.0, 2), (1.0, 3), (2.0, 8)], [0.973798534, 1.789241267, 1.000224632, 1.773240025]),
+        (
+            &[(2.0 / 3.0, 2), (4.0 / 3.0, 1), (2.0, 4)],
+            [0.892298837, 1.857459782, 0.967323250, 1.830986181],
+        ),
+        (
+            &[(0.0, 20000), (1.0, 30000), (2.0, 50000)],
+            [1.295152434, 1.304833947, 1.295152474, 1.304833907],
+        ),
+        (&[(1.0, 5000)], [0.999470943, 1.000529057, 0.999608125, 1.000391875]),
     ];
-    for (counts, low, high) in cases {
-        let estimate = bounded_interval(&scores(counts), (0.0, 2.0)).unwrap();
-        assert_near(estimate.low, low, 1e-7);
-        assert_near(estimate.high, high, 1e-7);
+    for (counts, expected) in cases {
+        let (mid_p, bounded) = (mid_p_interval(summary(counts)), bounded_interval(summary(counts)));
+        for (found, expected) in
+            [mid_p.low, mid_p.high, bounded.low, bounded.high].iter().zip(expected)
+        {
+            assert_near(*found, expected, 1e-7);
+        }
     }
-    assert_eq!(bounded_interval(&[], (0.0, 2.0)), None);
+    assert_eq!(Summary::of(&[], (0.0, 2.0)), None);
 }
 
 #[test]
-fn a_difference_combines_the_two_intervals() {
-    let estimate = |counts| bounded_interval(&scores(counts), (0.0, 2.0)).unwrap();
-    let gap = difference(estimate(&[(2.0, 10)]), estimate(&[(0.0, 2), (1.0, 3), (2.0, 8)]));
-    assert_near(gap.value, 7.0 / 13.0, 1e-12);
-    assert_near(gap.low, 0.003807689, 1e-7);
-    assert_near(gap.high, 0.999775368, 1e-7);
-}
-
-#[test]
-fn exact_permutation_tests_match_scipy() {
-    let cases: [(Counts, Counts, f64); 4] = [
-        (&[(2.0, 10)], &[(0.0, 2), (1.0, 3), (2.0, 8)], 0.045736872),
-        (&[(2.0, 3)], &[(0.0, 3)], 0.100000000),
-        (&[(2.0, 4)], &[(2.0, 6)], 1.000000000),
+fn a_difference_and_its_p_match_scipy() {
+    let cases: [(Counts, Counts, [f64; 3]); 7] = [
+        (&[(2.0, 10)], &[(0.0, 2), (1.0, 3), (2.0, 8)], [-0.074265662, 1.026201466, 0.079712]),
+        (&[(2.0, 3)], &[(0.0, 3)], [0.213574337, 2.0, 0.025126]),
+        (&[(2.0, 4)], &[(2.0, 6)], [-1.054258391, 0.786075538, 1.0]),
         (
             &[(0.0, 1), (2.0 / 3.0, 3), (2.0, 2)],
             &[(4.0 / 3.0, 9), (1.0, 4), (2.0, 20)],
-            0.115168072,
+            [-1.294419031, -0.079423330, 0.022256],
+        ),
+        (&[(2.0, 1)], &[(0.0, 1), (1.0, 1)], [-0.731057203, 1.955322538, 0.336587]),
+        (&[(2.0, 60)], &[(0.0, 60)], [1.862247359, 2.0, 0.0]),
+        (
+            &[(0.0, 200_000), (1.0, 300_000), (2.0, 500_000)],
+            &[(0.0, 200_000), (1.0, 300_200), (2.0, 499_800)],
+            [-0.001964781, 0.002364780, 0.856308],
         ),
     ];
-    for (a, b, p) in cases {
-        assert_near(permutation_p(&scores(a), &scores(b)).unwrap(), p, 1e-8);
+    for (a, b, [low, high, p]) in cases {
+        let terms = [(1.0, summary(a)), (-1.0, summary(b))];
+        let difference = mover(&terms.map(|(sign, side)| (sign, mid_p_interval(side))));
+        assert_near(difference.low, low, 1e-7);
+        assert_near(difference.high, high, 1e-7);
+        assert_near(contrast_p(&terms), p, 3e-6);
     }
-    assert_eq!(permutation_p(&[2.0], &[0.0, 1.0]), None);
-}
-
-#[test]
-fn a_sampled_permutation_test_matches_scipy_within_its_error() {
-    let (a, b) = (
-        scores(&[(0.0, 300), (1.0, 300), (2.0, 400)]),
-        scores(&[(0.0, 680), (1.0, 600), (2.0, 720)]),
-    );
-    assert_near(permutation_p(&a, &b).unwrap(), 0.0133, 0.002);
 }
 
 #[test]
@@ -77,15 +79,30 @@ fn holm_steps_down_and_never_reverses_the_order() {
     assert_eq!(holm(&[0.6, 0.7]), [1.0, 1.0]);
 }
 
+fn thirds() -> impl Strategy<Value = Vec<f64>> {
+    prop::collection::vec((0..=6).prop_map(|thirds| f64::from(thirds) / 3.0), 1..40)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn an_interval_has_width_holds_the_mean_and_moves_with_the_scale(thirds in prop::collection::vec(0..=6, 1..40)) {
-        let scores: Vec<f64> = thirds.iter().map(|&thirds| f64::from(thirds) / 3.0).collect();
-        let found = bounded_interval(&scores, (0.0, 2.0)).unwrap();
-        prop_assert!([0.0, found.low, found.value, found.high, 2.0].is_sorted() && found.low < found.high);
+    fn an_interval_has_width_holds_the_mean_and_moves_with_the_scale(scores in thirds()) {
         let shifted: Vec<f64> = scores.iter().map(|score| 1.0 + 2.0 * score).collect();
-        assert_near(bounded_interval(&shifted, (1.0, 5.0)).unwrap().low, 1.0 + 2.0 * found.low, 1e-9);
+        for method in [mid_p_interval, bounded_interval] {
+            let found = method(Summary::of(&scores, (0.0, 2.0)).unwrap());
+            prop_assert!([0.0, found.low, found.value, found.high, 2.0].is_sorted() && found.low < found.high);
+            assert_near(method(Summary::of(&shifted, (1.0, 5.0)).unwrap()).low, 1.0 + 2.0 * found.low, 1e-9);
+        }
+    }
+
+    #[test]
+    fn p_is_below_five_per_cent_just_where_the_interval_leaves_out_zero(
+        sides in prop::collection::vec(thirds(), 2..=4)
+    ) {
+        let sides = sides.iter().map(|scores| Summary::of(scores, (0.0, 2.0)).unwrap());
+        let terms = Vec::from_iter([1.0, -1.0, -0.2, 0.2].into_iter().zip(sides));
+        let found = mover(&Vec::from_iter(terms.iter().map(|&(sign, side)| (sign, mid_p_interval(side)))));
+        prop_assert_eq!(contrast_p(&terms) < 0.05, found.low > 0.0 || found.high < 0.0);
     }
 }

@@ -43,6 +43,14 @@ pub async fn report(storage: &Storage, looking: Looking) -> Result<()> {
     write(html.await?.as_bytes(), looking.output.as_deref())
 }
 
+pub async fn paper(storage: &Storage, looking: Looking) -> Result<()> {
+    looking.refuse_terminal(true)?;
+    let bytes = read(storage, &looking.study, async |permit| {
+        Ok(export::paper(permit, looking.view()?).await?)
+    });
+    write(&bytes.await?, looking.output.as_deref())
+}
+
 pub async fn archive(storage: &Storage, study: &str, file: &Path) -> Result<()> {
     let bytes = read(storage, study, async |permit| Ok(export::archive(permit).await?));
     write(&bytes.await?, Some(file))

@@ -11,6 +11,7 @@ mod links;
 mod provider;
 mod run;
 mod serve;
+mod simulate;
 mod storage;
 mod study;
 mod user;
@@ -63,6 +64,8 @@ pub async fn dispatch(Cli { storage, serve, logging, command }: Cli) -> Result<(
         Some(Command::Export(options)) => export::table(&storage, options).await,
         Some(Command::Figure(options)) => export::figure(&storage, options).await,
         Some(Command::Report(options)) => export::report(&storage, options).await,
+        Some(Command::Paper(options)) => export::paper(&storage, options).await,
+        Some(Command::Simulate { studies }) => simulate::print(studies),
         Some(Command::Archive { study, file }) => export::archive(&storage, &study, &file).await,
         Some(Command::Backup { file }) => backup::write(&storage, &file).await,
         Some(Command::Restore { file }) => backup::restore(&storage, &file).await,

@@ -188,6 +188,14 @@ async fn add(engine: &Engine, source: &str, ruling: Option<Ruling>) -> Result<()
             );
         }
     }
+    for question in
+        studies::newly_reworded(&permit).await?.iter().filter(|_| change == Change::Updated)
+    {
+        eprintln!(
+            "{question} is reworded, so results take it for another question. If that was only a correction, run this \
+             command again with `--update --earlier-answers correct`."
+        );
+    }
     for Doubt { question, answers } in studies::doubts(&permit).await? {
         eprintln!(
             "warning: {question} has new wording, and what is right has changed, so its earlier answers \

@@ -213,7 +213,9 @@ async fn what_every_release_stored_opens_whole() {
             for (name, rows) in &expected {
                 let ((study, table), rows) =
                     (name.split_once(' ').unwrap(), rows.as_array().unwrap());
-                let found = grasp.table_of(study, table);
+                let export =
+                    format!("export {study} --table {table} --format json --interval bounded");
+                let found: Vec<Value> = serde_json::from_str(&grasp.ok(&export)).unwrap();
                 assert_eq!(found.len(), rows.len(), "{name}");
                 for (found, row) in found.iter().zip(rows) {
                     // Later releases may add columns, and other processors round the last digit otherwise.
@@ -225,8 +227,16 @@ async fn what_every_release_stored_opens_whole() {
                         // Format 1 called a cell final while its answers waited for adjudication.
                         let is_disputed =
                             column == "provisional" && found["under_review"].as_u64() > Some(0);
+                        // It also took the mean of the graded answers for that of all, which is now a range.
+                        let is_open = found["ungraded"].as_u64() > Some(0)
+                            && ["mean", "ci_low", "ci_high", "se"].contains(&&**column)
+                            && row["mean"].as_f64().is_none_or(|mean| {
+                                let [least, most] = ["mean_low", "mean_high"]
+                                    .map(|end| found[end].as_f64().unwrap());
+                                (least - 1e-9..most + 1e-9).contains(&mean)
+                            });
                         assert!(
-                            is_close || is_disputed || found[column] == *value,
+                            is_close || is_disputed || is_open || found[column] == *value,
                             "{name}, {column}: {} for {value}",
                             found[column]
                         );

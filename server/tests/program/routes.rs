@@ -121,6 +121,7 @@ async fn each_route_lets_in_just_those_that_the_list_names() {
             ("{provider}", "absent"),
             ("{account}", "99"),
             ("{token}", "99"),
+            ("results/pair", "results/pair?population=m&against=m"),
             ("results/answers", "results/answers?population=m&level=1"),
         ];
         let path =

@@ -160,6 +160,7 @@ pub fn decisions(study: &Study, decisions: &[(i64, Decision)]) -> Html {
         html! {
             <details>
                 <summary>"What was decided about earlier answers"</summary>
+                <p class="hint" id="decisions">"Answers to another question are not compared with those from before the edit."</p>
                 <Table label="Decisions" columns=&["Question", "Version", "The edit was", "Change"]
                     rows=decisions.iter().map(decision_row).collect() />
             </details>

@@ -28,6 +28,7 @@ pub fn routes() -> Router<App> {
         .route(paths::NEW_FROM_FILE, post(new_study::upload))
         .route(paths::Design::PATH, get(overview::show))
         .route(paths::TakeNewer::PATH, post(overview::take_newer))
+        .route(paths::TakeDirections::PATH, post(overview::take_directions))
         .route(paths::Decide::PATH, post(earlier::decide))
         .route(paths::DownloadFile::PATH, get(file::download))
         .route(paths::EditFile::PATH, get(file::show).post(file::save))

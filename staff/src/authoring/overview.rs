@@ -2,6 +2,7 @@
 
 use engine::access::Permit;
 use engine::model::Study;
+use engine::quiz::analysis::Hypothesis;
 use engine::quiz::{self, Item, Level, Question, Rubric, Slot};
 use engine::{Error, authoring, studies};
 use leptos::prelude::*;
@@ -29,6 +30,27 @@ pub async fn show(permit: Permit, Query(query): Query<Fields>) -> Reply {
 
 pub async fn take_newer(permit: Permit) -> Reply {
     saved(&authoring::take_newer_results(&permit).await?)
+}
+
+pub async fn take_directions(permit: Permit) -> Reply {
+    saved(&authoring::take_newer_directions(&permit).await?)
+}
+
+/// For hypotheses that say nothing of which way their tests should come out.
+fn missing_directions(study: &Study) -> Option<Html> {
+    let is_silent =
+        |hypothesis: &Hypothesis| hypothesis.tests.iter().all(|test| test.expect.is_none());
+    study.definition.hypotheses.iter().any(is_silent).then(|| html! {
+        <div class="notice">
+            <p>
+                "A hypothesis gets a verdict once its tests say what they expect. Under Edit as TOML, add "
+                <code>"expect = \"higher\""</code> " or " <code>"\"lower\""</code> " to each."
+            </p>
+            {(!authoring::newer_directions(study).is_empty()).then(|| html! {
+                <ActionButton to=paths::TakeDirections::to(&study.name) label="Use the built-in study’s directions" class="small" />
+            })}
+        </div>
+    })
 }
 
 fn newer_version(study: &Study) -> Option<Html> {
@@ -94,6 +116,7 @@ fn design(study: &Study, examples: &[Item]) -> Html {
         {newer_version(study)}
         <Notice when={drafts > 0} text=to_write />
         {(!definition.hypotheses.is_empty()).then(|| html! { <h2>"Hypotheses"</h2> {hypotheses.collect_view()} })}
+        {missing_directions(study)}
         {super::data::summary(study)}
         {heading("Levels and questions", "level", "Add a level")}
         {definition.levels.iter().map(|level| level_section(study, level, examples)).collect_view()}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use engine::access::Permit;
-use engine::agreement::{self, Agreement, Leniency, Measures};
+use engine::agreement::{self, Agreement, Leniency, LevelAgreement, Measures};
 use engine::export::TableName;
 use engine::model::Study;
 use engine::quiz::Level;
@@ -12,7 +12,7 @@ use engine::stats::{Estimate, Measure};
 use leptos::prelude::*;
 
 use super::results::downloads::table_list;
-use crate::components::{Tab, Table, interval, link, number, or_dash, percentage, row};
+use crate::components::{Tab, Table, decimals, interval, link, number, or_dash, percentage, row};
 use app::web::{Html, Reply, html, rendered};
 
 pub const MEASURES: [&str; 5] = ["n", "Exact", "α ordinal", "α interval", "Weighted κ"];
@@ -33,8 +33,6 @@ fn body(study: &Study, agreement: &Agreement) -> Html {
             </p>
         };
     }
-    let name = |level: &str| study.definition.level_name(level);
-    let levels = agreement.levels.iter().map(|level| (name(&level.level), &level.score));
     let mut axes = Vec::new();
     for level in agreement.levels.iter().filter(|level| level.level != Level::ALL) {
         axes.extend(
@@ -50,9 +48,10 @@ fn body(study: &Study, agreement: &Agreement) -> Html {
         <p class="muted">
             "n counts the answers with two or more independent grades; identical answers count once, "
             "and adjudications not at all. Krippendorff’s α and Cohen’s κ are 1 for perfect agreement "
-            "and 0 for chance, and unsteady when n is small."
+            "and 0 for chance, and unsteady when n is small. Easy questions beside hard ones raise them, so report "
+            "α within questions."
         </p>
-        {measure_table("Level", levels.collect())}
+        {level_table(study, agreement)}
         {(!axes.is_empty()).then(|| html! { <h2>"By axis"</h2> {measure_table("Axis", axes)} })}
         {(agreement.pairs.len() > 1).then(|| html! {
             <h2>"By pair of graders"</h2>
@@ -66,6 +65,19 @@ fn body(study: &Study, agreement: &Agreement) -> Html {
             rows=agreement.graders.iter().map(grader_row).collect() />
         <h2>"Downloads"</h2>
         {table_list(study, &View::default(), &[TableName::Agreement, TableName::Graders, TableName::Grades])}
+    }
+}
+
+fn level_table(study: &Study, agreement: &Agreement) -> Html {
+    let level_row = |found: &LevelAgreement| {
+        let cells =
+            [with_interval(found.within.ok())].into_iter().chain(measure_cells(&found.score));
+        row(study.definition.level_name(&found.level), cells)
+    };
+    let columns = [&["Level", "α within questions (95% interval)"], &MEASURES[..]].concat();
+    html! {
+        <Table label="Agreement by level" columns=&columns rows=agreement.levels.iter().map(level_row).collect() />
+        {notes(agreement.levels.iter().map(|found| &found.score))}
     }
 }
 
@@ -95,7 +107,7 @@ pub fn measure_cells(measures: &Measures) -> [String; 5] {
 }
 
 fn three_decimals(value: f64) -> String {
-    format!("{value:.3}").replace("-0.000", "0.000").replace('-', "−")
+    decimals(value, 3)
 }
 
 pub fn with_interval(estimate: Option<Estimate>) -> String {

@@ -9,11 +9,13 @@ use engine::agreement::{self, JudgeAgreement};
 use engine::grading;
 use engine::judging::{self, Judging, NewJudging};
 use engine::model::Study;
+use engine::results::{self, View};
 use leptos::prelude::*;
 use serde::Deserialize;
 
 use super::agreement::{MEASURES, measure_cells, notes, with_interval};
 use super::model_choice::ModelChoice;
+use super::results::judged::corrected_means;
 use crate::components::{
     ActionButton, Choice, Field, Notice, Once, ProblemNotice, Select, Tab, Table, options, row,
 };
@@ -78,15 +80,21 @@ async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Repl
         }
         None => form(study, &ModelChoice::load(permit, typed).await?, typed),
     };
+    let mut corrected = None;
+    if study.counted_judge.is_some() {
+        corrected =
+            Some(results::results(permit, View::default()).await?.compute(corrected_means).await?);
+    }
     let body = html! {
         <h2>"A model as judge"</h2>
         <p class="muted">
             "A model scores each answer that no checker has settled, from the rubric and the reference answer, "
-            "and gives its reason. Graders never see its grades, and people still grade everything."
+            "and gives its reason. Graders never see its grades, and they count only once people have graded a sample."
         </p>
         <ProblemNotice problem=&problem />
         {control}
         {(!judgings.is_empty()).then(|| (passes(&judgings), against_people(&agreement), counting(study, &judgings)))}
+        {corrected}
     };
     Tab::Judge.page(permit, body).status_of(&problem).reply()
 }
@@ -163,7 +171,7 @@ fn against_people(rows: &[JudgeAgreement]) -> Html {
 fn counting(study: &Study, judgings: &[Judging]) -> Html {
     let state = match &study.counted_judge {
         Some(judge) => format!(
-            "The grade of {judge} is the score of any answer that has no other, and the tables say so."
+            "Where an answer has no other grade, that of {judge} counts, as corrected by a sample that people grade."
         ),
         None => "No judge’s grades are in the results.".to_owned(),
     };

@@ -16,6 +16,7 @@ pub struct Given {
     lost_percent: Option<u32>,
     sessions: Option<u32>,
     standard_deviation: Option<f64>,
+    tests: Option<u32>,
 }
 
 pub async fn show(permit: Permit, Query(given): Query<Given>) -> Reply {
@@ -26,6 +27,7 @@ pub async fn show(permit: Permit, Query(given): Query<Given>) -> Reply {
         lost_percent: given.lost_percent.unwrap_or(usual.lost_percent),
         sessions: given.sessions.unwrap_or(usual.sessions),
         standard_deviation: given.standard_deviation.unwrap_or(usual.standard_deviation),
+        tests: given.tests.unwrap_or(usual.tests),
     };
     let mut sections = vec![section(
         study,
@@ -42,7 +44,7 @@ pub async fn show(permit: Permit, Query(given): Query<Given>) -> Reply {
             ));
         }
     }
-    let Assumptions { class_size, lost_percent, sessions, standard_deviation } = assumed;
+    let Assumptions { class_size, lost_percent, sessions, standard_deviation, tests } = assumed;
     let body = html! {
         <h2>"Plan the sample size"</h2>
         <form class="card narrow-card">
@@ -52,12 +54,13 @@ pub async fn show(permit: Permit, Query(given): Query<Given>) -> Reply {
                 <Field name="sessions" label="Sessions per model" kind="number" value=sessions.to_string() />
                 <Field name="standard_deviation" label="Standard deviation" kind="decimal"
                     value=standard_deviation.to_string() />
+                <Field name="tests" label="Tests corrected together" kind="number" value=tests.to_string() />
             </div>
             <button class="primary">"Work it out"</button>
         </form>
         <p class="hint">
-            "The smallest detectable difference is the true difference, in points, that one two-sided test at 5% "
-            "finds four times in five. Correcting for several tests makes it larger. "
+            "The smallest detectable difference is the true difference, in points, that a two-sided test "
+            "finds four times in five, at 5% divided by the number of tests. "
             "Conditions are taken to be equally likely; rerouting makes them less so."
         </p>
         {sections}
@@ -66,12 +69,7 @@ pub async fn show(permit: Permit, Query(given): Query<Given>) -> Reply {
 }
 
 fn section(study: &Study, title: &str, cells: &[PlannedCell]) -> Html {
-    let (lowest, highest) = study.definition.score_range();
-    let size = |found: Option<f64>| {
-        found
-            .filter(|size| *size <= highest.to_f64() - lowest.to_f64())
-            .map_or("none".to_owned(), number)
-    };
+    let size = |found: Option<f64>| found.map_or("none".to_owned(), number);
     let level_row = |cell: &PlannedCell| {
         let counts = [
             cell.people.to_string(),

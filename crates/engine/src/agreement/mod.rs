@@ -8,13 +8,13 @@ pub use measures::Measures;
 use std::collections::{BTreeMap, BTreeSet};
 
 use quiz::{Level, Score};
-use stats::Estimate;
+use stats::{Estimate, Summary, Undefined};
 
 use crate::access::Permit;
 use crate::db::Transaction;
 use crate::ledger::{self, GradesByPile};
 use crate::model::{Grade, GradeSource, Pile, Study};
-use crate::records::{self, AttemptRecord};
+use crate::records::{self, AnswerRecord, AttemptRecord, QUESTION};
 use crate::results::{Factors, View};
 use crate::standing::{counting, independent};
 use crate::{Result, off_thread};
@@ -34,6 +34,8 @@ pub struct LevelAgreement {
     pub split: Vec<String>,
     pub level: String,
     pub score: Measures,
+    /// Alpha, with chance taken within each question.
+    pub within: std::result::Result<Estimate, Undefined>,
     pub axes: BTreeMap<String, Measures>,
 }
 
@@ -77,7 +79,7 @@ pub(crate) async fn read(
         let all: Piles = attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
         let units = units(&ledger, &all, |grade| grade.score.map(Score::to_f64));
         Agreement {
-            levels: levels(&study, &attempts, &ledger, &by),
+            levels: levels(&study, &attempts, &ledger, &by, span),
             graders: graders(&units, span),
             pairs: pairs(&units),
             judges: judges(&attempts, &ledger, span),
@@ -87,9 +89,8 @@ pub(crate) async fn read(
     .await
 }
 
-/// With their levels.
-fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&str, &Pile)> {
-    attempt.answers.iter().filter_map(|answer| Some((&*answer.level, answer.pile.as_ref()?)))
+fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&AnswerRecord, &Pile)> {
+    attempt.answers.iter().filter_map(|answer| Some((answer, answer.pile.as_ref()?)))
 }
 
 fn of_pile<'a>(ledger: &'a GradesByPile, pile: &Pile) -> &'a [Grade] {
@@ -113,25 +114,36 @@ fn levels(
     attempts: &[AttemptRecord],
     ledger: &GradesByPile,
     by: &[String],
+    span: f64,
 ) -> Vec<LevelAgreement> {
-    let mut groups = BTreeMap::<(Vec<String>, _), Piles>::new();
+    let mut groups = BTreeMap::<(Vec<String>, _), BTreeMap<(&str, &str), Piles>>::new();
     if by.is_empty() {
-        groups.insert((Vec::new(), Level::order(Level::ALL)), Piles::new());
+        groups.insert((Vec::new(), Level::order(Level::ALL)), BTreeMap::new());
     }
+    let by_question = by.iter().position(|name| name == QUESTION);
     for attempt in attempts {
-        for (level, pile) in piles_of(attempt) {
-            for level in [level, Level::ALL] {
-                groups
-                    .entry((attempt.split(study, by), Level::order(level)))
-                    .or_default()
-                    .insert(pile);
+        for (answer, pile) in piles_of(attempt) {
+            let mut split = attempt.split(study, by);
+            if let Some(place) = by_question {
+                split[place].clone_from(&answer.question);
+            }
+            for level in
+                [&*answer.level].into_iter().chain(by_question.is_none().then_some(Level::ALL))
+            {
+                let questions = groups.entry((split.clone(), Level::order(level))).or_default();
+                questions.entry((&answer.level, &answer.question)).or_default().insert(pile);
             }
         }
     }
     let axes: BTreeSet<&String> =
         ledger.values().flatten().flat_map(|grade| grade.axes.keys()).collect();
     let mut rows = Vec::new();
-    for ((split, (.., level)), piles) in groups {
+    for ((split, (.., level)), questions) in groups {
+        let piles: Piles = questions.values().flatten().copied().collect();
+        let scores = |piles: &Piles| -> Vec<Vec<f64>> {
+            let graded = units(ledger, piles, |grade| grade.score.map(Score::to_f64)).into_iter();
+            graded.map(|unit| unit.into_iter().map(|(_, score)| score).collect()).collect()
+        };
         let of_axis = |&axis: &&String| {
             let met =
                 units(ledger, &piles, |grade| grade.axes.get(axis).map(|&met| f64::from(met)));
@@ -141,6 +153,7 @@ fn levels(
             split,
             level: level.to_owned(),
             score: Measures::of(units(ledger, &piles, |grade| grade.score.map(Score::to_f64))),
+            within: stats::alpha_within(&Vec::from_iter(questions.values().map(scores)), span),
             axes: axes.iter().map(of_axis).filter(|(_, measures)| measures.n > 0).collect(),
         });
     }
@@ -163,7 +176,7 @@ fn graders(units: &[GradedUnit], span: f64) -> Vec<Leniency> {
         grader: grader.to_owned(),
         graded,
         compared: gaps.len(),
-        estimate: stats::bounded_interval(&gaps, (-span, span)),
+        estimate: Summary::of(&gaps, (-span, span)).map(stats::mid_p_interval),
     };
     graders.into_iter().map(leniency).collect()
 }
@@ -209,7 +222,7 @@ fn judges(attempts: &[AttemptRecord], ledger: &GradesByPile, span: f64) -> Vec<J
             judge: judge.to_owned(),
             population: population.to_owned(),
             measures: Measures::of(units.collect()),
-            leniency: stats::bounded_interval(&gaps, (-span, span)),
+            leniency: Summary::of(&gaps, (-span, span)).map(stats::mid_p_interval),
         });
     }
     rows

@@ -41,11 +41,11 @@ pub struct Disagreement {
 }
 
 impl PopulationAudit {
-    /// The share that agree, with its Jeffreys interval.
+    /// The share that agree, with its interval.
     pub fn agreement(&self) -> Option<Estimate> {
         let outcomes: Vec<f64> =
             (0..self.graded).map(|index| f64::from(index < self.agreed)).collect();
-        stats::bounded_interval(&outcomes, (0.0, 1.0))
+        stats::Summary::of(&outcomes, (0.0, 1.0)).map(stats::mid_p_interval)
     }
 }
 

@@ -32,6 +32,11 @@ pub fn agreement(own: &OwnColumns, agreement: &Agreement) -> OutputTable {
     for (index, name) in agreement.by.iter().enumerate() {
         columns.push(column(name, move |row: &&LevelAgreement| row.split[index].clone()));
     }
+    columns.extend([
+        column("alpha_within", |row: &&LevelAgreement| Some(row.within.ok()?.value)),
+        column("alpha_within_low", |row: &&LevelAgreement| Some(row.within.ok()?.low)),
+        column("alpha_within_high", |row: &&LevelAgreement| Some(row.within.ok()?.high)),
+    ]);
     OutputTable::new(&columns, &agreement.levels)
 }
 

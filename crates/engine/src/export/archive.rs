@@ -1,20 +1,18 @@
 //! All that someone needs to check or repeat a study, as one ZIP file.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Write};
 
 use serde_json::json;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 use super::source::TableSource;
-use super::{Format, TableName, formats};
+use super::zipped::Zipped;
+use super::{Format, TableName};
 use crate::access::Permit;
 use crate::catalogue::{self, Version};
 use crate::model::data_hashes;
 use crate::results::View;
 use crate::runs::{self, Run};
-use crate::{Error, Result, Word, activity, time};
+use crate::{Result, activity, time};
 
 const GUIDE: &str = "## Files
 
@@ -27,29 +25,13 @@ const GUIDE: &str = "## Files
 ## What is left out
 
 Imported names, background answers other than the population, feedback, graders' comments, reasons for excluding
-someone by hand, imported files' names, who made each run and import, times and providers' addresses.
+someone by hand, imported files' names, who made each run and import, times of day and providers' addresses.
 Answers are as they were written: read them for names before you publish.
 ";
 
-struct Archive(ZipWriter<Cursor<Vec<u8>>>);
-
-impl Archive {
-    fn begin(&mut self, name: &str) -> Result<()> {
-        self.0.start_file(name, SimpleFileOptions::default()).map_err(Error::internal)
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.0.write_all(bytes).map_err(Error::internal)
-    }
-
-    fn add(&mut self, name: &str, text: &str) -> Result<()> {
-        self.begin(name).and_then(|()| self.write(text.as_bytes()))
-    }
-}
-
 pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
     let Permit { engine, study, .. } = permit;
-    let mut archive = Archive(ZipWriter::new(Cursor::new(Vec::new())));
+    let mut archive = Zipped::new();
     let versions: Vec<Version> = engine.db.all(catalogue::versions(study)).await?;
     let mut loaded = BTreeMap::new();
     for (number, id) in
@@ -72,8 +54,8 @@ pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
         runs::list(permit).await?.into_iter().rev()
     {
         settings.push(json!({
-            "run": id, "date": time::iso_8601(created_at)[..10], "population": plan.population,
-            "settings": plan.settings, "returned_models": runs::returned_models(engine, id).await?,
+            "run": id, "date": time::date(created_at), "population": plan.population,
+            "settings": plan.settings, "returned_models": runs::calls(engine, id).await?.models,
             "forms": plan.forms, "conditions": plan.conditions, "sessions": plan.sessions,
             "repeats": plan.repeats, "samples": plan.samples, "replay": plan.replay,
             "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
@@ -82,26 +64,19 @@ pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
     }
     archive.add("runs.json", &serde_json::to_string_pretty(&settings)?)?;
 
-    let mut source = TableSource::open(permit, View::default(), false).await?;
+    let mut source = TableSource::open(permit, View::default()).await?;
     source.is_anonymous = true;
-    let methods = source.results().await?.methods();
+    let methods = source.results().await?.methods(permit).await?;
     let heading = format!(
         "# {}\n\nMade by Grasp {}.",
         source.study.definition.title,
         env!("CARGO_PKG_VERSION")
     );
-    archive.add("README.md", &format!("{heading}\n\n## Methods\n\n{methods}\n\n{GUIDE}"))?;
+    archive.add("README.md", format!("{heading}\n\n## Methods\n\n{methods}\n\n{GUIDE}"))?;
     for table in TableName::each() {
-        archive.begin(&format!("tables/{}.csv", table.word()))?;
-        let mut writer = formats::writer(Format::Csv);
-        source.turn_to(table);
-        while let Some(part) = source.next_part().await? {
-            writer.write(table, &part)?;
-            archive.write(&writer.take_ready().unwrap_or_default())?;
-        }
-        archive.write(&writer.finish()?)?;
+        archive.add_table(&mut source, table, Format::Csv).await?;
     }
     drop(source);
     activity::note_export(permit, "the replication archive").await?;
-    Ok(archive.0.finish().map_err(Error::internal)?.into_inner())
+    archive.finish()
 }

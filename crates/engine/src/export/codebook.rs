@@ -1,6 +1,6 @@
 //! What each column means.
 
-use quiz::{Axis, BackgroundQuestion};
+use quiz::{Axis, BackgroundQuestion, Tag};
 
 use super::{OutputTable, TableName, column};
 use crate::catalogue::{self, Version};
@@ -45,7 +45,7 @@ fn add_new<'a, T: Clone + 'a>(
     }
 }
 
-pub fn codebook(study: &Study, own: &OwnColumns) -> OutputTable {
+pub fn codebook(study: &Study, own: &OwnColumns, is_filtered: bool) -> OutputTable {
     let mut entries = Vec::<(&str, String, String)>::new();
     for line in FIXED_COLUMNS.lines() {
         if let [tables, name, meaning] = line.split(" | ").collect::<Vec<_>>()[..] {
@@ -67,6 +67,13 @@ pub fn codebook(study: &Study, own: &OwnColumns) -> OutputTable {
             .iter()
             .map(|question| ("respondents", question.id.clone(), question.prompt.clone())),
     );
+    for Tag { id, description } in &study.definition.tags {
+        entries.push((
+            "questions",
+            format!("tag_{id}"),
+            format!("The share of those read with this tag: {description}"),
+        ));
+    }
     for (number, rule) in (1_u32..).zip(&study.definition.exclusions) {
         entries.push((
             "headcounts",
@@ -95,6 +102,13 @@ pub fn codebook(study: &Study, own: &OwnColumns) -> OutputTable {
             .iter()
             .filter(|(tables, ..)| tables.split(' ').any(|name| name == table.word()));
         rows.extend(own.map(|(_, name, meaning)| [table.word(), name, meaning]));
+        if is_filtered && table.follows_the_view() {
+            rows.push([
+                table.word(),
+                "filter",
+                "The view's choices of who and what is counted, as in an address",
+            ]);
+        }
     }
     let columns = ["table", "column", "meaning"].into_iter().enumerate();
     OutputTable::new(

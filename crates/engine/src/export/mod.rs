@@ -6,10 +6,15 @@ mod batches;
 mod codebook;
 mod formats;
 mod long;
+mod paper;
+mod printed;
+mod questions;
 mod source;
 mod summary;
+mod zipped;
 
 pub use archive::archive;
+pub use paper::paper;
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -24,8 +29,6 @@ use crate::results::View;
 use crate::{Error, Result, Word, activity, off_thread, word};
 use source::TableSource;
 
-/// They come last in their tables, and a study file may have used their names first.
-const LATE_COLUMNS: [&str; 3] = ["under_review", "import", "excluded_by"];
 /// How long a download may wait for its reader to take the next part.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -46,6 +49,10 @@ pub enum TableName {
     Codebook,
     Runs,
     Imports,
+    Means,
+    Hypotheses,
+    Questions,
+    Scales,
     /// Every table, as the sheets of one workbook.
     All,
 }
@@ -65,6 +72,16 @@ impl TableName {
         Self::ALL.iter().copied().filter(|table| *table != Self::All)
     }
 
+    /// Whether a filter changes what it holds.
+    fn follows_the_view(self) -> bool {
+        !matches!(self, Self::Codebook | Self::Runs | Self::Imports | Self::All)
+    }
+
+    /// Whether its columns are the populations.
+    fn is_wide(self) -> bool {
+        matches!(self, Self::Wide | Self::Means)
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::Levels => "Each population and level, with n, mean and interval",
@@ -81,6 +98,12 @@ impl TableName {
             Self::Codebook => "What each column means",
             Self::Runs => "Each run of a model, with who started it",
             Self::Imports => "Each table that was brought in, with who did that",
+            Self::Means => "Means alone, with the highest in each row marked",
+            Self::Hypotheses => "Each hypothesis, with its verdict",
+            Self::Questions => {
+                "Each question and population, with difficulty, discrimination and tags"
+            }
+            Self::Scales => "Whether the levels form a scale, in each population",
             Self::All => "Every table in one workbook",
         }
     }
@@ -111,11 +134,14 @@ impl Format {
 }
 
 /// A table, or a part of a long one.
+#[derive(Default)]
 struct OutputTable {
     columns: Vec<String>,
     rows: Vec<Vec<Value>>,
     /// What a reader of the printed table must be told.
     note: String,
+    /// Rows and columns, from 0.
+    bold: HashSet<(usize, usize)>,
 }
 
 /// A name beside its value, so that a header and its content cannot drift apart.
@@ -131,19 +157,26 @@ fn column<'a, T, V: Into<Value>>(
 impl OutputTable {
     fn new<T>(columns: &[OutputColumn<'_, T>], rows: impl IntoIterator<Item = T>) -> Self {
         let mut names = HashSet::new();
-        let columns = Vec::from_iter(
-            columns
-                .iter()
-                .filter(|(name, _)| names.insert(name) || !LATE_COLUMNS.contains(&name.as_str())),
-        );
+        // A stored study may have used the name of a column that came later, and then keeps it.
+        let columns = Vec::from_iter(columns.iter().filter(|(name, _)| names.insert(name)));
         Self {
             columns: columns.iter().map(|(name, _)| name.clone()).collect(),
             rows: rows
                 .into_iter()
                 .map(|row| columns.iter().map(|(_, value)| value(&row)).collect())
                 .collect(),
-            note: String::new(),
+            ..Self::default()
         }
+    }
+
+    fn add_constant(&mut self, name: &str, value: String) {
+        let is_taken = self.columns.iter().any(|other| other == name);
+        self.columns.push(if is_taken {
+            format!("{name} (of the export)")
+        } else {
+            name.to_owned()
+        });
+        self.rows.iter_mut().for_each(|row| row.push(value.clone().into()));
     }
 }
 
@@ -193,7 +226,7 @@ pub async fn export(
         (_, Format::Xlsx) => vec![table, TableName::Codebook],
         _ => vec![table],
     };
-    let mut source = TableSource::open(permit, view, format.is_printed()).await?;
+    let mut source = TableSource::open(permit, view).await?;
     let (sender, rest) = mpsc::channel(2);
     tokio::spawn(async move {
         let send = async |part| {
@@ -205,7 +238,7 @@ pub async fn export(
         let mut writer = formats::writer(format);
         let writing = async {
             for table in tables {
-                source.turn_to(table);
+                source.turn_to(table, format);
                 while let Some(part) = source.next_part().await? {
                     writer.write(table, &part)?;
                     if let Some(bytes) = writer.take_ready() {
@@ -240,6 +273,6 @@ pub fn completion_codes(checked: &[CheckedCode]) -> Result<Vec<u8>> {
     let columns = ["line", "handed_in", "code", "verdict", "first_line"];
     let (columns, rows) = (columns.map(str::to_owned).into(), checked.iter().map(row).collect());
     let mut writer = formats::writer(Format::Csv);
-    writer.write(TableName::Answers, &OutputTable { columns, rows, note: String::new() })?;
+    writer.write(TableName::Answers, &OutputTable { columns, rows, ..OutputTable::default() })?;
     writer.finish()
 }

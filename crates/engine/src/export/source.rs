@@ -6,7 +6,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::codebook::{self, OwnColumns};
 use super::long::LongPart;
-use super::{OutputTable, TableName, agreement, batches, summary};
+use super::{Format, OutputTable, TableName, agreement, batches, printed, questions, summary};
 use crate::access::Permit;
 use crate::db::Transaction;
 use crate::model::{AttemptId, Study};
@@ -33,7 +33,7 @@ pub struct TableSource {
 }
 
 impl TableSource {
-    pub async fn open(permit: &Permit, view: View, is_printed: bool) -> Result<Self> {
+    pub async fn open(permit: &Permit, view: View) -> Result<Self> {
         let (engine, study) = (&permit.engine, permit.study.clone());
         let slot = engine.export_slots.clone().acquire_owned().await.map_err(Error::internal)?;
         let own_columns = OwnColumns::of(engine, &study).await?;
@@ -47,7 +47,7 @@ impl TableSource {
             study,
             permit: permit.clone(),
             own_columns,
-            is_printed,
+            is_printed: false,
             is_anonymous: false,
             snapshot,
             results: None,
@@ -58,8 +58,9 @@ impl TableSource {
         })
     }
 
-    pub fn turn_to(&mut self, table: TableName) {
+    pub fn turn_to(&mut self, table: TableName, format: Format) {
         (self.table, self.position) = (table, Some(AttemptId(0)));
+        self.is_printed = format.is_printed();
     }
 
     /// A table has at least one part, so that even an empty one has its header.
@@ -67,7 +68,17 @@ impl TableSource {
         let Some(after) = self.position.take() else { return Ok(None) };
         let mut table = match self.table {
             TableName::Levels => summary::levels(&*self.results().await?),
-            TableName::Wide => summary::wide(&*self.results().await?, self.is_printed),
+            TableName::Wide => printed::wide(&*self.results().await?, self.is_printed),
+            TableName::Means => {
+                let is_printed = self.is_printed;
+                self.results()
+                    .await?
+                    .compute(move |results| printed::means(results, is_printed))
+                    .await?
+            }
+            TableName::Hypotheses => self.results().await?.compute(summary::hypotheses).await?,
+            TableName::Questions => self.results().await?.compute(questions::questions).await?,
+            TableName::Scales => self.results().await?.compute(questions::scales).await?,
             TableName::Headcounts => summary::headcounts(&*self.results().await?),
             TableName::Comparisons | TableName::Contrasts => {
                 let results = self.results().await?;
@@ -100,11 +111,19 @@ impl TableSource {
             TableName::Runs => batches::runs(&self.permit, self.is_anonymous).await?,
             TableName::Imports => batches::imports(&self.permit, self.is_anonymous).await?,
             TableName::Codebook | TableName::All => {
-                codebook::codebook(&self.study, &self.own_columns)
+                codebook::codebook(&self.study, &self.own_columns, !self.view.filter().is_empty())
             }
         };
-        if self.study.is_simulated && table.note.is_empty() {
-            table.note = "Simulated data.".into();
+        let filter = Some(self.view.filter())
+            .filter(|filter| !filter.is_empty() && self.table.follows_the_view());
+        // The tables of results have notes of their own, which say both.
+        if table.note.is_empty() {
+            let simulated = self.study.is_simulated.then(|| "Simulated data.".to_owned());
+            let filtered = filter.as_ref().map(|filter| format!("Filter: {filter}."));
+            table.note = Vec::from_iter(simulated.into_iter().chain(filtered)).join(" ");
+        }
+        if let Some(filter) = filter.filter(|_| !self.is_printed) {
+            table.add_constant("filter", filter);
         }
         Ok(Some(table))
     }
@@ -112,9 +131,7 @@ impl TableSource {
     pub async fn results(&mut self) -> Result<Arc<Results>> {
         let results = match self.results.take() {
             Some(results) => results,
-            None => {
-                results::read(&mut self.snapshot, self.study.clone(), self.view.clone()).await?
-            }
+            None => results::read(&mut self.snapshot, &self.permit, self.view.clone()).await?,
         };
         Ok(self.results.insert(results).clone())
     }

@@ -1,12 +1,21 @@
 //! Tables of statistics.
 
-use figures::number;
-
-use super::{OutputTable, column};
+use super::{OutputColumn, OutputTable, column};
 use crate::Word;
-use crate::results::{Cell, Comparison, Headcount, Results, Tests};
+use crate::results::{Cell, Comparison, Finding, Headcount, Results, Tests};
 
-fn noted(table: OutputTable, results: &Results, opening: &str) -> OutputTable {
+/// A column for each factor that the view splits by.
+pub fn add_split<'a, T: 'a>(
+    columns: &mut Vec<OutputColumn<'a, T>>,
+    results: &Results,
+    split: fn(&T) -> &Vec<String>,
+) {
+    for (index, name) in results.view.by.iter().enumerate() {
+        columns.push(column(name, move |row: &T| split(row)[index].clone()));
+    }
+}
+
+pub fn noted(table: OutputTable, results: &Results, opening: &str) -> OutputTable {
     let note = format!(
         "{opening} Intervals are 95% (method: {}). {}",
         results.view.interval.word(),
@@ -20,71 +29,31 @@ pub fn levels(results: &Results) -> OutputTable {
         column("population", |cell: &&Cell| cell.population.clone()),
         column("level", |cell: &&Cell| cell.level.clone()),
         column("n", |cell: &&Cell| cell.n),
-        column("mean", |cell: &&Cell| cell.mean),
-        column("ci_low", |cell: &&Cell| cell.interval.map(|interval| interval.low)),
-        column("ci_high", |cell: &&Cell| cell.interval.map(|interval| interval.high)),
-        column("ungraded", |cell: &&Cell| cell.left_out.ungraded),
-        column("provisional", |cell: &&Cell| cell.is_provisional()),
+        column("mean", |cell: &&Cell| cell.mean()),
+        column("ci_low", |cell: &&Cell| Some(cell.measured?.interval?.0)),
+        column("ci_high", |cell: &&Cell| Some(cell.measured?.interval?.1)),
+        column("ungraded", |cell: &&Cell| cell.tally.ungraded),
+        column("provisional", |cell: &&Cell| cell.tally.is_provisional()),
         column("unit", |_| results.unit()),
-        column("method", |_| results.view.interval.word()),
-        column("skipped", |cell: &&Cell| cell.skipped),
-        column("failed", |cell: &&Cell| cell.left_out.failed),
-        column("not_reached", |cell: &&Cell| cell.left_out.not_reached),
-        column("not_asked", |cell: &&Cell| cell.left_out.not_asked),
-        column("judged", |cell: &&Cell| cell.judged),
-        column("old_rubric", |cell: &&Cell| cell.old_rubric),
-        column("se", |cell: &&Cell| cell.standard_error),
+        column("method", |cell: &&Cell| {
+            cell.measured.map_or(results.view.interval, |found| found.method).word()
+        }),
+        column("skipped", |cell: &&Cell| cell.tally.skipped),
+        column("failed", |cell: &&Cell| cell.tally.failed),
+        column("not_reached", |cell: &&Cell| cell.tally.not_reached),
+        column("not_asked", |cell: &&Cell| cell.tally.not_asked),
+        column("judged", |cell: &&Cell| cell.tally.judged),
+        column("old_rubric", |cell: &&Cell| cell.tally.old_rubric),
+        column("se", |cell: &&Cell| cell.measured?.standard_error),
     ];
-    for (index, name) in results.view.by.iter().enumerate() {
-        columns.push(column(name, move |cell: &&Cell| cell.split[index].clone()));
-    }
-    columns.push(column("under_review", |cell: &&Cell| cell.under_review));
+    add_split(&mut columns, results, |cell| &cell.split);
+    columns.extend([
+        column("under_review", |cell: &&Cell| cell.tally.under_review),
+        column("mean_low", |cell: &&Cell| Some(cell.measured?.bounds.0)),
+        column("mean_high", |cell: &&Cell| Some(cell.measured?.bounds.1)),
+        column("other_mix", |cell: &&Cell| cell.other_mix.clone()),
+    ]);
     noted(OutputTable::new(&columns, &results.cells), results, "")
-}
-
-/// A printed table has its method in its note. In a file for machines, that is a column.
-pub fn wide(results: &Results, is_printed: bool) -> OutputTable {
-    type WideRow<'a> = (&'a [Cell], &'a str);
-    let mut columns = Vec::new();
-    for (index, name) in results.view.by.iter().enumerate() {
-        columns.push(column(name, move |(cells, _): &WideRow| cells[0].split[index].clone()));
-    }
-    columns.push(column("level", |(_, level): &WideRow| (*level).to_owned()));
-    for population in results.populations() {
-        let is_taken = population == "note" || columns.iter().any(|(name, _)| name == population);
-        let name =
-            if is_taken { format!("{population} (population)") } else { population.to_owned() };
-        columns.push(column(name, move |(cells, level): &WideRow| {
-            cells
-                .iter()
-                .find(|cell| cell.population == population && cell.level == *level)
-                .and_then(printed)
-        }));
-    }
-    let levels = results.levels();
-    let rows = results
-        .cells
-        .chunk_by(|a, b| a.split == b.split)
-        .flat_map(|cells| levels.iter().map(move |level| (cells, level.level.as_str())));
-    let opening = format!(
-        "Mean score out of {} [interval] (number of {}s).",
-        results.study.definition.score_range().1,
-        results.unit()
-    );
-    let mut table = noted(OutputTable::new(&columns, rows), results, &opening);
-    if !is_printed {
-        table.columns.push("note".into());
-        table.rows.iter_mut().for_each(|row| row.push(table.note.clone().into()));
-    }
-    table
-}
-
-fn printed(cell: &Cell) -> Option<String> {
-    let interval = cell
-        .interval
-        .map(|interval| format!(" [{}, {}]", number(interval.low), number(interval.high)));
-    let mark = if cell.is_provisional() { "†" } else { "" };
-    Some(format!("{}{mark}{} ({})", number(cell.mean?), interval.unwrap_or_default(), cell.n))
 }
 
 pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> OutputTable {
@@ -94,17 +63,17 @@ pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> Out
         column("population_b", |row: &&Comparison| row.population_b.clone()),
         column("n_a", |row: &&Comparison| row.n_a),
         column("n_b", |row: &&Comparison| row.n_b),
-        column("difference", |row: &&Comparison| row.difference),
-        column("ci_low", |row: &&Comparison| row.interval.map(|interval| interval.low)),
-        column("ci_high", |row: &&Comparison| row.interval.map(|interval| interval.high)),
+        column("difference", |row: &&Comparison| row.difference.value),
+        column("ci_low", |row: &&Comparison| Some(row.difference.interval?.0)),
+        column("ci_high", |row: &&Comparison| Some(row.difference.interval?.1)),
         column("p", |row: &&Comparison| row.p),
         column("p_holm", |row: &&Comparison| row.p_holm),
         column("family", |row: &&Comparison| row.family.clone()),
         column("paired", |row: &&Comparison| row.is_paired),
-        column("provisional", |row: &&Comparison| row.is_provisional),
-        column("method", |_| results.view.interval.word()),
+        column("provisional", |row: &&Comparison| row.grounds.is_provisional),
+        column("method", |row: &&Comparison| row.difference.method.word()),
         column("same_questions", |row: &&Comparison| row.same_questions),
-        column("judged", |row: &&Comparison| row.judged),
+        column("judged", |row: &&Comparison| row.grounds.judged),
         column("p_welch", |row: &&Comparison| row.p_welch),
         column("hedges_g", |row: &&Comparison| row.hedges_g),
         column("detectable", |row: &&Comparison| row.detectable),
@@ -123,11 +92,35 @@ pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> Out
             }),
         ]);
     }
-    for (index, name) in results.view.by.iter().enumerate() {
-        columns.push(column(name, move |row: &&Comparison| row.split[index].clone()));
-    }
-    let rows = tests.rows.iter().filter(|row| row.contrast.is_some() == are_contrasts);
+    add_split(&mut columns, results, |row| &row.split);
+    columns.extend([
+        column("mean_a", |row: &&Comparison| row.means[0]),
+        column("mean_b", |row: &&Comparison| row.means[1]),
+        column("difference_low", |row: &&Comparison| row.difference.bounds.0),
+        column("difference_high", |row: &&Comparison| row.difference.bounds.1),
+        column("questions", |row: &&Comparison| {
+            Some(row.grounds.questions).filter(|count| *count > 0)
+        }),
+        column("outcome", |row: &&Comparison| row.outcome().map(Word::word)),
+    ]);
+    let rows = tests.rows().filter(|row| row.contrast.is_some() == are_contrasts);
     noted(OutputTable::new(&columns, rows), results, "Each difference is a minus b.")
+}
+
+pub fn hypotheses(results: &Results) -> OutputTable {
+    let columns = [
+        column("hypothesis", |row: &Finding| row.id.clone()),
+        column("statement", |row: &Finding| row.statement.clone()),
+        column("verdict", |row: &Finding| row.verdict().word()),
+        column("in_part", Finding::is_supported_in_part),
+        column("tests", Finding::tests),
+        column("supporting", Finding::supporting),
+        column("contradicting", Finding::contradicting),
+        column("provisional", Finding::is_provisional),
+    ];
+    let note =
+        format!("Each hypothesis is one family under Holm’s correction. {}", results.caveats());
+    OutputTable { note: note.trim().to_owned(), ..OutputTable::new(&columns, results.findings()) }
 }
 
 pub fn headcounts(results: &Results) -> OutputTable {

@@ -3,6 +3,7 @@
 mod marking;
 mod progress;
 mod queue;
+mod sample;
 mod settings;
 mod sheet;
 
@@ -14,6 +15,9 @@ pub use sheet::{Flag, Sheet, sheet};
 
 /// Opens a query with the table `gradable`: the answers of the study `$1`, with their standings.
 ///
+/// A text that five answers share is always marked twice. That is settled here, since an answer
+/// joins a pile without any change to its standing.
+///
 /// An answer is written once its author has stopped: a model at once, a person on finishing or by
 /// being idle since `$2`. The `CROSS JOIN` and `NOT MATERIALIZED` keep SQLite on the index, so that
 /// finding the next answer does not read the others.
@@ -22,7 +26,10 @@ macro_rules! with_gradable {
         concat!(
             "WITH gradable AS NOT MATERIALIZED (
                  SELECT answers.id, blind_id, level, question, pile, first_grader,
-                     COALESCE(need, 'first_grade') AS need, COALESCE(is_settled, FALSE) AS is_settled,
+                     CASE WHEN need = 'nothing' AND first_grader IS NOT NULL AND (SELECT 1 FROM answers AS alike
+                             WHERE alike.pile = answers.pile LIMIT 1 OFFSET 4) IS NOT NULL THEN 'second_grade'
+                         ELSE COALESCE(need, 'first_grade') END AS need,
+                     COALESCE(is_settled, FALSE) AS is_settled,
                      run_id IS NOT NULL OR stage = 'finished' OR last_active_at < $2 AS is_written,
                      check_due_at IS NULL AS is_checked
                  FROM answers LEFT JOIN standings USING (check_id, pile) CROSS JOIN attempts

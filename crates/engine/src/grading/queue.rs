@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::with_gradable;
+use super::{sample, with_gradable};
 use crate::access::Seat;
 use crate::db::{Bound, Statement, sql, values};
 use crate::error::ensure;
@@ -42,6 +42,8 @@ macro_rules! candidate {
     };
 }
 
+const ONE: &str = candidate!("WHERE blind_id = $7");
+
 /// One person's queue, in piles.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 pub struct Workload {
@@ -67,8 +69,8 @@ struct Candidate {
 
 /// Leases the next answer, so that graders do not meet.
 ///
-/// The order is question by question and then by pile, which mixes the populations. It goes on
-/// from `after` and wraps round, so an answer that was passed over comes back at the end. `held`
+/// After any judge's sample, the order is question by question and then by pile, which mixes the
+/// populations. It goes on from `after` and wraps round, so an answer that was passed over comes back at the end. `held`
 /// are the answers that the grader still has in hand: their leases are renewed, and all others end.
 pub async fn next(
     seat: &Seat,
@@ -87,15 +89,19 @@ pub async fn next(
         Some(answer) => spot_of(seat, answer).await?,
         None => None,
     };
+    let is_open = |found: &Candidate| found.is_free(seat) && !held_piles.contains(&found.spot.pile);
+    for answer in sample::after(seat, start.as_ref().map(|spot| &spot.pile)).await? {
+        let found = seat.db().optional(query(seat, ONE, values![answer])).await?;
+        if found.as_ref().is_some_and(is_open) && lease(seat, held, Some(answer)).await? {
+            return Ok(Some(answer));
+        }
+    }
     let first_after =
         |spot: &Spot| query(seat, FIRST_AFTER, values![spot.level, spot.question, spot.pile]);
     for mut spot in start.into_iter().chain([Spot::default()]) {
         // The search may pass many graded answers, so it stays outside any write.
         while let Some(found) = seat.db().optional::<Candidate>(first_after(&spot)).await? {
-            if found.is_free(seat)
-                && !held_piles.contains(&found.spot.pile)
-                && lease(seat, held, Some(found.blind_id)).await?
-            {
+            if is_open(&found) && lease(seat, held, Some(found.blind_id)).await? {
                 return Ok(Some(found.blind_id));
             }
             spot = found.spot;
@@ -162,7 +168,7 @@ async fn lease(seat: &Seat, held: &[BlindId], wanted: Option<BlindId>) -> Result
             transaction.queue(sql!(END, study, account, duty, now));
             let mut is_taken = false;
             for answer in [held, wanted.as_slice()].concat() {
-                let found = query(seat, candidate!("WHERE blind_id = $7"), values![answer]);
+                let found = query(seat, ONE, values![answer]);
                 is_taken = match transaction.optional::<Candidate>(found).await? {
                     Some(found) if found.is_free(seat) => {
                         let (pile, expiry) = (found.spot.pile, now + LEASE);

@@ -59,6 +59,29 @@ pub enum Opening {
 }
 
 impl Study {
+    /// For results that are worked out with no database.
+    pub(crate) fn unstored(definition: Definition) -> Self {
+        Self {
+            id: StudyId(0),
+            version_id: VersionId(0),
+            name: definition.name.clone(),
+            version: 1,
+            is_switched_on: false,
+            closed_at: None,
+            recruiting: Recruiting::default(),
+            has_personal_links: false,
+            withdrawn: 0,
+            erased: 0,
+            secret: String::new(),
+            is_simulated: false,
+            double_percent: 0,
+            counted_judge: None,
+            erases_at: None,
+            definition: Arc::new(definition),
+            as_of: 0,
+        }
+    }
+
     pub fn opening(&self) -> Opening {
         match (self.recruiting.opens_at, self.recruiting.closes_at) {
             (_, Some(closed_at)) if closed_at <= self.as_of => match self.phase() {
@@ -90,8 +113,13 @@ impl Study {
         ensure(!self.definition.asks_nothing(), problem)
     }
 
+    /// Of a population, in one of the study file's lists.
+    pub fn place_of(&self, population: &str, list: &[String]) -> Option<usize> {
+        list.iter().position(|name| self.population(name) == population)
+    }
+
     /// Everything in a simulated study says so, down to the names of its populations.
-    pub(crate) fn population(&self, name: &str) -> String {
+    pub fn population(&self, name: &str) -> String {
         if self.is_simulated && !name.starts_with("simulated ") {
             format!("simulated {name}")
         } else {

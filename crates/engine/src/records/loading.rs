@@ -1,10 +1,13 @@
 //! Reads a study's records.
 
+use std::collections::HashMap;
+
 use quiz::Random;
 
-use super::{AnswerRecord, AttemptRecord, Exclusion, scoring};
+use super::{AnswerRecord, AttemptRecord, Exclusion, Judgement, scoring};
 use crate::db::{Transaction, sql};
-use crate::model::{AttemptId, Study, not_set_aside};
+use crate::model::{AnswerId, AttemptId, Study, not_set_aside};
+use crate::standing::judged_answers;
 use crate::{Busy, Result, off_thread};
 
 /// The first and the last attempt.
@@ -22,7 +25,8 @@ pub fn within<'a>(
     Box::pin(async move {
         const ATTEMPTS: &str = concat!("
             SELECT exclusion_reason, attempts.id, respondent_id AS respondent, label, kind, population,
-                population AS shown_as, number AS study_version, form_set, form, conditions, background,
+                population AS shown_as, number AS study_version, study_version_id AS version_id,
+                form_set, form, conditions, background,
                 self_rating, self_ratings, seed, run_id, import_id, replay_of,
                 (SELECT respondent_id FROM attempts AS person WHERE person.id = attempts.replay_of)
                     AS replayed_respondent,
@@ -55,6 +59,34 @@ pub fn within<'a>(
         snapshot.each(sql!(ANSWERS, study.id, first, last, is_by_problem), add_answer).await?;
         let definition = study.definition.clone();
         off_thread(move || scoring::apply_rules(&definition, attempts)).await
+    })
+}
+
+/// Only means need this. Whatever people have graded out of turn is not in their sample, since it
+/// may be the easy part.
+pub fn add_judged<'a>(
+    snapshot: &'a mut Transaction,
+    study: &'a Study,
+    attempts: &'a mut [AttemptRecord],
+) -> Busy<'a, ()> {
+    const JUDGED: &str = concat!(
+        "SELECT answer_id, judge_numerator, judge_denominator, COALESCE(place < MIN(
+             CASE WHEN source = 'judge' THEN place END) OVER (PARTITION BY population, level), TRUE) FROM ",
+        judged_answers!()
+    );
+    Box::pin(async move {
+        if study.counted_judge.is_none() {
+            return Ok(());
+        }
+        let mut judged = HashMap::new();
+        let add = |(answer, top, bottom, is_sampled): (AnswerId, i64, i64, bool)| {
+            judged.insert(answer, Judgement { score: top as f64 / bottom as f64, is_sampled });
+        };
+        snapshot.each(sql!(JUDGED, study.id), add).await?;
+        for answer in attempts.iter_mut().flat_map(|attempt| &mut attempt.answers) {
+            answer.judged = judged.get(&answer.id).copied();
+        }
+        Ok(())
     })
 }
 

@@ -4,7 +4,8 @@
 mod loading;
 mod scoring;
 
-pub use loading::{Span, load, span_after, within};
+pub use loading::{Span, add_judged, load, span_after, within};
+pub use scoring::apply_rules;
 
 use std::collections::BTreeMap;
 
@@ -14,13 +15,15 @@ use serde::Deserialize;
 
 use crate::model::{
     AnswerId, AnswerState, AttemptId, FinalScore, GradeSource, ImportId, ItemId, Pile,
-    RespondentId, RespondentKind, RunId, Stage, Study,
+    RespondentId, RespondentKind, RunId, Stage, Study, VersionId,
 };
 use crate::{Word, standing};
 
 pub const POPULATION: &str = "population";
 pub const RUN: &str = "run";
 pub const IMPORT: &str = "import";
+pub const QUESTION: &str = "question";
+pub const FORM: &str = "form";
 pub const FORM_SET: &str = "form_set";
 pub const STUDY_VERSION: &str = "study_version";
 
@@ -35,6 +38,7 @@ pub struct AttemptRecord {
     /// The population, or the group that the view puts it under.
     pub shown_as: Option<String>,
     pub study_version: i64,
+    pub version_id: VersionId,
     pub form_set: Option<String>,
     pub form: Option<String>,
     pub conditions: Conditions,
@@ -83,12 +87,20 @@ pub struct AnswerRecord {
     /// It counts only if an earlier answer, not yet graded, turns out to be right.
     #[serde(skip)]
     pub is_pending: bool,
+    /// Its question's place in the results' list.
+    #[serde(skip)]
+    pub asked: usize,
+    /// See `add_judged`.
+    #[serde(skip)]
+    pub judged: Option<Judgement>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Asked<'a> {
-    Question(&'a str),
-    Problem(i64),
+/// What the judge that counts gave an answer, whether or not people have graded it since.
+#[derive(Clone, Copy)]
+pub struct Judgement {
+    pub score: f64,
+    /// People have graded it, and all that come before it in its population's and level's random order.
+    pub is_sampled: bool,
 }
 
 /// Whose answers count, and what a skip is worth.
@@ -134,6 +146,7 @@ impl AttemptRecord {
         };
         let value = match factor {
             POPULATION => self.population.clone(),
+            FORM => self.form.clone(),
             FORM_SET => self.form_set.clone(),
             STUDY_VERSION => Some(self.study_version.to_string()),
             RUN => self.run_id.map(|id| id.to_string()),
@@ -160,15 +173,46 @@ impl AttemptRecord {
         by.iter().map(|factor| self.value_of(study, factor)).collect()
     }
 
+    /// An imported respondent is one if people can choose their population, or a group of such.
+    pub fn is_person(&self, study: &Study) -> bool {
+        let is_chosen = |name: &String| {
+            let mut choices =
+                study.definition.population_question().into_iter().flat_map(|asked| &asked.choices);
+            choices.any(|choice| choice.value == *name)
+        };
+        let is_of_people = |name: &String| {
+            is_chosen(name)
+                || study
+                    .definition
+                    .groups
+                    .get(name)
+                    .is_some_and(|members| members.iter().all(is_chosen))
+        };
+        match self.kind {
+            RespondentKind::Imported => {
+                self.population.as_ref().is_some_and(is_of_people) && !self.is_model(study)
+            }
+            kind => kind == RespondentKind::Person,
+        }
+    }
+
+    /// An imported respondent is one if the study file lists their population among its models.
+    pub fn is_model(&self, study: &Study) -> bool {
+        let is_listed =
+            |name: &String| study.place_of(name, &study.definition.populations.models).is_some();
+        match self.kind {
+            RespondentKind::Imported => self.population.as_ref().is_some_and(is_listed),
+            kind => kind == RespondentKind::Model,
+        }
+    }
+
     /// `name` is a population or a group, as the study file spells it.
     pub fn is_in(&self, study: &Study, name: &str) -> bool {
         let is = |name: &str| self.population.as_ref() == Some(&study.population(name));
         match study.definition.groups.get(name) {
             // A table or an earlier link may have put people straight into the group.
             Some(members) => is(name) || members.iter().any(|member| is(member)),
-            None if name == ALL_PEOPLE => {
-                self.kind == RespondentKind::Person && self.population.is_some()
-            }
+            None if name == ALL_PEOPLE => self.is_person(study) && self.population.is_some(),
             None => is(name),
         }
     }
@@ -182,9 +226,9 @@ impl AttemptRecord {
 }
 
 impl AnswerRecord {
-    /// What two answers must share to be to the same question.
-    pub fn asked(&self) -> Asked<'_> {
-        self.problem.map_or(Asked::Question(&self.question), Asked::Problem)
+    /// Of the people who read it. `None` if nobody has.
+    pub fn share_tagged(&self, tag: &String) -> Option<f64> {
+        stats::mean(&Vec::from_iter(self.tags.iter().map(|tags| f64::from(tags.contains(tag)))))
     }
 
     pub fn is_ungraded(&self) -> bool {
@@ -195,12 +239,8 @@ impl AnswerRecord {
         self.is_under_review && self.graded.is_some() && !self.is_pending
     }
 
-    pub fn is_provisional(&self) -> bool {
-        self.is_ungraded() || self.has_score_under_review()
-    }
-
     pub fn is_judged(&self) -> bool {
-        self.graded.is_some_and(|graded| graded.source == GradeSource::Judge)
+        !self.is_pending && self.graded.is_some_and(|graded| graded.source == GradeSource::Judge)
     }
 
     pub fn is_old_rubric(&self) -> bool {

@@ -1,31 +1,27 @@
-//! Sets of respondents, and their scores on chosen answers.
+//! Sets of respondents.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quiz::{Conditions, Level, Score};
+use quiz::{Conditions, Level};
 
 use super::Results;
-use crate::records::{AnswerRecord, Asked, AttemptRecord, Counting};
+use super::asked::Asked;
+use crate::records::{AnswerRecord, AttemptRecord, Counting, QUESTION};
 
 #[derive(Clone)]
 pub struct Cohort<'a> {
+    pub results: &'a Results,
     pub name: String,
     pub split: Vec<String>,
     pub attempts: Vec<&'a AttemptRecord>,
     pub counting: Counting,
-}
-
-/// One mean for each of the study's units: respondents, or questions.
-#[derive(Default)]
-pub struct UnitScores<'a> {
-    pub by_unit: BTreeMap<i64, f64>,
-    pub questions: BTreeSet<Asked<'a>>,
-    pub is_provisional: bool,
-    pub judged: usize,
+    /// The name of the only question whose answers count.
+    pub question: Option<&'a str>,
 }
 
 impl Results {
-    /// Everyone who is counted, as one nameless cohort for each value of the split.
+    /// Everyone who is counted, as one nameless cohort for each value of the split. Respondents
+    /// stay whole, so the value of `question` is empty.
     pub(super) fn splits(&self, by: &[String]) -> Vec<Cohort<'_>> {
         self.splits_under(by, self.counting)
     }
@@ -35,17 +31,40 @@ impl Results {
         for attempt in self.attempts.iter().filter(|attempt| counting.includes(attempt)) {
             splits.entry(attempt.split(&self.study, by)).or_default().push(attempt);
         }
-        splits
-            .into_iter()
-            .map(|(split, attempts)| Cohort { name: String::new(), split, attempts, counting })
-            .collect()
+        let cohort = |(split, attempts)| Cohort {
+            results: self,
+            name: String::new(),
+            split,
+            attempts,
+            counting,
+            question: None,
+        };
+        splits.into_iter().map(cohort).collect()
+    }
+
+    /// The same, and then by question if that is among the factors.
+    pub(super) fn splits_to_questions(&self, by: &[String], counting: Counting) -> Vec<Cohort<'_>> {
+        let splits = self.splits_under(by, counting);
+        let Some(place) = by.iter().position(|name| name == QUESTION) else { return splits };
+        let mut parts = Vec::from_iter(splits.iter().flat_map(Cohort::questions));
+        for part in &mut parts {
+            part.split[place] = part.question.unwrap_or_default().to_owned();
+        }
+        parts
     }
 }
 
 impl<'a> Cohort<'a> {
+    pub fn label(&self) -> String {
+        self.results.label(&self.name).to_owned()
+    }
+
+    fn part(&self, name: String, attempts: Vec<&'a AttemptRecord>) -> Self {
+        Self { name, attempts, split: self.split.clone(), ..*self }
+    }
+
     pub fn those(&self, name: String, belongs: impl Fn(&AttemptRecord) -> bool) -> Self {
-        let attempts = self.attempts.iter().copied().filter(|attempt| belongs(attempt)).collect();
-        Self { name, split: self.split.clone(), attempts, counting: self.counting }
+        self.part(name, self.attempts.iter().copied().filter(|attempt| belongs(attempt)).collect())
     }
 
     pub fn meeting(&self, conditions: &Conditions) -> Self {
@@ -54,55 +73,66 @@ impl<'a> Cohort<'a> {
         })
     }
 
-    /// In name order.
-    pub fn divided(&self, name_of: impl Fn(&'a AttemptRecord) -> Option<&'a String>) -> Vec<Self> {
+    /// In name order, and with any groups that the view chooses merged.
+    pub fn populations(&self) -> Vec<Self> {
         let mut parts = BTreeMap::<&String, Vec<&AttemptRecord>>::new();
         for &attempt in &self.attempts {
-            if let Some(name) = name_of(attempt) {
+            if let Some(name) = &attempt.shown_as {
                 parts.entry(name).or_default().push(attempt);
             }
         }
-        let cohort = |(name, attempts): (&String, _)| Self {
-            name: name.clone(),
-            split: self.split.clone(),
-            attempts,
-            counting: self.counting,
+        parts.into_iter().map(|(name, attempts)| self.part(name.clone(), attempts)).collect()
+    }
+
+    /// The same, in the order in which they are shown.
+    pub fn populations_as_shown(&self) -> Vec<Self> {
+        let mut populations = self.populations();
+        populations.sort_by_cached_key(|cohort| self.results.place(&cohort.name));
+        populations
+    }
+
+    /// One for each question that it met, in order of level.
+    pub fn questions(&self) -> Vec<Self> {
+        let mut parts = BTreeMap::<&str, (usize, Vec<&AttemptRecord>)>::new();
+        for (attempt, answer, asked) in self.answers() {
+            let (first, attempts) = parts.entry(&asked.name).or_insert((answer.asked, Vec::new()));
+            *first = answer.asked.min(*first);
+            if attempts.last().is_none_or(|last| last.id != attempt.id) {
+                attempts.push(attempt);
+            }
+        }
+        let mut parts = Vec::from_iter(parts);
+        parts.sort_by_key(|(_, (first, _))| *first);
+        let part = |(question, (_, attempts))| Self {
+            question: Some(question),
+            ..self.part(self.name.clone(), attempts)
         };
-        parts.into_iter().map(cohort).collect()
+        parts.into_iter().map(part).collect()
     }
 
-    /// As the view shows them, so with any chosen groups merged.
-    pub fn populations(&self) -> Vec<Self> {
-        self.divided(|attempt| attempt.shown_as.as_ref())
-    }
-
-    pub fn answers(&self) -> impl Iterator<Item = &'a AnswerRecord> {
-        self.attempts.iter().flat_map(|attempt| &attempt.answers)
+    pub fn answers(
+        &self,
+    ) -> impl Iterator<Item = (&'a AttemptRecord, &'a AnswerRecord, &'a Asked)> {
+        let (list, question) = (&self.results.asked, self.question);
+        let of_attempt = move |&attempt: &&'a AttemptRecord| {
+            attempt.answers.iter().map(move |answer| (attempt, answer, &list[answer.asked]))
+        };
+        let all = self.attempts.iter().flat_map(of_attempt);
+        all.filter(move |(.., asked)| question.is_none_or(|name| asked.name == name))
     }
 
     /// The levels that it met and those that pool them, in order, each with whether it is a pool.
+    /// One question's answers are not pooled.
     pub fn levels(&self) -> Vec<(&'a str, bool)> {
-        with_pools(self.answers().map(|answer| &*answer.level))
-    }
-
-    pub fn at(&self, levels: &[impl AsRef<str>]) -> UnitScores<'a> {
-        self.sample(|answer| levels.iter().any(|pool| Level::is_in(&answer.level, pool.as_ref())))
-    }
-
-    pub fn sample(&self, is_wanted: impl Fn(&AnswerRecord) -> bool) -> UnitScores<'a> {
-        let (mut sample, mut scores) = (UnitScores::default(), Vec::new());
-        for attempt in &self.attempts {
-            for answer in attempt.answers.iter().filter(|answer| is_wanted(answer)) {
-                sample.is_provisional |= answer.is_provisional();
-                sample.judged += usize::from(answer.is_judged());
-                if let Some(score) = self.counting.score(answer) {
-                    scores.push((attempt.unit_of(answer), score));
-                    sample.questions.insert(answer.asked());
-                }
-            }
-        }
-        sample.by_unit = unit_means(&mut scores).collect();
-        sample
+        let places = distinct(self.answers().map(|(_, answer, _)| answer.asked));
+        let met = distinct(places.into_iter().map(|place| &*self.results.asked[place].level));
+        let pools =
+            met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
+        let pools = pools.filter(|_| self.question.is_none()).map(|pool| (pool, true));
+        let mut levels = Vec::from_iter(pools.chain(met.iter().map(|&level| (level, false))));
+        levels.sort_by_key(|(level, _)| Level::order(level));
+        levels.dedup_by_key(|(level, _)| *level);
+        levels
     }
 
     /// Those with each of two values of a condition, in just the other conditions that both sides met.
@@ -125,34 +155,9 @@ impl<'a> Cohort<'a> {
             .map(|side| side.those(self.name.clone(), |attempt| kept.contains(&attempt.conditions)))
     }
 
-    pub fn conditions(&self) -> BTreeSet<&'a Conditions> {
+    fn conditions(&self) -> BTreeSet<&'a Conditions> {
         distinct(self.attempts.iter().map(|attempt| &attempt.conditions))
     }
-}
-
-impl UnitScores<'_> {
-    pub fn scores(&self) -> Vec<f64> {
-        self.by_unit.values().copied().collect()
-    }
-}
-
-/// In order of unit.
-pub fn unit_means(scores: &mut [(i64, Score)]) -> impl Iterator<Item = (i64, f64)> {
-    scores.sort_by_key(|(unit, _)| *unit);
-    let mean = |own: &[(i64, Score)]| {
-        Some((own[0].0, Score::mean_of(own.iter().map(|(_, score)| *score))?.to_f64()))
-    };
-    scores.chunk_by(|a, b| a.0 == b.0).filter_map(mean)
-}
-
-pub fn with_pools<'a>(met: impl Iterator<Item = &'a str>) -> Vec<(&'a str, bool)> {
-    let met = distinct(met);
-    let pools = met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
-    let mut levels: Vec<_> =
-        pools.map(|pool| (pool, true)).chain(met.iter().map(|&level| (level, false))).collect();
-    levels.sort_by_key(|(level, _)| Level::order(level));
-    levels.dedup_by_key(|(level, _)| *level);
-    levels
 }
 
 /// For many repeats of a few values, all of which `collect` would hold and sort.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use quiz::{Level, Unit};
-use stats::{Estimate, Slope, Spread};
+use quiz::analysis::Direction;
+use stats::{ALPHA, Precision};
+use strum::{IntoStaticStr, VariantArray};
 
-use super::cohort::{Cohort, UnitScores};
-use super::{Interval, Results, pairing};
+use super::Measured;
+use super::grounds::Grounds;
 
 #[derive(Debug, Clone, Default)]
 pub struct Comparison {
@@ -14,26 +15,28 @@ pub struct Comparison {
     pub level: String,
     pub population_a: String,
     pub population_b: String,
+    pub labels: [String; 2],
     /// What is compared, unless it is the two populations' means.
     pub contrast: Option<Contrast>,
     pub n_a: usize,
     pub n_b: usize,
-    pub difference: f64,
-    pub interval: Option<Estimate>,
+    pub difference: Measured,
+    /// What it is the difference of. They may be reweighted, and so not those of the table.
+    pub means: [Option<f64>; 2],
     pub p: Option<f64>,
     pub p_holm: Option<f64>,
     pub p_welch: Option<f64>,
     pub hedges_g: Option<f64>,
-    /// The smallest true difference that samples like these would show four times in five.
+    pub(super) precision: Option<Precision>,
+    /// The smallest true difference that samples like these would show four times in five, in this family.
     pub detectable: Option<f64>,
     pub family: String,
     /// The id of the hypothesis that planned it.
     pub hypothesis: Option<String>,
+    pub expected: Option<Direction>,
     pub is_paired: bool,
-    pub is_provisional: bool,
     pub same_questions: bool,
-    /// Answers on either side whose score is a model judge's.
-    pub judged: usize,
+    pub grounds: Grounds,
 }
 
 /// The strings are sides a and b.
@@ -44,6 +47,17 @@ pub enum Contrast {
     /// The gap between two levels in population a, minus the same gap in population b.
     Gaps(String, String),
     Slope,
+}
+
+/// What a planned test says of its hypothesis.
+#[derive(Debug, Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Outcome {
+    For,
+    Against,
+    /// A slope that is as expected, with a step that is not.
+    Both,
+    Unsettled,
 }
 
 impl Contrast {
@@ -64,251 +78,47 @@ impl Contrast {
     }
 }
 
-/// Each method gives `None` if a side has no scores.
-#[derive(Clone, Copy)]
-pub struct Comparer<'a> {
-    pub results: &'a Results,
-    /// A figure needs only the intervals, and permutation tests are the costly part.
-    pub with_tests: bool,
-}
-
-/// Two sides' scores within one cohort.
-enum SideScores {
-    Paired(Vec<f64>),
-    Independent(Vec<f64>, Vec<f64>),
-}
-
-impl Comparer<'_> {
-    pub fn populations(self, a: &Cohort, b: &Cohort, level: &str) -> Option<Comparison> {
-        let (mut first, mut second) = (a.at(&[level]), b.at(&[level]));
-        if self.results.view.shared_questions && first.questions != second.questions {
-            let shared = &first.questions & &second.questions;
-            let is_provisional = first.is_provisional || second.is_provisional;
-            [first, second] = [a, b].map(|cohort| {
-                cohort.sample(|answer| {
-                    Level::is_in(&answer.level, level) && shared.contains(&answer.asked())
-                })
-            });
-            // An ungraded question may yet turn out to be a shared one.
-            first.is_provisional = is_provisional;
-        }
-        let base = Comparison {
-            population_b: b.name.clone(),
-            ..about(a, level, None, &[&first, &second])
-        };
-        if self.results.study.definition.unit == Unit::Question {
-            let base = Comparison {
-                same_questions: base.same_questions && a.conditions() == b.conditions(),
-                ..base
-            };
-            return match pairing::by_question(&first, &second) {
-                Some(differences) => self.paired(base, &differences, self.span()),
-                None => {
-                    self.independent(base, &first.scores(), &second.scores(), self.results.range())
-                }
-            };
-        }
-        let has_replays = [a, b]
-            .iter()
-            .flat_map(|cohort| &cohort.attempts)
-            .any(|attempt| attempt.replay_of.is_some());
-        if has_replays
-            && let Some(differences) = pairing::differences(a, b, level, pairing::BY_REPLAY)
-        {
-            return self.paired(
-                Comparison { same_questions: true, ..base },
-                &differences,
-                self.span(),
-            );
-        }
-        self.independent(base, &first.scores(), &second.scores(), self.results.range())
-    }
-
-    pub fn conditions(
-        self,
-        cohort: &Cohort,
-        condition: &str,
-        values: [&str; 2],
-        level: &str,
-    ) -> Option<Comparison> {
-        let [a, b] = cohort.sides(condition, values);
-        let [first, second] = [&a, &b].map(|part| part.at(&[level]));
-        let definition = &self.results.study.definition;
-        let differences = match definition.unit {
-            Unit::Question => pairing::by_question(&first, &second),
-            Unit::Respondent if definition.paired_conditions => {
-                pairing::differences(&a, &b, level, pairing::BY_SEED)
-            }
-            Unit::Respondent => None,
-        };
-        let [a, b] = values.map(|value| format!("{condition} = {value}"));
-        let base = about(cohort, level, Some(Contrast::Conditions(a, b)), &[&first, &second]);
-        match differences {
-            Some(differences) => self.paired(base, &differences, self.span()),
-            None => self.independent(base, &first.scores(), &second.scores(), self.results.range()),
+impl Comparison {
+    /// Only when the corrected test and the interval agree is there one.
+    pub fn direction(&self) -> Option<Direction> {
+        match self.difference.interval.filter(|_| self.p_holm.is_some_and(|p| p < ALPHA))? {
+            (low, _) if low > 0.0 => Some(Direction::Higher),
+            (_, high) if high < 0.0 => Some(Direction::Lower),
+            _ => None,
         }
     }
 
-    pub fn levels(self, cohort: &Cohort, a: &[String], b: &[String]) -> Option<Comparison> {
-        let (first, second) = (cohort.at(a), cohort.at(b));
-        let (a, b) = (a.join("+"), b.join("+"));
-        let base =
-            about(cohort, &format!("{a} − {b}"), Some(Contrast::Levels(a, b)), &[&first, &second]);
-        match sides(&first, &second) {
-            SideScores::Paired(differences) => self.paired(base, &differences, self.span()),
-            SideScores::Independent(a, b) => self.independent(base, &a, &b, self.results.range()),
-        }
-    }
-
-    /// The interval combines all four means'. There is a test only if each respondent has a gap of their own.
-    pub fn gaps(self, cohorts: [&Cohort; 2], a: &[String], b: &[String]) -> Option<Comparison> {
-        let [first, second] = cohorts.map(|cohort| [cohort.at(a), cohort.at(b)]);
-        let (a, b) = (a.join("+"), b.join("+"));
-        let samples = [&first[0], &first[1], &second[0], &second[1]];
-        let base = Comparison {
-            population_b: cohorts[1].name.clone(),
-            same_questions: first[0].questions == second[0].questions
-                && first[1].questions == second[1].questions,
-            ..about(cohorts[0], &format!("{a} − {b}"), Some(Contrast::Gaps(a, b)), &samples)
-        };
-        let [own, other] = [&first, &second].map(|[a, b]| sides(a, b));
-        let used = |[a, b]: &[UnitScores; 2], sides: &SideScores| match sides {
-            SideScores::Paired(_) => {
-                [(a, b), (b, a)].map(|(one, two)| scores_where(one, two, true))
-            }
-            SideScores::Independent(a, b) => [a.clone(), b.clone()],
-        };
-        let (used_first, used_second) = (used(&first, &own), used(&second, &other));
-        let gap = |[a, b]: &[Vec<f64>; 2]| Some(stats::mean(a)? - stats::mean(b)?);
-        let interval = |[a, b]: &[Vec<f64>; 2]| self.combined(a, b, self.results.range());
-        let size = |[a, b]: &[Vec<f64>; 2], sides: &SideScores| {
-            a.len() + if matches!(sides, SideScores::Paired(_)) { 0 } else { b.len() }
-        };
-        let tested = match (&own, &other) {
-            (SideScores::Paired(a), SideScores::Paired(b)) => {
-                self.independent(base, a, b, (-self.span(), self.span()))?
-            }
-            _ => base,
-        };
-        Some(Comparison {
-            n_a: size(&used_first, &own),
-            n_b: size(&used_second, &other),
-            difference: gap(&used_first)? - gap(&used_second)?,
-            interval: interval(&used_first)
-                .zip(interval(&used_second))
-                .map(|(a, b)| stats::difference(a, b)),
-            ..tested
+    /// `None` if no direction was expected.
+    pub fn outcome(&self) -> Option<Outcome> {
+        let expected = self.expected?;
+        let has_contrary_step =
+            self.grounds.clear_steps.iter().any(|step| step.direction != expected);
+        Some(match self.direction() {
+            None => Outcome::Unsettled,
+            Some(found) if found != expected => Outcome::Against,
+            Some(_) if has_contrary_step => Outcome::Both,
+            Some(_) => Outcome::For,
         })
     }
 
-    /// One slope for each respondent who has scores at two numbered levels.
-    pub fn slope(self, cohort: &Cohort) -> Option<Comparison> {
-        let mut numbers: Vec<u64> =
-            cohort.levels().iter().filter_map(|(level, _)| Level::number(level)).collect();
-        numbers.dedup();
-        let samples: Vec<UnitScores> = numbers
-            .iter()
-            .map(|&number| cohort.sample(|answer| Level::number(&answer.level) == Some(number)))
-            .collect();
-        let mut points = BTreeMap::<i64, Vec<(f64, f64)>>::new();
-        for (&number, sample) in numbers.iter().zip(&samples) {
-            for (&respondent, &score) in &sample.by_unit {
-                points.entry(respondent).or_default().push((number as f64, score));
-            }
-        }
-        let slopes: Vec<Slope> = points.values().filter_map(|points| Slope::of(points)).collect();
-        let steepest = slopes.iter().map(|slope| slope.steepest).fold(0.0, f64::max) * self.span();
-        let base =
-            about(cohort, Level::ALL, Some(Contrast::Slope), &samples.iter().collect::<Vec<_>>());
-        self.paired(base, &slopes.iter().map(|slope| slope.value).collect::<Vec<_>>(), steepest)
+    /// Whether it is between these two, either way round.
+    pub fn is_between(&self, one: &str, other: &str) -> bool {
+        [(one, other), (other, one)].contains(&(&self.population_a, &self.population_b))
     }
+}
 
-    fn span(self) -> f64 {
-        self.results.range().1 - self.results.range().0
+/// Gives each its corrected p, and the difference that it could have detected after the correction.
+pub fn correct<'a>(rows: impl IntoIterator<Item = &'a mut Comparison>) {
+    let mut families = BTreeMap::<(String, bool), Vec<&mut Comparison>>::new();
+    for row in rows.into_iter().filter(|row| row.p.is_some()) {
+        families.entry((row.family.clone(), row.hypothesis.is_some())).or_default().push(row);
     }
-
-    fn combined(self, a: &[f64], b: &[f64], range: (f64, f64)) -> Option<Estimate> {
-        match self.results.view.interval {
-            Interval::T => stats::welch_interval(a, b),
-            method => Some(stats::difference(method.of(a, range)?, method.of(b, range)?)),
+    for family in families.into_values() {
+        let adjusted = stats::holm(&family.iter().filter_map(|row| row.p).collect::<Vec<_>>());
+        let alpha = ALPHA / family.len() as f64;
+        for (row, p_holm) in family.into_iter().zip(adjusted) {
+            row.p_holm = Some(p_holm);
+            row.detectable = row.precision.and_then(|precision| precision.detectable(alpha));
         }
     }
-
-    fn independent(
-        self,
-        base: Comparison,
-        a: &[f64],
-        b: &[f64],
-        range: (f64, f64),
-    ) -> Option<Comparison> {
-        Some(Comparison {
-            n_a: a.len(),
-            n_b: b.len(),
-            difference: stats::mean(a)? - stats::mean(b)?,
-            interval: self.combined(a, b, range),
-            p: self.with_tests.then(|| stats::permutation_p(a, b)).flatten(),
-            p_welch: stats::welch_p(a, b),
-            hedges_g: stats::hedges_g(a, b),
-            detectable: stats::detectable_difference(Spread::of(a, range), Spread::of(b, range)),
-            ..base
-        })
-    }
-
-    /// No difference can be larger than `limit`.
-    fn paired(self, base: Comparison, differences: &[f64], limit: f64) -> Option<Comparison> {
-        Some(Comparison {
-            n_a: differences.len(),
-            n_b: differences.len(),
-            difference: stats::mean(differences)?,
-            interval: self.results.view.interval.of(differences, (-limit, limit)),
-            p: self.with_tests.then(|| stats::sign_flip_p(differences)).flatten(),
-            hedges_g: stats::hedges_g_paired(differences),
-            detectable: stats::detectable_paired_difference(Spread::of(
-                differences,
-                (-limit, limit),
-            )),
-            is_paired: true,
-            ..base
-        })
-    }
-}
-
-fn about(
-    cohort: &Cohort,
-    level: &str,
-    contrast: Option<Contrast>,
-    samples: &[&UnitScores],
-) -> Comparison {
-    Comparison {
-        split: cohort.split.clone(),
-        level: level.to_owned(),
-        population_a: cohort.name.clone(),
-        population_b: cohort.name.clone(),
-        contrast,
-        is_provisional: samples.iter().any(|sample| sample.is_provisional),
-        same_questions: samples.windows(2).all(|pair| pair[0].questions == pair[1].questions),
-        judged: samples.iter().map(|sample| sample.judged).sum(),
-        ..Comparison::default()
-    }
-}
-
-/// Paired, on those who met both sides, if they are at least half of everyone. Otherwise on those
-/// who met only one, since a respondent on both sides would make them dependent.
-fn sides(a: &UnitScores, b: &UnitScores) -> SideScores {
-    let (both_a, both_b) = (scores_where(a, b, true), scores_where(b, a, true));
-    let (only_a, only_b) = (scores_where(a, b, false), scores_where(b, a, false));
-    if both_a.len() >= only_a.len() + only_b.len() || only_a.is_empty() || only_b.is_empty() {
-        SideScores::Paired(both_a.iter().zip(both_b).map(|(a, b)| a - b).collect())
-    } else {
-        SideScores::Independent(only_a, only_b)
-    }
-}
-
-/// The scores in `own` of those who are, or are not, in `other` too.
-fn scores_where(own: &UnitScores, other: &UnitScores, is_in_other: bool) -> Vec<f64> {
-    let wanted = own
-        .by_unit
-        .iter()
-        .filter(|(respondent, _)| other.by_unit.contains_key(respondent) == is_in_other);
-    wanted.map(|(_, score)| *score).collect()
 }

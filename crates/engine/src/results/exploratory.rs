@@ -5,79 +5,139 @@ use std::collections::BTreeSet;
 
 use quiz::Level;
 
-use super::Comparison;
 use super::cohort::Cohort;
-use super::comparison::Comparer;
+use super::comparer::Comparer;
+use super::comparison::correct;
+use super::{Comparison, Finding, Results};
 
 /// A condition with more values is not compared two at a time.
 const MOST_VALUES: usize = 6;
 
-/// Two sides of a contrast, each a list of levels.
-pub type Sides = (Vec<String>, Vec<String>);
+pub struct Tests {
+    pub findings: Vec<Finding>,
+    /// Without those that a hypothesis has planned.
+    pub exploratory: Vec<Comparison>,
+}
 
-fn in_family(comparison: Option<Comparison>, family: String) -> Option<Comparison> {
-    Some(Comparison { family: format!("exploratory: {family}"), ..comparison? })
+/// Two sides of a contrast, each a list of levels.
+pub type TrackGap = (Vec<String>, Vec<String>);
+
+impl Tests {
+    /// The planned ones first.
+    pub fn rows(&self) -> impl Iterator<Item = &Comparison> {
+        self.findings.iter().flat_map(|finding| &finding.rows).chain(&self.exploratory)
+    }
+}
+
+impl Results {
+    pub fn tests(&self) -> Tests {
+        self.tests_with(|_| true, true)
+    }
+
+    /// Of the exploratory ones, only those between two populations.
+    pub fn tests_between(&self) -> Tests {
+        self.tests_with(|_| true, false)
+    }
+
+    /// Of the exploratory ones, only those between these two, or within one if they are the same.
+    pub fn tests_of(&self, a: &str, b: &str) -> Tests {
+        self.tests_with(|name| name == a || name == b, a == b)
+    }
+
+    fn tests_with(&self, is_wanted: impl Fn(&str) -> bool, looks_within: bool) -> Tests {
+        let comparer = Comparer { results: self, with_tests: true };
+        let wanted = |everyone: &Cohort<'_>| -> Vec<Comparison> {
+            let mut populations = everyone.populations();
+            populations.retain(|cohort| is_wanted(&cohort.name));
+            between_populations(comparer, everyone, &populations)
+        };
+        let splits = self.splits_to_questions(&self.view.by, self.counting);
+        let mut exploratory = Vec::from_iter(splits.iter().flat_map(wanted));
+        for cohort in self.splits(&self.view.by).iter().flat_map(Cohort::populations) {
+            if looks_within && is_wanted(&cohort.name) {
+                exploratory.extend(within_population(comparer, &cohort));
+            }
+        }
+        let findings = self.findings();
+        let planned = findings.iter().flat_map(|finding| &finding.rows);
+        exploratory.retain(|row| !planned.clone().any(|other| asks_the_same(other, row)));
+        for row in &mut exploratory {
+            row.family.extend(
+                row.split
+                    .iter()
+                    .filter(|value| !value.is_empty())
+                    .map(|value| format!(", {value}")),
+            );
+        }
+        correct(&mut exploratory);
+        Tests { findings, exploratory }
+    }
+}
+
+fn asks_the_same(one: &Comparison, other: &Comparison) -> bool {
+    one.is_between(&other.population_a, &other.population_b)
+        && (&one.split, &one.level, &one.contrast) == (&other.split, &other.level, &other.contrast)
+}
+
+fn in_family(comparison: Comparison, family: &str) -> Comparison {
+    Comparison { family: format!("exploratory: {family}"), ..comparison }
 }
 
 fn kind_of_level(is_pooled: bool) -> &'static str {
     if is_pooled { "pooled levels" } else { "levels" }
 }
 
-/// Every pair of populations in name order, at each level where both have scores.
-pub fn between_populations(comparer: Comparer, everyone: &Cohort) -> Vec<Comparison> {
-    let (populations, levels) = (everyone.populations(), everyone.levels());
+/// Every two in the order given, at each level where they have a question in common.
+pub fn between_populations(
+    comparer: Comparer,
+    everyone: &Cohort,
+    populations: &[Cohort],
+) -> Vec<Comparison> {
     let mut rows = Vec::new();
-    for (index, a) in populations.iter().enumerate() {
-        for b in &populations[index + 1..] {
-            for &(level, is_pooled) in &levels {
+    for (level, is_pooled) in everyone.levels().into_iter().filter(|_| populations.len() > 1) {
+        let samples = Vec::from_iter(populations.iter().map(|cohort| cohort.at(&[level])));
+        for (first, a) in populations.iter().enumerate() {
+            for (second, b) in populations.iter().enumerate().skip(first + 1) {
                 let family = format!("{} and {}, {}", a.name, b.name, kind_of_level(is_pooled));
-                rows.extend(in_family(comparer.populations(a, b, level), family));
+                let found =
+                    comparer.populations([a, b], [&samples[first], &samples[second]], level);
+                rows.extend(found.map(|row| ((first, second), in_family(row, &family))));
             }
         }
     }
-    rows
+    rows.sort_by_key(|(pair, _)| *pair);
+    rows.into_iter().map(|(_, row)| row).collect()
 }
 
-/// Its slope, each level against the one before, track b against track a, and each two conditions.
-pub fn within_population(comparer: Comparer, cohort: &Cohort) -> Vec<Comparison> {
-    let (name, levels) = (&cohort.name, cohort.levels());
-    // Where a question is asked only after a right answer, that answer is no fair baseline for it.
-    let has_steps = comparer
-        .results
-        .study
-        .definition
-        .questions
-        .iter()
-        .all(|question| question.requires.is_none());
-    let mut rows = Vec::from_iter(in_family(
-        comparer.slope(cohort).filter(|_| has_steps),
-        format!("{name}, slope"),
-    ));
-    let steps: Vec<String> = levels
-        .iter()
-        .filter(|(level, _)| has_steps && level.parse::<u64>().is_ok())
-        .map(|(level, _)| (*level).to_owned())
-        .collect();
-    for pair in steps.windows(2) {
-        rows.extend(in_family(
-            comparer.levels(cohort, &pair[1..], &pair[..1]),
-            format!("{name}, steps"),
-        ));
+/// Its slopes, each level against the one before, track b against track a, and each two conditions.
+fn within_population(comparer: Comparer, cohort: &Cohort) -> Vec<Comparison> {
+    let (definition, levels) = (&comparer.results.study.definition, cohort.levels());
+    let mut rows = Vec::new();
+    let mut add = |family: &str, found: Vec<Comparison>| {
+        rows.extend(
+            found.into_iter().map(|row| in_family(row, &format!("{}, {family}", cohort.name))),
+        );
+    };
+    if !definition.has_follow_ups() {
+        add("slope", comparer.slope(cohort).into_iter().collect());
+        add("slopes by track", comparer.track_slopes(cohort));
+        add("steps", comparer.steps(cohort));
     }
-    for (a, b) in track_gaps(&levels) {
-        rows.extend(in_family(comparer.levels(cohort, &a, &b), format!("{name}, tracks")));
-    }
-    for (condition, values) in &comparer.results.study.definition.conditions {
+    add(
+        "tracks",
+        track_gaps(&levels).iter().filter_map(|(a, b)| comparer.levels(cohort, a, b)).collect(),
+    );
+    for (condition, values) in &definition.conditions {
         let values: Vec<&str> =
             values.keys().map(String::as_str).filter(|_| values.len() <= MOST_VALUES).collect();
         for (index, &a) in values.iter().enumerate() {
             for &b in &values[index + 1..] {
                 for &(level, is_pooled) in &levels {
-                    let family = format!("{name}, {a} and {b}, {}", kind_of_level(is_pooled));
-                    rows.extend(in_family(
-                        comparer.conditions(cohort, condition, [a, b], level),
-                        family,
-                    ));
+                    let found = comparer.conditions(cohort, condition, [a, b], level);
+                    add(
+                        &format!("{a} and {b}, {}", kind_of_level(is_pooled)),
+                        found.into_iter().collect(),
+                    );
                 }
             }
         }
@@ -86,7 +146,7 @@ pub fn within_population(comparer: Comparer, cohort: &Cohort) -> Vec<Comparison>
 }
 
 /// Track b against track a at each level that has both, and then at all of those together.
-pub fn track_gaps(levels: &[(&str, bool)]) -> Vec<Sides> {
+pub fn track_gaps(levels: &[(&str, bool)]) -> Vec<TrackGap> {
     let met: BTreeSet<&str> = levels.iter().map(|(level, _)| *level).collect();
     let with_both = levels.iter().filter_map(|(level, _)| {
         let number = Level::pool_of(level).filter(|_| level.ends_with('a'))?;
@@ -95,7 +155,7 @@ pub fn track_gaps(levels: &[(&str, bool)]) -> Vec<Sides> {
             vec![(*level).to_owned()],
         ))
     });
-    let mut gaps: Vec<Sides> = with_both.collect();
+    let mut gaps: Vec<TrackGap> = with_both.collect();
     if gaps.len() > 1 {
         let (b, a): (Vec<_>, Vec<_>) = gaps.iter().cloned().unzip();
         gaps.push((b.concat(), a.concat()));

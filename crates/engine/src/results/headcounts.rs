@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use quiz::{Level, SkipRule};
 
-use super::{Cell, Results, View, levels};
+use super::{Cell, Results, View};
 use crate::model::{AttemptId, Stage, Study};
 use crate::records::{AttemptRecord, Counting, Exclusion};
 
@@ -70,12 +70,12 @@ impl Results {
             SkipRule::LowestScore => SkipRule::LeftOut,
             SkipRule::LeftOut => SkipRule::LowestScore,
         };
-        let reported = levels::cells(self, &[], self.counting);
+        let reported = self.cells_by(&[]);
         let shift = |cell: &Cell| {
             let before = reported
                 .iter()
                 .find(|other| (&other.population, &other.level) == (&cell.population, &cell.level));
-            Some((cell.level.clone(), cell.mean? - before?.mean?))
+            Some((cell.level.clone(), cell.mean()? - before?.mean()?))
         };
         [
             self.view.clone(),
@@ -83,7 +83,7 @@ impl Results {
             View { skipped: Some(other_rule), ..self.view.clone() },
         ]
         .map(|view| {
-            let cells = levels::cells(self, &[], view.counting(&self.study));
+            let cells = self.cells_under(&[], view.counting(&self.study));
             let row = |cells: &[Cell]| {
                 let shifts = cells.iter().filter(|cell| !cell.is_pooled).filter_map(shift);
                 let largest = shifts

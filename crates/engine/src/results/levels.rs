@@ -1,11 +1,17 @@
 //! The population × level table.
 
-use stats::Estimate;
-
-use super::Results;
 use super::cohort::Cohort;
-use super::tally::{Tallies, Tally};
-use crate::records::Counting;
+use super::means::Sum;
+use super::mix::Mix;
+use super::sample::Sample;
+use super::{Measured, Results, Tally};
+use crate::records::{Counting, QUESTION};
+
+/// A mix matters if evening it out moves a difference by this share of the scale, or by half as
+/// much and turns it round.
+const SHIFT_THAT_MATTERS: f64 = 0.1;
+/// Fewer respondents than this cannot put a larger population's mix in doubt.
+const FEWEST_TO_MATTER: usize = 5;
 
 #[derive(Debug, Clone)]
 pub struct Cell {
@@ -15,78 +21,100 @@ pub struct Cell {
     pub level: String,
     /// Whether this level pools others, as `4` and `all` do.
     pub is_pooled: bool,
-    /// The units that have a final score here.
+    /// The units that have a score here.
     pub n: usize,
-    pub mean: Option<f64>,
-    /// With one respondent, only the bounded method has one.
-    pub interval: Option<Estimate>,
-    pub standard_error: Option<f64>,
-    pub skipped: usize,
-    /// Answers whose score is a model judge's.
-    pub judged: usize,
-    /// Answers that were graded under an earlier rubric.
-    pub old_rubric: usize,
-    /// Answers whose score counts, but waits for adjudication or to be given again.
-    pub under_review: usize,
-    pub left_out: LeftOut,
-}
-
-/// Answers that are not in the mean. None of them is a 0.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct LeftOut {
-    pub ungraded: usize,
-    pub failed: usize,
-    pub not_reached: usize,
-    pub not_asked: usize,
+    /// Missing if no answer has a score, or will have.
+    pub measured: Option<Measured>,
+    pub tally: Tally,
+    /// What to split by, if its questions are mixed too unlike another population's for the two means to be compared.
+    pub other_mix: Option<String>,
 }
 
 impl Cell {
-    /// The easy answers tend to be graded first, so a partial mean is biased.
-    pub fn is_provisional(&self) -> bool {
-        self.left_out.ungraded + self.under_review > 0
+    pub(super) fn of(cohort: &Cohort, sample: &Sample, (level, is_pooled): (&str, bool)) -> Self {
+        let filled = sample.filled();
+        Self {
+            split: cohort.split.clone(),
+            population: cohort.name.clone(),
+            level: level.to_owned(),
+            is_pooled,
+            n: filled.as_ref().map_or(0, |filled| filled.size()),
+            measured: filled.map(|filled| Sum::of(filled).measure(cohort.results.view.interval)),
+            tally: sample.tally,
+            other_mix: None,
+        }
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        self.measured?.value
     }
 }
 
-pub fn cells(results: &Results, by: &[String], counting: Counting) -> Vec<Cell> {
-    let populations: Vec<Cohort> =
-        results.splits_under(by, counting).iter().flat_map(Cohort::populations).collect();
-    let row = |cohort: &Cohort| {
-        let tallies = Tallies::of(cohort);
-        tallies
-            .levels()
-            .into_iter()
-            .map(|level| cell(results, cohort, &tallies, level))
-            .collect::<Vec<_>>()
-    };
-    populations.iter().flat_map(row).collect()
-}
+impl Results {
+    pub fn cells_by(&self, by: &[String]) -> Vec<Cell> {
+        self.cells_under(by, self.counting)
+    }
 
-fn cell(
-    results: &Results,
-    cohort: &Cohort,
-    tallies: &Tallies,
-    (level, is_pooled): (&str, bool),
-) -> Cell {
-    let scores = tallies.scores(level);
-    let count = |part: fn(&Tally) -> usize| tallies.count(level, part);
-    Cell {
-        split: cohort.split.clone(),
-        population: cohort.name.clone(),
-        level: level.to_owned(),
-        is_pooled,
-        n: scores.len(),
-        mean: stats::mean(&scores),
-        standard_error: stats::standard_error(&scores),
-        interval: results.view.interval.of(&scores, results.range()),
-        skipped: count(|tally| tally.skipped),
-        judged: count(|tally| tally.judged),
-        old_rubric: count(|tally| tally.old_rubric),
-        under_review: count(|tally| tally.under_review),
-        left_out: LeftOut {
-            ungraded: count(|tally| tally.ungraded),
-            failed: count(|tally| tally.failed),
-            not_reached: count(|tally| tally.not_reached),
-            not_asked: count(|tally| tally.not_asked),
-        },
+    pub(super) fn cells_under(&self, by: &[String], counting: Counting) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for everyone in self.splits_to_questions(by, counting) {
+            let populations = everyone.populations();
+            let met = Vec::from_iter(populations.iter().map(Cohort::levels));
+            let first = cells.len();
+            for level in everyone.levels() {
+                let present = populations.iter().zip(&met).filter(|(_, met)| met.contains(&level));
+                let mut row = Vec::from_iter(present.map(|(cohort, _)| {
+                    let sample = cohort.at(&[level.0]);
+                    (Cell::of(cohort, &sample, level), sample)
+                }));
+                self.mark_other_mixes(&mut row, everyone.question.is_some());
+                cells.extend(row.into_iter().map(|(cell, _)| cell));
+            }
+            cells[first..].sort_by(|a, b| a.population.cmp(&b.population));
+        }
+        cells
+    }
+
+    fn mark_other_mixes(&self, row: &mut [(Cell, Sample)], is_one_question: bool) {
+        let limit = SHIFT_THAT_MATTERS * self.span();
+        for index in 0..row.len() {
+            let (earlier, [(b, second), ..]) = row.split_at_mut(index) else { continue };
+            for (a, first) in earlier {
+                let Some((mean_a, mean_b)) = a.mean().zip(b.mean()) else { continue };
+                let (mix, plain) = (Mix::of([first, second], false), mean_a - mean_b);
+                let matters = mix.difference().is_none_or(|mixed| {
+                    // People's sample alone says too little of each question.
+                    let is_judged = a.tally.judged + b.tally.judged > 0;
+                    let is_turned = mixed * plain < 0.0;
+                    !is_judged
+                        && (mixed - plain).abs() >= if is_turned { limit / 2.0 } else { limit }
+                });
+                let factor = mix.uneven_condition().or((!is_one_question).then_some(QUESTION));
+                let Some(factor) = factor.filter(|_| matters) else { continue };
+                let sizes = [a.n, b.n];
+                for (other_size, cell) in [(sizes[1], &mut *a), (sizes[0], &mut *b)] {
+                    if other_size >= cell.n.min(FEWEST_TO_MATTER) {
+                        cell.other_mix.get_or_insert_with(|| factor.to_owned());
+                    }
+                }
+            }
+        }
+    }
+
+    /// The view's split, or else the conditions that the study's means are best read by.
+    pub fn usual_split(&self) -> Vec<String> {
+        let definition = &self.study.definition;
+        let published = definition.published.as_ref().and_then(|published| published.rows.first());
+        match published {
+            _ if !self.view.by.is_empty() => self.view.by.clone(),
+            Some(row) => row.conditions.keys().cloned().collect(),
+            None if self.is_experiment() => definition.conditions.keys().cloned().collect(),
+            None => Vec::new(),
+        }
+    }
+
+    /// Whether the study is about the difference that its one condition makes.
+    pub fn is_experiment(&self) -> bool {
+        self.study.definition.paired_conditions && self.study.definition.conditions.len() == 1
     }
 }

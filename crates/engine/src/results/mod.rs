@@ -1,43 +1,70 @@
 //! From final scores to the tables and figures that a paper prints.
 
+mod asked;
 mod charts;
 mod cohort;
+mod comparer;
 mod comparison;
 mod exploratory;
+mod grounds;
 mod headcounts;
+mod judge;
 mod levels;
+mod matrix;
+mod means;
+mod methods;
+mod mix;
 mod pairing;
 mod planned;
-mod tally;
+mod questions;
+mod roster;
+mod sample;
+mod scales;
+mod sentences;
 mod traced;
+mod verdict;
 mod view;
 mod wording;
 
 pub use charts::{Drawing, FigureFormat, FigureName};
-pub use comparison::{Comparison, Contrast};
+pub use comparison::{Comparison, Contrast, Outcome};
+pub use exploratory::Tests;
 pub use headcounts::{Headcount, Sensitivity};
-pub use levels::{Cell, LeftOut};
-pub use planned::{HypothesisFinding, Tests};
+pub use judge::JudgedCell;
+pub use levels::Cell;
+pub use matrix::{Matrix, MatrixCell};
+pub use means::Measured;
+pub use questions::QuestionCell;
+pub use roster::{Kind, Member};
+pub use sample::Tally;
+pub use scales::{Scale, ScaleFinding};
 pub use traced::{ANSWERS_PAGE, TracedAnswer};
+pub use verdict::{Finding, Verdict};
 pub use view::{Factors, Interval, View};
-pub use wording::p_value;
+pub use wording::{counted, listed, p_value};
+
+pub use crate::records::{FORM, QUESTION};
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::access::Permit;
 use crate::catalogue::{self, Version};
+use crate::corrections::{History, Wordings};
 use crate::db::{Transaction, sql};
+use crate::error::ensure;
 use crate::model::{Hashes, Study};
 use crate::records::{self, AttemptRecord, Counting};
-use crate::{Busy, Error, Result, off_thread};
+use crate::{Busy, Result, off_thread};
+use asked::Asked;
 
 const MOST_SPLITS: usize = 40;
+const MOST_SPLITS_BY_QUESTION: usize = 2000;
 
 pub struct Results {
     pub study: Study,
     pub view: View,
-    /// In order of split, population and level.
+    /// In order of split, population's name and level.
     pub cells: Vec<Cell>,
     pub headcounts: Vec<Headcount>,
     /// The study versions that are pooled.
@@ -48,48 +75,46 @@ pub struct Results {
     data_sets: BTreeSet<String>,
     /// What the whole study could be split or filtered by.
     pub factors: Factors,
+    /// The whole study's populations and groups, in the order in which they are shown.
+    pub roster: Vec<Member>,
+    /// What each answer's `asked` is a place in.
+    asked: Vec<Asked>,
     /// Those that pass the view's filters, excluded or not.
     attempts: Vec<AttemptRecord>,
     counting: Counting,
 }
 
 pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
-    read(&mut permit.db().snapshot().await?, permit.study.clone(), view).await
+    read(&mut permit.db().snapshot().await?, permit, view).await
 }
 
-pub(crate) fn read(snapshot: &mut Transaction, study: Study, view: View) -> Busy<'_, Arc<Results>> {
+pub(crate) fn read<'a>(
+    snapshot: &'a mut Transaction,
+    Permit { engine, study, .. }: &'a Permit,
+    view: View,
+) -> Busy<'a, Arc<Results>> {
     const SET_ASIDE: &str = "
         SELECT (SELECT COUNT(*) FROM runs JOIN attempts ON run_id = runs.id WHERE runs.study_id = $1 AND is_set_aside)
             + (SELECT COUNT(*) FROM imports JOIN attempts ON import_id = imports.id
                 WHERE imports.study_id = $1 AND is_set_aside)";
     Box::pin(async move {
         let set_aside = snapshot.one(sql!(SET_ASIDE, study.id)).await?;
-        let mut attempts = records::load(snapshot, &study).await?;
-        let versions: Vec<Version> = snapshot.all(catalogue::versions(&study)).await?;
+        let mut attempts = records::load(snapshot, study).await?;
+        records::add_judged(snapshot, study, &mut attempts).await?;
+        let versions: Vec<Version> = snapshot.all(catalogue::versions(study)).await?;
         let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
+        let taken = cohort::distinct(attempts.iter().map(|attempt| attempt.version_id));
+        let history = match taken.first().filter(|_| taken.len() > 1) {
+            Some(&first) => Some(History::since(engine, study, first).await?),
+            None => None,
+        };
+        let study = study.clone();
         off_thread(move || {
-            let factors = Factors::of(&study, &attempts);
-            let view = view.checked(&study, &factors)?;
-            view.apply(&study, &mut attempts);
-            let counting = view.counting(&study);
-            let mut results = Results {
-                cells: Vec::new(),
-set_aside,
-                headcounts: headcounts::count(&study, &attempts, counting),
-                versions: attempts.iter().map(|attempt| attempt.study_version).collect(),
-                data_sets: data_sets(&study, &attempts, &loaded),
-                study,
-                view,
-                factors,
-                attempts,
-                counting,
-            };
-            if results.splits(&results.view.by).len() > MOST_SPLITS {
-                return Err(Error::invalid(
-                    "That would split the results more than 40 ways. Filter them, or split by less.",
-                ));
-            }
-            results.cells = levels::cells(&results, &results.view.by, counting);
+            let wordings = history.as_ref().map(Wordings::of).unwrap_or_default();
+            let mut results = Results::of(study, view, attempts, &wordings)?;
+            results.set_aside = set_aside;
+            results.data_sets = data_sets(&results.study, &results.attempts, &loaded);
+            results.cells = results.cells_by(&results.view.by);
             Ok(Arc::new(results))
         })
         .await?
@@ -132,6 +157,44 @@ fn data_sets(
 }
 
 impl Results {
+    /// With no cells yet.
+    pub(crate) fn of(
+        study: Study,
+        view: View,
+        mut attempts: Vec<AttemptRecord>,
+        wordings: &Wordings,
+    ) -> Result<Self> {
+        let factors = Factors::of(&study, &attempts);
+        let view = view.checked(&study, &factors)?;
+        let roster = roster::of(&study, &attempts, &factors);
+        let asked = asked::index(&mut attempts, wordings);
+        view.apply(&study, &mut attempts);
+        let counting = view.counting(&study);
+        let results = Self {
+            cells: Vec::new(),
+            headcounts: headcounts::count(&study, &attempts, counting),
+            versions: cohort::distinct(attempts.iter().map(|attempt| attempt.study_version)),
+            set_aside: 0,
+            data_sets: BTreeSet::new(),
+            study,
+            view,
+            factors,
+            roster,
+            asked,
+            attempts,
+            counting,
+        };
+        let is_readable = results.splits(&results.view.by).len() <= MOST_SPLITS
+            && (!results.view.is_by_question()
+                || results.splits_to_questions(&results.view.by, counting).len()
+                    <= MOST_SPLITS_BY_QUESTION);
+        ensure(
+            is_readable,
+            "That would split the results more than 40 ways, or 2,000 with the questions. Filter them, or split by less.",
+        )?;
+        Ok(results)
+    }
+
     /// For the costly parts, such as `tests` and `figure`.
     pub async fn compute<T: Send + 'static>(
         self: &Arc<Self>,
@@ -146,19 +209,13 @@ impl Results {
         self.study.definition.unit.word()
     }
 
-    pub fn range(&self) -> (f64, f64) {
+    pub fn range(&self) -> stats::Range {
         let (lowest, highest) = self.study.definition.score_range();
         (lowest.to_f64(), highest.to_f64())
     }
 
-    /// In name order. A population keeps its place, and so its colour, in every figure.
-    pub fn populations(&self) -> Vec<&str> {
-        self.cells
-            .iter()
-            .map(|cell| cell.population.as_str())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+    pub fn span(&self) -> f64 {
+        self.range().1 - self.range().0
     }
 
     /// One cell of each level, in order.
@@ -170,7 +227,13 @@ impl Results {
     }
 
     /// The sum of one count over every answer in the table.
-    pub fn total(&self, part: fn(&Cell) -> usize) -> usize {
-        self.cells.iter().filter(|cell| cell.level == quiz::Level::ALL).map(part).sum()
+    pub fn total(&self, part: fn(&Tally) -> usize) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_pooled).map(|cell| part(&cell.tally)).sum()
+    }
+
+    /// The questions whose wordings count as different questions.
+    pub fn reworded(&self) -> BTreeSet<&str> {
+        let later = self.asked.iter().filter(|asked| asked.wording > 1);
+        later.map(|asked| asked.question.as_str()).collect()
     }
 }

@@ -1,66 +1,87 @@
-//! Respondents who were given the same items on purpose, or questions that both sides met, are compared in pairs.
+//! Respondents who were given the same items, or problems that both sides met, are compared in pairs.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use quiz::{Level, Score};
-
-use super::cohort::{Cohort, UnitScores};
+use super::cohort::distinct;
+use super::means::Filled;
+use super::sample::{Entry, Sample, Weighting};
 use crate::model::RespondentKind;
-use crate::records::AttemptRecord;
 
-/// What an attempt shares with its partner.
-pub type PairingKey = fn(&AttemptRecord) -> Option<i64>;
+/// What an answer shares with those of its partner.
+pub type Partner = fn(&Entry) -> Option<i64>;
 
 /// A person, and each session that replays them.
-pub const BY_REPLAY: PairingKey = |attempt| Some(attempt.replay_of.unwrap_or(attempt.id).0);
-/// The sessions of a study with paired conditions.
-pub const BY_SEED: PairingKey =
-    |attempt| (attempt.kind == RespondentKind::Model).then_some(attempt.seed);
+pub const BY_REPLAY: Partner = |entry| Some(entry.attempt.replay_of.unwrap_or(entry.attempt.id).0);
+pub const BY_SEED: Partner =
+    |entry| (entry.attempt.kind == RespondentKind::Model).then_some(entry.attempt.seed);
+pub const BY_PROBLEM: Partner = |entry| entry.answer.problem;
 
-/// Each pair's a − b, over the questions at this level on which both have a score. `None` unless
-/// at least half of each side has a partner.
-pub fn differences(a: &Cohort, b: &Cohort, level: &str, key: PairingKey) -> Option<Vec<f64>> {
-    let (first, second) = (scores(a, level, key), scores(b, level, key));
-    let pair = |(key, own): (&i64, &Scores)| {
-        let other = second.get(key)?;
-        let shared = own.iter().filter_map(|(place, own)| {
-            Some(Score::mean(own)?.to_f64() - Score::mean(other.get(place)?)?.to_f64())
+/// Two samples to set against each other.
+pub struct Sides<'a> {
+    pub samples: [Sample<'a>; 2],
+    /// They have the same units.
+    pub is_paired: bool,
+}
+
+impl<'a> Sides<'a> {
+    /// Each pair's answers in the places where both have one. `None` unless at least half of each
+    /// side has a partner, or if a judge stands in for some scores.
+    pub fn matched<P: Ord>(
+        samples: [&Sample<'a>; 2],
+        partner: Partner,
+        place: impl Fn(&Entry<'a>) -> P,
+    ) -> Option<Self> {
+        let partners = samples.map(|sample| {
+            distinct(sample.entries.iter().map(|entry| partner(entry).ok_or(entry.unit)))
         });
-        stats::mean(&shared.collect::<Vec<_>>())
-    };
-    if_enough(first.iter().filter_map(pair).collect(), first.len().max(second.len()))
-}
-
-/// The same, for samples whose unit is the question.
-pub fn by_question(a: &UnitScores, b: &UnitScores) -> Option<Vec<f64>> {
-    let differences =
-        a.by_unit.iter().filter_map(|(question, own)| Some(own - b.by_unit.get(question)?));
-    if_enough(differences.collect(), a.by_unit.len().max(b.by_unit.len()))
-}
-
-fn if_enough(differences: Vec<f64>, larger_side: usize) -> Option<Vec<f64>> {
-    (!differences.is_empty() && 2 * differences.len() >= larger_side).then_some(differences)
-}
-
-/// By position and question. Someone who was replayed twice has two scores for each.
-type Scores<'a> = BTreeMap<(usize, &'a str), Vec<Score>>;
-
-fn scores<'a>(cohort: &Cohort<'a>, level: &str, key: PairingKey) -> BTreeMap<i64, Scores<'a>> {
-    let mut scores = BTreeMap::<i64, Scores>::new();
-    for attempt in &cohort.attempts {
-        let Some(key) = key(attempt) else { continue };
-        for (position, answer) in attempt.answers.iter().enumerate() {
-            if let Some(score) =
-                cohort.counting.score(answer).filter(|_| Level::is_in(&answer.level, level))
-            {
-                scores
-                    .entry(key)
-                    .or_default()
-                    .entry((position, &answer.question))
-                    .or_default()
-                    .push(score);
-            }
+        let is_enough =
+            |pairs: usize| pairs > 0 && partners.iter().all(|side| 2 * pairs >= side.len());
+        let possible = partners[0].intersection(&partners[1]).flatten().count();
+        if !is_enough(possible) || samples.iter().any(|sample| sample.is_corrected()) {
+            return None;
         }
+        let key = |entry: &Entry<'a>| Some((partner(entry)?, place(entry)));
+        let [first, second] =
+            samples.map(|sample| BTreeSet::from_iter(sample.entries.iter().filter_map(key)));
+        let samples = samples.map(|sample| {
+            let mut paired = sample.derived(Weighting::Plain, |entry| {
+                let (unit, _) =
+                    key(entry).filter(|key| first.contains(key) && second.contains(key))?;
+                Some(Entry { unit, ..*entry })
+            });
+            paired.entries.iter_mut().for_each(|entry| entry.weight = entry.share);
+            paired
+        });
+        is_enough(samples[0].units().len()).then_some(Self { samples, is_paired: true })
     }
-    scores
+
+    /// Two levels of one cohort. Paired, on those who met both, if they are at least half of
+    /// everyone. Otherwise on those who met only one, since the rest would make the sides dependent.
+    pub fn within([a, b]: [&Sample<'a>; 2]) -> Self {
+        let (first, second) = (a.units(), b.units());
+        let both = &first & &second;
+        let alone = [first.len() - both.len(), second.len() - both.len()];
+        // A judge's correction holds for a mean, and for no one respondent.
+        let is_corrected = a.is_corrected() || b.is_corrected();
+        let is_paired = !is_corrected && (both.len() >= alone[0] + alone[1] || alone.contains(&0));
+        let is_kept = |unit| is_corrected || both.contains(&unit) == is_paired;
+        Self { samples: [a.of_units(is_kept), b.of_units(is_kept)], is_paired }
+    }
+
+    /// The terms of `sign` × (a − b), with the two means and their sizes.
+    pub fn difference(&self, sign: f64) -> Option<Difference> {
+        let [a, b] = [self.samples[0].filled()?, self.samples[1].filled()?];
+        let (means, sizes) = ([a.value(), b.value()], [a.size(), b.size()]);
+        if !self.is_paired {
+            return Some(Difference { terms: vec![(sign, a), (-sign, b)], means, sizes });
+        }
+        let pairs = Filled::within_units(&[a, b], |met| (met.len() == 2).then(|| vec![1.0, -1.0]))?;
+        Some(Difference { means, sizes: [pairs.size(); 2], terms: vec![(sign, pairs)] })
+    }
+}
+
+pub struct Difference {
+    pub terms: Vec<(f64, Filled)>,
+    pub means: [Option<f64>; 2],
+    pub sizes: [usize; 2],
 }

@@ -1,206 +1,166 @@
-//! The study's planned tests, and all tests together with their corrections.
+//! The study's planned tests. Those of one hypothesis are one family.
 
-use std::collections::BTreeMap;
-
-use quiz::analysis::{EACH_MODEL, EACH_POPULATION, Hypothesis, PlannedTest};
+use quiz::analysis::{Compared, Direction, EACH_MODEL, EACH_POPULATION, Hypothesis, PlannedTest};
 
 use super::cohort::Cohort;
-use super::comparison::Comparer;
-use super::{Comparison, Results, exploratory};
-use crate::model::RespondentKind;
-
-pub struct Tests {
-    /// The planned ones first.
-    pub rows: Vec<Comparison>,
-    pub findings: Vec<HypothesisFinding>,
-}
-
-/// A hypothesis. Its tests are the rows that carry its id.
-pub struct HypothesisFinding {
-    pub id: String,
-    pub statement: String,
-    /// Why some of its tests could not be made.
-    pub gaps: Vec<String>,
-}
+use super::comparer::Comparer;
+use super::comparison::correct;
+use super::{Comparison, Finding, Outcome, Results};
 
 impl Results {
-    pub fn tests(&self) -> Tests {
-        let comparer = Comparer { results: self, with_tests: true };
+    pub fn findings(&self) -> Vec<Finding> {
         let splits = self.splits(&self.view.by);
-        let (mut rows, mut findings) = (Vec::new(), Vec::new());
-        for hypothesis in &self.study.definition.hypotheses {
-            let mut planner = Planner { comparer, hypothesis, rows: &mut rows, gaps: Vec::new() };
-            for everyone in &splits {
-                hypothesis.tests.iter().for_each(|test| planner.make(everyone, test));
-            }
-            let mut gaps = planner.gaps;
-            gaps.sort();
-            gaps.dedup();
-            findings.push(HypothesisFinding {
-                id: hypothesis.id.clone(),
-                statement: hypothesis.statement.clone(),
-                gaps,
-            });
-        }
-        let planned = rows.len();
-        for everyone in &splits {
-            let populations = everyone.populations();
-            let within = populations
-                .iter()
-                .flat_map(|cohort| exploratory::within_population(comparer, cohort));
-            for row in
-                exploratory::between_populations(comparer, everyone).into_iter().chain(within)
-            {
-                if !rows[..planned].iter().any(|other| asks_the_same(other, &row)) {
-                    rows.push(row);
-                }
-            }
-        }
-        correct(&mut rows);
-        Tests { rows, findings }
+        let hypotheses = self.study.definition.hypotheses.iter();
+        hypotheses.map(|hypothesis| self.finding(hypothesis, &splits)).collect()
     }
-}
 
-fn asks_the_same(one: &Comparison, other: &Comparison) -> bool {
-    let (a, b) = (&other.population_a, &other.population_b);
-    (&one.split, &one.level, &one.contrast) == (&other.split, &other.level, &other.contrast)
-        && [(a, b), (b, a)].contains(&(&one.population_a, &one.population_b))
-}
-
-/// Each split has its own families.
-fn correct(rows: &mut [Comparison]) {
-    let mut families = BTreeMap::<String, Vec<&mut Comparison>>::new();
-    for row in rows {
-        row.family.extend(row.split.iter().map(|value| format!(", {value}")));
-        if row.p.is_some() {
-            families.entry(row.family.clone()).or_default().push(row);
+    fn finding(&self, hypothesis: &Hypothesis, splits: &[Cohort]) -> Finding {
+        let Hypothesis { id, statement, tests } = hypothesis;
+        let finding =
+            Finding { id: id.clone(), statement: statement.clone(), ..Finding::default() };
+        let mut planner = Planner { results: self, finding, expected: None };
+        let mut parts = Vec::new();
+        for test in tests {
+            let first = planner.finding.rows.len();
+            splits.iter().for_each(|everyone| planner.make(everyone, test));
+            parts.extend(test.expect.map(|_| first..planner.finding.rows.len()));
         }
-    }
-    for family in families.into_values() {
-        let adjusted = stats::holm(&family.iter().filter_map(|row| row.p).collect::<Vec<_>>());
-        for (row, p_holm) in family.into_iter().zip(adjusted) {
-            row.p_holm = Some(p_holm);
-        }
+        let mut finding = planner.finding;
+        correct(&mut finding.rows);
+        finding.gaps.sort();
+        finding.gaps.dedup();
+        finding.expects_nothing = parts.is_empty();
+        finding.has_open_part = parts
+            .into_iter()
+            .any(|part| finding.rows[part].iter().all(|row| row.outcome() != Some(Outcome::For)));
+        finding
     }
 }
 
 struct Planner<'a> {
-    comparer: Comparer<'a>,
-    hypothesis: &'a Hypothesis,
-    rows: &'a mut Vec<Comparison>,
-    gaps: Vec<String>,
+    results: &'a Results,
+    finding: Finding,
+    /// Of the test that is being made.
+    expected: Option<Direction>,
 }
 
-/// A cohort, and whether it is one of several that an `each` stands for.
-type Subject<'a> = (Cohort<'a>, bool);
-
-impl Planner<'_> {
-    fn make(&mut self, everyone: &Cohort, test: &PlannedTest) {
-        let comparer = self.comparer;
-        match test {
-            PlannedTest::Populations { a, b, levels } => {
-                for (first, second) in self.pairs(everyone, a, b) {
+impl<'a> Planner<'a> {
+    fn make(&mut self, everyone: &Cohort<'a>, test: &PlannedTest) {
+        let comparer = Comparer { results: self.results, with_tests: true };
+        self.expected = test.expect;
+        match &test.compares {
+            Compared::Populations { a, b, levels } => {
+                for [first, second] in self.pairs(everyone, a, b) {
+                    // Of two that one name stands for, only the models' order says which is a.
+                    let is_directed = a != b || self.age(&first).and(self.age(&second)).is_some();
+                    self.expected = test.expect.filter(|_| is_directed);
+                    self.finding.needs_order |= self.expected != test.expect;
                     for level in levels {
-                        self.add(
-                            &[&first, &second],
-                            comparer.populations(&first.0, &second.0, level),
-                        );
+                        let samples = [first.at(&[level]), second.at(&[level])];
+                        let found =
+                            comparer.populations([&first, &second], samples.each_ref(), level);
+                        self.add(&[&first, &second], found);
                     }
                 }
             }
-            PlannedTest::Levels { within, a, b, against } => {
-                let pairs = against
-                    .as_ref()
-                    .map(|against| self.pairs(everyone, within, against))
-                    .unwrap_or_default();
+            Compared::Levels { within, a, b, against } => {
+                let others = against.iter().flat_map(|name| self.subjects(everyone, name));
+                let others = Vec::from_iter(others);
                 for subject in self.subjects(everyone, within) {
-                    self.add(&[&subject], comparer.levels(&subject.0, a, b));
-                    for (_, other) in
-                        pairs.iter().filter(|(first, _)| first.0.name == subject.0.name)
-                    {
-                        self.add(&[&subject, other], comparer.gaps([&subject.0, &other.0], a, b));
+                    self.add(&[&subject], comparer.levels(&subject, a, b));
+                    let is_partner = |other: &&Cohort| {
+                        !overlap(&subject, other)
+                            && (against.as_ref() != Some(within) || subject.name < other.name)
+                    };
+                    for other in others.iter().filter(is_partner) {
+                        self.add(&[&subject, other], comparer.gaps([&subject, other], a, b));
                     }
                 }
             }
-            PlannedTest::Conditions { within, condition, a, b, levels, only } => {
+            Compared::Conditions { within, condition, a, b, levels, only } => {
                 for subject in self.subjects(&everyone.meeting(only), within) {
                     for level in levels {
+                        let values = [a, b].map(String::as_str);
                         self.add(
                             &[&subject],
-                            comparer.conditions(
-                                &subject.0,
-                                condition,
-                                [a, b].map(String::as_str),
-                                level,
-                            ),
+                            comparer.conditions(&subject, condition, values, level),
                         );
                     }
                 }
             }
-            PlannedTest::Slope { within } => {
+            Compared::Slope { within } => {
                 for subject in self.subjects(everyone, within) {
-                    self.add(&[&subject], comparer.slope(&subject.0));
+                    self.add(&[&subject], comparer.slope(&subject));
                 }
             }
         }
     }
 
-    fn subjects<'a>(&mut self, everyone: &Cohort<'a>, name: &str) -> Vec<Subject<'a>> {
-        let study = &self.comparer.results.study;
-        let is_each = [EACH_POPULATION, EACH_MODEL].contains(&name);
+    fn subjects(&mut self, everyone: &Cohort<'a>, name: &str) -> Vec<Cohort<'a>> {
+        let study = &self.results.study;
         let mut cohorts = match name {
-            EACH_POPULATION => everyone.populations(),
-            EACH_MODEL => everyone
-                .those(String::new(), |attempt| attempt.kind == RespondentKind::Model)
-                .populations(),
+            EACH_POPULATION => everyone.populations_as_shown(),
+            EACH_MODEL => {
+                everyone.those(String::new(), |one| one.is_model(study)).populations_as_shown()
+            }
             _ => vec![everyone.those(study.population(name), |attempt| attempt.is_in(study, name))],
         };
         cohorts.retain(|cohort| !cohort.attempts.is_empty());
         if cohorts.is_empty() {
-            self.gaps.push(format!("Nobody is counted under “{name}”."));
+            self.finding.gaps.push(format!("Nobody is counted under “{name}”."));
         }
-        cohorts.into_iter().map(|cohort| (cohort, is_each)).collect()
+        cohorts
+    }
+
+    /// Its place among the models, from the oldest.
+    fn age(&self, cohort: &Cohort) -> Option<usize> {
+        let study = &self.results.study;
+        study.place_of(&cohort.name, &study.definition.populations.models)
     }
 
     /// Each two once, and never two that have a respondent in common.
-    fn pairs<'a>(
-        &mut self,
-        everyone: &Cohort<'a>,
-        a: &str,
-        b: &str,
-    ) -> Vec<(Subject<'a>, Subject<'a>)> {
+    fn pairs(&mut self, everyone: &Cohort<'a>, a: &str, b: &str) -> Vec<[Cohort<'a>; 2]> {
         let (firsts, seconds) = (self.subjects(everyone, a), self.subjects(everyone, b));
+        let comes_first =
+            |first: &Cohort, second: &Cohort| match self.age(first).zip(self.age(second)) {
+                Some((own, other)) => own > other,
+                None => first.name < second.name,
+            };
         let mut pairs = Vec::new();
         for first in &firsts {
-            let overlaps = |second: &Subject| {
-                second.0.attempts.iter().any(|attempt| {
-                    first.0.attempts.binary_search_by_key(&attempt.id, |own| own.id).is_ok()
-                })
-            };
             let partners = seconds
                 .iter()
-                .filter(|second| !overlaps(second) && (a != b || first.0.name < second.0.name));
-            pairs.extend(partners.map(|second| (first.clone(), second.clone())));
+                .filter(|second| (a != b || comes_first(first, second)) && !overlap(first, second));
+            pairs.extend(partners.map(|second| [first.clone(), second.clone()]));
         }
         if pairs.is_empty() && !firsts.is_empty() && !seconds.is_empty() {
-            self.gaps
-                .push(format!("“{a}” against “{b}” needs two populations with nobody in common."));
+            let gap = format!("“{a}” against “{b}” needs two populations with nobody in common.");
+            self.finding.gaps.push(gap);
         }
         pairs
     }
 
-    fn add(&mut self, subjects: &[&Subject], comparison: Option<Comparison>) {
-        let names = |only_each: bool| {
-            let chosen = subjects.iter().filter(|(_, is_each)| *is_each || !only_each);
-            chosen.map(|(cohort, _)| cohort.name.as_str()).collect::<Vec<_>>().join(" and ")
-        };
-        let Some(comparison) = comparison else {
-            return self
-                .gaps
-                .push(format!("Some tests of {} lack scores on one side.", names(false)));
-        };
-        let (id, each) = (&self.hypothesis.id, names(true));
-        let family = if each.is_empty() { id.clone() } else { format!("{id}: {each}") };
-        self.rows.push(Comparison { family, hypothesis: Some(id.clone()), ..comparison });
+    fn add(&mut self, subjects: &[&Cohort], comparison: Option<Comparison>) {
+        let Finding { id, rows, gaps, .. } = &mut self.finding;
+        match (comparison, subjects) {
+            (Some(found), _) => rows.push(Comparison {
+                family: id.clone(),
+                hypothesis: Some(id.clone()),
+                expected: self.expected,
+                ..found
+            }),
+            (None, [a, b]) => gaps.push(format!(
+                "At some levels {} and {} have no question in common.",
+                a.label(),
+                b.label()
+            )),
+            (None, _) => gaps
+                .push(format!("Some tests of {} lack answers on one side.", subjects[0].label())),
+        }
     }
+}
+
+fn overlap(first: &Cohort, second: &Cohort) -> bool {
+    let is_shared = |id| first.attempts.binary_search_by_key(&id, |own| own.id).is_ok();
+    second.attempts.iter().any(|attempt| is_shared(attempt.id))
 }

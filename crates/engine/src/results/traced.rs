@@ -29,22 +29,21 @@ impl Results {
         level: &str,
         page: usize,
     ) -> Result<(usize, Vec<TracedAnswer>)> {
-        let in_cell = self.attempts.iter().filter(|attempt| {
-            self.counting.includes(attempt)
-                && attempt.shown_as.as_deref() == Some(population)
-                && attempt.split(&self.study, &self.view.by) == split
-        });
-        let mut answers: Vec<_> = in_cell
-            .flat_map(|attempt| attempt.answers.iter().map(move |answer| (attempt, answer)))
-            .collect();
-        answers.retain(|(_, answer)| Level::is_in(&answer.level, level));
+        let splits = self.splits_to_questions(&self.view.by, self.counting);
+        let cohorts = splits.iter().filter(|everyone| everyone.split == split);
+        let in_cell =
+            cohorts.flat_map(|everyone| everyone.answers()).filter(|(attempt, answer, _)| {
+                attempt.shown_as.as_deref() == Some(population)
+                    && Level::is_in(&answer.level, level)
+            });
+        let answers = Vec::from_iter(in_cell);
         let mut traced = Vec::new();
-        for (attempt, answer) in answers.chunks(ANSWERS_PAGE).nth(page).unwrap_or_default() {
+        for (attempt, answer, asked) in answers.chunks(ANSWERS_PAGE).nth(page).unwrap_or_default() {
             let excerpt = sql!("SELECT substr(text, 1, 120) FROM answers WHERE id = $1", answer.id);
             traced.push(TracedAnswer {
                 attempt_id: attempt.id,
                 respondent: attempt.name(),
-                question: answer.question.clone(),
+                question: asked.name.clone(),
                 state: answer.state,
                 score: self.counting.score(answer).zip(self.counting.source(answer)),
                 excerpt: engine.db.one(excerpt).await?,

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use quiz::SkipRule;
 use quiz::analysis::ALL_PEOPLE;
-use stats::Estimate;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::cohort::distinct;
 use crate::model::{RespondentKind, Study};
-use crate::records::{AttemptRecord, Counting, FORM_SET, IMPORT, POPULATION, RUN, STUDY_VERSION};
+use crate::records::{
+    AttemptRecord, Counting, FORM, FORM_SET, IMPORT, POPULATION, QUESTION, RUN, STUDY_VERSION,
+};
 use crate::{Error, Result, Word, word};
 
 const SKIP_RULES: [(SkipRule, &str); 2] =
@@ -19,19 +20,10 @@ const SKIP_RULES: [(SkipRule, &str); 2] =
 #[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
 pub enum Interval {
     #[default]
+    MidP,
     Bounded,
     T,
     Bootstrap,
-}
-
-impl Interval {
-    pub(super) fn of(self, scores: &[f64], range: (f64, f64)) -> Option<Estimate> {
-        match self {
-            Self::Bounded => stats::bounded_interval(scores, range),
-            Self::T => stats::t_interval(scores),
-            Self::Bootstrap => stats::bootstrap_interval(scores),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -46,7 +38,7 @@ pub struct View {
     pub with_excluded: bool,
     /// In place of the study's own rule.
     pub skipped: Option<SkipRule>,
-    /// Two populations are compared only on the questions that both met.
+    /// Answers to questions that a table did not name are not compared with those to named ones.
     pub shared_questions: bool,
     pub shows_published: bool,
     /// Figures draw one standard error on each side of a mean, and no interval.
@@ -56,7 +48,7 @@ pub struct View {
 /// What attempts differ in.
 #[derive(Debug, Default)]
 pub struct Factors {
-    /// The population, conditions, form set, study version, run, import and background answers, with their values.
+    /// The population, conditions, question, form, form set, study version, run, import and background answers, with their values.
     pub values: BTreeMap<String, BTreeSet<String>>,
     /// Each group's populations, as far as they have attempts.
     pub groups: BTreeMap<String, BTreeSet<String>>,
@@ -68,7 +60,7 @@ impl Factors {
         let mut factors = Self::default();
         let background = definition.background.iter().map(|question| question.id.as_str());
         let conditions = definition.conditions.keys().map(String::as_str);
-        for name in [POPULATION, FORM_SET, STUDY_VERSION, RUN, IMPORT]
+        for name in [POPULATION, FORM, FORM_SET, STUDY_VERSION, RUN, IMPORT]
             .into_iter()
             .chain(conditions)
             .chain(background)
@@ -82,13 +74,16 @@ impl Factors {
                 attempts.iter().map(|attempt| attempt.value_of(study, name)).chain(declared);
             factors.values.insert(name.to_owned(), distinct(values));
         }
+        let answers = attempts.iter().flat_map(|attempt| &attempt.answers);
+        let questions = distinct(answers.map(|answer| &answer.question));
+        factors.values.insert(QUESTION.to_owned(), questions.into_iter().cloned().collect());
         for (name, members) in &definition.groups {
             let members = members.iter().chain([name]).map(|member| study.population(member));
             let present =
                 members.filter(|member| factors.values[POPULATION].contains(member)).collect();
             factors.groups.insert(name.clone(), present);
         }
-        let people = attempts.iter().filter(|attempt| attempt.kind == RespondentKind::Person);
+        let people = attempts.iter().filter(|attempt| attempt.is_person(study));
         factors.groups.insert(
             ALL_PEOPLE.into(),
             distinct(people.filter_map(|person| person.population.clone())),
@@ -148,7 +143,8 @@ impl View {
         pairs.extend(self.filters.iter().map(|(name, value)| ("where", format!("{name}={value}"))));
         pairs.extend(self.groups.iter().map(|name| ("group", name.clone())));
         pairs.extend(
-            (self.interval != Interval::Bounded).then(|| ("interval", self.interval.word().into())),
+            (self.interval != Interval::default())
+                .then(|| ("interval", self.interval.word().into())),
         );
         pairs.extend(
             SKIP_RULES
@@ -166,6 +162,17 @@ impl View {
             switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, "true".into())),
         );
         pairs
+    }
+
+    /// What it changes of who and what is counted, as an address would say it. Empty if nothing.
+    pub fn filter(&self) -> String {
+        let counting = ["where", "group", "with_excluded", "skipped", "shared_questions"];
+        let pairs = self.pairs().into_iter().filter(|(name, _)| counting.contains(name));
+        Vec::from_iter(pairs.map(|(name, value)| format!("{name}={value}"))).join("&")
+    }
+
+    pub fn is_by_question(&self) -> bool {
+        self.by.iter().any(|name| name == QUESTION)
     }
 
     pub fn skip_rule(&self, study: &Study) -> SkipRule {
@@ -232,10 +239,19 @@ impl View {
             // Models have no background, and stay so that the chosen people can be set against them.
             let is_background =
                 study.definition.background.iter().any(|question| question.id == *name);
-            is_background && attempt.kind == RespondentKind::Model
+            name == QUESTION
+                || is_background && attempt.kind == RespondentKind::Model
                 || self.filters.contains(&(name.clone(), attempt.value_of(study, name)))
         };
         attempts.retain(|attempt| self.filters.iter().all(|(name, _)| passes(attempt, name)));
+        let questions = self.filters.iter().filter(|(name, _)| name == QUESTION);
+        let questions = distinct(questions.map(|(_, question)| question));
+        if !questions.is_empty() {
+            attempts.retain_mut(|attempt| {
+                attempt.answers.retain(|answer| questions.contains(&answer.question));
+                !attempt.answers.is_empty()
+            });
+        }
         for attempt in attempts {
             if let Some(group) = self.groups.iter().find(|group| attempt.is_in(study, group)) {
                 attempt.shown_as = Some(study.population(group));

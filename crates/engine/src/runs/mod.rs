@@ -168,13 +168,25 @@ pub async fn progress(engine: &Engine, run: &Run) -> Result<Progress> {
     engine.db.one(sql!(COUNTS, run.id)).await
 }
 
-/// The names that the provider gave its model, which may be more exact than the one asked for.
-pub(crate) async fn returned_models(engine: &Engine, id: RunId) -> Result<Vec<String>> {
-    const MODELS: &str = "
-        SELECT DISTINCT returned_model
+/// What is known of all a run's calls.
+pub(crate) struct Calls {
+    /// The names that the provider gave its model, which may be more exact than the one asked for.
+    pub models: Vec<String>,
+    pub first: Option<Millis>,
+    pub last: Option<Millis>,
+}
+
+pub(crate) async fn calls(engine: &Engine, id: RunId) -> Result<Calls> {
+    const BY_MODEL: &str = "
+        SELECT returned_model, MIN(samples.started_at), MAX(samples.started_at)
         FROM attempts JOIN answers ON attempt_id = attempts.id JOIN samples ON answer_id = answers.id
-        WHERE run_id = $1 AND returned_model IS NOT NULL ORDER BY returned_model";
-    engine.db.all(sql!(MODELS, id)).await
+        WHERE run_id = $1 GROUP BY returned_model ORDER BY returned_model";
+    let found: Vec<(Option<String>, Millis, Millis)> = engine.db.all(sql!(BY_MODEL, id)).await?;
+    Ok(Calls {
+        first: found.iter().map(|(_, first, _)| *first).min(),
+        last: found.iter().map(|(.., last)| *last).max(),
+        models: found.into_iter().filter_map(|(model, ..)| model).collect(),
+    })
 }
 
 /// Calls under way still end and are stored.

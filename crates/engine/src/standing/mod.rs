@@ -19,8 +19,29 @@ use crate::{Busy, Result, Word};
 use rule::{Evidence, Standing};
 
 /// Raise it whenever `rule` changes, and stored standings are made again at the next start.
-pub const RULE: i64 = 1;
+pub const RULE: i64 = 2;
 const PILES_AT_ONCE: usize = 1000;
+
+/// How many of a judge's answers people grade in each population and level, before more of any.
+pub const SAMPLE_ROUND: usize = 15;
+
+/// The table `judged`: the answers of the study `$1` that its judge has scored, each with its
+/// `place` in a random order of its population and level.
+macro_rules! judged_answers {
+    () => {
+        concat!(
+            "(SELECT answers.id AS answer_id, blind_id, pile, population, level, question, source,
+                  judge_numerator, judge_denominator,
+                  ROW_NUMBER() OVER (PARTITION BY population, level ORDER BY blind_id) AS place
+              FROM answers JOIN standings USING (check_id, pile) JOIN attempts ON attempts.id = attempt_id
+                  JOIN respondents ON respondents.id = respondent_id
+              WHERE answers.study_id = $1 AND judge_numerator IS NOT NULL AND ",
+            $crate::model::not_set_aside!(),
+            ") AS judged"
+        )
+    };
+}
+pub(crate) use judged_answers;
 
 /// For `#[serde(deserialize_with)]`, from a standing's score, `source` and `is_old_rubric`.
 pub fn final_score_in_row<'de, D: Deserializer<'de>>(
@@ -146,13 +167,13 @@ async fn store(
     const CLEAR: &str = "DELETE FROM standings WHERE check_id = 0 AND pile = ANY($1)";
     const STORE: &str = "
         INSERT INTO standings (check_id, pile, score_numerator, score_denominator, source,
-            is_old_rubric, is_requeued, is_settled, need, first_grader, tags)
+            is_old_rubric, is_requeued, is_settled, need, first_grader, tags, judge_numerator, judge_denominator)
         VALUES ... ON CONFLICT (check_id, pile) DO UPDATE SET
             (score_numerator, score_denominator, source, is_old_rubric, is_requeued, is_settled,
-                need, first_grader, tags)
+                need, first_grader, tags, judge_numerator, judge_denominator)
             = (excluded.score_numerator, excluded.score_denominator, excluded.source,
                 excluded.is_old_rubric, excluded.is_requeued, excluded.is_settled, excluded.need,
-                excluded.first_grader, excluded.tags)";
+                excluded.first_grader, excluded.tags, excluded.judge_numerator, excluded.judge_denominator)";
     let (double_percent, counted_judge, has_doubts): (_, Option<String>, bool) =
         transaction.one(sql!(POLICY, study)).await?;
     let mut in_doubt = HashSet::<Pile>::new();
@@ -162,7 +183,7 @@ async fn store(
     let flagged = HashSet::<Pile>::from_iter(transaction.all(sql!(FLAGGED, piles)).await?);
     let grades = ledger::of_piles(transaction, piles).await?;
     let row = |pile: &Pile, check: Option<&Check>| {
-        let Standing { score, is_requeued, is_settled, need, first_grader, tags } =
+        let Standing { score, judged, is_requeued, is_settled, need, first_grader, tags } =
             rule::standing(&Evidence {
                 grades: grades.get(pile).map_or(&[], Vec::as_slice),
                 check: check.map(|check| &check.grade),
@@ -183,7 +204,9 @@ async fn store(
             is_settled,
             need.word(),
             first_grader,
-            json(&tags)?
+            json(&tags)?,
+            judged.map(Score::numerator),
+            judged.map(Score::denominator)
         ])
     };
     let (touched, bare): (Vec<Pile>, Vec<Pile>) = piles.iter().cloned().partition(|pile| {

@@ -23,12 +23,15 @@ pub struct Evidence<'a> {
 
 pub struct Standing<'a> {
     pub score: Option<FinalScore>,
+    /// The chosen judge's, if it is the score or would be without people's grades.
+    pub judged: Option<Score>,
     /// The score rests on grades that are to be redone.
     pub is_requeued: bool,
     /// By a checker, so that neither a person nor a judge has to read it.
     pub is_settled: bool,
     pub need: Need,
-    /// Who cannot give the second grade.
+    /// Whoever alone has graded it, and so cannot give a second grade. One is due after all if
+    /// enough answers come to share the text; see `with_gradable`.
     pub first_grader: Option<&'a str>,
     /// From each person who read it.
     pub tags: Vec<&'a [String]>,
@@ -54,12 +57,13 @@ pub fn standing<'a>(evidence: &Evidence<'a>) -> Standing<'a> {
 
     // An adjudication; else the mean of people's; else a certain checker's; else the chosen judge's.
     let is_counted = |grade: &&Grade| evidence.counted_judge == Some(&grade.grader);
+    let certain = evidence.check.filter(|check| check.is_certain);
+    let judge = from(GradeSource::Judge).into_iter().find(is_counted);
+    let judge = judge.filter(|_| certain.is_none() && !evidence.is_in_doubt);
     let score = match adjudications.last() {
         _ if evidence.is_in_doubt => None,
         Some(adjudication) => score_of(&[adjudication]),
-        None => score_of(&people)
-            .or_else(|| score_of(&[evidence.check.filter(|check| check.is_certain)?]))
-            .or_else(|| score_of(&[from(GradeSource::Judge).into_iter().find(is_counted)?])),
+        None => score_of(&people).or_else(|| score_of(&[certain.or(judge)?])),
     };
     let is_requeued = people.iter().chain(&adjudications).any(|grade| grade.is_requeued);
     let is_settled =
@@ -76,11 +80,14 @@ pub fn standing<'a>(evidence: &Evidence<'a>) -> Standing<'a> {
         _ if are_a_point_apart(&people) => Need::Adjudication,
         _ => Need::Nothing,
     };
-    let first_grader = (need == Need::SecondGrade).then(|| people[0].grader.as_str());
+    let is_graded_once = people.len() == 1 && adjudications.is_empty();
+    let first_grader = (is_graded_once && matches!(need, Need::SecondGrade | Need::Nothing))
+        .then(|| people[0].grader.as_str());
     // An adjudicator is asked only about the score, so their tags count only if nobody else's do.
     let readers = if people.is_empty() { adjudications } else { people };
     let tags = readers.into_iter().map(|grade| grade.tags.as_slice()).collect();
-    Standing { score, is_requeued, is_settled, need, first_grader, tags }
+    let judged = judge.and_then(|grade| grade.score);
+    Standing { score, judged, is_requeued, is_settled, need, first_grader, tags }
 }
 
 /// The grades are all from one source.

@@ -1,10 +1,12 @@
 //! Adding, versioning, opening and closing studies.
 
+mod deciding;
 mod effects;
 mod revising;
 
+pub use deciding::{Doubt, decide, decisions, doubts, newly_reworded};
 pub use effects::Changes;
-pub use revising::{Doubt, Revision, Ruling, Touched, at_stake, decide, decisions, doubts};
+pub use revising::{Revision, Ruling, Touched, at_stake};
 
 pub use crate::corrections::Decision;
 
@@ -64,11 +66,15 @@ pub async fn update(
         }
         (Ok((study, Change::Unchanged)), Some(earlier_answers)) => {
             let permit = access::permit(engine, caller, &study.name).await?;
-            let doubts = doubts(&permit).await?;
+            let (doubts, reworded) = (doubts(&permit).await?, newly_reworded(&permit).await?);
+            for question in &reworded {
+                decide(&permit, question, Some(study.version_id), earlier_answers).await?;
+            }
             for doubt in &doubts {
                 decide(&permit, &doubt.question, None, earlier_answers).await?;
             }
-            Ok((study, if doubts.is_empty() { Change::Unchanged } else { Change::Decided }))
+            let is_settled = doubts.is_empty() && reworded.is_empty();
+            Ok((study, if is_settled { Change::Unchanged } else { Change::Decided }))
         }
         (outcome, _) => outcome,
     }

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use quiz::{Definition, EarlierAnswers};
-use serde::Deserialize;
 
 use super::NewStudy;
+use super::deciding::{doubts, first_asked, history, hold_unchanged, store};
 use super::effects::{self, Changes, Effect};
 use crate::access::Permit;
-use crate::corrections::{self, Decision, History};
+use crate::corrections::{Decision, History};
 use crate::db::{Transaction, sql};
 use crate::error::{ensure, invalid};
 use crate::model::{Hashes, ItemId, Study, VersionId, data_hashes};
-use crate::{Error, Result, Word, activity, catalogue};
+use crate::{Result, activity, catalogue};
 
 /// Stands for a version that is not stored yet.
 const UNSAVED: VersionId = VersionId(i64::MAX);
@@ -47,13 +47,6 @@ pub struct Touched {
     pub changes: Changes,
     /// It could as well be another question.
     pub is_in_doubt: bool,
-}
-
-/// Answers that count as ungraded until someone decides.
-#[derive(Debug, PartialEq, Deserialize)]
-pub struct Doubt {
-    pub question: String,
-    pub answers: usize,
 }
 
 impl<'a> Revision<'a> {
@@ -100,6 +93,14 @@ impl<'a> Revision<'a> {
         Ok(touched)
     }
 
+    /// The questions with earlier answers that it puts in another way.
+    async fn reworded(&self) -> Result<Vec<String>> {
+        let (old, new) = (&self.permit.study.definition, &self.definition);
+        let asked = first_asked(self.permit).await?.into_iter().map(|(question, _)| question);
+        let kept = asked.filter(|id| old.question(id).is_ok() && new.question(id).is_ok());
+        Ok(kept.filter(|id| !old.words_alike(new, id)).collect())
+    }
+
     /// Refused if the study has changed since the permit was made, so that no edit is overwritten unseen.
     pub async fn save(&self, ruling: &Ruling) -> Result<Study> {
         const LAST_ITEM: &str = "SELECT COALESCE(MAX(id), 0) FROM items";
@@ -112,9 +113,15 @@ impl<'a> Revision<'a> {
         let mut effects = self.effects(&history, &[]).await?;
         let said =
             |question: &str| ruling.by_question.get(question).copied().or(ruling.earlier_answers);
-        let decisions = decisions_for(&effects, said);
+        let mut decisions = decisions_for(&effects, said);
         if !decisions.is_empty() {
             effects = self.effects(&history, &decisions).await?;
+        }
+        for question in self.reworded().await? {
+            let is_open = decisions.iter().all(|decision| decision.question != question);
+            if let Some(earlier_answers) = said(&question).filter(|_| is_open) {
+                decisions.push(Decision { question, version_id: UNSAVED, earlier_answers });
+            }
         }
         let saving = engine.db.write(async |transaction| {
             hold_unchanged(transaction, study, &history).await?;
@@ -146,8 +153,10 @@ impl<'a> Revision<'a> {
             used == 0 || self.definition.score_range() == old.score_range(),
             "This study has attempts, so its range of scores cannot change. Give the new definition another name.",
         )?;
-        // A change to comments or layout alone is no new version.
-        let is_same = self.definition == *old && self.loaded == data_hashes(old);
+        // A change to comments, to layout or to how populations are shown is no new version.
+        let mut shown_as_before = (*self.definition).clone();
+        shown_as_before.populations.clone_from(&old.populations);
+        let is_same = shown_as_before == **old && self.loaded == data_hashes(old);
         Ok(if is_same { study.version } else { study.version.max(used + 1) })
     }
 
@@ -180,57 +189,6 @@ impl<'a> Revision<'a> {
     }
 }
 
-pub async fn doubts(permit: &Permit) -> Result<Vec<Doubt>> {
-    const DOUBTS: &str = "
-        SELECT items.question, COUNT(pile) AS answers FROM items CROSS JOIN answers
-        WHERE items.study_id = $1 AND is_in_doubt AND item_id = items.id
-        GROUP BY items.question ORDER BY items.question";
-    permit.db().all(sql!(DOUBTS, permit.study.id)).await
-}
-
-/// Those that can be changed, oldest first, each with its version's number.
-pub async fn decisions(permit: &Permit) -> Result<Vec<(i64, Decision)>> {
-    const MADE: &str = "
-        SELECT number, question, version_id, earlier_answers
-        FROM decisions JOIN study_versions ON study_versions.id = version_id
-        WHERE decisions.study_id = $1 AND question <> '' ORDER BY version_id, question";
-    permit.db().all(sql!(MADE, permit.study.id)).await
-}
-
-/// Settles a doubt, or with the `version` of an earlier decision changes that one.
-pub async fn decide(
-    permit: &Permit,
-    question: &str,
-    version: Option<VersionId>,
-    earlier_answers: EarlierAnswers,
-) -> Result<()> {
-    let (Permit { engine, study, .. }, history) = (permit, history(permit).await?);
-    let is_open = match version {
-        Some(id) => history
-            .decisions
-            .iter()
-            .any(|made| (&*made.question, made.version_id) == (question, id)),
-        None => doubts(permit).await?.iter().any(|doubt| doubt.question == question),
-    };
-    if !is_open || question.is_empty() {
-        return Err(Error::Conflict(format!(
-            "Nothing waits to be decided for the question {question}. The Design page lists what was decided."
-        )));
-    }
-    let version_id = version.unwrap_or(study.version_id);
-    let decision = Decision { question: question.to_owned(), version_id, earlier_answers };
-    let mut after = history.clone();
-    after.decide(decision.clone());
-    let questions = [question.to_owned()];
-    let effects = effects::between(engine, study, &questions, [history.clone(), after]).await?;
-    let deciding = engine.db.write(async |transaction| {
-        hold_unchanged(transaction, study, &history).await?;
-        store(transaction, permit, &decision);
-        effects::apply(transaction, study, &effects, false, engine.now()).await
-    });
-    deciding.await
-}
-
 /// How many answers and grades there are to these questions.
 pub async fn at_stake(permit: &Permit, questions: &[String]) -> Result<(usize, usize)> {
     const COUNTS: &str = "
@@ -238,15 +196,6 @@ pub async fn at_stake(permit: &Permit, questions: &[String]) -> Result<(usize, u
             ON answer_id = answers.id AND grades.pile = answers.pile AND taken_back_at IS NULL
         WHERE study_id = $1 AND question = ANY($2) AND answers.pile IS NOT NULL";
     permit.db().one(sql!(COUNTS, permit.study.id, *questions)).await
-}
-
-/// From the first version that anyone has taken.
-async fn history(permit: &Permit) -> Result<History> {
-    const FIRST: &str =
-        "SELECT MIN(study_version_id) FROM attempts WHERE study_id = $1 AND NOT is_preview";
-    let Permit { engine, study, .. } = permit;
-    let first: Option<VersionId> = engine.db.one(sql!(FIRST, study.id)).await?;
-    History::since(engine, study, first.unwrap_or(study.version_id)).await
 }
 
 fn decisions_for(
@@ -263,35 +212,4 @@ fn decisions_for(
         })
     };
     BTreeSet::from_iter(doubtful).into_iter().filter_map(decision).collect()
-}
-
-async fn hold_unchanged(
-    transaction: &mut Transaction,
-    study: &Study,
-    history: &History,
-) -> Result<()> {
-    const NEWEST: &str = "SELECT MAX(id) FROM study_versions WHERE study_id = $1";
-    transaction.lock(&format!("study {}", study.id));
-    let newest: Option<VersionId> = transaction.one(sql!(NEWEST, study.id)).await?;
-    let decisions: Vec<Decision> = transaction.all(corrections::decisions(study.id)).await?;
-    if newest != Some(study.version_id) || decisions != history.decisions {
-        return Err(Error::Conflict("Someone changed the study just now. Save again.".into()));
-    }
-    Ok(())
-}
-
-fn store(transaction: &mut Transaction, permit: &Permit, decision: &Decision) {
-    const STORE: &str = "
-        INSERT INTO decisions (study_id, question, version_id, earlier_answers) VALUES ($1, $2, $3, $4)
-        ON CONFLICT (study_id, version_id, question) DO UPDATE SET earlier_answers = $4";
-    let Decision { question, version_id, earlier_answers } = decision;
-    transaction.queue(sql!(STORE, permit.study.id, question, version_id, earlier_answers.word()));
-    let fate = match earlier_answers {
-        EarlierAnswers::Correct => "take its new key",
-        EarlierAnswers::Keep => "keep their key",
-    };
-    transaction.queue(activity::note(
-        permit,
-        format!("Decided that earlier answers to {question} {fate}"),
-    ));
 }

@@ -35,10 +35,15 @@ async fn assert_sensible(engine: &Engine, query: &str) {
                 text += &figure.svg();
             }
             Drawing::Empty { reason, .. } => assert!(reason.contains("appears once")),
-            Drawing::Absent => panic!("{name:?} applies to this study"),
+            Drawing::Absent => {
+                assert!(
+                    [FigureName::Pooled, FigureName::People, FigureName::Models].contains(&name)
+                )
+            }
         }
     }
-    text.extend(results.tests().rows.iter().map(|row| row.sentence()).chain([results.methods()]));
+    text.extend(results.tests().rows().map(|row| row.sentence()));
+    text += &results.methods(&permit(engine, STUDY).await).await.unwrap();
     for fault in ["NaN", "=\"inf", ">inf", " inf "] {
         assert!(!text.contains(fault), "{fault} with {query}");
     }
@@ -61,7 +66,9 @@ async fn the_codebook_explains_every_column() {
     let Lab { engine, .. } = &Lab::new().await;
     demo::add(engine, Operator, 16).await.unwrap();
     let codebook = table_of(engine, demo::NAME, TableName::Codebook, "").await;
-    for table in TableName::each().filter(|table| *table != TableName::Wide) {
+    for table in
+        TableName::each().filter(|table| ![TableName::Wide, TableName::Means].contains(table))
+    {
         let mut explained: Vec<&str> = codebook
             .iter()
             .filter(|row| row["table"] == table.word())

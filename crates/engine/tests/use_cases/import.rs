@@ -55,10 +55,11 @@ async fn a_missing_score_is_not_a_zero_and_equal_texts_keep_their_own_grades() {
             .contains("different study")
     );
     let levels =
-        columns(&lab, TableName::Levels, &["population", "level", "n", "mean", "ungraded"]).await;
+        columns(&lab, TableName::Levels, &["population", "level", "n", "mean_low", "ungraded"])
+            .await;
     assert_eq!(
         [&levels[1], &levels[3]],
-        [&json!(["class", "4a", 1, 4.0 / 3.0, 1]), &json!(["other", "1", 1, 0.0, 0])]
+        [&json!(["class", "4a", 1, 2.0 / 3.0, 1]), &json!(["other", "1", 1, 0.0, 0])]
     );
     assert_eq!(
         columns(&lab, TableName::Respondents, &["respondent"]).await,

@@ -60,7 +60,7 @@ async fn a_judge_is_hidden_and_left_out_until_the_study_opts_in_and_junk_is_no_g
     };
     assert_eq!(level().await, json!([0, null, 0, 5]));
     grading::set_counted_judge(&lab.permit().await, Some("arbiter")).await.unwrap();
-    assert_eq!(level().await, json!([2, 1.0, 2, 3]));
+    assert_eq!(level().await, json!([0, null, 2, 5]));
 
     let grader = lab.member("ta", Role::Grader).await;
     while let Some(sheet) = lab.next(&grader, Duty::Grade).await {
@@ -103,11 +103,11 @@ async fn a_second_judge_does_not_replace_the_one_that_counts_which_the_results_n
         judging::judge_due(&lab.engine).await.unwrap();
         grading::set_counted_judge(&permit, Some("first")).await.unwrap();
     }
-    assert_eq!(lab.cell("people", "1").await["mean"], 2.0);
+    assert_eq!(lab.table(TableName::Answers).await[0]["score"], 2.0);
     let results = engine::results::results(&lab.permit().await, Default::default()).await.unwrap();
-    assert!(results.methods().contains("a model judge’s (first)"));
+    assert!(results.methods(&permit).await.unwrap().contains("a model judge’s (first)"));
     grading::set_counted_judge(&permit, Some("second")).await.unwrap();
-    assert_eq!(lab.cell("people", "1").await["mean"], 0.0);
+    assert_eq!(lab.table(TableName::Answers).await[0]["score"], 0.0);
 }
 
 #[tokio::test]

@@ -72,7 +72,7 @@ async fn the_second_step_counts_only_after_a_first_that_is_finally_right() {
         let cell = lab.cell("mock", "2").await;
         json!([cell["n"], cell["mean"], cell["not_asked"], cell["provisional"]])
     };
-    assert_eq!(second_step().await, json!([1, 1.0, 1, true]));
+    assert_eq!(second_step().await, json!([1, null, 1, true]));
 
     let grader = lab.member("ta", Role::Grader).await;
     while let Some(sheet) = lab.next(&grader, engine::model::Duty::Grade).await {

@@ -99,3 +99,19 @@ async fn flow_examples_opens_with_the_example_scores_right_or_wrong_and_pairs_it
         json!([["1", true, 6, 1.0, 2], ["2", true, 6, 0.0, 64]])
     );
 }
+
+#[tokio::test]
+async fn two_runs_with_one_seed_are_compared_in_pairs_but_not_across_form_sets() {
+    let (lab, server) = (Lab::new().await, model(vec![]).await);
+    for (population, seed, forms) in
+        [("a", 1, "random"), ("b", 1, "random"), ("c", 2, "random"), ("d", 1, "survey")]
+    {
+        let (population, forms) = (Some(population.into()), Some(forms.into()));
+        run(&lab, NewRun { population, seed: Some(seed), forms, ..request(&server, 4) }).await;
+    }
+    let rows = lab.at(TableName::Comparisons, "", "all", &["population_b", "paired"]).await;
+    assert_eq!(
+        rows.as_array().unwrap()[..3],
+        [json!(["b", true]), json!(["c", false]), json!(["d", false])]
+    );
+}

@@ -35,7 +35,7 @@ async fn ten_scores_of_two_give_an_interval_with_width_and_a_difference_from_oth
 
     lab.grade_all(&lab.member("ta", Role::Grader).await).await;
     let cell = lab.cell("doctoral", "1").await;
-    assert_eq!(rounded(&cell, &["n", "mean", "ci_low", "ci_high"]), [10.0, 2.0, 1.566, 2.0]);
+    assert_eq!(rounded(&cell, &["n", "mean", "ci_low", "ci_high"]), [10.0, 2.0, 1.482, 2.0]);
     assert_eq!(cell["provisional"], false);
     // Skipped questions score 0, and a respondent counts once however many answers they gave.
     assert_eq!(
@@ -51,7 +51,7 @@ async fn ten_scores_of_two_give_an_interval_with_width_and_a_difference_from_oth
     );
     let comparison = &comparisons[2];
     assert_eq!(json!([comparison["level"], comparison["population_a"]]), json!(["1", "doctoral"]));
-    assert_eq!(rounded(comparison, &["difference", "p"]), [1.5, 0.011]);
+    assert_eq!(rounded(comparison, &["difference", "p"]), [1.5, 0.006]);
 
     let split = table_of(&lab.engine, STUDY, TableName::Levels, "by=algorithm").await;
     let halves = split.iter().filter(|row| row["population"] == "doctoral" && row["level"] == "1");
@@ -173,8 +173,14 @@ async fn a_view_filters_groups_and_counts_as_it_says_and_refuses_what_it_does_no
     assert_eq!(overall("").await, "master's 1 0.4");
     assert_eq!(lab.table(TableName::Respondents).await[0]["exclusion_reason"], "Took it twice");
     let results = results::results(&lab.permit().await, view("group=graduates")).await.unwrap();
-    assert!(results.methods().contains("1 for “A researcher’s decision”"));
-    assert_eq!(results.sensitivity()[1].rows[0].0.mean, Some(0.8));
+    assert!(
+        results
+            .methods(&lab.permit().await)
+            .await
+            .unwrap()
+            .contains("decision excluded 1 of graduates")
+    );
+    assert_eq!(results.sensitivity()[1].rows[0].0.mean(), Some(0.8));
     let (total, answers) =
         results.answers_behind(&lab.engine, &[], "graduates", "1", 0).await.unwrap();
     assert_eq!(

@@ -222,7 +222,9 @@ impl Rules {
     }
 
     fn is_graded(&self, text: &str) -> bool {
-        self.is_adjudicated(text) || self.marks(text).len() > usize::from(self.marks_twice)
+        let is_shared = self.present().filter(|(_, answer)| answer.text == text).count() >= 5;
+        self.is_adjudicated(text)
+            || self.marks(text).len() > usize::from(self.marks_twice || is_shared)
     }
 
     fn is_disputed(&self, text: &str) -> bool {

@@ -6,8 +6,9 @@ mod text;
 
 use std::collections::BTreeMap;
 
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike};
 
+use crate::analysis::Populations;
 use crate::locate::{self, entries, id_of};
 use crate::study::plain;
 use crate::{Error, Result, ensure, image};
@@ -138,6 +139,32 @@ impl StudyFile {
     /// Unlike `write`, it leaves the rest of the question as it is.
     pub fn ask_for_result(&mut self, question: &str, kind: crate::ResultKind) -> Result<()> {
         text::set(self.entry(Part::Question(question))?, "result", kind.word());
+        Ok(())
+    }
+
+    pub fn set_populations(&mut self, Populations { order, labels, models }: &Populations) {
+        let mut table = Table::new();
+        for (name, list) in [("order", order), ("models", models)] {
+            if !list.is_empty() {
+                table[name] = toml_edit::value(Array::from_iter(list));
+            }
+        }
+        if !labels.is_empty() {
+            table["labels"] = toml_edit::value(InlineTable::from_iter(labels));
+        }
+        self.0.remove("populations");
+        if !table.is_empty() {
+            self.0["populations"] = Item::Table(table);
+        }
+    }
+
+    /// Says which way one test of a hypothesis is expected to come out.
+    pub fn expect(&mut self, hypothesis: &str, test: usize, direction: &str) -> Result<()> {
+        let position = self.position("hypotheses", hypothesis).ok_or_else(not_editable)?;
+        let test = self.0["hypotheses"][position]["tests"].get_mut(test);
+        let test = test.and_then(Item::as_table_like_mut).ok_or_else(not_editable)?;
+        text::set(test, "expect", direction);
+        test.fmt();
         Ok(())
     }
 

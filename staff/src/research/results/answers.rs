@@ -2,7 +2,7 @@
 
 use engine::Word;
 use engine::model::Study;
-use engine::results::{ANSWERS_PAGE, Cell, Results, TracedAnswer};
+use engine::results::{ANSWERS_PAGE, Cell, TracedAnswer, View};
 use leptos::prelude::*;
 use serde::Deserialize;
 
@@ -10,9 +10,6 @@ use super::scores::cell_view;
 use super::{Looking, address, scope};
 use crate::components::{Step, Table, count, fraction, link, row};
 use app::web::{Html, Problem, Query, Reply, html, paths, rendered};
-
-/// They name the cell, beside the view's own.
-pub const PARAMETERS: [&str; 4] = ["population", "level", "split", "page"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -23,12 +20,12 @@ pub struct WhichCell {
     page: Option<usize>,
 }
 
-pub fn answers_address(results: &Results, cell: &Cell, page: usize) -> String {
-    let mut pairs = results.view.pairs();
+pub fn answers_address(study: &Study, view: &View, cell: &Cell, page: usize) -> String {
+    let mut pairs = view.pairs();
     pairs.extend([("population", cell.population.clone()), ("level", cell.level.clone())]);
     pairs.extend((page > 0).then(|| ("page", page.to_string())));
     pairs.extend(cell.split.iter().map(|value| ("split", value.clone())));
-    paths::with_query(paths::CellAnswers::to(&results.study.name), pairs)
+    paths::with_query(paths::CellAnswers::to(&study.name), pairs)
 }
 
 pub async fn show(Looking { permit, results }: Looking, Query(which): Query<WhichCell>) -> Reply {
@@ -41,7 +38,7 @@ pub async fn show(Looking { permit, results }: Looking, Query(which): Query<Whic
         results.answers_behind(&permit.engine, &split, &population, &level, page).await?;
     let next = page.saturating_add(1);
     let body = html! {
-        <h2>{format!("{population}, {}{}", study.definition.level_name(&level), scope(&results, &split))}</h2>
+        <h2>{format!("{}, {}{}", results.label(&population), study.definition.level_name(&level), scope(&results, &split))}</h2>
         <p class="level-table">{cell_view(cell, None)}</p>
         <p class="muted">
             {format!("It rests on {}. Each respondent’s scores are averaged first. ", count(total, "answer"))}
@@ -50,7 +47,7 @@ pub async fn show(Looking { permit, results }: Looking, Query(which): Query<Whic
         <Table label="Answers" columns=&["Respondent", "Question", "Score", "From", "Answer"]
             rows=answers.iter().map(|answer| answer_row(study, answer)).collect() />
         {(next.saturating_mul(ANSWERS_PAGE) < total)
-            .then(|| link(answers_address(&results, cell, next), "More answers"))}
+            .then(|| link(answers_address(study, &results.view, cell, next), "More answers"))}
     };
     Step::Results.page(&permit, body).reply()
 }

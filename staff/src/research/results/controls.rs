@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use engine::Word;
 use engine::quiz::SkipRule;
-use engine::results::{Interval, Results, View};
+use engine::results::{FORM, Interval, QUESTION, Results, View};
 use leptos::prelude::*;
 
 use super::address;
 use crate::components::{Badge, Checkbox, Select, link, options};
-use app::web::{Html, html, rendered};
+use app::web::{Html, html, paths, rendered};
 
 /// A factor with more values than this is typed in the address instead.
 const MOST_VALUES: usize = 30;
@@ -37,6 +37,7 @@ pub fn controls(results: &Results, path: &str) -> Html {
             <p>
                 {changes.iter().map(|(name, value)| html! { <Badge text=describe(name, value) /> }).collect_view()}
                 {quick_splits.collect_view()}
+                {link(paths::ShownPopulations::to(&results.study.name), "Order and labels")}
                 {(!changes.is_empty()).then(|| link(path, "Reset"))}
             </p>
         </div>
@@ -45,11 +46,14 @@ pub fn controls(results: &Results, path: &str) -> Html {
 
 fn factors(results: &Results) -> Html {
     let (view, asked) = (&results.view, results.study.definition.population_question());
+    // Their many values would bury the other filters.
+    let is_split_only = |name: &str| [QUESTION, FORM].contains(&name);
+    let is_filtered = |name: &str| view.filters.iter().any(|(factor, _)| factor == name);
     let is_offered = |(name, values): &(&String, &BTreeSet<String>)| {
-        let is_in_use =
-            view.by.contains(name) || view.filters.iter().any(|(factor, _)| factor == *name);
+        let is_in_use = view.by.contains(name) || is_filtered(name);
         let is_population_again = asked.is_some_and(|question| question.id == **name);
-        is_in_use || (2..=MOST_VALUES).contains(&values.len()) && !is_population_again
+        let most = if is_split_only(name) { usize::MAX } else { MOST_VALUES };
+        is_in_use || (2..=most).contains(&values.len()) && !is_population_again
     };
     let factors: Vec<_> = results.factors.values.iter().filter(is_offered).collect();
     let splits = factors.iter().filter(|(name, _)| *name != "population").map(|&(value, _)| html! {
@@ -65,17 +69,19 @@ fn factors(results: &Results) -> Html {
             <Checkbox name="group" value label=value checked=view.groups.contains(value) />
         }
     });
-    let filters = factors.iter().map(|&(name, values)| {
-        let option = |value: &String| {
-            let label = if value.is_empty() { "none given" } else { value };
-            let checked = view.filters.contains(&(name.clone(), value.clone()));
-            html! { <Checkbox name="where" value=format!("{name}={value}") label checked /> }
-        };
-        group_of(
-            &format!("Only this {}", name.replace('_', " ")),
-            values.iter().map(option).collect(),
-        )
-    });
+    let filters = factors.iter().filter(|(name, _)| !is_split_only(name) || is_filtered(name)).map(
+        |&(name, values)| {
+            let option = |value: &String| {
+                let label = if value.is_empty() { "none given" } else { value };
+                let checked = view.filters.contains(&(name.clone(), value.clone()));
+                html! { <Checkbox name="where" value=format!("{name}={value}") label checked /> }
+            };
+            group_of(
+                &format!("Only this {}", name.replace('_', " ")),
+                values.iter().map(option).collect(),
+            )
+        },
+    );
     html! {
         {group_of("Split by", splits.collect())}
         {group_of("Merge into a group", groups.collect())}
@@ -86,9 +92,11 @@ fn factors(results: &Results) -> Html {
 fn switches(Results { view, study, .. }: &Results) -> Html {
     let mut switches = vec![
         ("with_excluded", "Count the excluded", view.with_excluded),
-        ("shared_questions", "Compare on shared questions only", view.shared_questions),
         ("standard_errors", "Draw standard errors", view.standard_errors),
     ];
+    if view.shared_questions {
+        switches.push(("shared_questions", "Compare on named, shared questions only", true));
+    }
     if study.definition.published.is_some() {
         switches.push(("published", "Show the published means", view.shows_published));
     }

@@ -44,11 +44,14 @@ pub fn who_was_counted(results: &Results, sensitivity: &[Sensitivity; 3]) -> Htm
             count.excluded.as_slice(),
             &[count.excluded_by_hand.len(), count.analysed],
         ];
-        row(count.population.as_deref().unwrap_or("Not given"), numbers.concat())
+        row(
+            count.population.as_deref().map_or("Not given", |name| results.label(name)),
+            numbers.concat(),
+        )
     };
     html! {
         <h2>"Who was counted"</h2>
-        <Table label="Who was counted" columns=&columns rows=results.headcounts.iter().map(population_row).collect() />
+        <Table label="Who was counted" columns=&columns rows=in_order(results).into_iter().map(population_row).collect() />
         <p class="hint">
             "Started means reaching the first question. The rules apply to people, and each is counted under "
             "the first that fits. Analysed means counted, with at least one score. Nothing is deleted."
@@ -59,6 +62,12 @@ pub fn who_was_counted(results: &Results, sensitivity: &[Sensitivity; 3]) -> Htm
             {format!("The mean over all levels, with its 95% interval (method: {}).", results.view.interval.word())}
         </p>
     }
+}
+
+fn in_order(results: &Results) -> Vec<&Headcount> {
+    let mut counts = Vec::from_iter(&results.headcounts);
+    counts.sort_by_key(|count| results.place(count.population.as_deref().unwrap_or_default()));
+    counts
 }
 
 fn variant_name(results: &Results, variant: &Sensitivity) -> &'static str {
@@ -84,9 +93,10 @@ fn sensitivity_table(results: &Results, variants: &[Sensitivity; 3]) -> Html {
             .map(|(level, by)| format!("moves most at level {level}, by {}", number(*by)));
         html! { {cell_view(cell, None)} {shift.map(|shift| html! { <small>{shift}</small> })} }
     };
-    let populations = results.headcounts.iter().filter_map(|count| count.population.as_deref());
-    let rows = populations
-        .map(|name| row(name, variants.iter().map(|variant| variant_cell(variant, name))));
+    let populations = in_order(results).into_iter().filter_map(|count| count.population.as_deref());
+    let rows = populations.map(|name| {
+        row(results.label(name), variants.iter().map(|variant| variant_cell(variant, name)))
+    });
     let mut columns = vec!["Population"];
     columns.extend(variants.iter().map(|variant| variant_name(results, variant)));
     html! { <Table label="If it were counted otherwise" columns=&columns rows=rows.collect() /> }

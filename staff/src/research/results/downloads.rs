@@ -13,7 +13,13 @@ use app::web::{Fields, Html, Problem, Query, Reply, html, paths, rendered};
 
 pub async fn show(looking: Looking) -> Reply {
     let Results { study, view, .. } = &*looking.results;
+    let methods = looking.results.methods(&looking.permit).await?;
     let bundles = [
+        (
+            "Paper’s figures and tables",
+            "Every figure as PDF, SVG and PNG, the tables as LaTeX and CSV, and the methods",
+            address(paths::Paper::to(&study.name), view),
+        ),
         (
             "Report",
             "One HTML file with the methods, tables, figures and tests",
@@ -41,7 +47,7 @@ pub async fn show(looking: Looking) -> Reply {
         {table_list(study, view, &Vec::from_iter(TableName::each()))}
         <p class="muted">"Scripts can read the same tables through the " {link(paths::TOKENS, "API")} "."</p>
         <h2>"Methods"</h2>
-        <div class="prose"><p>{looking.results.methods()}</p></div>
+        <div class="prose"><p>{methods}</p></div>
     })
 }
 
@@ -57,6 +63,11 @@ pub async fn table(
     let download =
         export::export(&permit, table.parse()?, format, View::from_pairs(query.pairs())?).await?;
     attachment(&format!("{study}-{file}"), format.media_type(), streamed(download))
+}
+
+pub async fn paper(permit: Permit, Query(query): Query<Fields>) -> Reply {
+    let bytes = export::paper(&permit, View::from_pairs(query.pairs())?).await?;
+    attachment(&format!("{}-paper.zip", permit.study.name), "application/zip", bytes)
 }
 
 pub async fn archive(permit: Permit) -> Reply {

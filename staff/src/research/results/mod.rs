@@ -6,8 +6,13 @@ mod controls;
 mod counted;
 pub mod downloads;
 mod figures;
+mod hypotheses;
+pub mod judged;
+mod populations;
+mod questions;
 pub mod report;
 mod scores;
+mod test_table;
 
 use std::sync::Arc;
 
@@ -18,16 +23,20 @@ use axum::response::Response;
 use axum::routing::get;
 use axum_extra::routing::TypedPath;
 use engine::access::Permit;
-use engine::results::{self, Results, View};
+use engine::results::{self, Results, View, listed};
 use leptos::prelude::*;
 
 use crate::components::{Notice, Step, Switch, Tab, count, link};
-use app::web::{App, Fields, Html, Reply, html, paths, refusal, rendered};
+use app::web::{App, Fields, Html, Reply, html, paths, refusal};
 
 pub fn routes() -> Router<App> {
     Router::new()
         .route(paths::Scores::PATH, get(scores::show))
         .route(paths::Comparisons::PATH, get(comparisons::show))
+        .route(paths::Pair::PATH, get(comparisons::show_pair))
+        .route(paths::Questions::PATH, get(questions::show))
+        .route(paths::ShownPopulations::PATH, get(populations::show).post(populations::save))
+        .route(paths::Paper::PATH, get(downloads::paper))
         .route(paths::Figures::PATH, get(figures::show))
         .route(paths::Counted::PATH, get(counted::show))
         .route(paths::Downloads::PATH, get(downloads::show))
@@ -43,6 +52,9 @@ pub fn address(path: String, view: &View) -> String {
     paths::with_query(path, view.pairs())
 }
 
+/// They name a cell or a pair, beside the view's own.
+const PAGE_PARAMETERS: [&str; 5] = ["population", "against", "level", "split", "page"];
+
 /// The results that the address asks for, and who asks.
 pub struct Looking {
     permit: Permit,
@@ -55,8 +67,7 @@ impl FromRequestParts<App> for Looking {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
         let permit = Permit::from_request_parts(parts, app).await?;
         let query = Fields::parse(parts.uri.query().unwrap_or_default().as_bytes());
-        let view =
-            View::from_pairs(query.without(&answers::PARAMETERS).pairs()).map_err(refusal)?;
+        let view = View::from_pairs(query.without(&PAGE_PARAMETERS).pairs()).map_err(refusal)?;
         Ok(Self { results: results::results(&permit, view).await.map_err(refusal)?, permit })
     }
 }
@@ -83,6 +94,7 @@ fn frame(results: &Results, path: &str, body: Html) -> Html {
     let tabs = [
         (paths::Scores::to(study), "Scores"),
         (paths::Comparisons::to(study), "Comparisons"),
+        (paths::Questions::to(study), "Questions"),
         (paths::Figures::to(study), "Figures"),
         (paths::Counted::to(study), "Who was counted"),
         (paths::Downloads::to(study), "Downloads"),
@@ -100,8 +112,8 @@ fn frame(results: &Results, path: &str, body: Html) -> Html {
 }
 
 fn scoring_notices(results: &Results) -> Html {
-    let ungraded = results.total(|cell| cell.left_out.ungraded);
-    let under_review = results.total(|cell| cell.under_review);
+    let ungraded = results.total(|tally| tally.ungraded);
+    let under_review = results.total(|tally| tally.under_review);
     let waiting =
         [(ungraded, "not yet graded"), (under_review, "waiting to be adjudicated or graded again")];
     let waiting = waiting.into_iter().filter(|(answers, _)| *answers > 0);
@@ -109,7 +121,13 @@ fn scoring_notices(results: &Results) -> Html {
         waiting.map(|(answers, state)| format!("{} {state}", count(answers, "answer"))),
     );
     let (judged, old_rubric) =
-        (results.total(|cell| cell.judged), results.total(|cell| cell.old_rubric));
+        (results.total(|tally| tally.judged), results.total(|tally| tally.old_rubric));
+    let counting = match results.total(|tally| tally.unsampled) {
+        0 => "They count as corrected by a sample that people graded.".to_owned(),
+        unsampled => {
+            format!("Until people have graded a sample, {unsampled} of them count as ungraded.")
+        }
+    };
     html! {
         {(!waiting.is_empty()).then(|| html! {
             <p class="notice">
@@ -120,8 +138,8 @@ fn scoring_notices(results: &Results) -> Html {
         })}
         {(judged > 0).then(|| html! {
             <p class="notice warning">
-                {format!("A model judge ({}), and no person, scored {}. ", results.judge(), count(judged, "answer"))}
-                {link(Tab::Judge.path(&results.study), "See how it agrees with people")}
+                {format!("A model judge ({}), and no person, scored {}. {counting} ", results.judge(), count(judged, "answer"))}
+                {link(Tab::Judge.path(&results.study), "See the judge’s corrected means")}
             </p>
         })}
         <Notice when={old_rubric > 0}
@@ -138,7 +156,8 @@ fn pooling_notices(results: &Results) -> Html {
             count(results.set_aside, "respondent")
         ));
     }
-    if results.versions.len() > 1 && !is_split_by("study_version") {
+    let reworded = Vec::from_iter(results.reworded());
+    if results.versions.len() > 1 && !is_split_by("study_version") && reworded.is_empty() {
         let versions = Vec::from_iter(results.versions.iter().map(i64::to_string)).join(", ");
         notices.push(format!(
             "These results pool versions {versions} of the study, whose wording may differ."
@@ -147,19 +166,32 @@ fn pooling_notices(results: &Results) -> Html {
     for count in &results.headcounts {
         if count.form_sets.len() > 1 && !is_split_by("form_set") {
             let sets = Vec::from_iter(count.form_sets.iter().cloned()).join(" and ");
-            let population = count.population.as_deref().unwrap_or_default();
+            let population = results.label(count.population.as_deref().unwrap_or_default());
             notices.push(format!(
                 "{population} pools the form sets {sets}. Split by form set to keep them apart."
             ));
         }
     }
-    rendered(notices.into_iter().map(|text| html! { <Notice text /> }).collect_view())
+    html! {
+        {notices.into_iter().map(|text| html! { <Notice text /> }).collect_view()}
+        {(!reworded.is_empty() && results.versions.len() > 1).then(|| html! {
+            <p class="notice">
+                {format!("These results pool versions of the study. Each wording of {} counts as another question. ", listed(&reworded))}
+                {link(Step::Design.path(&results.study) + "#decisions", "Call an edit a correction")}
+            </p>
+        })}
+    }
 }
 
 /// Such as `: the Euclidean algorithm`, to follow a heading. Empty if the view has no split.
 fn scope(results: &Results, split: &[String]) -> String {
     let name = results.split_name(&results.view.by, split);
     if name.is_empty() { name } else { format!(": {name}") }
+}
+
+/// The class of a table with a column for each population.
+fn table_class(populations: usize) -> &'static str {
+    if populations > 5 { "level-table crowded" } else { "level-table" }
 }
 
 fn provisional_mark(is_provisional: bool) -> Option<Html> {

@@ -27,7 +27,7 @@ const FOOTER: &str = "\\bottomrule\n\\end{tabular}\n";
 
 impl TableWriter for Latex {
     fn write(&mut self, name: TableName, part: &OutputTable) -> Result<()> {
-        let is_wide = name == TableName::Wide;
+        let is_wide = name.is_wide();
         if self.header.is_empty() {
             let mut is_centred = false;
             let alignment = |(column, is_numeric): (&String, bool)| {
@@ -55,9 +55,9 @@ impl TableWriter for Latex {
             self.bytes
                 .extend(format!("% Needs \\usepackage{{booktabs}}.\n{}", self.header).bytes());
         }
-        for row in &part.rows {
+        for (index, row) in part.rows.iter().enumerate() {
             if self.rows > 0
-                && self.rows.is_multiple_of(if is_wide {
+                && self.rows.is_multiple_of(if name == TableName::Wide {
                     ROWS_ON_A_PAGE / 2
                 } else {
                     ROWS_ON_A_PAGE
@@ -73,12 +73,11 @@ impl TableWriter for Latex {
                 ),
                 None => escape(&shortened(text)),
             };
-            let cells: Vec<String> = part
-                .columns
-                .iter()
-                .zip(row)
-                .map(|(column, value)| cell(printed(column, value)))
-                .collect();
+            let emphasised = |place: usize| match cell(printed(&part.columns[place], &row[place])) {
+                text if part.bold.contains(&(index, place)) => format!("\\textbf{{{text}}}"),
+                text => text,
+            };
+            let cells = Vec::from_iter((0..row.len()).map(emphasised));
             self.bytes.extend(format!("{} \\\\\n", cells.join(" & ")).bytes());
         }
         Ok(())

@@ -11,7 +11,7 @@ pub struct Markdown {
 
 impl Markdown {
     fn line(&mut self, cells: impl Iterator<Item = String>) {
-        let cells: Vec<String> = cells.map(|cell| escape(&cell)).collect();
+        let cells: Vec<String> = cells.collect();
         self.bytes.extend(format!("| {} |\n", cells.join(" | ")).bytes());
     }
 }
@@ -19,15 +19,18 @@ impl Markdown {
 impl TableWriter for Markdown {
     fn write(&mut self, _: TableName, part: &OutputTable) -> Result<()> {
         if self.note.replace(part.note.clone()).is_none() {
-            self.line(part.columns.iter().cloned());
+            self.line(part.columns.iter().map(|name| escape(name)));
             let rules: String = numeric_columns(part)
                 .into_iter()
                 .map(|is_numeric| if is_numeric { "---:|" } else { "---|" })
                 .collect();
             self.bytes.extend(format!("|{rules}\n").bytes());
         }
-        for row in &part.rows {
-            self.line(part.columns.iter().zip(row).map(|(column, value)| printed(column, value)));
+        for (index, row) in part.rows.iter().enumerate() {
+            self.line((0..row.len()).map(|place| {
+                let text = escape(&printed(&part.columns[place], &row[place]));
+                if part.bold.contains(&(index, place)) { format!("**{text}**") } else { text }
+            }));
         }
         Ok(())
     }

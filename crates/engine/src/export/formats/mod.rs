@@ -45,9 +45,7 @@ fn printed(column: &str, value: &Value) -> String {
         (Value::Bool(flag), _) => if *flag { "yes" } else { "no" }.to_owned(),
         (Value::String(text), _) => text.clone(),
         (_, Some(p)) if ["p", "p_holm", "p_welch"].contains(&column) => p_value(p),
-        (_, Some(number)) if value.is_f64() => {
-            format!("{number:.3}").replace("-0.000", "0.000").replace('-', "−")
-        }
+        (_, Some(number)) if value.is_f64() => figures::decimals(number, 3),
         _ => value.to_string(),
     }
 }
@@ -82,6 +80,7 @@ mod tests {
                         columns: vec!["the_value".into(), "n".into()],
                         rows,
                         note: "Note.".into(),
+                        ..OutputTable::default()
                     },
                 )
                 .unwrap();

@@ -31,7 +31,7 @@ impl TableWriter for Sheets {
             self.next_row = 1;
         }
         let sheet = self.workbook.worksheet_from_name(name.word())?;
-        for values in &part.rows {
+        for (index, values) in part.rows.iter().enumerate() {
             if self.next_row == MOST_ROWS {
                 return Err(Error::TooLarge(format!(
                     "The table {} has more rows than a sheet holds. Export it as CSV.",
@@ -44,6 +44,13 @@ impl TableWriter for Sheets {
                         sheet.write_string(self.next_row, column, fitted(text))?
                     }
                     (Value::Bool(flag), _) => sheet.write_boolean(self.next_row, column, *flag)?,
+                    (_, Some(number)) if part.bold.contains(&(index, column.into())) => sheet
+                        .write_number_with_format(
+                            self.next_row,
+                            column,
+                            number,
+                            &Format::new().set_bold(),
+                        )?,
                     (_, Some(number)) => sheet.write_number(self.next_row, column, number)?,
                     _ => continue,
                 };

@@ -5,23 +5,28 @@ mod planned;
 mod scores;
 mod traits;
 
-use figures::{Axis, Figure, Grouped, Panel, Point, Series};
-use stats::Estimate;
+use figures::{Axis, Figure, Grouped, Panel, Point, Series, Value};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use super::Results;
 use super::cohort::Cohort;
+use super::means::Sum;
+use super::sample::Sample;
+use super::{Kind, Measured, Member, Results};
 use crate::{Error, Result, Word, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
 pub enum FigureName {
     Means,
+    Pooled,
+    People,
+    Models,
     ByCondition,
     Distribution,
     Tracks,
     SelfRatings,
     ScoreByRating,
+    Hypotheses,
     Differences,
     Tags,
 }
@@ -32,6 +37,16 @@ pub enum FigureFormat {
     Svg,
     Png,
     Pdf,
+}
+
+impl FigureFormat {
+    pub(crate) fn of(self, figure: &Figure) -> Result<Vec<u8>> {
+        match self {
+            Self::Svg => Ok(figure.svg().into_bytes()),
+            Self::Png => figure.png().map_err(Error::Internal),
+            Self::Pdf => figure.pdf().map_err(Error::Internal),
+        }
+    }
 }
 
 pub enum Drawing {
@@ -53,14 +68,36 @@ struct Sketch {
 }
 
 impl Results {
-    /// Those that the study file asks for, then the usual ones.
+    /// Those that the study file asks for, then the usual ones. An experiment leads with its conditions.
     pub fn figure_names(&self) -> Vec<String> {
         let own = self.study.definition.charts.iter().map(|plan| plan.id.as_str());
-        let usual = FigureName::ALL
-            .iter()
-            .map(|name| name.word())
+        let mut usual = FigureName::ALL.to_vec();
+        usual.sort_by_key(|name| !(*name == FigureName::ByCondition && self.shows_conditions()));
+        let usual = usual
+            .into_iter()
+            .map(|name| -> &str { name.word() })
             .filter(|name| own.clone().all(|id| id != *name));
         own.clone().chain(usual).map(str::to_owned).collect()
+    }
+
+    fn shows_conditions(&self) -> bool {
+        let definition = &self.study.definition;
+        definition.paired_conditions
+            && definition.charts.is_empty()
+            && !definition.conditions.is_empty()
+            && self.view.by.is_empty()
+    }
+
+    /// The usual figure that says most about this study, in this view.
+    pub fn main_figure(&self) -> FigureName {
+        let is_plain = !self.view.shows_published && !self.view.is_by_question();
+        if self.shows_conditions() {
+            FigureName::ByCondition
+        } else if is_plain && scores::has_tracks(self) {
+            FigureName::Pooled
+        } else {
+            FigureName::Means
+        }
     }
 
     pub fn chart(&self, name: &str) -> Drawing {
@@ -70,7 +107,15 @@ impl Results {
             .or_else(|| self.usual_sketch(name.parse().ok()?))
         {
             Some(Sketch { title, caption, chart: Ok(chart) }) => {
-                let caption = format!("{caption} {}", self.caveats()).trim().to_owned();
+                let is_open = self.cells.iter().any(|cell| cell.n > 0 && cell.mean().is_none());
+                let boxes = is_open
+                    && matches!(chart, figures::Chart::Grouped(_) | figures::Chart::Forest(_));
+                let boxes = if boxes {
+                    " A dashed box is the range that ungraded answers leave open."
+                } else {
+                    ""
+                };
+                let caption = format!("{caption}{boxes} {}", self.caveats()).trim().to_owned();
                 Drawing::Drawn(Box::new(Figure { title, caption, chart }))
             }
             Some(Sketch { title, chart: Err(reason), .. }) => Drawing::Empty { title, reason },
@@ -80,7 +125,12 @@ impl Results {
 
     fn usual_sketch(&self, name: FigureName) -> Option<Sketch> {
         match name {
+            FigureName::Means if self.view.is_by_question() => Some(scores::by_question(self)),
             FigureName::Means => Some(scores::means(self, &self.view.by)),
+            FigureName::Pooled => scores::pooled(self),
+            FigureName::People => scores::of_kind(self, Kind::People, "People’s scores by level"),
+            FigureName::Models => scores::of_kind(self, Kind::Model, "Models’ scores by level"),
+            FigureName::Hypotheses => differences::hypotheses(self),
             FigureName::ByCondition => scores::by_condition(self),
             FigureName::Distribution => Some(scores::distribution(self)),
             FigureName::Tracks => differences::tracks(self),
@@ -93,9 +143,7 @@ impl Results {
 
     pub fn chart_file(&self, name: &str, format: FigureFormat) -> Result<Vec<u8>> {
         match (self.chart(name), format) {
-            (Drawing::Drawn(figure), FigureFormat::Svg) => Ok(figure.svg().into_bytes()),
-            (Drawing::Drawn(figure), FigureFormat::Png) => figure.png().map_err(Error::Internal),
-            (Drawing::Drawn(figure), FigureFormat::Pdf) => figure.pdf().map_err(Error::Internal),
+            (Drawing::Drawn(figure), _) => format.of(&figure),
             (Drawing::Empty { reason, .. }, _) => Err(Error::Conflict(reason.into())),
             (Drawing::Absent, _) if name.parse::<FigureName>().is_ok() => Err(Error::Conflict(
                 format!("The figure {name} does not apply to this study or view."),
@@ -114,10 +162,11 @@ impl Results {
         everyone: &Cohort,
         points: impl Fn(&Cohort) -> Vec<Option<Point>>,
     ) -> Panel {
-        let series = |name: &str| {
-            let cohort = everyone
-                .those(name.to_owned(), |attempt| attempt.shown_as.as_deref() == Some(name));
-            Series { name: name.to_owned(), points: points(&cohort) }
+        let series = |member: &Member| {
+            let cohort = everyone.those(member.name.clone(), |attempt| {
+                attempt.shown_as.as_ref() == Some(&member.name)
+            });
+            Series { name: member.label.clone(), look: member.look(), points: points(&cohort) }
         };
         let mut letters = title.chars();
         let title =
@@ -137,17 +186,16 @@ impl Results {
         self.splits(&self.view.by).iter().map(panel).collect()
     }
 
-    fn mean_point(&self, scores: &[f64], range: (f64, f64), is_provisional: bool) -> Option<Point> {
-        let value = stats::mean(scores)?;
-        let interval = match self.view.standard_errors {
-            true => stats::standard_error(scores).map(|error| Estimate {
-                value,
-                low: value - error,
-                high: value + error,
-            }),
-            false => self.view.interval.of(scores, range),
-        };
-        Some(point(value, interval, Some(scores.len()), is_provisional))
+    /// `None` until some of it is graded.
+    fn mean_point(&self, sample: &Sample) -> Option<Point> {
+        let filled = sample.filled().filter(|filled| filled.size() > 0)?;
+        let n = filled.size();
+        let mut measured = Sum::of(filled).measure(self.view.interval);
+        if self.view.standard_errors {
+            let both = measured.value.zip(measured.standard_error);
+            measured.interval = both.map(|(value, error)| (value - error, value + error));
+        }
+        Some(Point { n: Some(n), ..measured_point(measured, sample.tally.is_provisional()) })
     }
 
     fn score_axis(&self) -> Axis {
@@ -168,13 +216,14 @@ impl Results {
     }
 }
 
-fn point(value: f64, interval: Option<Estimate>, n: Option<usize>, is_provisional: bool) -> Point {
-    Point {
-        value,
-        interval: interval.map(|interval| (interval.low, interval.high)),
-        n,
-        is_provisional,
-    }
+fn measured_point(measured: Measured, is_provisional: bool) -> Point {
+    let (least, most) = measured.bounds;
+    let value = measured.value.map_or(Value::Between(least, most), Value::Known);
+    Point { value, interval: measured.interval, n: None, is_provisional }
+}
+
+fn bare_point(value: f64) -> Point {
+    Point { value: Value::Known(value), interval: None, n: None, is_provisional: false }
 }
 
 /// Without its empty panels, or `reason` if none is left.

@@ -1,15 +1,15 @@
 //! The figures that the study file asks for.
 
-use figures::{Axis, Chart, Grid, Grouped, Panel, Point, Series};
+use figures::{Axis, Grouped, Look, Panel, Point, Series};
 use quiz::Level;
 use quiz::charts::{ChartKind, ChartPlan, LEVEL, POPULATION};
 
 use super::differences::point_of;
-use super::scores::{NO_SCORES, cohort_title};
-use super::{Sketch, bars, point, unless_empty};
+use super::scores::{NO_SCORES, as_grid, cohort_title};
+use super::{Sketch, bare_point, bars, unless_empty};
 use crate::results::Results;
 use crate::results::cohort::Cohort;
-use crate::results::comparison::Comparer;
+use crate::results::comparer::Comparer;
 
 /// Some respondents, and which of their levels to count.
 #[derive(Clone)]
@@ -33,17 +33,25 @@ pub fn sketch(results: &Results, plan: &ChartPlan) -> Sketch {
     let definition = &results.study.definition;
     let mut along = plan.values(definition, &plan.along);
     along.retain(|(value, _)| plan.against.as_deref() != Some(value));
-    let series = match plan.series.as_str() {
-        POPULATION => results.populations().into_iter().map(|name| (name, name)).collect(),
-        factor => plan.values(definition, factor),
+    let series: Vec<(&str, String, Look)> = match plan.series.as_str() {
+        POPULATION => results
+            .populations()
+            .into_iter()
+            .map(|one| (&*one.name, one.label.clone(), one.look()))
+            .collect(),
+        factor => {
+            let values = plan.values(definition, factor).into_iter().enumerate();
+            values.map(|(index, (value, label))| (value, label, Look::Second(index))).collect()
+        }
     };
     let levels: Vec<&str> = plan.values(definition, LEVEL).into_iter().map(|(id, _)| id).collect();
     let panel = |(title, cohort): (String, Cohort<'_>)| {
         let everyone = ChartPart { cohort, levels: levels.clone() };
-        let series = series.iter().map(|&(value, label)| {
+        let series = series.iter().map(|&(value, ref label, look)| {
             let part = everyone.at(&plan.series, value);
             Series {
-                name: label.to_owned(),
+                name: label.clone(),
+                look,
                 points: along
                     .iter()
                     .map(|&(value, _)| value_at(results, plan, &part, value))
@@ -52,7 +60,7 @@ pub fn sketch(results: &Results, plan: &ChartPlan) -> Sketch {
         });
         Panel { title, series: series.collect(), overlay: overlay(plan, &along) }
     };
-    let categories = along.iter().map(|(_, label)| ((*label).to_owned(), String::new())).collect();
+    let categories = along.iter().map(|(_, label)| (label.clone(), String::new())).collect();
     let (low, high) = results.range();
     let is_share = (low, high) == (0.0, 1.0);
     let measure = if is_share { "Accuracy" } else { "Mean score" };
@@ -81,10 +89,8 @@ pub fn sketch(results: &Results, plan: &ChartPlan) -> Sketch {
             panels(results, plan).into_iter().map(panel).collect(),
         )
     };
-    let chart = match unless_empty(chart, NO_SCORES) {
-        Ok(Chart::Grouped(chart)) if plan.kind == ChartKind::Grid => Ok(Chart::Grid(Grid(chart))),
-        chart => chart,
-    };
+    let chart = unless_empty(chart, NO_SCORES);
+    let chart = if plan.kind == ChartKind::Grid { chart.map(as_grid) } else { chart };
     Sketch { title: plan.title.clone(), caption: caption(results, plan), chart }
 }
 
@@ -96,7 +102,7 @@ fn panels<'a>(results: &'a Results, plan: &ChartPlan) -> Vec<(String, Cohort<'a>
             .map(|everyone| (results.split_name(&results.view.by, &everyone.split), everyone))
             .collect(),
         _ => splits
-            .flat_map(|everyone| everyone.populations())
+            .flat_map(|everyone| everyone.populations_as_shown())
             .map(|cohort| (cohort_title(results, &cohort), cohort))
             .collect(),
     }
@@ -110,8 +116,7 @@ fn value_at<'a>(
 ) -> Option<Point> {
     let Some(baseline) = &plan.against else {
         let ChartPart { cohort, levels } = part.at(&plan.along, value);
-        let sample = cohort.at(&levels);
-        return results.mean_point(&sample.scores(), results.range(), sample.is_provisional);
+        return results.mean_point(&cohort.at(&levels));
     };
     let level = if let [only] = part.levels[..] { only } else { Level::ALL };
     let comparison = Comparer { results, with_tests: false }.conditions(
@@ -120,19 +125,21 @@ fn value_at<'a>(
         [value, baseline],
         level,
     )?;
-    Some(Point { n: Some(comparison.n_a), ..point_of(&comparison) })
+    Some(Point { n: Some(comparison.n_a), ..point_of(&comparison)? })
 }
 
-fn overlay(plan: &ChartPlan, along: &[(&str, &str)]) -> Vec<Series> {
+fn overlay(plan: &ChartPlan, along: &[(&str, String)]) -> Vec<Series> {
     let rows = plan.published.iter().flat_map(|published| &published.rows);
-    rows.map(|row| Series {
-        name: row.name.clone(),
-        points: along
-            .iter()
-            .map(|(value, _)| Some(point(*row.means.get(*value)?, None, None, false)))
-            .collect(),
-    })
-    .collect()
+    rows.enumerate()
+        .map(|(index, row)| Series {
+            name: row.name.clone(),
+            look: Look::Second(index),
+            points: along
+                .iter()
+                .map(|(value, _)| Some(bare_point(*row.means.get(*value)?)))
+                .collect(),
+        })
+        .collect()
 }
 
 fn caption(results: &Results, plan: &ChartPlan) -> String {

@@ -1,13 +1,12 @@
 //! Scores by level.
 
-use figures::{Panel, Point, Series, Shares, SharesPanel};
-use quiz::Score;
+use figures::{Look, Panel, Point, Series, Shares, SharesPanel};
 use quiz::analysis::PublishedRow;
+use quiz::{Level, Score};
 
-use super::{Sketch, bars, point, unless_empty};
-use crate::results::Results;
+use super::{Sketch, bare_point, bars, unless_empty};
 use crate::results::cohort::Cohort;
-use crate::results::tally::Tallies;
+use crate::results::{Kind, Results};
 
 pub const NO_SCORES: &str = "The chart appears once someone who is counted has a graded answer.";
 
@@ -45,6 +44,79 @@ pub fn means(results: &Results, by: &[String]) -> Sketch {
     Sketch { title: "Scores by level".into(), caption, chart: unless_empty(chart, NO_SCORES) }
 }
 
+pub fn has_tracks(results: &Results) -> bool {
+    results.cells.iter().any(|cell| Level::pool_of(&cell.level).is_some())
+}
+
+pub fn pooled(results: &Results) -> Option<Sketch> {
+    has_tracks(results)
+        .then(|| by_step(results, "Scores by level, with the tracks pooled", |_| true))
+}
+
+/// Only where the study has others too.
+pub fn of_kind(results: &Results, kind: Kind, title: &str) -> Option<Sketch> {
+    let (own, others): (Vec<_>, Vec<_>) =
+        results.populations().into_iter().partition(|member| member.kind == kind);
+    let is_own = |name: &str| own.iter().any(|member| member.name == name);
+    (!own.is_empty() && !others.is_empty()).then(|| by_step(results, title, is_own))
+}
+
+fn by_step(results: &Results, title: &str, is_drawn: impl Fn(&str) -> bool) -> Sketch {
+    let mut steps = Vec::from_iter(plain_levels(results).into_iter().map(Level::step));
+    steps.dedup();
+    let panels = results.panels(|cohort| match is_drawn(&cohort.name) {
+        true => mean_points(results, cohort, &steps),
+        false => vec![None; steps.len()],
+    });
+    let chart = bars(results.score_axis(), "Level", categories(results, &steps), panels);
+    Sketch {
+        title: title.into(),
+        caption: means_caption(results),
+        chart: unless_empty(chart, NO_SCORES),
+    }
+}
+
+/// The questions are the rows of a grid.
+pub fn by_question(results: &Results) -> Sketch {
+    let populations = results.populations();
+    let panel = |everyone: &Cohort| {
+        let row = |question: &Cohort| {
+            let parts = question.populations();
+            let point = |name: &String| {
+                results.mean_point(&parts.iter().find(|part| part.name == *name)?.at(&[Level::ALL]))
+            };
+            let points = populations.iter().map(|member| point(&member.name)).collect();
+            Series {
+                name: question.question.unwrap_or_default().to_owned(),
+                look: Look::Second(0),
+                points,
+            }
+        };
+        let title = results.split_name(&results.view.by, &everyone.split);
+        Panel { title, series: everyone.questions().iter().map(row).collect(), overlay: Vec::new() }
+    };
+    let categories =
+        populations.iter().map(|member| (member.label.clone(), String::new())).collect();
+    let panels = results.splits(&results.view.by).iter().map(panel).collect();
+    Sketch {
+        title: "Scores by question".into(),
+        caption: format!(
+            "Mean score out of {}. {}",
+            results.study.definition.score_range().1,
+            results.spread_note().replace("Lines", "Ranges")
+        ),
+        chart: unless_empty(bars(results.score_axis(), "Question", categories, panels), NO_SCORES)
+            .map(as_grid),
+    }
+}
+
+pub fn as_grid(chart: figures::Chart) -> figures::Chart {
+    match chart {
+        figures::Chart::Grouped(chart) => figures::Chart::Grid(figures::Grid(chart)),
+        other => other,
+    }
+}
+
 fn overlay(results: &Results, by: &[String], split: &[String], levels: &[&str]) -> Vec<Series> {
     let Some(published) =
         results.study.definition.published.as_ref().filter(|_| results.view.shows_published)
@@ -54,18 +126,17 @@ fn overlay(results: &Results, by: &[String], split: &[String], levels: &[&str]) 
     let fits = |row: &&PublishedRow| {
         row.conditions.iter().all(|condition| by.iter().zip(split).any(|own| own == condition))
     };
-    let series = |row: &PublishedRow| {
+    let series = |(index, row): (usize, &PublishedRow)| {
         let mean_at = |level: &&str| {
-            Some(point(
-                row.means[published.levels.iter().position(|own| own == level)?],
-                None,
-                None,
-                false,
-            ))
+            Some(bare_point(row.means[published.levels.iter().position(|own| own == level)?]))
         };
-        Series { name: row.population.clone(), points: levels.iter().map(mean_at).collect() }
+        Series {
+            name: row.population.clone(),
+            look: Look::Second(index),
+            points: levels.iter().map(mean_at).collect(),
+        }
     };
-    published.rows.iter().filter(fits).map(series).collect()
+    published.rows.iter().filter(fits).enumerate().map(series).collect()
 }
 
 pub fn by_condition(results: &Results) -> Option<Sketch> {
@@ -87,19 +158,27 @@ pub fn by_condition(results: &Results) -> Option<Sketch> {
 fn side_by_side(results: &Results, condition: &str) -> Sketch {
     let (definition, levels) = (&results.study.definition, plain_levels(results));
     let panel = |cohort: Cohort| {
-        let series = |(value, label): (&String, &String)| {
+        let series = |(index, (value, label)): (usize, (&String, &String))| {
             let part = cohort
                 .those(String::new(), |attempt| attempt.conditions.get(condition) == Some(value));
-            Series { name: label.clone(), points: mean_points(results, &part, &levels) }
+            Series {
+                name: label.clone(),
+                look: Look::Second(index),
+                points: mean_points(results, &part, &levels),
+            }
         };
         Panel {
             title: cohort_title(results, &cohort),
-            series: definition.conditions[condition].iter().map(series).collect(),
+            series: definition.conditions[condition].iter().enumerate().map(series).collect(),
             overlay: Vec::new(),
         }
     };
-    let panels =
-        results.splits(&results.view.by).iter().flat_map(Cohort::populations).map(panel).collect();
+    let panels = results
+        .splits(&results.view.by)
+        .iter()
+        .flat_map(Cohort::populations_as_shown)
+        .map(panel)
+        .collect();
     let chart = bars(results.score_axis(), "Level", categories(results, &levels), panels);
     Sketch {
         title: String::new(),
@@ -109,31 +188,36 @@ fn side_by_side(results: &Results, condition: &str) -> Sketch {
 }
 
 fn mean_points(results: &Results, cohort: &Cohort, levels: &[&str]) -> Vec<Option<Point>> {
-    let tallies = Tallies::of(cohort);
-    let mean = |level: &&str| {
-        let is_provisional = tallies.count(level, |tally| tally.ungraded + tally.under_review) > 0;
-        results.mean_point(&tallies.scores(level), results.range(), is_provisional)
-    };
-    levels.iter().map(mean).collect()
+    levels.iter().map(|level| results.mean_point(&cohort.at(&[level]))).collect()
 }
 
 fn categories(results: &Results, levels: &[&str]) -> Vec<(String, String)> {
-    let name = |id: &str| results.study.definition.level(id).map(|level| level.name.clone());
-    levels.iter().map(|&level| (level.to_owned(), name(level).unwrap_or_default())).collect()
+    let name = |id: &str| {
+        let tracks = results
+            .study
+            .definition
+            .levels
+            .iter()
+            .filter(|level| Level::pool_of(&level.id) == Some(id));
+        let tracks = Vec::from_iter(tracks.map(|level| level.id.as_str())).join(" and ");
+        results.study.definition.level(id).map_or(tracks, |level| level.name.clone())
+    };
+    levels.iter().map(|&level| (level.to_owned(), name(level))).collect()
 }
 
 fn means_caption(results: &Results) -> String {
     format!(
-        "Mean score out of {} at each level. {}",
+        "Mean score out of {} at each level. {}{}",
         results.study.definition.score_range().1,
-        results.spread_note()
+        results.spread_note(),
+        Results::mix_note(&results.cells)
     )
 }
 
 pub fn cohort_title(results: &Results, cohort: &Cohort) -> String {
     match results.split_name(&results.view.by, &cohort.split) {
-        scope if scope.is_empty() => cohort.name.clone(),
-        scope => format!("{} ({scope})", cohort.name),
+        scope if scope.is_empty() => cohort.label(),
+        scope => format!("{} ({scope})", cohort.label()),
     }
 }
 
@@ -149,22 +233,24 @@ pub fn distribution(results: &Results) -> Sketch {
     };
     let [lowest_name, middle_name, highest_name] =
         [lowest, middle, highest].map(|score| score.to_f64().to_string());
-    let bins = vec![
+    let mut bins = vec![
         lowest_name.clone(),
         format!("between {lowest_name} and {middle_name}"),
         middle_name.clone(),
         format!("between {middle_name} and {highest_name}"),
         highest_name,
     ];
+    let has_unknown = results.total(|tally| tally.ungraded + tally.judged) > 0;
+    bins.extend(has_unknown.then(|| "not yet graded by a person or a checker".to_owned()));
     let levels = plain_levels(results);
     let panel = |cohort: Cohort| {
         let row = |&level: &&str| {
-            let answers = || cohort.answers().filter(|answer| &*answer.level == level);
-            let mut counts = vec![0; bins.len()];
-            answers()
-                .filter_map(|answer| cohort.counting.score(answer))
-                .for_each(|score| counts[bin(score)] += 1);
-            let mark = if answers().any(|answer| answer.is_provisional()) { "†" } else { "" };
+            let (sample, mut counts) = (cohort.at(&[level]), vec![0; bins.len()]);
+            for entry in &sample.entries {
+                let score = entry.score.and(cohort.counting.score(entry.answer));
+                counts[score.map_or(bins.len() - 1, bin)] += 1;
+            }
+            let mark = if sample.tally.is_provisional() { "†" } else { "" };
             (format!("{level}{mark}"), counts)
         };
         SharesPanel {
@@ -172,14 +258,18 @@ pub fn distribution(results: &Results) -> Sketch {
             rows: levels.iter().map(row).collect(),
         }
     };
-    let panels: Vec<SharesPanel> =
-        results.splits(&results.view.by).iter().flat_map(Cohort::populations).map(panel).collect();
+    let panels: Vec<SharesPanel> = results
+        .splits(&results.view.by)
+        .iter()
+        .flat_map(Cohort::populations_as_shown)
+        .map(panel)
+        .collect();
     let has_scores = results.cells.iter().any(|cell| cell.n > 0);
     Sketch {
         title: "Distribution of scores".into(),
         caption: "The share of each level’s answers with each score. Here n counts answers.".into(),
         chart: if has_scores {
-            Ok(figures::Chart::Shares(Shares { bins, panels }))
+            Ok(figures::Chart::Shares(Shares { bins, has_unknown, panels }))
         } else {
             Err(NO_SCORES)
         },

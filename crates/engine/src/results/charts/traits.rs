@@ -3,10 +3,11 @@
 use figures::{Axis, Point};
 use quiz::{Level, SelfRating};
 
-use super::{Sketch, bars, point, unless_empty};
-use crate::records::{AnswerRecord, AttemptRecord, Counting};
+use super::{Sketch, bare_point, bars, unless_empty};
+use crate::records::Counting;
 use crate::results::Results;
 use crate::results::cohort::Cohort;
+use crate::results::sample::{Entry, Sample, Weighting};
 
 const NO_RATINGS: &str =
     "The chart appears once a person has rated their knowledge and has a score.";
@@ -51,7 +52,7 @@ pub fn self_ratings(results: &Results) -> Option<Sketch> {
                     )
                 };
                 (1..=rating.steps.len() as u32)
-                    .map(|step| Some(point(share(step)?, None, Some(given.len()), false)))
+                    .map(|step| Some(Point { n: Some(given.len()), ..bare_point(share(step)?) }))
                     .collect()
             }));
         }
@@ -78,11 +79,7 @@ pub fn score_by_rating(results: &Results) -> Option<Sketch> {
                 .at(&[Level::ALL])
         };
         let samples = (1..=rating.steps.len() as u32).map(at_step);
-        samples
-            .map(|sample| {
-                results.mean_point(&sample.scores(), results.range(), sample.is_provisional)
-            })
-            .collect()
+        samples.map(|sample| results.mean_point(&sample)).collect()
     });
     Some(Sketch {
         title: "Score against self-rating".into(),
@@ -118,14 +115,12 @@ pub fn tags(results: &Results) -> Option<Sketch> {
 }
 
 fn tag_rate(results: &Results, cohort: &Cohort, tag: &String) -> Option<Point> {
-    let of_answer = |answer: &AnswerRecord| {
-        stats::mean(
-            &answer.tags.iter().map(|tags| f64::from(tags.contains(tag))).collect::<Vec<_>>(),
-        )
-    };
-    let of_respondent = |attempt: &&AttemptRecord| {
-        stats::mean(&attempt.answers.iter().filter_map(of_answer).collect::<Vec<_>>())
-    };
-    let rates: Vec<f64> = cohort.attempts.iter().filter_map(of_respondent).collect();
-    results.mean_point(&rates, (0.0, 1.0), cohort.answers().any(AnswerRecord::is_provisional))
+    let scored = cohort.at(&[Level::ALL]);
+    let tagged = scored.entries.iter().filter_map(|entry| {
+        let (score, unit) = (Some(entry.answer.share_tagged(tag)?), entry.attempt.respondent.0);
+        Some(Entry { score, unit, judge: None, ..*entry })
+    });
+    let mut rates = Sample::new(tagged.collect(), (0.0, 1.0), Weighting::Plain);
+    rates.tally = scored.tally;
+    results.mean_point(&rates)
 }

@@ -1,5 +1,9 @@
 //! The key, checker, reference answer and notes that hold today for an item of any version.
 
+mod wordings;
+
+pub use wordings::Wordings;
+
 use std::sync::Arc;
 
 use quiz::{Corrected, Definition, EarlierAnswers, Item, LaterVersion, Ticket};
@@ -72,9 +76,11 @@ impl History {
         let mut versions = self.versions.iter().skip_while(|(id, _)| *id != asked.study_version_id);
         let Some((_, own)) = versions.next() else { return Corrected { item, is_in_doubt: false } };
         let later = versions.map(|(id, definition)| {
-            let decision = self.decisions.iter().find(|decision| {
+            let covering = self.decisions.iter().filter(|decision| {
                 decision.version_id >= *id && ["", &item.question].contains(&&*decision.question)
             });
+            let decision =
+                covering.min_by_key(|decision| (decision.version_id, decision.question.is_empty()));
             LaterVersion { definition, decision: decision.map(|found| found.earlier_answers) }
         });
         let later: Vec<LaterVersion<'_>> = later.collect();

@@ -1,0 +1,234 @@
+//! A cohort's answers at some levels, ready to be averaged.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use quiz::{Level, Score};
+use stats::{FEWEST_SAMPLED, Range};
+
+use super::asked::Asked;
+use super::cohort::{Cohort, distinct};
+use crate::model::AnswerState;
+use crate::records::{AnswerRecord, AttemptRecord};
+
+pub struct Sample<'a> {
+    /// In order of unit, and then of level.
+    pub entries: Vec<Entry<'a>>,
+    pub range: Range,
+    pub weighting: Weighting,
+    /// Only of one that a cohort gave.
+    pub tally: Tally,
+    totals: OnceCell<BTreeMap<usize, (&'a Asked, Totals)>>,
+    commonest_text: OnceCell<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weighting {
+    /// Units weigh the same, and so do a unit's levels. The entries' weights hold within those.
+    Plain,
+    /// The entries' weights are all that counts.
+    Mixed,
+}
+
+/// An answer that has a score, or will have.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub attempt: &'a AttemptRecord,
+    pub answer: &'a AnswerRecord,
+    pub asked: &'a Asked,
+    pub unit: i64,
+    pub weight: f64,
+    /// Less than 1 where the unit has answered the question more than once.
+    pub share: f64,
+    /// Never a judge's.
+    pub score: Option<f64>,
+    /// Only where people's sample can correct it, and then also if the answer has a `score`.
+    pub judge: Option<f64>,
+}
+
+/// Counts of answers, unless it says otherwise.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Tally {
+    pub skipped: usize,
+    pub failed: usize,
+    pub not_reached: usize,
+    pub not_asked: usize,
+    /// With the `unsampled`.
+    pub ungraded: usize,
+    /// Their score counts, but waits for adjudication or to be given again.
+    pub under_review: usize,
+    /// A model judge has scored them, and no person.
+    pub judged: usize,
+    /// Those of the `judged` for which people's sample is too small.
+    pub unsampled: usize,
+    pub old_rubric: usize,
+    /// Respondents who left or failed before one of the questions.
+    pub lost: usize,
+}
+
+/// One question's answers. Each counts by its share.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub met: f64,
+    pub scored: f64,
+    pub sum: f64,
+    pub squares: f64,
+}
+
+impl<'a> Cohort<'a> {
+    pub fn at(&self, levels: &[impl AsRef<str>]) -> Sample<'a> {
+        let (mut entries, mut tally, mut last_lost) = (Vec::new(), Tally::default(), None);
+        for (attempt, answer, asked) in self.answers() {
+            if !levels.iter().any(|pool| Level::is_in(&asked.level, pool.as_ref())) {
+                continue;
+            }
+            tally.add(answer);
+            if matches!(answer.state, AnswerState::Failed | AnswerState::NotReached) {
+                tally.lost += usize::from(last_lost.replace(attempt.id) != Some(attempt.id));
+            }
+            let score = self.counting.score(answer).map(Score::to_f64);
+            if score.is_some() || answer.is_ungraded() {
+                entries.push(Entry {
+                    attempt,
+                    answer,
+                    asked,
+                    unit: attempt.unit_of(answer),
+                    weight: 1.0,
+                    share: 1.0,
+                    judge: score.and(answer.judged).map(|judged| judged.score),
+                    score: score.filter(|_| !answer.is_judged()),
+                });
+            }
+        }
+        let sample = Sample::new(entries, self.results.range(), Weighting::Plain);
+        for entry in sample.entries.iter().filter(|entry| entry.is_ungraded()) {
+            tally.ungraded += 1;
+            tally.unsampled += usize::from(entry.answer.is_judged());
+        }
+        Sample { tally, ..sample }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, answer: &AnswerRecord) {
+        self.skipped += usize::from(answer.state == AnswerState::Skipped);
+        self.failed += usize::from(answer.state == AnswerState::Failed);
+        self.not_reached += usize::from(answer.state == AnswerState::NotReached);
+        self.not_asked += usize::from(answer.state == AnswerState::NotAsked);
+        self.under_review += usize::from(answer.has_score_under_review());
+        self.judged += usize::from(answer.is_judged());
+        self.old_rubric += usize::from(answer.is_old_rubric());
+    }
+
+    pub fn is_provisional(&self) -> bool {
+        self.ungraded + self.under_review > 0
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub fn is_ungraded(&self) -> bool {
+        self.score.is_none() && self.judge.is_none()
+    }
+
+    /// Judged answers are sampled within these.
+    pub fn stratum(&self) -> (&'a Option<String>, &'a str) {
+        (&self.attempt.population, &self.asked.level)
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        self.score.is_some() && self.answer.judged.is_some_and(|judged| judged.is_sampled)
+    }
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(mut entries: Vec<Entry<'a>>, range: Range, weighting: Weighting) -> Self {
+        let key = |entry: &Entry| (entry.unit, entry.answer.asked);
+        entries.sort_by_key(key);
+        for repeats in entries.chunk_by_mut(|a, b| key(a) == key(b)) {
+            let share = 1.0 / repeats.len() as f64;
+            repeats.iter_mut().for_each(|entry| entry.share = share);
+        }
+        drop_unusable_judgements(&mut entries);
+        let (totals, commonest_text) = Default::default();
+        Self { entries, range, weighting, tally: Tally::default(), totals, commonest_text }
+    }
+
+    /// Of the entries that `changed` keeps.
+    pub fn derived(
+        &self,
+        weighting: Weighting,
+        changed: impl FnMut(&Entry<'a>) -> Option<Entry<'a>>,
+    ) -> Self {
+        Self::new(self.entries.iter().filter_map(changed).collect(), self.range, weighting)
+    }
+
+    pub fn of_units(&self, is_kept: impl Fn(i64) -> bool) -> Self {
+        self.derived(self.weighting, |entry| is_kept(entry.unit).then_some(*entry))
+    }
+
+    pub fn units(&self) -> BTreeSet<i64> {
+        self.entries.iter().map(|entry| entry.unit).collect()
+    }
+
+    /// Whether its mean rests on a judge.
+    pub fn is_corrected(&self) -> bool {
+        self.entries.iter().any(|entry| entry.judge.is_some())
+    }
+
+    /// The questions, or where they are the unit the problems.
+    pub fn questions(&self) -> BTreeSet<Result<i64, &'a str>> {
+        distinct(self.entries.iter().map(|entry| entry.answer.problem.ok_or(&*entry.asked.name)))
+    }
+
+    /// By the question's place in the study's list.
+    pub fn totals(&self) -> &BTreeMap<usize, (&'a Asked, Totals)> {
+        self.totals.get_or_init(|| {
+            let mut all = BTreeMap::new();
+            for &Entry { answer, asked, share, score, .. } in &self.entries {
+                let (_, totals) = all.entry(answer.asked).or_insert((asked, Totals::default()));
+                let (scored, score) = score.map_or((0.0, 0.0), |score| (share, score));
+                let (sum, squares) = (scored * score, scored * score * score);
+                totals.add(Totals { met: share, scored, sum, squares });
+            }
+            all
+        })
+    }
+
+    /// How many of its answers have the commonest text.
+    pub fn commonest_text(&self) -> usize {
+        *self.commonest_text.get_or_init(|| {
+            let mut counts = HashMap::new();
+            for pile in self.entries.iter().filter_map(|entry| entry.answer.pile.as_ref()) {
+                *counts.entry(pile).or_insert(0) += 1;
+            }
+            counts.into_values().max().unwrap_or(0)
+        })
+    }
+}
+
+impl Totals {
+    pub fn add(&mut self, other: Self) {
+        self.met += other.met;
+        self.scored += other.scored;
+        self.sum += other.sum;
+        self.squares += other.squares;
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        (self.scored > 0.0).then(|| self.sum / self.scored)
+    }
+}
+
+/// A judge is of no use where people have graded everything, and not to be trusted where they have sampled too little.
+fn drop_unusable_judgements(entries: &mut [Entry]) {
+    let mut strata = BTreeMap::<_, (usize, bool)>::new();
+    for entry in entries.iter().filter(|entry| entry.judge.is_some()) {
+        let (sampled, is_needed) = strata.entry(entry.stratum()).or_default();
+        *sampled += usize::from(entry.is_sampled());
+        *is_needed |= entry.score.is_none();
+    }
+    for entry in entries.iter_mut().filter(|entry| entry.judge.is_some()) {
+        let (sampled, is_needed) = strata[&entry.stratum()];
+        entry.judge = entry.judge.filter(|_| is_needed && sampled >= FEWEST_SAMPLED);
+    }
+}

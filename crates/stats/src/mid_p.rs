@@ -1,0 +1,42 @@
+//! The default interval, and the p that always agrees with it.
+
+use crate::posterior::{Posterior, TINY, quantile};
+use crate::root::crossing;
+use crate::{ALPHA, Estimate, Summary, Term};
+
+const SMALLEST_P: f64 = 1e-9;
+
+/// On right-or-wrong scores it is the mid-p binomial interval.
+pub fn mid_p_interval(summary: Summary) -> Estimate {
+    Estimate {
+        value: summary.mean,
+        low: limit(summary, ALPHA / 2.0).min(summary.mean),
+        high: limit(summary, 1.0 - ALPHA / 2.0).max(summary.mean),
+    }
+}
+
+/// The smallest α at which the contrast's interval, by `mover`, leaves out 0.
+pub fn contrast_p(terms: &[Term]) -> f64 {
+    let value: f64 = terms.iter().map(|(coefficient, summary)| coefficient * summary.mean).sum();
+    if value.abs() < TINY {
+        return 1.0;
+    }
+    // Only the end of the interval that faces 0 matters.
+    let reach = |tail: f64, &(coefficient, summary): &Term| {
+        let distance = match coefficient * value > 0.0 {
+            true => summary.mean - limit(summary, tail),
+            false => limit(summary, 1.0 - tail) - summary.mean,
+        };
+        (coefficient * distance.max(0.0)).powi(2)
+    };
+    let clearance = |log_alpha: f64| {
+        let tail = log_alpha.exp() / 2.0;
+        value.abs() - terms.iter().map(|term| reach(tail, term)).sum::<f64>().sqrt()
+    };
+    crossing(clearance, (SMALLEST_P.ln(), 0.0), 1e-7).exp()
+}
+
+fn limit(summary: Summary, probability: f64) -> f64 {
+    let posteriors = [0.0, 1.0].map(|end| Posterior::of(summary, end));
+    summary.unscaled(quantile(&posteriors, probability))
+}
