@@ -53,7 +53,7 @@ pub fn false_verdicts(scenario: &Scenario, studies: u64) -> Result<Vec<(String, 
         let results = Results::of(study.clone(), View::default(), attempts, &Wordings::default())?;
         for ((_, count), finding) in counts.iter_mut().zip(results.findings()) {
             // Without tests there would be no false verdict, and nothing would have been measured.
-            if finding.tests() == 0 {
+            if !finding.has_directed_tests() {
                 return Err(Error::internal(format!("{} was not tested.", finding.id)));
             }
             *count += u64::from(finding.verdict() != Verdict::Unsettled);

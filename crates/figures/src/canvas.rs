@@ -3,6 +3,7 @@
 use crate::text::{escape, fit, width};
 
 pub const WIDTH: f64 = 760.0;
+pub const NARROW_WIDTH: f64 = 360.0;
 /// Okabe and Ito's colours, ordered so that neighbours differ in lightness too, then four of Tol's.
 const COLOURS: [&str; 12] = [
     "#56b4e9", "#d55e00", "#f0e442", "#009e73", "#e69f00", "#0072b2", "#cc79a7", "#999999",
@@ -88,14 +89,18 @@ pub enum Symbol {
     Swatch(&'static str),
 }
 
-#[derive(Default)]
 pub struct Canvas {
     body: String,
+    pub width: f64,
     /// How far down it is drawn.
     pub bottom: f64,
 }
 
 impl Canvas {
+    pub fn new(width: f64) -> Self {
+        Self { body: String::new(), width, bottom: 0.0 }
+    }
+
     /// `y` is the baseline.
     pub fn text(&mut self, (x, y): (f64, f64), text: &str, Style { size, anchor, tone }: Style) {
         let (class, colour) = tone.class_and_colour();
@@ -185,7 +190,7 @@ impl Canvas {
             self.bottom += 24.0;
             self.text(
                 (8.0, self.bottom),
-                &fit(text, WIDTH - 16.0, Style::HEADING.size),
+                &fit(text, self.width - 16.0, Style::HEADING.size),
                 Style::HEADING,
             );
         }
@@ -193,12 +198,12 @@ impl Canvas {
 
     /// Takes as many lines as it needs. An entry with no symbol is a label for those after it.
     pub fn legend<'a>(&mut self, entries: impl IntoIterator<Item = (Option<Symbol>, &'a str)>) {
-        let mut x = WIDTH;
+        let mut x = self.width;
         for (symbol, name) in entries {
-            let name = fit(name, WIDTH - 40.0, Style::LABEL.size);
+            let name = fit(name, self.width - 40.0, Style::LABEL.size);
             let indent = if symbol.is_some() { 16.0 } else { 0.0 };
             let length = indent + width(&name, Style::LABEL.size);
-            if x + length > WIDTH - 8.0 {
+            if x + length > self.width - 8.0 {
                 (x, self.bottom) = (8.0, self.bottom + 19.0);
             }
             if let Some(symbol) = symbol {
@@ -210,9 +215,9 @@ impl Canvas {
     }
 
     pub fn finish(self, title: &str) -> String {
-        let (height, title) = ((self.bottom + 10.0).ceil(), escape(title));
+        let (width, height, title) = (self.width, (self.bottom + 10.0).ceil(), escape(title));
         format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" height="{height}" role="img" aria-label="{title}" font-family="DejaVu Sans, Verdana, sans-serif"><rect class="paper" width="{WIDTH}" height="{height}" fill="#ffffff"/>{}</svg>"##,
+            r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" role="img" aria-label="{title}" font-family="DejaVu Sans, Verdana, sans-serif"><rect class="paper" width="{width}" height="{height}" fill="#ffffff"/>{}</svg>"##,
             self.body
         )
     }

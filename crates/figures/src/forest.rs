@@ -1,13 +1,14 @@
 //! Differences with their intervals, one to a line, round a line at 0.
 
 use crate::canvas::{Canvas, Look, Style, Symbol, Tone};
-use crate::text::{fit, number, tick_label, ticks, width};
+use crate::text::{fit, number, tick_label, ticks, width, wrap};
 use crate::{Point, Table, Value};
 
-const WIDEST_LABEL: f64 = 350.0;
+const WIDEST_LABEL: f64 = 320.0;
 const LOOK: Look = Look::Second(3);
-const RIGHT: f64 = 580.0;
+const RIGHT: f64 = 560.0;
 const ROW_HEIGHT: f64 = 18.0;
+const LINE_HEIGHT: f64 = 13.0;
 
 pub struct Forest {
     pub axis_label: String,
@@ -20,18 +21,24 @@ pub struct ForestSection {
 }
 
 impl Forest {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &(String, Point)> {
+        self.sections.iter().flat_map(|section| &section.rows)
+    }
+
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
-        let extents =
-            self.sections.iter().flat_map(|section| &section.rows).map(|(_, point)| point.extent());
+        let extents = self.rows().map(|(_, point)| point.extent());
         let reach = extents.fold(0.5_f64, |reach, (low, high)| reach.max(-low).max(high));
-        let labels = self.sections.iter().flat_map(|section| &section.rows);
-        let widest = labels.map(|(label, _)| width(label, Style::LABEL.size)).fold(120.0, f64::max);
+        let widest =
+            self.rows().map(|(label, _)| width(label, Style::LABEL.size)).fold(120.0, f64::max);
         let left = widest.min(WIDEST_LABEL) + 30.0;
         let x = |value: f64| left + (value + reach) / (2.0 * reach) * (RIGHT - left);
         for section in &self.sections {
             canvas.heading(&section.title);
             let top = canvas.bottom + 7.0;
-            let base = top + section.rows.len() as f64 * ROW_HEIGHT;
+            let labels =
+                section.rows.iter().map(|(label, _)| wrap(label, left - 28.0, Style::LABEL.size));
+            let labels = Vec::from_iter(labels);
+            let base = top + labels.iter().map(|lines| height_of(lines)).sum::<f64>();
             for tick in ticks(-reach, reach) {
                 canvas.line(
                     (x(tick), top),
@@ -44,13 +51,14 @@ impl Forest {
                     Style::NOTE.anchored("middle"),
                 );
             }
-            for (index, (label, point)) in section.rows.iter().enumerate() {
-                let y = top + (index as f64 + 0.5) * ROW_HEIGHT;
-                canvas.text(
-                    (20.0, y + 4.0),
-                    &fit(label, left - 28.0, Style::LABEL.size),
-                    Style::LABEL,
-                );
+            let mut row_top = top;
+            for (lines, (_, point)) in labels.iter().zip(&section.rows) {
+                for (index, line) in lines.iter().enumerate() {
+                    let place = (20.0, row_top + (index + 1) as f64 * LINE_HEIGHT);
+                    canvas.text(place, &fit(line, left - 28.0, Style::LABEL.size), Style::LABEL);
+                }
+                let y = row_top + height_of(lines) / 2.0;
+                row_top += height_of(lines);
                 canvas.line((x(point.extent().0), y), (x(point.extent().1), y), Tone::Ink);
                 match point.value {
                     Value::Known(value) => canvas.symbol((x(value), y), Symbol::Solid(LOOK)),
@@ -75,4 +83,8 @@ impl Forest {
         });
         Table { columns: vec!["Comparison".into(), self.axis_label.clone()], rows: rows.collect() }
     }
+}
+
+fn height_of(lines: &[String]) -> f64 {
+    ROW_HEIGHT + lines.len().saturating_sub(1) as f64 * LINE_HEIGHT
 }

@@ -1,7 +1,7 @@
 //! A value for each series in each category, with error bars.
 
-use crate::canvas::{Canvas, Look, Style, Symbol, Tone, WIDTH};
-use crate::text::{fit, number, percentage, tick_label, ticks};
+use crate::canvas::{Canvas, Look, Style, Symbol, Tone};
+use crate::text::{fit, number, percentage, tick_label, ticks, width};
 use crate::{Point, Table, Value};
 
 pub(crate) const LEFT: f64 = 62.0;
@@ -9,6 +9,7 @@ pub(crate) const PLOT_HEIGHT: f64 = 210.0;
 /// The share of a category's width that its series fill.
 const FILL: f64 = 0.82;
 const WIDEST_BAR: f64 = 30.0;
+const NARROWEST_BAR: f64 = 6.0;
 
 pub struct Grouped {
     pub axis: Axis,
@@ -60,7 +61,7 @@ impl Axis {
         let y = move |value: f64| base - (value - low) / (high - low) * PLOT_HEIGHT;
         for tick in ticks(low, high) {
             let tone = if marks_zero && tick == 0.0 { Tone::Muted } else { Tone::Rule };
-            canvas.line((LEFT, y(tick)), (WIDTH - 8.0, y(tick)), tone);
+            canvas.line((LEFT, y(tick)), (canvas.width - 8.0, y(tick)), tone);
             let label = if self.is_share { percentage(tick) } else { tick_label(tick) };
             canvas.text((LEFT - 6.0, y(tick) + 3.5), &label, Style::NOTE.anchored("end"));
         }
@@ -80,6 +81,24 @@ impl Grouped {
         self.axis.format()
     }
 
+    pub(crate) fn points(&self) -> impl Iterator<Item = &Point> {
+        let series = self.panels.iter().flat_map(|panel| &panel.series);
+        series.flat_map(|series| &series.points).flatten()
+    }
+
+    /// The width of one category.
+    fn room(&self, canvas: &Canvas) -> f64 {
+        (canvas.width - 8.0 - LEFT) / self.categories.len() as f64
+    }
+
+    /// Whether the bars can be told apart, and the labels read whole.
+    pub(crate) fn fits(&self, canvas: &Canvas) -> bool {
+        let room = self.room(canvas);
+        self.drawn_series().len() as f64 * NARROWEST_BAR <= room * FILL
+            && self.panels.iter().all(|panel| panel.overlay.is_empty())
+            && self.categories.iter().all(|(label, _)| width(label, Style::LABEL.size) < room - 2.0)
+    }
+
     /// The positions of the series that have a point in some panel.
     fn drawn_series(&self) -> Vec<usize> {
         let count = self.panels.first().map_or(0, |panel| panel.series.len());
@@ -95,13 +114,7 @@ impl Grouped {
             (Some(Symbol::Solid(series.look)), series.name.as_str())
         }));
         // A t interval can pass the end of the scale, and must not be cut off there.
-        let points = self
-            .panels
-            .iter()
-            .flat_map(|panel| &panel.series)
-            .flat_map(|series| &series.points)
-            .flatten();
-        let range = points.fold((self.axis.low, self.axis.high), |(low, high), point| {
+        let range = self.points().fold((self.axis.low, self.axis.high), |(low, high), point| {
             (low.min(point.extent().0), high.max(point.extent().1))
         });
         for panel in &self.panels {
@@ -127,7 +140,7 @@ impl Grouped {
         let base = canvas.bottom + 24.0 + PLOT_HEIGHT;
         let y = self.axis.draw(canvas, base, (low, high), !self.has_bars);
 
-        let room = (WIDTH - 8.0 - LEFT) / self.categories.len() as f64;
+        let room = self.room(canvas);
         // The overlay stands beside the bars, more tightly, where it hides none of them.
         let places = drawn.len() as f64 + 0.5 * panel.overlay.len() as f64;
         let step = (room * FILL / places).min(WIDEST_BAR);
@@ -167,7 +180,7 @@ impl Grouped {
         canvas.bottom = base
             + if self.categories.iter().all(|(_, line)| line.is_empty()) { 34.0 } else { 48.0 };
         canvas.text(
-            ((LEFT + WIDTH) / 2.0, canvas.bottom),
+            ((LEFT + canvas.width) / 2.0, canvas.bottom),
             &self.category_name,
             Style::LABEL.anchored("middle"),
         );

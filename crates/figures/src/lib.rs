@@ -57,10 +57,31 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
 }
 
+impl Chart {
+    pub fn has_open_boxes(&self) -> bool {
+        let is_open = |point: &Point| matches!(point.value, Value::Between(..));
+        match self {
+            Self::Grouped(chart) => chart.points().any(is_open),
+            Self::Forest(chart) => chart.rows().any(|(_, point)| is_open(point)),
+            _ => false,
+        }
+    }
+}
+
 impl Figure {
     /// For a page, which sets the caption itself and may restyle the classes.
     pub fn inline_svg(&self) -> String {
         self.draw().finish(&self.title)
+    }
+
+    /// The same for a phone, if its bars fit there.
+    pub fn narrow_svg(&self) -> Option<String> {
+        let Chart::Grouped(chart) = &self.chart else { return None };
+        let mut canvas = Canvas::new(canvas::NARROW_WIDTH);
+        chart.fits(&canvas).then(|| {
+            chart.draw(&mut canvas);
+            canvas.finish(&self.title)
+        })
     }
 
     /// With the caption beneath, on white.
@@ -93,7 +114,7 @@ impl Figure {
     }
 
     fn draw(&self) -> Canvas {
-        let mut canvas = Canvas::default();
+        let mut canvas = Canvas::new(canvas::WIDTH);
         match &self.chart {
             Chart::Grouped(chart) => chart.draw(&mut canvas),
             Chart::Grid(chart) => chart.draw(&mut canvas),
@@ -113,7 +134,7 @@ impl Point {
         let mark = if self.is_provisional { "†" } else { "" };
         let value = match self.value {
             Value::Known(value) => format(value),
-            Value::Between(low, high) => format!("{}–{}", format(low), format(high)),
+            Value::Between(low, high) => format!("{} … {}", format(low), format(high)),
         };
         format!("{value}{mark}{}{}", interval.unwrap_or_default(), n.unwrap_or_default())
     }

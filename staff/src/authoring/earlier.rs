@@ -154,14 +154,17 @@ pub fn decisions(study: &Study, decisions: &[(i64, Decision)]) -> Html {
                 <button class="link" name="earlier_answers" value=other.word()>{label}</button>
             </form>
         };
-        row(made.question.as_str(), [rendered(*number), rendered(said), change])
+        row(
+            html! { {made.question.as_str()} <small>{format!("version {number}")}</small> },
+            [rendered((said, change))],
+        )
     };
     rendered((!decisions.is_empty()).then(|| {
         html! {
             <details>
                 <summary>"What was decided about earlier answers"</summary>
                 <p class="hint" id="decisions">"Answers to another question are not compared with those from before the edit."</p>
-                <Table label="Decisions" columns=&["Question", "Version", "The edit was", "Change"]
+                <Table label="Decisions" columns=&["Question", "The edit was"]
                     rows=decisions.iter().map(decision_row).collect() />
             </details>
         }

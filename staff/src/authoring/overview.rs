@@ -39,12 +39,14 @@ pub async fn take_directions(permit: Permit) -> Reply {
 /// For hypotheses that say nothing of which way their tests should come out.
 fn missing_directions(study: &Study) -> Option<Html> {
     let is_silent =
-        |hypothesis: &Hypothesis| hypothesis.tests.iter().all(|test| test.expect.is_none());
-    study.definition.hypotheses.iter().any(is_silent).then(|| html! {
+        |hypothesis: &&Hypothesis| hypothesis.tests.iter().all(|test| test.expect.is_none());
+    let silent =
+        Vec::from_iter(study.definition.hypotheses.iter().filter(is_silent).map(|one| &one.id));
+    (!silent.is_empty()).then(|| html! {
         <div class="notice">
             <p>
-                "A hypothesis gets a verdict once its tests say what they expect. Under Edit as TOML, add "
-                <code>"expect = \"higher\""</code> " or " <code>"\"lower\""</code> " to each."
+                {format!("There is no verdict on {} until the tests say what they expect. ", engine::results::listed(&silent))}
+                "Under Edit as TOML, add " <code>"expect = \"higher\""</code> " or " <code>"\"lower\""</code> " to each."
             </p>
             {(!authoring::newer_directions(study).is_empty()).then(|| html! {
                 <ActionButton to=paths::TakeDirections::to(&study.name) label="Use the built-in study’s directions" class="small" />

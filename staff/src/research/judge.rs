@@ -86,6 +86,7 @@ async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Repl
             Some(results::results(permit, View::default()).await?.compute(corrected_means).await?);
     }
     let body = html! {
+        {corrected}
         <h2>"A model as judge"</h2>
         <p class="muted">
             "A model scores each answer that no checker has settled, from the rubric and the reference answer, "
@@ -93,8 +94,7 @@ async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Repl
         </p>
         <ProblemNotice problem=&problem />
         {control}
-        {(!judgings.is_empty()).then(|| (passes(&judgings), against_people(&agreement), counting(study, &judgings)))}
-        {corrected}
+        {(!judgings.is_empty()).then(|| (passes(&judgings), against_people(study, &agreement), counting(study, &judgings)))}
     };
     Tab::Judge.page(permit, body).status_of(&problem).reply()
 }
@@ -151,10 +151,10 @@ fn passes(judgings: &[Judging]) -> Html {
     }
 }
 
-fn against_people(rows: &[JudgeAgreement]) -> Html {
+fn against_people(study: &Study, rows: &[JudgeAgreement]) -> Html {
     let population_row = |found: &JudgeAgreement| {
         let cells = [found.judge.clone()].into_iter().chain(measure_cells(&found.measures));
-        row(found.population.as_str(), cells.chain([with_interval(found.leniency)]))
+        row(study.label(&found.population), cells.chain([with_interval(found.leniency)]))
     };
     let columns = [&["Population", "Judge"], &MEASURES[..], &["Leniency (95% interval)"]].concat();
     rendered((!rows.is_empty()).then(|| html! {

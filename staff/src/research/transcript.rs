@@ -2,7 +2,7 @@
 
 use engine::Word;
 use engine::access::Permit;
-use engine::attempts::transcript::{self, AttemptSummary, Sample, Transcript, Turn};
+use engine::attempts::transcript::{self, AttemptSummary, StoredCall, Transcript, Turn};
 use engine::attempts::{self};
 use engine::model::{AnswerState, Duty, Study};
 use leptos::prelude::*;
@@ -145,7 +145,7 @@ fn turn_section(study: &Study, turn: &Turn, is_model: bool) -> Html {
 }
 
 /// `number` is its place among several samples.
-fn call_details(sample: &Sample, number: Option<u32>) -> Html {
+fn call_details(sample: &StoredCall, number: Option<u32>) -> Html {
     let tokens = |count: Option<i64>, way: &str| count.map(|count| format!("{count} tokens {way}"));
     let parts = [
         sample.returned_model.clone(),

@@ -72,11 +72,11 @@ pub struct Turn {
     pub history: Vec<(Grade, bool)>,
     /// The model calls beneath the answer, without failures that a later call made good.
     #[serde(skip)]
-    pub samples: Vec<Sample>,
+    pub samples: Vec<StoredCall>,
 }
 
 #[derive(Deserialize)]
-pub struct Sample {
+pub struct StoredCall {
     pub state: AnswerState,
     pub text: Option<String>,
     pub vote: Option<String>,

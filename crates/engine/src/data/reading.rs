@@ -22,7 +22,7 @@ const ID: &[&str] = &["id"];
 
 /// A row as the file has it.
 #[derive(Default)]
-struct Entry {
+struct ReadRow {
     /// Such as `Row 680 (chal-680)`.
     place: String,
     question: String,
@@ -53,7 +53,7 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<Stri
     }
     let commas = Commas::of(&entries)?;
     let (mut rows, mut seen, mut doubts) = (Vec::new(), HashSet::new(), Vec::new());
-    for Entry { place, question, answer, equation, .. } in &entries {
+    for ReadRow { place, question, answer, equation, .. } in &entries {
         let fault = |problem: &str| Error::Invalid(format!("{place}: {problem}"));
         match question.len() {
             0 => return Err(fault("the question is empty.")),
@@ -114,19 +114,19 @@ enum Commas {
 
 impl Commas {
     /// One answer such as `2,5`, `0,125` or `1.5` shows what they all mean.
-    fn of(entries: &[Entry]) -> Result<Self> {
-        let is_decimal = |entry: &Entry| {
+    fn of(entries: &[ReadRow]) -> Result<Self> {
+        let is_decimal = |entry: &ReadRow| {
             entry.answer.split_once(',').is_some_and(|(whole, rest)| {
                 (rest.len() != 3 || !(1..=3).contains(&whole.trim_start_matches(['-', '0']).len()))
                     && rest.bytes().all(|byte| byte.is_ascii_digit())
             })
         };
-        let has_thousands = |entry: &Entry| {
+        let has_thousands = |entry: &ReadRow| {
             entry.answer.contains('.') || entry.answer.matches(',').count() > 1 || entry.has_working
         };
         match entries.iter().find(|entry| entry.answer.contains(',')) {
             _ if entries.iter().any(is_decimal) => Ok(Self::Decimal),
-            Some(Entry { place, answer, .. })
+            Some(ReadRow { place, answer, .. })
                 if !entries.iter().any(has_thousands) && Self::Thousands.read(answer).is_some() =>
             {
                 Err(Error::Invalid(format!(
@@ -151,20 +151,20 @@ impl Commas {
 }
 
 /// `None` unless the file begins as DeepMind's do.
-fn alternate_lines(bytes: &[u8]) -> Option<Result<Vec<Entry>>> {
+fn alternate_lines(bytes: &[u8]) -> Option<Result<Vec<ReadRow>>> {
     let (text, _) =
         tables::decode(bytes).ok().filter(|(text, _)| quiz::has_alternate_lines(text))?;
-    let entry = |(line, DataRow { question, answer, .. })| Entry {
+    let entry = |(line, DataRow { question, answer, .. })| ReadRow {
         place: format!("Line {line}"),
         question,
         answer,
-        ..Entry::default()
+        ..ReadRow::default()
     };
     let rows = quiz::alternate_lines(&text).map_err(|error| Error::Invalid(error.to_string()));
     Some(rows.map(|rows| rows.into_iter().map(entry).collect()))
 }
 
-fn entries(table: &Table) -> Result<Vec<Entry>> {
+fn entries(table: &Table) -> Result<Vec<ReadRow>> {
     let find =
         |names: &[&str]| names.iter().find_map(|name| table.column(name).transpose()).transpose();
     let (Some(question), Some(answer)) = (find(QUESTION)?, find(ANSWER)?) else {
@@ -183,7 +183,7 @@ fn entries(table: &Table) -> Result<Vec<Entry>> {
             cell(id),
         );
         let stop = if body.ends_with(char::is_alphanumeric) { "." } else { "" };
-        Entry {
+        ReadRow {
             place: format!(
                 "{} {}{}",
                 table.unit,

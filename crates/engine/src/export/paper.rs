@@ -7,25 +7,27 @@ use crate::access::Permit;
 use crate::results::{Drawing, FigureFormat, Results, View};
 use crate::{Result, Word, activity};
 
-const TABLES: [TableName; 9] = [
-    TableName::Means,
-    TableName::Wide,
-    TableName::Hypotheses,
-    TableName::Comparisons,
-    TableName::Contrasts,
-    TableName::Questions,
-    TableName::Scales,
-    TableName::Headcounts,
-    TableName::Agreement,
+/// Each with whether it is narrow enough for a page.
+const TABLES: [(TableName, bool); 9] = [
+    (TableName::Means, true),
+    (TableName::Wide, true),
+    (TableName::Hypotheses, true),
+    (TableName::Comparisons, false),
+    (TableName::Contrasts, false),
+    (TableName::Questions, false),
+    (TableName::Scales, true),
+    (TableName::Headcounts, true),
+    (TableName::Agreement, false),
 ];
 
 pub async fn paper(permit: &Permit, view: View) -> Result<Vec<u8>> {
     let mut source = TableSource::open(permit, view).await?;
     let results = source.results().await?;
     let mut zipped = Zipped::new();
-    for table in TABLES {
-        for format in [Format::Latex, Format::Csv] {
-            zipped.add_table(&mut source, table, format).await?;
+    for (table, fits_a_page) in TABLES {
+        zipped.add_table(&mut source, table, Format::Csv).await?;
+        if fits_a_page {
+            zipped.add_table(&mut source, table, Format::Latex).await?;
         }
     }
     drop(source);

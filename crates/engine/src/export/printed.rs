@@ -8,7 +8,7 @@ use super::{OutputTable, column};
 use crate::results::{Cell, Member, Results};
 
 /// The cells of one split, and a level.
-type Row<'a> = (&'a [Cell], &'a str);
+type PrintedRow<'a> = (&'a [Cell], &'a str);
 
 /// A printed table has its method in its note, and the populations' labels. A file for machines
 /// has the note as a column, and their names.
@@ -40,21 +40,38 @@ pub fn means(results: &Results, is_printed: bool) -> OutputTable {
         table.bold.extend(best.iter().map(|place| (index, by.len() + 1 + place)));
         if !is_printed {
             let names = Vec::from_iter(best.iter().map(|&place| &*populations[place].name));
-            table.rows[index].push(names.join("; ").into());
+            let is_provisional =
+                |member| cell_of(row, member).is_some_and(|cell| cell.tally.is_provisional());
+            table.rows[index].extend([
+                names.join("; ").into(),
+                populations.iter().copied().any(is_provisional).into(),
+            ]);
         }
     }
-    table.columns.extend((!is_printed).then(|| "best".to_owned()));
+    if !is_printed {
+        table.columns.extend(["best", "provisional"].map(str::to_owned));
+    }
     let note = format!(
         "Mean score out of {}. The highest in each row is marked, which does not show that it is truly higher.{}{} {}",
         results.study.definition.score_range().1,
-        if is_printed { of_ranges(&cells) } else { "" },
+        match of_ranges(&cells) {
+            "" => String::new(),
+            note => format!(
+                "{} No mean is marked while grading could put another above it.",
+                if is_printed {
+                    note
+                } else {
+                    " Where over a tenth is ungraded, the mean is left empty."
+                }
+            ),
+        },
         Results::mix_note(&cells),
         results.caveats()
     );
     with_note(OutputTable { note: note.trim().to_owned(), ..table }, is_printed)
 }
 
-fn rows(cells: &[Cell], with_pools: bool) -> Vec<Row<'_>> {
+fn rows(cells: &[Cell], with_pools: bool) -> Vec<PrintedRow<'_>> {
     let mut rows = Vec::new();
     for cells in cells.chunk_by(|a, b| a.split == b.split) {
         let shown = cells.iter().filter(|cell| with_pools || !cell.is_pooled);
@@ -66,28 +83,28 @@ fn rows(cells: &[Cell], with_pools: bool) -> Vec<Row<'_>> {
     rows
 }
 
-fn cell_of<'a>(&(cells, level): &Row<'a>, member: &Member) -> Option<&'a Cell> {
+fn cell_of<'a>(&(cells, level): &PrintedRow<'a>, member: &Member) -> Option<&'a Cell> {
     cells.iter().find(|cell| cell.population == member.name && cell.level == level)
 }
 
 fn by_population(
     results: &Results,
     by: &[String],
-    rows: &[Row],
+    rows: &[PrintedRow],
     is_printed: bool,
     text: impl Fn(&Cell) -> Option<Value> + Copy,
 ) -> OutputTable {
     let mut columns = Vec::new();
     for (index, name) in by.iter().enumerate() {
-        columns.push(column(name, move |(cells, _): &&Row| cells[0].split[index].clone()));
+        columns.push(column(name, move |(cells, _): &&PrintedRow| cells[0].split[index].clone()));
     }
-    columns.push(column("level", |(_, level): &&Row| (*level).to_owned()));
+    columns.push(column("level", |(_, level): &&PrintedRow| (*level).to_owned()));
     for member in results.populations() {
         let name = if is_printed { &member.label } else { &member.name };
-        let is_taken = ["note", "best", "filter"].contains(&&**name)
+        let is_taken = ["note", "best", "provisional", "filter"].contains(&&**name)
             || columns.iter().any(|(other, _)| other == name);
         let name = if is_taken { format!("{name} (population)") } else { name.clone() };
-        columns.push(column(name, move |row: &&Row| cell_of(row, member).and_then(text)));
+        columns.push(column(name, move |row: &&PrintedRow| cell_of(row, member).and_then(text)));
     }
     OutputTable::new(&columns, rows)
 }
@@ -116,7 +133,7 @@ fn with_interval(cell: &Cell) -> Option<Value> {
 }
 
 /// The places of those that print as the highest. None while grading could put another above them.
-fn best_of(row: &Row, populations: &[&Member]) -> Vec<usize> {
+fn best_of(row: &PrintedRow, populations: &[&Member]) -> Vec<usize> {
     let measured = Vec::from_iter(populations.iter().map(|member| cell_of(row, member)?.measured));
     let present = || measured.iter().flatten();
     let highest = present().filter_map(|one| one.value).fold(f64::MIN, f64::max);

@@ -42,6 +42,9 @@ pub fn scales(results: &Results) -> OutputTable {
         column("finding", |row: &Scale| row.finding.words()),
     ];
     add_split(&mut columns, results, |row| &row.split);
-    let note = format!("Loevinger’s H within forms, with its 95% interval. {}", results.caveats());
+    let note = format!(
+        "Loevinger’s H within forms, with its 95% interval, from 60 respondents. {}",
+        results.caveats()
+    );
     OutputTable { note: note.trim().to_owned(), ..OutputTable::new(&columns, results.scales()) }
 }

@@ -76,7 +76,13 @@ impl TableSource {
                     .compute(move |results| printed::means(results, is_printed))
                     .await?
             }
-            TableName::Hypotheses => self.results().await?.compute(summary::hypotheses).await?,
+            TableName::Hypotheses => {
+                let is_printed = self.is_printed;
+                self.results()
+                    .await?
+                    .compute(move |results| summary::hypotheses(results, is_printed))
+                    .await?
+            }
             TableName::Questions => self.results().await?.compute(questions::questions).await?,
             TableName::Scales => self.results().await?.compute(questions::scales).await?,
             TableName::Headcounts => summary::headcounts(&*self.results().await?),

@@ -2,7 +2,7 @@
 
 use super::{OutputColumn, OutputTable, column};
 use crate::Word;
-use crate::results::{Cell, Comparison, Finding, Headcount, Results, Tests};
+use crate::results::{Cell, Comparison, Finding, Headcount, Outcome, Results, Tests};
 
 /// A column for each factor that the view splits by.
 pub fn add_split<'a, T: 'a>(
@@ -107,17 +107,30 @@ pub fn comparisons(results: &Results, tests: &Tests, are_contrasts: bool) -> Out
     noted(OutputTable::new(&columns, rows), results, "Each difference is a minus b.")
 }
 
-pub fn hypotheses(results: &Results) -> OutputTable {
-    let columns = [
+pub fn hypotheses(results: &Results, is_printed: bool) -> OutputTable {
+    let mut columns = vec![
         column("hypothesis", |row: &Finding| row.id.clone()),
         column("statement", |row: &Finding| row.statement.clone()),
+    ];
+    let in_words = vec![
+        column("verdict", |row: &Finding| {
+            format!("{}{}", row.headline(), if row.is_provisional() { "†" } else { "" })
+        }),
+        column("tests", Finding::counts),
+    ];
+    let in_numbers = vec![
         column("verdict", |row: &Finding| row.verdict().word()),
         column("in_part", Finding::is_supported_in_part),
-        column("tests", Finding::tests),
-        column("supporting", Finding::supporting),
-        column("contradicting", Finding::contradicting),
+        column("tests", |row: &Finding| row.rows.len()),
+        column("supporting", |row: &Finding| row.count(Some(Outcome::For))),
+        column("contradicting", |row: &Finding| row.count(Some(Outcome::Against))),
+        column("both_ways", |row: &Finding| row.count(Some(Outcome::Both))),
+        column("unsettled", |row: &Finding| row.count(Some(Outcome::Unsettled))),
+        column("undirected", |row: &Finding| row.count(None)),
         column("provisional", Finding::is_provisional),
+        column("split_by", |_: &Finding| results.view.by.join(", ")),
     ];
+    columns.extend(if is_printed { in_words } else { in_numbers });
     let note =
         format!("Each hypothesis is one family under Holm’s correction. {}", results.caveats());
     OutputTable { note: note.trim().to_owned(), ..OutputTable::new(&columns, results.findings()) }

@@ -30,6 +30,7 @@ pub struct NewJudging {
 pub struct Judging {
     pub model: String,
     pub route: Route,
+    pub created_at: crate::time::Millis,
     /// Why it ended early, if it did.
     pub stop_reason: Option<String>,
     pub waiting: i64,
@@ -137,7 +138,7 @@ async fn stop_because(
 /// Newest first.
 pub async fn list(permit: &Permit) -> Result<Vec<Judging>> {
     const LIST: &str = "
-        SELECT model, route, stop_reason, COUNT(due_at) AS waiting, COUNT(problem) AS unusable,
+        SELECT model, route, created_at, stop_reason, COUNT(due_at) AS waiting, COUNT(problem) AS unusable,
             COUNT(judge_calls.id) - COUNT(due_at) - COUNT(problem) AS graded,
             (SELECT problem FROM judge_calls WHERE judging_id = judgings.id AND problem IS NOT NULL
                 ORDER BY id DESC LIMIT 1) AS last_problem

@@ -70,7 +70,7 @@ pub fn add_judged<'a>(
     attempts: &'a mut [AttemptRecord],
 ) -> Busy<'a, ()> {
     const JUDGED: &str = concat!(
-        "SELECT answer_id, judge_numerator, judge_denominator, COALESCE(place < MIN(
+        "SELECT answer_id, judge_numerator, judge_denominator, place, COALESCE(place < MIN(
              CASE WHEN source = 'judge' THEN place END) OVER (PARTITION BY population, level), TRUE) FROM ",
         judged_answers!()
     );
@@ -79,8 +79,9 @@ pub fn add_judged<'a>(
             return Ok(());
         }
         let mut judged = HashMap::new();
-        let add = |(answer, top, bottom, is_sampled): (AnswerId, i64, i64, bool)| {
-            judged.insert(answer, Judgement { score: top as f64 / bottom as f64, is_sampled });
+        let add = |(answer, top, bottom, place, is_sampled): (AnswerId, i64, i64, i64, bool)| {
+            let score = top as f64 / bottom as f64;
+            judged.insert(answer, Judgement { score, place: place as u32, is_sampled });
         };
         snapshot.each(sql!(JUDGED, study.id), add).await?;
         for answer in attempts.iter_mut().flat_map(|attempt| &mut attempt.answers) {

@@ -99,7 +99,9 @@ pub struct AnswerRecord {
 #[derive(Clone, Copy)]
 pub struct Judgement {
     pub score: f64,
-    /// People have graded it, and all that come before it in its population's and level's random order.
+    /// From 1, in its population's and level's random order.
+    pub place: u32,
+    /// People have graded it, and all that come before it.
     pub is_sampled: bool,
 }
 

@@ -84,7 +84,11 @@ impl Comparer<'_> {
             same_questions: a.questions() == b.questions(),
             ..about([cohort; 2], level, Some(Contrast::Conditions(first, second)), grounds)
         };
-        self.of_sides(base, &paired.unwrap_or(Sides { samples: [a, b], is_paired: false }))
+        let on_one_mix = || Sides {
+            samples: Mix::of_levels([&a, &b], condition).applied([&a, &b]),
+            is_paired: false,
+        };
+        self.of_sides(base, &paired.unwrap_or_else(on_one_mix))
     }
 
     pub fn levels(self, cohort: &Cohort, a: &[String], b: &[String]) -> Option<Comparison> {
@@ -222,7 +226,9 @@ impl Comparer<'_> {
         });
         let (p_welch, hedges_g) = match graded.as_deref().filter(|_| sum.is_complete()) {
             Some([(_, pairs)]) => (None, stats::hedges_g_paired(*pairs)),
-            Some(both @ [(_, a), (_, b)]) => (stats::welch_p(both), stats::hedges_g(*a, *b)),
+            Some(both @ [(_, a), (_, b)]) if base.contrast != Some(Contrast::Slope) => {
+                (stats::welch_p(both), stats::hedges_g(*a, *b))
+            }
             _ => (None, None),
         };
         Comparison { difference, p, p_welch, hedges_g, precision, ..base }

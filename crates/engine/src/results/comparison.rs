@@ -60,6 +60,12 @@ pub enum Outcome {
     Unsettled,
 }
 
+impl Outcome {
+    pub fn words(self) -> &'static str {
+        if self == Self::Both { "both ways" } else { self.into() }
+    }
+}
+
 impl Contrast {
     pub fn word(&self) -> &'static str {
         match self {

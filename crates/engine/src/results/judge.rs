@@ -39,6 +39,12 @@ fn judged_cell(cohort: &Cohort, level: (&str, bool)) -> Option<JudgedCell> {
         .entries
         .iter()
         .filter_map(|entry| entry.answer.judged.map(|judged| judged.score).or(entry.score));
+    let mut order = Vec::from_iter(
+        sample.entries.iter().filter_map(|entry| Some((entry.answer.judged?.place, entry))),
+    );
+    order.sort_by_key(|(place, _)| *place);
+    let needed =
+        order.iter().take(FEWEST_SAMPLED).filter(|(_, entry)| entry.score.is_none()).count();
     let mut widths = Vec::new();
     if let Some(mean) = sample.filled()?.graded.filter(|mean| !mean.corrections.is_empty()) {
         let rest = judged - sampled;
@@ -56,7 +62,8 @@ fn judged_cell(cohort: &Cohort, level: (&str, bool)) -> Option<JudgedCell> {
         judged,
         sampled,
         uncorrected: stats::mean(&Vec::from_iter(scores)),
-        needed: FEWEST_SAMPLED.min(judged).saturating_sub(sampled),
+        // An excluded respondent's answer can hold the sample up too.
+        needed: needed.max(usize::from(sampled < FEWEST_SAMPLED.min(judged))),
         widths,
     })
 }

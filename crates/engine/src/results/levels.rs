@@ -115,6 +115,13 @@ impl Results {
 
     /// Whether the study is about the difference that its one condition makes.
     pub fn is_experiment(&self) -> bool {
-        self.study.definition.paired_conditions && self.study.definition.conditions.len() == 1
+        let definition = &self.study.definition;
+        definition.paired_conditions && definition.conditions.len() == 1 && self.has_conditions()
+    }
+
+    /// False where a study has them, but all its respondents came in a table without.
+    pub(super) fn has_conditions(&self) -> bool {
+        let is_given = self.attempts.iter().any(|attempt| !attempt.conditions.is_empty());
+        !self.study.definition.conditions.is_empty() && (is_given || self.attempts.is_empty())
     }
 }

@@ -165,6 +165,16 @@ impl Filled {
         Rc::ptr_eq(&self.ends[0], &self.ends[1])
     }
 
+    /// Whether the two have the same units, each with the same share.
+    pub fn weighs_like(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|filled| &filled.ends[0].units);
+        let scale = own[0].weight / other[0].weight;
+        let is_alike = |(a, b): (&UnitScore, &UnitScore)| {
+            a.unit == b.unit && (a.weight / b.weight / scale - 1.0).abs() < 1e-9
+        };
+        own.len() == other.len() && own.iter().zip(other).all(is_alike)
+    }
+
     /// A difference or a slope for each unit. `coefficients` is told which parts a unit has.
     pub fn within_units(
         parts: &[Self],

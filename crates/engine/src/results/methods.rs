@@ -8,9 +8,12 @@ use quiz::Level;
 use super::wording::{counted, listed};
 use super::{Interval, Results};
 use crate::access::Permit;
+use crate::judging::{self, Judging};
 use crate::model::{RespondentKind, RunId};
+use crate::providers::Route;
 use crate::records::{AttemptRecord, Exclusion};
 use crate::runs::{self, Calls, Run};
+use crate::time::Millis;
 use crate::{Result, time};
 
 impl Results {
@@ -19,11 +22,13 @@ impl Results {
         for run in runs::list(permit).await?.into_iter().rev().filter(|run| !run.is_set_aside) {
             runs.push((runs::calls(&permit.engine, run.id).await?, run));
         }
+        let judgings = judging::list(permit).await?;
         self.compute(move |results| {
             let parts = [
                 results.of_respondents(),
                 results.of_runs(&runs),
                 results.of_scoring(),
+                results.of_the_judge(&judgings),
                 results.of_analysis(),
             ];
             let caveats = results.caveats().replace("† ", "");
@@ -56,9 +61,12 @@ impl Results {
             !attempt.answers.is_empty()
                 && attempt.answers.iter().all(|answer| self.counting.score(answer).is_none())
         });
+        let (waiting, unscored): (Vec<_>, Vec<_>) =
+            unscored.partition(|attempt| attempt.answers.iter().any(|answer| answer.is_ungraded()));
         for (count, fate) in [
             (absent.len(), "consented but never reached a question"),
-            (unscored.count(), "had no answer with a score"),
+            (waiting.len(), "await grading"),
+            (unscored.len(), "had no answer with a score"),
             (self.study.withdrawn as usize, "withdrew, and had their answers erased"),
             (self.study.erased as usize, "had their data erased by the researchers"),
             (self.set_aside, "came in runs or imports that were set aside"),
@@ -106,27 +114,55 @@ impl Results {
                     listed(&Vec::from_iter(names.iter().map(|name| format!("“{name}”"))))
                 ),
             };
-            let [first, last] =
-                [calls.first, calls.last].map(|time| time::date(time.unwrap_or(*created_at)));
-            let dates = if first == last {
-                format!("on {first}")
-            } else {
-                format!("from {first} to {last}")
-            };
-            let questions = match &plan.replay {
-                Some(people) => format!("the items of {people}"),
-                None => format!("the form set {}", plan.forms),
-            };
+            let dates =
+                dates(calls.first.unwrap_or(*created_at), calls.last.unwrap_or(*created_at));
+            // The rest of a notice is advice.
+            let notice = notice.iter().filter_map(|notice| notice.split_inclusive(". ").next());
             Some(format!(
-                "For {}, {sessions} of “{}” took {questions} {dates} (UTC), with {}; the provider, {}, {named}.{}",
+                "For {}, {sessions} of “{}” took {} {dates}, with {}; {} {named}.{}",
                 self.label(&plan.population),
                 plan.settings.model,
+                self.questions_of(plan),
                 settings_of(plan),
-                plan.route.provider,
-                notice.as_ref().map(|notice| format!(" {notice}")).unwrap_or_default(),
+                host_of(&plan.route),
+                String::from_iter(notice.map(|sentence| format!(" {}", sentence.trim()))),
             ))
         };
         runs.iter().filter_map(of_run).collect()
+    }
+
+    fn questions_of(&self, plan: &runs::Plan) -> String {
+        let mut text = match &plan.replay {
+            Some(people) => format!("the items of {people}"),
+            None => format!("the form set {}", plan.forms),
+        };
+        let mut terms =
+            Vec::from_iter(plan.conditions.iter().map(|(name, value)| format!("{name} = {value}")));
+        terms.extend(plan.repeats.map(|times| format!("each question {}", counted(times, "time"))));
+        let definition = &self.study.definition;
+        if definition.paired_conditions && plan.conditions.len() < definition.conditions.len() {
+            terms.push("the same items in each condition".to_owned());
+        }
+        if !terms.is_empty() {
+            text += &format!(" ({})", terms.join(", "));
+        }
+        text
+    }
+
+    fn of_the_judge(&self, judgings: &[Judging]) -> Vec<String> {
+        let is_counted = self.total(|tally| tally.judged) > 0;
+        let own =
+            judgings.iter().filter(|one| is_counted && one.model == self.judge() && one.graded > 0);
+        let own = Vec::from_iter(own);
+        let sentence = own.last().zip(own.first()).map(|(first, last)| {
+            format!(
+                "The judge was “{}”, asked through {} {}. It was given the question, the rubric, the reference answer and the answer.",
+                first.model,
+                host_of(&last.route),
+                dates(first.created_at, last.created_at)
+            )
+        });
+        Vec::from_iter(sentence)
     }
 
     fn of_scoring(&self) -> Vec<String> {
@@ -206,9 +242,13 @@ impl Results {
         );
         say_if(true, interval_sentence(self.view.interval));
         say_if(
-            true,
+            self.populations().len() > 1,
             "Two populations were compared on the questions that both met, each weighted by n₁n₂/(n₁ + n₂) within its \
-             level. For independent means, p is the smallest α at which the combined mid-p interval leaves out 0; paired \
+             level.",
+        );
+        say_if(
+            true,
+            "For independent means, p is the smallest α at which the combined mid-p interval leaves out 0; paired \
              scores had two-sided sign-flip tests.",
         );
         let has_hypotheses = !self.study.definition.hypotheses.is_empty();
@@ -234,6 +274,19 @@ impl Results {
         );
         sentences
     }
+}
+
+fn dates(first: Millis, last: Millis) -> String {
+    match [first, last].map(time::date) {
+        [first, last] if first == last => format!("on {first} (UTC)"),
+        [first, last] => format!("from {first} to {last} (UTC)"),
+    }
+}
+
+/// What an admin called a provider says nothing of who runs it, and is not for publishing.
+fn host_of(route: &Route) -> String {
+    let home = route.protocol.home().filter(|home| route.base_url.trim_end_matches('/') == *home);
+    home.and_then(|home| home.split('/').nth(2)).unwrap_or("the server").to_owned()
 }
 
 fn settings_of(plan: &runs::Plan) -> String {

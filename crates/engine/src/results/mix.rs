@@ -37,6 +37,25 @@ impl<'a> Mix<'a> {
                 .or_insert_with(|| asked.conditions.keys().collect());
             names.retain(|name| asked.conditions.contains_key(*name));
         }
+        let key = |asked: &'a Asked| {
+            let question = question_of(asked);
+            (question, Vec::from_iter(known[&question].iter().map(|name| &asked.conditions[*name])))
+        };
+        Self { has_unnamed: !unnamed.is_empty(), ..Self::by(samples, key) }
+    }
+
+    /// For two values of a condition, which may ask different questions: they share only levels and the other conditions.
+    pub fn of_levels(samples: [&Sample<'a>; 2], condition: &str) -> Self {
+        Self::by(samples, |asked| {
+            (
+                &asked.level,
+                Vec::from_iter(asked.conditions.iter().filter(|(name, _)| *name != condition)),
+            )
+        })
+    }
+
+    /// Answers with one key are to one question.
+    fn by<K: Ord>(samples: [&Sample<'a>; 2], key: impl Fn(&'a Asked) -> K) -> Self {
         let mut all = Vec::new();
         for (side, sample) in samples.iter().enumerate() {
             all.extend(
@@ -49,10 +68,7 @@ impl<'a> Mix<'a> {
         all.sort_by_key(|(place, ..)| *place);
         let (mut found, mut places, mut questions) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
         for (place, side, asked, totals) in all {
-            let question = question_of(asked);
-            let values =
-                Vec::from_iter(known[&question].iter().map(|name| &asked.conditions[*name]));
-            let own = *found.entry((question, values)).or_insert_with(|| {
+            let own = *found.entry(key(asked)).or_insert_with(|| {
                 questions.push(MixedQuestion { asked, sides: Default::default(), weight: 0.0 });
                 questions.len() - 1
             });
@@ -66,7 +82,7 @@ impl<'a> Mix<'a> {
             let total = step.iter().map(size).sum::<f64>().max(f64::MIN_POSITIVE);
             step.iter_mut().for_each(|question| question.weight = size(question) / total);
         }
-        Self { questions, places, has_unnamed: !unnamed.is_empty() }
+        Self { questions, places, has_unnamed: false }
     }
 
     pub fn shared(&self) -> impl Iterator<Item = &MixedQuestion<'a>> {

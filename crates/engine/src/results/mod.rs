@@ -50,7 +50,7 @@ use std::sync::Arc;
 
 use crate::access::Permit;
 use crate::catalogue::{self, Version};
-use crate::corrections::{History, Wordings};
+use crate::corrections::{History, Wordings, decisions};
 use crate::db::{Transaction, sql};
 use crate::error::ensure;
 use crate::model::{Hashes, Study};
@@ -102,15 +102,20 @@ pub(crate) fn read<'a>(
         let mut attempts = records::load(snapshot, study).await?;
         records::add_judged(snapshot, study, &mut attempts).await?;
         let versions: Vec<Version> = snapshot.all(catalogue::versions(study)).await?;
-        let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
         let taken = cohort::distinct(attempts.iter().map(|attempt| attempt.version_id));
-        let history = match taken.first().filter(|_| taken.len() > 1) {
-            Some(&first) => Some(History::since(engine, study, first).await?),
-            None => None,
-        };
+        // All from the snapshot or the cache, since many readers who each want a second connection can starve.
+        let mut history =
+            History { versions: Vec::new(), decisions: snapshot.all(decisions(study.id)).await? };
+        let first = taken.first().filter(|_| taken.len() > 1);
+        for Version { id, .. } in
+            versions.iter().filter(|version| first.is_some_and(|first| version.id >= *first))
+        {
+            history.versions.push((*id, catalogue::definition(engine, *id).await?));
+        }
+        let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
         let study = study.clone();
         off_thread(move || {
-            let wordings = history.as_ref().map(Wordings::of).unwrap_or_default();
+            let wordings = Wordings::of(&history);
             let mut results = Results::of(study, view, attempts, &wordings)?;
             results.set_aside = set_aside;
             results.data_sets = data_sets(&results.study, &results.attempts, &loaded);

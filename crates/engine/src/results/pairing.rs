@@ -72,7 +72,9 @@ impl<'a> Sides<'a> {
     pub fn difference(&self, sign: f64) -> Option<Difference> {
         let [a, b] = [self.samples[0].filled()?, self.samples[1].filled()?];
         let (means, sizes) = ([a.value(), b.value()], [a.size(), b.size()]);
-        if !self.is_paired {
+        // One difference for each unit gives a − b only if it weighs alike on both sides.
+        let is_uneven = self.samples[0].weighting == Weighting::Mixed && !a.weighs_like(&b);
+        if !self.is_paired || is_uneven {
             return Some(Difference { terms: vec![(sign, a), (-sign, b)], means, sizes });
         }
         let pairs = Filled::within_units(&[a, b], |met| (met.len() == 2).then(|| vec![1.0, -1.0]))?;

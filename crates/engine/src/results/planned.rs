@@ -5,7 +5,7 @@ use quiz::analysis::{Compared, Direction, EACH_MODEL, EACH_POPULATION, Hypothesi
 use super::cohort::Cohort;
 use super::comparer::Comparer;
 use super::comparison::correct;
-use super::{Comparison, Finding, Outcome, Results};
+use super::{Comparison, Finding, QUESTION, Results, View};
 
 impl Results {
     pub fn findings(&self) -> Vec<Finding> {
@@ -16,23 +16,24 @@ impl Results {
 
     fn finding(&self, hypothesis: &Hypothesis, splits: &[Cohort]) -> Finding {
         let Hypothesis { id, statement, tests } = hypothesis;
-        let finding =
-            Finding { id: id.clone(), statement: statement.clone(), ..Finding::default() };
+        let View { filters, groups, by, .. } = &self.view;
+        let finding = Finding {
+            id: id.clone(),
+            statement: statement.clone(),
+            expects_nothing: tests.iter().all(|test| test.expect.is_none()),
+            is_of_a_view: !filters.is_empty()
+                || !groups.is_empty()
+                || by.iter().any(|name| name != QUESTION),
+            ..Finding::default()
+        };
         let mut planner = Planner { results: self, finding, expected: None };
-        let mut parts = Vec::new();
         for test in tests {
-            let first = planner.finding.rows.len();
             splits.iter().for_each(|everyone| planner.make(everyone, test));
-            parts.extend(test.expect.map(|_| first..planner.finding.rows.len()));
         }
         let mut finding = planner.finding;
         correct(&mut finding.rows);
         finding.gaps.sort();
         finding.gaps.dedup();
-        finding.expects_nothing = parts.is_empty();
-        finding.has_open_part = parts
-            .into_iter()
-            .any(|part| finding.rows[part].iter().all(|row| row.outcome() != Some(Outcome::For)));
         finding
     }
 }

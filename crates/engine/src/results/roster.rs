@@ -27,7 +27,7 @@ pub enum Kind {
 
 pub fn of(study: &Study, attempts: &[AttemptRecord], factors: &Factors) -> Vec<Member> {
     let member = |name: String, kind, is_group, colour| Member {
-        label: label_of(study, &name),
+        label: study.label(&name),
         name,
         kind,
         is_group,
@@ -65,10 +65,13 @@ pub fn of(study: &Study, attempts: &[AttemptRecord], factors: &Factors) -> Vec<M
     roster
 }
 
-fn label_of(study: &Study, name: &str) -> String {
-    let mut labels = study.definition.populations.labels.iter();
-    let own = labels.find(|(named, _)| study.population(named) == name);
-    own.map_or(name.to_owned(), |(_, label)| study.population(label))
+impl Study {
+    /// What a population is shown as.
+    pub fn label(&self, name: &str) -> String {
+        let mut labels = self.definition.populations.labels.iter();
+        let own = labels.find(|(named, _)| self.population(named) == name);
+        own.map_or(name.to_owned(), |(_, label)| self.population(label))
+    }
 }
 
 impl Member {

@@ -113,7 +113,8 @@ impl Results {
             let mut slots = form.iter().flat_map(|form| &form.questions);
             slots.any(|slot| matches!(slot, Slot::Pool(pool) if pool.contains(question)))
         };
-        let fixed = attempt.answers.iter().filter(|answer| !is_drawn(&answer.question));
+        let asked = attempt.answers.iter().filter(|answer| answer.state != AnswerState::NotAsked);
+        let fixed = asked.filter(|answer| !is_drawn(&answer.question));
         let mut places = Vec::from_iter(fixed.map(|answer| answer.asked));
         places.sort();
         (&attempt.form, places)

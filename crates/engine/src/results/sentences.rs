@@ -23,7 +23,7 @@ impl Comparison {
         if a == b { a.clone() } else { format!("{a} − {b}") }
     }
 
-    /// Such as `level 4` or `4b − 4a`.
+    /// Such as `level 4` or `levels 4b − 4a`.
     pub fn topic(&self) -> String {
         let level = match &*self.level {
             Level::ALL => "all levels".to_owned(),
@@ -36,7 +36,7 @@ impl Comparison {
             Some(Contrast::Conditions(a, b)) => {
                 format!("{level}, {a} − {}", b.rsplit(" = ").next().unwrap_or(b))
             }
-            Some(Contrast::Levels(..)) => self.level.clone(),
+            Some(Contrast::Levels(..)) => format!("levels {}", self.level),
             Some(Contrast::Gaps(..)) => format!("gap {}", self.level),
         }
     }
@@ -231,7 +231,7 @@ impl Comparison {
                 .then(|| "The test finds a difference, but the interval still holds 0.".to_owned()),
             is_open.then(|| match self.detectable {
                 Some(size) => format!(
-                    "Samples like these would usually show a difference of {} or more.",
+                    "Samples like these would usually detect a true difference of {} or more.",
                     number(size)
                 ),
                 None => "Samples this small would usually miss any difference.".to_owned(),

@@ -16,8 +16,8 @@ pub struct Finding {
     pub needs_order: bool,
     /// The study file gives no direction for any of its tests.
     pub expects_nothing: bool,
-    /// Some entry of its `tests` has no support.
-    pub(super) has_open_part: bool,
+    /// The view leaves some respondents out, or merges or splits them.
+    pub(super) is_of_a_view: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
@@ -30,25 +30,13 @@ pub enum Verdict {
 }
 
 impl Finding {
-    fn count(&self, outcomes: &[Outcome]) -> usize {
-        self.rows
-            .iter()
-            .filter_map(Comparison::outcome)
-            .filter(|found| outcomes.contains(found))
-            .count()
+    /// With `None`, the tests that have no direction to be held against.
+    pub fn count(&self, outcome: Option<Outcome>) -> usize {
+        self.rows.iter().filter(|row| row.outcome() == outcome).count()
     }
 
-    /// Those that have a direction to be held against.
-    pub fn tests(&self) -> usize {
-        self.rows.iter().filter_map(Comparison::outcome).count()
-    }
-
-    pub fn supporting(&self) -> usize {
-        self.count(&[Outcome::For, Outcome::Both])
-    }
-
-    pub fn contradicting(&self) -> usize {
-        self.count(&[Outcome::Against, Outcome::Both])
+    pub fn has_directed_tests(&self) -> bool {
+        self.count(None) < self.rows.len()
     }
 
     pub fn is_provisional(&self) -> bool {
@@ -56,16 +44,17 @@ impl Finding {
     }
 
     pub fn verdict(&self) -> Verdict {
-        match (self.supporting(), self.contradicting()) {
-            (0, 0) => Verdict::Unsettled,
-            (_, 0) => Verdict::Supported,
-            (0, _) => Verdict::Contradicted,
+        match [Outcome::For, Outcome::Against, Outcome::Both].map(|one| self.count(Some(one))) {
+            [0, 0, 0] => Verdict::Unsettled,
+            [_, 0, 0] => Verdict::Supported,
+            [0, _, 0] => Verdict::Contradicted,
             _ => Verdict::Mixed,
         }
     }
 
     pub fn is_supported_in_part(&self) -> bool {
-        self.verdict() == Verdict::Supported && self.has_open_part
+        let is_open = self.count(Some(Outcome::Unsettled)) > 0 || !self.gaps.is_empty();
+        self.verdict() == Verdict::Supported && (is_open || self.needs_order)
     }
 
     pub fn headline(&self) -> &'static str {
@@ -80,25 +69,25 @@ impl Finding {
 
     /// Such as `7 tests: 5 for, 0 against, 2 unsettled.`
     pub fn counts(&self) -> String {
-        let undirected = self.rows.iter().filter(|row| row.expected.is_none());
-        let (clear, undirected) =
-            (undirected.clone().filter_map(Comparison::direction).count(), undirected.count());
         let mut parts = Vec::new();
-        if self.tests() > 0 {
-            let (mixed, unsettled) =
-                (self.count(&[Outcome::Both]), self.count(&[Outcome::Unsettled]));
-            parts.push(format!("{} for", self.count(&[Outcome::For])));
-            parts.push(format!("{} against", self.count(&[Outcome::Against])));
-            parts.extend((mixed > 0).then(|| format!("{mixed} both ways")));
-            parts.extend((unsettled > 0).then(|| format!("{unsettled} unsettled")));
-            parts.extend(
-                (undirected > 0).then(|| format!("{undirected} with no expected direction")),
-            );
-        } else if undirected > 0 {
+        if self.has_directed_tests() {
+            for (outcome, words, is_always_said) in [
+                (Some(Outcome::For), "for", true),
+                (Some(Outcome::Against), "against", true),
+                (Some(Outcome::Both), "both ways", false),
+                (Some(Outcome::Unsettled), "unsettled", false),
+                (None, "with no expected direction", false),
+            ] {
+                let count = self.count(outcome);
+                parts.extend((count > 0 || is_always_said).then(|| format!("{count} {words}")));
+            }
+        } else if !self.rows.is_empty() {
+            let clear = self.rows.iter().filter_map(Comparison::direction).count();
             parts.push(format!("{clear} clear, but no direction was expected"));
         } else {
             return "No test can be made yet.".to_owned();
         }
-        format!("{}: {}.", counted(self.rows.len(), "test"), parts.join(", "))
+        let scope = if self.is_of_a_view { " in this view" } else { "" };
+        format!("{}{scope}: {}.", counted(self.rows.len(), "test"), parts.join(", "))
     }
 }

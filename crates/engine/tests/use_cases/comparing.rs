@@ -94,7 +94,7 @@ async fn a_sentence_states_a_direction_only_when_the_corrected_test_supports_it(
     assert_says(&sentence("a", "b"), &[clear, "corrected within this pair"]);
     assert_says(
         &sentence("b", "c"),
-        &["The data do not settle", "would usually show a difference of"],
+        &["The data do not settle", "would usually detect a true difference of"],
     );
     assert_says(
         &sentence("a", "d"),
@@ -123,9 +123,9 @@ async fn a_verdict_follows_the_expected_direction_and_the_order_of_the_models() 
         (r#"["c", "b", "a"]"#, higher, json!(["contradicted", 3, 0, 3])),
         (r#"["a", "c", "b"]"#, higher, json!(["mixed", 3, 2, 1])),
         (r#"["c", "b", "a"]"#, r#", expect = "lower""#, json!(["supported", 3, 3, 0])),
-        (r#"["a", "b"]"#, higher, json!(["supported", 1, 1, 0])),
-        ("[]", higher, json!(["unsettled", 0, 0, 0])),
-        (r#"["a", "b", "c"]"#, "", json!(["unsettled", 0, 0, 0])),
+        (r#"["a", "b"]"#, higher, json!(["supported", 3, 1, 0])),
+        ("[]", higher, json!(["unsettled", 3, 0, 0])),
+        (r#"["a", "b", "c"]"#, "", json!(["unsettled", 3, 0, 0])),
     ] {
         let lab = Lab::scored(
             &plan(models, expect),

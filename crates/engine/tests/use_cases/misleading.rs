@@ -190,6 +190,19 @@ async fn the_gap_between_tracks_is_tested_although_nobody_meets_both() {
 }
 
 #[tokio::test]
+async fn a_gap_of_gaps_is_the_difference_of_its_two_gaps_on_any_mix() {
+    let plan = r#"hypotheses = [{ id = "H", statement = "", tests = [
+        { compare = "levels", within = "a", a = ["4b"], b = ["4a"], against = "b" }] }]"#;
+    let (a, b) = (many(&[("2.2", 50), (".00", 10)]), many(&[("2.1", 10), (".01", 50)]));
+    let lab = Lab::scored(plan, &["4a,easy", "4a,hard", "4b,q"], &[("a", &a), ("b", &b)]).await;
+    let gaps = lab.results("").await.findings().remove(0).rows.remove(1);
+    // Both have 1 at 4a on the common mix, and at 4b they have 5/3 and 1.
+    let [own, other, difference] =
+        [gaps.means[0], gaps.means[1], gaps.difference.value].map(Option::unwrap);
+    assert!((own - 2.0 / 3.0).abs() + other.abs() + (difference - own).abs() < 1e-9, "{gaps:?}");
+}
+
+#[tokio::test]
 async fn a_sentence_says_how_few_questions_it_rests_on_and_which_disagree() {
     let (a, b) = (many(&[("0.", 30), (".2", 10)]), many(&[("2.", 30), (".0", 10)]));
     let lab = Lab::scored("", &["4a,first", "4a,second"], &[("a", &a), ("b", &b)]).await;
@@ -229,7 +242,7 @@ async fn five_identical_populations_seldom_get_a_verdict() {
             .unwrap()
             .findings()
             .remove(0);
-        assert!(found.tests() == 20 && found.rows.iter().all(|row| row.family == "H"));
+        assert!(found.rows.len() == 20 && found.rows.iter().all(|row| row.family == "H"));
         verdicts += usize::from(found.verdict() != Verdict::Unsettled);
     }
     assert!(verdicts <= 3, "{verdicts}");

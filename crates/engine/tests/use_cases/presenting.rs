@@ -134,7 +134,7 @@ async fn a_chart_can_pool_tracks_and_the_table_of_means_marks_the_best_in_each_r
     assert_eq!(figure.table().columns, ["Series", "1", "Level 4"]);
     assert!(
         figure.table().rows[0][2].starts_with("1.50 (")
-            && figure.table().rows[2][2].starts_with("0.00–0.50†")
+            && figure.table().rows[2][2].starts_with("0.00 … 0.50†")
     );
 
     assert_eq!(
@@ -180,7 +180,7 @@ async fn the_methods_name_the_models_their_settings_and_who_was_excluded_and_com
         "The rule “Fewer than half the questions answered” excluded 1 of undergraduate.",
         "A researcher’s decision excluded 2 of mock.",
         "A mark in the imported table excluded 1 of old.",
-        "1 session of “mock” took the form set survey on",
+        "1 session of “mock” took the form set survey (algorithm = flow) on",
         &time::date(lab.engine.now())[..4],
         "temperature 0.3",
         "named it “mock-2026-01”",

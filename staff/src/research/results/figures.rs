@@ -57,6 +57,7 @@ pub fn figure_view(results: &Results, name: &str, drawing: Drawing, has_links: b
             {has_links.then(|| FigureFormat::ALL.iter().map(file).collect_view())}
         </div>
         <figure class="chart">
+            {figure.narrow_svg().filter(|_| has_links).map(|svg| html! { <div class="narrow-chart" inner_html=svg></div> })}
             <div class="scrolls" role="region" aria-label=format!("{title}, as a chart") tabindex="0"
                 inner_html=figure.inline_svg()></div>
             <figcaption>{figure.caption.as_str()}</figcaption>

@@ -10,12 +10,14 @@ use app::web::{Html, html, rendered};
 pub fn corrected_means(results: &Results) -> Html {
     let cells = results.judged_cells();
     if cells.is_empty() {
-        return html! { <p class="muted">"No score rests on the judge alone."</p> };
+        return Html::new("");
     }
     let cell_row = |found: &JudgedCell| {
         let JudgedCell { cell, judged, sampled, .. } = found;
         let corrected = match cell.measured.filter(|_| found.needed == 0) {
-            Some(measured) => difference(measured, cell.tally.is_provisional()),
+            Some(measured) => {
+                html! { <strong>{difference(measured, cell.tally.is_provisional())}</strong> }
+            }
             None => {
                 html! { <span class="muted">{format!("needs {}", count(found.needed, "more grade"))}</span> }
             }
@@ -26,9 +28,9 @@ pub fn corrected_means(results: &Results) -> Html {
         let width = or_dash(found.widths.first(), |(_, width)| number(*width));
         let cells = [
             corrected,
-            rendered(or_dash(found.uncorrected, number)),
-            rendered(format!("{sampled} of {judged}")),
             rendered((width, narrower.collect_view())),
+            rendered(format!("{sampled} of {judged}")),
+            rendered(or_dash(found.uncorrected, number)),
         ];
         let level = results.study.definition.level_name(&cell.level);
         row(html! { {results.label(&cell.population)} <small>{level}</small> }, cells)
@@ -36,11 +38,12 @@ pub fn corrected_means(results: &Results) -> Html {
     let columns = &[
         "Population and level",
         "Corrected mean",
-        "Judge alone",
-        "People’s sample",
         "Interval’s width",
+        "People’s sample",
+        "Judge alone",
     ];
     html! {
+        <h2>"Corrected means"</h2>
         <div class="level-table"><Table label="Corrected means" columns rows=cells.iter().map(cell_row).collect() /></div>
         <p class="hint">
             "The desk serves a random sample of each population and level first, and every further grade adds to it. "

@@ -72,6 +72,9 @@ pub fn level_tables(results: &Results, has_links: bool) -> Html {
         results.unit(),
         results.skips(),
     );
+    if results.study.definition.has_follow_ups() {
+        method += " Follow-ups are asked only after a right answer, so “All levels” averages each respondent’s own answers.";
+    }
     if results.total(|tally| tally.ungraded) > 0 {
         method += " Where over a tenth is ungraded, a range stands for the mean.";
     }

@@ -82,9 +82,9 @@ fn plot(test: &Comparison, reach: f64) -> Html {
 
 fn outcome(test: &Comparison) -> Html {
     let (text, tone) = match (test.outcome(), test.direction()) {
-        (Some(Outcome::For), _) => ("for", "good"),
-        (Some(Outcome::Against), _) => ("against", "error"),
-        (Some(Outcome::Both), _) => ("both ways", "warning"),
+        (Some(found @ Outcome::For), _) => (found.words(), "good"),
+        (Some(found @ Outcome::Against), _) => (found.words(), "error"),
+        (Some(found @ Outcome::Both), _) => (found.words(), "warning"),
         (_, Some(direction)) => (direction.word(), ""),
         (_, None) => return html! { <span class="muted">"–"</span> },
     };

@@ -1,11 +1,15 @@
 //! Tables for `\input`, which need only booktabs and compile with pdflatex in any font encoding.
 
+use serde_json::Value;
+
 use super::{TableWriter, numeric_columns, printed, take_if_large};
 use crate::Result;
 use crate::export::{OutputTable, TableName};
 
 /// A `tabular` cannot break across pages, so a long table becomes several.
 const ROWS_ON_A_PAGE: usize = 40;
+/// A column with longer text wraps.
+const LONGEST_LINE: usize = 40;
 /// TeX cannot set a line of more than about 3,000 letters.
 const LONGEST_CELL: usize = 300;
 /// Letters that LaTeX's default font encoding cannot build.
@@ -30,19 +34,24 @@ impl TableWriter for Latex {
         let is_wide = name.is_wide();
         if self.header.is_empty() {
             let mut is_centred = false;
-            let alignment = |(column, is_numeric): (&String, bool)| {
-                let letter = if is_centred {
-                    'c'
+            let alignment = |((place, column), is_numeric): ((usize, &String), bool)| {
+                let is_long = |row: &Vec<Value>| {
+                    row[place].as_str().is_some_and(|text| text.len() > LONGEST_LINE)
+                };
+                let kind = if is_centred {
+                    "c"
                 } else if is_numeric {
-                    'r'
+                    "r"
+                } else if part.rows.iter().any(is_long) {
+                    "p{5cm}"
                 } else {
-                    'l'
+                    "l"
                 };
                 is_centred |= is_wide && column == "level";
-                letter
+                kind
             };
             let alignments: String =
-                part.columns.iter().zip(numeric_columns(part)).map(alignment).collect();
+                part.columns.iter().enumerate().zip(numeric_columns(part)).map(alignment).collect();
             let heading = |column: &String| {
                 if is_wide { stacked(column.split(' ').map(escape)) } else { escape(column) }
             };

@@ -3,8 +3,9 @@
 use figures::{Axis, Forest, ForestSection, Grouped, Point};
 
 use super::{Sketch, bars, measured_point, unless_empty};
+use crate::Word;
 use crate::results::comparer::Comparer;
-use crate::results::{Comparison, Finding, Results, exploratory};
+use crate::results::{Comparison, Finding, Outcome, Results, exploratory};
 
 const MOST_PAIRS: usize = 70;
 const MOST_TESTS: usize = 400;
@@ -91,7 +92,9 @@ pub fn hypotheses(results: &Results) -> Option<Sketch> {
     let row = |test: &Comparison| {
         let scope = results.split_name(&results.view.by, &test.split);
         let scope = if scope.is_empty() { scope } else { format!(" ({scope})") };
-        let mark = if test.direction().is_some() { " *" } else { "" };
+        let result =
+            test.direction().map(|found| test.outcome().map_or(found.word(), Outcome::words));
+        let mark = result.map(|result| format!(" [{result}]")).unwrap_or_default();
         Some((format!("{}: {}{scope}{mark}", test.subject(), test.topic()), point_of(test)?))
     };
     let section = |finding: &Finding| ForestSection {
@@ -103,7 +106,7 @@ pub fn hypotheses(results: &Results) -> Option<Sketch> {
     Some(Sketch {
         title: "The planned tests".into(),
         caption: format!(
-            "A star marks a test that is clear after Holm’s correction. {} They are not adjusted.",
+            "A test that is clear after Holm’s correction has its result in brackets. {} They are not adjusted.",
             results.interval_note()
         ),
         chart: match sections.iter().map(|section| section.rows.len()).sum() {

@@ -84,7 +84,7 @@ impl Results {
         let definition = &self.study.definition;
         definition.paired_conditions
             && definition.charts.is_empty()
-            && !definition.conditions.is_empty()
+            && self.has_conditions()
             && self.view.by.is_empty()
     }
 
@@ -107,13 +107,9 @@ impl Results {
             .or_else(|| self.usual_sketch(name.parse().ok()?))
         {
             Some(Sketch { title, caption, chart: Ok(chart) }) => {
-                let is_open = self.cells.iter().any(|cell| cell.n > 0 && cell.mean().is_none());
-                let boxes = is_open
-                    && matches!(chart, figures::Chart::Grouped(_) | figures::Chart::Forest(_));
-                let boxes = if boxes {
-                    " A dashed box is the range that ungraded answers leave open."
-                } else {
-                    ""
+                let boxes = match chart.has_open_boxes() {
+                    true => " A dashed box is the range that ungraded answers leave open.",
+                    false => "",
                 };
                 let caption = format!("{caption}{boxes} {}", self.caveats()).trim().to_owned();
                 Drawing::Drawn(Box::new(Figure { title, caption, chart }))
