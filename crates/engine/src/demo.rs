@@ -54,7 +54,7 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, respondents: u64) -> Resul
         .db
         .write(async |transaction| {
             if let Some(study) = &new.insert(engine, transaction, caller).await? {
-                let simulation = Filling {
+                let simulation = DemoMaker {
                     engine,
                     study,
                     transaction,
@@ -84,7 +84,7 @@ const ANSWERS: &str = "SELECT id FROM answers WHERE attempt_id = $1 ORDER BY pos
 const SKIP: &str = "UPDATE answers SET state = 'skipped' WHERE id = $1";
 const ANSWER: &str = "UPDATE answers SET state = $1, text = $2, pile = $3 WHERE id = $4";
 
-struct Filling<'a> {
+struct DemoMaker<'a> {
     engine: &'a Engine,
     study: &'a Study,
     transaction: &'a mut Transaction,
@@ -94,7 +94,7 @@ struct Filling<'a> {
     piles: Vec<Pile>,
 }
 
-impl<'a> Filling<'a> {
+impl<'a> DemoMaker<'a> {
     fn populate(mut self, respondents: u64) -> Busy<'a, ()> {
         Box::pin(async move {
             let (study, definition) = (self.study.id, &self.study.definition);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::codebook::OwnColumns;
 use super::{OutputTable, column};
-use crate::attempts::transcript::Sample;
+use crate::attempts::transcript::StoredCall;
 use crate::db::{Json, Statement, Transaction, sql};
 use crate::ledger::with_grade;
 use crate::model::{AnswerId, AttemptId, Grade, GradeSource, ItemId, Stage, Study};
@@ -179,7 +179,7 @@ impl<'a> LongPart<'a> {
             in_span!(),
             " ORDER BY samples.answer_id, samples.id"
         );
-        type SampleRow = (AnswerId, i64, Sample);
+        type SampleRow = (AnswerId, i64, StoredCall);
         let shown: HashSet<AnswerId> = self.answer_rows().map(|(_, answer)| answer.id).collect();
         let mut rows: Vec<SampleRow> = snapshot.all(self.query(SAMPLES)).await?;
         rows.retain(|(answer, ..)| shown.contains(answer));
