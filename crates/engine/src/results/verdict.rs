@@ -88,6 +88,7 @@ impl Finding {
             return "No test can be made yet.".to_owned();
         }
         let scope = if self.is_of_a_view { " in this view" } else { "" };
-        format!("{}{scope}: {}.", counted(self.rows.len(), "test"), parts.join(", "))
+        let rest = if self.gaps.is_empty() { "" } else { " Others cannot be made." };
+        format!("{}{scope}: {}.{rest}", counted(self.rows.len(), "test"), parts.join(", "))
     }
 }

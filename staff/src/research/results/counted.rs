@@ -51,7 +51,9 @@ pub fn who_was_counted(results: &Results, sensitivity: &[Sensitivity; 3]) -> Htm
     };
     html! {
         <h2>"Who was counted"</h2>
-        <Table label="Who was counted" columns=&columns rows=in_order(results).into_iter().map(population_row).collect() />
+        <div class="headcounts">
+            <Table label="Who was counted" columns=&columns rows=in_order(results).into_iter().map(population_row).collect() />
+        </div>
         <p class="hint">
             "Started means reaching the first question. The rules apply to people, and each is counted under "
             "the first that fits. Analysed means counted, with at least one score. Nothing is deleted."

@@ -191,7 +191,7 @@ fn scope(results: &Results, split: &[String]) -> String {
 
 /// The class of a table with a column for each population.
 fn table_class(populations: usize) -> &'static str {
-    if populations > 5 { "level-table crowded" } else { "level-table" }
+    if populations > 4 { "level-table crowded" } else { "level-table" }
 }
 
 fn provisional_mark(is_provisional: bool) -> Option<Html> {
