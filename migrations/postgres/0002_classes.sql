@@ -110,6 +110,25 @@ ALTER TABLE runs ADD COLUMN made_by TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN is_set_aside BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE attempts ADD COLUMN excluded_by TEXT NOT NULL DEFAULT '';
 
+-- The first of the runs that were started together.
+ALTER TABLE runs ADD COLUMN launch_id BIGINT NOT NULL DEFAULT 0;
+UPDATE runs SET launch_id = id;
+-- What its calls are waiting for, while a process is making them.
+ALTER TABLE runs ADD COLUMN waiting TEXT;
+ALTER TABLE judgings ADD COLUMN waiting TEXT;
+ALTER TABLE judgings ADD COLUMN max_tokens BIGINT;
+ALTER TABLE judgings ADD COLUMN limits TEXT NOT NULL DEFAULT '{}'; -- JSON: prices, cap and pace
+ALTER TABLE judgings ADD COLUMN input_tokens BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE judgings ADD COLUMN output_tokens BIGINT NOT NULL DEFAULT 0;
+
+-- What counts against the cap of a launch or a judging, in billionths, with the worst case of
+-- each call that is under way or was lost.
+CREATE TABLE budgets (
+    name TEXT PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    charged BIGINT NOT NULL
+);
+
 ALTER TABLE imports ADD COLUMN id BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE imports ADD COLUMN file TEXT NOT NULL DEFAULT '';
 ALTER TABLE imports ADD COLUMN made_by TEXT NOT NULL DEFAULT '';

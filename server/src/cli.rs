@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 use engine::export::{Format, TableName};
 use engine::import::Blank;
 use engine::model::Role;
 use engine::quiz::{EarlierAnswers, Score};
 use engine::results::{FigureFormat, Interval};
-use engine::runs::NewRun;
 
+use crate::commands::run::RunOptions;
 use crate::logging::Logging;
 
 /// One quiz for people and language models, graded blind. With no command, it serves.
@@ -61,7 +61,7 @@ pub enum Command {
     Items(Items),
     /// Load a set of questions in place of a study's own, or show what it has
     Data(Data),
-    /// Have a model take a study
+    /// Have one or more models take a study
     Run(Box<RunOptions>),
     /// Check answers: JSON Lines of id, checker, params and answer in; id, score, certain and reason out
     Autograde,
@@ -236,45 +236,6 @@ pub struct Data {
 }
 
 #[derive(Args)]
-#[command(mut_args = only_for_a_new_run)]
-pub struct RunOptions {
-    #[arg(required_unless_present = "earlier")]
-    pub study: Option<String>,
-    #[command(flatten)]
-    pub new: NewRun,
-    /// Keep to one value of a condition (repeatable)
-    #[arg(long = "condition", value_name = "KEY=VALUE", value_parser = condition)]
-    pub conditions: Vec<(String, String)>,
-    /// Estimate calls, tokens and cost, and make no call
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Go on with a paused or interrupted run, and retry its failed turns
-    #[arg(long, value_name = "RUN", group = "earlier")]
-    pub resume: Option<i64>,
-    /// With --resume: sessions that have not begun get the study's newest version
-    #[arg(long, requires = "resume")]
-    pub newest_version: bool,
-    /// Pause a run, wherever it is being driven
-    #[arg(long, value_name = "RUN", group = "earlier")]
-    pub pause: Option<i64>,
-    /// Stop a run for good; what it stored is kept
-    #[arg(long, value_name = "RUN", group = "earlier")]
-    pub cancel: Option<i64>,
-}
-
-/// An earlier run can change only its pace and its key.
-fn only_for_a_new_run(flag: Arg) -> Arg {
-    let flag = match flag.get_id().as_str() {
-        "resume" | "newest_version" | "pause" | "cancel" => return flag,
-        "api_key_env" | "concurrency" | "calls_per_minute" | "spending_cap" => return flag,
-        "model" => flag.required_unless_present("earlier"),
-        "sessions" => flag.required_unless_present_any(["earlier", "replay", "repeats"]),
-        _ => flag,
-    };
-    flag.conflicts_with("earlier")
-}
-
-#[derive(Args)]
 pub struct Import {
     pub study: String,
     /// CSV, TSV, Excel or JSON Lines, with a row for each answer or for each respondent
@@ -434,7 +395,7 @@ fn earlier_answers(text: &str) -> Result<EarlierAnswers, &'static str> {
     text.parse().map_err(|_| "write correct or keep")
 }
 
-fn condition(text: &str) -> Result<(String, String), &'static str> {
+pub fn condition(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write KEY=VALUE, such as algorithm=euclid")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

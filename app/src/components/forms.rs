@@ -61,7 +61,11 @@ pub fn Field<'a>(
     /// For when another form on the page has a field of this name.
     #[prop(default = name)]
     id: &'a str,
+    /// Among a form's fields of this name, from 0.
+    #[prop(optional)]
+    place: usize,
 ) -> Html {
+    let id = numbered(id, place);
     let (hint_id, id) = (hint.as_ref().map(|_| format!("hint-{id}")), format!("field-{id}"));
     let (kind, step) = if kind == "decimal" { ("number", Some("any")) } else { (kind, None) };
     html! {
@@ -82,6 +86,10 @@ pub fn Field<'a>(
             {hint.map(|hint| view! { <p class="hint" id=hint_id.clone()>{hint}</p> })}
         </div>
     }
+}
+
+fn numbered(id: &str, place: usize) -> String {
+    if place == 0 { id.to_owned() } else { format!("{id}-{}", place + 1) }
 }
 
 /// A radio button or a checkbox, as a whole row to tap.
@@ -161,8 +169,11 @@ pub fn Select<'a>(
     /// The label of a first option with no value.
     #[prop(optional)]
     none: Option<&'a str>,
+    /// Among a form's fields of this name, from 0.
+    #[prop(optional)]
+    place: usize,
 ) -> Html {
-    let id = format!("field-{name}");
+    let id = format!("field-{}", numbered(name, place));
     let options = none.map(|label| (String::new(), label.to_owned())).into_iter().chain(options);
     let option = |(value, label): (String, String)| {
         html! { <option value=&value selected={value == chosen}>{label}</option> }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use quiz::Definition;
@@ -33,8 +33,19 @@ pub struct Resources {
     pub(crate) sandbox: Arc<sandbox::Sandbox>,
     /// A download holds a connection for as long as its reader takes, so few may run at once.
     pub(crate) export_slots: Arc<Semaphore>,
+    /// By the budget's name.
+    pub(crate) purses: Mutex<HashMap<String, Weak<Purse>>>,
     /// Tells this process from others on the same database.
     pub(crate) instance: Arc<str>,
+}
+
+/// What this process's calls under one spending cap share.
+#[derive(Default)]
+pub struct Purse {
+    /// How many have begun. They are admitted one at a time.
+    pub admitted: tokio::sync::Mutex<u64>,
+    /// Each that is under way has a clone.
+    pub calls: Arc<()>,
 }
 
 impl std::ops::Deref for Engine {

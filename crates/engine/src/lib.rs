@@ -28,6 +28,7 @@ mod standing;
 pub mod submissions;
 
 pub mod activity;
+pub mod calling;
 mod removal;
 
 pub mod accounts;

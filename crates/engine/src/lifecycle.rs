@@ -24,6 +24,7 @@ impl Engine {
             definitions: Default::default(),
             sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
             export_slots: Arc::new(Semaphore::new(3)),
+            purses: Default::default(),
             instance: token::new().into(),
         };
         let engine = Self { resources: Arc::new(resources), clock: Clock::default() };

@@ -47,6 +47,9 @@ impl Model {
                 "Divide, keep the remainder, and repeat. ".repeat(10)
             );
             let usage = json!({ "prompt_tokens": body.len() / 4, "completion_tokens": 100 });
+            if request["stream"] == true {
+                return streamed(&content, &usage);
+            }
             json!({ "choices": [{ "message": { "content": content }, "finish_reason": "stop" }], "usage": usage }).to_string()
         };
         let socket = TcpSocket::new_v4().unwrap();
@@ -75,4 +78,21 @@ impl Model {
         let quoted = self.state.quoted.lock().unwrap();
         assert!(quoted.len() == 4 * sessions && quoted.is_subset(&replies));
     }
+}
+
+/// An event for each word.
+fn streamed(content: &str, usage: &Value) -> String {
+    let event = |delta: &str, reason: &str| {
+        format!(
+            r#"data: {{"model":"simulated","choices":[{{"index":0,"delta":{delta},"finish_reason":{reason}}}]}}"#
+        ) + "\n\n"
+    };
+    let words = content
+        .split_inclusive(' ')
+        .map(|word| event(&format!(r#"{{"content":"{word}"}}"#), "null"));
+    let ending = event("{}", r#""stop""#);
+    format!(
+        "{}{ending}data: {{\"choices\":[],\"usage\":{usage}}}\n\ndata: [DONE]\n\n",
+        String::from_iter(words)
+    )
 }

@@ -1,47 +1,33 @@
-use std::error::Error as _;
+//! One try at one call. What follows a failure is for `Service` to say.
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use reqwest::RequestBuilder;
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::redirect::Policy;
+use reqwest::{RequestBuilder, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokio::time::Instant;
 
-use crate::request::{self, Manner};
+use crate::manner::{Manner, blame_setting};
+use crate::receiving::{Incoming, REPLY_LIMIT, silent, too_long};
 use crate::{
-    ApiKey, CallSettings, Endpoint, Failure, FailureKind, Message, Protocol, Reply, Speaker, Usage,
-    retry,
+    ApiKey, Billing, CallSettings, Endpoint, Failure, FailureKind, Message, Protocol, Reply,
+    Service, Speaker, api, retry,
 };
 
-const REPLY_LIMIT: usize = 1024 * 1024;
-/// JSON can spend six bytes on one byte of text.
-const BODY_LIMIT: usize = 8 * REPLY_LIMIT;
 const LONGEST_MESSAGE: usize = 600;
-const LISTING_TIME: Duration = Duration::from_secs(20);
-const LONGEST_NAP: Duration = Duration::from_millis(250);
+const TESTING_TIME: Duration = Duration::from_secs(20);
 
+/// For one model, since it learns how that must be asked.
 pub struct Client {
     http: reqwest::Client,
     protocol: Protocol,
     endpoint: Endpoint,
     key: Option<ApiKey>,
     headers: Vec<(&'static str, String)>,
-    learnt: Mutex<Learnt>,
-}
-
-pub struct Call {
-    pub outcome: Result<Reply, Failure>,
-    /// What each try that gave no answer used.
-    pub wasted: Vec<Usage>,
-}
-
-/// What earlier calls have shown, which concurrent ones share.
-struct Learnt {
-    manner: Manner,
-    /// The provider has said that its rate limit is used up until then.
-    limited_until: Instant,
+    manner: Mutex<Manner>,
+    pub service: Service,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,18 +50,31 @@ impl Client {
         endpoint: Endpoint,
         key: Option<ApiKey>,
     ) -> Result<Self, Failure> {
-        let mut builder = http_client()
-            // A redirect could carry the key to another host.
-            .redirect(Policy::none())
-            .timeout(Duration::from_secs(600));
+        if key
+            .as_ref()
+            .is_some_and(|key| !key.expose().bytes().all(|byte| (b' '..=b'~').contains(&byte)))
+        {
+            let message = "The key has a stray character in it. Set it again.";
+            return Err(Failure::new(FailureKind::Misconfigured, message));
+        }
+        // A redirect could carry the key to another host.
+        let mut builder = http_client().redirect(Policy::none());
         if endpoint.is_loopback() {
             builder = builder.no_proxy();
         }
-        let http = builder.build().map_err(transport_failure)?;
-        let has_new_limit_name = Protocol::of(&endpoint) == Some(Protocol::OpenAi);
-        let manner = Manner { has_new_limit_name, ..Manner::default() };
-        let learnt = Mutex::new(Learnt { manner, limited_until: Instant::now() });
-        Ok(Self { http, protocol, endpoint, key, headers: Vec::new(), learnt })
+        if !endpoint.is_secure() {
+            // It would otherwise fail on a computer that has none.
+            builder = builder.tls_certs_only([]);
+        }
+        Ok(Self {
+            http: builder.build().map_err(Failure::from_transport)?,
+            manner: Mutex::new(Manner::first(protocol, &endpoint)),
+            service: Service::default(),
+            headers: Vec::new(),
+            protocol,
+            endpoint,
+            key,
+        })
     }
 
     pub fn with_header(mut self, name: &'static str, value: &str) -> Self {
@@ -83,76 +82,69 @@ impl Client {
         self
     }
 
-    /// How long until the provider takes calls again, by its own word.
-    pub fn time_to_wait(&self) -> Duration {
-        self.learnt().limited_until.saturating_duration_since(Instant::now())
+    /// The services that Grasp knows refuse a conversation that is too long, or are told to.
+    pub fn may_drop_turns(&self) -> bool {
+        self.protocol != Protocol::OpenRouter && Protocol::of(&self.endpoint).is_none()
     }
 
-    /// Asks for the next turn of a conversation, retrying faults that may pass.
-    pub async fn complete(
+    /// Asks for the next turn of a conversation. It asks again only where that is free, and in another manner.
+    pub async fn ask(
         &self,
         settings: &CallSettings,
         messages: &[Message],
+        silence: Duration,
     ) -> Result<Reply, Failure> {
-        self.complete_while(settings, messages, |_| true).await.outcome
+        loop {
+            let manner = *self.manner();
+            let sent = manner.applied(settings);
+            let failure = match self.ask_in(manner, &sent, messages, silence).await {
+                Ok(reply) => {
+                    let has_instructions =
+                        messages.first().is_some_and(|first| first.role == Speaker::System);
+                    let were_instructions_folded = manner.folds_instructions && has_instructions;
+                    return Ok(self.without_key(Reply { sent, were_instructions_folded, ..reply }));
+                }
+                Err(failure) => failure,
+            };
+            let next = manner.after(&failure, settings);
+            if next == manner {
+                // Once these settings have worked, a refusal that mentions one is about the prompt.
+                let is_proven = failure.kind == FailureKind::Rejected && self.service.has_worked();
+                let failure = if is_proven { failure } else { blame_setting(failure, &sent) };
+                return Err(self.fit_to_show(failure));
+            }
+            // Another call may have learnt as much already, and more.
+            let mut shared = self.manner();
+            *shared = if *shared == manner { next } else { *shared };
+            if failure.billing != Billing::Free {
+                return Err(self.fit_to_show(Failure { kind: FailureKind::Broken, ..failure }));
+            }
+        }
     }
 
-    /// The same, but a fault is waited out only while `is_patient` says so.
-    pub async fn complete_while(
-        &self,
-        settings: &CallSettings,
-        messages: &[Message],
-        is_patient: impl Fn(&Failure) -> bool,
-    ) -> Call {
-        let (mut retries, mut wasted) = (0, Vec::new());
-        let outcome = loop {
-            let manner = self.learnt().manner;
-            let failure =
-                match self.ask(&request::body(self.protocol, manner, settings, messages)).await {
-                    Ok(reply) => {
-                        let has_instructions =
-                            messages.first().is_some_and(|first| first.role == Speaker::System);
-                        break Ok(Reply {
-                            were_instructions_folded: manner.folds_instructions && has_instructions,
-                            ..reply
-                        });
-                    }
-                    Err(failure) => failure,
-                };
-            wasted.extend(failure.usage.as_deref());
-            if manner.after(&failure) != manner {
-                let mut learnt = self.learnt();
-                learnt.manner = learnt.manner.after(&failure);
-                continue;
-            }
-            let wait = retry::delay(&failure, retries);
-            if let (Some(wait), FailureKind::RateLimited) = (wait, failure.kind) {
-                self.hold_back(wait);
-            }
-            let until = Instant::now() + wait.unwrap_or_default();
-            while Instant::now() < until && is_patient(&failure) {
-                tokio::time::sleep_until(until.min(Instant::now() + LONGEST_NAP)).await;
-            }
-            if wait.is_none() || !is_patient(&failure) {
-                break Err(self.fit_to_show(request::blame_setting(failure, settings)));
-            }
-            retries += 1;
-        };
-        Call { outcome, wasted }
-    }
-
-    /// In name order.
+    /// In name order. One of Azure's deployments has no list, and is asked for a few tokens instead.
     pub async fn models(&self) -> Result<Vec<Model>, Failure> {
         if let Some(deployment) = self.endpoint.deployment() {
-            return Ok(vec![Model { id: deployment.to_owned(), shutdown_date: None }]);
+            let (model, max_tokens) = (deployment.to_owned(), Some(16));
+            let settings = CallSettings { model, max_tokens, ..CallSettings::default() };
+            let greeting = [Message { role: Speaker::User, content: "Say hello.".into() }];
+            return match self.ask(&settings, &greeting, TESTING_TIME).await {
+                Err(failure) if failure.kind != FailureKind::Broken => Err(failure),
+                _ => Ok(vec![Model { id: settings.model, shutdown_date: None }]),
+            };
         }
         let is_anthropic = self.protocol == Protocol::Anthropic;
-        let mut url = self.endpoint.route(if is_anthropic { "v1/models" } else { "models" });
+        let mut url =
+            self.endpoint.route(self.protocol, if is_anthropic { "v1/models" } else { "models" });
         if is_anthropic {
             url.query_pairs_mut().append_pair("limit", "1000");
         }
-        let listing = self.send(self.http.get(url).timeout(LISTING_TIME)).await;
-        let (body, _) = listing.map_err(|failure| self.fit_to_show(failure))?;
+        let listing = async {
+            let response =
+                self.send(self.http.get(url).timeout(TESTING_TIME), TESTING_TIME).await?;
+            Incoming::new(response, TESTING_TIME).plain().await
+        };
+        let body = listing.await.map_err(|failure| self.fit_to_show(failure))?;
         let listed = body["data"].as_array().ok_or_else(|| {
             Failure::new(
                 FailureKind::Misconfigured,
@@ -160,7 +152,7 @@ impl Client {
                 models. Check the base URL, which usually ends in /v1.",
             )
         })?;
-        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let text = |value: &Value| value.as_str().map(|text| self.hidden(text));
         let model = |entry: &Value| {
             Some(Model { id: text(&entry["id"])?, shutdown_date: text(&entry["shutdown_date"]) })
         };
@@ -169,45 +161,49 @@ impl Client {
         Ok(models)
     }
 
-    async fn ask(&self, body: &Value) -> Result<Reply, Failure> {
-        let is_anthropic = self.protocol == Protocol::Anthropic;
-        let url =
-            self.endpoint.route(if is_anthropic { "v1/messages" } else { "chat/completions" });
-        let request =
-            self.http.post(url).header(CONTENT_TYPE, "application/json").body(body.to_string());
-        let (body, headers) = self.send(request).await?;
-        if let Some(wait) = retry::until_limit_resets(&headers) {
-            self.hold_back(wait);
-        }
-        match if is_anthropic { Reply::from_message(&body) } else { Reply::from_completion(&body) }
-        {
-            Ok(reply) if reply.text.len() > REPLY_LIMIT => Err(too_long()),
-            outcome => outcome.map_err(|failure| retry::advised(failure, &headers)),
-        }
+    async fn ask_in(
+        &self,
+        manner: Manner,
+        sent: &CallSettings,
+        messages: &[Message],
+        silence: Duration,
+    ) -> Result<Reply, Failure> {
+        let url = self.endpoint.route(self.protocol, manner.api.route());
+        let body = api::request(self.protocol, manner, sent, messages).to_string();
+        let request = self.http.post(url).header(CONTENT_TYPE, "application/json").body(body);
+        let mut wait = None;
+        let outcome = async {
+            let mut response = self.send(request, silence).await?;
+            let headers = std::mem::take(response.headers_mut());
+            wait = retry::until_limit_resets(&headers);
+            let body = Incoming::new(response, silence).reply(manner.api).await;
+            let reply = body.and_then(|body| manner.api.read(&body, sent));
+            reply.map_err(|failure| retry::advised(failure, &headers))
+        };
+        let reply = match outcome.await {
+            Ok(reply) if reply.text.len() > REPLY_LIMIT => {
+                return Err(too_long().after_using(reply.usage));
+            }
+            Err(failure) if failure.complaint.is_of_a_reply_cut_short() => {
+                Reply::of("", String::new(), String::new(), "length")
+            }
+            outcome => outcome?,
+        };
+        self.service.note_success(wait);
+        Ok(reply)
     }
 
-    /// The body and headers of a response whose status is a success.
-    async fn send(&self, request: RequestBuilder) -> Result<(Value, HeaderMap), Failure> {
-        let mut response = self.signed(request).send().await.map_err(transport_failure)?;
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(transport_failure)? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > BODY_LIMIT {
-                return Err(too_long());
-            }
+    /// Gives a response whose status is a success.
+    async fn send(&self, request: RequestBuilder, silence: Duration) -> Result<Response, Failure> {
+        let sending = tokio::time::timeout(silence, self.signed(request).send());
+        let response =
+            sending.await.map_err(|_| silent(silence))?.map_err(Failure::from_transport)?;
+        if response.status().is_success() {
+            return Ok(response);
         }
-        let mut text = String::from_utf8_lossy(&bytes);
-        if let Some(key) = self.key.as_ref().filter(|key| key.is_no_word()) {
-            text = key.redact(&text).into();
-        }
-        let body = serde_json::from_str(&text).unwrap_or_else(|_| Value::from(text.trim()));
-        match response.status() {
-            status if status.is_success() => Ok((body, response.headers().clone())),
-            status => Err(retry::advised(
-                Failure::from_response(status.as_u16(), &body),
-                response.headers(),
-            )),
-        }
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let body = Incoming::new(response, silence).plain().await.unwrap_or_default();
+        Err(retry::advised(Failure::from_response(status, &body), &headers))
     }
 
     fn signed(&self, mut request: RequestBuilder) -> RequestBuilder {
@@ -225,13 +221,21 @@ impl Client {
         }
     }
 
-    fn learnt(&self) -> MutexGuard<'_, Learnt> {
-        self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
+    fn manner(&self) -> MutexGuard<'_, Manner> {
+        self.manner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn hold_back(&self, wait: Duration) {
-        let mut learnt = self.learnt();
-        learnt.limited_until = learnt.limited_until.max(Instant::now() + wait);
+    fn without_key(&self, mut reply: Reply) -> Reply {
+        let others = [&mut reply.reasoning, &mut reply.model, &mut reply.finish_reason];
+        for text in others.into_iter().flatten().chain([&mut reply.text]) {
+            *text = self.hidden(text);
+        }
+        reply
+    }
+
+    fn hidden(&self, text: &str) -> String {
+        let key = self.key.as_ref().filter(|key| key.is_no_word());
+        key.map_or_else(|| text.to_owned(), |key| key.redact(text))
     }
 
     fn fit_to_show(&self, mut failure: Failure) -> Failure {
@@ -241,31 +245,7 @@ impl Client {
         if let Some((end, _)) = failure.message.char_indices().nth(LONGEST_MESSAGE) {
             failure.message.replace_range(end.., "…");
         }
+        failure.complaint = Box::default();
         failure
-    }
-}
-
-fn too_long() -> Failure {
-    Failure::new(
-        FailureKind::Rejected,
-        "The reply is over the limit of 1 MB; set a lower maximum of tokens.",
-    )
-}
-
-fn transport_failure(error: reqwest::Error) -> Failure {
-    let root = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    let cause = root.map_or_else(|| error.to_string(), ToString::to_string);
-    if error.is_connect() {
-        let message = format!(
-            "The provider could not be reached ({cause}). Check the base URL, and that the server is running."
-        );
-        Failure::new(FailureKind::Unreachable, message)
-    } else if error.is_builder() {
-        Failure::new(
-            FailureKind::Misconfigured,
-            format!("The request could not be made ({cause}). Check the key for stray characters."),
-        )
-    } else {
-        Failure::new(FailureKind::Transient, format!("The call broke off ({cause})."))
     }
 }

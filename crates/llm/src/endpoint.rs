@@ -2,6 +2,11 @@ use std::fmt;
 
 use url::{Host, Url};
 
+use crate::Protocol;
+
+const DEPLOYMENTS: &str = "/openai/deployments/";
+const ROUTES: [&str; 3] = ["/chat/completions", "/responses", "/messages"];
+
 /// A provider's base URL, known to be usable and to hold no password.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Endpoint(Url);
@@ -35,7 +40,15 @@ impl Endpoint {
 
     /// The deployment that one of Azure's classic addresses is for.
     pub(crate) fn deployment(&self) -> Option<&str> {
-        self.0.path().split_once("/openai/deployments/").map(|(_, name)| name)
+        self.0.path().split_once(DEPLOYMENTS)?.1.split('/').next()
+    }
+
+    pub(crate) fn is_for_responses(&self) -> bool {
+        self.0.path().ends_with("/responses")
+    }
+
+    pub(crate) fn is_secure(&self) -> bool {
+        self.0.scheme() == "https"
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
@@ -46,12 +59,25 @@ impl Endpoint {
         }
     }
 
-    /// Keeps the base's query, which Azure needs.
-    pub(crate) fn route(&self, route: &str) -> Url {
-        let mut url = self.0.clone();
-        let base = self.0.path().trim_end_matches('/');
-        // Anthropic's routes begin with the `/v1` that other providers' bases end with.
-        let base = base.strip_suffix("/v1").filter(|_| route.starts_with("v1/")).unwrap_or(base);
+    /// Keeps the base's query, which Azure's classic addresses need.
+    pub(crate) fn route(&self, protocol: Protocol, route: &str) -> Url {
+        let (mut url, path) = (self.0.clone(), self.0.path().trim_end_matches('/'));
+        // People paste the whole address that their provider shows them.
+        let mut base =
+            ROUTES.iter().find_map(|end| path.strip_suffix(end)).unwrap_or(path).to_owned();
+        let is_azure = [Some(protocol), Protocol::of(self)].contains(&Some(Protocol::Azure));
+        if route.starts_with("v1/") {
+            // Anthropic's routes begin with the `/v1` that other providers' bases end with.
+            base.truncate(base.strip_suffix("/v1").unwrap_or(&base).len());
+        } else if let Some((resource, _)) =
+            base.split_once(DEPLOYMENTS).filter(|_| route == "responses")
+        {
+            base = format!("{resource}/openai/v1");
+            url.set_query(None);
+        } else if is_azure && ["", "/openai"].contains(&path) {
+            base = "/openai/v1".to_owned();
+            url.set_query(None);
+        }
         url.set_path(&format!("{base}/{route}"));
         url
     }

@@ -1,19 +1,23 @@
-//! A client for OpenAI's Chat Completions, the servers that imitate it, and Anthropic's Messages.
+//! A client for OpenAI's Chat Completions and Responses, the servers that imitate them, and Anthropic's Messages.
 
+mod api;
 mod client;
 mod endpoint;
 mod failure;
+mod manner;
+mod patience;
 mod protocol;
+mod receiving;
 mod reply;
-mod request;
 mod retry;
 
 use serde::{Deserialize, Serialize};
 
-pub use client::{Call, Client, Model, http_client};
+pub use client::{Client, Model, http_client};
 pub use endpoint::{ApiKey, Endpoint};
-pub use failure::{Failure, FailureKind};
-pub use protocol::Protocol;
+pub use failure::{Billing, Concern, Failure, FailureKind};
+pub use patience::{Hold, Next, Service, Tries};
+pub use protocol::{Protocol, ROOMY_LIMIT};
 pub use reply::{Ending, Reply, Usage};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -38,4 +42,15 @@ pub struct CallSettings {
     pub max_tokens: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reasoning_effort: Option<String>,
+    /// Those that Grasp chose. They give way if the model refuses them, which a user's never do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unasked: Vec<Setting>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    Temperature,
+    MaxTokens,
+    ReasoningEffort,
 }

@@ -1,12 +1,12 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{CallSettings, Endpoint};
+use crate::{CallSettings, Endpoint, Setting};
 
 /// How a provider is spoken to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
-    /// Chat Completions, from OpenAI or any compatible server.
+    /// Chat Completions or Responses, from OpenAI or any compatible server.
     #[default]
     OpenAi,
     /// The same, with the key in another header.
@@ -16,8 +16,11 @@ pub enum Protocol {
     Anthropic,
 }
 
-/// Anthropic takes no call without a limit.
-const ANTHROPIC_MAX_TOKENS: u32 = 4096;
+/// For where a limit is needed and none was set. It leaves room for a model that thinks first.
+pub const ROOMY_LIMIT: u32 = 32_000;
+const AZURE_HOSTS: [&str; 3] =
+    [".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"];
+/// Anthropic has all but the first two.
 const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 impl Protocol {
@@ -52,7 +55,7 @@ impl Protocol {
             "api.openai.com" => Some(Self::OpenAi),
             "openrouter.ai" => Some(Self::OpenRouter),
             "api.anthropic.com" => Some(Self::Anthropic),
-            host => host.ends_with(".openai.azure.com").then_some(Self::Azure),
+            host => AZURE_HOSTS.iter().any(|end| host.ends_with(end)).then_some(Self::Azure),
         }
     }
 
@@ -63,18 +66,25 @@ impl Protocol {
         if settings.temperature.is_some_and(|value| !(0.0..=hottest).contains(&value)) {
             return Err(format!("The temperature must be from 0 to {hottest} for this provider."));
         }
+        let efforts = if is_anthropic { &EFFORTS[2..] } else { &EFFORTS };
         match (settings.max_tokens, settings.reasoning_effort.as_deref()) {
             (Some(0), _) => Err("The maximum of tokens must be at least 1.".into()),
-            (_, Some(_)) if is_anthropic => {
-                Err("A reasoning effort cannot be sent to Anthropic. Leave it empty.".into())
+            (_, Some(effort)) if !efforts.contains(&effort) => {
+                Err(format!("The reasoning effort must be one of: {}.", efforts.join(", ")))
             }
-            (_, Some(effort)) if !EFFORTS.contains(&effort) => {
-                Err(format!("The reasoning effort must be one of: {}.", EFFORTS.join(", ")))
-            }
-            (None, _) if is_anthropic => {
-                Ok(CallSettings { max_tokens: Some(ANTHROPIC_MAX_TOKENS), ..settings })
-            }
+            // Anthropic takes no call without a limit.
+            _ if is_anthropic => Ok(settings.with_a_limit()),
             _ => Ok(settings),
         }
+    }
+}
+
+impl CallSettings {
+    pub fn with_a_limit(mut self) -> Self {
+        if self.max_tokens.is_none() {
+            self.max_tokens = Some(ROOMY_LIMIT);
+            self.unasked.push(Setting::MaxTokens);
+        }
+        self
     }
 }

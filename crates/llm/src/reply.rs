@@ -1,6 +1,4 @@
-use serde_json::Value;
-
-use crate::{Failure, FailureKind};
+use crate::{CallSettings, Failure, FailureKind};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reply {
@@ -12,6 +10,8 @@ pub struct Reply {
     /// The model that the provider says it used.
     pub model: Option<String>,
     pub usage: Usage,
+    /// Without what gave way to the model's refusal.
+    pub sent: CallSettings,
     /// The model has no system role, so the instructions were put before the first question.
     pub were_instructions_folded: bool,
 }
@@ -32,117 +32,71 @@ pub enum Ending {
     Complete,
     Truncated,
     Refused,
+    /// The provider gave no reason, or one that Grasp does not know, so it may not be whole.
+    Unclear,
+    /// By the server, for reasons of its own. A caller gets a `Failure` in its place.
+    BrokenOff,
+}
+
+impl Ending {
+    /// Gemini adds a cause, as in `content_filter: RECITATION`.
+    pub(crate) fn of(reason: &str) -> Self {
+        match reason.split(':').next().unwrap_or_default().trim().to_lowercase().as_str() {
+            "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token" | "completed" => {
+                Self::Complete
+            }
+            "length"
+            | "model_length"
+            | "max_tokens"
+            | "max_output_tokens"
+            | "pause_turn"
+            | "model_context_window_exceeded" => Self::Truncated,
+            "content_filter" | "refusal" | "safety" | "recitation" | "blocklist"
+            | "prohibited_content" | "spii" => Self::Refused,
+            "error"
+            | "abort"
+            | "aborted"
+            | "cancelled"
+            | "failed"
+            | "network_error"
+            | "insufficient_system_resource" => Self::BrokenOff,
+            _ => Self::Unclear,
+        }
+    }
 }
 
 impl Reply {
-    /// Reads the body of a successful response, which may still hold an error.
-    pub(crate) fn from_completion(body: &Value) -> Result<Self, Failure> {
-        let choice = &body["choices"][0];
-        if let Some(holder) = [body, choice].into_iter().find(|holder| !holder["error"].is_null()) {
-            return Err(Failure::from_response(200, holder));
-        }
-        let message = &choice["message"];
-        let finish_reason = choice["finish_reason"].as_str();
-        let refusal = text_of(&message["refusal"]);
-        let ending = match finish_reason {
-            _ if refusal.is_some() => Ending::Refused,
-            Some("content_filter") => Ending::Refused,
-            Some("length") => Ending::Truncated,
-            _ => Ending::Complete,
-        };
-        let (content, thinking_parts) = match &message["content"] {
-            Value::Array(parts) => (join_parts(parts, "text"), Some(join_parts(parts, "thinking"))),
-            content => (text_of(content).unwrap_or_default(), None),
-        };
-        let (inline_thinking, text) = split_thinking(&content);
-        let text = if text.is_empty() { refusal.unwrap_or_default() } else { text.to_owned() };
-
-        let usage = &body["usage"];
+    /// Each text may be empty.
+    pub(crate) fn of(content: &str, reasoning: String, refusal: String, reason: &str) -> Self {
+        let (inline_thinking, text) = split_thinking(content);
         Self {
-            text,
-            reasoning: text_of(&message["reasoning_content"])
-                .or(text_of(&message["reasoning"]))
-                .or(thinking_parts.filter(|thinking| !thinking.is_empty()))
+            ending: if refusal.is_empty() { Ending::of(reason) } else { Ending::Refused },
+            text: if text.is_empty() { refusal } else { text.to_owned() },
+            reasoning: Some(reasoning)
+                .filter(|reasoning| !reasoning.is_empty())
                 .or(inline_thinking.map(str::to_owned)),
-            ending,
-            finish_reason: finish_reason.map(str::to_owned),
-            model: text_of(&body["model"]),
-            usage: Usage {
-                input: tokens(&usage["prompt_tokens"]),
-                cached: tokens(&usage["prompt_tokens_details"]["cached_tokens"])
-                    .or(tokens(&usage["prompt_cache_hit_tokens"])),
-                output: tokens(&usage["completion_tokens"]),
-                reasoning: tokens(&usage["completion_tokens_details"]["reasoning_tokens"]),
-            },
+            finish_reason: (!reason.is_empty()).then(|| reason.to_owned()),
+            model: None,
+            usage: Usage::default(),
+            sent: CallSettings::default(),
             were_instructions_folded: false,
         }
-        .unless_empty()
-    }
-
-    /// The same, for Anthropic.
-    pub(crate) fn from_message(body: &Value) -> Result<Self, Failure> {
-        if !body["error"].is_null() {
-            return Err(Failure::from_response(200, body));
-        }
-        let (blocks, usage) =
-            (body["content"].as_array().map_or(&[][..], Vec::as_slice), &body["usage"]);
-        let cached = tokens(&usage["cache_read_input_tokens"]);
-        let beside_input =
-            cached.unwrap_or(0) + tokens(&usage["cache_creation_input_tokens"]).unwrap_or(0);
-        Self {
-            text: join_parts(blocks, "text"),
-            reasoning: Some(join_parts(blocks, "thinking")).filter(|thinking| !thinking.is_empty()),
-            ending: match body["stop_reason"].as_str() {
-                Some("refusal") => Ending::Refused,
-                Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => {
-                    Ending::Truncated
-                }
-                _ => Ending::Complete,
-            },
-            finish_reason: text_of(&body["stop_reason"]),
-            model: text_of(&body["model"]),
-            usage: Usage {
-                input: tokens(&usage["input_tokens"]).map(|input| input + beside_input),
-                cached,
-                output: tokens(&usage["output_tokens"]),
-                reasoning: tokens(&usage["output_tokens_details"]["thinking_tokens"]),
-            },
-            were_instructions_folded: false,
-        }
-        .unless_empty()
     }
 
     /// An empty reply with no stated cause is the provider's fault, not an answer worth 0.
-    fn unless_empty(self) -> Result<Self, Failure> {
-        if self.ending == Ending::Complete && self.text.trim().is_empty()
-            || self.finish_reason.as_deref() == Some("error")
-        {
-            Err(Failure {
-                usage: (self.usage != Usage::default()).then(|| self.usage.into()),
-                ..Failure::new(FailureKind::Transient, "The provider's reply held no answer.")
-            })
-        } else {
-            Ok(self)
-        }
+    pub(crate) fn unless_broken(self) -> Result<Self, Failure> {
+        let message = match self.ending {
+            Ending::BrokenOff => format!(
+                "The provider broke the reply off ({}).",
+                self.finish_reason.as_deref().unwrap_or_default()
+            ),
+            Ending::Complete | Ending::Unclear if self.text.trim().is_empty() => {
+                "The provider's reply held no answer.".to_owned()
+            }
+            _ => return Ok(self),
+        };
+        Err(Failure::new(FailureKind::Broken, message).after_using(self.usage))
     }
-}
-
-fn tokens(count: &Value) -> Option<i64> {
-    u32::try_from(count.as_u64()?).ok().map(i64::from)
-}
-
-fn text_of(value: &Value) -> Option<String> {
-    value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
-}
-
-fn join_parts(parts: &[Value], kind: &str) -> String {
-    let of_kind = parts.iter().filter(|part| part["type"] == kind);
-    of_kind
-        .map(|part| match &part[kind] {
-            Value::Array(nested) => join_parts(nested, "text"),
-            text => text_of(text).unwrap_or_default(),
-        })
-        .collect()
 }
 
 /// Separates leading `<think>` text, either of whose tags may be missing, from the answer.

@@ -1,9 +1,10 @@
 use axum::body::{Body, to_bytes};
 use axum::http::StatusCode;
 use engine::model::RunId;
-use engine::runs::{self, NewRun, Pace, Run};
+use engine::runs::{self, NewRun, OWN_SETTINGS, Pace, Run};
 use engine::{Engine, Error, Word, time};
 use serde::Serialize;
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::{Bearer, Reply, Segments, json};
@@ -22,6 +23,10 @@ struct RunBody {
     /// running, paused, finished or cancelled.
     status: String,
     pause_reason: Option<String>,
+    /// What its calls are waiting for, if that is anything but the usual.
+    waiting: Option<String>,
+    /// The ids of all the runs that were started together, which have the same items and one cap.
+    together: Vec<i64>,
     set_aside: bool,
     /// The version of the study that its new sessions get.
     study_version: i64,
@@ -38,7 +43,9 @@ async fn describe(engine: &Engine, run: Run) -> engine::Result<RunBody> {
     let progress = runs::progress(engine, &run).await?;
     Ok(RunBody {
         id: run.id.0,
-        cost: run.cost(),
+        cost: run.spent().cost,
+        together: runs::together(engine, &run).await?.iter().map(|run| run.id.0).collect(),
+        waiting: run.waiting,
         input_tokens: run.tokens.input,
         output_tokens: run.tokens.output,
         study: run.study,
@@ -73,7 +80,7 @@ pub async fn list(bearer: Bearer, Segments(study): Segments<String>) -> Reply {
     json(StatusCode::OK, &described)
 }
 
-/// Start a run, which the server carries out
+/// Start a run for each model, which the server carries out. The reply is the first
 #[utoipa::path(
     post,
     path = "/api/v1/studies/{study}/runs",
@@ -83,13 +90,37 @@ pub async fn list(bearer: Bearer, Segments(study): Segments<String>) -> Reply {
     responses((status = 201, body = RunBody))
 )]
 pub async fn start(bearer: Bearer, Segments(study): Segments<String>, body: Body) -> Reply {
+    let requests = requests(&object(body).await?)?;
+    let first = runs::start(&bearer.permit(&study).await?, requests).await?.remove(0);
+    json(StatusCode::CREATED, &describe(&bearer.engine, first).await?)
+}
+
+/// An empty body is an empty object.
+async fn object(body: Body) -> engine::Result<Map<String, Value>> {
     let bytes = to_bytes(body, BODY_LIMIT)
         .await
         .map_err(|_| Error::TooLarge("The body may be at most 64 KB.".into()))?;
-    let request = serde_json::from_slice(&bytes)
-        .map_err(|error| Error::Invalid(format!("The body is not a run: {error}.")))?;
-    let run = runs::start(&bearer.permit(&study).await?, request).await?;
-    json(StatusCode::CREATED, &describe(&bearer.engine, run).await?)
+    if bytes.is_empty() { Ok(Map::new()) } else { serde_json::from_slice(&bytes).map_err(misfit) }
+}
+
+fn requests(body: &Map<String, Value>) -> engine::Result<Vec<NewRun>> {
+    let models = body.get("model").and_then(Value::as_array).map_or(1, Vec::len);
+    let mut each = runs::one_for_each("The body", std::slice::from_ref(body), models)?;
+    for name in OWN_SETTINGS {
+        let Some(Value::Array(values)) = body.get(name) else { continue };
+        for (own, value) in each.iter_mut().flatten().zip(runs::one_for_each(name, values, models)?)
+        {
+            own[name] = value.unwrap_or_default();
+        }
+    }
+    each.into_iter()
+        .flatten()
+        .map(|own| serde_json::from_value(own.into()).map_err(misfit))
+        .collect()
+}
+
+fn misfit(error: serde_json::Error) -> Error {
+    Error::Invalid(format!("The body is not a run: {error}."))
 }
 
 /// One run, with its progress
@@ -105,7 +136,7 @@ pub async fn show(Bearer { engine, account }: Bearer, Segments(id): Segments<Run
     json(StatusCode::OK, &describe(&engine, run).await?)
 }
 
-/// Pause a run
+/// Pause a run, and those that were started with it
 #[utoipa::path(
     post,
     path = "/api/v1/runs/{run}/pause",
@@ -131,15 +162,21 @@ pub async fn cancel(Bearer { engine, account }: Bearer, Segments(id): Segments<R
     json(StatusCode::OK, &describe(&engine, run).await?)
 }
 
-/// Go on with a run, and retry its failed turns
+/// Go on with a run and those that were started with it, and retry their failed turns
 #[utoipa::path(
     post,
     path = "/api/v1/runs/{run}/resume",
     operation_id = "resume_run",
     params(("run" = i64, Path)),
+    request_body = Option<Pace>,
     responses((status = 200, body = RunBody))
 )]
-pub async fn resume(Bearer { engine, account }: Bearer, Segments(id): Segments<RunId>) -> Reply {
-    let run = runs::resume(&engine, account.caller(), id, Pace::default(), None).await?;
+pub async fn resume(
+    Bearer { engine, account }: Bearer,
+    Segments(id): Segments<RunId>,
+    body: Body,
+) -> Reply {
+    let pace = serde_json::from_value(object(body).await?.into()).map_err(misfit)?;
+    let run = runs::resume(&engine, account.caller(), id, pace, None).await?;
     json(StatusCode::OK, &describe(&engine, run).await?)
 }

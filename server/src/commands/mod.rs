@@ -9,7 +9,7 @@ mod import;
 mod items;
 mod links;
 mod provider;
-mod run;
+pub mod run;
 mod serve;
 mod simulate;
 mod storage;

@@ -46,6 +46,10 @@ async fn a_token_starts_a_run_and_reads_its_table_until_it_is_revoked() {
     eventually(async || get("/runs/1").await.1["status"] == "finished").await;
     let (_, answers) = get("/studies/algorithms/tables/answers?where=algorithm%3Dflow").await;
     assert_eq!(answers.as_array().unwrap().len(), 5);
+    let several = json!({"model": ["a", "b"], "temperature": [null, 0.5], "sessions": 1, "base_url": model.uri()});
+    assert_eq!(start(several).await.1["together"], json!([2, 3]));
+    assert_eq!(get("/runs/3").await.1["model"], "b");
+    assert_eq!(start(json!({"model": ["a", "b", "c"], "temperature": [0, 1]})).await.0, 400);
     for (path, status) in [
         ("/studies/algorithms/tables/levels?intervall=t", 400),
         ("/runs/x", 404),

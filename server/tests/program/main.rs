@@ -10,6 +10,7 @@ mod crashes;
 mod erasing;
 mod faults;
 mod kills;
+mod launches;
 mod limits;
 mod logs;
 mod recruiting;

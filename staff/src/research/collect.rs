@@ -14,8 +14,8 @@ use super::attempt_list::AttemptList;
 use super::batch::{ask_to_pool, import_list, made};
 use super::model_choice::ModelChoice;
 use super::recruiting::{link_with_qr, who_gets_in};
-use super::run::status_badge;
-use super::run_form::{RunForm, read_run};
+use super::run_form::{RunForm, each_model, read_runs};
+use super::run_progress::status_badge;
 use super::turnout;
 use crate::components::{ActionButton, Notice, Step, Tab, Table, count, link, row};
 use app::web::{
@@ -51,14 +51,13 @@ pub async fn close(permit: Permit, fields: Fields) -> Reply {
 }
 
 pub async fn start_run(permit: Permit, origin: Origin, typed: Fields) -> Reply {
-    let outcome = match (typed.text("act"), read_run(&typed).await) {
-        ("list", _) => providers::test(&permit.engine, permit.caller(), typed.text("provider"))
-            .await
-            .map(|_| None),
+    let outcome = match (typed.text("act"), read_runs(&typed).await) {
+        ("add", _) => Ok(None),
+        ("list", _) => list_models(&permit, &typed).await.map(|()| None),
         (_, Err(error)) => Err(error),
         ("estimate", Ok(request)) => runs::estimate(&permit, request).await.map(Some),
         (_, Ok(request)) => match runs::start(&permit, request).await {
-            Ok(run) => return go_to(&paths::OneRun::to(run.id)),
+            Ok(all) => return go_to(&paths::OneRun::to(all[0].id)),
             Err(Error::WouldPool { population, model }) => {
                 let back = Step::Collect.path(&permit.study);
                 return ask_to_pool(&permit, &typed, &back, (&population, &model));
@@ -67,6 +66,14 @@ pub async fn start_run(permit: Permit, origin: Origin, typed: Fields) -> Reply {
         },
     };
     page(&permit, origin, None, &typed, outcome).await
+}
+
+async fn list_models(permit: &Permit, typed: &Fields) -> engine::Result<()> {
+    let models = each_model(typed)?;
+    for provider in BTreeSet::from_iter(models.iter().map(|own| own.text("provider"))) {
+        providers::test(&permit.engine, permit.caller(), provider).await?;
+    }
+    Ok(())
 }
 
 /// `outcome` is that of the run form, if it was sent.
@@ -88,7 +95,7 @@ async fn page(
     let form = RunForm {
         study,
         typed,
-        choice: ModelChoice::load(permit, typed).await?,
+        choice: ModelChoice::load(permit).await?,
         populations: match turnout.started {
             0 => BTreeSet::new(),
             _ => populations::of_people(engine, study).await?,

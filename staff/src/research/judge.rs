@@ -6,28 +6,40 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use engine::access::Permit;
 use engine::agreement::{self, JudgeAgreement};
+use engine::calling::{Limits, Prices};
 use engine::grading;
 use engine::judging::{self, Judging, NewJudging};
+use engine::llm::ROOMY_LIMIT;
 use engine::model::Study;
 use engine::results::{self, View};
 use leptos::prelude::*;
 use serde::Deserialize;
 
 use super::agreement::{MEASURES, measure_cells, notes, with_interval};
-use super::model_choice::ModelChoice;
+use super::model_choice::{ModelChoice, price_fields, silence_field};
 use super::results::judged::corrected_means;
+use super::run_progress::spent;
 use crate::components::{
-    ActionButton, Choice, Field, Notice, Once, ProblemNotice, Select, Tab, Table, options, row,
+    ActionButton, Choice, Field, Notice, Once, ProblemNotice, Select, Tab, Table, options, or_dash,
+    row, thousands,
 };
 use app::islands::Live;
 use app::web::{
     Fields, Form, Html, Problem, Query, Reply, Sent, fragment, go_to, html, island, paths, rendered,
 };
 
+const LIMITS: [&str; 5] =
+    ["max_tokens", "silence_limit", "input_price", "output_price", "spending_cap"];
+
 #[derive(Deserialize)]
 struct JudgeForm {
     #[serde(default)]
     model: String,
+    max_tokens: Option<u32>,
+    input_price: Option<f64>,
+    output_price: Option<f64>,
+    spending_cap: Option<f64>,
+    silence_limit: Option<u64>,
     #[serde(default)]
     may_send_answers: Sent,
 }
@@ -42,12 +54,23 @@ pub async fn show(permit: Permit, Query(query): Query<Fields>) -> Reply {
 }
 
 pub async fn start(permit: Permit, typed: Fields) -> Reply {
-    let JudgeForm { model, may_send_answers: Sent(may_send_answers) } = typed.read().await?;
-    let request = NewJudging { model, provider: typed.tidied().read().await?, may_send_answers };
-    match judging::start(&permit, request).await {
+    match async { judging::start(&permit, read_judging(&typed).await?).await }.await {
         Ok(_) => go_to(&Tab::Judge.path(&permit.study)),
         Err(error) => page(&permit, &typed, Some(error.into())).await,
     }
+}
+
+async fn read_judging(typed: &Fields) -> engine::Result<NewJudging> {
+    let form: JudgeForm = typed.read().await?;
+    let JudgeForm { model, max_tokens, spending_cap, silence_limit, .. } = form;
+    let prices = Prices::given(form.input_price, form.output_price)?;
+    Ok(NewJudging {
+        model,
+        provider: typed.tidied().read().await?,
+        max_tokens,
+        limits: Limits { prices, spending_cap, silence_limit, calls_per_minute: None },
+        may_send_answers: form.may_send_answers.0,
+    })
 }
 
 pub async fn stop(permit: Permit) -> Reply {
@@ -78,7 +101,7 @@ async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Repl
                 <ActionButton to=paths::StopJudge::to(&study.name) label="Stop" />
             }
         }
-        None => form(study, &ModelChoice::load(permit, typed).await?, typed),
+        None => form(study, &ModelChoice::load(permit).await?, typed),
     };
     let mut corrected = None;
     if study.counted_judge.is_some() {
@@ -103,15 +126,25 @@ fn form(study: &Study, choice: &ModelChoice, typed: &Fields) -> Html {
     let here = Tab::Judge.path(study);
     let warning = format!(
         "Students’ answers will be sent to {}{}. Check that your consent text and your institution allow that.",
-        choice.provider.base_url,
+        choice.addresses(),
         if choice.takes_base_url { ", or to the base URL if you give one" } else { "" },
     );
     html! {
         <form class="card narrow-card" method="post" action=&here>
             <Once />
-            {choice.switch(&here, "")}
-            {choice.model_field()}
+            {choice.fields(typed, 0)}
+            {choice.suggestions()}
             {choice.takes_base_url.then(|| html! { <Field name="base_url" label="Base URL (optional)" typed /> })}
+            <details open=LIMITS.iter().any(|name| !typed.text(name).is_empty())>
+                <summary>"Limits and cost"</summary>
+                <div class="pair">
+                    <Field name="max_tokens" label="Token limit" kind="number" typed
+                        hint=format!("With its reasoning. Empty: {}.", thousands(ROOMY_LIMIT.into())) />
+                    {silence_field(typed)}
+                    {price_fields(typed, 0)}
+                    <Field name="spending_cap" label="Spending cap" kind="decimal" typed hint="For this pass. It needs prices." />
+                </div>
+            </details>
             <Notice tone="warning" text=warning />
             <Choice kind="checkbox" name="may_send_answers" required=true
                 label=rendered("The answers may be sent to this provider") />
@@ -126,12 +159,17 @@ fn meter(judging: &Judging) -> Html {
     html! {
         <p>{format!("{} has been asked about {done} of {all} answers.", judging.model)}</p>
         <progress value=done max=all aria-label="Answers judged"></progress>
+        {judging.held_up_by.as_ref().map(|text| html! { <p class="notice">{text.as_str()}</p> })}
     }
 }
 
 fn passes(judgings: &[Judging]) -> Html {
-    let pass_row = |Judging { model, route, graded, unusable, .. }: &Judging| {
-        row(model.as_str(), [route.base_url.clone(), graded.to_string(), unusable.to_string()])
+    let pass_row = |Judging { model, route, graded, unusable, limits, tokens, .. }: &Judging| {
+        let cost = or_dash(limits.prices, |prices| spent(prices.of(*tokens), limits.spending_cap));
+        row(
+            model.as_str(),
+            [route.base_url.clone(), graded.to_string(), unusable.to_string(), cost],
+        )
     };
     let newest = &judgings[0];
     let stopped = newest.stop_reason.as_ref().map(|reason| {
@@ -145,7 +183,7 @@ fn passes(judgings: &[Judging]) -> Html {
     html! {
         <h2>"So far"</h2>
         <Notice tone="warning" text=stopped.unwrap_or_default() />
-        <Table label="Passes of the judge" columns=&["Model", "Provider", "Graded", "No grade"]
+        <Table label="Passes of the judge" columns=&["Model", "Provider", "Graded", "No grade", "Spent"]
             rows=judgings.iter().map(pass_row).collect() />
         {failed.map(|text| html! { <p class="hint">{text}</p> })}
     }

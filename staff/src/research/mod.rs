@@ -14,6 +14,7 @@ mod recruiting;
 pub mod results;
 mod run;
 mod run_form;
+mod run_progress;
 mod transcript;
 mod turnout;
 

@@ -1,58 +1,90 @@
 //! Choosing a provider and one of its models, for a run or for a judge.
 
 use engine::access::Permit;
+use engine::calling::DEFAULT_SILENCE;
 use engine::model::Role;
 use engine::providers::{self, Provider};
+use leptos::prelude::*;
 
-use crate::components::{Field, Hidden, Suggestions, Switch, count};
-use app::web::{Fields, Html, Problem, html, rendered};
+use crate::components::{Field, Hidden, Select, Suggestions, count, options};
+use app::web::{Fields, Html, Problem, html};
 
-pub struct ModelChoice<'a> {
-    providers: Vec<Provider>,
-    /// The one that the form names, or else the first.
-    pub provider: Provider,
+pub struct ModelChoice {
+    /// At least one.
+    pub providers: Vec<Provider>,
     pub takes_base_url: bool,
-    typed: &'a Fields,
 }
 
-impl<'a> ModelChoice<'a> {
-    pub async fn load(permit: &Permit, typed: &'a Fields) -> Result<Self, Problem> {
+impl ModelChoice {
+    pub async fn load(permit: &Permit) -> Result<Self, Problem> {
         let providers = providers::list(&permit.engine, permit.caller()).await?;
-        let named = providers.iter().find(|provider| provider.name == typed.text("provider"));
-        let provider = named.or(providers.first()).ok_or_else(Problem::no_such_page)?.clone();
-        let takes_base_url = permit.caller().role() == Role::Admin && !provider.is_stored;
-        Ok(Self { providers, provider, takes_base_url, typed })
+        let has_built_in = providers.iter().any(|provider| !provider.is_stored);
+        Ok(Self {
+            providers,
+            takes_base_url: permit.caller().role() == Role::Admin && has_built_in,
+        })
     }
 
-    /// Links to this page with each provider.
-    pub fn switch(&self, page: &str, anchor: &str) -> Html {
-        let options = self.providers.iter().map(|Provider { name, .. }| {
-            (format!("{page}?provider={name}{anchor}"), name.as_str(), *name == self.provider.name)
-        });
-        rendered(
-            (self.providers.len() > 1)
-                .then(|| html! { <Switch label="Provider" options=options.collect() /> }),
-        )
-    }
-
-    /// A box that offers the provider's models, and takes any other name.
-    pub fn model_field(&self) -> Html {
-        let Provider { name, models, .. } = &self.provider;
-        let values = models.iter().map(|model| {
-            let note = model.shutdown_date.as_ref().map(|date| format!("until {date}"));
-            (model.id.clone(), note.unwrap_or_default())
-        });
-        let hint = match models.len() {
-            0 => "As the provider spells it.".to_owned(),
-            listed => format!(
-                "Pick from the {} that {name} lists, or type a name.",
-                count(listed, "model")
+    /// Such as `https://…`, or with several providers `the provider that you choose (a at https://…; …)`.
+    pub fn addresses(&self) -> String {
+        let named = |provider: &Provider| format!("{} at {}", provider.name, provider.base_url);
+        match &self.providers[..] {
+            [only] => only.base_url.clone(),
+            all => format!(
+                "the provider that you choose ({})",
+                Vec::from_iter(all.iter().map(named)).join("; ")
             ),
-        };
-        html! {
-            <Hidden name="provider" value=name />
-            <Field name="model" label="Model" typed=self.typed hint=&hint list="models-listed" required=true />
-            <Suggestions id="models-listed" values=values.collect() />
         }
+    }
+
+    /// The box offers the listed models, and takes any other name. `place` counts a form's models from 0.
+    pub fn fields(&self, typed: &Fields, place: usize) -> Html {
+        let listed = self.providers.iter().map(|provider| provider.models.len()).sum();
+        let hint = match (place, listed) {
+            (1.., _) => "Leave it empty to drop this model.".to_owned(),
+            (_, 0) => "As the provider spells it.".to_owned(),
+            _ => format!("Pick from the {} listed, or type a name.", count(listed, "model")),
+        };
+        let model = html! {
+            <Field name="model" place label="Model" typed hint list="models-listed" required={place == 0} />
+        };
+        match &self.providers[..] {
+            [only] => html! { <Hidden name="provider" value=&only.name /> {model} },
+            all => html! {
+                <div class="pair">
+                    <Select name="provider" place label="Provider"
+                        options=options(all.iter().map(|provider| &provider.name)) chosen=typed.text("provider") />
+                    {model}
+                </div>
+            },
+        }
+    }
+
+    /// Once in a form.
+    pub fn suggestions(&self) -> Html {
+        let mut values = Vec::new();
+        for Provider { name, models, .. } in &self.providers {
+            values.extend(models.iter().map(|model| {
+                let until = model.shutdown_date.as_ref().map(|date| format!(", until {date}"));
+                (model.id.clone(), format!("{name}{}", until.unwrap_or_default()))
+            }));
+        }
+        html! { <Suggestions id="models-listed" values /> }
+    }
+}
+
+pub fn price_fields(typed: &Fields, place: usize) -> Html {
+    html! {
+        <Field name="input_price" place label="Input price" kind="decimal" typed
+            hint="For a million tokens." />
+        <Field name="output_price" place label="Output price" kind="decimal" typed
+            hint="For a million tokens." />
+    }
+}
+
+pub fn silence_field(typed: &Fields) -> Html {
+    html! {
+        <Field name="silence_limit" label="Limit on silence" kind="number" typed
+            hint=format!("Seconds before a call is tried again. Empty: {DEFAULT_SILENCE}.") />
     }
 }

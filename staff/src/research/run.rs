@@ -5,6 +5,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use engine::Engine;
 use engine::attempts::transcript;
+use engine::llm::CallSettings;
 use engine::model::{Account, AttemptId, Batch};
 use engine::runs::{self, Progress, Run, Status};
 use leptos::prelude::*;
@@ -12,13 +13,18 @@ use leptos::prelude::*;
 use super::attempt_list::AttemptList;
 use super::batch;
 use super::run_form::pace_fields;
-use crate::components::{
-    ActionButton, Badge, Facts, Headline, Notice, Once, Step, count, link, money, thousands,
-};
+use super::run_progress::{Launch, status_badge};
+use crate::components::{ActionButton, Facts, Notice, Once, Step, count, link};
 use app::islands::Live;
 use app::web::{
-    Confirmation, Fields, Html, Older, Query, Reply, fragment, go_to, html, island, paths,
+    Confirmation, Fields, Html, Older, Problem, Query, Reply, fragment, go_to, html, island, paths,
 };
+
+/// How many of the runs were moving when the page was made.
+#[derive(serde::Deserialize)]
+pub struct ShownState {
+    moving: Option<usize>,
+}
 
 pub async fn show(
     State(engine): State<Engine>,
@@ -27,12 +33,15 @@ pub async fn show(
     Query(older): Query<Older<AttemptId>>,
 ) -> Reply {
     let (run, permit) = runs::find(&engine, account.caller(), path.run).await?;
-    let progress = runs::progress(&engine, &run).await?;
+    let launch = Launch::of(&engine, &run).await?;
+    let progress = launch.progress_of(&run).ok_or_else(Problem::no_such_page)?;
+    let sent = runs::calls(&engine, &run).await?.sent;
     let sessions = transcript::list(&permit, Some(Batch::Run(run.id)), older.before).await?;
-    let (url, meter) = (paths::RunProgress::to(run.id), meter(&run, &progress));
+    let (url, meter) =
+        (format!("{}?moving={}", paths::RunProgress::to(run.id), launch.moving()), launch.meter());
     let body = html! {
-        <h2>{format!("Run {}: {} ", run.id, run.plan.population)} {status_badge(&run, &progress)}</h2>
-        {if run.is_moving() { island(|| html! { <Live url>{meter}</Live> }) } else { meter }}
+        <h2>{format!("Run {}: {} ", run.id, run.plan.population)} {status_badge(&run, progress)}</h2>
+        {if launch.moving() > 0 { island(|| html! { <Live url>{meter}</Live> }) } else { meter }}
         {run.can_be_updated(&permit.study).then(|| html! {
             <div class="notice warning">
                 <p>{format!(
@@ -44,10 +53,10 @@ pub async fn show(
                     label=format!("Give the other sessions version {}", permit.study.version) />
             </div>
         })}
-        {(!run.is_set_aside).then(|| next_step(&run, &progress))}
+        {(!run.is_set_aside).then(|| next_step(&run, progress, launch.has_several()))}
         {batch::controls(&permit.study, Batch::Run(run.id), run.is_set_aside, Vec::new())}
         <h2>"Settings"</h2>
-        {settings(&run)}
+        {settings(&run, sent.as_ref().unwrap_or(&run.plan.settings))}
         <AttemptList heading="Sessions" study=&permit.study here=path.to_string() attempts=&sessions />
     };
     Step::Collect.page(&permit, body).reply()
@@ -57,12 +66,14 @@ pub async fn live_progress(
     State(engine): State<Engine>,
     account: Account,
     path: paths::RunProgress,
+    Query(shown): Query<ShownState>,
 ) -> Reply {
     let (run, _) = runs::find(&engine, account.caller(), path.run).await?;
-    if !run.is_moving() {
+    let launch = Launch::of(&engine, &run).await?;
+    if launch.moving() == 0 || shown.moving.is_some_and(|then| then != launch.moving()) {
         return Ok(StatusCode::RESET_CONTENT.into_response());
     }
-    fragment(meter(&run, &runs::progress(&engine, &run).await?))
+    fragment(launch.meter())
 }
 
 pub async fn pause(State(engine): State<Engine>, account: Account, path: paths::PauseRun) -> Reply {
@@ -76,7 +87,9 @@ pub async fn resume(
     path: paths::ResumeRun,
     typed: Fields,
 ) -> Reply {
-    runs::resume(&engine, account.caller(), path.run, typed.tidied().read().await?, None).await?;
+    // An emptied field lifts its limit, so it is not tidied away.
+    let pace = Fields::of(typed.pairs().map(|(name, value)| (name, value.trim())));
+    runs::resume(&engine, account.caller(), path.run, pace.read().await?, None).await?;
     go_to(&paths::OneRun::to(path.run))
 }
 
@@ -108,61 +121,23 @@ pub async fn cancel(
     go_to(back)
 }
 
-pub fn status_badge(run: &Run, progress: &Progress) -> Html {
-    let failed = format!("{} failed", progress.failed_sessions);
-    let (tone, text) = match run.status {
-        _ if run.is_set_aside => ("warning", "Set aside"),
-        Status::Running if run.is_interrupted => ("warning", "Interrupted"),
-        Status::Running => ("", "Running"),
-        Status::Paused => ("warning", "Paused"),
-        Status::Cancelled => ("", "Cancelled"),
-        Status::Finished if progress.failed_sessions > 0 => ("warning", failed.as_str()),
-        Status::Finished => ("good", "Finished"),
-    };
-    html! { <Badge text tone /> }
-}
-
-fn meter(run: &Run, progress: &Progress) -> Html {
-    let mut figures = vec![
-        ("Answers stored", format!("{} of {}", progress.stored_turns, run.plan.turns)),
-        ("Sessions finished", format!("{} of {}", progress.finished_sessions, run.plan.sessions)),
-        ("Sessions failed", progress.failed_sessions.to_string()),
-        ("Answers cut short", progress.truncated_turns.to_string()),
-    ];
-    let of_cap = run.plan.spending_cap.map(|cap| format!(" of {}", money(cap))).unwrap_or_default();
-    figures.extend(run.cost().map(|cost| ("Spent", format!("{}{of_cap}", money(cost)))));
-    let mut used = format!(
-        "{} tokens in and {} out.",
-        thousands(run.tokens.input),
-        thousands(run.tokens.output)
-    );
-    if run.estimated_calls > 0 {
-        let calls = count(run.estimated_calls, "call");
-        used += &format!(" The provider gave no count for {calls}, so those are estimated.");
-    }
-    html! {
-        <progress value=progress.stored_turns max=run.plan.turns aria-label="Answers stored"></progress>
-        <Headline figures />
-        {(run.tokens.input > 0).then(|| html! { <p class="hint">{used}</p> })}
-        <Notice tone="warning" text=run.notice.clone().unwrap_or_default() />
-    }
-}
-
-fn next_step(run: &Run, progress: &Progress) -> Html {
+fn next_step(run: &Run, progress: &Progress, has_others: bool) -> Html {
+    let [pause, resume] =
+        if has_others { ["Pause all", "Resume all"] } else { ["Pause", "Resume"] };
     match run.status {
         Status::Running if run.is_interrupted => stopped(
             run,
             "The terminal that was running this has stopped. What it stored is kept.",
-            "Resume",
+            resume,
         ),
         Status::Running => html! {
             <div class="actions">
-                <ActionButton to=paths::PauseRun::to(run.id) label="Pause" />
+                <ActionButton to=paths::PauseRun::to(run.id) label=pause />
                 <ActionButton to=paths::CancelRun::to(run.id) label="Cancel the run" />
                 {link(paths::OneRun::to(run.id), "Refresh the list of sessions")}
             </div>
         },
-        Status::Paused => stopped(run, run.pause_reason.as_deref().unwrap_or_default(), "Resume"),
+        Status::Paused => stopped(run, run.pause_reason.as_deref().unwrap_or_default(), resume),
         Status::Cancelled => html! {
             <Notice text="It will make no more calls. The answers that it stored still count." />
         },
@@ -184,17 +159,15 @@ fn stopped(run: &Run, reason: &str, label: &str) -> Html {
     let plan = &run.plan;
     let pace = Fields::of([
         ("concurrency", plan.concurrency.to_string()),
-        (
-            "calls_per_minute",
-            plan.calls_per_minute.map(|calls| calls.to_string()).unwrap_or_default(),
-        ),
-        ("spending_cap", plan.spending_cap.map(|cap| cap.to_string()).unwrap_or_default()),
+        ("calls_per_minute", or_empty(plan.limits.calls_per_minute)),
+        ("spending_cap", or_empty(plan.limits.spending_cap)),
+        ("silence_limit", or_empty(plan.limits.silence_limit)),
     ]);
     html! {
         <Notice tone="warning" text=reason />
         <form class="narrow-card" method="post" action=paths::ResumeRun::to(run.id)>
             <Once />
-            <details open=plan.spending_cap.is_some()>
+            <details open=plan.limits.spending_cap.is_some()>
                 <summary>"Cost and pace"</summary>
                 <div class="pair">{pace_fields(&pace)}</div>
             </details>
@@ -208,8 +181,12 @@ fn stopped(run: &Run, reason: &str, label: &str) -> Html {
     }
 }
 
-fn settings(run: &Run) -> Html {
-    let (plan, settings) = (&run.plan, &run.plan.settings);
+fn or_empty(limit: Option<impl ToString>) -> String {
+    limit.map(|limit| limit.to_string()).unwrap_or_default()
+}
+
+fn settings(run: &Run, settings: &CallSettings) -> Html {
+    let plan = &run.plan;
     let or_default = |setting: Option<String>| setting.unwrap_or("the provider’s default".into());
     let conditions: String =
         plan.conditions.iter().map(|(name, value)| format!(", {name} = {value}")).collect();

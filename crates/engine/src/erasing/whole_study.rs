@@ -8,7 +8,7 @@ use crate::model::{Study, VersionId, data_hashes};
 use crate::{Engine, Result, catalogue};
 
 /// In an order that the foreign keys allow.
-const REMOVAL: [&str; 16] = [
+const REMOVAL: [&str; 17] = [
     "DELETE FROM grading_leases WHERE study_id = $1",
     "DELETE FROM judgings WHERE study_id = $1",
     "DELETE FROM audit_strata WHERE study_id = $1",
@@ -19,6 +19,7 @@ const REMOVAL: [&str; 16] = [
     "DELETE FROM memberships WHERE study_id = $1",
     "DELETE FROM imports WHERE study_id = $1",
     "DELETE FROM runs WHERE study_id = $1",
+    "DELETE FROM budgets WHERE study_id = $1",
     "DELETE FROM activity WHERE study_id = $1",
     "DELETE FROM decisions WHERE study_id = $1",
     "DELETE FROM items WHERE study_id = $1",

@@ -50,12 +50,12 @@ pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
         archive.add("data.json", &serde_json::to_string_pretty(&loaded)?)?;
     }
     let mut settings = Vec::new();
-    for Run { id, plan, notice, created_at, is_set_aside, .. } in
-        runs::list(permit).await?.into_iter().rev()
-    {
+    for run in runs::list(permit).await?.into_iter().rev() {
+        let calls = runs::calls(engine, &run).await?;
+        let Run { id, plan, notice, created_at, is_set_aside, .. } = run;
         settings.push(json!({
             "run": id, "date": time::date(created_at), "population": plan.population,
-            "settings": plan.settings, "returned_models": runs::calls(engine, id).await?.models,
+            "settings": calls.sent.unwrap_or(plan.settings), "returned_models": calls.models,
             "forms": plan.forms, "conditions": plan.conditions, "sessions": plan.sessions,
             "repeats": plan.repeats, "samples": plan.samples, "replay": plan.replay,
             "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),

@@ -1,27 +1,29 @@
 //! A model judge. Its calls are rows that a server works through, so they survive a restart.
 
+mod driver;
 mod worker;
 
-pub use worker::judge_due;
+pub use driver::{judge_due, supervise};
 
-use std::pin::pin;
-use std::time::Duration;
-
+use llm::CallSettings;
 use serde::Deserialize;
 
 use crate::access::Permit;
+use crate::calling::{Limits, Tokens};
 use crate::db::{json, sql};
 use crate::error::{ensure, invalid};
 use crate::grading::with_gradable;
 use crate::model::{JudgingId, StudyId, is_name};
 use crate::providers::{self, ProviderChoice, Route};
+use crate::time::Millis;
 use crate::{Engine, Error, Result, activity};
 
-const REST: Duration = Duration::from_secs(1);
-
+#[derive(Default)]
 pub struct NewJudging {
     pub model: String,
     pub provider: ProviderChoice,
+    pub max_tokens: Option<u32>,
+    pub limits: Limits,
     /// The researcher has been told that respondents' text goes to the provider, and agrees.
     pub may_send_answers: bool,
 }
@@ -30,9 +32,13 @@ pub struct NewJudging {
 pub struct Judging {
     pub model: String,
     pub route: Route,
-    pub created_at: crate::time::Millis,
+    pub limits: Limits,
+    pub tokens: Tokens,
+    pub created_at: Millis,
     /// Why it ended early, if it did.
     pub stop_reason: Option<String>,
+    /// What its calls are waiting for, if that is anything but the usual.
+    pub held_up_by: Option<String>,
     pub waiting: i64,
     pub graded: i64,
     /// Calls that failed, or whose reply was not one verdict.
@@ -40,18 +46,9 @@ pub struct Judging {
     pub last_problem: Option<String>,
 }
 
-/// A server's task. Once `stop` is done it stores the calls that are under way, and makes no more.
-pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
-    let mut stop = pin!(stop);
-    loop {
-        let made = judge_due(&engine)
-            .await
-            .inspect_err(|error| tracing::error!(%error, "judging will be tried again"));
-        let rest = if matches!(made, Ok(1..)) { Duration::ZERO } else { REST };
-        if tokio::time::timeout(rest, &mut stop).await.is_ok() {
-            return;
-        }
-    }
+/// Always with a limit, which ends a model that rambles.
+fn settings(model: &str, max_tokens: Option<u32>) -> CallSettings {
+    CallSettings { model: model.to_owned(), max_tokens, ..CallSettings::default() }.with_a_limit()
 }
 
 /// Queues one call for each pile that no checker has settled and that this model has not graded
@@ -61,8 +58,8 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         SELECT 1 FROM judge_calls JOIN judgings ON judgings.id = judging_id
         WHERE due_at IS NOT NULL AND study_id = $1 LIMIT 1";
     const BEGIN: &str = "
-        INSERT INTO judgings (study_id, account_id, route, model, created_at)
-        VALUES ($1, $2, $3, $4, $5) RETURNING id";
+        INSERT INTO judgings (study_id, account_id, route, model, created_at, max_tokens, limits)
+        VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
     const QUEUE: &str = with_gradable!(
         "INSERT INTO judge_calls (judging_id, answer_id, due_at)
          SELECT $3, MIN(id), $4 FROM gradable WHERE is_written AND is_checked AND NOT is_settled
@@ -78,6 +75,8 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
     let account = account.as_ref().ok_or(Error::Forbidden)?;
     ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
     let route = providers::route(engine, account.caller(), request.provider).await?;
+    let settings = route.protocol.complete(settings(model, request.max_tokens));
+    request.limits.check(&settings.map_err(Error::Invalid)?)?;
     if !request.may_send_answers {
         let base_url = &route.base_url;
         return invalid(format!(
@@ -94,7 +93,16 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
                     "A judge is at work already. Wait for it, or stop it.".into(),
                 ));
             }
-            let begin = sql!(BEGIN, study.id, account.id, json(&route)?, model, engine.now());
+            let begin = sql!(
+                BEGIN,
+                study.id,
+                account.id,
+                json(&route)?,
+                model,
+                engine.now(),
+                request.max_tokens,
+                json(&request.limits)?
+            );
             let judging: JudgingId = transaction.one(begin).await?;
             let queue = sql!(QUEUE, study.id, study.idle_since(), judging, engine.now(), model);
             let queued = transaction.change(queue).await?;
@@ -138,7 +146,8 @@ async fn stop_because(
 /// Newest first.
 pub async fn list(permit: &Permit) -> Result<Vec<Judging>> {
     const LIST: &str = "
-        SELECT model, route, created_at, stop_reason, COUNT(due_at) AS waiting, COUNT(problem) AS unusable,
+        SELECT model, route, limits, input_tokens AS input, output_tokens AS output, created_at, stop_reason,
+            judgings.waiting AS held_up_by, COUNT(due_at) AS waiting, COUNT(problem) AS unusable,
             COUNT(judge_calls.id) - COUNT(due_at) - COUNT(problem) AS graded,
             (SELECT problem FROM judge_calls WHERE judging_id = judgings.id AND problem IS NOT NULL
                 ORDER BY id DESC LIMIT 1) AS last_problem

@@ -43,21 +43,14 @@ pub struct ProviderConnection {
 }
 
 impl ProviderConnection {
-    /// Faults that would fail every other call too, and say nothing about the model.
-    pub fn reason_to_pause(&self, failure: &Failure) -> Option<String> {
-        match failure.kind {
-            FailureKind::KeyRefused => Some(format!("{failure} {}", self.key_remedy)),
-            FailureKind::RateLimited => {
-                Some(format!("{failure} Wait a while, or allow fewer calls a minute."))
-            }
-            FailureKind::QuotaSpent | FailureKind::Misconfigured | FailureKind::Unreachable => {
-                Some(failure.to_string())
-            }
-            FailureKind::Transient
-            | FailureKind::ContextOverflow
-            | FailureKind::Filtered
-            | FailureKind::Rejected => None,
-        }
+    pub fn with_remedy(&self, failure: &Failure) -> String {
+        let remedy = match failure.kind {
+            FailureKind::KeyRefused => &self.key_remedy,
+            FailureKind::RateLimited => "Wait a while, or allow fewer calls a minute.",
+            FailureKind::Unavailable => "Wait until it is back.",
+            _ => return failure.to_string(),
+        };
+        format!("{failure} {remedy}")
     }
 }
 

@@ -146,14 +146,16 @@ pub async fn remove(engine: &Engine, caller: Caller<'_>, name: &str) -> Result<(
     }
 }
 
-/// Asks the provider for its models, which costs nothing, and keeps the list for researchers.
+/// Asks the provider for its models, and keeps the list for researchers.
 pub async fn test(engine: &Engine, caller: Caller<'_>, name: &str) -> Result<Vec<Model>> {
     caller.require(Role::Researcher)?;
     let route = route(engine, caller, ProviderChoice::named(name)).await?;
     let connection = connect(engine, &route).await?;
-    let models = connection.client.models().await.map_err(|failure| {
-        Error::Invalid(connection.reason_to_pause(&failure).unwrap_or(failure.message))
-    })?;
+    let models = connection
+        .client
+        .models()
+        .await
+        .map_err(|failure| Error::Invalid(connection.with_remedy(&failure)))?;
     const KEEP: &str = "
         INSERT INTO model_lists (provider, base_url, models, listed_at) VALUES ($1, $2, $3, $4)
         ON CONFLICT (provider, base_url) DO UPDATE SET models = $3, listed_at = $4";

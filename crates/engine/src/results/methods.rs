@@ -20,7 +20,7 @@ impl Results {
     pub async fn methods(self: &Arc<Self>, permit: &Permit) -> Result<String> {
         let mut runs = Vec::new();
         for run in runs::list(permit).await?.into_iter().rev().filter(|run| !run.is_set_aside) {
-            runs.push((runs::calls(&permit.engine, run.id).await?, run));
+            runs.push((runs::calls(&permit.engine, &run).await?, run));
         }
         let judgings = judging::list(permit).await?;
         self.compute(move |results| {
@@ -117,13 +117,16 @@ impl Results {
             let dates =
                 dates(calls.first.unwrap_or(*created_at), calls.last.unwrap_or(*created_at));
             // The rest of a notice is advice.
-            let notice = notice.iter().filter_map(|notice| notice.split_inclusive(". ").next());
+            let notice = notice
+                .iter()
+                .flat_map(|all| all.lines())
+                .filter_map(|notice| notice.split_inclusive(". ").next());
             Some(format!(
                 "For {}, {sessions} of “{}” took {} {dates}, with {}; {} {named}.{}",
                 self.label(&plan.population),
                 plan.settings.model,
                 self.questions_of(plan),
-                settings_of(plan),
+                settings_of(calls.sent.as_ref().unwrap_or(&plan.settings), plan.samples),
                 host_of(&plan.route),
                 String::from_iter(notice.map(|sentence| format!(" {}", sentence.trim()))),
             ))
@@ -289,13 +292,12 @@ fn host_of(route: &Route) -> String {
     home.and_then(|home| home.split('/').nth(2)).unwrap_or("the server").to_owned()
 }
 
-fn settings_of(plan: &runs::Plan) -> String {
-    let settings = &plan.settings;
+fn settings_of(settings: &llm::CallSettings, samples: u32) -> String {
     let chosen = [
         settings.temperature.map(|temperature| format!("temperature {temperature}")),
         settings.max_tokens.map(|tokens| format!("at most {tokens} tokens a reply")),
         settings.reasoning_effort.as_ref().map(|effort| format!("reasoning effort {effort}")),
-        (plan.samples > 1).then(|| format!("a vote among {} samples", plan.samples)),
+        (samples > 1).then(|| format!("a vote among {samples} samples")),
     ];
     match &Vec::from_iter(chosen.into_iter().flatten())[..] {
         [] => "the provider’s default settings".to_owned(),

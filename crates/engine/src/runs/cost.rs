@@ -1,88 +1,66 @@
-//! Tokens and money: what a run is likely to take, and what it has.
+//! What runs are likely to take.
 
-use llm::{Call, Message, Reply};
-use serde::{Deserialize, Serialize};
-
-use super::{NewRun, Plan};
+use super::{NewRun, Plan, launching};
 use crate::Result;
 use crate::access::Permit;
 use crate::attempts::Script;
+use crate::calling::Tokens;
 
 /// What a reply is taken to be, unless the limit is lower.
 pub const USUAL_REPLY: u64 = 300;
-const BYTES_PER_TOKEN: u64 = 4;
-/// What a message takes beside its text.
-const FRAME: u64 = 4;
 /// An estimate is scaled up from this many sessions.
 const SAMPLED_SESSIONS: u64 = 60;
-
-/// For a million tokens, in any one currency.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Prices {
-    pub input: f64,
-    pub output: f64,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
-pub struct Tokens {
-    pub input: u64,
-    pub output: u64,
-}
 
 pub struct CostEstimate {
     pub sessions: u64,
     pub calls: u64,
     /// If replies are of the usual length.
-    pub likely: Tokens,
+    pub likely: Spending,
     /// If every reply reaches the token limit. Without a limit there is no bound.
-    pub most: Option<Tokens>,
-    pub prices: Option<Prices>,
+    pub most: Option<Spending>,
 }
 
-impl Prices {
-    pub fn of(self, tokens: Tokens) -> f64 {
-        (tokens.input as f64 * self.input + tokens.output as f64 * self.output) / 1e6
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Spending {
+    pub tokens: Tokens,
+    /// Unknown unless every model has prices.
+    pub cost: Option<f64>,
+}
+
+impl Spending {
+    pub const NOTHING: Self = Self { tokens: Tokens { input: 0, output: 0 }, cost: Some(0.0) };
+
+    pub(super) fn of(plan: &Plan, tokens: Tokens) -> Self {
+        Self { tokens, cost: plan.limits.prices.map(|prices| prices.of(tokens)) }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        let cost = self.cost.zip(other.cost).map(|(own, other)| own + other);
+        Self { tokens: self.tokens + other.tokens, cost }
     }
 }
 
-impl Tokens {
-    /// With the tries that gave no answer.
-    pub(super) fn used(messages: &[Message], call: &Call) -> Self {
-        let answered =
-            call.outcome.as_ref().map(|reply| Self::of_reply(messages, reply)).unwrap_or_default();
-        call.wasted.iter().fold(answered, |sum, usage| Self {
-            input: sum.input + usage.input.map_or(0, i64::unsigned_abs),
-            output: sum.output + usage.output.map_or(0, i64::unsigned_abs),
-        })
+/// Checks the requests and sizes them up together, storing nothing and calling nobody.
+pub async fn estimate(permit: &Permit, requests: Vec<NewRun>) -> Result<CostEstimate> {
+    let plans = launching::plans(permit, requests).await?;
+    let scripts = some_scripts(permit, &plans[0]).await?;
+    let (likely, most) = (Spending::NOTHING, Some(Spending::NOTHING));
+    let mut sum = CostEstimate { sessions: 0, calls: 0, likely, most };
+    for plan in &plans {
+        let limit = plan.settings.max_tokens.map(u64::from);
+        let usual = limit.unwrap_or(USUAL_REPLY).min(USUAL_REPLY);
+        sum.sessions += plan.sessions;
+        sum.calls += plan.turns * u64::from(plan.samples);
+        sum.likely = sum.likely.and(with_replies_of(usual, plan, &scripts));
+        sum.most = sum
+            .most
+            .zip(limit)
+            .map(|(most, limit)| most.and(with_replies_of(limit, plan, &scripts)));
     }
-
-    /// As the provider counted them, or else by length.
-    fn of_reply(messages: &[Message], reply: &Reply) -> Self {
-        let written = in_text(&reply.text) + reply.reasoning.as_deref().map_or(0, in_text);
-        Self {
-            input: reply.usage.input.map_or_else(|| in_messages(messages), i64::unsigned_abs),
-            output: reply.usage.output.map_or(written, i64::unsigned_abs),
-        }
-    }
-
-    /// Digits and code take up to twice the usual tokens.
-    pub(super) fn at_worst(messages: &[Message], max_tokens: Option<u32>) -> Self {
-        Self { input: 2 * in_messages(messages), output: max_tokens.unwrap_or_default().into() }
-    }
+    Ok(sum)
 }
 
-fn in_text(text: &str) -> u64 {
-    (text.len() as u64).div_ceil(BYTES_PER_TOKEN)
-}
-
-fn in_messages(messages: &[Message]) -> u64 {
-    messages.iter().map(|message| in_text(&message.content) + FRAME).sum()
-}
-
-/// Checks a request and sizes it up, storing nothing and calling nobody.
-pub async fn estimate(permit: &Permit, request: NewRun) -> Result<CostEstimate> {
-    let Permit { engine, study, .. } = permit;
-    let plan = Plan::new(engine, permit.caller(), study, request).await?;
+async fn some_scripts(Permit { engine, study, .. }: &Permit, plan: &Plan) -> Result<Vec<Script>> {
     let mut scripts = Vec::new();
     if plan.replay.is_some() {
         for &attempt_id in plan.replayed.iter().take(SAMPLED_SESSIONS as usize) {
@@ -96,33 +74,24 @@ pub async fn estimate(permit: &Permit, request: NewRun) -> Result<CostEstimate> 
             scripts.push(Script::draw(&study.definition, form, ticket)?);
         }
     }
+    Ok(scripts)
+}
+
+fn with_replies_of(reply: u64, plan: &Plan, scripts: &[Script]) -> Spending {
     let samples = u64::from(plan.samples);
-    let with_replies_of = |reply: u64| {
-        let input: u64 = scripts.iter().map(|script| input_of(script, reply)).sum();
-        let scaled =
-            u128::from(input) * u128::from(plan.sessions * samples) / scripts.len() as u128;
-        Tokens {
-            input: scaled.try_into().unwrap_or(u64::MAX),
-            output: reply * plan.turns * samples,
-        }
-    };
-    let limit = plan.settings.max_tokens.map(u64::from);
-    Ok(CostEstimate {
-        sessions: plan.sessions,
-        calls: plan.turns * samples,
-        likely: with_replies_of(limit.unwrap_or(USUAL_REPLY).min(USUAL_REPLY)),
-        most: limit.map(with_replies_of),
-        prices: plan.prices,
-    })
+    let input: u64 = scripts.iter().map(|script| input_of(script, reply)).sum();
+    let scaled = u128::from(input) * u128::from(plan.sessions * samples) / scripts.len() as u128;
+    let output = reply.saturating_mul(plan.turns * samples);
+    Spending::of(plan, Tokens { input: scaled.try_into().unwrap_or(u64::MAX), output })
 }
 
 /// Each call carries all the turns before it.
 fn input_of(script: &Script, reply: u64) -> u64 {
-    let (mut history, mut total) = (in_messages(&script.opening()), 0);
+    let (mut history, mut total) = (Tokens::usual_for_all(&script.opening()), 0);
     for item in &script.items {
-        history += in_text(&item.text()) + FRAME;
+        history += Tokens::usual(&item.text());
         total += history;
-        history += reply + FRAME;
+        history += reply + Tokens::usual("");
     }
     total
 }

@@ -1,20 +1,20 @@
 //! Keeps a run going. A lease in the run's row lets one process at a time do so.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use futures::{FutureExt, StreamExt, TryStreamExt, stream};
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt, TryStreamExt};
+use serde::Deserialize;
 use tokio::task::JoinSet;
 
-use super::limits::Throttle;
-use super::session::Sessions;
-use super::{Run, Status, load, pause_because};
-use crate::db::sql;
-use crate::model::RunId;
+use super::shift::{Shift, UnderWay};
+use super::{Run, Status, load};
+use crate::db::{Statement, sql};
+use crate::model::{RunId, VersionId};
 use crate::time::{Millis, SECOND};
-use crate::{Busy, Engine, Result, catalogue, providers, token};
+use crate::{Busy, Engine, Result, token};
 
 pub const LEASE: Millis = 5 * SECOND;
 const HEARTBEAT: Duration = Duration::from_millis(500);
@@ -22,19 +22,25 @@ const HEARTBEAT: Duration = Duration::from_millis(500);
 const WAITING: &str =
     "SELECT id FROM runs WHERE status = 'running' AND driver = 'server' AND lease_until < $1";
 const CLAIM: &str = "
-    UPDATE runs SET lease_holder = $1, lease_until = $2
-    WHERE id = $3 AND status = 'running' AND lease_until < $4";
+    UPDATE runs SET lease_holder = $1, lease_until = $2, waiting = NULL
+    WHERE id = $3 AND status = 'running' AND lease_until < $4 RETURNING status, plan, study_version_id";
 const RENEW: &str = "
-    UPDATE runs SET lease_until = $1 WHERE id = $2 AND lease_holder = $3
-    RETURNING status = 'running' AND study_version_id = $4";
-const ENDED: &str =
-    "SELECT session_index FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')";
+    UPDATE runs SET lease_until = $1, waiting = $2 WHERE id = $3 AND lease_holder = $4
+    RETURNING status, plan, study_version_id";
 /// The rows decide, since failed sessions may have been queued again in the meantime.
 const LET_GO: &str = "
     UPDATE runs SET lease_until = 0, status = CASE WHEN status <> 'cancelled' AND $2 = (
         SELECT COUNT(*) FROM attempts WHERE run_id = $1 AND stage IN ('finished', 'failed')
     ) THEN 'finished' ELSE status END
     WHERE id = $1 AND lease_holder = $3";
+
+/// What the run's row asks of its driver.
+#[derive(PartialEq, Deserialize)]
+struct Orders {
+    status: Status,
+    plan: String,
+    study_version_id: VersionId,
+}
 
 /// Returns when the run has finished, paused or been cancelled. If another process is driving it, this waits, and
 /// takes over should that process die.
@@ -80,65 +86,51 @@ pub async fn supervise(engine: Engine, stop: impl Future<Output = ()>) {
 
 fn drive_if_free<'a>(engine: &'a Engine, id: RunId, is_leaving: &'a AtomicBool) -> Busy<'a, ()> {
     Box::pin(async move {
-        let holder = token::new();
-        if engine.db.change(sql!(CLAIM, holder, engine.now() + LEASE, id, engine.now())).await? == 0
-        {
+        let (holder, now) = (token::new(), engine.now());
+        let Some(mut orders) = lease(engine, sql!(CLAIM, holder, now + LEASE, id, now)).await?
+        else {
             return Ok(());
+        };
+        let under_way = &UnderWay::default();
+        let (mut shifts, mut at_work) = (Vec::<Arc<Shift>>::new(), FuturesUnordered::new());
+        loop {
+            let goes_on = orders.status == Status::Running && !is_leaving.load(Ordering::Relaxed);
+            shifts.retain(|shift| Arc::strong_count(shift) > 1);
+            if !goes_on {
+                shifts.iter().for_each(|shift| shift.stop());
+            } else if shifts.iter().all(|shift| shift.is_stopped()) {
+                let shift = Arc::new(Shift::default());
+                shifts.push(shift.clone());
+                at_work.push(async move { shift.work(engine, id, under_way).await }.boxed());
+            }
+            let renewed = tokio::select! {
+                ended = at_work.by_ref().try_collect::<()>() => break ended?,
+                renewed = renew(engine, id, &holder, &shifts) => renewed?,
+            };
+            // Another process has taken over.
+            let Some(renewed) = renewed else { return Ok(()) };
+            if renewed != orders {
+                shifts.iter().for_each(|shift| shift.stop());
+            }
+            orders = renewed;
         }
-        let run = load(engine, id).await?;
-        let stopping = AtomicBool::new(false);
-        tokio::select! {
-            outcome = run_sessions(engine, &run, &stopping) => outcome?,
-            lost = hold_lease(engine, &run, &holder, &stopping, is_leaving) => return lost,
-        }
-        engine.db.change(sql!(LET_GO, id, run.plan.sessions, holder)).await.map(drop)
+        let sessions = load(engine, id).await?.plan.sessions;
+        engine.db.change(sql!(LET_GO, id, sessions, holder)).await.map(drop)
     })
 }
 
-/// Renews the lease and passes on a pause or a new version. Returns only if another process has taken over.
-async fn hold_lease(
+async fn renew(
     engine: &Engine,
-    run: &Run,
+    id: RunId,
     holder: &str,
-    stopping: &AtomicBool,
-    is_leaving: &AtomicBool,
-) -> Result<()> {
-    loop {
-        tokio::time::sleep(HEARTBEAT).await;
-        let renewed = engine.db.write(async |transaction| {
-            let renew = sql!(RENEW, engine.now() + LEASE, run.id, holder, run.study_version_id);
-            transaction.optional::<bool>(renew).await
-        });
-        let Some(goes_on) = renewed.await? else { return Ok(()) };
-        if !goes_on || is_leaving.load(Ordering::Relaxed) {
-            stopping.store(true, Ordering::Relaxed);
-        }
-    }
+    shifts: &[Arc<Shift>],
+) -> Result<Option<Orders>> {
+    tokio::time::sleep(HEARTBEAT).await;
+    let waiting = Vec::from_iter(shifts.iter().flat_map(|shift| shift.waiting())).join(" ");
+    let waiting = Some(waiting).filter(|text| !text.is_empty());
+    lease(engine, sql!(RENEW, engine.now() + LEASE, waiting, id, holder)).await
 }
 
-async fn run_sessions(engine: &Engine, run: &Run, stopping: &AtomicBool) -> Result<()> {
-    let connection = match providers::connect(engine, &run.plan.route).await {
-        Ok(connection) => connection,
-        Err(problem) => return pause_because(engine, run.id, &problem.to_string()).await,
-    };
-    let ended = HashSet::<u64>::from_iter(engine.db.all(sql!(ENDED, run.id)).await?);
-    let definition = catalogue::definition(engine, run.study_version_id).await?;
-    let plan = run.plan.sessions(&definition)?;
-    let sessions = Sessions {
-        engine,
-        run,
-        definition: &definition,
-        plan,
-        connection,
-        limits: Throttle::of(run),
-        stopping,
-    };
-    let waiting = (0..run.plan.sessions)
-        .filter(|index| !ended.contains(index))
-        .take_while(|_| !stopping.load(Ordering::Relaxed));
-    stream::iter(waiting)
-        .map(Ok)
-        .try_for_each_concurrent(run.plan.concurrency, |index| sessions.go_through(index))
-        .boxed()
-        .await
+async fn lease(engine: &Engine, statement: Statement) -> Result<Option<Orders>> {
+    engine.db.write(async |transaction| transaction.optional(statement).await).await
 }

@@ -2,28 +2,37 @@
 
 mod cost;
 mod driver;
-mod limits;
+mod history;
+mod launching;
+mod notices;
 mod plan;
 mod replay;
 mod request;
 mod session;
+mod shift;
+mod steering;
 mod turn;
 mod voting;
 
-pub use cost::{CostEstimate, Prices, Tokens, USUAL_REPLY, estimate};
+pub use cost::{CostEstimate, Spending, USUAL_REPLY, estimate};
 pub use driver::{drive, supervise};
+pub use launching::{MOST_MODELS, one_for_each, start};
+pub(crate) use launching::{check_not_pooled, insert};
 pub use plan::{DEFAULT_CONCURRENCY, MOST_CONCURRENT, MOST_SESSIONS, Plan};
-pub use request::{NewRun, Pace};
+pub use request::{NewRun, OWN_SETTINGS, Pace};
+pub(crate) use steering::pausing;
+pub use steering::{cancel, pause, resume, update};
 
+use llm::CallSettings;
 use serde::Deserialize;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::access::{self, Permit};
-use crate::db::{Statement, Transaction, json, sql};
-use crate::error::ensure;
-use crate::model::{Caller, Role, RunId, Study, StudyId, VersionId};
+use crate::calling::Tokens;
+use crate::db::{Statement, sql};
+use crate::model::{Caller, RunId, Study, StudyId, VersionId};
 use crate::time::Millis;
-use crate::{Engine, Error, Result, Word, activity, providers};
+use crate::{Engine, Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -40,6 +49,8 @@ pub enum Status {
 #[derive(Debug, Clone, Deserialize)]
 pub struct Run {
     pub id: RunId,
+    /// The first of the runs that it was started with.
+    launch_id: RunId,
     study_id: StudyId,
     study_version_id: VersionId,
     pub study: String,
@@ -51,8 +62,11 @@ pub struct Run {
     pub plan: Plan,
     pub status: Status,
     pub pause_reason: Option<String>,
-    /// Something about how the provider behaved that the results depend on.
+    /// How the provider behaved, where the results depend on it. Each line is one notice.
     pub notice: Option<String>,
+    /// What its calls are waiting for, if that is anything but the usual.
+    #[serde(rename = "waiting_now")]
+    pub waiting: Option<String>,
     pub tokens: Tokens,
     /// Calls whose tokens the provider did not report.
     pub estimated_calls: u64,
@@ -68,6 +82,7 @@ macro_rules! runs_where {
             "SELECT runs.*, name AS study,
                  (SELECT number FROM study_versions WHERE id = study_version_id) AS study_version,
                  input_tokens AS input, output_tokens AS output,
+                 CASE WHEN lease_until >= $1 THEN waiting END AS waiting_now,
                  status = 'running' AND driver = 'terminal' AND lease_until < $1
                      AND runs.created_at < $2 AS is_interrupted
              FROM runs JOIN studies ON studies.id = study_id WHERE ",
@@ -77,9 +92,12 @@ macro_rules! runs_where {
 }
 
 impl Run {
-    /// So far, if it has prices.
-    pub fn cost(&self) -> Option<f64> {
-        self.plan.prices.map(|prices| prices.of(self.tokens))
+    pub fn spent(&self) -> Spending {
+        Spending::of(&self.plan, self.tokens)
+    }
+
+    fn launch_lock(&self) -> String {
+        format!("launch {}", self.launch_id)
     }
 
     /// Whether the sessions that have not begun could get a newer version of the study.
@@ -104,41 +122,14 @@ pub struct Progress {
     pub last_error: Option<String>,
 }
 
-/// Records a run. The operator's is theirs to `drive`; an account's is driven by a server.
-pub async fn start(permit: &Permit, request: NewRun) -> Result<Run> {
-    let (Permit { engine, study, .. }, pool) = (permit, request.pool);
-    let plan = Plan::new(engine, permit.caller(), study, request).await?;
-    if !pool {
-        check_not_pooled(permit, &plan, None).await?;
-    }
-    providers::connect(engine, &plan.route).await?;
-    let started = engine.db.write(async |transaction| {
-        let id = insert(transaction, study, &plan, Status::Running, permit.caller(), engine.now())
-            .await?;
-        transaction
-            .queue(activity::note(permit, format!("Started run {id}, of {}", plan.settings.model)));
-        replay::hand_out(transaction, study.id, id, &plan, engine.now()).await.map(|()| id)
-    });
-    load(engine, started.await?).await
+/// All that were started with it, and itself, oldest first.
+pub async fn together(engine: &Engine, run: &Run) -> Result<Vec<Run>> {
+    engine.db.all(of_launch(engine, run.launch_id)).await
 }
 
-/// `own` is the plan's run, if it has one already.
-pub(crate) async fn check_not_pooled(
-    permit: &Permit,
-    plan: &Plan,
-    own: Option<RunId>,
-) -> Result<()> {
-    let is_pooled = |other: &Run| {
-        Some(other.id) != own
-            && other.plan.population == plan.population
-            && other.plan.settings.model != plan.settings.model
-    };
-    match list(permit).await?.into_iter().find(is_pooled) {
-        Some(Run { plan, .. }) => {
-            Err(Error::WouldPool { population: plan.population, model: plan.settings.model })
-        }
-        None => Ok(()),
-    }
+fn of_launch(engine: &Engine, launch: RunId) -> Statement {
+    let now = engine.now();
+    sql!(runs_where!("launch_id = $3 ORDER BY runs.id"), now, now - driver::LEASE, launch)
 }
 
 /// With the caller's permit for its study.
@@ -169,108 +160,35 @@ pub async fn progress(engine: &Engine, run: &Run) -> Result<Progress> {
 }
 
 /// What is known of all a run's calls.
-pub(crate) struct Calls {
+pub struct Calls {
+    /// Those of an answered call, which lack what gave way to the model's refusal.
+    pub sent: Option<CallSettings>,
     /// The names that the provider gave its model, which may be more exact than the one asked for.
     pub models: Vec<String>,
     pub first: Option<Millis>,
     pub last: Option<Millis>,
 }
 
-pub(crate) async fn calls(engine: &Engine, id: RunId) -> Result<Calls> {
+pub async fn calls(engine: &Engine, run: &Run) -> Result<Calls> {
     const BY_MODEL: &str = "
-        SELECT returned_model, MIN(samples.started_at), MAX(samples.started_at)
+        SELECT returned_model AS model, MIN(samples.started_at) AS first, MAX(samples.started_at) AS last,
+            MAX(settings) FILTER (WHERE samples.state <> 'failed') AS sent
         FROM attempts JOIN answers ON attempt_id = attempts.id JOIN samples ON answer_id = answers.id
         WHERE run_id = $1 GROUP BY returned_model ORDER BY returned_model";
-    let found: Vec<(Option<String>, Millis, Millis)> = engine.db.all(sql!(BY_MODEL, id)).await?;
+    #[derive(Deserialize)]
+    struct OfModel {
+        model: Option<String>,
+        first: Millis,
+        last: Millis,
+        sent: Option<CallSettings>,
+    }
+    let found: Vec<OfModel> = engine.db.all(sql!(BY_MODEL, run.id)).await?;
     Ok(Calls {
-        first: found.iter().map(|(_, first, _)| *first).min(),
-        last: found.iter().map(|(.., last)| *last).max(),
-        models: found.into_iter().filter_map(|(model, ..)| model).collect(),
+        first: found.iter().map(|one| one.first).min(),
+        last: found.iter().map(|one| one.last).max(),
+        sent: found.iter().find_map(|one| one.sent.clone()),
+        models: found.into_iter().filter_map(|one| one.model).collect(),
     })
-}
-
-/// Calls under way still end and are stored.
-pub async fn pause(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<Run> {
-    find(engine, caller, id).await?;
-    pause_because(engine, id, "Paused on request.").await?;
-    load(engine, id).await
-}
-
-/// Calls under way still end and are stored, and all stored answers still count.
-pub async fn cancel(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<Run> {
-    const CANCEL: &str = "UPDATE runs SET status = 'cancelled', pause_reason = NULL WHERE id = $1 \
-        AND status <> 'finished'";
-    find(engine, caller, id).await?;
-    engine.db.change(sql!(CANCEL, id)).await?;
-    load(engine, id).await
-}
-
-/// Gives the study's newest version to the sessions that have not begun.
-pub async fn update(engine: &Engine, caller: Caller<'_>, id: RunId) -> Result<()> {
-    const UPDATE: &str = "UPDATE runs SET study_version_id = $1, plan = $2 WHERE id = $3";
-    let (run, permit) = find(engine, caller, id).await?;
-    if run.study_version == permit.study.version {
-        return Ok(());
-    }
-    let problem = "Only an unfinished run that replays nobody can take a newer version.";
-    ensure(run.can_be_updated(&permit.study), problem)?;
-    let plan = run.plan.on_version(&permit.study.definition)?;
-    let what = format!("Moved run {id} to version {}", permit.study.version);
-    let update = sql!(UPDATE, permit.study.version_id, json(&plan)?, id);
-    engine.db.change_all(vec![update, activity::note(&permit, what)]).await
-}
-
-/// Goes on with a paused or interrupted run, and retries its failed turns.
-pub async fn resume(
-    engine: &Engine,
-    caller: Caller<'_>,
-    id: RunId,
-    pace: Pace,
-    api_key_env: Option<String>,
-) -> Result<Run> {
-    const RESUME: &str = "
-        UPDATE runs SET status = 'running', pause_reason = NULL, driver = $1, plan = $2
-        WHERE id = $3 AND status <> 'cancelled'";
-    const RETRY: &str =
-        "UPDATE attempts SET stage = 'questions' WHERE run_id = $1 AND stage = 'failed'";
-    let (run, _) = find(engine, caller, id).await?;
-    ensure(!run.is_set_aside, "This run is set aside. Bring it back first.")?;
-    let mut plan = run.plan.at(pace)?;
-    if api_key_env.is_some() {
-        caller.require(Role::Admin)?;
-        plan.route.api_key_env = api_key_env;
-    }
-    providers::connect(engine, &plan.route).await?;
-    engine
-        .db
-        .write(async |transaction| {
-            if transaction.change(sql!(RESUME, driver_for(caller), json(&plan)?, id)).await? == 0 {
-                return Err(Error::Conflict(format!(
-                    "Run {id} was cancelled, so it cannot go on. Start a new one."
-                )));
-            }
-            transaction.change(sql!(RETRY, id)).await
-        })
-        .await?;
-    load(engine, id).await
-}
-
-pub(crate) async fn insert(
-    transaction: &mut Transaction,
-    study: &Study,
-    plan: &Plan,
-    status: Status,
-    caller: Caller<'_>,
-    now: Millis,
-) -> Result<RunId> {
-    const ADD: &str = "
-        INSERT INTO runs (id, study_id, study_version_id, plan, status, driver, made_by, lease_until, created_at)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8)";
-    let (id, plan, status) =
-        (RunId(transaction.unused_id("runs").await?), json(plan)?, status.word());
-    let (driver, maker) = (driver_for(caller), caller.name());
-    transaction.queue(sql!(ADD, id, study.id, study.version_id, plan, status, driver, maker, now));
-    Ok(id)
 }
 
 fn driver_for(caller: Caller<'_>) -> &'static str {
@@ -278,16 +196,6 @@ fn driver_for(caller: Caller<'_>) -> &'static str {
         Caller::Operator => "terminal",
         Caller::Account(_) => "server",
     }
-}
-
-async fn pause_because(engine: &Engine, id: RunId, reason: &str) -> Result<()> {
-    engine.db.change(pausing(id, reason)).await.map(drop)
-}
-
-pub(crate) fn pausing(id: RunId, reason: &str) -> Statement {
-    const PAUSE: &str =
-        "UPDATE runs SET status = 'paused', pause_reason = $1 WHERE id = $2 AND status = 'running'";
-    sql!(PAUSE, reason, id)
 }
 
 async fn load(engine: &Engine, id: RunId) -> Result<Run> {

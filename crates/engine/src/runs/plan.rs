@@ -1,9 +1,10 @@
-use llm::CallSettings;
+use llm::{CallSettings, Setting};
 use quiz::checkers::KEYED;
 use quiz::{Conditions, Definition, SessionPlan, Slot};
 use serde::{Deserialize, Serialize};
 
-use super::{NewRun, Pace, Prices, replay};
+use super::{NewRun, Pace, replay};
+use crate::calling::{Limits, Prices};
 use crate::error::ensure;
 use crate::model::{AttemptId, Caller, Study, is_name};
 use crate::providers::{self, ProviderChoice, Route};
@@ -33,10 +34,9 @@ pub struct Plan {
     /// The attempts to replay, until their sessions are stored.
     #[serde(skip)]
     pub(super) replayed: Vec<AttemptId>,
-    pub prices: Option<Prices>,
     pub concurrency: usize,
-    pub calls_per_minute: Option<u32>,
-    pub spending_cap: Option<f64>,
+    #[serde(flatten)]
+    pub limits: Limits,
 }
 
 impl Plan {
@@ -57,20 +57,7 @@ impl Plan {
         let population = request.population.as_deref().unwrap_or(&usual_name).trim();
         ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
         populations::check_for_model(engine, study, population).await?;
-        let prices = match (request.input_price, request.output_price) {
-            (None, None) => None,
-            (Some(input), Some(output))
-                if [input, output].iter().all(|price| (0.0..1e9).contains(price)) =>
-            {
-                Some(Prices { input, output })
-            }
-            (Some(_), Some(_)) => return Err(Error::invalid("A price is from 0 to a billion.")),
-            _ => {
-                return Err(Error::invalid(
-                    "Give both prices, for a million tokens in and a million out, or neither.",
-                ));
-            }
-        };
+        let prices = Prices::given(request.input_price, request.output_price)?;
         let NewRun { provider, base_url, api_key_env, .. } = request;
         let route =
             providers::route(engine, caller, ProviderChoice { provider, base_url, api_key_env })
@@ -80,6 +67,9 @@ impl Plan {
             temperature: request.temperature.or((samples > 1).then_some(SAMPLING_TEMPERATURE)),
             max_tokens: request.max_tokens,
             reasoning_effort: request.reasoning_effort,
+            unasked: Vec::from_iter(
+                (samples > 1 && request.temperature.is_none()).then_some(Setting::Temperature),
+            ),
         };
         let usual_forms = if request.replay.is_some() {
             &definition.default_forms
@@ -129,10 +119,8 @@ impl Plan {
             samples,
             replay: request.replay,
             replayed,
-            prices,
             concurrency: DEFAULT_CONCURRENCY,
-            calls_per_minute: None,
-            spending_cap: None,
+            limits: Limits { prices, ..Limits::default() },
         };
         plan.at(pace)
     }
@@ -150,22 +138,17 @@ impl Plan {
     }
 
     pub(super) fn at(mut self, pace: Pace) -> Result<Self> {
-        self.concurrency = pace.concurrency.unwrap_or(self.concurrency);
-        self.calls_per_minute = pace.calls_per_minute.or(self.calls_per_minute);
-        self.spending_cap = pace.spending_cap.or(self.spending_cap);
+        let Self { concurrency, limits, .. } = &mut self;
+        *concurrency =
+            pace.concurrency.map_or(*concurrency, |new| new.unwrap_or(DEFAULT_CONCURRENCY));
+        limits.calls_per_minute = pace.calls_per_minute.unwrap_or(limits.calls_per_minute);
+        limits.spending_cap = pace.spending_cap.unwrap_or(limits.spending_cap);
+        limits.silence_limit = pace.silence_limit.unwrap_or(limits.silence_limit);
         ensure(
             (1..=MOST_CONCURRENT).contains(&self.concurrency),
             "From 1 to 1,000 sessions can run at once.",
         )?;
-        ensure(self.calls_per_minute != Some(0), "Allow at least one call a minute.")?;
-        if let Some(cap) = self.spending_cap {
-            ensure(cap > 0.0 && cap.is_finite(), "The spending cap must be above 0.")?;
-            ensure(
-                self.prices.is_some() && self.settings.max_tokens.is_some(),
-                "A spending cap needs both prices and a token limit, since without those a call could cost anything.",
-            )?;
-        }
-        Ok(self)
+        self.limits.check(&self.settings).map(|()| self)
     }
 }
 

@@ -2,17 +2,58 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
+use utoipa::ToSchema;
+use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder, OneOfBuilder, SchemaType, Type};
 
-/// The options of `grasp run`.
-#[derive(Debug, Clone, Default, Deserialize, clap::Args, utoipa::ToSchema)]
+/// Those in which models that are started together can differ.
+pub const OWN_SETTINGS: [&str; 9] = [
+    "model",
+    "provider",
+    "base_url",
+    "population",
+    "temperature",
+    "max_tokens",
+    "reasoning_effort",
+    "input_price",
+    "output_price",
+];
+
+/// The options of `grasp run`. A list of models starts a run for each, on the same items.
+#[derive(Debug, Clone, Default, Deserialize, clap::Args, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewRun {
-    /// The model, as the provider spells it
-    #[arg(long, value_name = "NAME")]
-    #[schema(required, value_type = String)]
+    #[arg(skip)]
+    #[schema(required, schema_with = texts)]
     pub model: Option<String>,
-    /// How many sessions in all, spread evenly over the conditions
+    #[arg(skip)]
+    #[schema(schema_with = texts)]
+    pub provider: Option<String>,
+    #[arg(skip)]
+    #[schema(schema_with = texts)]
+    pub base_url: Option<String>,
+    #[arg(skip)]
+    #[serde(skip)]
+    pub api_key_env: Option<String>,
+    #[arg(skip)]
+    #[schema(schema_with = texts)]
+    pub population: Option<String>,
+    #[arg(skip)]
+    #[schema(schema_with = numbers)]
+    pub temperature: Option<f64>,
+    #[arg(skip)]
+    #[schema(schema_with = numbers)]
+    pub max_tokens: Option<u32>,
+    #[arg(skip)]
+    #[schema(schema_with = texts)]
+    pub reasoning_effort: Option<String>,
+    #[arg(skip)]
+    #[schema(schema_with = numbers)]
+    pub input_price: Option<f64>,
+    #[arg(skip)]
+    #[schema(schema_with = numbers)]
+    pub output_price: Option<f64>,
+    /// How many sessions for each model, spread evenly over the conditions
     #[arg(long, value_name = "N")]
     pub sessions: Option<u64>,
     /// Ask every problem of a fixed set this often, in every condition
@@ -24,19 +65,6 @@ pub struct NewRun {
     /// One session for each counted person of this population or group, on their exact items
     #[arg(long, value_name = "POPULATION", conflicts_with_all = ["sessions", "seed"])]
     pub replay: Option<String>,
-    /// openai (or any compatible server), anthropic, azure, openrouter, or one that an admin added
-    #[arg(long, value_name = "NAME")]
-    pub provider: Option<String>,
-    /// The server to call; for admins only [default: the provider's]
-    #[arg(long, value_name = "URL", help = "The server to call [default: the provider's]")]
-    pub base_url: Option<String>,
-    /// The environment variable that holds the provider's key
-    #[arg(long, value_name = "VARIABLE")]
-    #[serde(skip)]
-    pub api_key_env: Option<String>,
-    /// The name in results [default: the model's]
-    #[arg(long, value_name = "NAME")]
-    pub population: Option<String>,
     /// Go ahead even if another model has that population
     #[arg(long)]
     #[serde(default)]
@@ -44,21 +72,6 @@ pub struct NewRun {
     /// Decides the forms and items [default: random]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// [default: the provider's]
-    #[arg(long)]
-    pub temperature: Option<f64>,
-    /// The longest reply [default: the provider's]
-    #[arg(long, value_name = "N")]
-    pub max_tokens: Option<u32>,
-    /// For reasoning models: such as low, medium or high
-    #[arg(long, value_name = "EFFORT")]
-    pub reasoning_effort: Option<String>,
-    /// What a million input tokens cost
-    #[arg(long, value_name = "SUM")]
-    pub input_price: Option<f64>,
-    /// What a million output tokens cost
-    #[arg(long, value_name = "SUM")]
-    pub output_price: Option<f64>,
     /// The form set [default: the study's own for models]
     #[arg(long, value_name = "SET")]
     pub forms: Option<String>,
@@ -66,28 +79,63 @@ pub struct NewRun {
     #[arg(skip)]
     #[serde(default)]
     pub conditions: BTreeMap<String, String>,
-    /// Sessions at once [default: 8]
-    #[arg(long, value_name = "N")]
+    /// Sessions at once, for each model [default: 8]
+    #[arg(skip)]
     pub concurrency: Option<usize>,
-    /// The most calls to begin in a minute
-    #[arg(long, value_name = "N")]
+    /// The most calls to begin in a minute, for each model
+    #[arg(skip)]
     pub calls_per_minute: Option<u32>,
-    /// Pause before the cost could pass this; it needs both prices and a token limit
-    #[arg(long, value_name = "SUM")]
+    /// Pause before the cost of all the models could pass this; it needs prices and a token limit
+    #[arg(skip)]
     pub spending_cap: Option<f64>,
+    /// Try a call again once it has been silent for so many seconds [default: 600]
+    #[arg(skip)]
+    pub silence_limit: Option<u64>,
 }
 
-/// What can still be changed on resuming, since it changes no answer.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+/// What can still be changed on resuming, since it changes no answer. What is left out stays, and null lifts it.
+#[derive(Debug, Clone, Copy, Default, Deserialize, ToSchema)]
+#[serde(default)]
 pub struct Pace {
-    pub concurrency: Option<usize>,
-    pub calls_per_minute: Option<u32>,
-    pub spending_cap: Option<f64>,
+    #[serde(deserialize_with = "given")]
+    pub concurrency: Option<Option<usize>>,
+    #[serde(deserialize_with = "given")]
+    pub calls_per_minute: Option<Option<u32>>,
+    #[serde(deserialize_with = "given")]
+    pub spending_cap: Option<Option<f64>>,
+    #[serde(deserialize_with = "given")]
+    pub silence_limit: Option<Option<u64>>,
 }
 
 impl NewRun {
-    pub fn pace(&self) -> Pace {
-        let Self { concurrency, calls_per_minute, spending_cap, .. } = *self;
-        Pace { concurrency, calls_per_minute, spending_cap }
+    pub(super) fn pace(&self) -> Pace {
+        Pace {
+            concurrency: Some(self.concurrency),
+            calls_per_minute: Some(self.calls_per_minute),
+            spending_cap: Some(self.spending_cap),
+            silence_limit: Some(self.silence_limit),
+        }
     }
+}
+
+fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(field: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
+}
+
+fn texts() -> OneOfBuilder {
+    one_or_each(Type::String)
+}
+
+fn numbers() -> OneOfBuilder {
+    one_or_each(Type::Number)
+}
+
+fn one_or_each(kind: Type) -> OneOfBuilder {
+    let one =
+        || ObjectBuilder::new().schema_type(SchemaType::from_iter([kind.clone(), Type::Null]));
+    let description = "One value for all the models, or a list with one for each";
+    OneOfBuilder::new()
+        .item(one())
+        .item(ArrayBuilder::new().items(one()))
+        .description(Some(description))
 }

@@ -1,26 +1,20 @@
 //! One model's conversation: each turn is stored before the next is asked.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
-
-use llm::{Failure, Message, Speaker};
+use llm::{Message, Speaker};
 use quiz::{Definition, Item, SessionPlan};
+use serde::Deserialize;
 
-use super::limits::{Admission, Throttle};
-use super::turn::{self, OpenTurn};
+use super::Run;
+use super::history::{self, InputCount, Memory};
+use super::steering::pause_because;
+use super::turn::{OpenTurn, TurnCall};
 use super::voting::{self, Ballot};
-use super::{Run, Tokens, pause_because};
 use crate::attempts::Script;
 use crate::attempts::store::{self, NewAttempt, Taker};
+use crate::calling::{Called, Dispatcher};
 use crate::db::sql;
-use crate::model::{AnswerState, AttemptId};
-use crate::providers::ProviderConnection;
-use crate::time::Millis;
+use crate::model::{AnswerId, AnswerState, AttemptId, ItemId};
 use crate::{Engine, Result, off_thread};
-
-/// A session that is held back looks this often for a pause.
-const LONGEST_NAP: Duration = Duration::from_millis(250);
-const CAP_REACHED: &str = "The next call could pass the spending cap. Raise the cap to go on.";
 
 /// What the sessions of one run share.
 pub struct Sessions<'a> {
@@ -28,15 +22,16 @@ pub struct Sessions<'a> {
     pub run: &'a Run,
     pub definition: &'a Definition,
     pub plan: SessionPlan<'a>,
-    pub connection: ProviderConnection,
-    pub limits: Throttle<'a>,
-    pub stopping: &'a AtomicBool,
+    pub dispatcher: &'a Dispatcher,
 }
 
-struct Called {
-    outcome: turn::CallOutcome,
-    started_at: Millis,
-    used: Tokens,
+#[derive(Deserialize)]
+struct StoredTurn {
+    id: AnswerId,
+    item_id: ItemId,
+    state: AnswerState,
+    text: String,
+    input_tokens: Option<i64>,
 }
 
 impl Sessions<'_> {
@@ -44,23 +39,23 @@ impl Sessions<'_> {
     pub async fn go_through(&self, index: u64) -> Result<()> {
         let attempt_id = self.attempt(index).await?;
         let script = Script::of_attempt(self.engine, attempt_id).await?;
-        const TURNS: &str =
-            "SELECT id, item_id, state, text FROM answers WHERE attempt_id = $1 ORDER BY position";
-        let rows: Vec<(_, _, AnswerState, String)> =
-            self.engine.db.all(sql!(TURNS, attempt_id)).await?;
+        const TURNS: &str = "
+            SELECT id, item_id, state, text, (SELECT MAX(input_tokens) FROM samples
+                WHERE answer_id = answers.id AND samples.state <> 'failed') AS input_tokens
+            FROM answers WHERE attempt_id = $1 ORDER BY position";
+        let rows: Vec<StoredTurn> = self.engine.db.all(sql!(TURNS, attempt_id)).await?;
 
-        let (mut messages, mut earlier_input) = (script.opening(), None);
+        let (mut messages, mut counted) = (script.opening(), None);
         let mut given = Vec::<(&Item, Option<Ballot>)>::new();
-        for ((answer_id, item_id, state, text), item) in rows.into_iter().zip(&script.items) {
-            let mut turn = OpenTurn {
+        for (StoredTurn { id: answer_id, item_id, state, text, mut input_tokens }, item) in
+            rows.into_iter().zip(&script.items)
+        {
+            let turn = OpenTurn {
                 attempt_id,
                 answer_id,
                 item_id,
                 has_checker: item.checker.is_some(),
                 is_last: given.len() + 1 == script.items.len(),
-                started_at: 0,
-                used: Tokens::default(),
-                earlier_input,
             };
             if !state.is_gradable()
                 && (state == AnswerState::NotAsked || self.is_ruled_out(item, &given).await?)
@@ -72,9 +67,10 @@ impl Sessions<'_> {
             messages.push(Message { role: Speaker::User, content: item.text() });
             let answer = match state.is_gradable() {
                 true => Some(Ballot { state, text, vote: None }),
-                false => self.ask(&mut turn, item, &messages, &mut earlier_input).await?,
+                false => self.ask(&turn, item, &messages, counted, &mut input_tokens).await?,
             };
             let Some(answer) = answer else { return Ok(()) };
+            counted = input_tokens.map(|tokens| InputCount { tokens, messages: messages.len() });
             messages.push(Message { role: Speaker::Assistant, content: answer.text.clone() });
             given.push((item, Some(answer)));
         }
@@ -104,9 +100,10 @@ impl Sessions<'_> {
     /// Calls until the turn has all of its samples. `None` if the session must stop here.
     async fn ask(
         &self,
-        turn: &mut OpenTurn,
+        turn: &OpenTurn,
         item: &Item,
         messages: &[Message],
+        earlier: Option<InputCount>,
         input: &mut Option<i64>,
     ) -> Result<Option<Ballot>> {
         let wanted = self.run.plan.samples as usize;
@@ -116,26 +113,21 @@ impl Sessions<'_> {
             Vec::new()
         };
         loop {
-            let Some(Called { outcome, started_at, used }) = self.call(messages).await? else {
-                return Ok(None);
-            };
-            (turn.started_at, turn.used) = (started_at, used);
-            *input = outcome.as_ref().ok().and_then(|reply| reply.usage.input);
-            let mut own = turn::ballot(&outcome);
-            if wanted > 1 && own.state == AnswerState::Answered {
+            let Some(mut call) = self.call(messages, earlier).await? else { return Ok(None) };
+            *input = call.input_tokens();
+            if wanted > 1 && call.ballot.state == AnswerState::Answered {
                 let (item, text, sandbox) =
-                    (item.clone(), own.text.clone(), self.engine.sandbox.clone());
-                own.vote =
+                    (item.clone(), call.ballot.text.clone(), self.engine.sandbox.clone());
+                call.ballot.vote =
                     off_thread(move || item.stated_value(&text, &*sandbox)).await.ok().flatten();
             }
-            ballots.push(own.clone());
-            let answer = if outcome.is_err() {
-                Some(&own)
-            } else {
-                voting::winner(&ballots).filter(|_| ballots.len() >= wanted)
+            let has_failed = call.ballot.state == AnswerState::Failed;
+            ballots.push(call.ballot.clone());
+            let answer = match has_failed {
+                true => ballots.last(),
+                false => voting::winner(&ballots).filter(|_| ballots.len() >= wanted),
             };
-            if !turn.store(self.engine, self.run, &outcome, &own, answer).await? || outcome.is_err()
-            {
+            if !turn.store(self.engine, self.run, call, answer).await? || has_failed {
                 return Ok(None);
             }
             if answer.is_some() {
@@ -145,32 +137,27 @@ impl Sessions<'_> {
     }
 
     /// `None` if the run is stopping, which leaves the turn to be asked again.
-    async fn call(&self, messages: &[Message]) -> Result<Option<Called>> {
-        let plan = &self.run.plan;
-        let worst = Tokens::at_worst(messages, plan.settings.max_tokens);
-        if !self.wait_for_turn(worst).await? {
-            return Ok(None);
-        }
-        let started_at = self.engine.now();
-        let is_stopping = || self.stopping.load(Ordering::Relaxed);
-        // Only one paid try has been set aside under the cap.
-        let is_patient = |failure: &Failure| {
-            !is_stopping() && (plan.spending_cap.is_none() || failure.usage.is_none())
-        };
-        let call =
-            self.connection.client.complete_while(&plan.settings, messages, is_patient).await;
-        let used = Tokens::used(messages, &call);
-        self.limits.settle(worst, used);
-        if let Err(failure) = &call.outcome {
-            if let Some(reason) = self.connection.reason_to_pause(failure) {
-                self.pause(&reason).await?;
-            }
-            if is_stopping() {
-                self.engine.db.change(turn::spend(self.run, used)).await?;
+    async fn call(
+        &self,
+        messages: &[Message],
+        earlier: Option<InputCount>,
+    ) -> Result<Option<TurnCall>> {
+        let ended = match self.dispatcher.call(messages).await? {
+            Called::Ended(ended) => ended,
+            Called::Stopped => return Ok(None),
+            Called::Halted(reason) => {
+                // In this order, or the driver would take the stop for one that has been resumed from.
+                pause_because(self.engine, self.run.id, &reason).await?;
+                self.dispatcher.stop();
                 return Ok(None);
             }
-        }
-        Ok(Some(Called { outcome: call.outcome, started_at, used }))
+        };
+        let counted = ended.outcome.as_ref().ok().and_then(|reply| reply.usage.input);
+        let memory = match counted.filter(|_| self.dispatcher.may_drop_turns()) {
+            Some(counted) => history::memory(messages, counted, earlier),
+            None => Memory::Whole,
+        };
+        Ok(Some(TurnCall::of(*ended, memory)))
     }
 
     async fn attempt(&self, index: u64) -> Result<AttemptId> {
@@ -196,23 +183,5 @@ impl Sessions<'_> {
                 store::hand_out(transaction, run.study_id, id, form, &drawn).map(|()| id)
             })
             .await
-    }
-
-    /// False if the session must stop here.
-    async fn wait_for_turn(&self, worst: Tokens) -> Result<bool> {
-        while !self.stopping.load(Ordering::Relaxed) {
-            let held = Some(self.connection.client.time_to_wait()).filter(|wait| !wait.is_zero());
-            match held.map_or_else(|| self.limits.admit(worst), Admission::Wait) {
-                Admission::Go => return Ok(true),
-                Admission::Wait(wait) => tokio::time::sleep(wait.min(LONGEST_NAP)).await,
-                Admission::CapReached => self.pause(CAP_REACHED).await?,
-            }
-        }
-        Ok(false)
-    }
-
-    async fn pause(&self, reason: &str) -> Result<()> {
-        self.stopping.store(true, Ordering::Relaxed);
-        pause_because(self.engine, self.run.id, reason).await
     }
 }

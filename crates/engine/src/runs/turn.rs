@@ -1,19 +1,19 @@
 //! Stores one call's outcome: the answer, its sample, and what it used.
 
-use llm::{Ending, Failure, Reply};
+use llm::{Ending, Reply};
 
+use super::history::Memory;
 use super::voting::Ballot;
-use super::{Run, Tokens};
+use super::{Run, notices};
 use crate::attempts::store;
+use crate::calling::EndedCall;
 use crate::db::{Statement, json, sql};
 use crate::model::{AnswerId, AnswerState, AttemptId, ItemId, Pile, Stage};
 use crate::time::Millis;
 use crate::{Engine, Result, Word};
 
-const FOLDED: &str =
-    "The model refused the system role, so the system prompt was put before the first question.";
-const HISTORY_LOST: &str = "The provider counted no more input tokens for a later turn than for the one before, \
-    so it may be dropping earlier turns. Check its context length.";
+const TURNS_DROPPED: &str = "The provider counted too few input tokens for the whole conversation, so it has \
+    dropped earlier turns. Give it a longer context: for Ollama, raise OLLAMA_CONTEXT_LENGTH.";
 
 pub struct OpenTurn {
     pub attempt_id: AttemptId,
@@ -21,33 +21,40 @@ pub struct OpenTurn {
     pub item_id: ItemId,
     pub has_checker: bool,
     pub is_last: bool,
-    pub started_at: Millis,
-    pub used: Tokens,
-    /// The input tokens that the provider counted for the turn before.
-    pub earlier_input: Option<i64>,
 }
 
-pub type CallOutcome = std::result::Result<Reply, Failure>;
+pub struct TurnCall {
+    ended: EndedCall,
+    memory: Memory,
+    pub ballot: Ballot,
+}
 
-/// As yet without its vote.
-pub fn ballot(outcome: &CallOutcome) -> Ballot {
-    let state = match outcome.as_ref().map(|reply| reply.ending) {
-        Ok(Ending::Complete) => AnswerState::Answered,
-        Ok(Ending::Truncated) => AnswerState::Truncated,
-        Ok(Ending::Refused) => AnswerState::Refused,
-        Err(_) => AnswerState::Failed,
-    };
-    Ballot {
-        state,
-        text: outcome.as_ref().map(|reply| reply.text.clone()).unwrap_or_default(),
-        vote: None,
+impl TurnCall {
+    /// As yet without its vote.
+    pub fn of(ended: EndedCall, memory: Memory) -> Self {
+        let reply = ended.outcome.as_ref().ok().filter(|_| memory != Memory::Lost);
+        let state = match reply.map(|reply| reply.ending) {
+            Some(Ending::Complete) => AnswerState::Answered,
+            Some(Ending::Refused) => AnswerState::Refused,
+            Some(_) => AnswerState::Truncated,
+            None => AnswerState::Failed,
+        };
+        let text = reply.map(|reply| reply.text.clone()).unwrap_or_default();
+        Self { ballot: Ballot { state, text, vote: None }, ended, memory }
     }
-}
 
-pub fn spend(run: &Run, used: Tokens) -> Statement {
-    const SPEND: &str = "UPDATE runs SET input_tokens = input_tokens + $1, output_tokens = \
-        output_tokens + $2 WHERE id = $3";
-    sql!(SPEND, used.input, used.output, run.id)
+    pub fn input_tokens(&self) -> Option<i64> {
+        self.reply()?.usage.input
+    }
+
+    fn reply(&self) -> Option<&Reply> {
+        self.ended.outcome.as_ref().ok()
+    }
+
+    fn error(&self) -> Option<&str> {
+        let failure = self.ended.outcome.as_ref().err().map(|failure| failure.message.as_str());
+        failure.or((self.memory == Memory::Lost).then_some(TURNS_DROPPED))
+    }
 }
 
 impl OpenTurn {
@@ -57,8 +64,7 @@ impl OpenTurn {
         &self,
         engine: &Engine,
         run: &Run,
-        outcome: &CallOutcome,
-        own: &Ballot,
+        mut call: TurnCall,
         answer: Option<&Ballot>,
     ) -> Result<bool> {
         const ANSWER: &str = "
@@ -77,20 +83,19 @@ impl OpenTurn {
         engine
             .db
             .write(async |transaction| {
-                if transaction
-                    .change(sql!(ANSWER, state.word(), text, now, due, pile, self.answer_id))
-                    .await?
-                    == 0
-                {
-                    return Ok(false);
+                let answering = sql!(ANSWER, state.word(), text, now, due, pile, self.answer_id);
+                let is_first = transaction.change(answering).await? > 0;
+                if is_first {
+                    transaction.queue(self.sample(run, &call, now)?);
+                    transaction.queue(store::set_stage(self.attempt_id, stage, now));
                 }
-                transaction.queue(self.sample(run, outcome, own, now)?);
-                transaction.queue(store::set_stage(self.attempt_id, stage, now));
-                transaction.queue(spend(run, self.used));
-                if let Some(note) = outcome.as_ref().ok().and_then(|reply| self.note(run, reply)) {
-                    transaction.queue(note);
+                call.ended.bill.queue_in(transaction);
+                let said =
+                    call.reply().map(|reply| notices::of(&run.plan.settings, reply, &call.memory));
+                for notice in said.unwrap_or_default() {
+                    transaction.queue(notices::add(run.id, &notice));
                 }
-                Ok(true)
+                Ok(is_first)
             })
             .await
     }
@@ -110,21 +115,16 @@ impl OpenTurn {
             .await
     }
 
-    fn sample(
-        &self,
-        run: &Run,
-        outcome: &CallOutcome,
-        own: &Ballot,
-        now: Millis,
-    ) -> Result<Statement> {
+    fn sample(&self, run: &Run, call: &TurnCall, now: Millis) -> Result<Statement> {
         const SAMPLE: &str = "
             INSERT INTO samples (answer_id, settings, state, vote, text, reasoning, finish_reason,
                 returned_model, input_tokens, output_tokens, cached_tokens, reasoning_tokens, error,
                 started_at, duration_ms)
             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)";
-        let reply = outcome.as_ref().ok();
+        let (reply, own) = (call.reply(), &call.ballot);
         let usage = reply.map(|reply| reply.usage).unwrap_or_default();
-        let mut settings = serde_json::to_value(&run.plan.settings)?;
+        let mut settings =
+            serde_json::to_value(reply.map_or(&run.plan.settings, |reply| &reply.sent))?;
         if reply.is_some_and(|reply| reply.were_instructions_folded) {
             settings["system_prompt_in_first_turn"] = true.into();
         }
@@ -142,22 +142,9 @@ impl OpenTurn {
             usage.output,
             usage.cached,
             usage.reasoning,
-            outcome.as_ref().err().map(|failure| &failure.message),
-            self.started_at,
-            now - self.started_at
+            call.error(),
+            call.ended.started_at,
+            now - call.ended.started_at
         ))
-    }
-
-    /// All of a run's sessions wait for its row, so it is written only if there is news.
-    fn note(&self, run: &Run, reply: &Reply) -> Option<Statement> {
-        const NOTE: &str = "UPDATE runs SET estimated_calls = estimated_calls + $1, notice = \
-            COALESCE(notice, $2) WHERE id = $3";
-        let has_shrunk =
-            reply.usage.input.zip(self.earlier_input).is_some_and(|(now, before)| now <= before);
-        let notice =
-            has_shrunk.then_some(HISTORY_LOST).or(reply.were_instructions_folded.then_some(FOLDED));
-        let is_estimated = reply.usage.input.and(reply.usage.output).is_none();
-        (is_estimated || notice.is_some())
-            .then(|| sql!(NOTE, i64::from(is_estimated), notice, run.id))
     }
 }

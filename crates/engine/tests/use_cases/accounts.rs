@@ -150,7 +150,7 @@ async fn a_disabled_account_loses_every_way_in_and_its_runs_pause() {
     let kept_back = resets::make_link(engine, other.caller(), admin.id).await.unwrap();
     let token = api_tokens::create(engine, &other, "script").await.unwrap();
     let link = resets::make_link(engine, admin.caller(), other.id).await.unwrap();
-    engine::runs::start(&lab.permit_of(&other).await, crate::runs::request(&server, 1))
+    crate::runs::start(&lab.permit_of(&other).await, crate::runs::request(&server, 1))
         .await
         .unwrap();
     assert_refused(

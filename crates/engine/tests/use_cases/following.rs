@@ -328,7 +328,7 @@ impl Trial {
                 };
                 let calls =
                     judging::start(&lab.permit_of(&self.team[2]).await, request).await.unwrap_or(0);
-                while judging::judge_due(&lab.engine).await.unwrap() > 0 {}
+                judging::judge_due(&lab.engine).await.unwrap();
                 model.judge(judge);
                 assert_eq!(calls as usize, model.grades.len() - before, "{model:#?}");
                 if calls > 0 && decision != Some(Keep) {

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use engine::calling::{Limits, Prices};
 use engine::export::TableName;
 use engine::judging::{self, NewJudging};
 use engine::model::{Account, Duty, Role};
@@ -14,7 +15,12 @@ use crate::runs::{model, reply};
 
 pub fn request(server: &MockServer) -> NewJudging {
     let provider = ProviderChoice { base_url: Some(server.uri()), ..ProviderChoice::default() };
-    NewJudging { model: "arbiter".into(), provider, may_send_answers: true }
+    NewJudging {
+        model: "arbiter".into(),
+        provider,
+        may_send_answers: true,
+        ..NewJudging::default()
+    }
 }
 
 /// It replies with the answer that it was given to grade.
@@ -125,5 +131,34 @@ async fn a_call_that_hangs_is_given_up_when_its_judge_is_stopped() {
     };
     let both = async { tokio::join!(judging::judge_due(&lab.engine), replace) };
     tokio::time::timeout(Duration::from_secs(60), both).await.unwrap().0.unwrap();
-    assert_eq!(judging::judge_due(&lab.engine).await.unwrap(), 1);
+    judging::judge_due(&lab.engine).await.unwrap();
+    assert_eq!(second.received_requests().await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_judge_has_room_to_think_outlasts_an_outage_and_keeps_to_its_cap() {
+    let (lab, admin) = lab(&["a", "b", "c", "d", "e"]).await;
+    let verdict = reply(json!(r#"{"reason": "A slip.", "score": 1}"#), "stop");
+    let down = ResponseTemplate::new(529).insert_header("retry-after-ms", "1");
+    let cut = reply(json!("{"), "abort").insert_header("retry-after-ms", "1");
+    let server = model([vec![down; 10], vec![cut], vec![verdict; 9]].concat()).await;
+    // With no counts from the provider, each try costs its worst case of 1.
+    let prices = Some(Prices { input: 0.0, output: 20_000.0 });
+    let limits = Limits { prices, spending_cap: Some(3.5), ..Limits::default() };
+    let permit = lab.permit_of(&admin).await;
+    for (request, limit, graded) in [
+        (NewJudging { max_tokens: Some(50), limits, ..request(&server) }, 50, 2),
+        (request(&server), 32_000, 3),
+    ] {
+        judging::start(&permit, request).await.unwrap();
+        judging::judge_due(&lab.engine).await.unwrap();
+        let judging = judging::list(&permit).await.unwrap().remove(0);
+        let last =
+            server.received_requests().await.unwrap().pop().unwrap().body_json::<Value>().unwrap();
+        assert_eq!((&last["max_tokens"], judging.graded), (&json!(limit), graded));
+        assert_eq!(
+            judging.stop_reason.is_some_and(|reason| reason.contains("spending cap")),
+            limit == 50
+        );
+    }
 }

@@ -86,6 +86,15 @@ pub async fn progress_of(engine: &Engine, study: &str) -> Vec<LevelProgress> {
         .unwrap()
 }
 
+pub async fn eventually(holds: impl AsyncFn() -> bool) {
+    let waiting = async {
+        while !holds().await {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(120), waiting).await.unwrap();
+}
+
 #[track_caller]
 pub fn assert_refused<T>(outcome: engine::Result<T>, cause: &str) {
     let message = outcome.err().expect("it is refused").to_string();

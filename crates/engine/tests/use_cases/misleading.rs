@@ -151,7 +151,7 @@ async fn a_judge_that_likes_long_answers_counts_only_as_corrected_by_a_random_sa
     let (admin, grader) =
         (lab.member("admin", Role::Admin).await, lab.member("ta", Role::Grader).await);
     judging::start(&lab.permit_of(&admin).await, crate::judging::request(&server)).await.unwrap();
-    while judging::judge_due(&lab.engine).await.unwrap() > 0 {}
+    judging::judge_due(&lab.engine).await.unwrap();
     let grade = async |count: usize| {
         for _ in 0..count {
             lab.score(&grader, &lab.next(&grader, Duty::Grade).await.unwrap(), 1).await;

@@ -144,7 +144,7 @@ async fn the_most_frequent_value_wins_and_an_interrupted_vote_keeps_its_samples(
         0.7
     );
 
-    let refused = runs::start(
+    let refused = crate::runs::start(
         &permit(&Lab::new().await.engine, STUDY).await,
         NewRun { samples: Some(3), ..request(&server, 1) },
     )

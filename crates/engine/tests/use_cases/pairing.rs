@@ -84,9 +84,10 @@ async fn flow_examples_opens_with_the_example_scores_right_or_wrong_and_pairs_it
     };
     Mock::given(any()).respond_with(respond).mount(&server).await;
     studies::add(&lab.engine, Operator, built_in_study("flow-examples").unwrap()).await.unwrap();
-    let started = runs::start(&permit(&lab.engine, "flow-examples").await, request(&server, 12))
-        .await
-        .unwrap();
+    let started =
+        crate::runs::start(&permit(&lab.engine, "flow-examples").await, request(&server, 12))
+            .await
+            .unwrap();
     runs::drive(&lab.engine, &started).await.unwrap();
     checking::check_due(&lab.engine).await.unwrap();
 

@@ -62,8 +62,9 @@ async fn a_researcher_lists_and_runs_the_models_of_a_provider_that_an_admin_adde
     providers::test(&lab.engine, researcher.caller(), "ours").await.unwrap();
     let listed = providers::list(&lab.engine, researcher.caller()).await.unwrap();
     assert_eq!((listed.len(), listed[0].models[0].id.as_str()), (1, "large"));
-    let started = runs::start(&lab.permit_of(&researcher).await, ours(&server)).await.unwrap();
-    assert_eq!(started.plan.settings.max_tokens, Some(4096));
+    let started =
+        crate::runs::start(&lab.permit_of(&researcher).await, ours(&server)).await.unwrap();
+    assert_eq!(started.plan.settings.max_tokens, Some(32_000));
     assert_eq!(runs::drive(&lab.engine, &started).await.unwrap().status, Status::Finished);
     let calls = server.received_requests().await.unwrap();
     assert!(
@@ -94,7 +95,7 @@ async fn a_stored_key_opens_only_under_its_secret_and_a_new_one_never_goes_to_th
         runs::resume(&lab.engine, Operator, paused.id, Pace::default(), None).await.unwrap_err();
     assert!(refusal.to_string().contains("no longer at"));
     let elsewhere = NewRun { base_url: Some(old.uri()), ..ours(&old) };
-    assert_refused(runs::start(&lab.permit().await, elsewhere).await, "base URL of its own");
+    assert_refused(crate::runs::start(&lab.permit().await, elsewhere).await, "base URL of its own");
     assert_eq!(old.received_requests().await.unwrap().len(), 1);
 }
 

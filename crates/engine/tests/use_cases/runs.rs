@@ -1,4 +1,5 @@
 use engine::Error;
+use engine::access::Permit;
 use engine::export::TableName;
 use engine::model::Caller::Operator;
 use engine::model::Role;
@@ -41,13 +42,15 @@ pub fn request(server: &MockServer, sessions: u64) -> NewRun {
     }
 }
 
-pub async fn run(lab: &Lab, request: NewRun) -> Run {
-    runs::drive(&lab.engine, &runs::start(&lab.permit().await, request).await.unwrap())
-        .await
-        .unwrap()
+pub async fn start(permit: &Permit, request: NewRun) -> engine::Result<Run> {
+    Ok(runs::start(permit, vec![request]).await?.remove(0))
 }
 
-async fn resume(lab: &Lab, run: &Run) -> Run {
+pub async fn run(lab: &Lab, request: NewRun) -> Run {
+    runs::drive(&lab.engine, &start(&lab.permit().await, request).await.unwrap()).await.unwrap()
+}
+
+pub async fn resume(lab: &Lab, run: &Run) -> Run {
     runs::drive(
         &lab.engine,
         &runs::resume(&lab.engine, Operator, run.id, Pace::default(), None).await.unwrap(),
@@ -185,7 +188,7 @@ async fn the_key_goes_only_to_its_own_address_and_a_refusal_says_what_to_set() {
 
     let researcher = lab.member("researcher", Role::Researcher).await;
     assert!(matches!(
-        runs::start(&lab.permit_of(&researcher).await, request(&other, 1)).await,
+        start(&lab.permit_of(&researcher).await, request(&other, 1)).await,
         Err(Error::Forbidden)
     ));
 }
@@ -216,7 +219,7 @@ async fn a_request_that_cannot_work_is_refused_before_it_is_stored() {
         (NewRun { replay: Some("doctoral".into()), ..good() }, "nothing to replay"),
         (NewRun { temperature: Some(f64::NAN), ..good() }, "temperature"),
     ] {
-        let error = runs::start(&lab.permit().await, request).await.unwrap_err().to_string();
+        let error = start(&lab.permit().await, request).await.unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
     assert!(runs::list(&lab.permit().await).await.unwrap().is_empty());

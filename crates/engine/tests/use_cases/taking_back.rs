@@ -9,7 +9,7 @@ use engine::export::TableName;
 use engine::import::{self, ImportOptions, Target};
 use engine::model::Caller::Operator;
 use engine::model::{AttemptId, Batch, Duty, ImportId, Role, RunId};
-use engine::runs::{self, NewRun};
+use engine::runs::NewRun;
 use engine::{Engine, Error, access, accounts, activity, demo, judging, recruiting, studies};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ async fn two_models_are_pooled_only_when_asked_and_a_run_can_be_renamed_or_set_a
         ..request(&server, 2)
     };
     let permit = lab.permit().await;
-    assert!(matches!(runs::start(&permit, other()).await, Err(Error::WouldPool { .. })));
+    assert!(matches!(crate::runs::start(&permit, other()).await, Err(Error::WouldPool { .. })));
     let second = Batch::Run(run(&lab, NewRun { pool: true, ..other() }).await.id);
     assert_eq!(table_of(&lab.engine, STUDY, TableName::Answers, "where=run=2").await.len(), 2);
 

@@ -14,7 +14,12 @@ fn good() -> ResponseTemplate {
 }
 
 async fn call(script: Vec<ResponseTemplate>) -> (Result<Reply, Failure>, Vec<Request>) {
-    let settings = CallSettings { model: "m".into(), temperature: Some(1.0), ..Default::default() };
+    let settings = CallSettings {
+        model: "m".into(),
+        temperature: Some(1.0),
+        reasoning_effort: Some("high".into()),
+        ..Default::default()
+    };
     let settings = Protocol::Anthropic.complete(settings).unwrap();
     converse(Protocol::Anthropic, settings, &["Be brief.", "one?", "", "two?"], script).await
 }
@@ -31,7 +36,8 @@ async fn a_request_has_its_own_route_headers_and_shape() {
     let messages = [turn("user", "one?"), turn("assistant", "(no answer)"), turn("user", "two?")];
     assert_eq!(
         body(request),
-        json!({"model": "m", "system": "Be brief.", "messages": messages, "max_tokens": 4096, "temperature": 1.0})
+        json!({"model": "m", "system": "Be brief.", "messages": messages, "max_tokens": 32000, "temperature": 1.0,
+            "output_config": {"effort": "high"}, "stream": true})
     );
     assert_eq!(
         reply.unwrap().usage,
@@ -49,7 +55,7 @@ async fn each_stop_reason_gives_its_ending_and_thinking_is_kept_apart() {
     for (stop_reason, ending) in [
         ("end_turn", Ending::Complete),
         ("stop_sequence", Ending::Complete),
-        ("tool_use", Ending::Complete),
+        ("tool_use", Ending::Unclear),
         ("max_tokens", Ending::Truncated),
         ("pause_turn", Ending::Truncated),
         ("model_context_window_exceeded", Ending::Truncated),

@@ -18,7 +18,8 @@ async fn a_request_has_the_key_and_only_the_settings_that_are_set() {
         call(CallSettings { model: "m".into(), ..Default::default() }, vec![good()]).await;
     assert_eq!(
         requests[0].body_json::<Value>().unwrap(),
-        json!({"model": "m", "messages": [{"role": "user", "content": "gcd?"}]})
+        json!({"model": "m", "messages": [{"role": "user", "content": "gcd?"}],
+            "stream": true, "stream_options": {"include_usage": true}})
     );
     assert_eq!(requests[0].headers["authorization"], format!("Bearer {KEY}"));
     assert_eq!(
@@ -44,7 +45,8 @@ async fn a_server_that_refuses_max_tokens_gets_the_limit_under_its_new_name() {
 async fn each_shape_of_reply_gives_its_text_reasoning_and_ending() {
     let parts = json!([{"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}, {"type": "text", "text": "3"}]);
     for (message, finish, text, reasoning, ending) in [
-        (json!({"content": "\n 3 "}), "new_reason", "\n 3 ", None, Ending::Complete),
+        (json!({"content": "\n 3 "}), "new_reason", "\n 3 ", None, Ending::Unclear),
+        (json!({}), "content_filter: RECITATION", "", None, Ending::Refused),
         (json!({"content": null}), "length", "", None, Ending::Truncated),
         (json!({"content": null, "refusal": "No."}), "stop", "No.", None, Ending::Refused),
         (json!({}), "content_filter", "", None, Ending::Refused),
@@ -57,8 +59,8 @@ async fn each_shape_of_reply_gives_its_text_reasoning_and_ending() {
             Ending::Complete,
         ),
         (json!({"content": "3", "reasoning": "hm"}), "stop", "3", Some("hm"), Ending::Complete),
-        (json!({"content": "3"}), "tool_calls", "3", None, Ending::Complete),
-        (json!({"content": "3"}), "function_call", "3", None, Ending::Complete),
+        (json!({"content": "3"}), "tool_calls", "3", None, Ending::Unclear),
+        (json!({"content": "3"}), "STOP", "3", None, Ending::Complete),
         (json!({"content": KEY}), "stop", "[key]", None, Ending::Complete),
         (json!({"content": "<think>hm</think>\n3"}), "stop", "3", Some("hm"), Ending::Complete),
         (json!({"content": "hm</think>3"}), "stop", "3", Some("hm"), Ending::Complete),
@@ -91,6 +93,12 @@ async fn passing_faults_are_retried() {
         response(200, json!({})),
         response(200, json!({"choices": null})),
         choice(json!({"content": "par"}), "error"),
+        choice(json!({"content": "par"}), "abort"),
+        choice(json!({"content": "par"}), "insufficient_system_resource"),
+        response(
+            200,
+            json!({"choices": [{"message": {"content": "par"}, "finish_reason": "stop", "native_finish_reason": "abort"}]}),
+        ),
         response(200, json!({"choices": []})),
         response(200, json!({"error": {"code": 502, "message": "upstream"}})),
         response(
@@ -108,7 +116,22 @@ async fn passing_faults_are_retried() {
 #[tokio::test]
 async fn lasting_faults_are_named_and_never_quote_the_key() {
     for (status, error, kind, calls) in [
-        (500, json!({"message": "oops"}), FailureKind::Transient, 3),
+        (500, json!({"message": "oops"}), FailureKind::Transient, 8),
+        (503, json!({}), FailureKind::Unavailable, 10),
+        (
+            403,
+            json!({"message": "Input was flagged", "metadata": {"flagged_input": "gcd?"}}),
+            FailureKind::Filtered,
+            1,
+        ),
+        (400, json!({"code": "invalid_prompt"}), FailureKind::Filtered, 1),
+        (
+            429,
+            json!({"message": "Request too large for m on tokens per min"}),
+            FailureKind::Rejected,
+            1,
+        ),
+        (400, json!({"message": "The upstream server refused"}), FailureKind::Rejected, 1),
         (401, json!({"message": format!("Bad key {KEY}")}), FailureKind::KeyRefused, 1),
         (429, json!({"type": "insufficient_quota"}), FailureKind::QuotaSpent, 1),
         (429, json!({"code": "credit_balance_exhausted"}), FailureKind::QuotaSpent, 1),
@@ -117,7 +140,7 @@ async fn lasting_faults_are_named_and_never_quote_the_key() {
         (402, json!({}), FailureKind::QuotaSpent, 1),
         (429, json!({"code": "insufficient_quota"}), FailureKind::QuotaSpent, 1),
         (429, json!({"code": "project_spend_limit_exceeded"}), FailureKind::QuotaSpent, 1),
-        (429, json!({"code": null}), FailureKind::RateLimited, 7),
+        (429, json!({"code": null}), FailureKind::RateLimited, 10),
         (400, json!({"code": "context_length_exceeded"}), FailureKind::ContextOverflow, 1),
         (
             400,
@@ -181,6 +204,7 @@ async fn usage_is_read_past_keep_alive_lines_and_a_null_finish_reason() {
         json!({"choices": [{"message": {"content": "3"}, "finish_reason": null}], "usage": usage});
     let padded = ResponseTemplate::new(200).set_body_string(format!("\n\n \n{sent}"));
     let reply = call(CallSettings::default(), vec![padded]).await.0.unwrap();
+    assert_eq!(reply.ending, Ending::Unclear);
     assert_eq!(
         reply.usage,
         Usage { input: Some(9), cached: Some(4), output: Some(7), reasoning: Some(5) }
@@ -250,6 +274,57 @@ async fn models_are_listed_with_their_shutdown_dates() {
         json!(models),
         json!([{"id": "a", "shutdown_date": "2027-01-01"}, {"id": "b", "shutdown_date": null}])
     );
-    let classic = format!("{}/openai/deployments/mine?api-version=1", server.uri());
-    assert_eq!(client(Protocol::Azure, &classic).models().await.unwrap()[0].id, "mine");
+}
+
+#[tokio::test]
+async fn thinking_that_only_the_total_shows_is_output() {
+    let usage = json!({"prompt_tokens": 8, "completion_tokens": 43, "total_tokens": 501});
+    let sent = json!({"choices": [{"message": {"content": "3"}, "finish_reason": "stop"}], "usage": usage});
+    let usage = call(CallSettings::default(), vec![response(200, sent)]).await.0.unwrap().usage;
+    assert_eq!((usage.output, usage.reasoning), (Some(493), Some(450)));
+}
+
+#[tokio::test]
+async fn a_400_for_a_reply_that_reached_the_limit_is_a_truncated_answer() {
+    let said = "Could not finish the message because max_tokens or model output limit was reached.";
+    let settings = CallSettings { max_tokens: Some(5), ..Default::default() };
+    let (reply, requests) =
+        call(settings, vec![response(400, json!({"error": {"message": said}}))]).await;
+    assert_eq!((reply.unwrap().ending, requests.len()), (Ending::Truncated, 1));
+}
+
+#[tokio::test]
+async fn a_cause_that_a_gateway_passes_on_is_quoted_and_classified() {
+    let inner = json!({"error": {"message": "prompt is too long: 9 > 8"}});
+    for raw in [json!(inner.to_string()), inner, json!("prompt is too long: 9 > 8")] {
+        let error = json!({"error": {"message": "Provider returned error", "code": 400, "metadata": {"raw": raw}}});
+        let failure =
+            call(CallSettings::default(), vec![response(400, error)]).await.0.unwrap_err();
+        assert!(
+            failure.kind == FailureKind::ContextOverflow && failure.message.contains("9 > 8"),
+            "{failure}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn azure_is_tested_by_a_real_call_at_whichever_of_its_addresses_was_pasted() {
+    let classic = "/openai/deployments/mine/chat/completions?api-version=1";
+    for (given, called) in [
+        ("/openai/deployments/mine?api-version=1", classic),
+        (classic, classic),
+        ("/", "/openai/v1/models"),
+        ("/openai/v1/chat/completions", "/openai/v1/models"),
+    ] {
+        let server = MockServer::start().await;
+        let both = json!({"data": [{"id": "mine"}], "choices": [{"message": {"content": "Hi"}, "finish_reason": "stop"}]});
+        Mock::given(any()).respond_with(response(200, both)).mount(&server).await;
+        let models = client(Protocol::Azure, &(server.uri() + given)).models().await.unwrap();
+        let address = server.received_requests().await.unwrap()[0].url.to_string();
+        assert!(models[0].id == "mine" && address.ends_with(called), "{address}");
+    }
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let failure =
+        client(Protocol::Azure, &format!("http://{closed}{classic}")).models().await.unwrap_err();
+    assert_eq!(failure.kind, FailureKind::Unreachable);
 }

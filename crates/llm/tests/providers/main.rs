@@ -2,8 +2,15 @@
 
 mod anthropic;
 mod chat;
+mod manners;
+mod responses;
+mod streams;
 
-use llm::{ApiKey, CallSettings, Client, Endpoint, Failure, Message, Protocol, Reply, Speaker};
+use std::time::Duration;
+
+use llm::{
+    ApiKey, CallSettings, Client, Endpoint, Failure, Message, Next, Protocol, Reply, Speaker, Tries,
+};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
@@ -30,6 +37,23 @@ fn client(protocol: Protocol, base_url: &str) -> Client {
     Client::new(protocol, Endpoint::parse(base_url).unwrap(), ApiKey::new(KEY)).unwrap()
 }
 
+/// With every try that the call deserves, but no waits, and no more than ten.
+async fn complete(
+    client: &Client,
+    settings: &CallSettings,
+    messages: &[Message],
+) -> Result<Reply, Failure> {
+    let (mut tries, mut left) = (Tries::default(), 10);
+    loop {
+        let outcome = client.ask(settings, messages, Duration::from_secs(60)).await;
+        left -= 1;
+        match outcome.as_ref().map_err(|failure| client.service.after(failure, &mut tries)) {
+            Err(Next::Retry(_)) if left > 0 => {}
+            _ => return outcome,
+        }
+    }
+}
+
 /// Makes one call to a server that gives these responses in order, then repeats the last.
 /// The turns end with the user's; in an even number of them, the first is the system prompt.
 async fn converse(
@@ -54,8 +78,7 @@ async fn converse(
         .enumerate()
         .map(|(index, &text)| Message { role: role(index), content: text.into() })
         .collect();
-    let outcome = client(protocol, &format!("{}/v1/?api-version=1", server.uri()))
-        .complete(&settings, &messages)
-        .await;
+    let client = client(protocol, &format!("{}/v1/?api-version=1", server.uri()));
+    let outcome = complete(&client, &settings, &messages).await;
     (outcome, server.received_requests().await.unwrap())
 }

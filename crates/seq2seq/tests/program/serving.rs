@@ -33,7 +33,11 @@ async fn grasps_client_gets_a_bare_answer_or_a_refusal() {
         ];
         let messages = turns.map(|(role, content)| Message { role, content: content.into() });
         let reply = client
-            .complete(&CallSettings { model: "any".into(), ..CallSettings::default() }, &messages)
+            .ask(
+                &CallSettings { model: "any".into(), ..CallSettings::default() },
+                &messages,
+                std::time::Duration::from_secs(600),
+            )
             .await
             .unwrap();
         assert_eq!(

@@ -1,0 +1,119 @@
+//! Starts one run for each model, all on the same items and under one cap.
+
+use super::{NewRun, Plan, Run, Status, driver_for, list, of_launch, replay};
+use crate::access::Permit;
+use crate::db::{Transaction, json, sql};
+use crate::error::{ensure, invalid};
+use crate::model::{Caller, RunId, Study};
+use crate::time::Millis;
+use crate::{Error, Result, Word, activity, providers};
+
+pub const MOST_MODELS: usize = 20;
+
+/// The value that a setting has for each model. It is given once for all of them, or once for each.
+pub fn one_for_each<T: Clone>(name: &str, values: &[T], models: usize) -> Result<Vec<Option<T>>> {
+    ensure((1..=MOST_MODELS).contains(&models), "Name from 1 to 20 models.")?;
+    match values {
+        [] | [_] => Ok(vec![values.first().cloned(); models]),
+        all if all.len() == models => Ok(all.iter().cloned().map(Some).collect()),
+        all => invalid(format!(
+            "{name} is given {} times. Give it once for all the models, or once for each of the {models}.",
+            all.len()
+        )),
+    }
+}
+
+/// Records the runs. The operator's are theirs to `drive`; an account's are driven by a server.
+pub async fn start(permit: &Permit, requests: Vec<NewRun>) -> Result<Vec<Run>> {
+    let Permit { engine, study, .. } = permit;
+    let pool = requests.iter().all(|request| request.pool);
+    let plans = plans(permit, requests).await?;
+    for plan in &plans {
+        if !pool {
+            check_not_pooled(permit, plan, None).await?;
+        }
+        providers::connect(engine, &plan.route).await?;
+    }
+    let started = engine.db.write(async |transaction| {
+        let (mut launch, now) = (None, engine.now());
+        for plan in &plans {
+            let id =
+                insert(transaction, study, plan, Status::Running, permit.caller(), now).await?;
+            let launch = *launch.get_or_insert(id);
+            transaction.queue(sql!("UPDATE runs SET launch_id = $1 WHERE id = $2", launch, id));
+            let what = format!("Started run {id}, of {}", plan.settings.model);
+            transaction.queue(activity::note(permit, what));
+            replay::hand_out(transaction, study.id, id, plan, now).await?;
+        }
+        launch.ok_or_else(|| Error::internal("A launch has no run."))
+    });
+    engine.db.all(of_launch(engine, started.await?)).await
+}
+
+/// At least one. The requests differ only in `OWN_SETTINGS`.
+pub(super) async fn plans(permit: &Permit, requests: Vec<NewRun>) -> Result<Vec<Plan>> {
+    ensure((1..=MOST_MODELS).contains(&requests.len()), "Name from 1 to 20 models.")?;
+    let (mut plans, is_alone) = (Vec::<Plan>::new(), requests.len() == 1);
+    for mut request in requests {
+        let (pool, model) = (request.pool, request.model.clone().unwrap_or_default());
+        request.seed = plans.first().map(|first| first.seed).or(request.seed);
+        let mut plan =
+            match Plan::new(&permit.engine, permit.caller(), &permit.study, request).await {
+                Err(Error::Invalid(problem)) if !is_alone => {
+                    return invalid(format!("For {model}: {problem}"));
+                }
+                outcome => outcome?,
+            };
+        if !pool && plans.iter().any(|other| other.population == plan.population) {
+            return invalid(format!(
+                "Two of the models would have the population {}. Give each its own.",
+                plan.population
+            ));
+        }
+        // Someone may have finished in between.
+        if let Some(first) = plans.first() {
+            (plan.replayed, plan.sessions, plan.turns) =
+                (first.replayed.clone(), first.sessions, first.turns);
+        }
+        plans.push(plan);
+    }
+    Ok(plans)
+}
+
+/// `own` is the plan's run, if it has one already.
+pub(crate) async fn check_not_pooled(
+    permit: &Permit,
+    plan: &Plan,
+    own: Option<RunId>,
+) -> Result<()> {
+    let is_pooled = |other: &Run| {
+        Some(other.id) != own
+            && other.plan.population == plan.population
+            && other.plan.settings.model != plan.settings.model
+    };
+    match list(permit).await?.into_iter().find(is_pooled) {
+        Some(Run { plan, .. }) => {
+            Err(Error::WouldPool { population: plan.population, model: plan.settings.model })
+        }
+        None => Ok(()),
+    }
+}
+
+/// As a launch of its own.
+pub(crate) async fn insert(
+    transaction: &mut Transaction,
+    study: &Study,
+    plan: &Plan,
+    status: Status,
+    caller: Caller<'_>,
+    now: Millis,
+) -> Result<RunId> {
+    const ADD: &str = "
+        INSERT INTO runs (id, launch_id, study_id, study_version_id, plan, status, driver, made_by, lease_until, created_at)
+        VALUES ($1, $1, $2, $3, $4, $5, $6, $7, 0, $8)";
+    let (id, plan, status) =
+        (RunId(transaction.unused_id("runs").await?), json(plan)?, status.word());
+    let (driver, maker) = (driver_for(caller), caller.name());
+    transaction.queue(sql!(ADD, id, study.id, study.version_id, plan, status, driver, maker, now));
+    Ok(id)
+}
