@@ -148,7 +148,7 @@ test("a study is made from the template, answered, graded and exported, with no 
     await press(page, "Test lab");
     await inspect(page, "providers", faults);
     await page.goto("/studies/remainders/collect");
-    await page.getByRole("link", { name: "lab", exact: true }).click();
+    await label(page, "Provider").selectOption("lab");
     await expect(page.locator("#models-listed option")).toHaveAttribute("value", "mock-large");
     await openEverything(page);
     await label(page, "Model").fill("mock-large");
