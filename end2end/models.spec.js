@@ -14,7 +14,7 @@ test("two models of two providers are started, watched, paused and resumed toget
   const page = await visitor();
   await createAccount(page, grasp.setUpLink, "researcher");
   await page.goto("/studies/algorithms/collect");
-  const field = (run, label) => page.getByRole("group", { name: `Run ${run} of` }).getByLabel(label, { exact: true });
+  const field = (run, label) => page.getByRole("group", { name: `No. ${run} of` }).getByLabel(label, { exact: true });
   await field(1, "Model").fill("older");
   await page.getByLabel("Sessions", { exact: true }).fill("2");
   await field(1, "Provider").selectOption("lab");

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicI64;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -44,8 +45,9 @@ pub struct Resources {
 pub struct Purse {
     /// How many have begun. They are admitted one at a time.
     pub admitted: tokio::sync::Mutex<u64>,
-    /// Each that is under way has a clone.
-    pub calls: Arc<()>,
+    pub under_way: AtomicI64,
+    /// What is kept free beside the charges, for calls to models that have not yet answered.
+    pub margin: AtomicI64,
 }
 
 impl std::ops::Deref for Engine {
@@ -78,4 +80,20 @@ impl Engine {
 /// Long work must not hold up the threads that serve students.
 pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)
+}
+
+/// For work that nobody is waiting for, which gives way to all other work for the processor.
+pub async fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let (sender, outcome) = tokio::sync::oneshot::channel();
+    // A thread of its own, since a priority cannot be raised again.
+    let spawned = std::thread::Builder::new().spawn(move || {
+        // Only on Linux is a priority one thread's own. Failing that, the work is just less polite.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(10);
+        let _ = sender.send(work());
+    });
+    spawned.map_err(Error::internal)?;
+    outcome.await.map_err(Error::internal)
 }

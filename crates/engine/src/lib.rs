@@ -59,8 +59,8 @@ pub mod simulation;
 pub mod export;
 mod lifecycle;
 
-pub(crate) use context::off_thread;
 pub use context::{Engine, Environment};
+pub(crate) use context::{in_background, off_thread};
 pub use db::Location;
 pub use error::{Busy, Error, Result};
 pub use word::Word;

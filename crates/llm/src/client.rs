@@ -13,10 +13,12 @@ use crate::manner::{Manner, blame_setting};
 use crate::receiving::{Incoming, REPLY_LIMIT, silent, too_long};
 use crate::{
     ApiKey, Billing, CallSettings, Endpoint, Failure, FailureKind, Message, Protocol, Reply,
-    Service, Speaker, api, retry,
+    Service, Speaker, Usage, api, retry,
 };
 
 const LONGEST_MESSAGE: usize = 600;
+/// A fault that takes longer may have come while the model was writing.
+const QUICK_REFUSAL: Duration = Duration::from_secs(5);
 const TESTING_TIME: Duration = Duration::from_secs(20);
 
 /// For one model, since it learns how that must be asked.
@@ -195,6 +197,7 @@ impl Client {
 
     /// Gives a response whose status is a success.
     async fn send(&self, request: RequestBuilder, silence: Duration) -> Result<Response, Failure> {
+        let began = std::time::Instant::now();
         let sending = tokio::time::timeout(silence, self.signed(request).send());
         let response =
             sending.await.map_err(|_| silent(silence))?.map_err(Failure::from_transport)?;
@@ -203,7 +206,9 @@ impl Client {
         }
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let body = Incoming::new(response, silence).plain().await.unwrap_or_default();
-        Err(retry::advised(Failure::from_response(status, &body), &headers))
+        let failure = retry::advised(Failure::from_response(status, &body), &headers);
+        let was_at_work = status >= 500 && began.elapsed() > QUICK_REFUSAL;
+        Err(if was_at_work { failure.after_using(Usage::default()) } else { failure })
     }
 
     fn signed(&self, mut request: RequestBuilder) -> RequestBuilder {

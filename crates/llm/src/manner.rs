@@ -53,8 +53,10 @@ impl Manner {
         let complaint = &*failure.complaint;
         let is_refusal = matches!(failure.kind, FailureKind::Misconfigured | FailureKind::Rejected)
             || matches!(complaint.status, 403 | 500 | 501) && complaint.says(&UNSUPPORTED);
-        let gives_way =
-            |setting| settings.unasked.contains(&setting) && complaint.is_about(setting);
+        let gives_way = |setting, phrase| {
+            settings.unasked.contains(&setting)
+                && (complaint.is_about(setting) || complaint.says(&[phrase]))
+        };
         let lower_limit =
             self.applied(settings).max_tokens.map(|limit| limit / 2).filter(|lower| {
                 *lower >= LOWEST_LIMIT && settings.unasked.contains(&Setting::MaxTokens)
@@ -81,9 +83,11 @@ impl Manner {
             && wants_new_limit_name(complaint)
         {
             self.has_new_limit_name = true;
-        } else if gives_way(Setting::Temperature) {
+        } else if gives_way(Setting::Temperature, "can handle the requested parameters") {
             self.takes_temperature = false;
-        } else if let Some(lower) = lower_limit.filter(|_| gives_way(Setting::MaxTokens)) {
+        } else if let Some(lower) =
+            lower_limit.filter(|_| gives_way(Setting::MaxTokens, "request too large"))
+        {
             self.highest_limit = lower;
         }
         self

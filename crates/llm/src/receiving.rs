@@ -84,8 +84,7 @@ impl Incoming {
         let mut streamed = Streamed::default();
         let outcome = self.read_events(api, first, &mut streamed).await;
         match outcome {
-            // What is lost after the ending is at most the count of tokens.
-            _ if streamed.has_ending || streamed.is_over => Ok(api.whole(streamed)),
+            Ok(()) if streamed.is_over || streamed.may_end_here() => Ok(api.whole(streamed)),
             Err(failure) => Err(failure),
             Ok(()) => Err(broken("it ended before the reply did")),
         }
@@ -114,6 +113,7 @@ impl Incoming {
             match event.data.as_deref().unwrap_or_default().trim() {
                 "" => {}
                 "[DONE]" => streamed.is_over = true,
+                data if api.add_quickly(streamed, data) => {}
                 data => match serde_json::from_str(data) {
                     Ok(said) if event.event.as_deref() == Some("error") => {
                         api.add(streamed, as_error(said))

@@ -15,6 +15,11 @@ pub fn sign_flip_p(differences: &[f64]) -> Option<f64> {
     if tables <= MOST_EXACT_TABLES {
         return Some(chance_of_hit(&sizes, 0.0, threshold).min(1.0));
     }
+    // By Hoeffding's bound no draw would hit, and in a large study the draws take seconds.
+    let squares: f64 = differences.iter().map(|difference| difference * difference).sum();
+    if threshold * threshold > 60.0 * squares {
+        return Some(share_of_hits(|_| false));
+    }
     Some(share_of_hits(|random| {
         let sums = sizes
             .iter()

@@ -36,6 +36,9 @@ struct RunBody {
     input_tokens: u64,
     output_tokens: u64,
     cost: Option<f64>,
+    /// For all the runs that were started together.
+    spending_cap: Option<f64>,
+    answers: u64,
     created_at: String,
 }
 
@@ -46,6 +49,8 @@ async fn describe(engine: &Engine, run: Run) -> engine::Result<RunBody> {
         cost: run.spent().cost,
         together: runs::together(engine, &run).await?.iter().map(|run| run.id.0).collect(),
         waiting: run.waiting,
+        spending_cap: run.plan.limits.spending_cap,
+        answers: progress.stored_turns,
         input_tokens: run.tokens.input,
         output_tokens: run.tokens.output,
         study: run.study,
@@ -108,6 +113,9 @@ fn requests(body: &Map<String, Value>) -> engine::Result<Vec<NewRun>> {
     let mut each = runs::one_for_each("The body", std::slice::from_ref(body), models)?;
     for name in OWN_SETTINGS {
         let Some(Value::Array(values)) = body.get(name) else { continue };
+        if values.is_empty() {
+            return Err(Error::Invalid(format!("The list {name} is empty.")));
+        }
         for (own, value) in each.iter_mut().flatten().zip(runs::one_for_each(name, values, models)?)
         {
             own[name] = value.unwrap_or_default();

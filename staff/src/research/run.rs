@@ -18,6 +18,7 @@ use crate::components::{ActionButton, Facts, Notice, Once, Step, count, link};
 use app::islands::Live;
 use app::web::{
     Confirmation, Fields, Html, Older, Problem, Query, Reply, fragment, go_to, html, island, paths,
+    rendered,
 };
 
 /// How many of the runs were moving when the page was made.
@@ -34,13 +35,15 @@ pub async fn show(
 ) -> Reply {
     let (run, permit) = runs::find(&engine, account.caller(), path.run).await?;
     let launch = Launch::of(&engine, &run).await?;
-    let progress = launch.progress_of(&run).ok_or_else(Problem::no_such_page)?;
+    let ((_, progress), pressing) =
+        launch.find(&run).zip(launch.most_pressing(&run)).ok_or_else(Problem::no_such_page)?;
     let sent = runs::calls(&engine, &run).await?.sent;
     let sessions = transcript::list(&permit, Some(Batch::Run(run.id)), older.before).await?;
     let (url, meter) =
         (format!("{}?moving={}", paths::RunProgress::to(run.id), launch.moving()), launch.meter());
+    let title = || html! { {format!("Run {}: {} ", run.id, run.plan.population)} {status_badge(&run, progress)} };
     let body = html! {
-        <h2>{format!("Run {}: {} ", run.id, run.plan.population)} {status_badge(&run, progress)}</h2>
+        <h2>{if launch.has_several() { rendered("Runs that were started together") } else { title() }}</h2>
         {if launch.moving() > 0 { island(|| html! { <Live url>{meter}</Live> }) } else { meter }}
         {run.can_be_updated(&permit.study).then(|| html! {
             <div class="notice warning">
@@ -53,7 +56,8 @@ pub async fn show(
                     label=format!("Give the other sessions version {}", permit.study.version) />
             </div>
         })}
-        {(!run.is_set_aside).then(|| next_step(&run, progress, launch.has_several()))}
+        {(!pressing.0.is_set_aside).then(|| next_step(&pressing.0, &pressing.1, launch.has_several()))}
+        {launch.has_several().then(|| html! { <h2>{title()}</h2> })}
         {batch::controls(&permit.study, Batch::Run(run.id), run.is_set_aside, Vec::new())}
         <h2>"Settings"</h2>
         {settings(&run, sent.as_ref().unwrap_or(&run.plan.settings))}
@@ -112,8 +116,7 @@ pub async fn cancel(
     let back = &paths::OneRun::to(path.run);
     if !fields.is_confirmed() {
         let heading = &format!("Cancel run {}?", path.run);
-        let consequence =
-            "It keeps the answers that it has stored, but can never be resumed. A paused run can.";
+        let consequence = "It keeps the answers that it has stored, but can never be resumed. A paused run can. Any that were started with it go on.";
         return Confirmation { heading, consequence, yes: "Cancel the run", back }
             .ask(&account, &fields);
     }
@@ -124,20 +127,28 @@ pub async fn cancel(
 fn next_step(run: &Run, progress: &Progress, has_others: bool) -> Html {
     let [pause, resume] =
         if has_others { ["Pause all", "Resume all"] } else { ["Pause", "Resume"] };
+    let cancel = &if has_others {
+        format!("Cancel {}", run.plan.population)
+    } else {
+        "Cancel the run".to_owned()
+    };
+    let stopped = |reason: &str, label| {
+        let whose = if has_others { format!("{}: ", run.plan.population) } else { String::new() };
+        stopped(run, &(whose + reason), [label, cancel])
+    };
     match run.status {
         Status::Running if run.is_interrupted => stopped(
-            run,
             "The terminal that was running this has stopped. What it stored is kept.",
             resume,
         ),
         Status::Running => html! {
             <div class="actions">
                 <ActionButton to=paths::PauseRun::to(run.id) label=pause />
-                <ActionButton to=paths::CancelRun::to(run.id) label="Cancel the run" />
+                <ActionButton to=paths::CancelRun::to(run.id) label=cancel />
                 {link(paths::OneRun::to(run.id), "Refresh the list of sessions")}
             </div>
         },
-        Status::Paused => stopped(run, run.pause_reason.as_deref().unwrap_or_default(), resume),
+        Status::Paused => stopped(run.pause_reason.as_deref().unwrap_or_default(), resume),
         Status::Cancelled => html! {
             <Notice text="It will make no more calls. The answers that it stored still count." />
         },
@@ -147,7 +158,7 @@ fn next_step(run: &Run, progress: &Progress, has_others: bool) -> Html {
                 count(progress.failed_sessions, "session"),
                 progress.last_error.as_deref().unwrap_or_default(),
             );
-            stopped(run, &reason, "Retry the failed sessions")
+            stopped(&reason, "Retry the failed sessions")
         }
         Status::Finished => html! {
             <a class="button primary" href=paths::Grading::to(&run.study)>"Grade the answers"</a>
@@ -155,7 +166,7 @@ fn next_step(run: &Run, progress: &Progress, has_others: bool) -> Html {
     }
 }
 
-fn stopped(run: &Run, reason: &str, label: &str) -> Html {
+fn stopped(run: &Run, reason: &str, [label, cancel]: [&str; 2]) -> Html {
     let plan = &run.plan;
     let pace = Fields::of([
         ("concurrency", plan.concurrency.to_string()),
@@ -174,7 +185,7 @@ fn stopped(run: &Run, reason: &str, label: &str) -> Html {
             <div class="actions">
                 <button class="primary">{label}</button>
                 {(run.status != Status::Finished).then(|| html! {
-                    <button formaction=paths::CancelRun::to(run.id)>"Cancel the run"</button>
+                    <button formaction=paths::CancelRun::to(run.id)>{cancel}</button>
                 })}
             </div>
         </form>

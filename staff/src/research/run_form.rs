@@ -66,7 +66,7 @@ pub fn pace_fields(typed: &Fields) -> Html {
         <Field name="calls_per_minute" label="Calls a minute" kind="number" typed
             hint="Empty: as the provider allows." />
         <Field name="concurrency" label="At once" kind="number" typed
-            hint=format!("Empty: {DEFAULT_CONCURRENCY} sessions of each model.") />
+            hint=format!("Empty: {DEFAULT_CONCURRENCY} calls to each model.") />
         {silence_field(typed)}
     }
 }
@@ -131,7 +131,7 @@ impl RunForm<'_> {
         let has_settings = OWN_SETTINGS[2..].iter().any(|name| !typed.text(name).trim().is_empty());
         html! {
             <fieldset class="one-model">
-                <legend class:unseen={models == 1}>{format!("Run {} of {models}", place + 1)}</legend>
+                <legend class:unseen={models == 1}>{format!("No. {} of {models}", place + 1)}</legend>
                 {self.choice.fields(typed, place)}
                 <details open=has_settings>
                     <summary>"Its settings and prices"</summary>

@@ -24,8 +24,20 @@ impl Launch {
         self.0.iter().map(|(run, _)| run)
     }
 
-    pub fn progress_of(&self, run: &Run) -> Option<&Progress> {
-        self.0.iter().find(|(own, _)| own.id == run.id).map(|(_, progress)| progress)
+    pub fn find(&self, run: &Run) -> Option<&(Run, Progress)> {
+        self.0.iter().find(|(own, _)| own.id == run.id)
+    }
+
+    /// That run if there is something to do about it, and otherwise any other for which there is.
+    pub fn most_pressing(&self, run: &Run) -> Option<&(Run, Progress)> {
+        let is_open = |(run, progress): &&(Run, Progress)| match run.status {
+            _ if run.is_set_aside => false,
+            Status::Running | Status::Paused => true,
+            Status::Finished => progress.failed_sessions > 0,
+            Status::Cancelled => false,
+        };
+        let own = self.find(run);
+        own.into_iter().chain(&self.0).find(is_open).or(own)
     }
 
     pub fn moving(&self) -> usize {
@@ -98,7 +110,9 @@ impl Launch {
             .waiting
             .iter()
             .map(|text| html! { <p class="notice">{format!("{name}{text}")}</p> });
-        let notices = run.notice.iter().flat_map(|all| all.lines());
+        let paused =
+            run.pause_reason.as_deref().filter(|_| self.has_several() && self.moving() > 0);
+        let notices = run.notice.iter().flat_map(|all| all.lines()).chain(paused);
         let notices =
             notices.map(|text| html! { <Notice tone="warning" text=format!("{name}{text}") /> });
         rendered((waiting.collect_view(), notices.collect_view()))

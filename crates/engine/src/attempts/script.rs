@@ -15,7 +15,11 @@ pub struct Script {
 
 impl Script {
     pub fn draw(definition: &Definition, form: &Form, ticket: Ticket) -> Result<Self> {
-        let quiz::Drawn { worked, items } = definition.draw_whole(form, ticket)?;
+        Self::of(definition, form, definition.draw_whole(form, ticket)?)
+    }
+
+    pub(crate) fn of(definition: &Definition, form: &Form, drawn: quiz::Drawn) -> Result<Self> {
+        let quiz::Drawn { worked, items } = drawn;
         Ok(Self { system_prompt: definition.system_prompt_for(&form.conditions)?, worked, items })
     }
 

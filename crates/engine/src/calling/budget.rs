@@ -1,12 +1,13 @@
 //! The spending cap. A call's worst case is charged before it is made, and what it did not use is
 //! given back afterwards, so a call that a crash loses stays charged.
 
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use llm::{Failure, Message, Reply};
 
-use super::{Called, Limits, Tokens};
+use super::{Called, LOOK_FOR_A_STOP, Limits, Tokens};
 use crate::context::Purse;
 use crate::db::{Statement, sql};
 use crate::model::{JudgingId, RunId, StudyId};
@@ -15,9 +16,10 @@ use crate::{Engine, Result};
 /// Sums are stored in billionths, so that what is given back is exactly what was charged.
 const PARTS: f64 = 1e9;
 const SHORT_WAIT: Duration = Duration::from_millis(10);
-/// Some models think past their token limit. Until one reply has shown how far, calls go side by
-/// side only if the cap would hold with each costing so many times its worst case.
-const UNTRIED_MARGIN: i64 = 20;
+/// Some models think past their token limit. Until one reply has shown how far, room is kept for so
+/// many times the limit, up to a length that few replies pass.
+const UNTRIED_TIMES: u64 = 20;
+const LONG_THINKING: u64 = 16_000;
 
 #[derive(Clone, Copy)]
 pub enum Payer {
@@ -43,6 +45,8 @@ pub struct Budget {
     purse: Arc<Purse>,
     /// Missing until a reply has come.
     seen: Mutex<Option<Seen>>,
+    /// Each of its own calls that is under way has a clone.
+    calls: Arc<()>,
 }
 
 /// A provider may add to the prompt, and a model may think past its limit.
@@ -52,17 +56,31 @@ struct Seen {
     longest_reply: u64,
 }
 
+/// A call's place in the purse.
+struct Admission {
+    purse: Arc<Purse>,
+    margin: i64,
+    _call: Arc<()>,
+}
+
+impl Drop for Admission {
+    fn drop(&mut self) {
+        self.purse.margin.fetch_sub(self.margin, SeqCst);
+        self.purse.under_way.fetch_sub(1, SeqCst);
+    }
+}
+
 pub struct Held {
     bound: Tokens,
     worst: Tokens,
     charged: i64,
-    under_way: Option<Arc<()>>,
+    under_way: Option<Admission>,
 }
 
 /// What one try cost. Keep it until its statements are committed, since other calls wait for that.
 pub struct Bill {
     statements: Vec<Statement>,
-    _under_way: Option<Arc<()>>,
+    _under_way: Option<Admission>,
 }
 
 impl Budget {
@@ -85,7 +103,15 @@ impl Budget {
         };
         let seen =
             Mutex::new(longest_reply.map(|longest_reply| Seen { most_added: 0, longest_reply }));
-        let budget = Self { engine: engine.clone(), name, payer, limits, purse, seen };
+        let budget = Self {
+            engine: engine.clone(),
+            name,
+            payer,
+            limits,
+            purse,
+            seen,
+            calls: Arc::default(),
+        };
         if limits.prices.is_some() {
             engine.db.change(sql!(OPEN, budget.name, study, budget.cost(used))).await?;
         }
@@ -103,45 +129,72 @@ impl Budget {
         let Some(cap) = self.limits.spending_cap else {
             return Ok(Ok(Held { bound, worst: bound, charged: 0, under_way: None }));
         };
-        let mut refused_at = None;
+        let (mut refused_at, mut kept_turn) = (None, None);
         while !is_stopping() {
-            let mut admitted = self.purse.admitted.lock().await;
-            let others = Arc::strong_count(&self.purse.calls) as i64 - 1;
+            let turn = match kept_turn.take() {
+                Some(turn) => Ok(turn),
+                None => tokio::time::timeout(LOOK_FOR_A_STOP, self.purse.admitted.lock()).await,
+            };
+            let Ok(mut admitted) = turn else { continue };
+            let (others, (worst, margin)) = (self.purse.under_way.load(SeqCst), self.worst(bound));
             // Nothing is given back until a call ends.
-            if refused_at != Some((others, *admitted)) {
-                let seen = *self.seen();
-                let Seen { most_added, longest_reply } = seen.unwrap_or_default();
-                let worst = Tokens {
-                    input: bound.input + most_added,
-                    output: bound.output.max(longest_reply),
-                };
+            if refused_at.replace((others, *admitted)) != Some((others, *admitted)) {
                 let charged = self.cost(worst);
-                let times =
-                    if seen.is_none() && others > 0 { UNTRIED_MARGIN * (others + 1) } else { 1 };
-                let room = in_parts(cap).saturating_sub(charged.saturating_mul(times));
+                let kept_free = if others == 0 {
+                    0
+                } else {
+                    self.purse.margin.load(SeqCst).saturating_add(margin)
+                };
+                let room = in_parts(cap).saturating_sub(charged).saturating_sub(kept_free);
                 if self.engine.db.change(sql!(CHARGE, charged, self.name, room)).await? > 0 {
                     *admitted += 1;
-                    let under_way = Some(self.purse.calls.clone());
-                    return Ok(Ok(Held { bound, worst, charged, under_way }));
-                }
-                if others == 0 {
+                    return Ok(Ok(Held {
+                        bound,
+                        worst,
+                        charged,
+                        under_way: Some(self.admit(margin)),
+                    }));
+                } else if others == 0 {
                     return self.reached(cap, charged).await.map(Err);
                 }
-                refused_at = Some((others, *admitted));
             }
-            drop(admitted);
+            // Or else the other models would use up the room that this one's first call needs.
+            let is_first = margin > 0 && Arc::strong_count(&self.calls) == 1;
+            kept_turn = Some(admitted).filter(|_| is_first);
             tokio::time::sleep(SHORT_WAIT).await;
         }
         Ok(Err(Called::Stopped))
     }
 
+    /// With the sum to keep free beside it.
+    fn worst(&self, bound: Tokens) -> (Tokens, i64) {
+        match *self.seen() {
+            Some(Seen { most_added, longest_reply }) => (
+                Tokens { input: bound.input + most_added, output: bound.output.max(longest_reply) },
+                0,
+            ),
+            None => {
+                let output =
+                    (bound.output * UNTRIED_TIMES).min(LONG_THINKING).saturating_sub(bound.output);
+                (bound, self.cost(Tokens { input: 0, output }))
+            }
+        }
+    }
+
+    fn admit(&self, margin: i64) -> Admission {
+        self.purse.under_way.fetch_add(1, SeqCst);
+        self.purse.margin.fetch_add(margin, SeqCst);
+        Admission { purse: self.purse.clone(), margin, _call: self.calls.clone() }
+    }
+
     async fn reached(&self, cap: f64, next: i64) -> Result<Called> {
         const CHARGED: &str = "SELECT charged FROM budgets WHERE name = $1";
         let charged: i64 = self.engine.db.one(sql!(CHARGED, self.name)).await?;
-        let [charged, next] = [charged, next].map(|sum| figures::decimals(sum as f64 / PARTS, 4));
+        let [left, next] = [(in_parts(cap) - charged).max(0), next]
+            .map(|sum| figures::decimals(sum as f64 / PARTS, 4));
         Ok(Called::Halted(format!(
-            "The next call could pass the spending cap of {cap}: it could cost {next}, and {charged} is \
-             spent, with lost calls at their worst case. Raise the cap to go on."
+            "The next call could pass the spending cap of {cap}: at its token limit it would cost {next}, and {left} is \
+             left once any lost calls are counted. Raise the cap to go on."
         )))
     }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use llm::{CallSettings, Failure, Message, Next, Reply, Tries};
 use serde::{Deserialize, Serialize};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::error::ensure;
@@ -45,6 +45,8 @@ pub struct Dispatcher {
     budget: Budget,
     /// When the pace allows the next call. Calls queue for it, and so begin in order.
     next_call: Mutex<Instant>,
+    /// One for each call that may be under way.
+    lines: Semaphore,
     board: Board,
     is_stopping: AtomicBool,
 }
@@ -91,6 +93,7 @@ impl Dispatcher {
         route: &Route,
         settings: CallSettings,
         limits: Limits,
+        calls_at_once: usize,
     ) -> Result<Self> {
         Ok(Self {
             connection: providers::connect(engine, route).await?,
@@ -99,6 +102,7 @@ impl Dispatcher {
             settings,
             limits,
             next_call: Mutex::new(Instant::now()),
+            lines: Semaphore::new(calls_at_once),
             board: Board::default(),
             is_stopping: AtomicBool::new(false),
         })
@@ -127,8 +131,11 @@ impl Dispatcher {
         let (client, entry) = (&self.connection.client, self.board.entry());
         let (mut tries, mut wait) = (Tries::default(), Duration::ZERO);
         let bound = Tokens::at_worst(messages, self.settings.max_tokens);
+        if self.limits.calls_per_minute.is_some() {
+            entry.set(Doing::KeepingThePace);
+        }
         loop {
-            let Some(mut next_call) = self.unless_stopped(self.turn(wait)).await else {
+            let Some((line, mut next_call)) = self.unless_stopped(self.turn(wait)).await else {
                 return Ok(Called::Stopped);
             };
             entry.set(Doing::WaitingForMoney);
@@ -143,6 +150,7 @@ impl Dispatcher {
             entry.set(Doing::Calling);
             let started_at = self.engine.now();
             let outcome = client.ask(&self.settings, messages, self.limits.silence()).await;
+            drop(line);
             let bill = self.budget.bill(held, messages, &outcome);
             let next = outcome
                 .as_ref()
@@ -165,16 +173,17 @@ impl Dispatcher {
         }
     }
 
-    async fn turn(&self, wait: Duration) -> tokio::sync::MutexGuard<'_, Instant> {
+    async fn turn(&self, wait: Duration) -> (Option<SemaphorePermit<'_>>, MutexGuard<'_, Instant>) {
         if !wait.is_zero() {
             sleep(wait).await;
         }
+        let line = self.lines.acquire().await.ok();
         let next_call = self.next_call.lock().await;
         loop {
             let hold = self.connection.client.service.hold();
             let earliest = hold.map_or(*next_call, |hold| hold.until.max(*next_call));
             if earliest <= Instant::now() {
-                return next_call;
+                return (line, next_call);
             }
             sleep_until(earliest).await;
         }

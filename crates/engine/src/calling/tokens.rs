@@ -89,8 +89,9 @@ impl Tokens {
             }
         };
         // Some servers write 0 for what they do not know.
-        let [input, output] = [usage.input, usage.output]
-            .map(|count| count.map(i64::unsigned_abs).filter(|count| *count > 0));
+        let input = usage.input.map(i64::unsigned_abs).filter(|count| *count > 0);
+        let may_be_none = input.is_some() && outcome.is_err();
+        let output = usage.output.map(i64::unsigned_abs).filter(|count| *count > 0 || may_be_none);
         let used =
             Self { input: input.unwrap_or(guess.input), output: output.unwrap_or(guess.output) };
         (used, input.and(output).is_some())

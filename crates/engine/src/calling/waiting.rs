@@ -12,6 +12,7 @@ use tokio::time::Instant;
 const SLOW: Duration = Duration::from_secs(5);
 
 pub enum Doing {
+    KeepingThePace,
     WaitingForMoney,
     Calling,
     Retrying(Failure),
@@ -32,10 +33,12 @@ impl Board {
     }
 
     pub fn sentences(&self, hold: Option<Hold>, silence: Duration) -> Vec<String> {
-        let (mut slow, mut faults, mut lacks_money) = (Vec::new(), Vec::new(), false);
+        let (mut slow, mut faults, mut lacks_money, mut is_paced) =
+            (Vec::new(), Vec::new(), false, false);
         for (doing, since) in self.calls().values() {
             let is_slow = since.elapsed() >= SLOW;
             match doing {
+                Doing::KeepingThePace => is_paced |= is_slow && hold.is_none(),
                 Doing::WaitingForMoney => lacks_money |= is_slow,
                 Doing::Calling => slow.extend(is_slow.then(|| since.elapsed())),
                 Doing::Retrying(failure) if failure.kind.concern() == Concern::Service => {}
@@ -46,7 +49,7 @@ impl Board {
             hold.and_then(of_hold),
             slow.iter().max().map(|longest| {
                 format!(
-                    "Waiting for {}, for {}{} so far. One that is silent for {} is tried again.",
+                    "Waiting for {}, for {}{} so far. The limit on silence is {}.",
                     calls(slow.len(), "slow "),
                     if slow.len() > 1 { "up to " } else { "" },
                     span(*longest),
@@ -57,8 +60,9 @@ impl Board {
                 .iter()
                 .min()
                 .map(|cause| format!("Waiting to try {} again. {cause}", calls(faults.len(), ""))),
+            is_paced.then(|| "Keeping to the limit on calls a minute.".to_owned()),
             lacks_money
-                .then(|| "The calls under way hold the rest of the spending cap.".to_owned()),
+                .then(|| "The spending cap has no room for another call until those under way have ended.".to_owned()),
         ];
         sentences.into_iter().flatten().collect()
     }

@@ -19,7 +19,7 @@ use crate::db::sql;
 use crate::model::{Caller, Role};
 use crate::{Engine, Result, off_thread};
 
-const REST: Duration = Duration::from_millis(500);
+const REST: Duration = Duration::from_millis(200);
 
 /// The endless task of a server, or of a command that drives a run. It checks one answer at a
 /// time, which leaves a core for the students.
@@ -56,7 +56,7 @@ pub async fn finish_study(permit: &Permit) -> Result<()> {
         if !permit.db().has(sql!(WAITING, permit.study.id, began)).await? {
             return Ok(());
         }
-        tokio::time::sleep(REST / 10).await;
+        tokio::time::sleep(REST / 20).await;
     }
 }
 

@@ -14,7 +14,7 @@ use crate::db::{Transaction, sql};
 use crate::ledger::{self, NewGrade};
 use crate::model::{AnswerId, AnswerState, GradeSource, ItemId, Study, score_in_row};
 use crate::time::{Millis, SECOND};
-use crate::{Busy, Engine, Result, corrections, off_thread, standing};
+use crate::{Busy, Engine, Result, corrections, in_background, standing};
 
 /// Verdicts are stored at least this often, so that slow programs do not hold back quick sums.
 const BATCH_TIME: Duration = Duration::from_secs(2);
@@ -59,7 +59,7 @@ pub fn check_due(engine: &Engine) -> Busy<'_, ()> {
         const ANY_DUE: &str = "SELECT 1 FROM answers WHERE check_due_at <= $1 LIMIT 1";
         while engine.db.has(sql!(ANY_DUE, engine.now())).await? {
             let (mut jobs, sandbox) = (claim(engine).await?, engine.sandbox.clone());
-            let jobs = off_thread(move || {
+            let jobs = in_background(move || {
                 let started = Instant::now();
                 for job in jobs.iter_mut().take_while(|_| started.elapsed() < BATCH_TIME) {
                     job.verdict = Some(check(job, &sandbox));

@@ -78,12 +78,13 @@ fn drive<'a>(engine: &'a Engine, judging: DueJudging, is_leaving: &'a AtomicBool
     Box::pin(async move {
         let DueJudging { id, study_id: study, route, model, max_tokens, limits } = judging;
         let (payer, settings) = (Payer::Judging { id, study }, settings(&model, max_tokens));
-        let dispatcher = &match Dispatcher::open(engine, payer, &route, settings, limits).await {
-            Err(Error::Invalid(problem)) => {
-                return stop_because(engine, study, Some(id), &problem).await;
-            }
-            opened => opened?,
-        };
+        let dispatcher =
+            &match Dispatcher::open(engine, payer, &route, settings, limits, CALLS_AT_ONCE).await {
+                Err(Error::Invalid(problem)) => {
+                    return stop_because(engine, study, Some(id), &problem).await;
+                }
+                opened => opened?,
+            };
         let judge = Judge { engine, judging: id, model: &model, dispatcher };
         tokio::select! {
             worked = try_join_all((0..CALLS_AT_ONCE).map(|_| judge.work())) => worked.map(drop),

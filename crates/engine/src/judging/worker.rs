@@ -168,8 +168,8 @@ fn read(
 ) -> std::result::Result<judge::Judgement, String> {
     let reply = outcome.as_ref().map_err(Failure::to_string)?;
     match reply.ending {
-        // A verdict that can be read is whole.
-        Ending::Complete | Ending::Unclear => {
+        Ending::Unclear => Err("The provider did not say that the reply was whole.".to_owned()),
+        Ending::Complete => {
             judge::read_reply(&reply.text, rubric).map_err(|error| error.to_string())
         }
         Ending::Refused => Err("The judge refused.".to_owned()),

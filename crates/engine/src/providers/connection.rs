@@ -50,7 +50,10 @@ impl ProviderConnection {
             FailureKind::Unavailable => "Wait until it is back.",
             _ => return failure.to_string(),
         };
-        format!("{failure} {remedy}")
+        let advised =
+            failure.retry_after.map(|wait| wait.as_secs() / 60).filter(|minutes| *minutes > 1);
+        let advised = advised.map(|minutes| format!(" It asks for a wait of {minutes} minutes."));
+        format!("{failure}{} {remedy}", advised.unwrap_or_default())
     }
 }
 

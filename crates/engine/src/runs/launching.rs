@@ -59,7 +59,7 @@ pub(super) async fn plans(permit: &Permit, requests: Vec<NewRun>) -> Result<Vec<
         request.seed = plans.first().map(|first| first.seed).or(request.seed);
         let mut plan =
             match Plan::new(&permit.engine, permit.caller(), &permit.study, request).await {
-                Err(Error::Invalid(problem)) if !is_alone => {
+                Err(Error::Invalid(problem)) if !is_alone && !model.is_empty() => {
                     return invalid(format!("For {model}: {problem}"));
                 }
                 outcome => outcome?,

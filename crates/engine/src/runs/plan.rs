@@ -146,7 +146,7 @@ impl Plan {
         limits.silence_limit = pace.silence_limit.unwrap_or(limits.silence_limit);
         ensure(
             (1..=MOST_CONCURRENT).contains(&self.concurrency),
-            "From 1 to 1,000 sessions can run at once.",
+            "From 1 to 1,000 calls can be made at once.",
         )?;
         self.limits.check(&self.settings).map(|()| self)
     }

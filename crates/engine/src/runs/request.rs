@@ -79,7 +79,7 @@ pub struct NewRun {
     #[arg(skip)]
     #[serde(default)]
     pub conditions: BTreeMap<String, String>,
-    /// Sessions at once, for each model [default: 8]
+    /// Calls at once, for each model [default: 8]
     #[arg(skip)]
     pub concurrency: Option<usize>,
     /// The most calls to begin in a minute, for each model

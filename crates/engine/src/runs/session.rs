@@ -3,6 +3,7 @@
 use llm::{Message, Speaker};
 use quiz::{Definition, Item, SessionPlan};
 use serde::Deserialize;
+use tokio::sync::Semaphore;
 
 use super::Run;
 use super::history::{self, InputCount, Memory};
@@ -12,7 +13,7 @@ use super::voting::{self, Ballot};
 use crate::attempts::Script;
 use crate::attempts::store::{self, NewAttempt, Taker};
 use crate::calling::{Called, Dispatcher};
-use crate::db::sql;
+use crate::db::{Statement, sql};
 use crate::model::{AnswerId, AnswerState, AttemptId, ItemId};
 use crate::{Engine, Result, off_thread};
 
@@ -23,6 +24,8 @@ pub struct Sessions<'a> {
     pub definition: &'a Definition,
     pub plan: SessionPlan<'a>,
     pub dispatcher: &'a Dispatcher,
+    /// Few begin at once, so that drawing their items does not hold up the calls of the others.
+    pub beginning: Semaphore,
 }
 
 #[derive(Deserialize)]
@@ -36,15 +39,15 @@ struct StoredTurn {
 
 impl Sessions<'_> {
     /// Begins the session, or takes it up at its first turn without an answer.
-    pub async fn go_through(&self, index: u64) -> Result<()> {
-        let attempt_id = self.attempt(index).await?;
-        let script = Script::of_attempt(self.engine, attempt_id).await?;
-        const TURNS: &str = "
-            SELECT id, item_id, state, text, (SELECT MAX(input_tokens) FROM samples
-                WHERE answer_id = answers.id AND samples.state <> 'failed') AS input_tokens
-            FROM answers WHERE attempt_id = $1 ORDER BY position";
-        let rows: Vec<StoredTurn> = self.engine.db.all(sql!(TURNS, attempt_id)).await?;
-
+    pub async fn go_through(&self, index: u64, begun: Option<AttemptId>) -> Result<()> {
+        let (attempt_id, script, rows) = match begun {
+            Some(id) => (
+                id,
+                Script::of_attempt(self.engine, id).await?,
+                self.engine.db.all(turns(id)).await?,
+            ),
+            None => self.begin(index).await?,
+        };
         let (mut messages, mut counted) = (script.opening(), None);
         let mut given = Vec::<(&Item, Option<Ballot>)>::new();
         for (StoredTurn { id: answer_id, item_id, state, text, mut input_tokens }, item) in
@@ -153,21 +156,18 @@ impl Sessions<'_> {
             }
         };
         let counted = ended.outcome.as_ref().ok().and_then(|reply| reply.usage.input);
-        let memory = match counted.filter(|_| self.dispatcher.may_drop_turns()) {
+        let memory = match counted.filter(|count| *count > 0 && self.dispatcher.may_drop_turns()) {
             Some(counted) => history::memory(messages, counted, earlier),
             None => Memory::Whole,
         };
         Ok(Some(TurnCall::of(*ended, memory)))
     }
 
-    async fn attempt(&self, index: u64) -> Result<AttemptId> {
-        const BEGUN: &str = "SELECT id FROM attempts WHERE run_id = $1 AND session_index = $2";
-        let Self { engine, run, .. } = self;
-        if let Some(id) = engine.db.optional(sql!(BEGUN, run.id, index)).await? {
-            return Ok(id);
-        }
+    async fn begin(&self, index: u64) -> Result<(AttemptId, Script, Vec<StoredTurn>)> {
+        let Self { engine, run, definition, .. } = self;
+        let _turn = self.beginning.acquire().await;
         let (form, ticket) = self.plan.session(index);
-        let drawn = self.definition.draw_whole(form, ticket)?;
+        let drawn = definition.draw_whole(form, ticket)?;
         let attempt = NewAttempt {
             study: run.study_id,
             version: run.study_version_id,
@@ -176,12 +176,20 @@ impl Sessions<'_> {
             ticket,
             consent: None,
         };
-        engine
-            .db
-            .write(async |transaction| {
-                let id = attempt.insert(transaction, engine.now()).await?;
-                store::hand_out(transaction, run.study_id, id, form, &drawn).map(|()| id)
-            })
-            .await
+        let beginning = engine.db.write(async |transaction| {
+            let id = attempt.insert(transaction, engine.now()).await?;
+            store::hand_out(transaction, run.study_id, id, form, &drawn)?;
+            Ok((id, transaction.all(turns(id)).await?))
+        });
+        let (id, rows) = beginning.await?;
+        Ok((id, Script::of(definition, form, drawn)?, rows))
     }
+}
+
+fn turns(attempt: AttemptId) -> Statement {
+    const TURNS: &str = "
+        SELECT id, item_id, state, text, (SELECT MAX(input_tokens) FROM samples
+            WHERE answer_id = answers.id AND samples.state <> 'failed') AS input_tokens
+        FROM answers WHERE attempt_id = $1 ORDER BY position";
+    sql!(TURNS, attempt)
 }

@@ -92,7 +92,7 @@ pub async fn resume(
                 plan.route = route.clone();
             }
             transaction.queue(sql!(PLAN, json(&plan)?, run.id));
-            if run.is_set_aside || run.is_moving() && !is_named {
+            if run.is_set_aside {
                 continue;
             }
             let has_failed = transaction.change(sql!(RETRY, run.id)).await? > 0;

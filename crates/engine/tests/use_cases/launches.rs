@@ -1,9 +1,12 @@
 //! Several models that are started together.
 
+use std::time::Duration;
+
 use engine::export::TableName;
 use engine::model::Caller::Operator;
 use engine::runs::{self, NewRun, Pace, Run, Status};
 use futures::future::try_join_all;
+use serde_json::json;
 use wiremock::{MockServer, ResponseTemplate};
 
 use crate::lab::{Lab, assert_refused};
@@ -59,4 +62,31 @@ async fn one_models_trouble_stops_no_other_and_a_faulty_request_starts_none() {
 
     let all = runs::start(&permit, vec![named("a", &refusing), named("b", &good)]).await.unwrap();
     assert_eq!(drive(&lab, &all).await, [Status::Paused, Status::Finished]);
+}
+
+#[tokio::test]
+async fn a_quick_model_leaves_room_for_a_slow_one_that_thinks_past_its_limit() {
+    let usage = json!({"prompt_tokens": 8, "completion_tokens": 43, "total_tokens": 358});
+    let body = json!({"choices": [{"message": {"content": "3"}, "finish_reason": "stop"}], "usage": usage});
+    let thinking =
+        ResponseTemplate::new(200).set_body_json(body).set_delay(Duration::from_millis(500));
+    let (lab, servers) = (
+        Lab::with_one_question("", "").await,
+        [model(vec![thinking; 60]).await, counting_model().await],
+    );
+    let capped = |name: &str, server| NewRun {
+        model: Some(name.into()),
+        spending_cap: Some(50.0),
+        ..priced(server, 60)
+    };
+    let all = runs::start(
+        &lab.permit().await,
+        vec![capped("slow", &servers[0]), capped("quick", &servers[1])],
+    )
+    .await
+    .unwrap();
+    drive(&lab, &all).await;
+    let all = runs::together(&lab.engine, &all[0]).await.unwrap();
+    let [slow, quick] = [0, 1].map(|run| all[run].spent().cost.unwrap());
+    assert!(slow > 0.0 && quick > 0.0 && slow + quick <= 50.0, "{slow} and {quick}");
 }

@@ -165,7 +165,7 @@ async fn a_call_that_is_lost_to_silence_or_a_crash_counts_at_its_worst() {
     let later = lab.engine.later_by(std::time::Duration::from_secs(10));
     let paused = runs::drive(&later, &started).await.unwrap();
     assert_eq!((paused.status, calls().await), (Status::Paused, 2));
-    assert!(paused.pause_reason.unwrap().contains("2.0000 is spent"));
+    assert!(paused.pause_reason.unwrap().contains("0.5000 is left"));
 
     let lifted = Pace { spending_cap: Some(None), ..Pace::default() };
     let resumed = runs::resume(&later, Operator, started.id, lifted, None).await.unwrap();

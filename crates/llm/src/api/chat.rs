@@ -1,5 +1,6 @@
 //! Chat Completions.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Streamed, join_parts, output_tokens, text, text_of, tokens};
@@ -18,9 +19,45 @@ pub fn request(manner: Manner, settings: &CallSettings, turns: &[Message]) -> Va
     })
 }
 
+/// An event with text and nothing else, as most are. Each `()` must be null.
+#[derive(Deserialize)]
+struct Plain {
+    choices: [PlainChoice; 1],
+    #[serde(rename = "usage")]
+    _usage: Option<()>,
+    #[serde(rename = "error")]
+    _error: Option<()>,
+}
+
+#[derive(Deserialize)]
+struct PlainChoice {
+    delta: PlainDelta,
+    #[serde(rename = "finish_reason")]
+    _finish_reason: Option<()>,
+    #[serde(rename = "error")]
+    _error: Option<()>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PlainDelta {
+    content: String,
+}
+
+/// Several times as fast as `add`. False if the event needs that.
+pub fn add_plain(streamed: &mut Streamed, event: &str) -> bool {
+    let is_midway = !streamed.text.is_empty() && !streamed.has_ending;
+    let plain = is_midway.then(|| serde_json::from_str::<Plain>(event).ok()).flatten();
+    plain.map(|plain| streamed.text += &plain.choices[0].delta.content).is_some()
+}
+
 pub fn add(streamed: &mut Streamed, event: Value) {
     let choice = &event["choices"][0];
+    let before = streamed.length();
     take(streamed, &choice["delta"]);
+    if streamed.has_ending && streamed.length() > before {
+        streamed.rest["finish_reason"].take();
+    }
     streamed.keep("model", &event["model"]);
     streamed.keep("usage", &event["usage"]);
     streamed.keep("finish_reason", &choice["finish_reason"]);

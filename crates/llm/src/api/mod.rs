@@ -7,7 +7,7 @@ mod responses;
 use serde_json::Value;
 
 use crate::manner::Manner;
-use crate::{CallSettings, Failure, Message, Protocol, Reply, Speaker};
+use crate::{CallSettings, Concern, Failure, Message, Protocol, Reply, Speaker, Usage};
 
 /// Some servers refuse an empty turn, which a reply that was all reasoning leaves behind.
 const EMPTY_TURN: &str = "(no answer)";
@@ -27,8 +27,10 @@ pub struct Streamed {
     refusal: String,
     /// All else, where a plain reply would have it.
     rest: Value,
-    /// The server has said why the reply ended, so no more text is to come.
-    pub has_ending: bool,
+    /// The server has said why the reply ended.
+    has_ending: bool,
+    /// It went on after that, as some gateways do, so its word is not enough.
+    went_on: bool,
     /// It has sent its last event.
     pub is_over: bool,
 }
@@ -42,12 +44,19 @@ impl Api {
         }
     }
 
+    /// False if the event must go to `add`.
+    pub fn add_quickly(self, streamed: &mut Streamed, event: &str) -> bool {
+        self == Self::Chat && chat::add_plain(streamed, event)
+    }
+
     pub fn add(self, streamed: &mut Streamed, event: Value) {
+        let length_at_ending = streamed.has_ending.then(|| streamed.length());
         match self {
             Self::Chat => chat::add(streamed, event),
             Self::Responses => responses::add(streamed, event),
             Self::Messages => messages::add(streamed, event),
         }
+        streamed.went_on |= length_at_ending.is_some_and(|length| streamed.length() > length);
     }
 
     pub fn whole(self, streamed: Streamed) -> Value {
@@ -66,9 +75,19 @@ impl Api {
             Self::Messages => (messages::read(body), [body; 2]),
         };
         match holders.into_iter().find(|holder| !holder["error"].is_null()) {
-            Some(holder) => Err(Failure::from_response(200, holder).after_using(reply.usage)),
+            Some(holder) => Err(billed(Failure::from_response(200, holder), &reply)),
             None => reply.unless_broken(),
         }
+    }
+}
+
+/// A 200 can turn a call away too, before the model has written anything.
+fn billed(failure: Failure, Reply { text, reasoning, usage, .. }: &Reply) -> Failure {
+    let has_written = !text.is_empty() || reasoning.is_some() || usage.output > Some(0);
+    match usage.input {
+        _ if has_written || failure.kind.concern() == Concern::Call => failure.after_using(*usage),
+        Some(1..) => failure.after_using(Usage { output: Some(0), ..*usage }),
+        _ => failure,
     }
 }
 
@@ -110,6 +129,11 @@ pub fn request(
 impl Streamed {
     pub fn length(&self) -> usize {
         self.text.len() + self.reasoning.len() + self.refusal.len()
+    }
+
+    /// Some servers send no last event.
+    pub fn may_end_here(&self) -> bool {
+        self.has_ending && !self.went_on
     }
 
     /// Of a later word on the same thing, the later stands.

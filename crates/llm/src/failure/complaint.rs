@@ -22,6 +22,8 @@ const OVERFLOW_PHRASES: [&str; 6] = [
     "context window",
     "input token count",
 ];
+const UNKNOWN_MODEL: [&str; 5] =
+    ["not a valid model", "invalid model", "unknown model", "model not exist", "model not found"];
 const FILTER_CODES: [&str; 3] = ["content_filter", "content_policy_violation", "invalid_prompt"];
 const FILTER_PHRASES: [&str; 3] = ["flagged", "moderation", "content filtering"];
 
@@ -161,11 +163,9 @@ impl Complaint {
 
     fn status_meant(&self) -> u16 {
         match self.status {
-            // Gemini and OpenRouter say these two with a plain 400.
+            // Some say these two with a plain 400.
             400 if self.says(&["api key"]) => 401,
-            400 if self.says(&["not a valid model"]) || self.is_labelled(&["model_not_found"]) => {
-                404
-            }
+            400 if self.says(&UNKNOWN_MODEL) || self.is_labelled(&["model_not_found"]) => 404,
             // This one request is over the limit for a whole minute, so waiting cannot help.
             429 if self.says(&["request too large"]) => 413,
             502 if self.is_plain_text => 503,

@@ -19,7 +19,7 @@ pub struct Failure {
     pub billing: Billing,
     pub(crate) complaint: Box<Complaint>,
     pub(crate) should_retry: Option<bool>,
-    pub(crate) retry_after: Option<Duration>,
+    pub retry_after: Option<Duration>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

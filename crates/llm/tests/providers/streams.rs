@@ -189,3 +189,23 @@ async fn a_stream_that_is_closed_with_no_reason_is_not_known_to_be_whole() {
     let reply = Raw::new(0).await.ask(&[&text, b"data: [DONE]"], End::Clean).await.unwrap();
     assert_eq!((&*reply.text, reply.ending), ("3", Ending::Unclear));
 }
+
+#[tokio::test]
+async fn a_stop_that_more_text_follows_is_no_ending() {
+    let [text, closing] = events(0, &["3".into()]);
+    let stream = written(&[&text[..], &closing[..1], &text[2..]].concat(), "\n");
+    let server = Raw::new(0).await;
+    assert_eq!(server.ask(&[&stream], End::Clean).await.unwrap_err().kind, FailureKind::Broken);
+    let reply = server.ask(&[&stream, &written(&closing, "\n")], End::Clean).await.unwrap();
+    assert_eq!((&*reply.text, reply.ending), ("33", Ending::Complete));
+}
+
+#[tokio::test]
+async fn a_limit_inside_a_200_before_any_text_costs_nothing() {
+    let failure = Raw::new(0)
+        .await
+        .ask(&[br#"data: {"error": {"code": 429}}"#], End::Clean)
+        .await
+        .unwrap_err();
+    assert_eq!((failure.kind, failure.billing), (FailureKind::RateLimited, Billing::Free));
+}

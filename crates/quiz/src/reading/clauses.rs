@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::grammar::{Match, Matcher};
+use super::matcher::{Match, Matcher};
 use super::{Expression, Grammar, Terminals, Token, amount, equation};
 use crate::numbers;
 
@@ -60,8 +60,9 @@ pub fn cover<'a>(
     tokens: &'a [Token],
     grammar: &Grammar,
     terminals: &dyn Terminals,
+    must_be_whole: bool,
 ) -> Vec<Clause<'a>> {
-    let matcher = Matcher { tokens, terminals };
+    let matcher = Matcher::new(tokens, terminals);
     // The cheapest way to each place, by the clause that ends there or by passing over a token.
     let mut best: Vec<Option<(Cost, Option<Clause>)>> = (0..=tokens.len()).map(|_| None).collect();
     let (mut waiting, mut matches) = (BinaryHeap::from([Reverse(((0, 0), 0))]), 0);
@@ -88,7 +89,9 @@ pub fn cover<'a>(
                 matches += 1;
             }
         }
-        offer(at + 1, (left_over + 1, used), None);
+        if !must_be_whole {
+            offer(at + 1, (left_over + 1, used), None);
+        }
     }
     let (mut clauses, mut at) = (Vec::new(), tokens.len());
     while at > 0 {

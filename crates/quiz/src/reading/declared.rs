@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::grammar::Matcher;
 use super::lexer::{BOX_END, BOX_START};
+use super::matcher::Matcher;
 use super::{Grammar, Token, text_at};
 
 /// No result with its marker is longer, and no sign-off is longer than a tenth of it.
@@ -14,7 +14,7 @@ static GRAMMAR: LazyLock<Grammar> =
 
 /// Where the longest clause with this tag ends, if one begins at `at`.
 fn clause_end(tag: &str, tokens: &[Token], at: usize) -> Option<usize> {
-    let matcher = Matcher { tokens, terminals: &() };
+    let matcher = Matcher::new(tokens, &());
     let patterns = GRAMMAR.clauses.iter().filter(|(own, _)| *own == tag);
     patterns.flat_map(|(_, pattern)| matcher.matches(pattern, at)).map(|found| found.end).max()
 }

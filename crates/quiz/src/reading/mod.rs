@@ -11,6 +11,8 @@ mod expression;
 mod grammar;
 mod lexer;
 mod markup;
+mod matcher;
+mod opening;
 
 use std::ops::Range;
 
@@ -29,11 +31,22 @@ pub struct Reading {
     is_read: Vec<bool>,
     /// Where the working ends, if a declared result follows it.
     declared_from: Option<usize>,
+    must_be_whole: bool,
 }
 
 impl Reading {
     pub fn new(tokens: Vec<Token>) -> Self {
-        Self { is_read: vec![false; tokens.len()], tokens, declared_from: None }
+        Self {
+            is_read: vec![false; tokens.len()],
+            tokens,
+            declared_from: None,
+            must_be_whole: false,
+        }
+    }
+
+    /// For a text that is of no use unless all of it can be read. It gives up at the first gap.
+    pub fn whole_or_nothing(tokens: &[Token]) -> Self {
+        Self { must_be_whole: true, ..Self::new(tokens.to_vec()) }
     }
 
     /// The result that the answer closes with, if it is marked as that and `read` takes all of it.
@@ -78,7 +91,7 @@ impl Reading {
         boxes.into_iter().for_each(|at| self.is_read[at] = true);
         let tokens: Vec<Token> = places.iter().map(|&at| self.tokens[at].clone()).collect();
         let mut statements = Vec::new();
-        for clause in clauses::cover(&tokens, grammar, terminals) {
+        for clause in clauses::cover(&tokens, grammar, terminals, self.must_be_whole) {
             let stated = if clause.says_nothing() { Some(Vec::new()) } else { interpret(&clause) };
             if let Some(stated) = stated {
                 places[clause.range].iter().for_each(|&at| self.is_read[at] = true);

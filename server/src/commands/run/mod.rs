@@ -10,7 +10,8 @@ use engine::access::Permit;
 use engine::model::Caller::Operator;
 use engine::model::RunId;
 use engine::quiz::Conditions;
-use engine::runs::{self, CostEstimate, NewRun, Progress, Run, Spending, Status};
+use engine::results::counted;
+use engine::runs::{self, CostEstimate, NewRun, Plan, Progress, Run, Spending, Status};
 use engine::{Engine, Word, checking};
 use futures::future::try_join_all;
 use serde_json::json;
@@ -55,7 +56,15 @@ async fn start(permit: &Permit, requests: Vec<NewRun>, dry_run: bool) -> Result<
         return Ok(Vec::new());
     }
     let all = runs::start(permit, requests).await?;
-    eprintln!("{} calls, of roughly {}.", estimate.calls, size(estimate.likely));
+    let most = estimate.most.and_then(|most| most.cost);
+    let most =
+        most.map(|most| format!(" If every reply reaches its limit, that becomes {most:.4}."));
+    eprintln!(
+        "{} calls, of roughly {}.{}",
+        estimate.calls,
+        size(estimate.likely),
+        most.unwrap_or_default()
+    );
     Ok(all)
 }
 
@@ -66,11 +75,11 @@ async fn carry_out(engine: &Engine, all: &[Run]) -> Result<()> {
             || format!("forms {}, seed {}", plan.forms, plan.seed),
             |people| format!("replaying {people}"),
         );
-        let (sessions, model, address) =
-            (plan.sessions, &plan.settings.model, &plan.route.base_url);
+        let (sessions, model) = (counted(plan.sessions, "session"), &plan.settings.model);
         eprintln!(
-            "Run {id}: {sessions} sessions of {model} on {}, {items}, at {address}.",
-            study.name
+            "Run {id}: {sessions} of {model} on {}, {items}, {}.",
+            study.name,
+            settings(plan)
         );
     }
     if let Some(run) = all.iter().find(|run| run.can_be_updated(&study)) {
@@ -80,6 +89,8 @@ async fn carry_out(engine: &Engine, all: &[Run]) -> Result<()> {
             run.study_version, study.version
         );
     }
+    let cap = all[0].plan.limits.spending_cap;
+    cap.inspect(|cap| eprintln!("The spending cap is {cap}."));
     eprintln!("If it stops, go on with `grasp run --resume {}`.", all[0].id);
 
     // Answers are checked while the next calls are waited for. The task ends with the command.
@@ -87,22 +98,48 @@ async fn carry_out(engine: &Engine, all: &[Run]) -> Result<()> {
     tokio::select! {
         ended = try_join_all(all.iter().map(|run| runs::drive(engine, run))) => drop(ended?),
         failed = progress::show(engine, all) => failed?,
-        () = stop_requested() => {}
+        stopped = interruption(engine, &all[0]) => stopped?,
     }
     let mut ended = runs::together(engine, &all[0]).await?;
     ended.retain(|run| all.iter().any(|own| own.id == run.id));
     conclude(engine, &ended).await
 }
 
+/// Under a cap, calls that are dropped count at their worst case, so it first lets them end.
+async fn interruption(engine: &Engine, run: &Run) -> Result<()> {
+    stop_requested().await;
+    if run.plan.limits.spending_cap.is_some() {
+        runs::pause(engine, Operator, run.id).await?;
+        eprintln!(
+            "Pausing once the calls under way have ended. Press Ctrl-C again to drop them, which counts them at their worst case."
+        );
+        stop_requested().await;
+    }
+    Ok(())
+}
+
+fn settings(plan: &Plan) -> String {
+    let (settings, prices) = (&plan.settings, plan.limits.prices);
+    let parts = [
+        Some(format!("at {}", plan.route.base_url)),
+        settings.temperature.map(|temperature| format!("temperature {temperature}")),
+        settings.max_tokens.map(|limit| format!("token limit {limit}")),
+        settings.reasoning_effort.as_ref().map(|effort| format!("effort {effort}")),
+        prices.map(|prices| format!("prices {} and {}", prices.input, prices.output)),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+}
+
 async fn conclude(engine: &Engine, all: &[Run]) -> Result<()> {
-    let (mut spent, mut problems) = (Spending::NOTHING, Vec::new());
+    let launch = runs::together(engine, &all[0]).await?;
+    let spent = launch.iter().map(Run::spent).fold(Spending::NOTHING, Spending::and);
+    let mut problems = Vec::new();
     for run in all {
         let progress = runs::progress(engine, run).await?;
         eprintln!("{}{}", name(run, all), describe(run, &progress));
         for notice in run.notice.iter().flat_map(|notices| notices.lines()) {
             eprintln!("warning: {notice}");
         }
-        spent = spent.and(run.spent());
         problems.extend(problem(run, &progress).map(|problem| name(run, all) + &problem));
     }
     if spent.tokens.input > 0 {

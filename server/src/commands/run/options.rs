@@ -81,7 +81,7 @@ pub struct PaceOptions {
     /// Pause before the cost of all the models could pass this; it needs prices and a token limit
     #[arg(long, value_name = "SUM")]
     spending_cap: Option<OrBlank<f64>>,
-    /// Sessions at once, for each model [default: 8]
+    /// Calls at once, for each model [default: 8]
     #[arg(long, value_name = "N")]
     concurrency: Option<OrBlank<usize>>,
     /// The most calls to begin in a minute, for each model

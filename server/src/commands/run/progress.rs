@@ -23,6 +23,7 @@ pub async fn show(engine: &Engine, all: &[Run]) -> Result<()> {
     };
     let bars = Vec::from_iter(all.iter().map(bar));
     let (mut logged_at, mut were_waiting) = (Instant::now(), Vec::new());
+    let mut logged = vec![String::new(); all.len()];
     loop {
         let started = Instant::now();
         let mut now = runs::together(engine, &all[0]).await?;
@@ -31,17 +32,15 @@ pub async fn show(engine: &Engine, all: &[Run]) -> Result<()> {
         let has_news = are_waiting.contains(&true) && are_waiting != were_waiting;
         let is_logged =
             !std::io::stderr().is_terminal() && (has_news || logged_at.elapsed() >= LOG_EVERY);
-        for (run, bar) in now.iter().zip(&bars) {
+        for ((run, bar), logged) in now.iter().zip(&bars).zip(&mut logged) {
             let progress = runs::progress(engine, run).await?;
             let paused = run.pause_reason.as_ref().filter(|_| run.status == Status::Paused);
-            let notes = paused
-                .map(|reason| format!("Paused. {reason}"))
-                .into_iter()
-                .chain(run.waiting.clone());
+            let notes = paused.into_iter().chain(&progress.last_error).chain(&run.waiting);
             let notes = String::from_iter(notes.map(|note| format!("\n  {note}")));
             let message = format!("{}{}{notes}", name(run, all), describe(run, &progress));
-            if is_logged {
-                eprintln!("{message}");
+            if is_logged && *logged != message {
+                eprintln!("{} {message}", engine::time::iso_8601(engine.now()));
+                logged.clone_from(&message);
                 logged_at = Instant::now();
             }
             bar.set_position(progress.stored_turns);

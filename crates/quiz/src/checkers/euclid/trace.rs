@@ -26,7 +26,7 @@ pub struct GcdTraceParams {
 
 /// Such as `6`, or `gcd(84, 30) = 6`.
 fn only_result(tokens: &[Token], (a, b): (i64, i64)) -> Option<i64> {
-    let mut reading = Reading::new(tokens.to_vec());
+    let mut reading = Reading::whole_or_nothing(tokens);
     let statements =
         reading.read(0..tokens.len(), &GRAMMAR, &Vocabulary::default(), statements::of);
     let is_inputs = |pair: (i64, i64)| pair == (a, b) || pair == (b, a);

@@ -34,7 +34,7 @@ pub fn check_trace(
     let (graph, maximum) = (Graph::new(&network), network.max_flow());
     let mut reading = Reading::new(lex(answer));
     let declared = reading.declared(|tokens| {
-        let mut value = Reading::new(tokens.to_vec());
+        let mut value = Reading::whole_or_nothing(tokens);
         let [only] = statements::read(&mut value, &graph).try_into().ok()?;
         let (FlowStatement::Result(total)
         | FlowStatement::Total(total)
