@@ -119,7 +119,7 @@ test("a run that ends does not call back a researcher who is leaving its page", 
   model.gate = new Promise((resolve) => (release = resolve));
   await press(page, "Start the run");
   await expect(page.getByText("2 of 5")).toBeVisible();
-  await page.waitForResponse("**/progress");
+  await page.waitForResponse(/\/progress\b/);
 
   // The results page is held back until the run's page has twice been told that the run is over.
   const toldOver = () => page.waitForResponse((response) => response.status() === 205);
