@@ -58,7 +58,7 @@ result = "choice"
 choices = ["stack", "queue"]`;
 
 const CHAIN = "S -> A: 6\nA -> B: 6\nB -> C: 6\nC -> T: 6";
-const result = (page) => page.getByLabel(/^Your (answer|network)$/);
+const result = (page) => page.getByLabel(/^Your (answer|graph)$/);
 
 async function addStudy(grasp, auditShare = 0) {
   await grasp.run("study", "add", grasp.file("asked.toml", study(auditShare)));
@@ -80,7 +80,7 @@ withAndWithoutScripts((options) => {
     await press(page, "Continue");
     await result(page).fill(CHAIN);
     await press(page, "Continue");
-    await result(page).selectOption("queue");
+    await page.getByLabel("queue").check();
     await press(page, "Continue");
 
     expect((await savedAnswers(grasp, "asked"))[0]).toBe("six and six, with the noughts put back\n\nAnswer: 1,200");

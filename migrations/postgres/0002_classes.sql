@@ -82,6 +82,16 @@ CREATE INDEX worked_items_by_item ON worked_items (item_id);
 CREATE INDEX flags_by_answer ON flags (answer_id);
 CREATE INDEX judge_calls_by_answer ON judge_calls (answer_id);
 
+-- The photos and sketches of an answer, which lists their hashes in order, with spaces between.
+ALTER TABLE answers ADD COLUMN drawings TEXT NOT NULL DEFAULT '';
+CREATE TABLE drawings (
+    answer_id BIGINT NOT NULL REFERENCES answers (id),
+    hash TEXT NOT NULL,
+    data TEXT NOT NULL, -- Base64, of a JPEG that Grasp made
+    PRIMARY KEY (answer_id, hash)
+);
+CREATE INDEX drawings_by_hash ON drawings (hash);
+
 -- JSON: which problem of a fixed set a session was given.
 ALTER TABLE attempts ADD COLUMN pick TEXT;
 

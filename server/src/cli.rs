@@ -131,6 +131,8 @@ pub enum StudyCommand {
     List,
     /// Check a study file without adding it
     Check { file: String },
+    /// Run a study file's scripts, and write their items into it
+    Generate { file: String },
     /// Run the checkers over a study's answers again
     Recheck { study: String },
     /// Print who did what to a study, newest first

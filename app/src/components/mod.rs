@@ -1,24 +1,23 @@
 //! Pieces that several pages share.
 
+mod drawn_figure;
 mod forms;
 mod highlight;
 mod markdown;
 pub mod maths;
-mod network_figure;
-mod network_layout;
 mod notices;
 mod question;
 mod summaries;
 mod text;
 
+pub use drawn_figure::{DiagramFigure, NetworkFigure};
 pub use forms::{
     ActionButton, Checkbox, Choice, Field, FileField, Hidden, HiddenFields, Once, Select,
     Suggestions, TextArea, options,
 };
 pub use markdown::Markdown;
-pub use network_figure::NetworkFigure;
 pub use notices::{Badge, LinkButton, Notice, ProblemNotice, Shareable, link};
-pub use question::{QuestionText, Reference, Verbatim};
+pub use question::{DrawnAnswer, FigureView, OptionText, QuestionText, Reference, Verbatim};
 pub use summaries::{Facts, Headline, Table, row};
 pub use text::{
     count, decimals, fraction, interval, money, number, or_dash, percentage, range, thousands,

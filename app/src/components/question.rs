@@ -6,19 +6,55 @@ use engine::quiz::Figure;
 use leptos::prelude::*;
 
 use super::text::escape;
-use super::{Markdown, NetworkFigure};
-use crate::web::{Html, html, paths};
+use super::{DiagramFigure, Markdown, NetworkFigure};
+use crate::web::{Html, html, paths, rendered};
 
 #[component]
-pub fn QuestionText<'a>(prompt: &'a str, figure: &'a Option<Figure>) -> Html {
-    let figure = figure.as_ref().map(|figure| match figure {
+pub fn QuestionText<'a>(
+    prompt: &'a str,
+    figure: &'a Option<Figure>,
+    /// For a page that has no control to choose among them.
+    #[prop(optional)]
+    options: &'a [String],
+) -> Html {
+    let is_verbatim = matches!(figure, Some(Figure::Passage(_)));
+    let option = |text: &String| html! { <li><OptionText text is_verbatim /></li> };
+    html! {
+        <Markdown source=prompt />
+        {figure.as_ref().map(|figure| html! { <FigureView figure /> })}
+        {(!options.is_empty()).then(|| html! { <ul class="options">{options.iter().map(option).collect_view()}</ul> })}
+    }
+}
+
+#[component]
+pub fn FigureView<'a>(figure: &'a Figure) -> Html {
+    match figure {
         Figure::Network(network) => html! { <NetworkFigure network /> },
+        Figure::Diagram(diagram) => html! { <DiagramFigure diagram /> },
         Figure::Passage(text) => passage(text),
         Figure::Image { hash, alt } => {
             html! { <img class="picture" src=paths::Image::to(hash) alt=alt /> }
         }
-    });
-    html! { <Markdown source=prompt /> {figure} }
+    }
+}
+
+/// Only an option with code or maths is Markdown, or `a*b*c` and `- 3` would lose their signs.
+#[component]
+pub fn OptionText<'a>(text: &'a str, is_verbatim: bool) -> Html {
+    match !is_verbatim && ['`', '$'].iter().any(|mark| text.matches(*mark).count() > 1) {
+        true => html! { <Markdown source=text /> },
+        false => rendered(text),
+    }
+}
+
+/// A photo or a sketch, which opens at its full size.
+#[component]
+pub fn DrawnAnswer(address: String, number: u32) -> Html {
+    html! {
+        <a class="drawn" href=address.clone() target="_blank">
+            <img class="picture" src=address.clone() alt=format!("Picture {number} of the answer") />
+        </a>
+    }
 }
 
 /// Each of several lines gets a row of its own, so that one which wraps is not read as two.
@@ -32,7 +68,11 @@ fn passage(text: &str) -> Html {
 
 #[component]
 pub fn Reference<'a>(title: &'a str, text: &'a str) -> Html {
-    html! { <div class="reference"><p class="eyebrow">{title}</p><Markdown source=text /></div> }
+    rendered((!text.is_empty()).then(|| {
+        html! {
+            <div class="reference"><p class="eyebrow">{title}</p><Markdown source=text /></div>
+        }
+    }))
 }
 
 /// A respondent's text exactly as given. A `<pre>` would swallow a leading newline.

@@ -6,10 +6,12 @@ use engine::recruiting::prolific;
 use engine::token;
 use leptos::prelude::*;
 
-use super::Stop;
 use super::visit::Visit;
 use super::writing::version_fields;
-use crate::components::{Hidden, Markdown, QuestionText, Reference, Verbatim, count, link};
+use super::{Stop, drawings};
+use crate::components::{
+    DrawnAnswer, Hidden, Markdown, QuestionText, Reference, Verbatim, count, link,
+};
 use crate::islands::KeeperRole;
 use crate::web::{Html, Page, Reply, html};
 
@@ -60,7 +62,7 @@ pub async fn show(visit: Visit) -> Reply {
         </p>
     };
     let foot = html! {
-        {debrief.map(solutions)}
+        {debrief.map(|debrief| solutions(&visit, debrief))}
         <p class="ways-out">
             {link(leave, "Leave this computer")}
             {is_finished.then(|| link(afresh, "Start a quiz for a new person"))}
@@ -83,14 +85,15 @@ fn hand_in(visit: &Visit, attempt: &Attempt) -> Html {
     }
 }
 
-fn solutions(Debrief { text, questions }: Debrief) -> Html {
-    let questions = (1..).zip(questions).map(|(position, (solved, answer)): (u32, _)| {
+fn solutions(visit: &Visit, Debrief { text, questions }: Debrief) -> Html {
+    let questions = (1..).zip(questions).map(|(position, (solved, answer, drawn)): (u32, _)| {
         html! {
             <section class="example">
                 <h3>{format!("Question {position}")}</h3>
-                <QuestionText prompt=&solved.prompt figure=&solved.figure />
+                <QuestionText prompt=&solved.prompt figure=&solved.figure options=&solved.options />
                 <p class="eyebrow">"Your answer"</p>
                 <Verbatim text=&answer />
+                {(1..).zip(&drawn.0).map(|(number, hash)| html! { <DrawnAnswer address=drawings::address(visit, hash) number /> }).collect_view()}
                 <Reference title="Worked solution" text=&solved.solution />
             </section>
         }

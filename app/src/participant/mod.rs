@@ -8,6 +8,7 @@ mod arrival;
 mod background;
 mod closing;
 mod consent;
+mod drawings;
 mod ending;
 mod holding;
 mod leaving;
@@ -41,6 +42,7 @@ pub enum Stop {
     Rating,
     #[strum(serialize = "q")]
     Question,
+    Drawing,
     Finish,
     Done,
     OwnLink,
@@ -66,6 +68,7 @@ pub fn routes(app: &App, prefix: &str) -> Router<App> {
         .route(&at(Stop::Rating), get(rating::show).post(rating::submit))
         .route(&(at(Stop::Question) + "/{position}"), get(question::show).post(question::submit))
         .route(&(at(Stop::Question) + "/{position}/save"), post(question::autosave))
+        .route(&(at(Stop::Drawing) + "/{hash}"), get(drawings::show))
         .route(&at(Stop::Finish), get(closing::show).post(closing::submit))
         .route(&(at(Stop::Finish) + "/save"), post(closing::autosave))
         .route_layer(from_fn_with_state(app.clone(), holding::note_presence));

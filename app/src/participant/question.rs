@@ -1,14 +1,20 @@
+use axum::extract::Request;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
+use engine::attempts::drawings::SIZE_LIMIT;
 use engine::attempts::{self, Attempt, Move, Posed, Solved};
 use engine::model::Stage;
 use engine::quiz::Input;
 use leptos::prelude::*;
 
-use super::result_field;
 use super::visit::Visit;
 use super::writing::{self, Unsaved, Writing, Written, read_edit, read_move, read_text, ways_out};
+use super::{drawings, result_field};
 use crate::components::{QuestionText, Reference};
-use crate::web::{Form, Html, Page, Reply, go_to, html};
+use crate::web::{Form, Html, Page, Problem, Reply, Upload, go_to, html};
+
+/// Far above an answer's own limit, so that an overlong one can be handed back.
+const TEXT_LIMIT: usize = 4 << 20;
 
 pub async fn show(visit: Visit) -> Reply {
     match visit.attempt_at(&[Stage::Questions]).await? {
@@ -17,12 +23,31 @@ pub async fn show(visit: Visit) -> Reply {
     }
 }
 
-pub async fn submit(visit: Visit, form: Form<Written>) -> Reply {
+pub async fn submit(visit: Visit, request: Request) -> Reply {
+    let Upload { fields, file } = read_form(&visit, request).await?;
+    let form = Form { value: fields.read().await, typed: fields };
     let attempt = writing::author(&visit, &form).await?;
     let (next, onward) = read_move(&visit, &attempt, visit.position, &form);
-    let Err(error) = save(&visit, &attempt, &form, next).await else { return go_to(&onward) };
+    // The text is saved even if its picture is refused.
+    let drawn = drawings::save(&visit, &attempt, &form.typed, file).await;
+    let saved = save(&visit, &attempt, &form, if drawn.is_ok() { next } else { Move::Stay }).await;
+    let Err(error) = saved.and(drawn) else { return go_to(&onward) };
     let unsaved = Unsaved::new(&form, error);
     page(&visit, &attempt, Some(&unsaved)).await.map_err(|_| unsaved.last_resort())
+}
+
+/// Only a browser that holds a quiz can make the server keep a file.
+async fn read_form(visit: &Visit, request: Request) -> Result<Upload, Problem> {
+    let kind = request.headers().get(CONTENT_TYPE);
+    let may_have_file = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
+    let takes_file = may_have_file && visit.held().await.is_ok_and(|attempt| attempt.is_some());
+    Upload::read(
+        request,
+        &visit.app,
+        if takes_file { SIZE_LIMIT } else { TEXT_LIMIT },
+        TEXT_LIMIT as u64,
+    )
+    .await
 }
 
 pub async fn autosave(visit: Visit, form: Form<Written>) -> Response {
@@ -49,7 +74,7 @@ async fn save(
 
 async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<&Unsaved>) -> Reply {
     let (engine, position, count) = (&visit.app.engine, visit.position, attempt.question_count);
-    let Posed { prompt, figure, input, saved, result } =
+    let Posed { prompt, figure, input, saved, result, is_scored, drawings } =
         attempts::question(engine, attempt, position).await?;
     let worked = attempts::worked_examples(engine, attempt).await?;
     let (action, title) =
@@ -57,7 +82,9 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<&Unsaved>) -> Re
     let writing = Writing { visit, attempt, action, saved: &saved, unsaved };
     let (label, rows) = match (input, &result) {
         (Input::Code, _) => ("Your code", 9),
+        (_, Some(asked)) if asked.kind.is_choice() || !is_scored => ("Your note", 3),
         (_, Some(_)) => ("Your working", 6),
+        (_, None) if !is_scored => ("Your answer", 5),
         (_, None) => ("Your answer", 9),
     };
     let body = html! {
@@ -65,11 +92,14 @@ async fn page(visit: &Visit, attempt: &Attempt, unsaved: Option<&Unsaved>) -> Re
         <h1>{title.as_str()}</h1>
         {worked.iter().map(|example| worked_example(example, position == 1)).collect_view()}
         <QuestionText prompt=&prompt figure=&figure />
-        <form method="post" action=action autocomplete="off" class="question">
+        <form method="post" action=action autocomplete="off" class="question"
+            enctype=drawings.is_some().then_some("multipart/form-data")>
             {writing.fields(Some(label), input == Input::Code, rows, result.as_ref())}
+            {drawings.as_ref().map(|saved| drawings::fields(visit, &saved.0))}
             <div class="actions">
                 <button class="primary" name="go" value="forward">"Continue"</button>
                 {(position > 1).then(|| html! { <button name="go" value="back">"Back"</button> })}
+                {drawings.is_some().then(|| html! { <button name="go" value="stay">"Save pictures"</button> })}
                 // Going on from an empty box skips it, so this can never throw text away.
                 <button class="link skip" name="go" value="skip">"Skip this question"</button>
             </div>
@@ -83,7 +113,7 @@ fn worked_example(example: &Solved, is_open: bool) -> Html {
     html! {
         <details class="card worked" open=is_open>
             <summary>"A worked example, to read first"</summary>
-            <QuestionText prompt=&example.prompt figure=&example.figure />
+            <QuestionText prompt=&example.prompt figure=&example.figure options=&example.options />
             <Reference title="Solution" text=&example.solution />
         </details>
     }

@@ -20,8 +20,6 @@ use crate::web::{Fields, Form, Html, Problem, html};
 #[derive(Deserialize)]
 pub struct Written {
     text: String,
-    #[serde(default)]
-    result: String,
     page: i64,
     edit: Option<i64>,
     #[serde(default)]
@@ -88,7 +86,14 @@ impl Writing<'_> {
         });
         let keeper = match label {
             Some(label) => {
-                let boxes = html! { <TextArea name="text" label text is_code rows /> {result} };
+                let working = html! { <TextArea name="text" label text is_code rows /> };
+                let boxes = match asked.filter(|asked| asked.kind.is_choice()) {
+                    Some(_) => html! {
+                        {result}
+                        <details class="working" open=!text.is_empty()><summary>"Add a note"</summary>{working}</details>
+                    },
+                    None => html! { {working} {result} },
+                };
                 visit.keeper(attempt, KeeperRole::Writing(text_box), boxes)
             }
             None => {
@@ -131,14 +136,13 @@ pub fn ways_out() -> Html {
 
 /// The working, with any result after it.
 pub fn read_text(form: &Form<Written>) -> String {
-    joined(form.typed.text("text"), form.typed.text(result_field::NAME))
+    joined(form.typed.text("text"), &result_field::read(&form.typed))
 }
 
 pub fn read_edit(form: &Form<Written>) -> engine::Result<Edit> {
-    let Written { text, result, page, edit, base, typed_at } =
-        form.value.as_ref().map_err(Error::clone)?;
+    let Written { text, page, edit, base, typed_at } = form.value.as_ref().map_err(Error::clone)?;
     Ok(Edit {
-        text: joined(text, result),
+        text: joined(text, &result_field::read(&form.typed)),
         page: *page,
         edit: edit.unwrap_or(0),
         base: base.clone(),
@@ -162,6 +166,7 @@ pub fn read_move(
     match form.typed.text("go") {
         "pause" => (Move::Stay, visit.path(Stop::OwnLink)),
         "leave" => (Move::Stay, visit.path(Stop::Leave)),
+        "stay" => (Move::Stay, visit.question_path(attempt, position) + "#drawings"),
         "back" => to(position - 1),
         other => other.parse().map_or((Move::Forward, to(position + 1).1), to),
     }

@@ -52,6 +52,10 @@ pub fn go_to(path: &str) -> Reply {
     Ok(Redirect::to(path).into_response())
 }
 
+pub fn jpeg(bytes: Vec<u8>) -> Reply {
+    Ok(([(axum::http::header::CONTENT_TYPE, "image/jpeg")], bytes).into_response())
+}
+
 /// Part of a page, for an island to swap in.
 pub fn fragment(html: Html) -> Reply {
     Ok(axum::response::Html(leptos::prelude::RenderHtml::to_html(html)).into_response())

@@ -89,6 +89,7 @@ paths! {
 
     Grading(study: String) "/studies/{study}/grade"
     Queue(study: String, duty: String) "/studies/{study}/{duty}"
+    Drawing(study: String, hash: String) "/studies/{study}/drawings/{hash}"
     Recheck(study: String) "/studies/{study}/recheck"
     Settled(study: String) "/studies/{study}/settled"
     Overrule(study: String, answer: BlindId) "/studies/{study}/settled/{answer}"

@@ -22,7 +22,19 @@ pub struct Upload {
 impl FromRequest<App> for Upload {
     type Rejection = Problem;
 
-    async fn from_request(mut request: Request, app: &App) -> Result<Self, Problem> {
+    async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
+        Self::read(request, app, FILE_LIMIT, BODY_LIMIT).await
+    }
+}
+
+impl Upload {
+    /// A longer file is cut off just past `file_limit`, so that the form's text still arrives.
+    pub async fn read(
+        mut request: Request,
+        app: &App,
+        file_limit: usize,
+        text_limit: u64,
+    ) -> Result<Self, Problem> {
         if let Some(read_already) = request.extensions_mut().remove() {
             return Ok(read_already);
         }
@@ -33,10 +45,13 @@ impl FromRequest<App> for Upload {
         let limit = Constraints::new().size_limit(SizeLimit::new().whole_stream(BODY_LIMIT));
         let parts =
             Multipart::with_constraints(request.into_body().into_data_stream(), boundary, limit);
-        read(parts).await.map_err(|error| match error {
+        read_parts(parts, file_limit, text_limit).await.map_err(|error| match error {
             multer::Error::StreamSizeExceeded { .. } => Problem::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
-                "A file may be at most 200 MB. Go back, and choose a smaller one.",
+                format!(
+                    "A file may be at most {} MB. Go back, and choose a smaller one.",
+                    file_limit >> 20
+                ),
             ),
             _ => Problem::new(
                 StatusCode::BAD_REQUEST,
@@ -46,16 +61,32 @@ impl FromRequest<App> for Upload {
     }
 }
 
-async fn read(mut parts: Multipart<'_>) -> multer::Result<Upload> {
-    let mut upload = Upload { fields: Fields::default(), file: None };
-    while let Some(part) = parts.next_field().await? {
-        match (part.file_name(), part.name().unwrap_or_default().to_owned()) {
-            (Some(""), _) => {}
-            (Some(name), _) => {
-                upload.fields.set("file_name", name);
-                upload.file = Some(part.bytes().await?.into());
+async fn read_parts(
+    mut parts: Multipart<'_>,
+    file_limit: usize,
+    text_limit: u64,
+) -> multer::Result<Upload> {
+    let (mut upload, mut text_size) = (Upload { fields: Fields::default(), file: None }, 0);
+    while let Some(mut part) = parts.next_field().await? {
+        let (name, mut bytes) = (part.name().unwrap_or_default().to_owned(), Vec::new());
+        let file_name = part.file_name().map(str::to_owned);
+        text_size += name.len() as u64 + 1;
+        while let Some(chunk) = part.chunk().await? {
+            text_size += if file_name.is_none() { chunk.len() as u64 } else { 0 };
+            if bytes.len() <= file_limit {
+                bytes.extend_from_slice(&chunk);
             }
-            (None, name) => upload.fields.0.push((name, part.text().await?)),
+        }
+        if text_size > text_limit {
+            return Err(multer::Error::StreamSizeExceeded { limit: text_limit });
+        }
+        match file_name {
+            Some(file_name) if file_name.is_empty() => {}
+            Some(file_name) => {
+                upload.fields.set("file_name", file_name);
+                upload.file = Some(bytes);
+            }
+            None => upload.fields.0.push((name, String::from_utf8_lossy(&bytes).into_owned())),
         }
     }
     Ok(upload)

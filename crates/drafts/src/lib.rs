@@ -8,5 +8,5 @@ mod result;
 mod saved;
 
 pub use editor::{Choice, Draft, Editor, Reply, Rival, Served, Shelf};
-pub use result::{joined, parted};
+pub use result::{BETWEEN_CHOICES, joined, parted};
 pub use saved::{Edit, Saved, fingerprint};

@@ -1,5 +1,7 @@
 //! A person's working and their result are stored as one text, which reads like a model's reply.
 
+/// Between the options that someone has ticked.
+pub const BETWEEN_CHOICES: &str = "; ";
 const MARK: &str = "Answer: ";
 
 pub fn joined(working: &str, result: &str) -> String {

@@ -1,5 +1,7 @@
 //! Making and editing a study in the browser. Every edit yields a study file, and is checked as one.
 
+use std::sync::Arc;
+
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use quiz::Definition;
@@ -9,9 +11,9 @@ use quiz::edit::{Part, StudyFile, Values};
 use crate::access::{self, Permit};
 use crate::db::{json, sql};
 use crate::error::{ensure, invalid};
-use crate::model::{Caller, Hashes, Role, Study, data_hashes};
+use crate::model::{ANSWER_LIMIT, Caller, Hashes, Role, Study, data_hashes};
 use crate::studies::{self, Change, Revision, Ruling};
-use crate::{Engine, Error, Result, Word, token};
+use crate::{Engine, Error, Result, Word, off_thread, pictures, token};
 
 /// What a new study is a copy of.
 #[derive(Clone, Copy)]
@@ -26,6 +28,11 @@ pub struct Opened {
     pub values: Option<Values>,
     /// To send back with the edit, which is refused if someone else has changed the part since.
     pub base: String,
+}
+
+pub struct Tryout {
+    pub item: quiz::Item,
+    pub verdict: Option<quiz::checkers::Verdict>,
 }
 
 pub struct PartEdit<'a> {
@@ -184,7 +191,39 @@ pub async fn edit_file<'a>(permit: &'a Permit, source: &str, base: &str) -> Resu
     if token::hash(studies::source(permit).await?) != base {
         return Err(changed_elsewhere());
     }
-    Revision::of(permit, source.replace("\r\n", "\n")).await
+    Revision::of(permit, StudyFile::parse(source)?.with_images_of(&permit.study.definition)).await
+}
+
+/// The study file for a text box, and the `base` to send back with it.
+pub async fn open_file(permit: &Permit) -> Result<(String, String)> {
+    let source = studies::source(permit).await?;
+    Ok((StudyFile::parse(&source)?.abridged(&permit.study.definition), token::hash(source)))
+}
+
+/// One of a question's items, with what its checker makes of any answer. Nothing is stored.
+pub async fn sample(
+    permit: &Permit,
+    definition: Arc<Definition>,
+    question: String,
+    seed: u64,
+    answer: String,
+) -> Result<Tryout> {
+    ensure(answer.len() <= ANSWER_LIMIT, "An answer may be at most 64 KB.")?;
+    let sandbox = permit.engine.sandbox.clone();
+    let trying = off_thread(move || {
+        let question = definition.question(&question)?;
+        let item = definition.example(question, &question.with, seed)?;
+        let check = |answer: &str| item.check(answer, &definition.rubrics[&item.rubric], &*sandbox);
+        let is_only_the_result = item.result.is_some() && !answer.to_lowercase().contains("answer");
+        let verdict = match answer.replace("\r\n", "\n") {
+            answer if answer.trim().is_empty() || item.checker.is_none() => None,
+            result if is_only_the_result => Some(check(&drafts::joined("", &result))?),
+            answer => Some(check(&answer)?),
+        };
+        item.figure.iter().for_each(|figure| drop(pictures::svg(figure)));
+        Ok(Tryout { item, verdict })
+    });
+    trying.await?
 }
 
 /// Its media type and its bytes. Whoever has been shown its hash may see it.

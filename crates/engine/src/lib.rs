@@ -19,6 +19,7 @@ mod context;
 
 mod catalogue;
 mod ledger;
+pub mod pictures;
 
 pub mod access;
 mod corrections;

@@ -37,13 +37,14 @@ macro_rules! of_their_answers {
 }
 
 /// In an order that the foreign keys allow.
-const REMOVAL: [&str; 11] = [
+const REMOVAL: [&str; 12] = [
     "DELETE FROM standings WHERE check_id IN (SELECT id FROM grades
          WHERE answer_id IN (SELECT id FROM answers WHERE attempt_id = ANY($1)))",
     of_their_answers!("grades"),
     of_their_answers!("flags"),
     of_their_answers!("judge_calls"),
     of_their_answers!("samples"),
+    of_their_answers!("drawings"),
     "DELETE FROM grading_leases WHERE pile IN (SELECT pile FROM answers WHERE attempt_id = ANY($1))",
     "DELETE FROM answers WHERE attempt_id = ANY($1)",
     "DELETE FROM worked_items WHERE attempt_id = ANY($1)",

@@ -114,6 +114,7 @@ impl Simulation<'_> {
         }
         let (id, population) = (self.attempts.len() as i64, Some(population.to_owned()));
         self.attempts.push(AttemptRecord {
+            unscored: Vec::new(),
             id: AttemptId(id),
             respondent: RespondentId(id),
             label: None,
@@ -187,6 +188,7 @@ fn answer(question: &Question, score: Option<Score>) -> AnswerRecord {
         tags: Vec::new(),
         problem: None,
         is_pending: false,
+        drawings: 0,
         asked: 0,
         judged: None,
     }

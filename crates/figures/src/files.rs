@@ -10,8 +10,13 @@ const INCHES: f32 = 7.0;
 const MOST_ROWS_OF_PIXELS: f32 = 16_000.0;
 
 pub fn png(svg: &str) -> Result<Vec<u8>, String> {
+    png_within(svg, 300.0 * INCHES / WIDTH as f32, MOST_ROWS_OF_PIXELS)
+}
+
+/// At less than `scale`, if a side would have more pixels than `longest`.
+pub fn png_within(svg: &str, scale: f32, longest: f32) -> Result<Vec<u8>, String> {
     let tree = parse(svg)?;
-    let scale = (300.0 * INCHES / WIDTH as f32).min(MOST_ROWS_OF_PIXELS / tree.size().height());
+    let scale = scale.min(longest / tree.size().height().max(tree.size().width()));
     let pixels = |length: f32| (length * scale).floor() as u32;
     let mut pixmap = Pixmap::new(pixels(tree.size().width()), pixels(tree.size().height()))
         .ok_or("the figure has no size")?;

@@ -2,6 +2,7 @@
 //! greyscale and under colour blindness. Nothing here knows about studies, or opens a file.
 
 mod canvas;
+pub mod diagram;
 mod files;
 mod forest;
 mod grid;

@@ -129,7 +129,7 @@ impl Client {
         if let Some(deployment) = self.endpoint.deployment() {
             let (model, max_tokens) = (deployment.to_owned(), Some(16));
             let settings = CallSettings { model, max_tokens, ..CallSettings::default() };
-            let greeting = [Message { role: Speaker::User, content: "Say hello.".into() }];
+            let greeting = [Message::new(Speaker::User, "Say hello.")];
             return match self.ask(&settings, &greeting, TESTING_TIME).await {
                 Err(failure) if failure.kind != FailureKind::Broken => Err(failure),
                 _ => Ok(vec![Model { id: settings.model, shutdown_date: None }]),

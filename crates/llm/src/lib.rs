@@ -20,10 +20,30 @@ pub use patience::{Hold, Next, Service, Tries};
 pub use protocol::{Protocol, ROOMY_LIMIT};
 pub use reply::{Ending, Reply, Usage};
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Message {
     pub role: Speaker,
     pub content: String,
+    /// It goes before the text.
+    pub picture: Option<Picture>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Picture {
+    pub media_type: String,
+    pub base64: std::sync::Arc<str>,
+}
+
+impl Message {
+    pub fn new(role: Speaker, content: impl Into<String>) -> Self {
+        Self { role, content: content.into(), picture: None }
+    }
+}
+
+impl Picture {
+    fn as_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.base64)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -6,6 +6,7 @@ pub const BUILT_IN_STUDIES: &[(&str, &str)] = &[
     (TEMPLATE, include_str!("../../../studies/template.toml")),
     ("algorithms", include_str!("../../../studies/algorithms.toml")),
     ("binary-search", include_str!("../../../studies/binary-search.toml")),
+    ("dijkstra", include_str!("../../../studies/dijkstra.toml")),
     ("flow-examples", include_str!("../../../studies/flow-examples.toml")),
     ("place-value", include_str!("../../../studies/place-value.toml")),
     ("word-problems", include_str!("../../../studies/word-problems.toml")),

@@ -115,6 +115,7 @@ impl Definition {
             return self.question(id).is_ok() == other.question(id).is_ok();
         };
         own == others
+            && self.generated.get(id) == other.generated.get(id)
             && self.texts == other.texts
             && self.rubrics.get(&own.rubric) == other.rubrics.get(&own.rubric)
             && self.rows_of(own).ok() == other.rows_of(others).ok()
@@ -146,7 +147,7 @@ fn same_row<'a>(
     let earlier = before.rows_of(before.question(question).ok()?).unwrap_or_default();
     let in_its_place =
         earlier.iter().position(|other| other == row).and_then(|place| rows.get(place));
-    let asks_it = |other: &&DataRow| other.question == row.question;
+    let asks_it = |other: &&DataRow| other.pairing_key() == row.pairing_key();
     let is_alike =
         |other: &DataRow| strsim::normalized_levenshtein(&other.question, &row.question) > ALIKE;
     let is_mostly_as_it_was = || {
@@ -196,13 +197,27 @@ impl<'a> Origin<'a> {
     fn posed_in(&self, study: &Definition, row: Option<&DataRow>) -> Option<Item> {
         let question = study.question(&self.question.id).ok()?;
         let pose = |study, question, generated| {
-            Item::pose(study, question, &self.conditions, generated).ok()
+            let mut item = Item::pose(study, question, &self.conditions, generated).ok()?;
+            item.shuffle_choices(self.question, self.seed);
+            Some(item)
         };
-        if question.generator != self.question.generator {
+        if question.generator != self.question.generator || question.scored != self.question.scored
+        {
             return None;
         }
-        if question.generator.is_some() {
-            return pose(study, question, item::generated(self.study, &self.order(), row).ok()?);
+        let old = || item::generated(self.study, &self.order(), row).ok();
+        if question.generator.is_some() || row.is_some() {
+            return pose(study, question, old()?);
+        }
+        if !self.study.generated_items(self.question).is_empty() {
+            // Any item of the new script that the old words pose alike is this problem, with its key as it now is.
+            let newer = study.generated_items(question).iter();
+            let mut newer =
+                newer.map(|values| || Generated::of_script(&question.id, values.clone()));
+            let is_it = |item: Item| item.as_shown() == self.item.as_shown();
+            let same = newer
+                .find(|generated| pose(self.study, self.question, generated()).is_some_and(is_it));
+            return pose(study, question, same.map(|generated| generated()).or_else(old)?);
         }
         // The new lines are worked out on the old draw, whatever has become of their ranges.
         let pinned =

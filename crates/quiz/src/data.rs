@@ -6,7 +6,23 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::locate::Located;
-use crate::{Definition, Error, Question, Random, Result, Slot, ensure, listed, numbers};
+use crate::{
+    Definition, Error, Question, Random, Result, ResultKind, Slot, ensure, listed, numbers,
+};
+
+/// The one row of a set that a form has made.
+pub(crate) const NOT_LOADED: &str = "[Load a data set to replace this.]";
+
+/// From the least demanding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DataAnswers {
+    Texts,
+    /// Each row has `choices`, of which its answer is the right ones.
+    Options,
+    Numbers,
+    /// Numbers, in questions that may be rewritten.
+    ForAGenerator,
+}
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +45,7 @@ pub struct Loaded {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DataRow {
     pub question: String,
-    /// A number, as `numbers::parse` reads it.
+    /// For a generator, a number as `numbers::parse` reads it.
     pub answer: String,
     /// Such as a worked example's `working`.
     #[serde(flatten)]
@@ -51,7 +67,9 @@ impl DataSet {
 
 impl DataRow {
     pub(crate) fn pairing_key(&self) -> String {
-        format!("row:{:x}", Random::derive(0, &self.question, 0))
+        // Many of a bank's questions may be “Which of these is true?”.
+        let options = self.more.get("choices").map(Value::to_string).unwrap_or_default();
+        format!("row:{:x}", Random::derive(0, &(self.question.clone() + &options), 0))
     }
 }
 
@@ -63,6 +81,25 @@ impl Definition {
                 listed(self.data.keys())
             ))
         })
+    }
+
+    /// What the questions that draw from it need of its answers.
+    pub fn answers_in(&self, name: &str) -> DataAnswers {
+        let need = |question: &Question| match question.result {
+            _ if question.generator.is_some() => DataAnswers::ForAGenerator,
+            Some(ResultKind::Number | ResultKind::Fraction) => DataAnswers::Numbers,
+            Some(kind) if kind.is_choice() && question.choices.is_empty() => DataAnswers::Options,
+            _ => DataAnswers::Texts,
+        };
+        let drawing =
+            self.questions.iter().filter(|question| question.data.as_deref() == Some(name));
+        drawing.map(need).max().unwrap_or(DataAnswers::Texts)
+    }
+
+    /// Whether it still has a placeholder for its text, or for its data.
+    pub fn is_to_write(&self, question: &Question) -> bool {
+        let first = self.rows_of(question).ok().and_then(<[DataRow]>::first);
+        question.draft || first.is_some_and(|row| row.question == NOT_LOADED)
     }
 
     /// None for a question without a data set.
@@ -87,7 +124,9 @@ pub(crate) fn check(study: &Definition) -> Result<()> {
     for (name, set) in &study.data {
         ensure(!set.rows.is_empty(), || format!("the data set `{name}` needs at least one row"))
             .at(&["data", name])?;
-        for DataRow { answer, .. } in &set.rows {
+        for DataRow { answer, .. } in
+            set.rows.iter().filter(|_| study.answers_in(name) == DataAnswers::ForAGenerator)
+        {
             ensure(numbers::parse(answer).is_some(), || {
                 format!("the data set `{name}`: the answer `{answer}` is not a number such as 17, 2.5 or -3/4")
             }).at(&["data", name])?;

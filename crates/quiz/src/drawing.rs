@@ -46,7 +46,7 @@ impl Definition {
         self.questions.iter().map(|question| self.example(question, &question.with, 0)).collect()
     }
 
-    pub(crate) fn example(
+    pub fn example(
         &self,
         question: &Question,
         settings: &Map<String, Value>,
@@ -54,6 +54,15 @@ impl Definition {
     ) -> Result<Item> {
         let conditions = &self.example_conditions(question);
         Item::generate(self, &Order { question, settings, conditions, seed, problem: None })
+    }
+
+    /// One of its fixed set.
+    pub(crate) fn problem(&self, question: &Question, place: u64) -> Result<Item> {
+        let (settings, conditions) = (&question.with, &self.example_conditions(question));
+        Item::generate(
+            self,
+            &Order { question, settings, conditions, seed: place, problem: Some(place) },
+        )
     }
 
     /// Those of the first form that has the question, and the first value of any other.
@@ -104,7 +113,10 @@ impl Definition {
     pub fn fixed_size(&self, question: &Question) -> Option<u64> {
         match &question.data {
             Some(_) => Some(self.rows_of(question).ok()?.len() as u64),
-            None => question.fixed.map(u64::from),
+            None => match self.generated_items(question).len() {
+                0 => question.fixed.map(u64::from),
+                made => Some(made as u64),
+            },
         }
     }
 
@@ -136,7 +148,7 @@ impl Definition {
             }
             let (first_seed, mut item) = (order.seed, Item::generate(self, &order)?);
             for round in 0..DRAWS {
-                if order.question.data.is_none()
+                if order.question.data.is_none() && !order.question.has_script()
                     || items.iter().all(|(_, earlier)| earlier.pairing != item.pairing)
                 {
                     break;

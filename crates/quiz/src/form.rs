@@ -8,6 +8,9 @@ use crate::{Definition, Error, Result, ensure, listed};
 
 pub type Conditions = BTreeMap<String, String>;
 
+/// The condition that says how models get figures, and its value for pictures.
+pub const FIGURES: [&str; 2] = ["figures", "picture"];
+
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Form {

@@ -52,6 +52,12 @@ impl TryFrom<Written> for Image {
     }
 }
 
+impl crate::Definition {
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        self.questions.iter().filter_map(|question| question.image.as_ref())
+    }
+}
+
 pub(crate) fn encode(bytes: &[u8]) -> String {
     STANDARD.encode(bytes)
 }

@@ -5,11 +5,11 @@ use crate::generators::{self, Generated, Materials};
 use crate::locate::Located;
 use crate::parameters::{self, Faults};
 use crate::{
-    Conditions, DataRow, Definition, Error, Input, Network, Question, Random, Result, ResultKind,
-    checkers, ensure, template,
+    Conditions, DataRow, Definition, Diagram, Error, Input, Network, Question, Random, Result,
+    ResultKind, checkers, ensure, template,
 };
 
-/// A question made concrete. Only `prompt`, `figure`, `input`, `result` and `choices` may reach a respondent.
+/// A question made concrete. Only `prompt`, `figure`, `input`, `result`, `choices` and `result_form` may reach a respondent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub question: String,
@@ -33,6 +33,10 @@ pub struct Item {
     pub result: Option<ResultKind>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result_form: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_drawings: bool,
 }
 
 /// All that one item is made from.
@@ -50,6 +54,7 @@ pub(crate) struct Order<'a> {
 #[serde(rename_all = "lowercase")]
 pub enum Figure {
     Network(Network),
+    Diagram(Diagram),
     /// `hash` names one of the study's images.
     Image {
         hash: String,
@@ -64,11 +69,22 @@ impl Item {
         let question = order.question;
         let build = || {
             let generated = generated(study, order, row_of(study, order)?)?;
-            Self::pose(study, question, order.conditions, generated)
+            let mut item = Self::pose(study, question, order.conditions, generated)?;
+            item.shuffle_choices(question, order.seed);
+            Ok(item)
         };
         build()
             .map_err(|error: Error| error.within(format_args!("question `{}`", question.id)))
             .at(&["questions", &question.id])
+    }
+
+    pub(crate) fn shuffle_choices(&mut self, question: &Question, seed: u64) {
+        if question.shuffle.unwrap_or(question.scored) {
+            let (last, mut others): (Vec<_>, Vec<_>) =
+                self.choices.drain(..).partition(|choice| speaks_of_the_others(choice));
+            Random::new(Random::derive(seed, "choices", 0)).shuffle(&mut others);
+            self.choices = [others, last].concat();
+        }
     }
 
     /// Fills the question's templates in.
@@ -86,20 +102,56 @@ impl Item {
         };
         generated.params.extend(question.params.clone());
         let key = question.key.clone().unwrap_or(generated.key);
+        let mut choices = question
+            .choices
+            .iter()
+            .map(|choice| render("choices", choice))
+            .collect::<Result<Vec<_>>>()?;
+        if choices.is_empty() && question.result.is_some_and(ResultKind::is_choice) {
+            let drawn = generated.values.get("choices").and_then(Value::as_array);
+            choices.extend(
+                drawn.into_iter().flatten().map(|choice| ResultKind::Choice.written(choice)),
+            );
+        }
+        // A key that is a template names an option that is one.
+        let key = match key {
+            Value::String(text) if question.choices.contains(&text) => render("key", &text)?.into(),
+            Value::Array(right) if !question.choices.is_empty() => {
+                let option = |text: &Value| render("key", &ResultKind::Choice.written(text));
+                right.iter().map(option).collect::<Result<Vec<_>>>()?.into()
+            }
+            key => key,
+        };
+        let reference = render("reference", &question.reference)?;
+        let facts = checkers::Facts {
+            key: &key,
+            choices: &choices,
+            reference: &reference,
+            values: &generated.values,
+        };
         checkers::complete_params(
             question,
             study.rubrics.get(&question.rubric),
-            &key,
+            facts,
             &mut generated.params,
         );
+        let described =
+            generated.values.get("figure").filter(|value| Diagram::is_described_by(value));
+        if let Some(described) = question.figure.as_ref().or(described) {
+            let diagram = Diagram::read(described).map_err(|error| error.within("figure"));
+            generated.figure =
+                Some(Figure::Diagram(diagram.at(&["questions", &question.id, "figure"])?));
+        }
         let level = generated.level.unwrap_or_else(|| question.level.clone());
-        ensure(study.level(&level).is_some(), || format!("there is no level `{level}`"))?;
+        ensure(!question.scored || study.level(&level).is_some(), || {
+            format!("there is no level `{level}`")
+        })?;
         let image = question
             .image
             .as_ref()
             .map(|image| Figure::Image { hash: image.hash.clone(), alt: image.alt.clone() });
         ensure(image.is_none() || generated.figure.is_none(), || {
-            "its generator draws a figure already; remove the image".into()
+            "it has a figure already; remove the image".into()
         })?;
         Ok(Self {
             question: question.id.clone(),
@@ -107,7 +159,7 @@ impl Item {
             rubric: question.rubric.clone(),
             input: question.input,
             prompt: render("prompt", &question.prompt)?,
-            reference: render("reference", &question.reference)?,
+            reference,
             notes: render("notes", &question.notes)?,
             figure: generated.figure.or(image),
             key,
@@ -116,26 +168,55 @@ impl Item {
             pairing: generated.pairing,
             requires: question.requires.clone(),
             result: question.result,
-            choices: question.choices.clone(),
+            choices,
+            result_form: question.result_form.clone(),
+            takes_drawings: question.drawings,
         })
     }
 
     /// The question as a model reads it: its wording, then how to give the result.
     pub fn text(&self) -> String {
-        match self.result {
-            Some(kind) => format!("{}\n\n{}", self.wording(), kind.instruction(&self.choices)),
-            None => self.wording(),
+        self.with_instruction(self.wording())
+    }
+
+    /// The same, where the figure goes with it as a picture.
+    pub fn text_beside_picture(&self) -> String {
+        self.with_instruction(match &self.figure {
+            Some(Figure::Network(network)) => format!("{}\n\n{}", self.prompt, network.caption()),
+            _ => self.prompt.clone(),
+        })
+    }
+
+    /// Its figure, if people see that as a picture.
+    pub fn picture(&self) -> Option<&Figure> {
+        self.figure.as_ref().filter(|figure| !matches!(figure, Figure::Passage(_)))
+    }
+
+    pub fn is_scored(&self) -> bool {
+        !self.level.is_empty()
+    }
+
+    /// As a respondent would give it.
+    pub fn written_key(&self) -> Option<String> {
+        let is_plain = !matches!(self.key, Value::Null | Value::Object(_));
+        self.result.filter(|_| is_plain).map(|kind| kind.written(&self.key))
+    }
+
+    fn with_instruction(&self, wording: String) -> String {
+        match self.form_of_result() {
+            Some(form) => format!("{wording}\n\n{}", ResultKind::instruction(form, &self.choices)),
+            None => wording,
         }
+    }
+
+    /// How to give the result, in the same words for people and models.
+    pub fn form_of_result(&self) -> Option<&str> {
+        self.result.map(|kind| self.result_form.as_deref().unwrap_or(kind.form()))
     }
 
     /// The reference answer, closed as a model is told to close its own.
     pub fn worked(&self) -> String {
-        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let key = match (self.result, &self.key) {
-            (None, _) | (_, Value::Null | Value::Object(_)) => return self.reference.clone(),
-            (_, Value::Array(values)) => values.iter().map(plain).collect::<Vec<_>>().join(", "),
-            (_, key) => plain(key),
-        };
+        let Some(key) = self.written_key() else { return self.reference.clone() };
         format!("{}\n\nAnswer: {key}", self.reference.trim_end())
     }
 
@@ -143,6 +224,7 @@ impl Item {
     pub fn wording(&self) -> String {
         match &self.figure {
             Some(Figure::Network(network)) => format!("{}\n\n{network}", self.prompt),
+            Some(Figure::Diagram(diagram)) => format!("{}\n\n{diagram}", self.prompt),
             Some(Figure::Image { alt, .. }) => format!("{}\n\n[Figure: {alt}]", self.prompt),
             Some(Figure::Passage(text)) => format!("{}\n\n{text}", self.prompt),
             None => self.prompt.clone(),
@@ -158,7 +240,22 @@ impl Item {
     }
 }
 
+/// Such as “None of the above”, which only makes sense last.
+fn speaks_of_the_others(choice: &str) -> bool {
+    let choice = choice.to_lowercase();
+    ["of the above", "of these", "of the others", "all the above"]
+        .iter()
+        .any(|ending| choice.contains(ending))
+        && ["all", "none", "both", "neither", "any"]
+            .iter()
+            .any(|opening| choice.starts_with(opening))
+}
+
 impl Order<'_> {
+    pub(crate) fn place_among(&self, count: usize) -> usize {
+        self.problem.unwrap_or_else(|| Random::new(self.seed).below(count as u64)) as usize
+    }
+
     /// A fixed problem is the same in every run.
     pub(crate) fn problem_seed(&self) -> u64 {
         self.problem.map_or(self.seed, |problem| Random::derive(0, &self.question.id, problem))
@@ -167,8 +264,7 @@ impl Order<'_> {
 
 pub(crate) fn row_of<'a>(study: &'a Definition, order: &Order<'_>) -> Result<Option<&'a DataRow>> {
     let rows = study.rows_of(order.question)?;
-    let drawn = || Random::new(order.seed).below(rows.len() as u64);
-    Ok(rows.get(order.problem.unwrap_or_else(drawn) as usize))
+    Ok(rows.get(order.place_among(rows.len())))
 }
 
 pub(crate) fn generated(
@@ -189,8 +285,17 @@ pub(crate) fn generated(
         };
         return generators::generate(name, &in_conditions(settings, order.conditions)?, materials);
     }
-    ensure(question.data.is_none(), || "`data` needs a `generator`".into())?;
     ensure(settings.is_empty(), || "`with` needs a `generator`".into())?;
+    if let Some(row) = row {
+        ensure(question.parameters.trim().is_empty(), || {
+            "it has both `data` and `parameters`; keep one".into()
+        })?;
+        return Ok(Generated::of_row(row));
+    }
+    let scripted = study.generated_items(question);
+    if let Some(values) = scripted.get(order.place_among(scripted.len())) {
+        return Ok(Generated::of_script(&question.id, values.clone()));
+    }
     if question.parameters.trim().is_empty() {
         return Ok(Generated::default());
     }

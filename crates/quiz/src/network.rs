@@ -32,6 +32,11 @@ impl Network {
         self.edges.iter().flat_map(|edge| [edge.from.as_str(), edge.to.as_str()]).collect()
     }
 
+    /// What its drawing does not say.
+    pub fn caption(&self) -> String {
+        format!("Source {}, sink {}. The numbers are capacities.", self.source, self.sink)
+    }
+
     /// One complete run of Ford-Fulkerson, taking a shortest path each time.
     pub fn augmentations(&self) -> Vec<Augmentation> {
         let mut residual = SpareCapacity::new();

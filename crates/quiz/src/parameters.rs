@@ -13,6 +13,18 @@ const MOST_DRAWS: usize = 1000;
 const LARGEST_SAMPLE: usize = 1000;
 /// The parameter that is the answer key.
 pub const ANSWER: &str = "answer";
+/// Python's functions, and what stands for each here.
+const ADVICE: [(&str, &str); 9] = [
+    ("min", "[a, b] | min"),
+    ("max", "[a, b] | max"),
+    ("sum", "items | sum"),
+    ("len", "items | length"),
+    ("sorted", "items | sort"),
+    ("abs", "(a - b) | abs"),
+    ("round", "(a / b) | round"),
+    ("randint", "between(1, 9)"),
+    ("choice", "choose([a, b])"),
+];
 const UNMET: &str = "_unmet";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -128,7 +140,12 @@ fn fault(lines: &str, error: &minijinja::Error) -> Error {
         return Error::new(format!("`{}`: {}", line.trim(), template::RUNAWAY));
     }
     let detail = error.detail().map(|detail| format!(" ({detail})")).unwrap_or_default();
-    Error::new(format!("{}{detail} in `{}`", error.kind(), line.trim()))
+    let advice = ADVICE.iter().find(|(call, _)| {
+        error.kind() == ErrorKind::UnknownFunction && line.contains(&format!("{call}("))
+    });
+    let advice =
+        advice.map(|(_, form)| format!("; write `{form}`, or use a script")).unwrap_or_default();
+    Error::new(format!("{}{detail} in `{}`{advice}", error.kind(), line.trim()))
 }
 
 fn refuse<T>(reason: &'static str) -> Outcome<T> {

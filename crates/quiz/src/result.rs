@@ -1,6 +1,7 @@
 //! Asking for a question's result in a known place.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 const INSTRUCTION: &str = "Close with a line of the form \"Answer: …\" that gives only";
 
@@ -15,14 +16,50 @@ pub enum ResultKind {
     Number,
     Fraction,
     List,
+    Table,
     Edges,
     Choice,
+    /// Any number of the options.
+    Choices,
     Text,
 }
 
 impl ResultKind {
-    pub const ALL: [Self; 6] =
-        [Self::Number, Self::Fraction, Self::List, Self::Edges, Self::Choice, Self::Text];
+    pub const ALL: [Self; 8] = [
+        Self::Number,
+        Self::Fraction,
+        Self::List,
+        Self::Table,
+        Self::Edges,
+        Self::Choice,
+        Self::Choices,
+        Self::Text,
+    ];
+
+    pub fn is_choice(self) -> bool {
+        matches!(self, Self::Choice | Self::Choices)
+    }
+
+    /// A key, as a respondent would give it.
+    pub(crate) fn written(self, key: &Value) -> String {
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let parts =
+            |value: &Value| Vec::from_iter(value.as_array().into_iter().flatten().map(plain));
+        let edge = |edge: &Value| match &parts(edge)[..] {
+            [from, to, weight] => format!("{from} -> {to}: {weight}"),
+            ends => ends.join(" -> "),
+        };
+        match (self, key) {
+            (_, Value::Array(none)) if none.is_empty() => "[]".to_owned(),
+            (Self::Table, Value::Array(rows)) => {
+                Vec::from_iter(rows.iter().map(|row| parts(row).join(", "))).join("\n")
+            }
+            (Self::Edges, Value::Array(edges)) => Vec::from_iter(edges.iter().map(edge)).join(", "),
+            (Self::Choices, Value::Array(_)) => parts(key).join("; "),
+            (_, Value::Array(_)) => parts(key).join(", "),
+            _ => plain(key),
+        }
+    }
 
     /// As a study file spells it.
     pub fn word(self) -> &'static str {
@@ -30,7 +67,9 @@ impl ResultKind {
             Self::Number => "number",
             Self::Fraction => "fraction",
             Self::List => "list",
+            Self::Table => "table",
             Self::Edges => "edges",
+            Self::Choices => "choices",
             Self::Choice => "choice",
             Self::Text => "text",
         }
@@ -43,12 +82,14 @@ impl ResultKind {
             Self::Fraction => "a whole number, or a fraction such as -a/b",
             Self::List => "the values in order, separated by commas",
             Self::Edges => "every edge with its capacity, as in s -> a: 9, a -> t: 4",
+            Self::Table => "one row to a line, with its values separated by commas",
             Self::Choice => "one of the choices",
+            Self::Choices => "every right choice, separated by semicolons",
             Self::Text => "a word or a short phrase",
         }
     }
 
-    /// Those that can read it.
+    /// Those that can read it, beside `key` and `script`, which read any.
     pub(crate) fn checkers(self) -> &'static [&'static str] {
         match self {
             Self::Number => {
@@ -56,6 +97,7 @@ impl ResultKind {
             }
             Self::Fraction => &["fraction", "number"],
             Self::List => &["ordering", "phrase"],
+            Self::Table | Self::Choices => &[],
             Self::Edges => &["flow-example"],
             Self::Choice => &["phrase"],
             Self::Text => &["phrase", "number"],
@@ -63,9 +105,9 @@ impl ResultKind {
     }
 
     /// What a model is told after the question.
-    pub(crate) fn instruction(self, choices: &[String]) -> String {
+    pub(crate) fn instruction(form: &str, choices: &[String]) -> String {
         let listed: String = choices.iter().map(|choice| format!("\n- {choice}")).collect();
         let stop = if choices.is_empty() { "." } else { ":" };
-        format!("{INSTRUCTION} {}{stop}{listed}", self.form())
+        format!("{INSTRUCTION} {form}{stop}{listed}")
     }
 }

@@ -45,6 +45,11 @@ impl Rubric {
         }
     }
 
+    /// A checker can score on no other.
+    pub fn is_scale(&self) -> bool {
+        matches!(self, Self::Scale(_))
+    }
+
     pub fn score(&self, mark: &Mark) -> Result<Score> {
         match (self, mark) {
             (Self::Scale(points), Mark::Point(score)) => {

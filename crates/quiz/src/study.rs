@@ -68,6 +68,9 @@ pub struct Definition {
     pub published: Option<Published>,
     #[serde(default)]
     pub charts: Vec<ChartPlan>,
+    /// What each question's script has made. Grasp writes it.
+    #[serde(default)]
+    pub(crate) generated: BTreeMap<String, crate::script::Made>,
 }
 
 /// What is averaged first, and what `n` counts.
@@ -86,6 +89,10 @@ impl Unit {
             Self::Question => "question",
         }
     }
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn one_tenth() -> Score {
@@ -232,16 +239,34 @@ pub struct Tag {
 #[serde(deny_unknown_fields)]
 pub struct Question {
     pub id: String,
+    /// False for a rating or a free text, which has no level and no rubric.
+    #[serde(default = "yes")]
+    pub scored: bool,
+    #[serde(default)]
     pub level: String,
+    #[serde(default)]
     pub rubric: String,
+    /// A person may add photos or sketches to their answer.
+    #[serde(default)]
+    pub drawings: bool,
     #[serde(default)]
     pub input: Input,
     /// The kind of value that it asks for apart from the working.
     pub result: Option<crate::ResultKind>,
-    /// What a result of the kind `choice` may be.
+    /// How to give it, in place of the usual words for its kind.
+    pub result_form: Option<String>,
+    /// The options of a result of the kind `choice` or `choices`, as templates.
     #[serde(default)]
     pub choices: Vec<String>,
+    /// Each respondent gets the options in an order of their own, unless this is false or it is not scored.
+    pub shuffle: Option<bool>,
+    /// Python that defines `generate`, `check` or both.
+    #[serde(default)]
+    pub script: String,
+    /// A graph, a tree or an array that is the same for everyone.
+    pub figure: Option<Value>,
     pub prompt: String,
+    #[serde(default)]
     pub reference: String,
     #[serde(default)]
     pub notes: String,
@@ -296,6 +321,7 @@ impl Definition {
             locate::unreadable(&source, error.span().map(|span| span.start), error.message())
         })?;
         study.spread_forms().map_err(|error| error.with_line_in(&source))?;
+        study.imply_checkers();
         Ok(study)
     }
 
@@ -379,7 +405,15 @@ impl Definition {
 impl Question {
     /// Whether its checker reads a value, on which several samples could vote.
     pub fn can_be_voted_on(&self) -> bool {
-        self.checker.as_deref().is_some_and(|checker| crate::checkers::KEYED.contains(&checker))
+        let is_keyed = |checker| {
+            crate::checkers::KEYED.contains(&checker) || ["key", "script"].contains(&checker)
+        };
+        self.checker.as_deref().is_some_and(is_keyed)
+    }
+
+    /// It asks the rows of a data set as they are, whatever their answers.
+    pub fn has_plain_rows(&self) -> bool {
+        self.data.is_some() && self.generator.is_none()
     }
 }
 
@@ -387,6 +421,11 @@ impl Definition {
     /// Where a question is asked only after a right answer, that answer is no fair baseline for it.
     pub fn has_follow_ups(&self) -> bool {
         self.questions.iter().any(|question| question.requires.is_some())
+    }
+
+    /// Whether a run could send any figure as a picture.
+    pub fn has_pictures(&self) -> bool {
+        self.examples().is_ok_and(|items| items.iter().any(|item| item.picture().is_some()))
     }
 
     /// Whether a run could ask every problem of some question a given number of times.

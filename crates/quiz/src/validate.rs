@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::checkers::{self, Checker, Setting};
+use crate::checkers::{Checker, Setting};
 use crate::locate::Located;
 use crate::parameters::{self, Faults};
 use crate::{
-    BackgroundKind, Conditions, Definition, ExclusionTest, Item, Level, Question, Result, Rubric,
-    Score, Slot, ensure, listed,
+    BackgroundKind, Conditions, Definition, ExclusionTest, Item, Level, Question, Result,
+    ResultKind, Rubric, Score, Slot, ensure, listed,
 };
 
 /// How many seeds a question's own parameters are tried with.
@@ -143,8 +143,20 @@ fn check_background(study: &Definition) -> Result<()> {
     .at(&["background"])
 }
 
-fn check_question(study: &Definition, question: &Question) -> Result<()> {
+fn check_scoring(study: &Definition, question: &Question) -> Result<()> {
     let Question { id, level, rubric, .. } = question;
+    if !question.scored {
+        let is_bare = level.is_empty() && rubric.is_empty() && question.checker.is_none();
+        let is_required = study.questions.iter().any(|other| other.requires.as_ref() == Some(id));
+        return ensure(is_bare && !question.drawings && question.requires.is_none() && !is_required, || {
+            format!("question `{id}` is not scored, so it has no level, rubric, checker, drawings or part in `requires`")
+        })
+        .at(&["questions", id, "scored"]);
+    }
+    ensure(!level.is_empty() && !rubric.is_empty(), || {
+        format!("question `{id}` needs a `level` and a `rubric`, or else `scored = false`")
+    })
+    .at(&["questions", id])?;
     ensure(study.level(level).is_some(), || {
         let known = listed(study.levels.iter().map(|level| &level.id));
         format!("question `{id}`: there is no level `{level}`; add it, or use one of: {known}")
@@ -154,38 +166,41 @@ fn check_question(study: &Definition, question: &Question) -> Result<()> {
         let known = listed(study.rubrics.keys());
         format!("question `{id}`: there is no rubric `{rubric}`; add it, or use one of: {known}")
     })
-    .at(&["questions", id, "rubric"])?;
+    .at(&["questions", id, "rubric"])
+}
+
+fn check_question(study: &Definition, question: &Question) -> Result<()> {
+    let id = &question.id;
+    check_scoring(study, question)?;
     ensure(question.fixed.is_none_or(|size| (1..=LARGEST_FIXED_SET).contains(&size)), || {
         format!("question `{id}`: `fixed` is from 1 to {LARGEST_FIXED_SET}")
     })
     .at(&["questions", id, "fixed"])?;
+    crate::script::check_question(study, question)?;
     let has_parameters = !question.parameters.trim().is_empty();
-    for seed in 0..if has_parameters { TRIAL_SEEDS } else { 1 } {
+    let drawn = (0..if has_parameters { TRIAL_SEEDS } else { 1 }).map(|seed| {
         parameters::draw(&question.parameters, seed, Faults::Report)
             .map_err(|error| error.within(format_args!("question `{id}`: parameters")))
             .at(&["questions", id, "parameters"])?;
-        let item = study.example(question, &question.with, seed)?;
+        study.example(question, &question.with, seed)
+    });
+    for item in drawn.chain(study.scripted_items(question)) {
+        let item = item?;
         ensure(!item.prompt.is_empty(), || {
             format!("question `{id}`: its prompt is empty; write the question")
         })
         .at(&["questions", id, "prompt"])?;
+        check_choices(&item).at(&["questions", id, "result"])?;
         check_checker(study, question, &item)?;
     }
-    let is_choice = question.result == Some(crate::ResultKind::Choice);
-    let is_plain =
-        |choice: &String| !choice.is_empty() && choice.trim() == choice && !choice.contains('\n');
-    let different: BTreeSet<_> = question.choices.iter().filter(|one| is_plain(one)).collect();
-    let has_choices = different.len() > 1 && different.len() == question.choices.len();
-    ensure(if is_choice { has_choices } else { question.choices.is_empty() }, || {
-        format!("question `{id}`: result = \"choice\" goes with two or more `choices`, all \
-            different and of one line, and they only with it")
-    })
-    .and(ensure(question.result.is_none() || question.input == crate::Input::Text, || {
+    study.check_rows(question).at(&["questions", id, "data"])?;
+    ensure(question.result.is_none() || question.input == crate::Input::Text, || {
         format!("question `{id}`: code has no `result`; remove one of the two")
-    }))
+    })
     .and(match (question.result, &question.checker) {
+        (_, Some(checker)) if ["key", "script"].contains(&checker.as_str()) => Ok(()),
         (Some(kind), Some(checker)) => ensure(kind.checkers().contains(&checker.as_str()), || {
-            let (word, suited) = (kind.word(), listed(kind.checkers().iter().copied()));
+            let (word, suited) = (kind.word(), listed(kind.checkers().iter().chain(&["key"])));
             format!("question `{id}`: `{checker}` cannot read a result of the kind `{word}`; that suits: {suited}")
         }),
         _ => Ok(()),
@@ -194,12 +209,50 @@ fn check_question(study: &Definition, question: &Question) -> Result<()> {
     Ok(())
 }
 
+impl Definition {
+    /// Whether each row of its data set makes a sound item, where it asks them as they are.
+    pub fn check_rows(&self, question: &Question) -> Result<()> {
+        let rows = if question.has_plain_rows() { self.rows_of(question)? } else { &[] };
+        for (place, row) in (0..).zip(rows) {
+            let item = self.problem(question, place);
+            let checked = item
+                .and_then(|item| check_choices(&item).and(check_checker(self, question, &item)));
+            checked
+                .map_err(|error| error.within(format_args!("the row “{:.60}”", row.question)))?;
+        }
+        Ok(())
+    }
+}
+
+fn check_choices(Item { question, choices, result, .. }: &Item) -> Result<()> {
+    let is_plain = |choice: &&String| {
+        let has_separator = *result == Some(ResultKind::Choices) && choice.contains(';');
+        !choice.is_empty() && choice.trim() == *choice && !choice.contains('\n') && !has_separator
+    };
+    let different = BTreeSet::from_iter(choices.iter().filter(is_plain));
+    let has_choices = different.len() > 1 && different.len() == choices.len();
+    ensure(
+        if result.is_some_and(ResultKind::is_choice) { has_choices } else { choices.is_empty() },
+        || {
+            format!(
+                "question `{question}`: result = \"choice\" or \"choices\" goes with two or more `choices`, all \
+             different and of one line (with \"choices\", free of semicolons), and they only with it"
+            )
+        },
+    )
+}
+
 fn check_checker(study: &Definition, question: &Question, item: &Item) -> Result<()> {
     let Some(checker) = &item.checker else { return Ok(()) };
-    ensure(checkers::can_score(&study.rubrics[&item.rubric]), || {
-        "a checker needs a rubric with the scores 0, 1 and 2, or with just two, for right and wrong"
-            .into()
+    ensure(study.rubrics[&item.rubric].is_scale(), || {
+        "a checker needs a rubric that is a scale, and not one with axes".into()
     })
+    .and(ensure(item.result.is_some() || !["key", "script"].contains(&checker.as_str()), || {
+        format!("the checker `{checker}` needs a `result` to read")
+    }))
+    .and(ensure(checker != "script" || item.params.contains_key("script"), || {
+        "the checker `script` needs a script with `check(values, result)`".into()
+    }))
     .and_then(|()| {
         Checker::new(checker, &item.params, &question.params)?.check("", Setting::BARE).map(drop)
     })
@@ -237,6 +290,11 @@ fn check_forms(study: &Definition) -> Result<()> {
             // The questions are sound by themselves, so what fails now is the form's own setting.
             let drawn =
                 study.draw_whole(form, 0).map_err(|error| crate::Error::new(error.message))?;
+            let is_scored = |id: &String| study.question(id).is_ok_and(|question| question.scored);
+            ensure(
+                form.questions.iter().any(|slot| slot.question_ids().iter().all(is_scored)),
+                || "it needs a question that is scored".into(),
+            )?;
             drawn
                 .items
                 .iter()

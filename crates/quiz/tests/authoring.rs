@@ -204,9 +204,10 @@ fn binary_searchs_worked_solutions_agree_with_a_search_in_rust() {
     let study = Definition::parse(built_in_study("binary-search").unwrap()).unwrap();
     for seed in 0..50 {
         let item = study.draw(&study.forms[0], seed).unwrap().remove(1);
-        let items: Vec<i64> = serde_json::from_value(item.params["items"].clone()).unwrap();
+        let items: Vec<i64> =
+            serde_json::from_value(item.params["values"]["items"].clone()).unwrap();
         let (target, mut low, mut high, mut rows) =
-            (item.params["target"].as_i64().unwrap(), 0, 11_i64, String::new());
+            (item.params["values"]["target"].as_i64().unwrap(), 0, 11_i64, String::new());
         while low <= high {
             let middle = (low + high) / 2;
             let value = items[middle as usize];
@@ -242,4 +243,57 @@ fn flow_examples_gives_both_conditions_the_same_items_and_never_the_example() {
         assert_ne!(pair[1].worked[0].figure, pair[1].items[1].figure);
     }
     assert_ne!(drawn[0].items, drawn[2].items);
+}
+
+#[test]
+fn a_python_function_in_parameters_is_answered_with_what_to_write() {
+    let error = with_question(&[("parameters", "a = 1\nb = min(a, 2)")], None).unwrap_err();
+    assert!(error.to_string().contains("write `[a, b] | min`"), "{error}");
+}
+
+#[test]
+fn a_question_is_to_write_until_no_placeholder_is_left() {
+    let is_to_write = |fields: &[(&str, &str)]| {
+        let study = with_question(fields, None).unwrap();
+        study.is_to_write(study.question("result").unwrap())
+    };
+    assert!(is_to_write(&[("notes", "Be kind.")]));
+    assert!(is_to_write(&[("prompt", "What is 2 + 2?")]));
+    assert!(!is_to_write(&[("prompt", "What is in [1, 2]?"), ("reference", "1 and 2")]));
+}
+
+#[test]
+fn starred_options_become_the_key_and_read_back_as_typed() {
+    let options = "* a stack\na queue\n* a deque";
+    let mut file = template();
+    file.write(Part::Question("result"), &values(&[("choices", options)]), None).unwrap();
+    assert_eq!(file.read(Part::Question("result")).unwrap()["choices"], options);
+    let item = first_item(&Definition::parse(&file.source()).unwrap(), 0);
+    assert_eq!((item.key, item.checker.as_deref()), (json!(["a stack", "a deque"]), Some("key")));
+}
+
+#[test]
+fn background_questions_conditions_and_the_range_are_edited_in_forms() {
+    let mut file = template();
+    let year = [("prompt", "Which year?"), ("kind", "choice"), ("values", "1: First\nlater")];
+    file.write(Part::Background("year"), &values(&year), None).unwrap();
+    file.write(Part::Condition("hint"), &values(&[("values", "with\nwithout")]), None).unwrap();
+    file.write(Part::Range, &values(&[("lowest", "0"), ("highest", "10")]), None).unwrap();
+    let study = Definition::parse(&file.source()).unwrap();
+    assert_eq!(file.read(Part::Background("year")).unwrap()["values"], "1: First\nlater");
+    assert_eq!(Vec::from_iter(study.conditions["hint"].keys()), ["with", "without"]);
+    assert!(study.rubrics.values().all(|rubric| rubric.range() == (0.into(), 10.into())));
+    let backwards = file.write(Part::Range, &values(&[("lowest", "3"), ("highest", "1")]), None);
+    assert!(backwards.unwrap_err().to_string().contains("above the lowest"));
+}
+
+#[test]
+fn an_image_stays_out_of_the_text_box_and_survives_an_edit_there() {
+    let mut file = template();
+    file.write(Part::Question("result"), &values(&[("alt", "A graph")]), Some(PNG)).unwrap();
+    let study = Definition::parse(&file.source()).unwrap();
+    let shown = file.abridged(&study);
+    assert!(!shown.contains("iVBORy"), "{shown}");
+    let edited = StudyFile::parse(&shown.replace("A graph", "A tree")).unwrap();
+    assert!(edited.with_images_of(&study).contains("iVBORy"));
 }

@@ -52,7 +52,7 @@ fn choices_that_differ_in_one_sign_are_told_apart() {
 
 #[test]
 fn a_model_is_told_how_to_close_and_a_person_is_not() {
-    let item = item(&Definition::parse(&source(CHOICE)).unwrap());
+    let item = item(&Definition::parse(&source(&format!("{CHOICE}\nshuffle = false"))).unwrap());
     assert!(item.text().ends_with("one of the choices:\n- stack\n- queue"), "{}", item.text());
     assert_eq!(item.wording(), "Which?");
 }

@@ -2,8 +2,9 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use engine::access::{self, Permit};
+use engine::checking::Sandbox;
 use engine::model::Caller::Operator;
 use engine::quiz::edit::StudyFile;
 use engine::quiz::{self, BUILT_IN_STUDIES, STUDY_FILE_LIMIT};
@@ -17,7 +18,12 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
         StudyCommand::Add { study, update, earlier_answers, grades_stand } => {
             let ruling =
                 update.then(|| Ruling { earlier_answers, grades_stand, ..Ruling::default() });
-            let (source, _) = read(&study)?;
+            let written = source_of(&study)?;
+            let name =
+                quiz::Definition::parse_accepted(&written).with_context(|| not_valid(&study))?.name;
+            let earlier =
+                stored(storage, &name, async |permit| Ok(permit.study.definition.clone())).await?;
+            let (source, _) = prepare(&study, &written, earlier.as_deref())?;
             storage.with_engine(async |engine| add(engine, &source, ruling).await).await?;
         }
         StudyCommand::Open { study } => {
@@ -58,6 +64,7 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
                 study.forms.len()
             );
         }
+        StudyCommand::Generate { file } => generate(&file)?,
         StudyCommand::Eject { name, dir } => eject(storage, &name, &dir).await?,
     }
     Ok(())
@@ -114,15 +121,42 @@ pub async fn stored<T>(
         .await
 }
 
-/// A built-in study or a file: its text, and what that means.
+/// A built-in study or a file: its text with its scripts' items, and what that means.
 pub fn read(name_or_file: &str) -> Result<(String, quiz::Definition)> {
-    let source = match quiz::built_in_study(name_or_file) {
-        Some(source) => source.to_owned(),
-        None => with_images(&read_file(name_or_file)?, name_or_file)?,
-    };
-    let study = quiz::Definition::parse(&source)
-        .with_context(|| format!("{name_or_file} is not a valid study"))?;
-    Ok((source, study))
+    prepare(name_or_file, &source_of(name_or_file)?, None)
+}
+
+fn source_of(name_or_file: &str) -> Result<String> {
+    match quiz::built_in_study(name_or_file) {
+        Some(source) => Ok(source.to_owned()),
+        None => with_images(&read_file(name_or_file)?, name_or_file),
+    }
+}
+
+fn prepare(
+    name: &str,
+    source: &str,
+    earlier: Option<&quiz::Definition>,
+) -> Result<(String, quiz::Definition)> {
+    let sandbox = Sandbox::hiding(std::env::current_dir().into_iter().collect());
+    quiz::Definition::prepare(source, earlier, &sandbox).with_context(|| not_valid(name))
+}
+
+fn not_valid(name: &str) -> String {
+    format!("{name} is not a valid study")
+}
+
+/// The file is replaced in one step, and its images stay where they are.
+fn generate(path: &str) -> Result<()> {
+    let written = read_file(path)?;
+    let (_, study) = prepare(path, &with_images(&written, path)?, None)?;
+    ensure!(study.questions.iter().any(quiz::Question::has_script), "{path} has no script.");
+    let beside = format!("{path}.new");
+    fs::write(&beside, StudyFile::parse(&written)?.with_items_of(&study))
+        .and_then(|()| fs::rename(&beside, path))
+        .with_context(|| format!("Cannot write {path}"))?;
+    eprintln!("{path} now holds its items, and can be added where there is no sandbox.");
+    Ok(())
 }
 
 /// An image's `file` is beside the study file.
@@ -132,7 +166,7 @@ fn with_images(source: &str, path: &str) -> Result<String> {
         file.embed_images(|name| fs::read(Path::new(path).with_file_name(name)))?;
         Ok::<_, quiz::Error>(file.source())
     };
-    embed().with_context(|| format!("{path} is not a valid study"))
+    embed().with_context(|| not_valid(path))
 }
 
 fn read_file(path: &str) -> Result<String> {

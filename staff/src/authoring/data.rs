@@ -17,8 +17,8 @@ use app::web::{
 };
 
 const SHOWN_ROWS: usize = 5;
-const FORMATS: &str = "CSV, Excel, JSON or JSON Lines with the columns question and answer, or \
-    questions and answers on alternate lines. It may be gzipped.";
+const FORMATS: &str = "CSV, Excel, JSON or JSON Lines with the columns question and answer, and for multiple \
+    choice A, B, C and so on; or questions and answers on alternate lines. It may be gzipped.";
 
 #[derive(Deserialize)]
 struct DataForm {
@@ -97,7 +97,7 @@ fn page(permit: &Permit, typed: &Fields, outcome: engine::Result<Option<DataRepo
         {(names.len() > 1).then(|| html! { <Switch label="Data set" options=options.collect() /> })}
         {match chosen {
             Some(name) => section(name, &definition.data[name], typed, is_admin),
-            None => html! { <p>"This study draws from no data set. Its study file can declare one."</p> },
+            None => html! { <p>"This study draws from no data set. A question’s form can name one."</p> },
         }}
     };
     Step::Design.page(permit, body).status_of(&problem).reply()

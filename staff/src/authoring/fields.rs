@@ -1,20 +1,15 @@
 //! The fields of each part's form.
 
-use engine::quiz::edit::{AXIS_FIELDS, POINT_FIELDS, row_field};
-use engine::quiz::{Definition, ResultKind, checkers};
+use engine::quiz::Definition;
+use engine::quiz::edit::{AXIS_FIELDS, EACH_VALUE, POINT_FIELDS, row_field};
 use leptos::prelude::*;
 
-use crate::components::{Checkbox, Field, FileField, Hidden, Notice, Select, TextArea, options};
+use crate::components::{Field, Hidden, Select, TextArea, options};
 use app::web::{Fields, Html, html};
 
 /// How many empty rows a list offers. Saving and coming back gives more.
 const SPARE_ROWS: usize = 2;
 const NEW_ROWS: usize = 5;
-const SAMPLE_PARAMETERS: &str = "a = between(2, 9)
-b = choose([10, 100])
-items = sample(5, 1, 99) | sort
-require a != 5
-answer = a * b";
 
 pub fn id_hint(kind: &str) -> &'static str {
     match kind {
@@ -24,7 +19,7 @@ pub fn id_hint(kind: &str) -> &'static str {
 }
 
 #[component]
-fn LongField<'a>(
+pub fn LongField<'a>(
     typed: &'a Fields,
     name: &'a str,
     label: &'a str,
@@ -32,7 +27,7 @@ fn LongField<'a>(
     hint: &'a str,
 ) -> Html {
     html! {
-        <div class="field"><TextArea name label text=typed.text(name) rows hint is_code={name == "parameters"} /></div>
+        <div class="field"><TextArea name label text=typed.text(name) rows hint is_code=["parameters", "script", "params"].contains(&name) /></div>
     }
 }
 
@@ -62,75 +57,39 @@ pub fn level(typed: &Fields) -> Html {
     }
 }
 
-pub fn question(study: &Definition, id: &str, typed: &Fields) -> Html {
-    let question = study.question(id).ok();
-    let levels =
-        study.levels.iter().map(|level| (level.id.clone(), study.level_name(&level.id))).collect();
-    let guide = study.level(typed.text("level")).map(|level| level.description.as_str());
-    // The choices themselves are written in the study file.
-    let is_offered =
-        |kind: &ResultKind| *kind != ResultKind::Choice || typed.text("result") == kind.word();
-    let results = options(ResultKind::ALL.into_iter().filter(is_offered).map(ResultKind::word));
+pub fn background(typed: &Fields) -> Html {
+    let kinds = [("choice", "One of some choices"), ("text", "A short text"), ("count", "A count")];
+    html! {
+        <Field name="prompt" label="Question" typed required=true />
+        <Select name="kind" label="Kind of answer" chosen=typed.text("kind")
+            options=kinds.map(|(kind, label)| (kind.to_owned(), label.to_owned())).into() />
+        <LongField name="values" label="Choices" typed rows=5
+            hint="One to a line, such as “ms: Master’s student”. People read what follows the colon, and tables have what is before it." />
+        <Select name="sets_population" label="What it is for" none="To split the results by" chosen=typed.text("sets_population")
+            options=vec![("true".into(), "It names the person’s population".into())] />
+    }
+}
+
+pub fn condition(typed: &Fields) -> Html {
+    html! {
+        <LongField name="values" label="Values" typed rows=4
+            hint="One to a line, with any label after a colon. Prompts can show the value as {{ conditions.ID }}." />
+        <p class="muted">
+            "Then give each form a value, or have it asked in each. With the id figures and the values text and picture, "
+            "it says how models get the figures."
+        </p>
+    }
+}
+
+pub fn range(typed: &Fields) -> Html {
     html! {
         <div class="pair">
-            <Select name="level" label="Level" options=levels chosen=typed.text("level") />
-            <Select name="rubric" label="Rubric" options=options(study.rubrics.keys()) chosen=typed.text("rubric") />
+            <Field name="lowest" label="Lowest score" typed required=true />
+            <Field name="highest" label="Highest score" typed required=true />
         </div>
-        <Notice text=guide.unwrap_or_default() />
-        <LongField name="prompt" label="Prompt" typed rows=6
-            hint="Markdown, with maths between $ signs and code between ``` lines." />
-        <LongField name="reference" label="Reference answer" typed rows=4
-            hint="Graders see it, and so do participants in a debrief." />
-        <LongField name="notes" label="Notes for graders" typed rows=2 hint="What earns each score." />
-        <Select name="input" label="Answer box" none="Text" options=vec![("code".into(), "Code".into())]
-            chosen=typed.text("input") />
-        <Select name="result" label="Result to ask for" none="None" options=results chosen=typed.text("result") />
-        {checking(typed, question.and_then(|question| question.generator.as_deref()))}
-        {image(typed, question.is_some_and(|question| question.image.is_some()))}
-    }
-}
-
-fn checking(typed: &Fields, generator: Option<&str>) -> Html {
-    let parameters = match generator {
-        Some(name) => html! {
-            <p class="muted">
-                {format!("Its values come from the generator {name}, whose settings are in the study file.")}
-            </p>
-        },
-        None => html! {
-            <LongField name="parameters" label="Parameters" typed rows=5
-                hint="One to a line. The texts above can show each as {{ a }}." />
-            <pre class="quoted" tabindex="0">{SAMPLE_PARAMETERS}</pre>
-        },
-    };
-    html! {
-        <details class="ruled" open=!typed.text("parameters").is_empty() || !typed.text("checker").is_empty()>
-            <summary>"Random values and checking"</summary>
-            {parameters}
-            <Select name="checker" label="Checker" none="None: people grade it" options=options(checkers::NAMES)
-                chosen=typed.text("checker") />
-            <p class="hint">
-                "The checker number compares with the parameter named answer. "
-                "Unless the rubric is right or wrong, it settles only bare numbers."
-            </p>
-        </details>
-    }
-}
-
-fn image(typed: &Fields, has_image: bool) -> Html {
-    html! {
-        <details class="ruled" open=has_image || !typed.text("alt").is_empty()>
-            <summary>"Image"</summary>
-            <FileField label=if has_image { "Replace the image" } else { "Image file" }
-                accept="image/png,image/jpeg,image/gif,image/webp"
-                hint="PNG, JPEG, GIF or WebP. A study with its images may be at most 5 MB." />
-            <LongField name="alt" label="Alternative text" typed rows=2
-                hint="Models and screen readers get this in place of the image, \
-                    so it must hold all that the question needs." />
-            {has_image.then(|| html! {
-                <Checkbox name="remove_image" value="true" label="Remove the image" checked=false />
-            })}
-        </details>
+        <p class="muted">
+            "Every rubric is stretched to fit. Scores that notes name are yours to change. Once there are attempts, the range is fixed."
+        </p>
     }
 }
 
@@ -154,7 +113,7 @@ pub fn rubric(typed: &Fields) -> Html {
     html! {
         <Hidden name="kind" value=kind />
         <p class="muted">
-            {guide} " Write 2, 0.5 or 2/3. All of a study’s rubrics need the same range. Clear a row to remove it."
+            {guide} " Write 2, 0.5 or 2/3. Its ends must be those of the study’s score range. Clear a row to remove it."
         </p>
         {(0..row_count(typed, fields[0])).map(row).collect_view()}
     }
@@ -165,7 +124,12 @@ pub fn form(study: &Definition, typed: &Fields) -> Html {
         let name = &row_field(list, row);
         let chosen = typed.text(name);
         let questions = study.questions.iter().map(|question| {
-            (question.id.clone(), format!("{} (level {})", question.id, question.level))
+            let level = if question.scored {
+                format!("level {}", question.level)
+            } else {
+                "not scored".into()
+            };
+            (question.id.clone(), format!("{} ({level})", question.id))
         });
         // A pool, or a question with fixed settings, stays as the study file has it.
         let written = chosen
@@ -176,7 +140,10 @@ pub fn form(study: &Definition, typed: &Fields) -> Html {
     };
     let conditions = study.conditions.iter().map(|(condition, labels)| {
         let (name, label) = (&format!("condition.{condition}"), &format!("Condition: {condition}"));
-        html! { <Select name label none="–" options=options(labels.keys()) chosen=typed.text(name) /> }
+        let options =
+            [options(labels.keys()), vec![(EACH_VALUE.into(), "Each value in turn".into())]]
+                .concat();
+        html! { <Select name label none="–" options chosen=typed.text(name) /> }
     });
     let has_worked = !typed.text(&row_field("worked", 0)).is_empty();
     let worked = if has_worked { row_count(typed, "worked") } else { SPARE_ROWS };

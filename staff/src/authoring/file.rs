@@ -1,7 +1,7 @@
 //! The study as TOML.
 
 use engine::access::Permit;
-use engine::{Error, authoring, studies, token};
+use engine::{Error, authoring, studies};
 use leptos::prelude::*;
 
 use super::earlier::{self, Saving};
@@ -42,7 +42,7 @@ async fn page(
     typed: Option<&str>,
     outcome: engine::Result<Option<Html>>,
 ) -> Reply {
-    let (study, stored) = (&permit.study, studies::source(permit).await?);
+    let (study, (stored, base)) = (&permit.study, authoring::open_file(permit).await?);
     let (text, error) = (typed.unwrap_or(&stored), outcome.as_ref().err().cloned());
     let quote = match error {
         Some(Error::InStudyFile { line, .. }) => Some(quote(text, line)),
@@ -56,10 +56,10 @@ async fn page(
         })}
         <form method="post" action=paths::EditFile::to(&study.name) enctype="multipart/form-data" class="source">
             <Once />
-            <Hidden name="base" value=token::hash(&stored) />
+            <Hidden name="base" value=base />
             {outcome.ok().flatten()}
             <TextArea name="source" label="TOML" text is_code=true rows=32
-                hint="The manual’s page on writing a study describes each field." />
+                hint="The manual’s page on study files describes each field. Images, and the items that scripts have made, are kept but not shown." />
             <div class="actions">
                 <button class="primary">"Save"</button>
                 <a class="button" href=Step::Design.path(study)>"Cancel"</a>

@@ -8,6 +8,8 @@ mod model_preview;
 mod new_study;
 mod overview;
 mod part;
+mod question_fields;
+mod sample;
 
 use axum::Router;
 use axum::extract::State;

@@ -2,12 +2,12 @@
 
 use engine::Error;
 use engine::access::Permit;
-use engine::attempts::Script;
+use engine::attempts::{Script, ScriptLine};
 use engine::llm::Speaker;
 use leptos::prelude::*;
 use serde::Deserialize;
 
-use crate::components::{Step, Verbatim, link};
+use crate::components::{FigureView, Step, Verbatim, link};
 use app::web::{Query, Reply, html, paths};
 
 #[derive(Deserialize)]
@@ -32,22 +32,26 @@ pub async fn show(
             <li>{link(format!("{}?seed={seed}", other.id), &other.id)}</li>
         }
     }));
-    let turn = |title: &str, text: &str| {
+    let turn = |title: &str, line: ScriptLine<'_>| {
         html! {
-            <section class="turn"><p class="eyebrow">{title}</p><Verbatim text /></section>
+            <section class="turn">
+                <p class="eyebrow">{title}</p>
+                {line.picture.map(|figure| html! { <FigureView figure /> })}
+                <Verbatim text=&line.text />
+            </section>
         }
     };
-    let opening = script.opening().into_iter().map(|message| {
-        let title = match message.role {
+    let opening = script.opening().into_iter().map(|line| {
+        let title = match line.role {
             Speaker::System => "System prompt",
             Speaker::User => "Worked example",
             Speaker::Assistant => "Its solution, as the model’s own turn",
         };
-        turn(title, &message.content)
+        turn(title, line)
     });
     let questions = (1_u32..)
         .zip(&script.items)
-        .map(|(position, item)| turn(&format!("Question {position}"), &item.text()));
+        .map(|(position, item)| turn(&format!("Question {position}"), script.asking(item)));
     let as_student = paths::with_query(paths::Preview::to(path.study), [("form", &form.id)]);
     let body = html! {
         <h2>{format!("Form {}, as a model sees it", form.id)}</h2>

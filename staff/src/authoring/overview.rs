@@ -92,7 +92,8 @@ fn imported(study: &Study) -> Html {
 
 fn design(study: &Study, examples: &[Item]) -> Html {
     let (name, definition) = (&study.name, &study.definition);
-    let drafts = definition.questions.iter().filter(|question| question.draft).count();
+    let drafts =
+        definition.questions.iter().filter(|question| definition.is_to_write(question)).count();
     let to_write = format!(
         "{} still to write. Each level below says what to ask; remove a question that you do not need.",
         count(drafts, "question")
@@ -122,9 +123,11 @@ fn design(study: &Study, examples: &[Item]) -> Html {
         {super::data::summary(study)}
         {heading("Levels and questions", "level", "Add a level")}
         {definition.levels.iter().map(|level| level_section(study, level, examples)).collect_view()}
+        {unscored(study, examples)}
         {heading("Forms", "form", "Add a form")}
         {definition.form_sets().into_iter().map(|set| form_set(study, set)).collect_view()}
         {rubrics(study)}
+        {factors(study)}
         {heading("Consent", "basics", "Edit the title, consent and instructions")}
         <Markdown source=&definition.consent />
     }
@@ -139,9 +142,9 @@ fn level_section(study: &Study, level: &Level, examples: &[Item]) -> Html {
             .zip(examples)
             .filter(|(question, _)| question.level == level.id),
     );
-    let needs_work = questions
-        .iter()
-        .any(|(question, _)| question.draft || !definition.is_on_a_form(&question.id));
+    let needs_work = questions.iter().any(|(question, _)| {
+        definition.is_to_write(question) || !definition.is_on_a_form(&question.id)
+    });
     let new_question =
         paths::with_query(paths::EditPart::to(&study.name, "question"), [("level", &level.id)]);
     html! {
@@ -160,19 +163,70 @@ fn level_section(study: &Study, level: &Level, examples: &[Item]) -> Html {
     }
 }
 
+fn unscored(study: &Study, examples: &[Item]) -> Html {
+    let definition = &study.definition;
+    let questions = Vec::from_iter(
+        definition.questions.iter().zip(examples).filter(|(question, _)| !question.scored),
+    );
+    let new_question =
+        paths::with_query(paths::EditPart::to(&study.name, "question"), [("level", "")]);
+    html! {
+        <details class="ruled" open=questions.iter().any(|(question, _)| !definition.is_on_a_form(&question.id))>
+            <summary>
+                <strong>"Not scored"</strong>
+                <span class="muted">{format!(" Ratings and free text. {}.", count(questions.len(), "question"))}</span>
+            </summary>
+            {questions.iter().map(|(question, item)| question_section(study, question, item)).collect_view()}
+            <div class="actions"><LinkButton href=new_question text="Add a rating or a free text" /></div>
+        </details>
+    }
+}
+
+fn factors(study: &Study) -> Html {
+    let factor_row = |kind: &str, id: &str, what: String| {
+        row(
+            id,
+            [
+                html! { <span class="wraps">{what.as_str()}</span> },
+                html! { <EditButton study kind id /> },
+            ],
+        )
+    };
+    let asked = study
+        .definition
+        .background
+        .iter()
+        .map(|one| factor_row("background", &one.id, one.prompt.clone()));
+    let conditions = study.definition.conditions.iter().map(|(name, values)| {
+        let values = Vec::from_iter(values.keys().map(String::as_str)).join(", ");
+        factor_row("condition", name, format!("A condition: {values}"))
+    });
+    let rows = Vec::from_iter(asked.chain(conditions));
+    html! {
+        <div class="figure-title">
+            <h2>"Background and conditions"</h2>
+            <LinkButton href=paths::EditPart::to(&study.name, "background") text="Add a background question" />
+            <LinkButton href=paths::EditPart::to(&study.name, "condition") text="Add a condition" />
+        </div>
+        {(!rows.is_empty()).then(|| html! { <Table label="Background and conditions" columns=&["Id", "Is", "Change"] rows /> })}
+    }
+}
+
 fn question_section(study: &Study, question: &Question, item: &Item) -> Html {
-    let is_random = question.generator.is_some() || !question.parameters.is_empty();
+    let is_random = question.generator.is_some()
+        || !question.parameters.is_empty()
+        || study.definition.fixed_size(question).is_some();
     html! {
         <section class="example">
             <div class="figure-title">
                 <h3>
                     {format!("{}{} ", question.id, if is_random { " (one example)" } else { "" })}
-                    <Badge when=question.draft text="To write" tone="warning" />
+                    <Badge when=study.definition.is_to_write(question) text="To write" tone="warning" />
                     <Badge when=!study.definition.is_on_a_form(&question.id) text="On no form yet" tone="warning" />
                 </h3>
                 <EditButton study kind="question" id=&question.id />
             </div>
-            <QuestionText prompt=&item.prompt figure=&item.figure />
+            <QuestionText prompt=&item.prompt figure=&item.figure options=&item.choices />
             <Reference title="Reference answer" text=&item.reference />
         </section>
     }
@@ -247,6 +301,7 @@ fn rubrics(study: &Study) -> Html {
             <h2>"Rubrics"</h2>
             <LinkButton href=new.clone() text="Add a scale" />
             <LinkButton href=new + "?kind=axes" text="Add one with axes" />
+            <LinkButton href=paths::EditPart::to(&study.name, "range") text="Change the range" />
         </div>
         <Table label="Rubrics" columns=&["Rubric", "Scores", "Change"]
             rows=study.definition.rubrics.iter().map(rubric_row).collect() />

@@ -1,21 +1,32 @@
 //! Editing, adding and removing one part of a study.
 
+use std::sync::Arc;
+
 use engine::access::Permit;
 use engine::authoring::{self, PartEdit};
 use engine::import::uploads;
 use engine::model::{Account, Study};
+use engine::quiz::Definition;
 use engine::quiz::edit::{Part, Values};
-use engine::{Error, studies};
+use engine::studies;
 use leptos::prelude::*;
 
 use super::earlier::{self, Saving};
-use super::{VersioningNote, fields, saved};
-use crate::components::{
-    Badge, Field, Hidden, Notice, Once, QuestionText, Reference, Step, count, link,
-};
+use super::sample::{self, SHOW, TRIED};
+use super::{VersioningNote, fields, question_fields, saved};
+use crate::components::{Field, Hidden, Notice, Once, Step, count, link};
 use app::web::{Confirmation, Fields, Html, Problem, Query, Reply, Upload, go_to, html, paths};
 
 const HELD_IMAGE: &str = "held_image";
+
+/// Why the form is shown.
+enum Outcome {
+    Opened,
+    /// Its item is to be seen before it is saved.
+    Shown(Arc<Definition>),
+    Asks(Html),
+    Refused(Problem),
+}
 
 pub fn edit_path(study: &Study, kind: &str, id: &str) -> String {
     paths::with_query(
@@ -31,6 +42,9 @@ fn part_of<'a>(kind: &str, id: &'a str) -> Result<Part<'a>, Problem> {
         "question" => Part::Question(id),
         "rubric" => Part::Rubric(id),
         "form" => Part::Form(id),
+        "background" => Part::Background(id),
+        "condition" => Part::Condition(id),
+        "range" => Part::Range,
         _ => return Err(Problem::no_such_page()),
     })
 }
@@ -40,7 +54,7 @@ fn values_of(fields: &Fields) -> Values {
 }
 
 pub async fn show(permit: Permit, path: paths::EditPart, Query(query): Query<Fields>) -> Reply {
-    page(&permit, &path.kind, &query, Ok(None)).await
+    page(&permit, &path.kind, &query, Outcome::Opened).await
 }
 
 pub async fn save(
@@ -58,26 +72,28 @@ pub async fn save(
     let (id, values) = (fields.text("id").trim().to_owned(), &values_of(&fields));
     let edit = PartEdit { values, image: image.as_deref(), base: fields.text("base") };
     let revision = authoring::edit(&permit, part_of(&path.kind, &id)?, edit).await;
-    match earlier::save(revision, &fields).await {
-        Ok(Saving::Saved(study)) if fields.get("stay").is_some() => {
-            go_to(&(edit_path(&study, &path.kind, &id) + "&saved#as-asked"))
-        }
-        Ok(Saving::Saved(study)) => saved(&study),
-        Ok(Saving::Asks(questions)) => {
-            if let Some(image) = image {
-                fields.set(HELD_IMAGE, uploads::keep(engine, &account, &image).await?);
-            }
-            let held = fields
-                .get(HELD_IMAGE)
-                .map(|token| html! { <Hidden name=HELD_IMAGE value=token /> });
-            page(&permit, &path.kind, &fields, Ok(Some(html! { {questions} {held} }))).await
-        }
-        Err(error) => {
-            let mut problem = Problem::from(error);
-            problem.message.extend(image.map(|_| " (Choose the image again, too.)"));
-            page(&permit.renewed().await?, &path.kind, &fields, Err(problem)).await
-        }
+    let shown = revision
+        .as_ref()
+        .ok()
+        .filter(|_| fields.get(SHOW).is_some())
+        .map(|revision| revision.definition());
+    let saving = match shown {
+        Some(_) => Ok(Saving::Asks(Html::new(""))),
+        None => earlier::save(revision, &fields).await,
+    };
+    if let Some(image) = image.filter(|_| !matches!(saving, Ok(Saving::Saved(_)))) {
+        fields.set(HELD_IMAGE, uploads::keep(engine, &account, &image).await?);
     }
+    let outcome = match (saving, shown) {
+        (Ok(Saving::Saved(study)), _) if fields.get("stay").is_some() => {
+            return go_to(&(edit_path(&study, &path.kind, &id) + "&saved#as-asked"));
+        }
+        (Ok(Saving::Saved(study)), _) => return saved(&study),
+        (Ok(_), Some(definition)) => Outcome::Shown(definition),
+        (Ok(Saving::Asks(questions)), None) => Outcome::Asks(questions),
+        (Err(error), _) => Outcome::Refused(error.into()),
+    };
+    page(&permit.renewed().await?, &path.kind, &fields, outcome).await
 }
 
 pub async fn remove(permit: Permit, path: paths::RemovePart, fields: Fields) -> Reply {
@@ -91,24 +107,25 @@ pub async fn remove(permit: Permit, path: paths::RemovePart, fields: Fields) -> 
     }
     match authoring::remove(&permit, part_of(kind, id)?).await {
         Ok(study) => saved(&study),
-        Err(error) => page(&permit, kind, &fields, Err(error.into())).await,
+        Err(error) => page(&permit, kind, &fields, Outcome::Refused(error.into())).await,
     }
 }
 
-/// `given` is the address's query, or what was sent if `outcome` has a problem or questions to answer first.
-async fn page(
-    permit: &Permit,
-    kind: &str,
-    given: &Fields,
-    outcome: Result<Option<Html>, Problem>,
-) -> Reply {
-    let (problem, questions) = (outcome.as_ref().err().cloned(), outcome.ok().flatten());
-    let (study, definition) = (&permit.study, &permit.study.definition);
+/// `given` is the address's query if it was just opened, and else what was sent.
+async fn page(permit: &Permit, kind: &str, given: &Fields, outcome: Outcome) -> Reply {
+    let (study, is_sent) = (&permit.study, !matches!(outcome, Outcome::Opened));
+    let (definition, questions, problem) = match outcome {
+        Outcome::Opened => (study.definition.clone(), None, None),
+        Outcome::Shown(unsaved) => (unsaved, None, None),
+        Outcome::Asks(questions) => (study.definition.clone(), Some(questions), None),
+        Outcome::Refused(problem) => (study.definition.clone(), None, Some(problem)),
+    };
+    let definition = &definition;
     let id = if given.get("is_new").is_some() { "" } else { given.text("id") };
     let part = part_of(kind, id)?;
     let opened = authoring::open(permit, part).await?;
     let (is_new, mut values) = (opened.values.is_none(), opened.values.unwrap_or_default());
-    if is_new || problem.is_some() || questions.is_some() {
+    if is_new || is_sent {
         values.extend(values_of(given));
     }
     let typed = &Fields::of(values.iter().map(|(name, value)| (name.as_str(), value)));
@@ -117,9 +134,14 @@ async fn page(
             ("Title, consent and instructions".to_owned(), fields::basics(definition, typed))
         }
         Part::Level(_) => (format!("Level {id}"), fields::level(typed)),
-        Part::Question(_) => (format!("Question {id}"), fields::question(definition, id, typed)),
+        Part::Question(_) => {
+            (format!("Question {id}"), question_fields::question(definition, id, typed))
+        }
         Part::Rubric(_) => (format!("Rubric {id}"), fields::rubric(typed)),
         Part::Form(_) => (format!("Form {id}"), fields::form(definition, typed)),
+        Part::Background(_) => (format!("Background question {id}"), fields::background(typed)),
+        Part::Condition(_) => (format!("Condition {id}"), fields::condition(typed)),
+        Part::Range => ("The range of scores".to_owned(), fields::range(typed)),
     };
     let naming = match is_new {
         true => html! {
@@ -128,8 +150,19 @@ async fn page(
         },
         false => html! { <Hidden name="id" value=id /> },
     };
-    let examples = definition.examples().map_err(Error::from)?;
-    let example = examples.iter().find(|item| kind == "question" && item.question == id);
+    let question = if problem.is_some() { id } else { given.text("id").trim() };
+    let mut example = None;
+    if kind == "question" && definition.question(question).is_ok() {
+        let seed = given.text(SHOW).parse().unwrap_or_default();
+        let answer = if problem.is_some() { "" } else { given.text(TRIED) };
+        example = Some(
+            authoring::sample(permit, definition.clone(), question.into(), seed, answer.into())
+                .await?,
+        );
+    }
+    let held = given.get(HELD_IMAGE).filter(|_| is_sent).map(|token| html! {
+        <Hidden name=HELD_IMAGE value=token /> <p class="hint">"The image that you chose is kept for when you save."</p>
+    });
     let resting = definition.questions.iter().filter(|question| match part {
         Part::Question(id) => question.id == id,
         Part::Rubric(id) => question.rubric == id,
@@ -140,36 +173,31 @@ async fn page(
     let at_stake =
         format!("It has {} and {} so far.", count(answers, "answer"), count(grades, "grade"));
     let body = html! {
-        <h2>{if is_new { format!("New {kind}") } else { title }}</h2>
+        <h2>{if is_new { format!("New {}", kind.replace("background", "background question")) } else { title }}</h2>
         {(answers > 0).then(|| html! { <p class="muted">{at_stake}</p> })}
         {problem.as_ref().map(|Problem { message, .. }| html! {
             <Notice tone="error" role="alert" text=format!("Not saved: {message}") />
         })}
-        <div class="editor">
+        <form class="editor" method="post" action=paths::EditPart::to(&study.name, kind) enctype="multipart/form-data">
             <div>
-                <form method="post" action=paths::EditPart::to(&study.name, kind) enctype="multipart/form-data">
-                    <Once />
-                    <Hidden name="base" value=opened.base />
-                    {questions}
-                    {naming}
-                    {own_fields}
-                    <div class="actions">
-                        <button class="primary">"Save"</button>
-                        {(kind == "question").then(|| html! { <button name="stay">"Save and see it"</button> })}
-                        {link(Step::Design.path(study), "Back to the study")}
-                    </div>
-                    <VersioningNote />
-                </form>
-                {(!is_new && kind != "basics").then(|| removal(study, kind, id))}
+                <Once />
+                <Hidden name="base" value=opened.base />
+                {questions}
+                {naming}
+                {own_fields}
+                {held}
+                <div class="actions">
+                    <button class="primary">"Save"</button>
+                    {(kind == "question").then(|| html! {
+                        <button name="stay">"Save and see it"</button> {sample::button("See it without saving", 0)}
+                    })}
+                    {link(Step::Design.path(study), "Back to the study")}
+                </div>
+                <VersioningNote />
             </div>
-            {example.map(|item| html! {
-                <section class="card" id="as-asked">
-                    <h3>"As it is asked " <Badge when=given.get("saved").is_some() text="Saved" tone="good" /></h3>
-                    <QuestionText prompt=&item.prompt figure=&item.figure />
-                    <Reference title="Reference answer" text=&item.reference />
-                </section>
-            })}
-        </div>
+            {example.map(|example| sample::sample(&example, given, problem.is_none()))}
+        </form>
+        {(!is_new && !["basics", "range"].contains(&kind)).then(|| removal(study, kind, id))}
     };
     Step::Design.page(permit, body).status_of(&problem).reply()
 }

@@ -20,6 +20,8 @@ use engine::model::{Duty, Study};
 
 use app::web::{App, paths};
 
+pub use sheet::drawn;
+
 pub fn routes() -> Router<App> {
     let settled = Router::new()
         .route(paths::Settled::PATH, get(settled::show))
@@ -27,6 +29,7 @@ pub fn routes() -> Router<App> {
         .route_layer(Extension(Duty::Adjudicate));
     Router::new()
         .route(paths::Grading::PATH, get(overview::show))
+        .route(paths::Drawing::PATH, get(sheet::drawing))
         .route(paths::Recheck::PATH, post(overview::check_again))
         .route(paths::DoubleMarking::PATH, post(policy::set_double_marking))
         .route(paths::Requeue::PATH, post(policy::requeue))

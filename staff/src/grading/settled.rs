@@ -103,7 +103,7 @@ fn entry(seat: &Seat, listing: &Listing, answer: &SettledAnswer, sheet: &Sheet) 
         <section class="example" id=format!("answer-{id}")>
             <details>
                 <summary>{format!("Question {}", item.question)}</summary>
-                <QuestionText prompt=&item.prompt figure=&item.figure />
+                <QuestionText prompt=&item.prompt figure=&item.figure options=&item.choices />
             </details>
             <Verbatim text=&sheet.text />
             <p class="hint">{verdict}</p>

@@ -1,17 +1,18 @@
 //! One answer with all that is needed to grade it. Every answer looks the same, whoever wrote it.
 
+use engine::access::Seat;
 use engine::grading::{Assessment, Flag, Sheet};
-use engine::model::{AccountId, Duty};
+use engine::model::{AccountId, Drawings, Duty, Study};
 use engine::quiz::Network;
 use engine::quiz::checkers::Verdict;
 use leptos::prelude::*;
 
 use super::rubric_form::rubric_form;
 use crate::components::{
-    Badge, GradeHistory, Markdown, NetworkFigure, QuestionText, RenderedAnswer, Verbatim, fraction,
-    or_dash,
+    Badge, DrawnAnswer, GradeHistory, Markdown, NetworkFigure, QuestionText, RenderedAnswer,
+    Verbatim, fraction, or_dash,
 };
-use app::web::{Html, html};
+use app::web::{Html, Reply, html, jpeg, paths, rendered};
 
 /// `entered` fills the form in, in place of the grader's earlier grade.
 pub fn sheet_view(
@@ -50,12 +51,13 @@ pub fn sheet_view(
             <div class="desk">
                 <section class="desk-question">
                     <h2>"Question " <span class="id">{item.question.as_str()}</span></h2>
-                    <QuestionText prompt=&item.prompt figure=&item.figure />
+                    <QuestionText prompt=&item.prompt figure=&item.figure options=&item.choices />
                 </section>
                 <section class="desk-answer">
                     <h2>"Answer"</h2>
                     <div class="as-typed"><Verbatim text=&sheet.text unread=&sheet.unread /></div>
                     <div class="as-rendered"><RenderedAnswer text=&sheet.text /></div>
+                    {drawn(&sheet.study, &sheet.drawings)}
                     {grades} {outdated} {adjudicated}
                     {sheet.flags.iter().map(flag).chain(sheet.replies.iter().map(reply)).collect_view()}
                     {rubric_form(sheet, account, entered.or_else(|| sheet.earlier.clone()))}
@@ -68,6 +70,17 @@ pub fn sheet_view(
             </div>
         </article>
     }
+}
+
+pub async fn drawing(seat: Seat, path: paths::Drawing) -> Reply {
+    jpeg(engine::attempts::drawings::to_grade(&seat, &path.hash).await?)
+}
+
+pub fn drawn(study: &Study, drawings: &Drawings) -> Html {
+    let picture = |(number, hash): (u32, &String)| {
+        html! { <DrawnAnswer address=paths::Drawing::to(&study.name, hash) number /> }
+    };
+    rendered((1..).zip(&drawings.0).map(picture).collect_view())
 }
 
 fn guidance(title: &str, source: &str) -> Option<Html> {

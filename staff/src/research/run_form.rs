@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use engine::model::Study;
-use engine::quiz::Question;
 use engine::quiz::analysis::ALL_PEOPLE;
+use engine::quiz::{FIGURES, Question};
 use engine::runs::{
     self, CostEstimate, DEFAULT_CONCURRENCY, MOST_MODELS, NewRun, OWN_SETTINGS, Spending,
     USUAL_REPLY,
@@ -15,7 +15,7 @@ use super::model_choice::{ModelChoice, price_fields, silence_field};
 use crate::components::{Field, Once, ProblemNotice, Select, count, money, options, thousands};
 use app::web::{CONFIRMED, Fields, Html, ONCE, Problem, html, paths};
 
-const MORE_SETTINGS: [&str; 5] = ["repeats", "samples", "replay", "seed", "condition"];
+const MORE_SETTINGS: [&str; 6] = ["pictures", "repeats", "samples", "replay", "seed", "condition"];
 const COST_SETTINGS: [&str; 4] =
     ["spending_cap", "calls_per_minute", "concurrency", "silence_limit"];
 
@@ -179,6 +179,10 @@ impl RunForm<'_> {
                         hint="Calls for each answer; the most frequent value wins." />
                 })}
             </div>
+            {(definition.has_pictures() && !definition.conditions.contains_key(FIGURES[0])).then(|| html! {
+                <Select name="pictures" label="Figures" none="In words" chosen=typed.text("pictures")
+                    options=vec![("true".into(), "As pictures".into())] />
+            })}
             {(!conditions.is_empty()).then(|| html! {
                 <Select name="condition" label="Conditions" none="All, evenly" options=conditions
                     chosen=typed.text("condition") />

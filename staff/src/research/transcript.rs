@@ -3,7 +3,7 @@
 use engine::Word;
 use engine::access::Permit;
 use engine::attempts::transcript::{self, AttemptSummary, StoredCall, Transcript, Turn};
-use engine::attempts::{self};
+use engine::attempts::{self, ScriptLine};
 use engine::model::{AnswerState, Duty, Study};
 use leptos::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::components::{
     ActionButton, Badge, Facts, Field, GradeHistory, Hidden, Notice, Once, QuestionText, Reference,
     Step, Verbatim, fraction, link,
 };
-use crate::grading::queue_path;
+use crate::grading::{drawn, queue_path};
 use app::web::{Fields, Html, Reply, go_to, html, paths};
 
 pub async fn show(permit: Permit, path: paths::OneAttempt) -> Reply {
@@ -34,7 +34,7 @@ fn body(study: &Study, transcript: &Transcript) -> Html {
         html! {
             <section class="example">
                 <h3>"Worked example"</h3>
-                <QuestionText prompt=&item.prompt figure=&item.figure />
+                <QuestionText prompt=&item.prompt figure=&item.figure options=&item.choices />
                 <Reference title="Solution" text=&item.reference />
             </section>
         }
@@ -55,7 +55,7 @@ fn body(study: &Study, transcript: &Transcript) -> Html {
         {exclusion(study, summary)}
         {transcript.system_prompt.as_ref().map(|prompt| aside("System prompt", prompt))}
         {worked.collect_view()}
-        {transcript.turns.iter().map(|turn| turn_section(study, turn, run_id.is_some())).collect_view()}
+        {transcript.turns.iter().map(|turn| turn_section(study, turn, transcript)).collect_view()}
         {(!feedback.is_empty()).then(|| aside("Feedback", feedback))}
     }
 }
@@ -112,29 +112,41 @@ fn exclusion(study: &Study, summary: &AttemptSummary) -> Html {
     }
 }
 
-fn turn_section(study: &Study, turn: &Turn, is_model: bool) -> Html {
-    let Turn { item, state, text, blind_id, score, history, samples, .. } = turn;
+fn turn_section(study: &Study, turn: &Turn, transcript: &Transcript) -> Html {
+    let Turn { item, state, text, drawings, blind_id, score, history, samples, .. } = turn;
     let is_vote = samples.len() > 1;
     let outcome = match score {
         Some(found) => format!("Score {}, by {}", fraction(found.score), found.source.word()),
+        None if state.is_gradable() && !item.is_scored() => "Not scored".to_owned(),
         None if state.is_gradable() => "Not graded yet".to_owned(),
         None => state.word().replace('_', " "),
     };
     let desk = format!("{}/{blind_id}", queue_path(study, Duty::Adjudicate));
     let calls =
         (1..).zip(samples).map(|(number, sample)| call_details(sample, is_vote.then_some(number)));
+    let heading = match item.is_scored() {
+        true => format!("Level {} ({})", study.definition.level_name(&item.level), item.question),
+        false => item.question.clone(),
+    };
+    let sent = ScriptLine::asking(item, transcript.has_pictures);
+    let as_sent = if sent.picture.is_some() {
+        "As the model got it, after the picture"
+    } else {
+        "As the model got it"
+    };
     html! {
         <section class="example">
-            <h3>{format!("Level {} ({})", study.definition.level_name(&item.level), item.question)}</h3>
-            <QuestionText prompt=&item.prompt figure=&item.figure />
-            {is_model.then(|| folded("As the model got it", &item.text()))}
+            <h3>{heading}</h3>
+            <QuestionText prompt=&item.prompt figure=&item.figure options=&item.choices />
+            {transcript.run_id.map(|_| folded(as_sent, &sent.text))}
             {state.is_gradable().then(|| html! { <Verbatim text /> })}
+            {drawn(study, drawings)}
             {(!history.is_empty()).then(|| html! { <GradeHistory history /> })}
             <p>
                 <Badge text=outcome />
                 <Badge when=matches!(state, AnswerState::Truncated | AnswerState::Refused)
                     text=state.word() tone="warning" />
-                {state.is_gradable().then(|| link(desk, "Adjudicate this answer"))}
+                {(state.is_gradable() && item.is_scored()).then(|| link(desk, "Adjudicate this answer"))}
             </p>
             {is_vote.then(|| html! {
                 <p class="muted">"The answer is the first sample with the most frequent value."</p>

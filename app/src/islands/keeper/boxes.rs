@@ -1,25 +1,28 @@
 //! The box for working and any control for the result, as one text.
 
-use drafts::{joined, parted};
+use drafts::{BETWEEN_CHOICES, joined, parted};
 use wasm_bindgen::JsCast;
-use web_sys::js_sys::Reflect;
-use web_sys::{Element, HtmlElement, HtmlTextAreaElement};
+use web_sys::{Element, HtmlElement, HtmlInputElement, HtmlTextAreaElement};
 
 use crate::islands::browser::find;
 
 pub struct Boxes {
     working: HtmlTextAreaElement,
-    /// An input, a text box or a menu.
-    result: Option<HtmlElement>,
+    /// An input, a text box, which has the same properties, or one input for each option.
+    results: Vec<HtmlInputElement>,
     read_as: Option<HtmlElement>,
 }
 
 impl Boxes {
     pub fn within(root: &Element) -> Option<Self> {
         let working = find(root, "textarea")?.unchecked_into();
+        let results = root.query_selector_all("[name=result]").ok()?;
         Some(Self {
             working,
-            result: find(root, "[name=result]"),
+            results: (0..)
+                .map_while(|place| results.item(place))
+                .map(JsCast::unchecked_into)
+                .collect(),
             read_as: find(root, "[data-read-as]"),
         })
     }
@@ -34,22 +37,33 @@ impl Boxes {
             let (working, result) = parted(text, |result| self.set_result(result) == result);
             self.set_result(result);
             self.working.set_value(working);
+            if let Ok(Some(fold)) = self.working.closest("details")
+                && !working.is_empty()
+            {
+                let _ = fold.set_attribute("open", "");
+            }
             self.show_reading("");
         }
     }
 
     fn result(&self) -> String {
-        let value =
-            self.result.as_ref().and_then(|control| Reflect::get(control, &"value".into()).ok());
-        value.and_then(|value| value.as_string()).unwrap_or_default()
+        let is_given = |control: &&HtmlInputElement| !is_ticked_kind(control) || control.checked();
+        let given = self.results.iter().filter(is_given).map(HtmlInputElement::value);
+        Vec::from_iter(given).join(BETWEEN_CHOICES)
     }
 
-    /// Gives what the control then holds.
+    /// Gives what the controls then hold.
     fn set_result(&self, result: &str) -> String {
-        let _ = self
-            .result
-            .as_ref()
-            .map(|control| Reflect::set(control, &"value".into(), &result.into()));
+        for control in &self.results {
+            let value = control.value();
+            match control.type_().as_str() {
+                "radio" => control.set_checked(value == result),
+                "checkbox" => {
+                    control.set_checked(result.split(BETWEEN_CHOICES).any(|part| part == value))
+                }
+                _ => control.set_value(result),
+            }
+        }
         self.result()
     }
 
@@ -66,6 +80,10 @@ impl Boxes {
 
     pub fn lock(&self) {
         self.working.set_read_only(true);
-        let _ = self.result.as_ref().map(|control| control.set_attribute("inert", ""));
+        self.results.iter().for_each(|control| drop(control.set_attribute("inert", "")));
     }
+}
+
+fn is_ticked_kind(control: &HtmlInputElement) -> bool {
+    matches!(control.type_().as_str(), "radio" | "checkbox")
 }

@@ -73,8 +73,12 @@ impl Saver {
 
     fn listen(self: &Rc<Self>) {
         let this = self.clone();
-        window_event_listener(ev::input, move |_| {
+        window_event_listener(ev::input, move |event| {
             let Some(text_box) = &this.text_box else { return };
+            // A picture is saved as soon as it is chosen.
+            if target(&event, "[type=file]").is_some() {
+                return find_in_page("button[value=stay]").iter().for_each(HtmlElement::click);
+            }
             this.is_leaving.set(false);
             this.editor.borrow_mut().typed(text_box.text(), this.now());
             this.show();

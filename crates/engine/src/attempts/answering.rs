@@ -6,9 +6,9 @@ use serde::Deserialize;
 use super::person::closed;
 use super::{Attempt, Edit, Saved, places, store};
 use crate::db::{Json, Transaction, sql};
-use crate::model::{ANSWER_LIMIT, AnswerId, AnswerState, ItemId, Pile, Stage};
+use crate::model::{ANSWER_LIMIT, AnswerId, AnswerState, Drawings, ItemId, Pile, Stage};
 use crate::time::{MINUTE, Millis};
-use crate::{Engine, Error, Result, Word};
+use crate::{Engine, Error, Result, Word, pictures};
 
 /// A result is read while its author waits, so a very long one is not.
 const LONGEST_READ_BACK: usize = 2000;
@@ -24,11 +24,18 @@ pub struct Posed {
     pub input: Input,
     pub saved: Saved,
     pub result: Option<AskedResult>,
+    pub is_scored: bool,
+    /// `None` unless it takes them.
+    pub drawings: Option<Drawings>,
 }
 
 pub struct AskedResult {
     pub kind: ResultKind,
+    /// How to give it.
+    pub form: String,
     pub choices: Vec<String>,
+    /// The options come from a data set, and so are no Markdown.
+    pub is_verbatim: bool,
     /// How the saved result is read. `None` if it is not.
     pub read_as: Option<String>,
 }
@@ -36,7 +43,14 @@ pub struct AskedResult {
 impl AskedResult {
     pub fn split<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
         drafts::parted(text, |result| match self.kind {
-            ResultKind::Edges => true,
+            ResultKind::Edges | ResultKind::Table => true,
+            ResultKind::Choices => {
+                let ticked = Vec::from_iter(result.split(drafts::BETWEEN_CHOICES));
+                self.choices
+                    .iter()
+                    .filter(|choice| ticked.contains(&choice.as_str()))
+                    .eq(ticked.iter().copied())
+            }
             ResultKind::Choice => self.choices.iter().any(|choice| choice == result),
             _ => !result.contains(['\n', '\r']),
         })
@@ -67,24 +81,42 @@ struct StoredAnswer {
     id: AnswerId,
     item_id: ItemId,
     state: AnswerState,
+    drawings: Drawings,
+    is_scored: bool,
     has_checker: bool,
     is_due: bool,
 }
 
 pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Result<Posed> {
     const POSED: &str = "
-        SELECT content, text, page, edit FROM answers JOIN items ON items.id = item_id
+        SELECT content, text, page, edit, drawings FROM answers JOIN items ON items.id = item_id
         WHERE attempt_id = $1 AND position = $2";
     let found = engine.db.optional(sql!(POSED, attempt.id, position)).await?;
-    let (Json::<Item>(item), text, page, edit) = found.ok_or_else(no_such_question)?;
+    let (Json::<Item>(item), text, page, edit, drawings) = found.ok_or_else(no_such_question)?;
+    pictures::draw_ahead(&item.figure).await?;
     let saved = Saved { text, page, edit };
     let result = item.result.map(|kind| {
-        let asked = AskedResult { kind, choices: item.choices.clone(), read_as: None };
+        let asked = AskedResult {
+            kind,
+            form: item.form_of_result().unwrap_or_default().to_owned(),
+            choices: item.choices.clone(),
+            is_verbatim: matches!(item.figure, Some(Figure::Passage(_))),
+            read_as: None,
+        };
         let (_, given) = asked.split(&saved.text);
         let is_readable = (1..=LONGEST_READ_BACK).contains(&given.len());
         AskedResult { read_as: is_readable.then(|| item.read_back(given)).flatten(), ..asked }
     });
-    Ok(Posed { prompt: item.prompt, figure: item.figure, input: item.input, saved, result })
+    let (is_scored, drawings) = (item.is_scored(), item.takes_drawings.then_some(drawings));
+    Ok(Posed {
+        prompt: item.prompt,
+        figure: item.figure,
+        input: item.input,
+        saved,
+        result,
+        is_scored,
+        drawings,
+    })
 }
 
 /// The positions of the questions that have no text.
@@ -102,7 +134,7 @@ pub async fn save_answer(
     next: Move,
 ) -> Result<()> {
     const STORED: &str = "
-        SELECT stage, text, page, edit, answers.id, item_id, state,
+        SELECT stage, text, page, edit, answers.id, item_id, state, drawings, items.level <> '' AS is_scored,
             checker IS NOT NULL AS has_checker, check_due_at IS NOT NULL AS is_due
         FROM answers JOIN attempts ON attempts.id = attempt_id JOIN items ON items.id = item_id
         WHERE attempt_id = $1 AND answers.position = $2";
@@ -136,12 +168,14 @@ pub async fn save_answer(
                 );
             }
             let state = match answer.state {
-                _ if !after.text.trim().is_empty() => AnswerState::Answered,
+                _ if !after.text.trim().is_empty() || !answer.drawings.0.is_empty() => {
+                    AnswerState::Answered
+                }
                 AnswerState::NotReached if next != Move::Forward => AnswerState::NotReached,
                 _ => AnswerState::Skipped,
             };
-            let pile = (state == AnswerState::Answered && !attempt.is_preview)
-                .then(|| Pile::of(answer.item_id, &after.text));
+            let pile = (state == AnswerState::Answered && answer.is_scored && !attempt.is_preview)
+                .then(|| Pile::with_drawings(answer.item_id, &after.text, &answer.drawings));
             let needs_check = pile.is_some()
                 && answer.has_checker
                 && (after.text != before.text || answer.is_due);
@@ -241,10 +275,10 @@ fn unless_changed(before: &Saved, after: &Saved, refusal: fn() -> Error) -> Resu
     if before.text == after.text { Ok(()) } else { Err(refusal()) }
 }
 
-fn finished() -> Error {
+pub(super) fn finished() -> Error {
     Error::Conflict("You have already finished, so this change has not been saved.".into())
 }
 
-fn no_such_question() -> Error {
+pub(super) fn no_such_question() -> Error {
     Error::NotFound("There is no such question in your quiz.".into())
 }

@@ -3,6 +3,7 @@
 mod admission;
 mod answering;
 mod door;
+pub mod drawings;
 mod exclusion;
 mod person;
 mod places;
@@ -20,6 +21,7 @@ pub use drafts::{Edit, Saved};
 pub use exclusion::exclude_by_hand;
 pub use person::{Attempt, find, save_background};
 pub use rating::rate;
-pub use script::Script;
+pub(crate) use script::{PlannedFigures, asks_for_pictures};
+pub use script::{Script, ScriptLine};
 pub use solutions::{Debrief, Solved, debrief, worked_examples};
 pub use withdrawal::withdraw;

@@ -4,24 +4,27 @@ use quiz::{Figure, Item};
 
 use super::Attempt;
 use crate::db::{Json, sql};
+use crate::model::Drawings;
 use crate::{Engine, Result, corrections};
 
 pub struct Solved {
     pub prompt: String,
     pub figure: Option<Figure>,
+    pub options: Vec<String>,
+    /// Empty for a question that is not scored.
     pub solution: String,
 }
 
 pub struct Debrief {
     /// Markdown.
     pub text: String,
-    /// Each question with what the person wrote.
-    pub questions: Vec<(Solved, String)>,
+    /// Each question with what the person wrote and drew.
+    pub questions: Vec<(Solved, String, Drawings)>,
 }
 
 impl From<Item> for Solved {
-    fn from(Item { prompt, figure, reference, .. }: Item) -> Self {
-        Self { prompt, figure, solution: reference }
+    fn from(Item { prompt, figure, reference, choices, .. }: Item) -> Self {
+        Self { prompt, figure, options: choices, solution: reference }
     }
 }
 
@@ -39,7 +42,7 @@ pub async fn worked_examples(engine: &Engine, attempt: &Attempt) -> Result<Vec<S
 /// Only if the study offers one, and has closed without being due to open again.
 pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrief>> {
     const ANSWERS: &str = "
-        SELECT text, content, form, seed, pick, study_version_id
+        SELECT text, drawings, content, form, seed, pick, study_version_id
         FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
         WHERE attempt_id = $1 ORDER BY answers.position";
     let (study, recruiting) = (&attempt.study, &attempt.study.recruiting);
@@ -50,8 +53,12 @@ pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrie
         return Ok(None);
     }
     let mut questions = Vec::new();
-    for (text, asked) in engine.db.all(sql!(ANSWERS, attempt.id)).await? {
-        questions.push((corrections::corrected(engine, study, asked).await?.item.into(), text));
+    for (text, drawings, asked) in engine.db.all(sql!(ANSWERS, attempt.id)).await? {
+        questions.push((
+            corrections::corrected(engine, study, asked).await?.item.into(),
+            text,
+            drawings,
+        ));
     }
     Ok(Some(Debrief { text: recruiting.debrief.clone(), questions }))
 }

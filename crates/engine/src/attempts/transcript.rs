@@ -9,8 +9,8 @@ use super::Script;
 use crate::access::Permit;
 use crate::db::sql;
 use crate::model::{
-    AnswerId, AnswerState, AttemptId, Batch, BlindId, FinalScore, Grade, ImportId, RespondentId,
-    RespondentKind, RunId, Stage,
+    AnswerId, AnswerState, AttemptId, Batch, BlindId, Drawings, FinalScore, Grade, ImportId,
+    RespondentId, RespondentKind, RunId, Stage,
 };
 use crate::records::{self, Exclusion};
 use crate::time::Millis;
@@ -52,6 +52,9 @@ pub struct Transcript {
     pub feedback: String,
     #[serde(skip)]
     pub system_prompt: Option<String>,
+    /// A model got the figures as pictures.
+    #[serde(skip)]
+    pub has_pictures: bool,
     #[serde(skip)]
     pub worked: Vec<Item>,
     #[serde(skip)]
@@ -64,6 +67,7 @@ pub struct Turn {
     pub item: Item,
     pub state: AnswerState,
     pub text: String,
+    pub drawings: Drawings,
     pub blind_id: BlindId,
     #[serde(deserialize_with = "standing::final_score_in_row")]
     pub score: Option<FinalScore>,
@@ -145,7 +149,7 @@ async fn add_rule(permit: &Permit, attempt: &mut AttemptSummary) -> Result<()> {
 
 pub async fn read(permit: &Permit, attempt: AttemptId) -> Result<Transcript> {
     const TURNS: &str = "
-        SELECT answers.id, content AS item, state, text, blind_id, score_numerator,
+        SELECT answers.id, content AS item, state, text, drawings, blind_id, score_numerator,
             score_denominator, source, is_old_rubric
         FROM answers LEFT JOIN standings USING (check_id, pile) JOIN items ON items.id = item_id
         WHERE attempt_id = $1 ORDER BY position";
@@ -167,7 +171,7 @@ pub async fn read(permit: &Permit, attempt: AttemptId) -> Result<Transcript> {
     if transcript.summary.form.is_some() {
         let script = Script::of_attempt(&permit.engine, attempt).await?;
         transcript.system_prompt = script.system_prompt.filter(|_| transcript.run_id.is_some());
-        transcript.worked = script.worked;
+        (transcript.worked, transcript.has_pictures) = (script.worked, script.has_pictures);
     }
     Ok(transcript)
 }

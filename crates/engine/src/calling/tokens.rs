@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 const BYTES_PER_TOKEN: u64 = 4;
 /// What a message takes beside its text.
 const FRAME: u64 = 4;
+const USUAL_PICTURE: u64 = 1000;
+/// OpenAI bills its smallest models up to 48,169 tokens for one.
+const DEAREST_PICTURE: u64 = 50_000;
 
 /// For a million tokens, in any one currency.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -53,17 +56,25 @@ impl std::ops::Add for Tokens {
 
 impl Tokens {
     /// What a message with this text usually takes.
-    pub(crate) fn usual(text: &str) -> u64 {
-        (text.len() as u64).div_ceil(BYTES_PER_TOKEN) + FRAME
+    pub(crate) fn usual(text: &str, has_picture: bool) -> u64 {
+        (text.len() as u64).div_ceil(BYTES_PER_TOKEN)
+            + FRAME
+            + u64::from(has_picture) * USUAL_PICTURE
     }
 
-    pub(crate) fn usual_for_all(messages: &[Message]) -> u64 {
-        messages.iter().map(|message| Self::usual(&message.content)).sum()
+    fn usual_for_all(messages: &[Message]) -> u64 {
+        messages
+            .iter()
+            .map(|message| Self::usual(&message.content, message.picture.is_some()))
+            .sum()
     }
 
     /// No token is shorter than a byte.
     pub(super) fn at_worst(messages: &[Message], max_tokens: Option<u32>) -> Self {
-        let input = messages.iter().map(|message| message.content.len() as u64 + 4 * FRAME).sum();
+        let of_message = |Message { content, picture, .. }: &Message| {
+            content.len() as u64 + 4 * FRAME + picture.as_ref().map_or(0, |_| DEAREST_PICTURE)
+        };
+        let input = messages.iter().map(of_message).sum();
         Self { input, output: max_tokens.unwrap_or_default().into() }
     }
 

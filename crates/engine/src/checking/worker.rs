@@ -30,6 +30,7 @@ struct DueAnswer {
     check_due_at: Option<Millis>,
     state: AnswerState,
     text: String,
+    has_drawings: bool,
     population: String,
     is_drawn_for_audit: bool,
     /// Of the newest check of this text, if there is one.
@@ -83,7 +84,7 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
         RETURNING id";
     const CLAIMED: &str = "
         SELECT name, answers.id, item_id, revision, check_due_at, state,
-            text, COALESCE(population, '') AS population,
+            text, drawings <> '' AS has_drawings, COALESCE(population, '') AS population,
             is_audited IS NOT NULL AS is_drawn_for_audit, grader, score_numerator, score_denominator,
             is_certain, comment, content, form, seed, pick, study_version_id
         FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
@@ -120,12 +121,20 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
 
 /// Whatever goes wrong, the answer goes to a person and the queue moves on.
 fn check(Job { answer, item, rubric, .. }: &Job, sandbox: &Sandbox) -> Verdict {
-    if !checkers::can_score(&rubric.definition) {
+    if !rubric.definition.is_scale() {
         return Verdict::undecided(
             "the question's rubric has changed to one that the checker cannot use",
         );
     }
     match catch_unwind(AssertUnwindSafe(|| item.check(&answer.text, &rubric.definition, sandbox))) {
+        Ok(Ok(_)) if answer.has_drawings && answer.text.trim().is_empty() => {
+            Verdict::undecided("it is only drawn")
+        }
+        Ok(Ok(Verdict { score, reason, .. })) if answer.has_drawings => Verdict {
+            score,
+            is_certain: false,
+            reason: format!("{reason}; that leaves out the drawing"),
+        },
         // A reply that was cut short or refused is always for a person to read.
         Ok(Ok(verdict)) => Verdict {
             is_certain: verdict.is_certain && answer.state == AnswerState::Answered,

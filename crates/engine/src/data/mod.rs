@@ -1,5 +1,6 @@
 //! Sets of questions that are loaded in place of a study file's own, and kept under their hash.
 
+mod options;
 mod reading;
 
 use std::time::Duration;
@@ -38,8 +39,9 @@ pub async fn load(permit: &Permit, bytes: Vec<u8>, options: DataOptions) -> Resu
         "INSERT INTO data_sets (hash, content) VALUES ($1, $2) ON CONFLICT DO NOTHING";
     let study = &permit.study;
     let name = choose(study, options.name)?;
+    let answers = study.definition.answers_in(&name);
     let (rows, mut remarks) =
-        off_thread(move || reading::read(&bytes, options.sheet.as_deref())).await??;
+        off_thread(move || reading::read(&bytes, options.sheet.as_deref(), answers)).await??;
     let content = json(&rows)?;
     let (hash, mut hashes) = (token::hash(&content), data_hashes(&study.definition));
     let is_new = hashes.insert(name.clone(), hash.clone()).as_ref() != Some(&hash);

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use quiz::DataRow;
 use quiz::numbers::{self, Exact, Notation};
+use quiz::{DataAnswers, DataRow};
 use tables::Table;
 use unicode_normalization::UnicodeNormalization;
 
+use super::options;
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -16,7 +17,18 @@ const MOST_REMARKS: usize = 10;
 /// Each list has the names of one column, the likeliest first.
 const QUESTION: &[&str] = &["question", "problem", "prompt", "input"];
 const BODY: &[&str] = &["body", "passage", "context"];
-const ANSWER: &[&str] = &["answer", "target", "expected", "output", "solution"];
+const ANSWER: &[&str] = &[
+    "answer",
+    "target",
+    "expected",
+    "output",
+    "solution",
+    "answerkey",
+    "answer_key",
+    "correct",
+    "correct_answer",
+    "key",
+];
 const EQUATION: &[&str] = &["equation"];
 const ID: &[&str] = &["id"];
 
@@ -28,46 +40,118 @@ struct ReadRow {
     question: String,
     answer: String,
     equation: String,
+    options: Vec<String>,
     /// It is in the manner of GSM8K, whose commas set off thousands.
     has_working: bool,
 }
 
 /// With remarks on whatever seems wrong. Nothing is changed for them.
-pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<String>)> {
+pub fn read(
+    bytes: &[u8],
+    sheet: Option<&str>,
+    answers: DataAnswers,
+) -> Result<(Vec<DataRow>, Vec<String>)> {
     let bytes = &tables::unpack(bytes)?;
     let table = tables::read(bytes, sheet, &|name| {
-        [QUESTION, BODY, ANSWER, EQUATION, ID].concat().contains(&name)
+        [QUESTION, BODY, ANSWER, EQUATION, ID, options::LISTS].concat().contains(&name)
     });
     let (mut entries, mut remarks) = match table
         .map_err(Error::from)
-        .and_then(|table| Ok((entries(&table)?, table.assumptions)))
+        .and_then(|table| Ok((entries(&table, answers)?, table.assumptions)))
     {
         Ok(found) => found,
         Err(error) => (alternate_lines(bytes).unwrap_or(Err(error))?, Vec::new()),
     };
     ensure(!entries.is_empty(), "The file has a header but no questions.")?;
 
+    let (mut seen, mut doubts) = (HashSet::new(), Vec::new());
     for entry in &mut entries {
         entry.question = entry.question.replace(['\u{a0}', '\0'], " ").trim().nfc().collect();
-        entry.answer = entry.answer.replace(['\u{a0}', '\u{202f}'], "").nfkc().collect();
-    }
-    let commas = Commas::of(&entries)?;
-    let (mut rows, mut seen, mut doubts) = (Vec::new(), HashSet::new(), Vec::new());
-    for ReadRow { place, question, answer, equation, .. } in &entries {
-        let fault = |problem: &str| Error::Invalid(format!("{place}: {problem}"));
-        match question.len() {
-            0 => return Err(fault("the question is empty.")),
+        match entry.question.len() {
+            0 => return Err(entry.fault("the question is empty.")),
             1..=LONGEST_QUESTION => {}
-            _ => return Err(fault("a question may be at most 16 KB.")),
+            _ => return Err(entry.fault("a question may be at most 16 KB.")),
         }
-        let value = commas.read(answer).ok_or_else(|| {
-            fault(&format!(
-                "the answer `{}` is not a number such as 17, 2.5 or -3/4.",
-                answer.chars().take(60).collect::<String>()
+    }
+    match answers {
+        DataAnswers::Texts => as_texts(&mut entries)?,
+        DataAnswers::Options => as_options(&mut entries, &mut doubts)?,
+        DataAnswers::Numbers | DataAnswers::ForAGenerator => as_numbers(&mut entries, &mut doubts)?,
+    }
+    for ReadRow { place, .. } in
+        entries.iter().filter(|entry| !seen.insert((&entry.question, &entry.options)))
+    {
+        doubts.push(format!("{place} repeats an earlier question. Results count them as one."));
+    }
+    let row = |ReadRow { question, answer, options, .. }| {
+        let more = (!options.is_empty()).then(|| ("choices".to_owned(), options.into()));
+        DataRow { question, answer, more: more.into_iter().collect() }
+    };
+    let rows = Vec::from_iter(entries.into_iter().map(row));
+    remarks.extend(unspelt_digits(&rows).filter(|_| answers == DataAnswers::ForAGenerator));
+    let more = doubts.len().saturating_sub(MOST_REMARKS);
+    remarks.extend(
+        doubts
+            .into_iter()
+            .take(MOST_REMARKS)
+            .chain((more > 0).then(|| format!("There are {more} more such rows."))),
+    );
+    Ok((rows, remarks))
+}
+
+impl ReadRow {
+    fn fault(&self, problem: &str) -> Error {
+        Error::Invalid(format!("{}: {problem}", self.place))
+    }
+}
+
+fn as_texts(entries: &mut [ReadRow]) -> Result<()> {
+    for entry in entries {
+        entry.answer = entry.answer.replace(['\u{a0}', '\0'], " ").trim().nfc().collect();
+        if entry.answer.is_empty() {
+            return Err(entry.fault("the answer is empty."));
+        }
+    }
+    Ok(())
+}
+
+fn as_options(entries: &mut [ReadRow], doubts: &mut Vec<String>) -> Result<()> {
+    let rows = entries
+        .iter()
+        .map(|entry| (entry.place.as_str(), entry.answer.as_str(), &entry.options[..]));
+    let right = options::right(&Vec::from_iter(rows))?;
+    for (entry, right) in entries.iter_mut().zip(right) {
+        entry.answer = right.join(drafts::BETWEEN_CHOICES);
+        entry.options.retain(|option| !option.is_empty());
+        let names_letters = |option: &String| {
+            option.contains("A and B") || option.contains("B and C") || option.contains("A and C")
+        };
+        if entry.options.iter().any(names_letters) {
+            doubts.push(format!("{} has an option that names others by letter, but options are shown without letters.", entry.place));
+        }
+    }
+    Ok(())
+}
+
+fn as_numbers(entries: &mut [ReadRow], doubts: &mut Vec<String>) -> Result<()> {
+    for entry in entries.iter_mut() {
+        // GSM8K puts the working before its answer.
+        entry.has_working = entry.answer.contains("####");
+        let answer = entry.answer.rsplit("####").next().unwrap_or_default();
+        entry.answer =
+            answer.replace(['$', '€', '£', '\u{a0}', '\u{202f}'], "").trim().nfkc().collect();
+    }
+    let commas = Commas::of(entries)?;
+    for entry in entries {
+        let value = commas.read(&entry.answer).ok_or_else(|| {
+            entry.fault(&format!(
+                "the answer `{:.60}` is not a number such as 17, 2.5 or -3/4.",
+                entry.answer
             ))
         })?;
-        let answer =
-            if answer.contains('/') { value.to_string() } else { numbers::written(&value) };
+        entry.answer =
+            if entry.answer.contains('/') { value.to_string() } else { numbers::written(&value) };
+        let ReadRow { place, question, answer, equation, .. } = entry;
         let worth = numbers::evaluate(numbers::expression_in(question).unwrap_or(equation));
         if let Some(worth) =
             worth.filter(|worth| (numbers::to_f64(worth) - numbers::to_f64(&value)).abs() > 1e-6)
@@ -77,33 +161,20 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<(Vec<DataRow>, Vec<Stri
                 The answer was kept."
             ));
         }
-        if !seen.insert(question) {
-            doubts.push(format!("{place} repeats an earlier question. Results count them as one."));
-        }
-        rows.push(DataRow { question: question.clone(), answer, more: Default::default() });
     }
-    let with_digits = |row: &&DataRow| {
+    Ok(())
+}
+
+fn unspelt_digits(rows: &[DataRow]) -> Option<String> {
+    let mut with_digits = rows.iter().filter(|row| {
         numbers::rewrite(&row.question, Notation::Words)
             .contains(|letter: char| letter.is_ascii_digit())
-    };
-    if let Some(first) = rows.iter().find(with_digits) {
-        let (count, start) = (
-            rows.iter().filter(with_digits).count(),
-            first.question.chars().take(60).collect::<String>(),
-        );
-        remarks.push(format!(
-            "Digits within a word, as in 4th or number0, are never spelt out. \
-            Questions that have some: {count}, such as “{start}”."
-        ));
-    }
-    let more = doubts.len().saturating_sub(MOST_REMARKS);
-    remarks.extend(
-        doubts
-            .into_iter()
-            .take(MOST_REMARKS)
-            .chain((more > 0).then(|| format!("There are {more} more such rows."))),
-    );
-    Ok((rows, remarks))
+    });
+    let (first, count) = (&with_digits.next()?.question, 1 + with_digits.count());
+    Some(format!(
+        "Digits within a word, as in 4th or number0, are never spelt out. \
+        Questions that have some: {count}, such as “{first:.60}”."
+    ))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -164,7 +235,7 @@ fn alternate_lines(bytes: &[u8]) -> Option<Result<Vec<ReadRow>>> {
     Some(rows.map(|rows| rows.into_iter().map(entry).collect()))
 }
 
-fn entries(table: &Table) -> Result<Vec<ReadRow>> {
+fn entries(table: &Table, answers: DataAnswers) -> Result<Vec<ReadRow>> {
     let find =
         |names: &[&str]| names.iter().find_map(|name| table.column(name).transpose()).transpose();
     let (Some(question), Some(answer)) = (find(QUESTION)?, find(ANSWER)?) else {
@@ -173,6 +244,13 @@ fn entries(table: &Table) -> Result<Vec<ReadRow>> {
             table.columns.join(", ").chars().take(200).collect::<String>()
         )));
     };
+    let has_options = answers == DataAnswers::Options;
+    let holds_options =
+        |name: &String| options::is_column(name) || options::LISTS.contains(&name.as_str());
+    ensure(
+        !has_options || table.columns.iter().any(holds_options),
+        "The table needs its options: in columns A, B, C and so on, or as a list in a column named choices.",
+    )?;
     let (body, equation, id) = (find(BODY)?, find(EQUATION)?, find(ID)?);
     let entry = |row: &tables::Row| {
         let cell = |index: Option<usize>| index.map_or("", |index| row.cells[index].trim());
@@ -191,15 +269,9 @@ fn entries(table: &Table) -> Result<Vec<ReadRow>> {
                 if name.is_empty() { String::new() } else { format!(" ({name})") }
             ),
             question: format!("{body}{stop} {}", cell(Some(question))).trim().to_owned(),
-            // GSM8K puts the working before its answer.
-            answer: cell(Some(answer))
-                .rsplit("####")
-                .next()
-                .unwrap_or_default()
-                .replace(['$', '€', '£'], "")
-                .trim()
-                .to_owned(),
-            has_working: cell(Some(answer)).contains("####"),
+            answer: cell(Some(answer)).to_owned(),
+            options: if has_options { options::of_row(table, row) } else { Vec::new() },
+            has_working: false,
             equation: cell(equation).to_owned(),
         }
     };

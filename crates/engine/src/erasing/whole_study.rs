@@ -52,8 +52,7 @@ async fn files_of(engine: &Engine, versions: Statement) -> Result<BTreeSet<Strin
     let mut hashes = BTreeSet::new();
     for version in engine.db.all::<VersionId>(versions).await? {
         let definition = catalogue::definition(engine, version).await?;
-        let images = definition.questions.iter().filter_map(|question| question.image.as_ref());
-        hashes.extend(images.map(|image| image.hash.clone()));
+        hashes.extend(definition.images().map(|image| image.hash.clone()));
         hashes.extend(data_hashes(&definition).into_values());
     }
     Ok(hashes)

@@ -24,7 +24,7 @@ const GUIDE: &str = "## Files
 
 ## What is left out
 
-Imported names, background answers other than the population, feedback, graders' comments, reasons for excluding
+Imported names, background answers other than the population, feedback and other unscored text, drawn answers, graders' comments, reasons for excluding
 someone by hand, imported files' names, who made each run and import, times of day and providers' addresses.
 Answers are as they were written: read them for names before you publish.
 ";
@@ -59,7 +59,7 @@ pub async fn archive(permit: &Permit) -> Result<Vec<u8>> {
             "forms": plan.forms, "conditions": plan.conditions, "sessions": plan.sessions,
             "repeats": plan.repeats, "samples": plan.samples, "replay": plan.replay,
             "protocol": plan.route.protocol, "notice": notice, "seed": plan.seed.to_string(),
-            "set_aside": is_set_aside,
+            "set_aside": is_set_aside, "pictures": plan.pictures,
         }));
     }
     archive.add("runs.json", &serde_json::to_string_pretty(&settings)?)?;

@@ -25,6 +25,7 @@ pub async fn runs(permit: &Permit, is_anonymous: bool) -> Result<OutputTable> {
         column("study_version", |(run, _): &RunRow| run.study_version),
         column("made_by", |(run, _): &RunRow| known(&run.made_by, is_anonymous)),
         column("time", |(run, _): &RunRow| known(&time::iso_8601(run.created_at), is_anonymous)),
+        column("pictures", |(run, _): &RunRow| run.plan.pictures),
     ];
     Ok(OutputTable::new(&columns, rows))
 }

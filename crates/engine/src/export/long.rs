@@ -8,9 +8,10 @@ use serde_json::Value;
 use super::codebook::OwnColumns;
 use super::{OutputTable, column};
 use crate::attempts::transcript::StoredCall;
+use crate::attempts::{PlannedFigures, asks_for_pictures};
 use crate::db::{Json, Statement, Transaction, sql};
 use crate::ledger::with_grade;
-use crate::model::{AnswerId, AttemptId, Grade, GradeSource, ItemId, Stage, Study};
+use crate::model::{AnswerId, AttemptId, Grade, GradeSource, ItemId, RunId, Stage, Study};
 use crate::records::{self, AnswerRecord, AttemptRecord, Counting, Exclusion, Span};
 use crate::results::View;
 use crate::{Result, Word, standing, time};
@@ -72,18 +73,16 @@ impl<'a> LongPart<'a> {
         snapshot: &mut Transaction,
         own: &OwnColumns,
     ) -> Result<OutputTable> {
-        const ITEMS: &str = concat!(
-            "SELECT id, content FROM items
-             WHERE id IN (SELECT item_id FROM attempts CROSS JOIN answers WHERE ",
-            in_span!(),
-            ")"
+        const RUNS: &str = "SELECT id, plan FROM runs WHERE study_id = $1";
+        let (items, texts) = self.items_and_texts(snapshot).await?;
+        let prompts: HashMap<_, _> = items.iter().map(|(id, item)| (id, item.text())).collect();
+        let plans = HashMap::<RunId, Json<PlannedFigures>>::from_iter(
+            snapshot.all(sql!(RUNS, self.study.id)).await?,
         );
-        const TEXTS: &str =
-            concat!("SELECT answers.id, text FROM attempts CROSS JOIN answers WHERE ", in_span!());
-        let items: Vec<(ItemId, Json<Item>)> = snapshot.all(self.query(ITEMS)).await?;
-        let prompts: HashMap<_, _> =
-            items.into_iter().map(|(id, Json(item))| (id, item.text())).collect();
-        let texts = HashMap::<AnswerId, String>::from_iter(snapshot.all(self.query(TEXTS)).await?);
+        let was_pictured = |(attempt, answer): &AnswerRow| {
+            let (Json(plan), item) = (plans.get(&attempt.run_id?)?, items.get(&answer.item_id)?);
+            item.picture().map(|_| plan.pictures || asks_for_pictures(&attempt.conditions))
+        };
 
         let mut columns = vec![
             column("answer_id", |(_, answer): &AnswerRow| answer.id.0),
@@ -113,8 +112,60 @@ impl<'a> LongPart<'a> {
             column("problem", |(_, answer): &AnswerRow| {
                 answer.problem.map(|problem| format!("p{problem:x}"))
             }),
+            column("drawing_count", |(_, answer): &AnswerRow| answer.drawings),
+            column("sent_as_picture", was_pictured),
         ]);
         Ok(OutputTable::new(&columns, self.answer_rows()))
+    }
+
+    pub async fn unscored(&self, snapshot: &mut Transaction) -> Result<OutputTable> {
+        let mut rows = Vec::<AnswerRow>::new();
+        for attempt in &self.attempts {
+            rows.extend(attempt.unscored.iter().map(|answer| (attempt, answer)));
+        }
+        let (items, texts) = if rows.is_empty() {
+            Default::default()
+        } else {
+            self.items_and_texts(snapshot).await?
+        };
+        let columns = [
+            column("answer_id", |(_, answer): &AnswerRow| answer.id.0),
+            column("respondent", |(attempt, _): &AnswerRow| respondent_name(attempt)),
+            column("population", |(attempt, _): &AnswerRow| attempt.shown_as.clone()),
+            column("question", |(_, answer): &AnswerRow| answer.question.clone()),
+            column("prompt", |(_, answer): &AnswerRow| items.get(&answer.item_id).map(Item::text)),
+            column("answer", |(_, answer): &AnswerRow| {
+                texts.get(&answer.id).filter(|_| !self.is_anonymous).cloned()
+            }),
+            column("chosen", |(_, answer): &AnswerRow| {
+                Some(
+                    items
+                        .get(&answer.item_id)?
+                        .chosen(texts.get(&answer.id)?)
+                        .join(drafts::BETWEEN_CHOICES),
+                )
+            }),
+            column("state", |(_, answer): &AnswerRow| answer.state.word()),
+            column("excluded", |(attempt, _): &AnswerRow| attempt.exclusion.is_some()),
+        ];
+        Ok(OutputTable::new(&columns, rows))
+    }
+
+    async fn items_and_texts(
+        &self,
+        snapshot: &mut Transaction,
+    ) -> Result<(HashMap<ItemId, Item>, HashMap<AnswerId, String>)> {
+        const ITEMS: &str = concat!(
+            "SELECT id, content FROM items
+             WHERE id IN (SELECT item_id FROM attempts CROSS JOIN answers WHERE ",
+            in_span!(),
+            ")"
+        );
+        const TEXTS: &str =
+            concat!("SELECT answers.id, text FROM attempts CROSS JOIN answers WHERE ", in_span!());
+        let items: Vec<(ItemId, Json<Item>)> = snapshot.all(self.query(ITEMS)).await?;
+        let items = items.into_iter().map(|(id, Json(item))| (id, item)).collect();
+        Ok((items, HashMap::from_iter(snapshot.all(self.query(TEXTS)).await?)))
     }
 
     pub async fn respondents(
@@ -180,7 +231,11 @@ impl<'a> LongPart<'a> {
             " ORDER BY samples.answer_id, samples.id"
         );
         type SampleRow = (AnswerId, i64, StoredCall);
-        let shown: HashSet<AnswerId> = self.answer_rows().map(|(_, answer)| answer.id).collect();
+        let answers = self
+            .attempts
+            .iter()
+            .flat_map(|attempt| attempt.answers.iter().chain(&attempt.unscored));
+        let shown: HashSet<AnswerId> = answers.map(|answer| answer.id).collect();
         let mut rows: Vec<SampleRow> = snapshot.all(self.query(SAMPLES)).await?;
         rows.retain(|(answer, ..)| shown.contains(answer));
         let columns = [

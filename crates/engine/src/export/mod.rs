@@ -53,6 +53,7 @@ pub enum TableName {
     Hypotheses,
     Questions,
     Scales,
+    Unscored,
     /// Every table, as the sheets of one workbook.
     All,
 }
@@ -104,6 +105,7 @@ impl TableName {
                 "Each question and population, with difficulty, discrimination and tags"
             }
             Self::Scales => "Whether the levels form a scale, in each population",
+            Self::Unscored => "Each rating and free text that is not scored",
             Self::All => "Every table in one workbook",
         }
     }

@@ -113,6 +113,7 @@ impl TableSource {
             TableName::Answers
             | TableName::Grades
             | TableName::Respondents
+            | TableName::Unscored
             | TableName::Samples => self.long_part(after).await?,
             TableName::Runs => batches::runs(&self.permit, self.is_anonymous).await?,
             TableName::Imports => batches::imports(&self.permit, self.is_anonymous).await?,
@@ -159,6 +160,7 @@ impl TableSource {
             .await?;
             match self.table {
                 TableName::Answers => part.answers(snapshot, own_columns).await,
+                TableName::Unscored => part.unscored(snapshot).await,
                 TableName::Samples => part.samples(snapshot).await,
                 TableName::Grades => part.grades(snapshot, own_columns).await,
                 _ => part.respondents(snapshot, own_columns).await,

@@ -9,7 +9,7 @@ use crate::access::Seat;
 use crate::catalogue::{self, StoredRubric};
 use crate::corrections::{self, AskedItem};
 use crate::db::{json, sql};
-use crate::model::{AnswerId, BlindId, Duty, Grade, GradeSource, Pile, RubricId, Study};
+use crate::model::{AnswerId, BlindId, Drawings, Duty, Grade, GradeSource, Pile, RubricId, Study};
 use crate::{Error, Result, ledger, off_thread, standing, token};
 
 /// All that a grader sees. It leaves out the answer's state, since only models are truncated, and
@@ -24,6 +24,7 @@ pub struct Sheet {
     pub study: Study,
     pub item: Item,
     pub text: String,
+    pub drawings: Drawings,
     pub rubric: Rubric,
     pub shown: Shown,
     /// This grader's own latest grade, never another's.
@@ -57,12 +58,13 @@ struct AnswerToGrade {
     revision: i64,
     pile: Pile,
     text: String,
+    drawings: Drawings,
     is_audited: bool,
     asked: AskedItem,
 }
 
 const ANSWER: &str = "
-    SELECT answers.id, revision, pile, text, content, form, seed, pick, study_version_id, EXISTS (
+    SELECT answers.id, revision, pile, text, drawings, content, form, seed, pick, study_version_id, EXISTS (
         SELECT 1 FROM answers AS same WHERE same.pile = answers.pile AND same.is_audited = TRUE
     ) AS is_audited
     FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
@@ -75,7 +77,7 @@ const REPLIES: &str = "SELECT reply FROM flags WHERE pile = $1 AND (account_id =
 pub async fn sheet(seat: &Seat, blind_id: BlindId) -> Result<Sheet> {
     let (db, study, duty) = (seat.db(), &seat.study, seat.duty);
     let found = db.optional(sql!(ANSWER, blind_id, study.id)).await?;
-    let AnswerToGrade { id, revision, pile, text, is_audited, asked } =
+    let AnswerToGrade { id, revision, pile, text, drawings, is_audited, asked } =
         found.ok_or_else(|| Error::NotFound("This study has no such answer to grade.".into()))?;
     let item = corrections::corrected(&seat.engine, study, asked).await?.item;
     let rubric: StoredRubric = db.one(catalogue::newest_rubric(study.id, &item.rubric)).await?;
@@ -111,7 +113,13 @@ pub async fn sheet(seat: &Seat, blind_id: BlindId) -> Result<Sheet> {
     Ok(Sheet {
         replies: db.all(sql!(REPLIES, pile, seat.account.id, !is_read)).await?,
         shown: Shown {
-            fingerprint: token::hash(json(&(&text, &item.key, &item.reference, &item.notes))?),
+            fingerprint: token::hash(json(&(
+                &text,
+                &drawings.0,
+                &item.key,
+                &item.reference,
+                &item.notes,
+            ))?),
             rubric_version: rubric.version,
             has_earlier_grade: earlier.is_some(),
         },
@@ -126,6 +134,7 @@ pub async fn sheet(seat: &Seat, blind_id: BlindId) -> Result<Sheet> {
         duty,
         item,
         text,
+        drawings,
         earlier,
         outdated,
         adjudicated,

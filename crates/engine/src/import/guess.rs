@@ -135,7 +135,13 @@ fn wide_uses(questions: &Questions<'_>, columns: &[Column]) -> Vec<Use> {
     let mut uses = vec![Use::Skip, RESPONDENT, POPULATION, Use::Score];
     match questions.study {
         Some(study) => {
-            uses.extend(study.questions.iter().map(|question| Use::Question(question.id.clone())));
+            uses.extend(
+                study
+                    .questions
+                    .iter()
+                    .filter(|question| question.scored)
+                    .map(|question| Use::Question(question.id.clone())),
+            );
             uses.extend(study.levels.iter().map(|level| Use::Level(level.id.clone())));
             uses.extend(
                 study

@@ -37,6 +37,7 @@ impl<'a> Questions<'a> {
         for (study, question) in study
             .into_iter()
             .flat_map(|study| study.questions.iter().map(move |question| (study, question)))
+            .filter(|(_, question)| question.scored)
         {
             let (mut items, mut seen) = (study.fixed_items(&question.id)?, BTreeSet::new());
             items.retain(|item| seen.insert(item.text()));
@@ -151,6 +152,8 @@ impl<'a> Questions<'a> {
             input: Input::Text,
             result: None,
             choices: Vec::new(),
+            result_form: None,
+            takes_drawings: false,
             prompt: wording.to_owned(),
             figure: None,
             reference: String::new(),

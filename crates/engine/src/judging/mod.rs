@@ -64,7 +64,7 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         "INSERT INTO judge_calls (judging_id, answer_id, due_at)
          SELECT $3, MIN(id), $4 FROM gradable WHERE is_written AND is_checked AND NOT is_settled
              AND need <> 'decision'
-             AND (SELECT text FROM answers WHERE answers.id = gradable.id) <> ''
+             AND (SELECT text <> '' AND drawings = '' FROM answers WHERE answers.id = gradable.id)
              AND NOT EXISTS (SELECT 1 FROM grades CROSS JOIN rubrics
                  WHERE pile = gradable.pile AND source = 'judge' AND grader = $5 AND NOT is_outdated
                      AND rubrics.id = rubric_id AND version = (SELECT MAX(version)

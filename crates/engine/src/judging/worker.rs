@@ -51,7 +51,7 @@ impl Judge<'_> {
 
     async fn claim(&self) -> Result<Option<(JudgeCall, AskedItem)>> {
         const DUE: &str = "
-            SELECT judge_calls.id, answer_id, revision, pile, text, name AS study,
+            SELECT judge_calls.id, answer_id, revision, CASE WHEN drawings = '' THEN pile END AS pile, text, name AS study,
                 content, form, seed, pick, study_version_id
             FROM judge_calls JOIN answers ON answers.id = answer_id JOIN studies ON studies.id = answers.study_id
                 JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
@@ -75,6 +75,7 @@ impl Judge<'_> {
         const GIVE_BACK: &str =
             "UPDATE judge_calls SET due_at = 0 WHERE id = $1 AND due_at IS NOT NULL";
         let Self { engine, judging, dispatcher, .. } = *self;
+        // It has been emptied since, or has got a drawing, which a judge does not see.
         if call.pile.is_none() {
             return engine.db.change(sql!(DROP, call.id)).await.map(drop);
         }
@@ -84,8 +85,8 @@ impl Judge<'_> {
             engine.db.one(catalogue::newest_rubric(study.id, &item.rubric)).await?;
         let prompt = judge::prompt(&item, &rubric.definition, &call.text);
         let messages = [
-            Message { role: Speaker::System, content: prompt.instructions },
-            Message { role: Speaker::User, content: prompt.quoted_answer },
+            Message::new(Speaker::System, prompt.instructions),
+            Message::new(Speaker::User, prompt.quoted_answer),
         ];
         let called = tokio::select! {
             called = dispatcher.call(&messages) => called?,

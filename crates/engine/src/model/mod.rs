@@ -18,7 +18,7 @@ pub use grade::{Duty, FinalScore, Grade, GradeSource};
 pub use ids::*;
 pub use people::{Account, Caller, Role};
 pub use phase::{GRACE, Phase};
-pub use pile::Pile;
+pub use pile::{Drawings, Pile};
 pub use recruiting::{Recruiting, time_zones};
 pub(crate) use study::{Hashes, data_hashes};
 pub use study::{Opening, Study};

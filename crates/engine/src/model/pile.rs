@@ -11,11 +11,36 @@ const LENGTH: usize = 32;
 #[serde(transparent)]
 pub struct Pile(String);
 
+/// The hashes of an answer's photos and sketches, in the order in which they were added.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub struct Drawings(pub Vec<String>);
+
+impl From<String> for Drawings {
+    fn from(stored: String) -> Self {
+        Self(stored.split_whitespace().map(str::to_owned).collect())
+    }
+}
+
+impl Drawings {
+    pub fn stored(&self) -> String {
+        self.0.join(" ")
+    }
+}
+
 impl Pile {
     /// Space round a text does not matter, except before the first of several lines of code.
     pub fn of(item: ItemId, text: &str) -> Self {
         let text = if text.trim().contains('\n') { text.trim_end() } else { text.trim() };
         Self(token::hash(format!("{item} {text}"))[..LENGTH].to_owned())
+    }
+
+    pub fn with_drawings(item: ItemId, text: &str, drawings: &Drawings) -> Self {
+        let of_text = Self::of(item, text);
+        if drawings.0.is_empty() {
+            return of_text;
+        }
+        Self(token::hash(format!("drawn {} {}", of_text.0, drawings.stored()))[..LENGTH].to_owned())
     }
 
     /// For an answer that must not share its grades.

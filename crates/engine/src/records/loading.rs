@@ -43,6 +43,12 @@ pub fn within<'a>(
             FROM attempts CROSS JOIN answers LEFT JOIN standings USING (check_id, pile)
             WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id
             ORDER BY attempts.id, answers.position";
+        const DRAWN: &str = "
+            SELECT answer_id, COUNT(*) FROM drawings CROSS JOIN answers
+            WHERE answers.id = answer_id AND study_id + 0 = $1 AND attempt_id BETWEEN $2 AND $3 GROUP BY answer_id";
+        let drawn = HashMap::<AnswerId, u8>::from_iter(
+            snapshot.all(sql!(DRAWN, study.id, first, last)).await?,
+        );
         let mut attempts = Vec::new();
         let add_attempt = |(reason, attempt): (Option<String>, AttemptRecord)| {
             attempts.push(AttemptRecord { exclusion: reason.map(Exclusion::ByHand), ..attempt })
@@ -52,7 +58,10 @@ pub fn within<'a>(
             // The answers of a preview, or of what is set aside, have no attempt here.
             if let Ok(index) = attempts.binary_search_by_key(&attempt, |attempt| attempt.id) {
                 let problem = key.map(|key| Random::derive(0, &key, 0) as i64);
-                attempts[index].answers.push(AnswerRecord { problem, ..answer });
+                let (drawings, AttemptRecord { answers, unscored, .. }) =
+                    (drawn.get(&answer.id).copied().unwrap_or_default(), &mut attempts[index]);
+                let list = if answer.level.is_empty() { unscored } else { answers };
+                list.push(AnswerRecord { problem, drawings, ..answer });
             }
         };
         let is_by_problem = study.definition.unit == quiz::Unit::Question;

@@ -59,6 +59,9 @@ pub struct AttemptRecord {
     pub exclusion: Option<Exclusion>,
     #[serde(skip)]
     pub answers: Vec<AnswerRecord>,
+    /// To the questions that have no level.
+    #[serde(skip)]
+    pub unscored: Vec<AnswerRecord>,
 }
 
 pub enum Exclusion {
@@ -90,6 +93,9 @@ pub struct AnswerRecord {
     /// Its question's place in the results' list.
     #[serde(skip)]
     pub asked: usize,
+    /// How many photos and sketches it has.
+    #[serde(skip)]
+    pub drawings: u8,
     /// See `add_judged`.
     #[serde(skip)]
     pub judged: Option<Judgement>,

@@ -24,7 +24,11 @@ pub fn apply_rules(
     // The run paused before such a session's first call, perhaps over a misspelt model.
     attempts.retain(|attempt| {
         attempt.kind != RespondentKind::Model
-            || attempt.answers.iter().any(|answer| answer.state != AnswerState::NotReached)
+            || attempt
+                .answers
+                .iter()
+                .chain(&attempt.unscored)
+                .any(|answer| answer.state != AnswerState::NotReached)
     });
     attempts
 }

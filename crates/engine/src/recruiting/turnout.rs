@@ -83,7 +83,7 @@ pub async fn turnout(permit: &Permit) -> Result<Turnout> {
     let count = |Stop { attempt_id, position, level, state, spent_ms }| {
         let Some(&(stopped_at, has_left)) = endings.get(&attempt_id) else { return };
         let (counts, times) = positions.entry(position).or_default();
-        counts.levels.insert(level);
+        counts.levels.extend(Some(level).filter(|level| !level.is_empty()));
         counts.reached += usize::from(state != AnswerState::NotReached || position <= stopped_at);
         counts.answered += usize::from(state == AnswerState::Answered);
         counts.left_here += usize::from(has_left && position == stopped_at);

@@ -142,6 +142,7 @@ impl Results {
         let mut terms =
             Vec::from_iter(plan.conditions.iter().map(|(name, value)| format!("{name} = {value}")));
         terms.extend(plan.repeats.map(|times| format!("each question {}", counted(times, "time"))));
+        terms.extend(plan.pictures.then(|| "with figures as pictures".to_owned()));
         let definition = &self.study.definition;
         if definition.paired_conditions && plan.conditions.len() < definition.conditions.len() {
             terms.push("the same items in each condition".to_owned());

@@ -62,6 +62,8 @@ pub struct Tally {
     /// Those of the `judged` for which people's sample is too small.
     pub unsampled: usize,
     pub old_rubric: usize,
+    /// They have a photo or a sketch.
+    pub drawn: usize,
     /// Respondents who left or failed before one of the questions.
     pub lost: usize,
 }
@@ -118,6 +120,7 @@ impl Tally {
         self.under_review += usize::from(answer.has_score_under_review());
         self.judged += usize::from(answer.is_judged());
         self.old_rubric += usize::from(answer.is_old_rubric());
+        self.drawn += usize::from(answer.drawings > 0);
     }
 
     pub fn is_provisional(&self) -> bool {

@@ -86,6 +86,9 @@ impl Results {
                 .then(|| "Populations are compared only on questions that both are known to have met.".into()),
             (self.total(|tally| tally.judged) > 0)
                 .then(|| format!("Some scores are a model judge’s ({}), which count only as corrected by people’s sample.", self.judge())),
+            Some(self.total(|tally| tally.drawn)).filter(|drawn| *drawn > 0).map(|drawn| {
+                format!("Grading was not blind for {} with a drawing, which only people can give.", counted(drawn, "answer"))
+            }),
             (self.total(|tally| tally.ungraded + tally.under_review) > 0)
                 .then(|| "† Provisional: some answers are ungraded or under review.".into()),
         ];

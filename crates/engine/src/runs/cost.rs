@@ -3,7 +3,7 @@
 use super::{NewRun, Plan, launching};
 use crate::Result;
 use crate::access::Permit;
-use crate::attempts::Script;
+use crate::attempts::{Script, ScriptLine};
 use crate::calling::Tokens;
 
 /// What a reply is taken to be, unless the limit is lower.
@@ -74,6 +74,7 @@ async fn some_scripts(Permit { engine, study, .. }: &Permit, plan: &Plan) -> Res
             scripts.push(Script::draw(&study.definition, form, ticket)?);
         }
     }
+    scripts.iter_mut().for_each(|script| script.has_pictures |= plan.pictures);
     Ok(scripts)
 }
 
@@ -87,11 +88,12 @@ fn with_replies_of(reply: u64, plan: &Plan, scripts: &[Script]) -> Spending {
 
 /// Each call carries all the turns before it.
 fn input_of(script: &Script, reply: u64) -> u64 {
-    let (mut history, mut total) = (Tokens::usual_for_all(&script.opening()), 0);
+    let usual = |line: ScriptLine<'_>| Tokens::usual(&line.text, line.picture.is_some());
+    let (mut history, mut total) = (script.opening().into_iter().map(usual).sum::<u64>(), 0);
     for item in &script.items {
-        history += Tokens::usual(&item.text());
+        history += usual(script.asking(item));
         total += history;
-        history += reply + Tokens::usual("");
+        history += reply + Tokens::usual("", false);
     }
     total
 }

@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn only_a_real_count_that_falls_short_is_a_loss() {
-        let turn = |words| Message { role: llm::Speaker::User, content: "word ".repeat(words) };
+        let turn = |words| Message::new(llm::Speaker::User, "word ".repeat(words));
         let messages = [100, 200, 50].map(turn);
         for (earlier, counted, expected) in [
             (120, 390, Memory::Whole),

@@ -1,6 +1,6 @@
 use llm::{CallSettings, Setting};
 use quiz::checkers::KEYED;
-use quiz::{Conditions, Definition, SessionPlan, Slot};
+use quiz::{Conditions, Definition, FIGURES, SessionPlan, Slot};
 use serde::{Deserialize, Serialize};
 
 use super::{NewRun, Pace, replay};
@@ -31,6 +31,8 @@ pub struct Plan {
     pub repeats: Option<u64>,
     pub samples: u32,
     pub replay: Option<String>,
+    #[serde(default)]
+    pub pictures: bool,
     /// The attempts to replay, until their sessions are stored.
     #[serde(skip)]
     pub(super) replayed: Vec<AttemptId>,
@@ -51,9 +53,18 @@ impl Plan {
         let (model, pace) = (request.model.as_deref().unwrap_or_default().trim(), request.pace());
         let samples = request.samples.unwrap_or(1);
         ensure((1..=MOST_SAMPLES).contains(&samples), "An answer has from 1 to 100 samples.")?;
-        // Votes must not be pooled with single answers unasked.
-        let usual_name =
-            if samples > 1 { format!("{model} ({samples} samples)") } else { model.to_owned() };
+        if request.pictures {
+            check_pictures(definition)?;
+        }
+        // Votes must not be pooled with single answers unasked, nor pictures with words.
+        let ways = [
+            (samples > 1).then(|| format!("{samples} samples")),
+            request.pictures.then(|| "pictures".into()),
+        ];
+        let usual_name = match Vec::from_iter(ways.into_iter().flatten()).join(", ") {
+            ways if ways.is_empty() => model.to_owned(),
+            ways => format!("{model} ({ways})"),
+        };
         let population = request.population.as_deref().unwrap_or(&usual_name).trim();
         ensure(is_name(model), "Give the model's name, as the provider spells it.")?;
         populations::check_for_model(engine, study, population).await?;
@@ -118,6 +129,7 @@ impl Plan {
             repeats: request.repeats,
             samples,
             replay: request.replay,
+            pictures: request.pictures,
             replayed,
             concurrency: DEFAULT_CONCURRENCY,
             limits: Limits { prices, ..Limits::default() },
@@ -152,12 +164,22 @@ impl Plan {
     }
 }
 
+fn check_pictures(definition: &Definition) -> Result<()> {
+    ensure(definition.has_pictures(), "This study has no figure or image to send as a picture.")?;
+    let [condition, value] = FIGURES;
+    ensure(
+        !definition.conditions.get(condition).is_some_and(|values| values.contains_key(value)),
+        "In this study the condition figures says who gets pictures. To send only those, keep to figures=picture.",
+    )
+}
+
 fn check_votes(definition: &Definition, set: &str, conditions: &Conditions) -> Result<()> {
     let forms = definition.forms_matching(set, conditions)?;
     for id in forms.iter().flat_map(|form| &form.questions).flat_map(Slot::question_ids) {
-        if !definition.question(id)?.can_be_voted_on() {
+        let question = definition.question(id)?;
+        if question.scored && !question.can_be_voted_on() {
             return Err(Error::Invalid(format!(
-                "Samples vote on a value, but the question {id} has none of the checkers that read one: {}.",
+                "Samples vote on a value, but the question {id} has none of the checkers that read one: key, script, {}.",
                 KEYED.join(", ")
             )));
         }

@@ -65,6 +65,10 @@ pub struct NewRun {
     /// One session for each counted person of this population or group, on their exact items
     #[arg(long, value_name = "POPULATION", conflicts_with_all = ["sessions", "seed"])]
     pub replay: Option<String>,
+    /// Send figures and images as pictures, in place of their words
+    #[arg(long)]
+    #[serde(default)]
+    pub pictures: bool,
     /// Go ahead even if another model has that population
     #[arg(long)]
     #[serde(default)]

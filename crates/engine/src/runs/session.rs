@@ -48,7 +48,10 @@ impl Sessions<'_> {
             ),
             None => self.begin(index).await?,
         };
-        let (mut messages, mut counted) = (script.opening(), None);
+        let (mut messages, mut counted) = (Vec::new(), None);
+        for line in script.opening() {
+            messages.push(line.message(self.engine).await?);
+        }
         let mut given = Vec::<(&Item, Option<Ballot>)>::new();
         for (StoredTurn { id: answer_id, item_id, state, text, mut input_tokens }, item) in
             rows.into_iter().zip(&script.items)
@@ -58,6 +61,7 @@ impl Sessions<'_> {
                 answer_id,
                 item_id,
                 has_checker: item.checker.is_some(),
+                is_scored: item.is_scored(),
                 is_last: given.len() + 1 == script.items.len(),
             };
             if !state.is_gradable()
@@ -67,14 +71,14 @@ impl Sessions<'_> {
                 given.push((item, None));
                 continue;
             }
-            messages.push(Message { role: Speaker::User, content: item.text() });
+            messages.push(script.asking(item).message(self.engine).await?);
             let answer = match state.is_gradable() {
                 true => Some(Ballot { state, text, vote: None }),
                 false => self.ask(&turn, item, &messages, counted, &mut input_tokens).await?,
             };
             let Some(answer) = answer else { return Ok(()) };
             counted = input_tokens.map(|tokens| InputCount { tokens, messages: messages.len() });
-            messages.push(Message { role: Speaker::Assistant, content: answer.text.clone() });
+            messages.push(Message::new(Speaker::Assistant, answer.text.clone()));
             given.push((item, Some(answer)));
         }
         Ok(())
@@ -109,7 +113,7 @@ impl Sessions<'_> {
         earlier: Option<InputCount>,
         input: &mut Option<i64>,
     ) -> Result<Option<Ballot>> {
-        let wanted = self.run.plan.samples as usize;
+        let wanted = if item.is_scored() { self.run.plan.samples as usize } else { 1 };
         let mut ballots = if wanted > 1 {
             voting::cast_so_far(self.engine, turn.answer_id).await?
         } else {
@@ -182,7 +186,9 @@ impl Sessions<'_> {
             Ok((id, transaction.all(turns(id)).await?))
         });
         let (id, rows) = beginning.await?;
-        Ok((id, Script::of(definition, form, drawn)?, rows))
+        let mut script = Script::of(definition, form, drawn)?;
+        script.has_pictures |= run.plan.pictures;
+        Ok((id, script, rows))
     }
 }
 

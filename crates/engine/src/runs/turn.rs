@@ -20,6 +20,7 @@ pub struct OpenTurn {
     pub answer_id: AnswerId,
     pub item_id: ItemId,
     pub has_checker: bool,
+    pub is_scored: bool,
     pub is_last: bool,
 }
 
@@ -74,7 +75,7 @@ impl OpenTurn {
         let (state, text) =
             answer.map_or((AnswerState::NotReached, ""), |given| (given.state, &given.text));
         let due = (self.has_checker && state.is_gradable()).then_some(now);
-        let pile = state.is_gradable().then(|| Pile::of(self.item_id, text));
+        let pile = (state.is_gradable() && self.is_scored).then(|| Pile::of(self.item_id, text));
         let stage = match state {
             AnswerState::Failed => Stage::Failed,
             _ if self.is_last && answer.is_some() => Stage::Finished,

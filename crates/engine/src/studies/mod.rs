@@ -21,7 +21,7 @@ use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
 use crate::model::{Caller, Hashes, Role, Study, StudyId, VersionId};
 use crate::time::{self, Millis};
-use crate::{Engine, Error, Result, activity, standing, token};
+use crate::{Engine, Error, Result, activity, off_thread, standing, token};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Change {
@@ -35,7 +35,11 @@ pub enum Change {
 /// Harmless when repeated. A changed definition is refused; `update` takes it.
 pub async fn add(engine: &Engine, caller: Caller<'_>, source: &str) -> Result<(Study, Change)> {
     caller.require(Role::Researcher)?;
-    let new = NewStudy::parse(source)?;
+    let name = Definition::parse_accepted(source)?.name;
+    let earlier =
+        access::permit(engine, caller, &name).await.ok().map(|permit| permit.study.definition);
+    let (source, definition) = prepare(engine, source.to_owned(), earlier).await?;
+    let new = NewStudy { source: &source, definition, is_simulated: false };
     let created =
         engine.db.write(async |transaction| new.insert(engine, transaction, caller).await);
     if let Some(study) = created.await? {
@@ -133,6 +137,16 @@ pub async fn set_open(permit: &Permit, is_open: bool) -> Result<()> {
 
 pub async fn source(permit: &Permit) -> Result<String> {
     catalogue::source(&permit.engine, permit.study.version_id).await
+}
+
+/// Runs its scripts and checks it. Gives the file with their items in it.
+async fn prepare(
+    engine: &Engine,
+    source: String,
+    earlier: Option<Arc<Definition>>,
+) -> Result<(String, Definition)> {
+    let sandbox = engine.sandbox.clone();
+    Ok(off_thread(move || Definition::prepare(&source, earlier.as_deref(), &*sandbox)).await??)
 }
 
 /// A study file that has been checked, and can be stored.

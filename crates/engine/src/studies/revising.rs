@@ -13,7 +13,7 @@ use crate::corrections::{Decision, History};
 use crate::db::{Transaction, sql};
 use crate::error::{ensure, invalid};
 use crate::model::{Hashes, ItemId, Study, VersionId, data_hashes};
-use crate::{Result, activity, catalogue};
+use crate::{Result, activity, catalogue, off_thread};
 
 /// Stands for a version that is not stored yet.
 const UNSAVED: VersionId = VersionId(i64::MAX);
@@ -59,14 +59,27 @@ impl<'a> Revision<'a> {
         source: String,
         loaded: Hashes,
     ) -> Result<Self> {
-        let (definition, name) = (Definition::parse(&source)?, &permit.study.name);
+        let (earlier, name) = (permit.study.definition.clone(), &permit.study.name);
+        let (source, definition) =
+            super::prepare(&permit.engine, source, Some(earlier.clone())).await?;
         if definition.name != *name {
             return invalid(format!(
                 "The name must stay {name}, since links and commands use it. For another name, copy the study."
             ));
         }
         let definition = Arc::new(catalogue::with_rows(&permit.engine, definition, &loaded).await?);
+        let with_rows = definition.clone();
+        let checking = off_thread(move || {
+            let mut changed =
+                with_rows.questions.iter().filter(|one| !earlier.asks_alike(&with_rows, &one.id));
+            changed.try_for_each(|question| with_rows.check_rows(question))
+        });
+        checking.await??;
         Ok(Self { permit, source, loaded, definition })
+    }
+
+    pub fn definition(&self) -> Arc<Definition> {
+        self.definition.clone()
     }
 
     /// By question.

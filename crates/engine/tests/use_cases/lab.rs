@@ -178,15 +178,12 @@ impl Lab {
     /// A study whose only question is GCD(24, 15), under the usual name. `settings` and `question`
     /// are more lines for the study and for the question.
     pub async fn with_one_question(settings: &str, question: &str) -> Self {
+        Self::with_source(&one_question(settings, question)).await
+    }
+
+    pub async fn with_source(source: &str) -> Self {
         let lab = Self::new().await;
-        studies::update(
-            &lab.engine,
-            Operator,
-            &one_question(settings, question),
-            &Default::default(),
-        )
-        .await
-        .unwrap();
+        studies::update(&lab.engine, Operator, source, &Default::default()).await.unwrap();
         lab
     }
 

@@ -82,7 +82,7 @@ async fn the_study_takes_answers_between_its_times_and_debriefs_only_after() {
         attempts::debrief(&student.engine, &student.attempt().await).await.unwrap()
     };
     assert!(debrief(at(0)).await.is_none() && debrief(at(2)).await.is_none());
-    let (solved, answer) = debrief(at(4)).await.unwrap().questions.remove(0);
+    let (solved, answer, _) = debrief(at(4)).await.unwrap().questions.remove(0);
     assert_eq!((solved.solution.as_str(), answer.as_str()), ("3", "mine"));
     assert!(
         at(4)

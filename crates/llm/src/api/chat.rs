@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Streamed, join_parts, output_tokens, text, text_of, tokens};
+use super::{Api, Streamed, join_parts, output_tokens, text, text_of, tokens};
 use crate::manner::Manner;
 use crate::{CallSettings, Ending, Message, Reply, Usage};
 
@@ -12,7 +12,7 @@ pub fn request(manner: Manner, settings: &CallSettings, turns: &[Message]) -> Va
     let options =
         (manner.streams && manner.asks_for_usage).then(|| json!({ "include_usage": true }));
     json!({
-        "messages": turns,
+        "messages": Api::Chat.turns(turns),
         limit: settings.max_tokens,
         "reasoning_effort": settings.reasoning_effort,
         "stream_options": options,

@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::{Streamed, join_parts, text, text_of, tokens};
+use super::{Api, Streamed, join_parts, text, text_of, tokens};
 use crate::{CallSettings, Message, Reply, Speaker, Usage};
 
 pub fn request(settings: &CallSettings, turns: &[Message]) -> Value {
     let (system, turns) = match turns {
-        [Message { role: Speaker::System, content }, rest @ ..] => (Some(content), rest),
+        [Message { role: Speaker::System, content, .. }, rest @ ..] => (Some(content), rest),
         all => (None, all),
     };
     json!({
         "system": system,
-        "messages": turns,
+        "messages": Api::Messages.turns(turns),
         "max_tokens": settings.max_tokens,
         "output_config": settings.reasoning_effort.as_ref().map(|effort| json!({ "effort": effort })),
     })

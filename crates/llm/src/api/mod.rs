@@ -4,7 +4,7 @@ mod chat;
 mod messages;
 mod responses;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::manner::Manner;
 use crate::{CallSettings, Concern, Failure, Message, Protocol, Reply, Speaker, Usage};
@@ -59,6 +59,31 @@ impl Api {
         streamed.went_on |= length_at_ending.is_some_and(|length| streamed.length() > length);
     }
 
+    fn content(self, Message { content, picture, .. }: &Message) -> Value {
+        let Some(picture) = picture else { return content.as_str().into() };
+        match self {
+            Self::Chat => json!([
+                { "type": "image_url", "image_url": { "url": picture.as_url() } },
+                { "type": "text", "text": content },
+            ]),
+            Self::Responses => json!([
+                { "type": "input_image", "image_url": picture.as_url(), "detail": "auto" },
+                { "type": "input_text", "text": content },
+            ]),
+            Self::Messages => json!([
+                { "type": "image", "source": { "type": "base64", "media_type": picture.media_type, "data": *picture.base64 } },
+                { "type": "text", "text": content },
+            ]),
+        }
+    }
+
+    fn turns(self, turns: &[Message]) -> Vec<Value> {
+        turns
+            .iter()
+            .map(|turn| json!({ "role": turn.role, "content": self.content(turn) }))
+            .collect()
+    }
+
     pub fn whole(self, streamed: Streamed) -> Value {
         match self {
             Self::Chat => chat::whole(streamed),
@@ -102,7 +127,7 @@ pub fn request(
     for turn in replies.filter(|turn| turn.content.trim().is_empty()) {
         turn.content = EMPTY_TURN.into();
     }
-    if let [Message { role: Speaker::System, content }, first, ..] = &mut turns[..]
+    if let [Message { role: Speaker::System, content, .. }, first, ..] = &mut turns[..]
         && manner.folds_instructions
     {
         first.content = format!("{content}\n\n{}", first.content);
@@ -118,7 +143,7 @@ pub fn request(
     body["stream"] = manner.streams.then_some(true).into();
     if protocol == Protocol::OpenRouter {
         body["provider"]["require_parameters"] = true.into();
-        body["plugins"] = serde_json::json!([{ "id": "context-compression", "enabled": false }]);
+        body["plugins"] = json!([{ "id": "context-compression", "enabled": false }]);
     }
     if let Some(fields) = body.as_object_mut() {
         fields.retain(|_, value| !value.is_null());

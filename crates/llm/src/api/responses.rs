@@ -2,12 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Streamed, join_parts, output_tokens, text, text_of, tokens};
+use super::{Api, Streamed, join_parts, output_tokens, text, text_of, tokens};
 use crate::{CallSettings, Ending, Message, Reply, Usage};
 
 pub fn request(settings: &CallSettings, turns: &[Message]) -> Value {
-    let item =
-        |turn: &Message| json!({ "type": "message", "role": turn.role, "content": turn.content });
+    let item = |turn: &Message| json!({ "type": "message", "role": turn.role, "content": Api::Responses.content(turn) });
     json!({
         "input": Vec::from_iter(turns.iter().map(item)),
         "max_output_tokens": settings.max_tokens,

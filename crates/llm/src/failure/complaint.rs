@@ -24,6 +24,17 @@ const OVERFLOW_PHRASES: [&str; 6] = [
 ];
 const UNKNOWN_MODEL: [&str; 5] =
     ["not a valid model", "invalid model", "unknown model", "model not exist", "model not found"];
+/// Some say this with a 500 or a 404.
+const NO_PICTURES: [&str; 8] = [
+    "image input",
+    "image_url is only supported",
+    "not support image",
+    "not support vision",
+    "not support multimodal",
+    "not a multimodal model",
+    "unknown variant `image_url`",
+    "content must be a string",
+];
 const FILTER_CODES: [&str; 3] = ["content_filter", "content_policy_violation", "invalid_prompt"];
 const FILTER_PHRASES: [&str; 3] = ["flagged", "moderation", "content filtering"];
 
@@ -137,6 +148,12 @@ impl Complaint {
             || matches!(status, 400 | 403) && self.says(&FILTER_PHRASES)
         {
             return (FailureKind::Filtered, "The provider's content filter blocked the prompt");
+        }
+        if self.says(&NO_PICTURES) {
+            return (
+                FailureKind::Misconfigured,
+                "The model does not take pictures; run it with figures as text",
+            );
         }
         if self.is_labelled(&["unsupported_parameter", "unsupported_value"]) {
             return (FailureKind::Misconfigured, "The model does not accept one of the settings");

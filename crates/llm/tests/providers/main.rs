@@ -3,6 +3,7 @@
 mod anthropic;
 mod chat;
 mod manners;
+mod pictures;
 mod responses;
 mod streams;
 
@@ -73,11 +74,8 @@ async fn converse(
         (0, _) => Speaker::System,
         _ => Speaker::Assistant,
     };
-    let messages: Vec<_> = turns
-        .iter()
-        .enumerate()
-        .map(|(index, &text)| Message { role: role(index), content: text.into() })
-        .collect();
+    let messages: Vec<_> =
+        turns.iter().enumerate().map(|(index, &text)| Message::new(role(index), text)).collect();
     let client = client(protocol, &format!("{}/v1/?api-version=1", server.uri()));
     let outcome = complete(&client, &settings, &messages).await;
     (outcome, server.received_requests().await.unwrap())

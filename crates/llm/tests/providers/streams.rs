@@ -65,7 +65,7 @@ impl Raw {
         } else {
             200
         });
-        let messages = [Message { role: Speaker::User, content: "gcd?".into() }];
+        let messages = [Message::new(Speaker::User, "gcd?")];
         let settings = CallSettings::default();
         tokio::join!(self.client.ask(&settings, &messages, silence), serve).0
     }

@@ -2,6 +2,7 @@
 //! fault, so a checker is certain only of a result that is declared, or of text that it has wholly read.
 
 mod code;
+mod declared;
 mod euclid;
 mod flow;
 mod number;
@@ -24,6 +25,8 @@ use crate::{
 use number::Rounding;
 use verdict::{Checked, Finding};
 
+pub(crate) use code::check_reference;
+pub(crate) use declared::check_keys;
 pub use flow::offered_network;
 pub use runner::{Ending, Execution, Language, NoRunner, Program, Runner};
 pub use verdict::Verdict;
@@ -36,7 +39,10 @@ pub const NOT_RUN: &str = "not run";
 
 /// The checkers that compare one stated value with `expected`, and so need nothing but an answer key.
 pub const KEYED: [&str; 5] = ["number", "fraction", "program", "ordering", "phrase"];
-pub const NAMES: [&str; 13] = [
+pub const NAMES: [&str; 16] = [
+    "key",
+    "script",
+    "tests",
     "number",
     "fraction",
     "program",
@@ -59,6 +65,9 @@ pub struct Checker(Kind);
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Kind {
+    Key(declared::DeclaredParams),
+    Script(declared::DeclaredParams),
+    Tests(code::TestsParams),
     Number(number::NumberParams),
     Fraction(number::NumberParams),
     Program(number::NumberParams),
@@ -131,11 +140,19 @@ impl Checker {
 
     /// Fails only if the parameters are wrong, whatever the answer.
     pub fn check(&self, answer: &str, setting: Setting<'_>) -> Result<Verdict> {
-        Ok(self.checked(answer, setting)?.verdict())
+        let (Kind::Key(params) | Kind::Script(params)) = &self.0 else {
+            return Ok(self.checked(answer, setting)?.verdict());
+        };
+        let (checked, score) = declared::check(params, answer, setting)?;
+        Ok(Verdict { score, ..checked.verdict() })
     }
 
     fn checked(&self, answer: &str, setting: Setting<'_>) -> Result<Checked> {
         match &self.0 {
+            Kind::Key(params) | Kind::Script(params) => {
+                Ok(declared::check(params, answer, setting)?.0)
+            }
+            Kind::Tests(params) => code::check_tests(params, answer, setting),
             Kind::Number(params) => number::check(params, answer, setting, Rounding::ForAPerson),
             Kind::Fraction(params) => number::check(params, answer, setting, Rounding::Wrong),
             Kind::Program(params) => program::check(params, answer, setting),
@@ -167,12 +184,36 @@ impl Item {
             is_right_or_wrong: is_right_or_wrong(rubric),
             runner,
         };
-        Ok(self.own_checker()?.check(answer, setting)?.on(rubric))
+        let verdict = self.own_checker()?.check(answer, setting)?;
+        if !self.reads_any_result() {
+            return Ok(verdict.on(rubric));
+        }
+        let is_on_the_scale =
+            verdict.score.is_none_or(|score| rubric.score(&Mark::Point(score)).is_ok());
+        Ok(if is_on_the_scale {
+            verdict
+        } else {
+            Verdict::undecided("the rubric no longer has the score that was given")
+        })
+    }
+
+    /// Such a checker gives the rubric's own scores.
+    fn reads_any_result(&self) -> bool {
+        matches!(self.checker.as_deref(), Some("key" | "script"))
+    }
+
+    /// The options that an answer names.
+    pub fn chosen(&self, answer: &str) -> Vec<String> {
+        let kind = self.result.filter(|kind| kind.is_choice());
+        kind.map(|kind| declared::chosen(kind, &self.choices, answer)).unwrap_or_default()
     }
 
     /// The byte ranges of an answer that its checker has not understood, unless it is certain anyway.
     pub fn unread(&self, answer: &str) -> Vec<Range<usize>> {
         let setting = Setting { prompt: &self.wording(), ..Setting::BARE };
+        if self.reads_any_result() {
+            return Vec::new();
+        }
         let checked = self.own_checker().and_then(|checker| checker.checked(answer, setting));
         checked.map(|checked| checked.unread()).unwrap_or_default()
     }
@@ -182,6 +223,7 @@ impl Item {
         let setting = Setting { prompt: &self.wording(), is_right_or_wrong: true, runner };
         match self.own_checker().ok()?.0 {
             Kind::Number(_) | Kind::Fraction(_) => number::stated(answer, setting.prompt),
+            Kind::Key(params) | Kind::Script(params) => params.stated(answer, setting.prompt),
             Kind::Program(_) => program::stated(answer, runner),
             Kind::Ordering(params) => ordering::stated(&params, answer),
             Kind::Phrase(params) => phrase::stated(&params, answer),
@@ -192,6 +234,9 @@ impl Item {
     /// How a result that a person has typed is read, to show them. `None` if it cannot be.
     pub fn read_back(&self, result: &str) -> Option<String> {
         match (self.result?, self.own_checker().ok().map(|checker| checker.0)) {
+            (_, Some(Kind::Key(params) | Kind::Script(params))) => {
+                params.read_back(result, &self.wording())
+            }
             (ResultKind::Number, _) => {
                 number::alone(result, &self.wording()).map(|value| numbers::written(&value))
             }
@@ -203,7 +248,10 @@ impl Item {
             }
             (ResultKind::List, _) => ordering::alone(None, result),
             (ResultKind::Edges, _) => flow::described(result),
-            (ResultKind::Choice | ResultKind::Text, _) => Some(result.trim().to_owned()),
+            (
+                ResultKind::Choice | ResultKind::Choices | ResultKind::Table | ResultKind::Text,
+                _,
+            ) => Some(result.trim().to_owned()),
         }
     }
 
@@ -217,18 +265,49 @@ fn is_right_or_wrong(rubric: &Rubric) -> bool {
     matches!(rubric, Rubric::Scale(points) if points.len() == 2)
 }
 
-pub fn can_score(rubric: &Rubric) -> bool {
-    is_right_or_wrong(rubric)
-        || rubric.range() == (0.into(), 2.into()) && rubric.score(&Mark::Point(1.into())).is_ok()
+/// What is known of an item as it is posed.
+pub(crate) struct Facts<'a> {
+    pub key: &'a Value,
+    pub choices: &'a [String],
+    pub reference: &'a str,
+    pub values: &'a Map<String, Value>,
 }
 
 /// Adds the parameters that follow from the question's key, choices and rubric.
 pub(crate) fn complete_params(
     question: &Question,
     rubric: Option<&Rubric>,
-    key: &Value,
+    Facts { key, choices, reference, values }: Facts<'_>,
     params: &mut Map<String, Value>,
 ) {
+    match question.checker.as_deref() {
+        Some("tests") => drop(params.insert("vocabulary".into(), reference.into())),
+        Some(checker @ ("key" | "script")) => {
+            let points = match rubric {
+                Some(Rubric::Scale(points)) => {
+                    Vec::from_iter(points.iter().map(|point| point.score))
+                }
+                _ => Vec::new(),
+            };
+            let script = (checker == "script" && question.has_script()).then_some(&question.script);
+            let own = [
+                ("result", json!(question.result)),
+                ("result_form", json!(question.result_form)),
+                ("expected", key.clone()),
+                ("choices", json!(choices)),
+                ("scores", json!(points)),
+                ("script", json!(script)),
+                ("values", json!(values)),
+            ];
+            *params = own
+                .into_iter()
+                .filter(|(_, value)| !value.is_null())
+                .map(|(name, value)| (name.into(), value))
+                .collect();
+            params.extend(question.params.clone());
+        }
+        _ => {}
+    }
     let Some(checker) = question.checker.as_deref().filter(|checker| KEYED.contains(checker))
     else {
         return;
@@ -237,8 +316,8 @@ pub(crate) fn complete_params(
     if ["number", "fraction"].contains(&checker) && !rubric.is_some_and(is_right_or_wrong) {
         params.entry("bare_only").or_insert(true.into());
     }
-    if checker == "phrase" && !question.choices.is_empty() {
-        params.entry("choices").or_insert_with(|| json!(question.choices));
+    if checker == "phrase" && !choices.is_empty() {
+        params.entry("choices").or_insert_with(|| json!(choices));
     }
 }
 

@@ -35,15 +35,23 @@ impl Verdict {
         Self { score: None, is_certain: false, reason: reason.into() }
     }
 
-    /// On a right-or-wrong scale only a 2 is right.
+    /// On a right-or-wrong scale only a 2 is right, and one of three scores has those for 0, 1 and 2.
+    /// On any other but 0 to 2, only full marks are sure to mean the same.
     pub(super) fn on(self, rubric: &Rubric) -> Self {
-        let (wrong, right) = rubric.range();
-        let as_either = |score: Score| if score == 2.into() { right } else { wrong };
-        if super::is_right_or_wrong(rubric) {
-            Self { score: self.score.map(as_either), ..self }
-        } else {
-            self
-        }
+        let (Rubric::Scale(points), Some(given)) = (rubric, self.score) else { return self };
+        let mut scores = Vec::from_iter(points.iter().map(|point| point.score));
+        scores.sort();
+        let (lowest, highest) = rubric.range();
+        let (score, is_sure) = match (&scores[..], given.numerator()) {
+            _ if (lowest, highest) == (0.into(), 2.into()) && scores.contains(&1.into()) => {
+                (Some(given), true)
+            }
+            (_, 2) => (Some(highest), true),
+            ([_, middle, _], 1) => (Some(*middle), true),
+            ([_, _] | [_, _, _], _) => (Some(lowest), true),
+            (_, given) => ((given == 0).then_some(lowest), false),
+        };
+        Self { score, is_certain: self.is_certain && is_sure, ..self }
     }
 }
 

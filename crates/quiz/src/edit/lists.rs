@@ -9,6 +9,8 @@ use crate::{Error, Result, Score};
 pub const POINT_FIELDS: [&str; 2] = ["score", "label"];
 pub const AXIS_FIELDS: [&str; 4] = ["id", "name", "description", "weight"];
 const SLOT_LISTS: [&str; 2] = ["worked", "questions"];
+/// In place of a condition's value, for a form that goes across it.
+pub const EACH_VALUE: &str = "*";
 const CONDITION: &str = "condition.";
 
 /// The name of one field of one row, counted from 0.
@@ -62,13 +64,13 @@ pub fn write_rubric(rubric: &mut dyn TableLike, values: &Values) -> Result<()> {
     Ok(())
 }
 
-fn score(text: &str) -> Result<Value> {
+pub fn score(text: &str) -> Result<Value> {
     let text = text.replace(',', ".");
     let score: Score = text.parse()?;
     Ok(if score.denominator() == 1 { score.numerator().into() } else { text.into() })
 }
 
-fn on_lines(entries: Vec<Value>) -> Value {
+pub fn on_lines(entries: Vec<Value>) -> Value {
     let mut array = Array::new();
     for entry in entries {
         array.push_formatted(entry.decorated("\n  ", ""));
@@ -93,13 +95,33 @@ pub fn read_form(form: &Item, values: &mut Values) {
     for (name, value) in conditions.into_iter().flat_map(TableLike::iter) {
         values.insert(format!("{CONDITION}{name}"), value.as_str().unwrap_or_default().into());
     }
+    for name in across(form.get("across")) {
+        values.insert(format!("{CONDITION}{name}"), EACH_VALUE.into());
+    }
+}
+
+fn across(list: Option<&Item>) -> impl Iterator<Item = &str> {
+    list.and_then(Item::as_array).into_iter().flatten().filter_map(Value::as_str)
 }
 
 pub fn write_form(form: &mut dyn TableLike, values: &Values) -> Result<()> {
     let conditions = values.iter().filter(|(_, value)| !value.is_empty());
-    let conditions: InlineTable = conditions
+    let (mut each, conditions): (Vec<_>, Vec<_>) = conditions
         .filter_map(|(name, value)| Some((name.strip_prefix(CONDITION)?, value)))
-        .collect();
+        .partition(|(_, value)| *value == EACH_VALUE);
+    // Their order makes the forms' ids.
+    each.sort_by_key(|(name, _)| {
+        across(form.get("across")).take_while(|known| known != name).count()
+    });
+    match each.is_empty() {
+        true => drop(form.remove("across")),
+        false => text::replace(
+            form,
+            "across",
+            Array::from_iter(each.iter().map(|(name, _)| *name)).into(),
+        ),
+    }
+    let conditions = InlineTable::from_iter(conditions);
     match conditions.is_empty() {
         true => drop(form.remove("conditions")),
         false => text::replace(form, "conditions", conditions.into()),
@@ -122,6 +144,16 @@ pub fn write_form(form: &mut dyn TableLike, values: &Values) -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub fn drop_condition(form: &mut Item, name: &str) {
+    let Some(form) = form.as_table_like_mut() else { return };
+    if let Some(conditions) = form.get_mut("conditions").and_then(Item::as_table_like_mut) {
+        conditions.remove(name);
+    }
+    if let Some(across) = form.get_mut("across").and_then(Item::as_array_mut) {
+        across.retain(|other| other.as_str() != Some(name));
+    }
 }
 
 pub fn drop_question(form: &mut Item, id: &str) {

@@ -1,7 +1,10 @@
 //! Changes one part of a study file, as a web form does, and leaves the rest with its comments.
 //! What comes out is a study file like any other, and is checked as one.
 
+mod factors;
 mod lists;
+mod question;
+mod range;
 mod text;
 
 use std::collections::BTreeMap;
@@ -10,10 +13,13 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike};
 
 use crate::analysis::Populations;
 use crate::locate::{self, entries, id_of};
+use crate::script::Made;
 use crate::study::plain;
-use crate::{Error, Result, ensure, image};
+use crate::{Definition, Error, Result, ensure, image};
 
-pub use lists::{AXIS_FIELDS, POINT_FIELDS, row_field};
+pub use lists::{AXIS_FIELDS, EACH_VALUE, POINT_FIELDS, row_field};
+
+const KEPT: &str = "kept as ";
 
 /// A form's fields by name.
 pub type Values = BTreeMap<String, String>;
@@ -25,13 +31,18 @@ pub enum Part<'a> {
     Question(&'a str),
     Rubric(&'a str),
     Form(&'a str),
+    Background(&'a str),
+    Condition(&'a str),
+    Range,
 }
 
 impl<'a> Part<'a> {
     /// The list or table that holds it, and its id there.
     fn place(self) -> Option<(&'static str, &'a str)> {
         match self {
-            Self::Basics => None,
+            Self::Basics | Self::Range => None,
+            Self::Background(id) => Some(("background", id)),
+            Self::Condition(name) => Some(("conditions", name)),
             Self::Level(id) => Some(("levels", id)),
             Self::Question(id) => Some(("questions", id)),
             Self::Rubric(name) => Some(("rubrics", name)),
@@ -47,17 +58,21 @@ impl<'a> Part<'a> {
             }
             Self::Level(_) => &["name", "description?"],
             Self::Question(_) => &[
-                "level",
-                "rubric",
+                "level?",
+                "rubric?",
+                "data?",
                 "input?",
                 "result?",
                 "checker?",
+                "result_form?",
                 "parameters?",
+                "script?",
                 "prompt",
-                "reference",
+                "reference?",
                 "notes?",
             ],
-            Self::Rubric(_) => &[],
+            Self::Background(_) => &["prompt", "kind"],
+            Self::Rubric(_) | Self::Condition(_) | Self::Range => &[],
             Self::Form(_) => &["set"],
         }
     }
@@ -75,6 +90,60 @@ impl StudyFile {
 
     pub fn source(&self) -> String {
         self.0.to_string()
+    }
+
+    pub fn with_items_of(self, study: &Definition) -> String {
+        self.with_generated(&study.generated)
+    }
+
+    /// The file, with these at its end in place of any that it had.
+    pub(crate) fn with_generated(mut self, generated: &BTreeMap<String, Made>) -> String {
+        self.0.remove("generated");
+        let mut source = self.source().trim_end().to_owned() + "\n";
+        for (question, Made { from, has_check, items }) in generated {
+            let lines = items
+                .iter()
+                .map(|values| serde_json::Value::from(values.clone()).to_string() + "\n");
+            let (key, items) =
+                (toml_edit::Key::new(question), toml_edit::Value::from(String::from_iter(lines)));
+            source += &format!(
+                "\n[generated.{key}] # Grasp wrote this from the question's script.\nfrom = \"{from}\"\nhas_check = {has_check}\nitems = {items}\n"
+            );
+        }
+        source
+    }
+
+    /// For a text box: without what scripts have made, and with each image's hash in place of its data.
+    pub fn abridged(mut self, study: &Definition) -> String {
+        self.0.remove("generated");
+        self.change_images(|data| {
+            let data: String = data.split_whitespace().collect();
+            Some(format!("{KEPT}{}", study.images().find(|image| image.data == data)?.hash))
+        });
+        self.source()
+    }
+
+    /// Puts back the images that `abridged` took out.
+    pub fn with_images_of(mut self, study: &Definition) -> String {
+        self.change_images(|data| {
+            let hash = data.strip_prefix(KEPT)?;
+            Some(study.images().find(|image| image.hash == hash)?.data.clone())
+        });
+        self.source()
+    }
+
+    fn change_images(&mut self, changed: impl Fn(&str) -> Option<String>) {
+        let Some(questions) = self.0.get_mut("questions") else { return };
+        for index in 0..entries(questions).count() {
+            let data = questions[index]
+                .get("image")
+                .and_then(|image| changed(image.get("data")?.as_str()?));
+            if let Some(data) = data
+                && let Some(picture) = questions[index]["image"].as_table_like_mut()
+            {
+                text::set(picture, "data", &data);
+            }
+        }
     }
 
     pub fn rename(&mut self, name: &str, title: &str) {
@@ -99,13 +168,17 @@ impl StudyFile {
             names.map(|name| (name.to_owned(), text(entry.get(name)))).collect();
         match part {
             Part::Question(_) => {
-                drop(values.insert(
+                values.insert(
                     "alt".into(),
                     text(entry.get("image").and_then(|image| image.get("alt"))),
-                ))
+                );
+                question::read(entry, &mut values);
             }
             Part::Rubric(_) => lists::read_rubric(entry, &mut values),
             Part::Form(_) => lists::read_form(entry, &mut values),
+            Part::Background(_) => factors::read_background(entry, &mut values),
+            Part::Condition(_) => factors::read_condition(entry, &mut values),
+            Part::Range => values = range::read(&Definition::parse_accepted(&self.source()).ok()?),
             Part::Basics | Part::Level(_) => {}
         }
         Some(values)
@@ -114,6 +187,7 @@ impl StudyFile {
     /// Adds the part if it is new. `picture` is a question's newly uploaded image.
     pub fn write(&mut self, part: Part<'_>, values: &Values, picture: Option<&[u8]>) -> Result<()> {
         let entry = self.entry(part)?;
+        let placeholders = question::placeholders(entry);
         for field in part.texts() {
             let name = field.trim_end_matches('?');
             match values.get(name).map(|text| plain(text)) {
@@ -126,13 +200,33 @@ impl StudyFile {
         }
         match part {
             Part::Question(_) => {
-                entry.remove("draft");
+                if !question::placeholders(entry).iter().any(|text| placeholders.contains(text)) {
+                    entry.remove("draft");
+                }
                 write_image(entry, values, picture);
+                question::write(entry, values)?;
+                self.declare_data(values.get("data").map_or("", |name| name.trim()));
                 Ok(())
+            }
+            Part::Background(_) => factors::write_background(entry, values),
+            Part::Condition(_) => factors::write_condition(entry, values),
+            Part::Range => {
+                let study = Definition::parse_accepted(&self.source())?;
+                range::write(&mut self.0, &study, values)
             }
             Part::Rubric(_) => lists::write_rubric(entry, values),
             Part::Form(_) => lists::write_form(entry, values),
             Part::Basics | Part::Level(_) => Ok(()),
+        }
+    }
+
+    /// A new set has one row, which suits any kind of result, until its own are loaded.
+    fn declare_data(&mut self, name: &str) {
+        if !name.is_empty() && self.0.get("data").and_then(|sets| sets.get(name)).is_none() {
+            let mut row =
+                InlineTable::from_iter([("question", crate::data::NOT_LOADED), ("answer", "1")]);
+            row.insert("choices", Array::from_iter(["1", "2"]).into());
+            self.0["data"][name]["rows"] = toml_edit::value(Array::from_iter([row]));
         }
     }
 
@@ -185,6 +279,11 @@ impl StudyFile {
                 lists::drop_question(&mut forms[index], id);
             }
         }
+        if let (Part::Condition(_), Some(forms)) = (part, self.0.get_mut("forms")) {
+            for index in 0..entries(forms).count() {
+                lists::drop_condition(&mut forms[index], id);
+            }
+        }
     }
 
     /// Puts each image that names a `file` into the study itself.
@@ -211,13 +310,13 @@ impl StudyFile {
         let Some((list, id)) = part.place() else { return Ok(self.0.as_table_mut()) };
         ensure(!id.trim().is_empty(), || "it needs a name".into())?;
         let position = self.position(list, id);
-        let entry = match (part, &mut self.0[list], position) {
-            (Part::Rubric(_), Item::Table(rubrics), _) => {
-                rubrics.entry(id).or_insert(Item::Table(Table::new()))
-            }
-            (Part::Rubric(_), rubrics, _) => {
-                rubrics[id].or_insert(toml_edit::value(InlineTable::new()))
-            }
+        let is_by_name = matches!(part, Part::Rubric(_) | Part::Condition(_));
+        let mut named = Table::new();
+        named.set_implicit(true);
+        let empty = if is_by_name { Item::Table(named) } else { toml_edit::array() };
+        let entry = match (is_by_name, self.0[list].or_insert(empty), position) {
+            (true, Item::Table(named), _) => named.entry(id).or_insert(Item::Table(Table::new())),
+            (true, named, _) => named[id].or_insert(toml_edit::value(InlineTable::new())),
             (_, list, Some(position)) => &mut list[position],
             (_, list, None) => {
                 let entry = InlineTable::from_iter([("id", id)]);

@@ -7,14 +7,14 @@ use crate::{Edge, Error, Figure, Network, Random, Result, ensure};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FlowSettings {
-    networks: Vec<Shape>,
+    networks: Vec<Topology>,
     /// The range for edges that are written without a capacity.
     capacities: Option<[u32; 2]>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Shape {
+struct Topology {
     /// Such as `AB 10, AC, CB 5`.
     edges: String,
     sink: Option<String>,
@@ -45,7 +45,7 @@ pub fn generate(settings: FlowSettings, random: &mut Random) -> Result<Generated
     })
 }
 
-fn build(shape: &Shape, capacities: Option<[u32; 2]>, random: &mut Random) -> Result<Network> {
+fn build(shape: &Topology, capacities: Option<[u32; 2]>, random: &mut Random) -> Result<Network> {
     let mut edges: Vec<Edge> = Vec::new();
     for written in shape.edges.split(',').map(str::trim) {
         let malformed = || {

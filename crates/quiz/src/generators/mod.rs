@@ -34,6 +34,19 @@ impl Generated {
         let key = values.get(crate::parameters::ANSWER).cloned().unwrap_or_default();
         Self { params: values.clone(), values, key, ..Self::default() }
     }
+
+    /// An edit to the script leaves it the same problem.
+    pub fn of_script(question: &str, values: Map<String, Value>) -> Self {
+        let problem = Random::derive(0, &Value::from(values.clone()).to_string(), 0);
+        Self { pairing: Some(format!("{question}:{problem:x}")), ..Self::of_parameters(values) }
+    }
+
+    pub fn of_row(row: &DataRow) -> Self {
+        let mut values = row.more.clone();
+        values.insert(crate::parameters::ANSWER.into(), row.answer.clone().into());
+        let figure = Some(Figure::Passage(row.question.clone()));
+        Self { figure, pairing: Some(row.pairing_key()), ..Self::of_parameters(values) }
+    }
 }
 
 pub struct Materials<'a> {

@@ -61,6 +61,13 @@ impl Reading {
         Some(value)
     }
 
+    /// For a declared result that was found without tokens, and begins at this byte.
+    pub fn declare_from(&mut self, start: usize) {
+        let from = self.tokens.iter().take_while(|token| token.span.start < start).count();
+        self.is_read[from..].fill(true);
+        self.declared_from = Some(from);
+    }
+
     /// What comes before a declared result, or else everything.
     pub fn working(&self) -> Range<usize> {
         0..self.declared_from.unwrap_or(self.tokens.len())

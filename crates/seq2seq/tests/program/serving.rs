@@ -31,7 +31,7 @@ async fn grasps_client_gets_a_bare_answer_or_a_refusal() {
             (Speaker::Assistant, "2"),
             (Speaker::User, question),
         ];
-        let messages = turns.map(|(role, content)| Message { role, content: content.into() });
+        let messages = turns.map(|(role, content)| Message::new(role, content));
         let reply = client
             .ask(
                 &CallSettings { model: "any".into(), ..CallSettings::default() },

@@ -1,7 +1,7 @@
 //! How each question behaved, and whether the levels form a scale.
 
 use engine::export::TableName;
-use engine::results::{QUESTION, QuestionCell, Results, Scale, View, p_value};
+use engine::results::{QUESTION, QuestionCell, Results, Scale, UnscoredQuestion, View, p_value};
 use engine::stats::FEWEST_TO_DISCRIMINATE;
 use leptos::prelude::*;
 
@@ -17,9 +17,35 @@ const MOST_QUESTIONS: usize = 300;
 pub async fn show(looking: Looking) -> Reply {
     let Results { study, view, .. } = &*looking.results;
     let body = looking.results.compute(|results| questions(results, true)).await?;
-    looking.page(paths::Questions::to(&study.name), || {
-        html! { {body} {table_list(study, view, &[TableName::Questions, TableName::Scales])} }
-    })
+    let unscored = looking.results.unscored(&looking.permit).await?;
+    let mut tables = vec![TableName::Questions, TableName::Scales];
+    tables.extend(unscored.first().map(|_| TableName::Unscored));
+    let unscored =
+        Vec::from_iter(unscored.iter().map(|found| unscored_table(&looking.results, found)));
+    looking.page(
+        paths::Questions::to(&study.name),
+        || html! { {body} {unscored} {table_list(study, view, &tables)} },
+    )
+}
+
+fn unscored_table(
+    results: &Results,
+    UnscoredQuestion { question, options, counts }: &UnscoredQuestion,
+) -> Html {
+    let mut populations = Vec::from_iter(&results.roster);
+    populations.retain(|member| counts.contains_key(&member.name));
+    let own = || populations.iter().map(|member| &counts[&member.name]);
+    let option_row = |option: &String| {
+        row(option.as_str(), own().map(|(_, chosen)| chosen.get(option).unwrap_or(&0).to_string()))
+    };
+    let all = row("Answered", own().map(|(answered, _)| answered.to_string()));
+    let labels = populations.iter().map(|member| member.label.as_str());
+    let (columns, label) =
+        (Vec::from_iter(["Answer"].into_iter().chain(labels)), format!("Not scored: {question}"));
+    html! {
+        <h2>{label.as_str()}</h2>
+        <div class="wrapping"><Table label=&label columns=&columns rows=options.iter().map(option_row).chain([all]).collect() /></div>
+    }
 }
 
 pub fn questions(results: &Results, has_links: bool) -> Html {

@@ -149,6 +149,7 @@ pub fn cell_view(cell: &Cell, href: Option<String>) -> Html {
         (tally.unsampled, "by a model judge, not yet counted"),
         (tally.old_rubric, "under an earlier rubric or key"),
         (tally.under_review, "under review"),
+        (tally.drawn, "drawn"),
         (tally.ungraded - tally.unsampled, "ungraded"),
         (tally.failed, "failed"),
         (tally.not_reached, "not reached"),

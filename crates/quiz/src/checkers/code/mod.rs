@@ -1,6 +1,7 @@
 //! Checkers that run the respondent's code.
 
 mod blocks;
+mod cases;
 mod functions;
 mod gcd;
 mod harness;
@@ -10,12 +11,14 @@ mod masked;
 mod mending;
 mod method;
 mod pairs;
+mod programs;
 #[cfg(test)]
 mod properties;
 mod remarks;
 mod tokens;
 mod trial;
 
+pub use cases::{TestsParams, check_reference, check_tests};
 pub use gcd::check_gcd;
 pub use masked::{MaskedParams, check_masked};
 pub use remarks::comments;

@@ -49,7 +49,7 @@ fn case((first, second): (u64, u64)) -> Case {
     }
     Case {
         arguments: json!([first, second]),
-        expected: divisor,
+        expected: divisor.into(),
         label: format!("gcd({first}, {second})"),
     }
 }

@@ -42,6 +42,25 @@ pub fn beside(
     known: &str,
     quoted: &[&str],
 ) -> Checked {
+    read(finding, answer, remarks(parts, known, quoted), &GRAMMAR, &Vocabulary::default())
+}
+
+/// The same for an author's own function. The words of `question` and the code's own names count as known.
+pub fn beside_any_code(finding: Finding, answer: &str, parts: &Parts, question: &str) -> Checked {
+    static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+        Grammar::new(&[include_str!("remarks.grammar"), include_str!("any_code.grammar")])
+    });
+    let mut known = format!("{question}\n{}", include_str!("any_code.txt"));
+    for block in &parts.blocks {
+        let code = comments(&block.code)
+            .into_iter()
+            .fold(block.code.clone(), |code, comment| code.replace(comment, ""));
+        known += &code.replace(|letter: char| !letter.is_alphabetic(), " ");
+    }
+    read(finding, answer, remarks(parts, "", &[]), &GRAMMAR, &Vocabulary::of(&known))
+}
+
+fn remarks(parts: &Parts, known: &str, quoted: &[&str]) -> String {
     static SPAN: LazyLock<Regex> = LazyLock::new(|| pattern("`[^`]*`"));
     let mut remarks = SPAN.replace_all(&parts.prose, " code ").into_owned();
     for piece in quoted.iter().filter(|piece| !piece.trim().is_empty()) {
@@ -51,8 +70,18 @@ pub fn beside(
     for line in lines.map(str::trim).filter(|line| !known.contains(line)) {
         remarks += &format!("\ncomment {line}");
     }
+    remarks
+}
+
+fn read(
+    finding: Finding,
+    answer: &str,
+    remarks: String,
+    grammar: &Grammar,
+    vocabulary: &Vocabulary,
+) -> Checked {
     let (mut reading, is_right) = (Reading::new(lex(&remarks)), finding.score == Some(2));
-    reading.read(reading.working(), &GRAMMAR, &Vocabulary::default(), |clause| {
+    reading.read(reading.working(), grammar, vocabulary, |clause| {
         (clause.tag == "Description" && is_right).then(|| vec![()])
     });
     Checked { coverage: reading.coverage().located_in(answer, &remarks), finding }

@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::functions::Code;
 use super::harness::{self, Target};
-use super::{excerpt, pattern};
+use super::{cases, excerpt, pattern};
 use crate::Random;
 use crate::checkers::{Ending, Execution, Runner};
 
 pub struct Case {
     pub arguments: Value,
-    pub expected: u64,
+    pub expected: Value,
     pub label: String,
 }
 
@@ -35,8 +35,8 @@ pub struct Failure {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Symptom {
-    WrongNumber,
-    NotANumber,
+    WrongValue,
+    OtherType,
     /// An error or an endless loop, which the harness saw within one call.
     Fault,
     /// A misspelt name or a missing import, which a grader may count as a syntax slip.
@@ -60,8 +60,7 @@ pub fn run(
 ) -> Result<TrialOutcome, String> {
     // An answer cannot print this by chance, since it depends on the answer's own text.
     let mark = format!("@{:x}", Random::derive(0, code.source, 0));
-    let inputs: Vec<_> = cases.iter().map(|case| &case.arguments).collect();
-    let program = harness::program(code, target, &inputs, &mark);
+    let program = harness::program(code, target, cases, &mark);
     let execute =
         || runner.run(&program).map_err(|problem| format!("the code was not run: {problem}"));
     let execution = execute()?;
@@ -114,10 +113,13 @@ fn compare(execution: &Execution, cases: &[Case], mark: &str) -> TrialOutcome {
         let Some(case) = cases.get(passed) else {
             return fail(passed, Symptom::Stopped, "disturbs the test");
         };
-        let number = value.parse::<f64>();
-        if number != Ok(case.expected as f64) {
-            let symptom = if number.is_ok() { Symptom::WrongNumber } else { Symptom::NotANumber };
-            let what = format!("gives {}, not {}", excerpt(value), case.expected);
+        let given =
+            serde_json::from_str(value).ok().or_else(|| value.parse::<f64>().ok().map(Value::from));
+        let is_right = given.and_then(|given| cases::is_same(&given, &case.expected));
+        if is_right != Some(true) {
+            let symptom = if is_right.is_some() { Symptom::WrongValue } else { Symptom::OtherType };
+            let what =
+                format!("gives {}, not {}", excerpt(value), excerpt(&case.expected.to_string()));
             return limit.map_or(fail(passed, symptom, &what), |limit| {
                 fail(passed, Symptom::Stopped, &limit)
             });

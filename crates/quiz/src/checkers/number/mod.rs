@@ -13,7 +13,7 @@ use crate::numbers::{self, Exact, exact};
 use crate::reading::{Amount, Needs, Reading, Token, text_at};
 use crate::{Error, Result};
 
-pub use stated::{alone, stated};
+pub use stated::{alone, stated, whole_value};
 
 /// The factors between units of one measure, such as hours and minutes.
 fn conversions(unit: &str) -> &'static [i64] {

@@ -78,6 +78,14 @@ fn without_approximation(tokens: &[Token]) -> &[Token] {
     exact_part().unwrap_or(tokens)
 }
 
+/// The value of a declared result, unless it has a unit or the like that could change it.
+pub fn whole_value(tokens: &[Token], vocabulary: &Vocabulary) -> Option<Exact> {
+    let is_plain = |token: &Token| {
+        !token.may_be_thousands() && token.text != "%" && !vocabulary.asks_other_unit(&token.text)
+    };
+    value_of(tokens, vocabulary).filter(|_| tokens.iter().all(is_plain)).map(|stated| stated.value)
+}
+
 /// The value of a text that is one number and no more.
 pub fn alone(text: &str, prompt: &str) -> Option<Exact> {
     let vocabulary = Vocabulary::of(prompt);

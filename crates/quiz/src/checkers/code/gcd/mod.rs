@@ -1,6 +1,5 @@
 //! `gcd-code`: a whole program, in any of five languages.
 
-mod programs;
 mod repairs;
 
 use std::sync::LazyLock;
@@ -12,7 +11,7 @@ use super::functions::{Code, Function};
 use super::harness::Target;
 use super::method::{Method, method};
 use super::trial::{self, Case, Failure, Symptom, TrialOutcome};
-use super::{Judged, blocks, mending, pairs, pattern, remarks};
+use super::{Judged, blocks, mending, pairs, pattern, programs, remarks};
 use crate::checkers::{Checked, Finding, Language, Runner, Setting};
 use crate::reading::Needs;
 
@@ -115,7 +114,7 @@ impl GcdExaminer<'_> {
         let is_at_zero = (positive..cases.len()).contains(&failure.passed);
         Ok(match (method, entry) {
             (Method::TrialDivision, _) => Finding::hint(0, format!("trial division, and {reason}")),
-            (Method::Formula, Some(_)) if failure.symptom == Symptom::WrongNumber => {
+            (Method::Formula, Some(_)) if failure.symptom == Symptom::WrongValue => {
                 let reason = format!("one expression with no loop or recursion: {reason}");
                 self.below_full(0, reason)
             }
@@ -135,7 +134,7 @@ impl GcdExaminer<'_> {
                 Finding::undecided(format!("right on small inputs, but {reason}"))
             }
             (Method::Euclid, Some(entry)) => self.repair(code, entry, &cases, &failure)?,
-            (_, None) if failure.symptom == Symptom::WrongNumber => {
+            (_, None) if failure.symptom == Symptom::WrongValue => {
                 Finding::undecided(format!("going by the last number printed, {reason}"))
             }
             (Method::Euclid, None) => Finding::hint(1, reason),
@@ -187,9 +186,9 @@ impl GcdExaminer<'_> {
     fn repair(&self, code: &Code, entry: &Function, cases: &[Case], failure: &Failure) -> Judged {
         let repairs = match failure.symptom {
             _ if !self.is_alone => Vec::new(),
-            Symptom::WrongNumber => repairs::of_returns(code, entry),
+            Symptom::WrongValue => repairs::of_returns(code, entry),
             Symptom::Fault => repairs::of_calls(code, entry),
-            Symptom::NotANumber | Symptom::UnknownName | Symptom::Stopped => Vec::new(),
+            Symptom::OtherType | Symptom::UnknownName | Symptom::Stopped => Vec::new(),
         };
         for repair in repairs.iter().take(REPAIR_LIMIT) {
             // The repair keeps the function's name and class, which are all that the harness needs.

@@ -4,6 +4,7 @@ import java.util.*;
 
 class GraspHarness {
     static final int[][] INPUTS = GRASP_INPUTS;
+    static final java.util.List<Object[]> CASES = new java.util.ArrayList<>();
     static final String SEPARATOR = "GRASP_SEPARATOR";
     static final PrintStream OUTPUT = System.out;
     static volatile int finished = 0;
@@ -30,8 +31,9 @@ class GraspHarness {
 
     static void tryAll() {
         try {
+            for (Scanner words = new Scanner(System.in); words.hasNext();) CASES.add((Object[]) GraspValues.read(words));
             for (java.lang.reflect.Method method : GRASP_OWNER.class.getDeclaredMethods()) {
-                int count = SEPARATOR.isEmpty() ? 2 : 1;
+                int count = !CASES.isEmpty() ? CASES.get(0).length : SEPARATOR.isEmpty() ? 2 : 1;
                 if (method.getName().equals("GRASP_ENTRY") && method.getParameterCount() == count) {
                     tryMethod(method);
                     return;
@@ -52,6 +54,15 @@ class GraspHarness {
             java.lang.reflect.Constructor<?> constructor = GRASP_OWNER.class.getDeclaredConstructor();
             constructor.setAccessible(true);
             owner = constructor.newInstance();
+        }
+        for (Object[] arguments : CASES) {
+            for (int at = 0; at < arguments.length; at++) {
+                arguments[at] = GraspValues.as(method.getGenericParameterTypes()[at], arguments[at]);
+            }
+            Object value = method.invoke(owner, arguments);
+            // A method that gives nothing is taken to change its first argument.
+            report("value " + GraspValues.json(method.getReturnType() == void.class ? arguments[0] : value));
+            finished++;
         }
         Class<?>[] types = method.getParameterTypes();
         for (int[] pair : INPUTS) {

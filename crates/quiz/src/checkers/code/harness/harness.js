@@ -17,7 +17,7 @@ function write(text) {
 }
 
 function report(text) {
-  write(`\n${job.mark} ${text.slice(0, 200).replace(/\n/g, " ")}\n`);
+  write(`\n${job.mark} ${text.slice(0, 100000).replace(/\n/g, " ")}\n`);
 }
 
 function stop(text) {
@@ -84,6 +84,13 @@ function tryScript(script) {
   }
 }
 
+function plain(_, value) {
+  if (util.types.isMap(value)) return Object.fromEntries(value);
+  if (util.types.isSet(value) || util.types.isTypedArray(value)) return [...value];
+  if (value === Infinity || value === -Infinity) return value > 0 ? "∞" : "-∞";
+  return typeof value === "bigint" ? Number(value) : value;
+}
+
 function tryFunction(script) {
   const context = vm.createContext(surroundings(""));
   let excess;
@@ -94,6 +101,12 @@ function tryFunction(script) {
     excess = ["time", "memory"].find((word) => word === describe(error));
   }
   for (const numbers of job.inputs) {
+    if (job.isTyped) {
+      // One that gives nothing is taken to change its first argument.
+      const call = `(given => [${job.entry}(...given), given[0]].find((value) => value !== undefined))`;
+      report(`value ${JSON.stringify(timed(`${call}(${JSON.stringify(numbers)})`, context), plain)}`);
+      continue;
+    }
     const list = numbers.map((number) => number + (job.takesBigIntegers ? "n" : ""));
     const value = timed(`${job.entry}(${list})`, context);
     report(`value ${typeof value === "bigint" ? value : util.inspect(value)}`);

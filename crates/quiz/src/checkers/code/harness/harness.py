@@ -18,7 +18,7 @@ def interrupt(*_):
 
 
 def report(text):
-    output.write("\n%s %s\n" % (job["mark"], text[:200].replace("\n", " ")))
+    output.write("\n%s %s\n" % (job["mark"], text[:100000].replace("\n", " ")))
     output.flush()
 
 
@@ -55,6 +55,27 @@ def try_script(program):
         report("printed")
 
 
+def as_json(function, arguments):
+    def plain(value):
+        if isinstance(value, dict):
+            return {str(name): plain(part) for name, part in value.items()}
+        if isinstance(value, float) and abs(value) == float("inf"):
+            return "∞" if value > 0 else "-∞"
+        is_list = hasattr(value, "__iter__") and not isinstance(value, str)
+        return [plain(part) for part in value] if is_list else value
+
+    before = repr(arguments)
+    value = function(*arguments)
+    # One that gives nothing may have changed its first argument instead.
+    is_in_place = value is None and (repr(arguments) != before or not returns_values(function))
+    return json.dumps(plain(arguments[0] if is_in_place and arguments else value), default=repr, ensure_ascii=False)
+
+
+def returns_values(function):
+    definitions = [node for node in ast.walk(ast.parse(job["source"])) if getattr(node, "name", None) == function.__name__]
+    return any(isinstance(node, ast.Return) and node.value for found in definitions for node in found.body for node in ast.walk(node))
+
+
 def try_function(tree):
     names = {"__name__": "answer"}
     sys.stdin = io.StringIO()
@@ -67,7 +88,10 @@ def try_function(tree):
             excess = excess or LIMITS.get(type(error))
     function = eval(job["entry"], names)
     for arguments in job["inputs"]:
-        report("value %r" % (timed(lambda: function(*arguments)),))
+        if job["isTyped"]:
+            report("value " + timed(lambda: as_json(function, arguments)))
+        else:
+            report("value %r" % (timed(lambda: function(*arguments)),))
     if excess:
         stop(excess)
 

@@ -8,25 +8,37 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::cases::native_program;
 use super::functions::{Code, Function};
 use super::pattern;
 use super::tokens::TokenKind;
+use super::trial::Case;
 use crate::checkers::{Language, Program};
 
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
+    /// It takes two numbers, and gives one.
     Function(&'a Function<'a>),
+    /// It takes and gives any values, which are reported as JSON.
+    Typed(&'a Function<'a>),
     /// The whole program, which reads two numbers with this between them.
     Script(&'static str),
 }
 
-pub fn program(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> Program {
+pub fn program(code: &Code, target: Target, cases: &[Case], mark: &str) -> Program {
+    let inputs = &Vec::from_iter(cases.iter().map(|case| &case.arguments));
     let (source, input) = match code.language {
+        Language::Java if matches!(target, Target::Typed(_)) => {
+            (java(code, target, &[], mark), String::from_iter(inputs.iter().copied().map(words)))
+        }
         Language::Python => (include_str!("harness.py").into(), job(code, target, inputs, mark)),
         Language::JavaScript => {
             (include_str!("harness.js").into(), job(code, target, inputs, mark))
         }
-        Language::C | Language::Cpp => (native(code, target, inputs, mark), String::new()),
+        Language::C | Language::Cpp => match target {
+            Target::Typed(entry) => (native_program(code, entry, cases, mark), String::new()),
+            _ => (native(code, target, inputs, mark), String::new()),
+        },
         Language::Java => (java(code, target, inputs, mark), String::new()),
     };
     Program { language: code.language, source, input }
@@ -35,7 +47,9 @@ pub fn program(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> Pr
 /// What an interpreted harness reads from its standard input.
 fn job(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> String {
     let (entry, separator) = match target {
-        Target::Function(function) => (Some(callee(code.language, function)), None),
+        Target::Function(function) | Target::Typed(function) => {
+            (Some(callee(code.language, function)), None)
+        }
         Target::Script(separator) => (None, Some(separator)),
     };
     let takes_big_integers =
@@ -45,6 +59,7 @@ fn job(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> String {
         "entry": entry,
         "separator": separator,
         "takesBigIntegers": takes_big_integers,
+        "isTyped": matches!(target, Target::Typed(_)),
         "inputs": inputs,
         "mark": mark,
     });
@@ -57,7 +72,7 @@ fn has_big_integers(code: &Code, entry: &Function) -> bool {
     tokens.any(|token| token.kind == TokenKind::Number && token.text.ends_with('n'))
 }
 
-fn callee(language: Language, function: &Function) -> String {
+pub fn callee(language: Language, function: &Function) -> String {
     let name = function.name;
     match (language, function.owner) {
         // Unqualified, the call could resolve to `std::gcd`.
@@ -118,7 +133,7 @@ fn java(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> String {
         .filter(|line| line.trim_start().starts_with("import"))
         .collect();
     let (function, separator) = match target {
-        Target::Function(function) => (Some(function), ""),
+        Target::Function(function) | Target::Typed(function) => (Some(function), ""),
         Target::Script(separator) => {
             (code.functions.iter().find(|function| function.name == "main"), separator)
         }
@@ -134,7 +149,23 @@ fn java(code: &Code, target: Target, inputs: &[&Value], mark: &str) -> String {
         .replace("GRASP_SEPARATOR", &separator.escape_default().to_string())
         .replace("GRASP_OWNER", owner.unwrap_or("GraspAnswer"))
         .replace("GRASP_ENTRY", function.map_or("main", |function| function.name));
-    format!("{imports}\n{harness}\n{answer}\n")
+    format!("{imports}\n{harness}\n{}\n{answer}\n", include_str!("Values.java"))
+}
+
+/// As `Values.java` reads it.
+fn words(value: &Value) -> String {
+    match value {
+        Value::Array(parts) => {
+            format!("[{} {}", parts.len(), String::from_iter(parts.iter().map(words)))
+        }
+        Value::Object(fields) => {
+            let field =
+                |(name, value): (&String, &Value)| words(&name.as_str().into()) + &words(value);
+            format!("{{{} {}", fields.len(), String::from_iter(fields.iter().map(field)))
+        }
+        Value::String(text) => format!("s{} ", crate::image::encode(text.as_bytes())),
+        other => format!("{other} "),
+    }
 }
 
 fn array(inputs: &[&Value]) -> String {

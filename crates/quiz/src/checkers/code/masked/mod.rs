@@ -8,16 +8,17 @@ mod template;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::functions::Code;
 use super::harness::Target;
 use super::indentation::Line;
 use super::method::{Method, method};
 use super::trial::{self, Case, Failure, TrialOutcome};
-use super::{Judged, blocks, is_among, pairs, remarks};
+use super::{Judged, TestsParams, blocks, is_among, pairs, remarks};
 use crate::checkers::{Checked, Finding, Language, Runner, Setting};
 use crate::reading::Needs;
-use crate::{Result, ensure};
+use crate::{Error, Result, ensure};
 use candidates::Candidate;
 use template::{Filled, Template};
 
@@ -28,7 +29,11 @@ pub struct MaskedParams {
     program: String,
     /// The reference answer, by which most minor errors are recognised.
     missing: Option<String>,
-    task: Task,
+    /// One of the built-in sets of cases, in place of the author's own.
+    task: Option<Task>,
+    function: Option<String>,
+    cases: Option<Value>,
+    forbidden: Option<Value>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -57,16 +62,31 @@ impl Task {
     }
 }
 
+impl MaskedParams {
+    fn tests(&self) -> Result<TestsParams> {
+        let forbidden = self.forbidden.clone().unwrap_or(json!([]));
+        let tests =
+            json!({ "function": self.function, "cases": self.cases, "forbidden": forbidden });
+        TestsParams::deserialize(tests).map_err(|error| {
+            Error::new(format!("`masked-code` needs `function` and `cases`, or a `task` ({error})"))
+        })
+    }
+}
+
 pub fn check_masked(params: &MaskedParams, answer: &str, setting: Setting<'_>) -> Result<Checked> {
     let template = Template::new(&params.program)?;
-    let name = params.task.function();
+    let tests = params.task.is_none().then(|| params.tests()).transpose()?;
+    let own_cases = tests.as_ref().map(TestsParams::cases).transpose()?.unwrap_or_default();
+    let name = params.task.map(Task::function).or(params.function.as_deref()).unwrap_or_default();
     ensure(Code::read(&params.program, Language::Python).defines(name), || {
-        format!("for this `task`, `program` must define `{name}`")
+        format!("`program` must define `{name}`")
     })?;
     let reference = params.missing.as_ref().and_then(|missing| template.fill(missing));
     let judge = MaskedExaminer {
         task: params.task,
-        cases: params.task.cases(),
+        cases: params.task.map_or(&own_cases, |task| task.cases()),
+        function: name,
+        tests: tests.as_ref(),
         template,
         reference,
         runner: setting.runner,
@@ -87,8 +107,10 @@ pub fn check_masked(params: &MaskedParams, answer: &str, setting: Setting<'_>) -
 }
 
 struct MaskedExaminer<'a> {
-    task: Task,
-    cases: &'static [Case],
+    task: Option<Task>,
+    tests: Option<&'a TestsParams>,
+    function: &'a str,
+    cases: &'a [Case],
     template: Template,
     reference: Option<Filled>,
     runner: &'a dyn Runner,
@@ -168,8 +190,11 @@ impl MaskedExaminer<'_> {
 
     fn run(&self, filled: &Filled) -> Judged<TrialOutcome> {
         let code = Code::read(&filled.source, Language::Python);
-        let name = self.task.function();
+        let name = self.function;
         match code.functions.iter().find(|function| function.name == name) {
+            Some(entry) if self.task.is_none() => {
+                trial::run(&code, Target::Typed(entry), self.cases, self.runner)
+            }
             Some(entry) => trial::run(&code, Target::Function(entry), self.cases, self.runner),
             None => Ok(TrialOutcome::Untested(format!("the code leaves no function `{name}`"))),
         }
@@ -199,8 +224,13 @@ impl MaskedExaminer<'_> {
         if tried.filled.is_altered {
             return Some("the program was changed outside the gap".into());
         }
-        if self.task == Task::MaxFlow {
-            return uses("import __import__ exec eval globals open");
+        if self.task != Some(Task::Gcd) {
+            let gap =
+                Vec::from_iter(tried.filled.lines.iter().map(|line| line.key.as_str())).join("\n");
+            let offence =
+                self.tests.and_then(|tests| tests.offence(&Code::read(&gap, Language::Python)));
+            let offence = offence.map(|name| format!("it uses `{name}`"));
+            return offence.or_else(|| uses("import __import__ exec eval globals open"));
         }
         let code = Code::read(&tried.filled.source, Language::Python);
         match method(&code, code.functions.iter().find(|function| function.name == "gcd")) {
@@ -231,6 +261,7 @@ impl MaskedExaminer<'_> {
     }
 
     fn slip(&self, lines: &[Line]) -> Judged<Option<&'static str>> {
+        let Some(task) = self.task else { return Ok(None) };
         let repaired = slips::with_reverse_edge(lines).and_then(|code| self.template.fill(&code));
         if let Some(repaired) = repaired
             && self.run(&repaired)? == TrialOutcome::Right
@@ -238,6 +269,6 @@ impl MaskedExaminer<'_> {
             return Ok(Some("the reverse edge is not updated"));
         }
         let reference = self.reference.as_ref();
-        Ok(reference.and_then(|reference| slips::slip(self.task, &reference.lines, lines)))
+        Ok(reference.and_then(|reference| slips::slip(task, &reference.lines, lines)))
     }
 }

@@ -80,7 +80,7 @@ fn case(edges: &Edges, shuffler: Option<&mut Random>) -> Case {
     let (source, sink) = (number('S'), number('T'));
     Case {
         arguments: json!([matrix, source, sink]),
-        expected: network.max_flow(),
+        expected: network.max_flow().into(),
         label: format!("max_flow from {source} to {sink} on ({})", listed.join(", ")),
     }
 }

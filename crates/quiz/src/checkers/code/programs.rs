@@ -9,12 +9,12 @@ use crate::checkers::code::blocks::{Block, Parts};
 use crate::checkers::code::tokens::{CodeToken, tokenize};
 use crate::checkers::code::{indentation, is_among, mending, pattern};
 
-pub struct GcdSource {
+pub struct Source {
     pub language: Language,
     pub text: String,
 }
 
-pub fn sources(parts: &Parts) -> Vec<GcdSource> {
+pub fn sources(parts: &Parts) -> Vec<Source> {
     let sources: Vec<_> = parts.blocks.iter().filter_map(source).collect();
     if !sources.is_empty() || !parts.blocks.is_empty() {
         return sources;
@@ -23,7 +23,7 @@ pub fn sources(parts: &Parts) -> Vec<GcdSource> {
     spans.filter_map(|block| source(&block)).collect()
 }
 
-fn source(block: &Block) -> Option<GcdSource> {
+fn source(block: &Block) -> Option<Source> {
     let language = match block.tag.as_str() {
         "python" | "python3" | "py" => Language::Python,
         "javascript" | "js" | "node" => Language::JavaScript,
@@ -39,7 +39,7 @@ fn source(block: &Block) -> Option<GcdSource> {
         }
         _ => block.code.clone(),
     };
-    Some(GcdSource { language, text })
+    Some(Source { language, text })
 }
 
 fn detect(code: &str) -> Option<Language> {

@@ -1,0 +1,121 @@
+//! The options of a multiple-choice bank, and which of them each answer names.
+
+use serde_json::Value;
+use tables::{Row, Table};
+
+use crate::{Error, Result};
+
+pub const LISTS: &[&str] = &["choices", "options"];
+const PREFIXES: [&str; 4] = ["choice", "option", "answer", ""];
+
+/// How a whole file names its right options.
+#[derive(Clone, Copy, PartialEq)]
+enum Naming {
+    Text,
+    Letter,
+    FromZero,
+    FromOne,
+}
+
+/// Such as `a`, `option_b` or `choice3`.
+pub fn is_column(name: &str) -> bool {
+    PREFIXES.iter().any(|prefix| {
+        let rest = name.strip_prefix(prefix).unwrap_or_default().trim_start_matches(['_', '-']);
+        matches!(rest.as_bytes(), [b'a'..=b'j']) || !prefix.is_empty() && rest.parse::<u8>().is_ok()
+    })
+}
+
+/// An empty cell keeps its place, since letters count it.
+pub fn of_row(table: &Table, row: &Row) -> Vec<String> {
+    let cells = || table.columns.iter().zip(&row.cells);
+    let options = match cells().find(|(name, _)| LISTS.contains(&name.as_str())) {
+        Some((_, list)) => listed(list),
+        None => {
+            let mut own = Vec::from_iter(cells().filter(|(name, _)| is_column(name)));
+            own.sort_by_key(|(name, _)| (name.len(), *name));
+            own.into_iter().map(|(_, cell)| cell.clone()).collect()
+        }
+    };
+    options.iter().map(|option| Vec::from_iter(option.split_whitespace()).join(" ")).collect()
+}
+
+/// As JSON, or else one to a line, or between bars or semicolons.
+fn listed(cell: &str) -> Vec<String> {
+    let json: Value = serde_json::from_str(cell).unwrap_or_default();
+    if let Some(options) = json.get("text").unwrap_or(&json).as_array() {
+        let text =
+            |option: &Value| option.as_str().map_or_else(|| option.to_string(), str::to_owned);
+        return options.iter().map(text).collect();
+    }
+    let separator = ['\n', '|'].into_iter().find(|mark| cell.trim().contains(*mark));
+    cell.trim().split(separator.unwrap_or(';')).map(str::to_owned).collect()
+}
+
+impl Naming {
+    fn place(self, name: &str, options: &[String]) -> Option<usize> {
+        let place = match self {
+            Self::Text => options.iter().position(|option| option == name).or_else(|| {
+                options.iter().position(|option| option.to_lowercase() == name.to_lowercase())
+            })?,
+            Self::Letter => {
+                match name.trim_matches(['(', ')', '.']).to_ascii_lowercase().as_bytes() {
+                    [letter @ b'a'..=b'z'] => usize::from(letter - b'a'),
+                    _ => return None,
+                }
+            }
+            Self::FromZero => name.parse().ok()?,
+            Self::FromOne => name.parse::<usize>().ok()?.checked_sub(1)?,
+        };
+        options.get(place).is_some_and(|option| !option.is_empty()).then_some(place)
+    }
+
+    fn right(self, answer: &str, options: &[String]) -> Option<Vec<String>> {
+        let answer = Vec::from_iter(answer.split_whitespace()).join(" ");
+        let names = match self {
+            _ if self.place(&answer, options).is_some() => vec![answer],
+            Self::Text => listed(&answer),
+            Self::Letter => answer.matches(char::is_alphanumeric).map(str::to_owned).collect(),
+            _ => listed(&answer.replace(", ", ",").replace(',', ";").replace(['[', ']'], "")),
+        };
+        let places: Option<Vec<usize>> =
+            names.iter().map(|name| self.place(name.trim(), options)).collect();
+        places
+            .filter(|places| !places.is_empty())
+            .map(|places| places.into_iter().map(|place| options[place].clone()).collect())
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Self::Text => "the options themselves",
+            Self::Letter => "their letters",
+            Self::FromZero => "their numbers from 0",
+            Self::FromOne => "their numbers from 1",
+        }
+    }
+}
+
+/// Each row is its place in the file, its answer and its options. Gives the right options of each.
+pub fn right(rows: &[(&str, &str, &[String])]) -> Result<Vec<Vec<String>>> {
+    let read = |naming: Naming| {
+        let each = rows.iter().map_while(|(_, answer, options)| naming.right(answer, options));
+        (naming, Vec::from_iter(each))
+    };
+    let mut readings =
+        Vec::from([Naming::Text, Naming::Letter, Naming::FromZero, Naming::FromOne].map(read));
+    let furthest = readings.iter().map(|(_, right)| right.len()).max().unwrap_or_default();
+    if let Some((place, answer, _)) = rows.get(furthest) {
+        return Err(Error::Invalid(format!(
+            "{place}: the answer `{answer:.60}` is none of its options. Give each answer as the option itself, or each as its letter."
+        )));
+    }
+    readings.retain(|(_, right)| right.len() == rows.len());
+    let (naming, right) = readings.remove(0);
+    match readings.iter().find(|(_, other)| *other != right) {
+        None => Ok(right),
+        Some((other, _)) => Err(Error::Invalid(format!(
+            "The answers could be {} or {}, which would give different keys. Give each in the other way, as its letter or its text.",
+            naming.words(),
+            other.words()
+        ))),
+    }
+}
