@@ -1,5 +1,7 @@
 //! Data sets of choices and texts, and questions that are not scored.
 
+use std::collections::BTreeMap;
+
 use engine::checking;
 use engine::data::{self, DataOptions};
 use engine::export::TableName;
@@ -17,10 +19,13 @@ async fn lab_asking(result: &str) -> Lab {
     Lab::with_source(&format!("{kept}\nprompt = 'Answer this.'\n[data.bank]\n{rows}")).await
 }
 
+/// Gives the keys, in the alphabetical order of their questions.
 async fn load(lab: &Lab, file: &str) -> engine::Result<Vec<Value>> {
     data::load(&lab.permit().await, file.into(), DataOptions::default()).await?;
-    let items = lab.permit().await.study.definition.fixed_items("gcd").unwrap();
-    Ok(items.into_iter().map(|item| item.key).collect())
+    let study = lab.permit().await.study.definition.clone();
+    let items = (0..20).map(|seed| study.draw(&study.forms[0], seed).unwrap().remove(0));
+    let keys = BTreeMap::from_iter(items.map(|item| (item.wording(), item.key)));
+    Ok(keys.into_values().collect())
 }
 
 #[tokio::test]
@@ -33,7 +38,7 @@ async fn a_bank_has_the_same_keys_however_it_names_them() {
         r#"[{"question": "LIFO?", "choices": ["stack", "queue"], "answer": 0},
             {"question": "FIFO?", "choices": ["stack", "queue"], "answer": 1}]"#,
     ] {
-        assert_eq!(load(&lab, file).await.unwrap(), ["stack", "queue"], "{file}");
+        assert_eq!(load(&lab, file).await.unwrap(), ["queue", "stack"], "{file}");
     }
     for (file, cause) in [
         ("question,options,answer\nLIFO?,queue | stack | heap,1", "from 0 or their numbers from 1"),

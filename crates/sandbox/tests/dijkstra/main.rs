@@ -24,14 +24,14 @@ fn four_answers_in_five_are_settled_and_none_wrongly() {
             Some(first) => first.unwrap(),
             None => examples.iter().find(|item| item.question == id).unwrap().clone(),
         };
-        for entry in file.split("=== ").skip(1) {
+        for entry in format!("\n{file}").split("\n=== ").skip(1) {
             let (label, answer) = entry.trim_end().split_once('\n').unwrap();
             let deserved = Score::from(label.parse::<i64>().unwrap());
             let verdict = item.check(answer, &study.rubrics[&question.rubric], &sandbox).unwrap();
             total += 1;
             settled += usize::from(verdict.is_certain);
             if !verdict.is_certain {
-                println!("Open, in {id}: {answer:.120?}\n  {}", verdict.reason);
+                println!("Open, in {id}: {:?}\n  {}", format!("{answer:.120}"), verdict.reason);
             } else if verdict.score != Some(deserved) {
                 wrong.push(format!("{id}, which deserves {label}: {answer}\n{verdict:?}"));
             }

@@ -50,7 +50,8 @@ fn detect(code: &str) -> Option<Language> {
         ))
     });
     static TYPED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"\w[ \n]+\w+ *\([^()]*\)[\w \n]*\{|\bauto \w+ *= *\["));
+        LazyLock::new(|| pattern(r"[\w>\]][ \n*&]+\w+ *\([^()]*\)[\w \n]*\{|\bauto \w+ *= *\["));
+    static ARRAY_TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(int|long|double)\[\]"));
     if PYTHON.is_match(code) {
         return Some(Language::Python);
     }
@@ -61,18 +62,25 @@ fn detect(code: &str) -> Option<Language> {
             .iter()
             .any(|token: &CodeToken| token.text.starts_with('#') && token.text.ends_with(ending))
     };
-    let is_typed = has("int long unsigned void auto template BigInteger Integer") || includes(">");
+    // JavaScript may have these as names.
+    let has_other_types =
+        has("bool boolean char double float string String") && !has("function => let console");
+    let is_typed = has("int long unsigned void auto template BigInteger Integer")
+        || has_other_types
+        || includes(">");
     if has("fn func fun") {
         None
     } else if !is_typed {
         has("function => console const let var class").then_some(Language::JavaScript)
     } else if !TYPED.is_match(code) {
         None
+    } else if has("java boolean String Arrays ArrayList Comparator") || ARRAY_TYPE.is_match(code) {
+        Some(Language::Java)
     } else if has("std :: cout cin template auto namespace") || code.contains("public:") {
         Some(Language::Cpp)
     } else if has("public private class java System Math BigInteger Integer final") {
         Some(Language::Java)
-    } else if includes("stdio.h>") {
+    } else if includes("stdio.h>") || has("malloc calloc") && !has("new vector bool") {
         Some(Language::C)
     } else {
         // It accepts nearly all C too.
@@ -93,6 +101,11 @@ mod tests {
             ("#include <stdio.h>\nint f(int a, int b) { return a; }", Some(Language::C)),
             ("class A { public: int f(int a, int b) { return a; } };", Some(Language::Cpp)),
             ("public static int f(int a, int b) { return a; }", Some(Language::Java)),
+            ("vector<int> f(vector<int>& a) { return a; }", Some(Language::Cpp)),
+            ("#include <stdio.h>\nint *f(int a[]) { return a; }", Some(Language::C)),
+            ("int[] f(int[] a) { return a; }", Some(Language::Java)),
+            ("static boolean f(String a) { return true; }", Some(Language::Java)),
+            ("function f(string) { return string; }", Some(Language::JavaScript)),
             ("func f(a, b int) int { return a }", None),
             ("int f(int a, int b) {\nfor (a = std::min(a, b);;) {} }", Some(Language::Cpp)),
             ("f x 0 = x", None),

@@ -148,9 +148,9 @@ pub fn check(
         }
         (Some(result), None) => {
             let reason = format!("the result is {}", shown.unwrap_or_default());
-            // Numbers in the working may show a slip that earns a score in between.
+            // The working may show a slip that earns a score in between.
             let is_all_or_nothing = params.scores.len() == 2 || params.result == ResultKind::Choice;
-            let needs = if is_all_or_nothing { Needs::Result } else { Needs::Numbers };
+            let needs = if is_all_or_nothing { Needs::Result } else { Needs::Everything };
             let doubt = key.and_then(|key| doubt(params.result, &result, &key, is_all_or_nothing));
             (Finding::proved(needs, 0, reason).unless(doubt), Some(lowest))
         }

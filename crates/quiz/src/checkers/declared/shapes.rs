@@ -128,14 +128,18 @@ pub fn edges(mut pieces: Vec<Piece>) -> Option<Value> {
             [from, Piece::Arrow | Piece::Dash, to] if width == 3 => {
                 Some(json!([end(from)?, end(to)?]))
             }
-            [from, Piece::Arrow | Piece::Dash, to, Piece::Number(weight)] => {
+            [from @ Piece::Word(..), to @ Piece::Word(..), Piece::Number(weight)]
+            | [from, Piece::Arrow | Piece::Dash, to, Piece::Number(weight)] => {
                 Some(json!([end(from)?, end(to)?, weight]))
             }
             _ => None,
         };
         pieces.chunks(width).map(edge).collect::<Option<Vec<Value>>>()
     };
-    let edges = read(4).or_else(|| read(3)).filter(|edges| !edges.is_empty())?;
+    let is_even = |edges: &Vec<Value>| {
+        !edges.is_empty() && edges.iter().all(|edge| parts(edge).len() == parts(&edges[0]).len())
+    };
+    let edges = read(4).or_else(|| read(3)).filter(is_even)?;
     // Whether `a` and `A` are one vertex is for a person to say.
     let names = Labels::of(&edges);
     let mut ends = edges.iter().flat_map(parts).filter_map(Value::as_str);

@@ -91,8 +91,10 @@ impl TestsParams {
     }
 
     fn lacks_telltales(&self, code: &Code) -> bool {
-        let names = code.tokens.iter().filter(|token| token.kind == TokenKind::Word);
-        let names = Vec::from_iter(names.map(|token| token.text.to_lowercase()));
+        // With the sign that follows, so that `done[` means an array and no flag.
+        let names = code.tokens.windows(2).filter(|pair| pair[0].kind == TokenKind::Word);
+        let names =
+            Vec::from_iter(names.map(|pair| [pair[0].text, pair[1].text].concat().to_lowercase()));
         let is_there = |sign: &String| names.iter().any(|name| name.contains(&sign.to_lowercase()));
         !self.telltales.is_empty() && !self.telltales.iter().any(is_there)
     }

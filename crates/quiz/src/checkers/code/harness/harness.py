@@ -37,6 +37,13 @@ def timed(action):
 
 
 LIMITS = {OutOfTime: "time", MemoryError: "memory", BlockingIOError: "processes"}
+# To leave one out is a slip that no rubric minds.
+USUAL_IMPORTS = """
+import collections, heapq, itertools, math, sys
+from collections import Counter, defaultdict, deque
+from heapq import heapify, heappop, heappush
+from typing import Dict, List, Optional, Tuple
+"""
 
 
 def describe(error):
@@ -78,6 +85,8 @@ def returns_values(function):
 
 def try_function(tree):
     names = {"__name__": "answer"}
+    if job["isTyped"]:
+        exec(USUAL_IMPORTS, names)
     sys.stdin = io.StringIO()
     excess = None
     # An example call that fails, or that asks for input, says nothing about the function.
