@@ -3,7 +3,17 @@
 import { expect, test } from "./support/fixtures.js";
 import { ready, saved } from "./support/devices.js";
 import { inspect, openEverything } from "./support/looks.js";
-import { PHONE, box, consent, createAccount, follow, press, pressKeys, startGrading } from "./support/people.js";
+import {
+  PHONE,
+  box,
+  consent,
+  createAccount,
+  follow,
+  giveBackground,
+  press,
+  pressKeys,
+  startGrading,
+} from "./support/people.js";
 
 const label = (page, name) => page.getByLabel(name, { exact: true });
 
@@ -103,6 +113,7 @@ test("a study with a script, a graph, code tests and a choice goes from its form
   await test.step("a student answers on a phone, and adds a photo", async () => {
     const student = await visitor(PHONE);
     await consent(student, "/s/order");
+    await giveBackground(student);
     await label(student, "Your answer").fill(chain(await student.getByRole("main").textContent()));
     await inspect(student, "graph-question", faults);
     const photo = await student.getByRole("main").screenshot();
@@ -149,8 +160,8 @@ test("a study with a script, a graph, code tests and a choice goes from its form
     const table = async (name) => JSON.parse(await grasp.run("export", "order", "--table", name, "--format", "json"));
     const means = async (population) =>
       (await table("levels")).filter((row) => row.population === population).map((row) => row.mean);
-    await expect.poll(() => means("people")).toEqual([2, 2, 2, 2, 2]);
-    await expect.poll(() => means("mock")).toEqual([2, 0, 2, 0, 1]);
+    await expect.poll(() => means("undergraduate")).toEqual([2, 2, 2, 2, 2, 2]);
+    await expect.poll(() => means("mock")).toEqual([2, 0, 2, 0, 0, 1]);
     const answers = await table("answers");
     expect(answers.filter((row) => row.drawing_count > 0)).toHaveLength(1);
     expect((await table("unscored")).map((row) => row.chosen)).toEqual(["Very", "Fairly"]);
