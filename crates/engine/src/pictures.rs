@@ -7,7 +7,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use figures::diagram::{Arrangement, Diagram, Edge, Vertex};
 use llm::Picture;
-use quiz::{Figure, Network, Shape};
+use quiz::{Definition, Figure, Network, Shape};
 
 use crate::db::sql;
 use crate::{Engine, Error, Result, off_thread};
@@ -47,10 +47,27 @@ pub(crate) async fn picture(engine: &Engine, figure: &Figure) -> Result<Picture>
         let (media_type, data): (String, String) = engine.db.one(image).await?;
         return Ok(Picture { media_type, base64: data.into() });
     }
+    check_letters(figure)?;
     let figure = figure.clone();
     let png = off_thread(move || figures::diagram::png(&svg(&figure))).await?;
     let base64 = STANDARD.encode(png.map_err(Error::Internal)?).into();
     Ok(Picture { media_type: "image/png".into(), base64 })
+}
+
+/// Refuses a study whose labels would reach a model as empty boxes.
+pub(crate) fn check_study(study: &Definition) -> Result<()> {
+    let scripted = study.questions.iter().flat_map(|question| study.scripted_items(question));
+    let items = study.examples()?.into_iter().chain(scripted.flatten());
+    items.filter_map(|item| item.figure).try_for_each(|figure| check_letters(&figure))
+}
+
+fn check_letters(figure: &Figure) -> Result<()> {
+    match diagram(figure).and_then(|diagram| diagram.missing_letter()) {
+        Some(letter) => Err(Error::Invalid(format!(
+            "Grasp’s font lacks “{letter}”, so a figure with it cannot go as a picture. Send it as text, or use an image."
+        ))),
+        None => Ok(()),
+    }
 }
 
 pub fn diagram(figure: &Figure) -> Option<Diagram> {
@@ -97,7 +114,7 @@ fn of_network(network: &Network) -> Diagram {
 #[cfg(test)]
 mod tests {
     use figures::diagram::Layout;
-    use quiz::{Definition, built_in_study};
+    use quiz::built_in_study;
 
     use super::*;
 

@@ -90,3 +90,7 @@ pub fn escape(text: &str) -> String {
     );
     printable.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
+
+pub fn is_in_the_font(letter: char) -> bool {
+    FACE.as_ref().is_some_and(|face| face.glyph_index(letter).is_some())
+}

@@ -79,10 +79,23 @@ impl Definition {
 
         let mut row = item::row_of(self, &origin.order()).ok().flatten();
         let (mut marking, mut agreed_wording) = (origin.item.clone(), origin.item.as_shown());
-        let mut tie = Tie::Following;
+        let (mut tie, mut is_key_lost) = (Tie::Following, false);
         for (before, LaterVersion { definition, decision }) in edits {
             row = row.map(|row| same_row(before, definition, &item.question, row).unwrap_or(row));
+            if origin.is_no_longer_made_by(definition) {
+                if tie == Tie::Following && !is_key_lost {
+                    match decision {
+                        Some(EarlierAnswers::Correct) => {
+                            (marking, is_key_lost) = (marking.without_key(), true)
+                        }
+                        Some(EarlierAnswers::Keep) => tie = Tie::Parted,
+                        None => tie = Tie::InDoubt,
+                    }
+                }
+                continue;
+            }
             let Some(next) = origin.posed_in(definition, row) else { continue };
+            is_key_lost = false;
             let wording = next.as_shown();
             if wording == origin.item.as_shown() {
                 (tie, agreed_wording) = (Tie::Following, wording);
@@ -126,6 +139,12 @@ impl Item {
     /// All that tells a respondent which question it is.
     pub(crate) fn as_shown(&self) -> (String, Option<Figure>, Vec<String>) {
         (self.prompt.clone(), self.figure.clone(), self.choices.clone())
+    }
+
+    fn without_key(self) -> Self {
+        let reference =
+            "The key was corrected, but the script no longer makes this item. Work out its answer.";
+        Self { key: Value::Null, checker: None, reference: reference.into(), ..self }
     }
 
     /// Where there is no key, the reference answer and the notes stand in for one.
@@ -193,31 +212,46 @@ impl<'a> Origin<'a> {
         Order { question, settings, conditions, seed, problem }
     }
 
+    /// Whether a changed script makes other items, so that nothing says what key it would give this one.
+    fn is_no_longer_made_by(&self, study: &Definition) -> bool {
+        let Ok(question) = study.question(&self.question.id) else { return false };
+        let (old, new) =
+            (self.study.generated_items(self.question), study.generated_items(question));
+        let has_changed = old.iter().zip(new).any(|(old, new)| old != new);
+        has_changed && self.among_items_of(study, question).is_none()
+    }
+
+    /// Any item of a script that the old words or the new pose alike is this problem.
+    fn among_items_of(&self, study: &Definition, question: &Question) -> Option<Generated> {
+        let generated = |values: &Map<_, _>| Generated::of_script(&question.id, values.clone());
+        let is_it = |values: &&Map<_, _>| {
+            [(self.study, self.question), (study, question)].into_iter().any(|(study, question)| {
+                let posed = self.pose(study, question, generated(values));
+                posed.is_some_and(|item| item.as_shown() == self.item.as_shown())
+            })
+        };
+        study.generated_items(question).iter().find(is_it).map(generated)
+    }
+
+    fn pose(&self, study: &Definition, question: &Question, generated: Generated) -> Option<Item> {
+        let mut item = Item::pose(study, question, &self.conditions, generated).ok()?;
+        item.shuffle_choices(self.question, self.seed);
+        Some(item)
+    }
+
     /// `None` if that version no longer has this problem.
     fn posed_in(&self, study: &Definition, row: Option<&DataRow>) -> Option<Item> {
         let question = study.question(&self.question.id).ok()?;
-        let pose = |study, question, generated| {
-            let mut item = Item::pose(study, question, &self.conditions, generated).ok()?;
-            item.shuffle_choices(self.question, self.seed);
-            Some(item)
-        };
         if question.generator != self.question.generator || question.scored != self.question.scored
         {
             return None;
         }
         let old = || item::generated(self.study, &self.order(), row).ok();
         if question.generator.is_some() || row.is_some() {
-            return pose(study, question, old()?);
+            return self.pose(study, question, old()?);
         }
         if !self.study.generated_items(self.question).is_empty() {
-            // Any item of the new script that the old words pose alike is this problem, with its key as it now is.
-            let newer = study.generated_items(question).iter();
-            let mut newer =
-                newer.map(|values| || Generated::of_script(&question.id, values.clone()));
-            let is_it = |item: Item| item.as_shown() == self.item.as_shown();
-            let same = newer
-                .find(|generated| pose(self.study, self.question, generated()).is_some_and(is_it));
-            return pose(study, question, same.map(|generated| generated()).or_else(old)?);
+            return self.pose(study, question, self.among_items_of(study, question).or_else(old)?);
         }
         // The new lines are worked out on the old draw, whatever has become of their ranges.
         let pinned =
@@ -225,7 +259,7 @@ impl<'a> Origin<'a> {
         [&pinned, &question.parameters].into_iter().find_map(|lines| {
             let values =
                 parameters::draw(lines, self.order().problem_seed(), Faults::DrawAgain).ok()?;
-            let item = pose(study, question, Generated::of_parameters(values.clone()))?;
+            let item = self.pose(study, question, Generated::of_parameters(values.clone()))?;
             (item.prompt == self.item.prompt || self.is_same_draw(values)).then_some(item)
         })
     }

@@ -77,7 +77,7 @@ impl Definition {
     pub fn data_set(&self, name: &str) -> Result<&DataSet> {
         self.data.get(name).ok_or_else(|| {
             Error::new(format!(
-                "there is no data set `{name}`; this study has {}",
+                "there is no data set `{name}`; this study has {}, and `[data.{name}]` with one of its `rows` would add it",
                 listed(self.data.keys())
             ))
         })

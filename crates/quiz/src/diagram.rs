@@ -11,6 +11,7 @@ const MOST_VERTICES: usize = 26;
 const MOST_EDGES: usize = 80;
 const MOST_CELLS: usize = 100;
 const LONGEST_LABEL: usize = 24;
+const FORMS: &str = r#"write {"graph": [["A", "B", 4]]}, {"tree": [2, 1, 3]} or {"array": [5, 2]}"#;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Diagram {
@@ -72,8 +73,8 @@ impl Diagram {
     }
 
     pub(crate) fn read(value: &Value) -> Result<Self> {
-        let described =
-            Described::deserialize(value).map_err(|error| Error::new(error.to_string()))?;
+        let described = Described::deserialize(value)
+            .map_err(|error| Error::new(format!("{error}; {FORMS}")))?;
         let mut diagram = match &described {
             Described { graph: Some(edges), tree: None, array: None, .. } => {
                 graph(edges, &described)?

@@ -135,8 +135,9 @@ impl Item {
             facts,
             &mut generated.params,
         );
-        let described =
-            generated.values.get("figure").filter(|value| Diagram::is_described_by(value));
+        // Parameters may have a value of that name that is no figure, such as a digit.
+        let is_meant = |value: &&Value| question.has_script() || Diagram::is_described_by(value);
+        let described = generated.values.get("figure").filter(is_meant);
         if let Some(described) = question.figure.as_ref().or(described) {
             let diagram = Diagram::read(described).map_err(|error| error.within("figure"));
             generated.figure =
@@ -162,6 +163,7 @@ impl Item {
             reference,
             notes: render("notes", &question.notes)?,
             figure: generated.figure.or(image),
+            result_form: question.result_form.clone().or_else(|| form_of_edges(question, &key)),
             key,
             checker: question.checker.clone(),
             params: generated.params,
@@ -169,7 +171,6 @@ impl Item {
             requires: question.requires.clone(),
             result: question.result,
             choices,
-            result_form: question.result_form.clone(),
             takes_drawings: question.drawings,
         })
     }
@@ -238,6 +239,16 @@ impl Item {
             format!("{}:{:x}", self.question, Random::derive(0, &problem.to_string(), 0))
         })
     }
+}
+
+/// The usual words are for a flow network.
+fn form_of_edges(question: &Question, key: &Value) -> Option<String> {
+    let is_any_graph = matches!(question.checker.as_deref(), Some("key" | "script"));
+    let form = match key[0].as_array() {
+        Some(edge) if edge.len() == 2 => "every edge, as in X - Y, Y - Z",
+        _ => "every edge with its number, as in X -> Y: 9, Y -> Z: 4",
+    };
+    (is_any_graph && question.result == Some(ResultKind::Edges)).then(|| form.into())
 }
 
 /// Such as “None of the above”, which only makes sense last.

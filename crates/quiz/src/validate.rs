@@ -225,21 +225,35 @@ impl Definition {
 }
 
 fn check_choices(Item { question, choices, result, .. }: &Item) -> Result<()> {
-    let is_plain = |choice: &&String| {
-        let has_separator = *result == Some(ResultKind::Choices) && choice.contains(';');
-        !choice.is_empty() && choice.trim() == *choice && !choice.contains('\n') && !has_separator
-    };
-    let different = BTreeSet::from_iter(choices.iter().filter(is_plain));
-    let has_choices = different.len() > 1 && different.len() == choices.len();
-    ensure(
-        if result.is_some_and(ResultKind::is_choice) { has_choices } else { choices.is_empty() },
-        || {
-            format!(
-                "question `{question}`: result = \"choice\" or \"choices\" goes with two or more `choices`, all \
-             different and of one line (with \"choices\", free of semicolons), and they only with it"
-            )
-        },
-    )
+    let fault =
+        |problem: String| Err(crate::Error::new(format!("question `{question}`: {problem}")));
+    if !result.is_some_and(ResultKind::is_choice) {
+        return match choices.is_empty() {
+            true => Ok(()),
+            false => fault("`choices` go only with result = \"choice\" or \"choices\"".into()),
+        };
+    }
+    if choices.len() < 2 {
+        return fault("a choice needs two or more `choices`".into());
+    }
+    for (place, choice) in choices.iter().enumerate() {
+        if choice.is_empty() || choice.trim() != choice || choice.contains('\n') {
+            return fault(format!(
+                "the option `{choice:.60}` must be one line, with no space at its ends"
+            ));
+        }
+        if choices[..place].contains(choice) {
+            return fault(format!(
+                "the option `{choice:.60}` is there twice; they must be all different"
+            ));
+        }
+        if *result == Some(ResultKind::Choices) && choice.contains(';') {
+            return fault(format!(
+                "semicolons stand between chosen options, so take that out of `{choice:.60}`"
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn check_checker(study: &Definition, question: &Question, item: &Item) -> Result<()> {

@@ -41,7 +41,27 @@ fn a_list_or_a_table_is_settled_only_if_it_has_the_shape_of_the_key() {
             ("Answer: 3, 1, 20", Some(0)),
             ("Answer: 3 - 1 - 20", None),
             ("Answer: 3, -1, 20 or 21", None),
+            ("Answer: 0:3, 1:-1, 2:20", None),
+            ("Answer: 1) 3 2) -1 3) 20", None),
+            ("Answer: [20, 3, -1] -> [3, -1, 20]", None),
+            ("Answer: 3\nAnswer: -1\nAnswer: 20", None),
         ],
+    );
+    assert_scores(
+        "checker = 'key'\nresult = 'list'\nkey = [0.125, 1200]",
+        &[
+            ("Answer: 1/8, 1200", Some(1)),
+            ("Answer: 0.13, 1200", None),
+            ("Answer: 0,125; 1,200", None),
+        ],
+    );
+    assert_scores(
+        "checker = 'key'\nresult = 'table'\nkey = [[23], [18, 23]]",
+        &[("Answer: [23]\n[18, 23]", Some(1)), ("Answer: 23: [23]\n18: [18, 23]", None)],
+    );
+    assert_scores(
+        "checker = 'key'\nresult = 'edges'\nkey = [['A', 'B'], ['B', 'C']]",
+        &[("Answer: (B,C), (A,B)", Some(1)), ("Answer: B-A, C-B", None)],
     );
     assert_scores(
         "checker = 'key'\nresult = 'table'\nkey = [['A', 0], ['B', '∞']]",
@@ -65,7 +85,12 @@ fn several_right_options_must_all_be_chosen_and_no_other() {
             ("Answer: O(n)", Some(0)),
             ("Answer: O(n); o(n); a, b", Some(0)),
             ("Answer: the first two", None),
+            ("Answer: O(n)\nAnswer: a, b", None),
         ],
+    );
+    assert_scores(
+        "result = 'choice'\nchoices = ['n', 'n log n']\nkey = 'n'",
+        &[("Answer: n!", None)],
     );
 }
 

@@ -61,7 +61,7 @@ fn a_model_is_told_how_to_close_and_a_person_is_not() {
 fn a_result_that_cannot_be_asked_for_is_refused() {
     for (question, cause) in [
         ("result = 'choice'", "two or more `choices`"),
-        ("result = 'number'\nchoices = ['a', 'b']", "only with it"),
+        ("result = 'number'\nchoices = ['a', 'b']", "go only with"),
         ("result = 'number'\ninput = 'code'", "code has no `result`"),
         ("result = 'colour'", "colour"),
         (

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use quiz::checkers::Verdict;
-use quiz::{BUILT_IN_STUDIES, Definition};
+use quiz::{BUILT_IN_STUDIES, Definition, EarlierAnswers, LaterVersion};
 use sandbox::Sandbox;
 
 static SANDBOX: LazyLock<Sandbox> = LazyLock::new(Sandbox::probe);
@@ -56,7 +56,7 @@ fn a_generate_that_misbehaves_is_refused_with_the_cause() {
         ("return [1]", "must return a dict"),
         ("return {'a': {1, 2}}", "which is no number, text, list"),
         ("return {'a': float('nan')}", "which is no number"),
-        ("return {'figure': {'graph': 3}}", "figure"),
+        ("return {'figure': {'grpah': []}}", "write {\"graph\""),
         ("return (", "its line 2, `return (`: SyntaxError"),
     ];
     for (body, cause) in MISDEEDS.into_iter().chain(nonsense) {
@@ -135,6 +135,86 @@ fn texts_and_truth_values_are_tested_in_every_language() {
 
 #[test]
 #[ignore = "needs bubblewrap and the toolchains"]
+fn no_way_of_naming_a_forbidden_call_passes() {
+    let study = prepare(
+        "input = 'code'\nchecker = 'tests'\nparams.function = 'order'
+        params.forbidden = ['sort', 'sorted', 'heapq']
+        params.cases = [{ args = [[2, 1]], expect = [1, 2] }]",
+    )
+    .unwrap();
+    for (answer, reason) in [
+        ("def order(a):\n    heapify(a)\n    return a", "NameError"),
+        ("def order(a): return heapq.nsmallest(2, a)", "`heapq`"),
+        ("lib = sorted\ndef sorted(a): return lib(a)\ndef order(a): return sorted(a)", "`sorted`"),
+        ("function order(a) { return a.toSorted(); }", "`sorted`"),
+        ("void order(vector<int>& a) { stable_sort(a.begin(), a.end()); }", "`sort`"),
+        ("static void order(int[] a) { Arrays.parallelSort(a); }", "`sort`"),
+    ] {
+        expect(check(&study, 0, answer), None, reason);
+    }
+    expect(
+        check(&study, 0, "def order(a):\n    print('sorted:', a)\n    return [min(a), max(a)]"),
+        Some(2),
+        "",
+    );
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn a_list_from_c_has_the_length_that_the_function_gave_it() {
+    let study = prepare(
+        "input = 'code'\nchecker = 'tests'\nparams.function = 'evens'
+        params.cases = [{ args = [[2, 4, 3]], expect = [2, 4] }]",
+    )
+    .unwrap();
+    for (function, certain) in [
+        (
+            "int evens(int n, int a[]) { int k = 0; for (int i = 0; i < n; i++) if (a[i] % 2 == 0) a[k++] = a[i]; return k; }",
+            Some(2),
+        ),
+        (
+            "int evens(int a[], int n, int out[]) { for (int i = 0; i < n; i++) out[i] = a[i]; return n; }",
+            None,
+        ),
+        (
+            "void evens(int a[], int n, int out[]) { for (int i = 0; i < n; i++) out[i] = a[i]; }",
+            None,
+        ),
+    ] {
+        expect(
+            check(&study, 0, function),
+            certain,
+            if certain.is_some() { "right" } else { "gives [2,4,3]" },
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn an_item_that_a_changed_script_no_longer_makes_never_keeps_a_key_that_may_be_wrong() {
+    let study = |name: &str, low: u32, slip: u32| {
+        let values = format!("{{'{name}': n, 'figure': {{'array': [n]}}, 'answer': n + {slip}}}");
+        let script = format!(
+            "def generate(random):\n    n = random.randint({low}, {low} + 2)\n    return {values}"
+        );
+        prepare(&format!("result = 'number'\nscript = \"\"\"\n{script}\"\"\"")).unwrap()
+    };
+    let before = study("a", 10, 100);
+    let item = before.draw(&before.forms[0], 0).unwrap().remove(0);
+    let key_after = |definition: &Definition, decision| {
+        let later = [LaterVersion { definition, decision }];
+        let corrected = before.correct(item.clone(), Some(("only", 0.into())), &later);
+        (corrected.item.key.as_i64(), corrected.item.checker.is_some(), corrected.is_in_doubt)
+    };
+    let (old, other_items) = (item.key.as_i64(), study("a", 50, 0));
+    assert_eq!(key_after(&study("x", 10, 0), None), (old.map(|key| key - 100), true, false));
+    assert_eq!(key_after(&other_items, None), (old, true, true));
+    assert_eq!(key_after(&other_items, Some(EarlierAnswers::Keep)), (old, true, false));
+    assert_eq!(key_after(&other_items, Some(EarlierAnswers::Correct)), (None, false, false));
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
 fn a_masked_program_takes_cases_of_its_own() {
     let study = prepare(
         "input = 'code'
@@ -167,6 +247,6 @@ fn the_manuals_example_works_as_it_is_written() {
     for (position, item) in study.draw(&study.forms[0], 0).unwrap().iter().enumerate() {
         expect(check(&study, position, &item.worked()), Some(2), "");
     }
-    expect(check(&study, 2, "def insertion_sort(items): return sorted(items)"), None, "`sorted`");
+    expect(check(&study, 2, "def place(items, x): return sorted(items + [x])"), None, "`sorted`");
     expect(check(&study, 3, "Answer: 4, 3, 2, 1"), Some(0), "6 shifts");
 }

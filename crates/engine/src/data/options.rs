@@ -1,5 +1,8 @@
 //! The options of a multiple-choice bank, and which of them each answer names.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 use tables::{Row, Table};
 
@@ -39,16 +42,58 @@ pub fn of_row(table: &Table, row: &Row) -> Vec<String> {
     options.iter().map(|option| Vec::from_iter(option.split_whitespace()).join(" ")).collect()
 }
 
-/// As JSON, or else one to a line, or between bars or semicolons.
+/// As JSON or as Python prints a list, or else one to a line, or between bars or semicolons.
 fn listed(cell: &str) -> Vec<String> {
-    let json: Value = serde_json::from_str(cell).unwrap_or_default();
-    if let Some(options) = json.get("text").unwrap_or(&json).as_array() {
-        let text =
-            |option: &Value| option.as_str().map_or_else(|| option.to_string(), str::to_owned);
-        return options.iter().map(text).collect();
+    static QUOTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"'([^']*)'|"([^"]*)""#).expect("the pattern is valid"));
+    let cell = cell.trim();
+    if let Some(options) = serde_json::from_str(cell).ok().as_ref().and_then(of_json) {
+        return options;
     }
-    let separator = ['\n', '|'].into_iter().find(|mark| cell.trim().contains(*mark));
-    cell.trim().split(separator.unwrap_or(';')).map(str::to_owned).collect()
+    if cell.starts_with("['") || cell.starts_with("[\"") {
+        return QUOTED
+            .captures_iter(cell)
+            .map(|found| found.extract::<1>().1[0].to_owned())
+            .collect();
+    }
+    // A bare bar may be part of an option, as in O(|V|).
+    let separator = ["\n", " | ", ";"].into_iter().find(|mark| cell.contains(mark));
+    cell.split(separator.unwrap_or("|")).map(str::to_owned).collect()
+}
+
+/// In the order of their labels, if they have any.
+fn of_json(json: &Value) -> Option<Vec<String>> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut labelled: Vec<(String, String)> = match (json, json["text"].as_array()) {
+        (_, Some(texts)) => texts
+            .iter()
+            .enumerate()
+            .map(|(place, own)| (text(&json["label"][place]), text(own)))
+            .collect(),
+        (Value::Array(options), _) => options
+            .iter()
+            .map(|own| (text(&own["label"]), text(own.get("text").unwrap_or(own))))
+            .collect(),
+        (Value::Object(options), _) => {
+            options.iter().map(|(label, own)| (label.clone(), text(own))).collect()
+        }
+        _ => return None,
+    };
+    labelled.sort_by_key(|(label, _)| (label.len(), label.to_lowercase()));
+    Some(labelled.into_iter().map(|(_, option)| option).collect())
+}
+
+/// Such as “Both B and D”, which means nothing once the options are shuffled.
+pub fn names_others(option: &str) -> bool {
+    static LETTERS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(\b[A-E]|\([a-e]\)),? (and|or|nor|&) ([A-E]\b|\([a-e]\))")
+            .expect("the pattern is valid")
+    });
+    LETTERS.is_match(option)
+}
+
+fn is_word(text: &str) -> bool {
+    text.matches(char::is_alphabetic).count() > 1 && text.contains(char::is_lowercase)
 }
 
 impl Naming {
@@ -58,7 +103,8 @@ impl Naming {
                 options.iter().position(|option| option.to_lowercase() == name.to_lowercase())
             })?,
             Self::Letter => {
-                match name.trim_matches(['(', ')', '.']).to_ascii_lowercase().as_bytes() {
+                let name = name.to_ascii_lowercase();
+                match name.trim_start_matches("option ").trim_matches(['(', ')', '.']).as_bytes() {
                     [letter @ b'a'..=b'z'] => usize::from(letter - b'a'),
                     _ => return None,
                 }
@@ -74,6 +120,8 @@ impl Naming {
         let names = match self {
             _ if self.place(&answer, options).is_some() => vec![answer],
             Self::Text => listed(&answer),
+            // A word is no run of letters.
+            Self::Letter if answer.split([' ', ',', ';']).any(is_word) => return None,
             Self::Letter => answer.matches(char::is_alphanumeric).map(str::to_owned).collect(),
             _ => listed(&answer.replace(", ", ",").replace(',', ";").replace(['[', ']'], "")),
         };

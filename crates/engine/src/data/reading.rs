@@ -123,10 +123,7 @@ fn as_options(entries: &mut [ReadRow], doubts: &mut Vec<String>) -> Result<()> {
     for (entry, right) in entries.iter_mut().zip(right) {
         entry.answer = right.join(drafts::BETWEEN_CHOICES);
         entry.options.retain(|option| !option.is_empty());
-        let names_letters = |option: &String| {
-            option.contains("A and B") || option.contains("B and C") || option.contains("A and C")
-        };
-        if entry.options.iter().any(names_letters) {
+        if entry.options.iter().any(|option| options::names_others(option)) {
             doubts.push(format!("{} has an option that names others by letter, but options are shown without letters.", entry.place));
         }
     }

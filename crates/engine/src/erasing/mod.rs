@@ -135,7 +135,8 @@ fn no_such_respondent(study: &Study, name: &str) -> Error {
 pub async fn extent(permit: &Permit, scope: Scope) -> Result<Extent> {
     const COUNTS: &str = with_doomed!(
         "SELECT (SELECT COUNT(*) FROM doomed WHERE NOT is_preview) AS respondents,
-             (SELECT COUNT(pile) FROM doomed JOIN answers ON attempt_id = doomed.id) AS answers,
+             (SELECT COUNT(*) FROM doomed JOIN answers ON attempt_id = doomed.id
+                 WHERE pile IS NOT NULL OR level = '' AND text <> '' AND NOT is_preview) AS answers,
              (SELECT COUNT(grades.pile) FROM doomed JOIN answers ON attempt_id = doomed.id
                  JOIN grades ON answer_id = answers.id) AS grades"
     );

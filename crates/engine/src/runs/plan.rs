@@ -56,6 +56,12 @@ impl Plan {
         if request.pictures {
             check_pictures(definition)?;
         }
+        let [condition, value] = FIGURES;
+        let is_condition = definition.conditions.contains_key(condition)
+            && request.conditions.get(condition).is_none_or(|chosen| chosen == value);
+        if request.pictures || is_condition {
+            crate::pictures::check_study(definition)?;
+        }
         // Votes must not be pooled with single answers unasked, nor pictures with words.
         let ways = [
             (samples > 1).then(|| format!("{samples} samples")),
@@ -100,7 +106,10 @@ impl Plan {
                     "A replay asks what people were asked, so it takes no other form set and no repeats.",
                 )?;
                 let people = replay::people(engine, study, name, &request.conditions).await?;
-                let turns = people.iter().map(|attempt| attempt.answers.len() as u64).sum();
+                let turns = people
+                    .iter()
+                    .map(|attempt| (attempt.answers.len() + attempt.unscored.len()) as u64)
+                    .sum();
                 (people.iter().map(|attempt| attempt.id).collect(), people.len() as u64, turns)
             }
             None => {

@@ -37,6 +37,9 @@ async fn a_bank_has_the_same_keys_however_it_names_them() {
         "question,options,answer\nLIFO?,queue | stack,2\nFIFO?,queue | stack,1",
         r#"[{"question": "LIFO?", "choices": ["stack", "queue"], "answer": 0},
             {"question": "FIFO?", "choices": ["stack", "queue"], "answer": 1}]"#,
+        r#"{"question": "LIFO?", "choices": {"text": ["queue", "stack"], "label": ["B", "A"]}, "answerKey": "A"}
+           {"question": "FIFO?", "choices": [{"label": "A", "text": "stack"}, {"label": "B", "text": "queue"}], "answerKey": "B"}"#,
+        "question,choices,answer\nLIFO?,\"['stack' 'heap'\n 'queue']\",Option A\nFIFO?,O(|V|); queue,B",
     ] {
         assert_eq!(load(&lab, file).await.unwrap(), ["queue", "stack"], "{file}");
     }
@@ -44,6 +47,7 @@ async fn a_bank_has_the_same_keys_however_it_names_them() {
         ("question,options,answer\nLIFO?,queue | stack | heap,1", "from 0 or their numbers from 1"),
         ("question,A,B,answer\n1 + 1?,2,1,1", "which would give different keys"),
         ("question,A,B,answer\nLIFO?,stack,queue,C", "`C` is none of its options"),
+        ("question,A,B,C,D,answer\nLIFO?,w,x,y,z,Bad", "`Bad` is none of its options"),
         ("question,answer\nLIFO?,stack", "needs its options"),
         ("question,A,B,answer\nLIFO?,stack,stack,A", "all different"),
     ] {

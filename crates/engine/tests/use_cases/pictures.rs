@@ -44,8 +44,12 @@ async fn a_condition_can_say_who_gets_pictures() {
 }
 
 #[tokio::test]
-async fn pictures_are_refused_where_there_are_none() {
+async fn pictures_are_refused_where_there_are_none_or_their_labels_cannot_be_drawn() {
     let (lab, server) = (Lab::with_one_question("", "").await, model(vec![]).await);
     let asked = NewRun { pictures: true, ..request(&server, 1) };
     assert_refused(start(&lab.permit().await, asked).await, "no figure or image");
+
+    let lab = Lab::with_one_question("", "figure = { array = ['北京', '上海'] }").await;
+    let asked = NewRun { pictures: true, ..request(&server, 1) };
+    assert_refused(start(&lab.permit().await, asked).await, "lacks “北”");
 }

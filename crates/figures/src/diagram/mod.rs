@@ -53,6 +53,16 @@ pub struct Edge {
 }
 
 impl Diagram {
+    /// One that a browser can show, but `png` cannot.
+    pub fn missing_letter(&self) -> Option<char> {
+        let labels = self
+            .vertices
+            .iter()
+            .map(|vertex| &vertex.label)
+            .chain(self.edges.iter().map(|edge| &edge.label));
+        labels.flat_map(|label| label.chars()).find(|letter| !text::is_in_the_font(*letter))
+    }
+
     /// Its colours are attributes, which a page's classes override.
     pub fn svg(&self) -> String {
         match self.arrangement {

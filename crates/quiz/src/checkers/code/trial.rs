@@ -31,6 +31,8 @@ pub struct Failure {
     pub passed: usize,
     pub symptom: Symptom,
     pub reason: String,
+    /// What it gave in each case, as far as it got.
+    pub values: Vec<Value>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -86,7 +88,11 @@ fn compare(execution: &Execution, cases: &[Case], mark: &str) -> TrialOutcome {
     }
     let fail = |passed: usize, symptom, what: &str| {
         let subject = cases.get(passed).map_or("the code around the function", |case| &case.label);
-        TrialOutcome::Failed(Failure { passed, symptom, reason: format!("{subject} {what}") })
+        let reports =
+            execution.output.split(mark).filter_map(|piece| piece.strip_prefix(" value "));
+        let values = reports.map_while(|report| serde_json::from_str(report.lines().next()?).ok());
+        let (reason, values) = (format!("{subject} {what}"), values.collect());
+        TrialOutcome::Failed(Failure { passed, symptom, reason, values })
     };
     let limit = match execution.ending {
         Ending::OutOfMemory => Some(fault("memory", "")),

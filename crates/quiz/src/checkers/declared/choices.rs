@@ -55,8 +55,11 @@ fn named<'a>(tokens: &[Token], answer: &str, choices: &'a [String]) -> Option<&'
 
 pub fn one(tokens: &[Token], answer: &str, choices: &[String]) -> Option<String> {
     let bare = tokens.strip_prefix(&tokens[..usize::from(tokens.first()?.text == "-")])?;
+    // It may be a factorial.
+    let is_exclaimed = answer[tokens.last()?.span.end..].starts_with('!');
     named(tokens, answer, choices)
         .or_else(|| named(bare, answer, choices).filter(|_| !bare[0].is_joined))
+        .filter(|choice| !is_exclaimed || choice.ends_with('!'))
         .cloned()
 }
 

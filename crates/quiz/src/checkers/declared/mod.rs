@@ -51,6 +51,9 @@ impl DeclaredParams {
             return (reading, value);
         }
         let mut reading = Reading::new(lex_grouping_if(answer, &|_| false));
+        if is_spread(answer) {
+            return (reading, None);
+        }
         if let Some((start, value)) = choices::copied(self.result, answer, &self.choices) {
             reading.declare_from(start);
             return (reading, Some(value));
@@ -81,7 +84,7 @@ impl DeclaredParams {
         let key = self.read(&format!("Answer: {written}"), prompt).1.ok_or_else(|| {
             match self.result.is_choice() {
                 true => Error::new(format!(
-                    "the key `{}` is not among the `choices`",
+                    "the key `{}` is not among the `choices`; for several right ones, the result is `choices`",
                     excerpt(&written)
                 )),
                 false => Error::new(format!(
@@ -146,6 +149,10 @@ pub fn check(
         {
             (Finding::proved(Needs::Result, 2, "the result is right"), Some(highest))
         }
+        (Some(_), None) if params.result == ResultKind::Edges => {
+            let reason = format!("it may be the same graph as {}", shown.unwrap_or_default());
+            (Finding::undecided(reason), None)
+        }
         (Some(result), None) => {
             let reason = format!("the result is {}", shown.unwrap_or_default());
             // The working may show a slip that earns a score in between.
@@ -189,6 +196,13 @@ fn by_script(
     }
 }
 
+/// Whether each part of the result has an `Answer:` line of its own, of which only the last would be read.
+fn is_spread(answer: &str) -> bool {
+    let is_marked =
+        |line: &&str| line.trim_start_matches([' ', '*', '-']).to_lowercase().starts_with("answer");
+    answer.lines().rev().filter(|line| !line.trim().is_empty()).take_while(is_marked).count() > 1
+}
+
 fn is_same(kind: ResultKind, result: &Value, key: &Value) -> bool {
     let sorted = |edges: &Value| {
         let mut edges =
@@ -212,23 +226,32 @@ fn doubt(
     key: &Value,
     is_all_or_nothing: bool,
 ) -> Option<&'static str> {
-    let size = |value: &Value| {
-        value["fraction"]
-            .as_str()
-            .and_then(numbers::parse)
-            .map(|exact| numbers::to_f64(&exact))
-            .or(value.as_f64())
-    };
+    let length = |list: &Value| list.as_array().map_or(0, Vec::len);
     match kind {
         ResultKind::Text => Some("this may mean the same"),
-        ResultKind::Edges => Some("this may be the same graph"),
-        ResultKind::Number | ResultKind::Fraction => {
-            let is_near = size(result)
-                .zip(size(key))
-                .is_some_and(|(own, key)| key.fract() != 0.0 && (own - key).abs() < 0.051);
-            is_near.then_some("this may be it, rounded")
+        _ if is_rounded(result, key) => Some("this may be it, rounded"),
+        ResultKind::Number | ResultKind::Fraction => None,
+        // As with a decimal comma, or a comma between thousands.
+        ResultKind::List if length(result) > length(key) => {
+            Some("its commas may mean something else")
         }
         _ => (!is_all_or_nothing).then_some("part of this may be right"),
+    }
+}
+
+fn is_rounded(result: &Value, key: &Value) -> bool {
+    let size = |value: &Value| {
+        let fraction = value["fraction"].as_str().and_then(numbers::parse);
+        fraction.map(|exact| numbers::to_f64(&exact)).or(value.as_f64())
+    };
+    match (result, key, size(result).zip(size(key))) {
+        (Value::Array(own), Value::Array(key), _) => {
+            own.len() == key.len()
+                && own.iter().zip(key).all(|(own, key)| own == key || is_rounded(own, key))
+        }
+        (.., sizes) => {
+            sizes.is_some_and(|(own, key)| key.fract() != 0.0 && (own - key).abs() < 0.051)
+        }
     }
 }
 

@@ -17,8 +17,12 @@ pub enum Piece {
     Word(String, Token),
     Arrow,
     Dash,
-    /// A comma, a bar, a colon, a bracket or the like.
+    /// A comma, a bar or the like.
     Gap,
+    /// A colon or an equals sign, before which may be a label.
+    Colon,
+    Open,
+    Close,
     /// A line's end, or a semicolon.
     Break,
 }
@@ -66,7 +70,11 @@ pub fn of(tokens: &[Token], answer: &str) -> Option<Vec<Piece>> {
             "->" | "=>" | ">" => pieces.push(Piece::Arrow),
             "-" | "—" => pieces.push(Piece::Dash),
             "\n" | ";" => pieces.push(Piece::Break),
-            "," | "|" | ":" | "=" | "(" | ")" | "[" | "]" | "{" | "}" => pieces.push(Piece::Gap),
+            "," | "|" => pieces.push(Piece::Gap),
+            ":" | "=" => pieces.push(Piece::Colon),
+            "(" | "[" | "{" => pieces.push(Piece::Open),
+            ")" | "]" | "}" => pieces.push(Piece::Close),
+            "/" if tokens.get(end).is_some_and(Token::is_word) => pieces.push(Piece::Break),
             // After the number of a line, or at its end.
             "." if text_at(tokens, end) == "\n"
                 || at == 1
@@ -88,7 +96,9 @@ fn number_at(tokens: &[Token], at: usize, is_negative: bool) -> Option<(Value, u
         return Some((if is_negative { "-∞" } else { "∞" }.into(), at + 1));
     }
     let (mut value, mut end) = (token.number.clone().filter(|_| !token.is_word())?, at + 1);
-    let below = tokens.get(at + 2).and_then(|below| below.number.clone());
+    // With spaces, the slash may stand between rows.
+    let below =
+        tokens.get(at + 2).filter(|below| below.is_joined).and_then(|below| below.number.clone());
     if let Some(below) =
         below.filter(|below| text_at(tokens, at + 1) == "/" && *below != numbers::exact(0))
     {

@@ -22,7 +22,18 @@ fn is_of_kind<'a>(value: &Value, key: impl Iterator<Item = &'a Value> + Clone) -
         || key.into_iter().any(|known| is_number(known) == is_number(value))
 }
 
-pub fn list(pieces: Vec<Piece>, labels: &Labels, key: &Value) -> Option<Value> {
+/// Whether some of it may be a label, as in `0: 4` and `1) 4`, or a second list.
+fn may_have_labels(pieces: &[Piece]) -> bool {
+    let count = |kind: Piece| pieces.iter().filter(|piece| **piece == kind).count();
+    let opens_late = pieces.iter().skip(1).any(|piece| *piece == Piece::Open);
+    count(Piece::Colon) > 0 || count(Piece::Open) != count(Piece::Close) || opens_late
+}
+
+pub fn list(mut pieces: Vec<Piece>, labels: &Labels, key: &Value) -> Option<Value> {
+    pieces.drain(..pieces.iter().take_while(|piece| **piece == Piece::Break).count());
+    if may_have_labels(&pieces) {
+        return None;
+    }
     let mut values = Vec::new();
     for piece in &pieces {
         match piece {
@@ -40,7 +51,7 @@ pub fn list(pieces: Vec<Piece>, labels: &Labels, key: &Value) -> Option<Value> {
         && lines
             .zip(1..)
             .all(|(line, place)| line[0] == Piece::Number(place.into()) && line.len() > 2);
-    let is_empty_list = values.is_empty() && pieces == [Piece::Gap, Piece::Gap];
+    let is_empty_list = values.is_empty() && pieces == [Piece::Open, Piece::Close];
     let fits = values.iter().all(|value| is_of_kind(value, parts(key).iter()));
     (fits && !is_numbered && (!values.is_empty() || is_empty_list)).then(|| values.into())
 }
@@ -58,9 +69,13 @@ pub fn table(
     for line in pieces.split(|piece| *piece == Piece::Break) {
         // The rule under a Markdown table's heading.
         if line.contains(&Piece::Dash)
-            && line.iter().all(|piece| matches!(piece, Piece::Dash | Piece::Gap))
+            && line.iter().all(|piece| matches!(piece, Piece::Dash | Piece::Gap | Piece::Colon))
         {
             continue;
+        }
+        // Only rows of one length show that a label is no value.
+        if width.is_none() && may_have_labels(line) {
+            return None;
         }
         let mut row = Vec::new();
         for piece in line {
@@ -117,7 +132,10 @@ pub fn edges(mut pieces: Vec<Piece>) -> Option<Value> {
             _ => {}
         }
     }
-    pieces.retain(|piece| !matches!(piece, Piece::Gap | Piece::Break));
+    let are_bracketed = pieces.contains(&Piece::Open);
+    pieces.retain(|piece| {
+        matches!(piece, Piece::Word(..) | Piece::Number(_) | Piece::Arrow | Piece::Dash)
+    });
     let end = |piece: &Piece| match piece {
         Piece::Word(word, _) => Some(json!(word)),
         Piece::Number(number) => number.is_u64().then(|| number.clone()),
@@ -125,6 +143,9 @@ pub fn edges(mut pieces: Vec<Piece>) -> Option<Value> {
     };
     let read = |width: usize| {
         let edge = |edge: &[Piece]| match edge {
+            [from @ Piece::Word(..), to @ Piece::Word(..)] if width == 2 && are_bracketed => {
+                Some(json!([end(from)?, end(to)?]))
+            }
             [from, Piece::Arrow | Piece::Dash, to] if width == 3 => {
                 Some(json!([end(from)?, end(to)?]))
             }
@@ -139,7 +160,7 @@ pub fn edges(mut pieces: Vec<Piece>) -> Option<Value> {
     let is_even = |edges: &Vec<Value>| {
         !edges.is_empty() && edges.iter().all(|edge| parts(edge).len() == parts(&edges[0]).len())
     };
-    let edges = read(4).or_else(|| read(3)).filter(is_even)?;
+    let edges = read(4).or_else(|| read(3)).or_else(|| read(2)).filter(is_even)?;
     // Whether `a` and `A` are one vertex is for a person to say.
     let names = Labels::of(&edges);
     let mut ends = edges.iter().flat_map(parts).filter_map(Value::as_str);

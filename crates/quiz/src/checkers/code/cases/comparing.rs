@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// For numbers that are not whole.
+/// The share by which a decimal may differ.
 const TOLERANCE: f64 = 1e-6;
 
 /// `None` if it is not even of the same type. C has no truth values of its own, so 1 and 0 will do.
@@ -15,8 +15,9 @@ pub fn is_same(given: &Value, expected: &Value) -> Option<bool> {
             Some(own == other)
         }
         (Value::Number(own), Value::Number(other)) => {
-            let (own, other) = (own.as_f64()?, other.as_f64()?);
-            Some((own - other).abs() <= TOLERANCE * other.abs().clamp(1.0, 1e5))
+            let room =
+                if other.is_f64() { TOLERANCE * other.as_f64()?.abs() + 1e-12 } else { 1e-9 };
+            Some((own.as_f64()? - other.as_f64()?).abs() <= room)
         }
         (Value::Number(own), Value::Bool(other)) => {
             own.as_u64().filter(|own| *own < 2).map(|own| (own == 1) == *other)

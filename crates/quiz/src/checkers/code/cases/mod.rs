@@ -1,6 +1,7 @@
 //! `tests`: any function, tried on the author's cases. The expected values never enter the sandbox.
 
 mod comparing;
+mod names;
 mod native;
 
 pub use comparing::is_same;
@@ -12,17 +13,14 @@ use serde_json::Value;
 use super::blocks::{self, Parts};
 use super::functions::{Code, Function};
 use super::harness::Target;
-use super::tokens::TokenKind;
 use super::trial::{self, Case, Symptom, TrialOutcome};
-use super::{Judged, excerpt, is_among, mending, programs, remarks};
+use super::{Judged, excerpt, mending, programs, remarks};
 use crate::checkers::{Checked, Finding, Runner, Setting};
 use crate::reading::Needs;
 use crate::{Error, Item, Result, ensure};
 
 const MOST_CASES: usize = 500;
 const MOST_VERSIONS: usize = 3;
-/// With these a name can be put together as the program runs.
-const INDIRECTIONS: &str = "eval exec getattr __import__ importlib globals vars __builtins__ Function forName getMethod dlsym";
 
 #[derive(Deserialize)]
 pub struct TestsParams {
@@ -34,6 +32,8 @@ pub struct TestsParams {
     /// Code with none of these in its names may use another method, and so goes to a person.
     #[serde(default)]
     telltales: Vec<String>,
+    #[serde(default)]
+    known_errors: Vec<KnownError>,
     /// The reference answer, whose words count as known in comments.
     #[serde(default)]
     vocabulary: String,
@@ -46,6 +46,17 @@ struct WrittenCase {
     expect: Value,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KnownError {
+    /// A minor one earns the middle score, and any other the lowest.
+    #[serde(default)]
+    minor: bool,
+    reason: String,
+    /// A value for each case.
+    gives: Vec<Value>,
+}
+
 impl TestsParams {
     pub fn cases(&self) -> Result<Vec<Case>> {
         ensure((1..=MOST_CASES).contains(&self.cases.len()), || {
@@ -54,6 +65,10 @@ impl TestsParams {
         ensure(self.cases.iter().all(|case| case.args.len() == self.cases[0].args.len()), || {
             "all `cases` need the same number of `args`".into()
         })?;
+        ensure(
+            self.known_errors.iter().all(|error| error.gives.len() == self.cases.len()),
+            || "each of the `known_errors` needs a value in `gives` for each of the `cases`".into(),
+        )?;
         let case = |WrittenCase { args, expect }: &WrittenCase| {
             let written = Vec::from_iter(args.iter().map(Value::to_string)).join(", ");
             let label = format!("{}({})", self.function, excerpt(&written));
@@ -62,41 +77,15 @@ impl TestsParams {
         Ok(self.cases.iter().map(case).collect())
     }
 
-    /// The forbidden name that the code uses, or a way round the ban.
-    pub fn offence(&self, code: &Code) -> Option<String> {
-        let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-        let names = Vec::from_iter(
-            code.tokens.iter().flat_map(|token| token.text.split(|letter| !is_name(letter))),
-        );
-        let is_used = |forbidden: &&String| {
-            let last = forbidden
-                .rsplit(|letter| !is_name(letter))
-                .find(|part| !part.is_empty())
-                .unwrap_or_default();
-            // A function of the answer's own may have the name, but a library's comes after a dot.
-            let is_qualified = code
-                .tokens
-                .windows(2)
-                .any(|pair| is_among(pair[0].text, ". :: import") && pair[1].text == last);
-            !last.is_empty() && names.contains(&last) && (is_qualified || !code.defines(last))
-        };
-        let mut words = code.tokens.iter().filter(|token| token.kind == TokenKind::Word);
-        let indirection =
-            words.find(|token| !self.forbidden.is_empty() && is_among(token.text, INDIRECTIONS));
-        self.forbidden
-            .iter()
-            .find(is_used)
-            .cloned()
-            .or(indirection.map(|token| token.text.to_owned()))
-    }
-
-    fn lacks_telltales(&self, code: &Code) -> bool {
-        // With the sign that follows, so that `done[` means an array and no flag.
-        let names = code.tokens.windows(2).filter(|pair| pair[0].kind == TokenKind::Word);
-        let names =
-            Vec::from_iter(names.map(|pair| [pair[0].text, pair[1].text].concat().to_lowercase()));
-        let is_there = |sign: &String| names.iter().any(|name| name.contains(&sign.to_lowercase()));
-        !self.telltales.is_empty() && !self.telltales.iter().any(is_there)
+    /// The error that gives just these values.
+    fn known_error(&self, values: &[Value]) -> Option<&KnownError> {
+        self.known_errors.iter().find(|error| {
+            let is_each_same = values
+                .iter()
+                .zip(&error.gives)
+                .all(|(own, other)| is_same(own, other) == Some(true));
+            is_each_same && values.len() == error.gives.len()
+        })
     }
 
     /// The function of that name, however it is cased, or else the only one that no other calls.
@@ -158,10 +147,7 @@ fn judge(params: &TestsParams, cases: &[Case], parts: &Parts, setting: Setting<'
     let is_alone = parts.blocks.len() == 1;
     for (code, entry) in versions {
         if let Some(name) = params.offence(code) {
-            return Ok(Finding::hint(
-                0,
-                format!("it uses `{name}`, which the question may forbid"),
-            ));
+            return Err(format!("it uses `{name}`, which the question may forbid"));
         }
         let failure = match run(code, entry, cases, setting.runner)? {
             TrialOutcome::Untested(reason) => return Err(reason),
@@ -174,6 +160,12 @@ fn judge(params: &TestsParams, cases: &[Case], parts: &Parts, setting: Setting<'
             }
             TrialOutcome::Right => continue,
         };
+        if let Some(error) = params.known_error(&failure.values) {
+            let is_sure = is_alone && !(error.minor && params.lacks_telltales(code));
+            let finding =
+                Finding::proved(Needs::Everything, error.minor.into(), excerpt(&error.reason));
+            return Ok(finding.only_if(is_sure));
+        }
         // Another type of value, or a guess at how to call it, may be only a misunderstanding.
         let is_proved = failure.symptom == Symptom::WrongValue
             && failure.passed > 0

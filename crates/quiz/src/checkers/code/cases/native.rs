@@ -11,6 +11,8 @@ use crate::checkers::code::trial::Case;
 
 /// For a list that the function writes into an array of the caller's.
 const ROOM: usize = 4096;
+/// For values that the function adds to a list.
+const SPARE: usize = 16;
 
 struct Parameter {
     /// Such as `long long`.
@@ -152,6 +154,10 @@ fn plain_call(code: &Code, entry: &Function, case: &Case) -> String {
     let outputs = parameters.iter().rev().take_while(|one| one.stars + one.brackets > 0).count();
     let mut first_list = None;
     for (place, argument) in arguments.iter().enumerate() {
+        let is_plain = |one: &Parameter| one.stars + one.brackets == 0;
+        let length_first =
+            argument.as_array().filter(|_| parameters.get(passed.len()).is_some_and(is_plain));
+        passed.extend(length_first.map(|rows| rows.len().to_string()));
         let Some(Parameter { base, stars, .. }) = parameters.get(passed.len()) else { break };
         let name = format!("grasp_{place}");
         match argument {
@@ -167,7 +173,8 @@ fn plain_call(code: &Code, entry: &Function, case: &Case) -> String {
                 let width =
                     rows.first().and_then(Value::as_array).map(|row| format!("[{}]", row.len()));
                 setup += &format!(
-                    "{base} {name}[]{} = {}; ",
+                    "{base} {name}[{}]{} = {}; ",
+                    rows.len() + SPARE,
                     width.unwrap_or_default(),
                     literal(argument)
                 );
@@ -179,7 +186,8 @@ fn plain_call(code: &Code, entry: &Function, case: &Case) -> String {
             _ => setup += &format!("{base} {name} = {}; ", literal(argument)),
         }
         passed.push(if argument.is_array() { format!("GRASP_ANY({name})") } else { name });
-        let is_spare = parameters.len() - passed.len() > arguments.len() - place - 1;
+        let is_spare =
+            length_first.is_none() && parameters.len() - passed.len() > arguments.len() - place - 1;
         if let Some(rows) =
             argument.as_array().filter(|_| is_spare && passed.len() < parameters.len() - outputs)
         {
@@ -188,7 +196,8 @@ fn plain_call(code: &Code, entry: &Function, case: &Case) -> String {
     }
     // Only the length of a list that is expected is given away, and only where the function does not say it.
     let length = case.expected.as_array().map(Vec::len);
-    let mut list = first_list.map(|(name, length)| (name, length.to_string()));
+    let mut list = first_list
+        .map(|(name, own)| (name, length.unwrap_or(0).clamp(own, own + SPARE).to_string()));
     let mut has_buffer = false;
     for Parameter { base, .. } in parameters.iter().skip(passed.len()) {
         if returns_pointer(code, entry) || has_buffer {
@@ -206,6 +215,14 @@ fn plain_call(code: &Code, entry: &Function, case: &Case) -> String {
             (Some(length), _) if returns_pointer(code, entry) => {
                 format!("__typeof__({call}) grasp_list = {call}; GRASP_LIST(grasp_list, {length});")
             }
+            (Some(_), Some((name, _))) if !code.is_void(entry) => {
+                format!("grasp_size = {call}; GRASP_LIST({name}, 0);")
+            }
+            // Whatever it wrote past the expected length is part of its list.
+            (Some(_), Some((name, length))) if has_buffer => format!(
+                "{call}; int grasp_end = {ROOM}; while (grasp_end > {length} && !{name}[grasp_end - 1]) grasp_end--; \
+                 GRASP_LIST({name}, grasp_end);"
+            ),
             (Some(_), Some((name, length))) => format!("{call}; GRASP_LIST({name}, {length});"),
             _ if returns_pointer(code, entry) => format!("grasp_text({call});"),
             _ => format!(

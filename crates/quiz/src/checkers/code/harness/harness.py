@@ -37,11 +37,9 @@ def timed(action):
 
 
 LIMITS = {OutOfTime: "time", MemoryError: "memory", BlockingIOError: "processes"}
-# To leave one out is a slip that no rubric minds.
+# To leave one out is a slip that no rubric minds. The answer must still name a module, since that may be forbidden.
 USUAL_IMPORTS = """
 import collections, heapq, itertools, math, sys
-from collections import Counter, defaultdict, deque
-from heapq import heapify, heappop, heappush
 from typing import Dict, List, Optional, Tuple
 """
 
