@@ -191,3 +191,27 @@ CREATE TABLE known_browsers (
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (token_hash, account_id)
 );
+
+-- Characters pasted in, and time away from the page. Missing where no script counted them.
+ALTER TABLE answers ADD COLUMN pasted BIGINT;
+ALTER TABLE answers ADD COLUMN away_ms BIGINT;
+ALTER TABLE attempts ADD COLUMN used_aid BOOLEAN;
+
+-- The minutes that they were promised, which run from their first question.
+ALTER TABLE attempts ADD COLUMN time_limit BIGINT;
+ALTER TABLE attempts ADD COLUMN extra_minutes BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE attempts ADD COLUMN clock_started_at BIGINT;
+ALTER TABLE link_sets ADD COLUMN extra_minutes BIGINT NOT NULL DEFAULT 0;
+
+ALTER TABLE attempts ADD COLUMN wave TEXT;
+-- In a later wave, the respondent that they were in their first.
+ALTER TABLE attempts ADD COLUMN person BIGINT;
+CREATE INDEX attempts_by_person ON attempts (person) WHERE person IS NOT NULL;
+-- The last wave in which it was used.
+ALTER TABLE personal_links ADD COLUMN wave TEXT;
+
+-- Its author may read the comment, once scores are released.
+ALTER TABLE grades ADD COLUMN is_for_author BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- What an import said of them. Missing if it did not say.
+ALTER TABLE respondents ADD COLUMN is_person BOOLEAN;

@@ -189,6 +189,9 @@ pub struct Links {
     /// Make this many single-use links, not one shared link
     #[arg(long, value_name = "N")]
     pub personal: Option<u32>,
+    /// Give those who come by them this many minutes on top of the time limit
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub extra_minutes: u32,
     /// Put those who come by them in this population
     #[arg(long, value_name = "NAME")]
     pub population: Option<String>,
@@ -245,12 +248,21 @@ pub struct Import {
     /// Make the study from the table alone
     #[arg(long)]
     pub create: bool,
-    /// Say what a column is for: skip, respondent, population, question:ID, level:ID and so on (repeatable)
+    /// Say what a column is for: skip, respondent, population, question:ID, level:ID, score:ID and so on (repeatable)
     #[arg(long = "map", value_name = "COLUMN=USE", value_parser = mapping)]
     pub mapping: Vec<(String, String)>,
     /// The population of rows that name none
     #[arg(long, value_name = "NAME")]
     pub population: Option<String>,
+    /// The wave of rows that name none, such as before; the same ids are paired between waves
+    #[arg(long, value_name = "NAME")]
+    pub wave: Option<String>,
+    /// Who they are: people or models [default: people in a tool's export]
+    #[arg(long, value_name = "KIND")]
+    pub respondents: Option<engine::import::Who>,
+    /// A row for each respondent (wide) or for each answer (long) [default: guessed]
+    #[arg(long, value_name = "SHAPE")]
+    pub shape: Option<engine::import::TableShape>,
     /// What an empty cell of a wide table is: skipped or not-asked [default: by the study's forms]
     #[arg(long, value_name = "STATE")]
     pub blank: Option<Blank>,
@@ -376,6 +388,9 @@ pub struct Looking {
     /// Count excluded respondents too
     #[arg(long)]
     pub with_excluded: bool,
+    /// Leave out people who have any flag
+    #[arg(long)]
+    pub without_flagged: bool,
     /// lowest-score or left-out [default: the study's rule]
     #[arg(long, value_name = "RULE")]
     pub skipped: Option<String>,

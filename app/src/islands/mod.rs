@@ -10,6 +10,6 @@ mod live;
 pub use copy_button::CopyButton;
 pub use desk::{Courier, Desk};
 pub use keeper::{
-    CLOSING_NOTICE, Forget, IDLE_MINUTES, Keeper, KeeperRole, NEWS, Quiz, READ_AS, TextBox,
+    CLOSING_NOTICE, Counts, Forget, IDLE_MINUTES, Keeper, KeeperRole, NEWS, Quiz, READ_AS, TextBox,
 };
 pub use live::Live;

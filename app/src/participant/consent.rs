@@ -14,7 +14,9 @@ use super::arrival::{self, PREVIEWED_FORM, door, way_in};
 use super::holding::Hold;
 use super::leaving::forget;
 use super::visit::Visit;
-use crate::components::{Choice, Hidden, HiddenFields, Markdown, Notice, Once, ProblemNotice};
+use crate::components::{
+    Choice, Hidden, HiddenFields, Markdown, Notice, Once, ProblemNotice, count,
+};
 use crate::islands::IDLE_MINUTES;
 use crate::web::{
     Fields, Form, Html, Page, Problem, Reply, Sent, go_to, html, paths, rendered, signed_in_account,
@@ -129,6 +131,9 @@ fn form(
         <ProblemNotice problem />
         <Markdown source=&welcome.consent />
         <Notice text=closing.unwrap_or_default() />
+        {welcome.minutes.map(|minutes| html! {
+            <Notice text=format!("You have {} from your first question. The clock runs on if you pause.", count(minutes, "minute")) />
+        })}
         {welcome.erasure_time.as_ref().map(|time| html! {
             <p>{format!("Your answers will be erased from this server on {time}.")}</p>
         })}

@@ -1,6 +1,6 @@
 //! What is left once a person has finished, or the study has closed on them.
 
-use engine::attempts::{self, Attempt, Debrief};
+use engine::attempts::{self, Attempt, Debrief, Debriefed};
 use engine::model::Stage;
 use engine::recruiting::prolific;
 use engine::token;
@@ -8,9 +8,9 @@ use leptos::prelude::*;
 
 use super::visit::Visit;
 use super::writing::version_fields;
-use super::{Stop, drawings};
+use super::{Stop, closing, drawings};
 use crate::components::{
-    DrawnAnswer, Hidden, Markdown, QuestionText, Reference, Verbatim, count, link,
+    DrawnAnswer, Hidden, Markdown, QuestionText, Reference, Verbatim, count, fraction, link,
 };
 use crate::islands::KeeperRole;
 use crate::web::{Html, Page, Reply, html};
@@ -24,6 +24,7 @@ pub async fn show(visit: Visit) -> Reply {
     let is_finished = attempt.stage == Stage::Finished;
     let (title, opening) = match is_finished {
         true => ("Thank you", "You have finished."),
+        false if attempt.is_out_of_time() => ("Your time is up", "What you had typed is saved."),
         false => ("This study is closed", "It is not taking answers at the moment."),
     };
     let answered =
@@ -37,7 +38,9 @@ pub async fn show(visit: Visit) -> Reply {
     let handing_in = attempt.can_finish(engine.now()).then(|| hand_in(&visit, &attempt));
     let (code, prolific) =
         (attempt.completion_code(), attempt.completion_url().filter(|_| is_finished));
-    let purpose = match attempt.will_be_debriefed() && debrief.is_none() {
+    let purpose = match attempt.will_be_debriefed()
+        && !debrief.as_ref().is_some_and(|debrief| debrief.has_solutions)
+    {
         true => " to see worked solutions once the study has closed",
         false => " if you may want to see this page again",
     };
@@ -77,26 +80,40 @@ pub async fn show(visit: Visit) -> Reply {
 /// For someone whom the close has cut off.
 fn hand_in(visit: &Visit, attempt: &Attempt) -> Html {
     html! {
-        <form method="post" action=visit.path(Stop::Finish) class="actions">
+        <form method="post" action=visit.path(Stop::Finish)>
             {version_fields(&visit.tag(), token::random_id(), &attempt.feedback())}
             <Hidden name="text" value=attempt.feedback().text />
-            <button class="primary">"Finish with these answers"</button>
+            {closing::aid_question(attempt)}
+            <div class="actions"><button class="primary">"Finish with these answers"</button></div>
         </form>
     }
 }
 
-fn solutions(visit: &Visit, Debrief { text, questions }: Debrief) -> Html {
-    let questions = (1..).zip(questions).map(|(position, (solved, answer, drawn)): (u32, _)| {
+fn solutions(visit: &Visit, Debrief { text, questions, has_solutions, out_of }: Debrief) -> Html {
+    let question = |(position, Debriefed { solved, answer, drawings, score, comments }): (
+        u32,
+        _,
+    )| {
+        let score = score.zip(out_of).map(|(score, out_of)| match score {
+            Some(score) => format!("Your score: {} out of {}", fraction(score), fraction(out_of)),
+            None => "Not graded yet".to_owned(),
+        });
         html! {
             <section class="example">
                 <h3>{format!("Question {position}")}</h3>
                 <QuestionText prompt=&solved.prompt figure=&solved.figure options=&solved.options />
                 <p class="eyebrow">"Your answer"</p>
                 <Verbatim text=&answer />
-                {(1..).zip(&drawn.0).map(|(number, hash)| html! { <DrawnAnswer address=drawings::address(visit, hash) number /> }).collect_view()}
-                <Reference title="Worked solution" text=&solved.solution />
+                {(1..).zip(&drawings.0).map(|(number, hash)| html! { <DrawnAnswer address=drawings::address(visit, hash) number /> }).collect_view()}
+                {score.map(|score| html! { <p><strong>{score}</strong></p> })}
+                {comments.into_iter().map(|comment| html! { <p class="notice lines">"From a grader: " {comment}</p> }).collect_view()}
+                {(!solved.solution.is_empty()).then(|| html! { <Reference title="Worked solution" text=&solved.solution /> })}
             </section>
         }
-    });
-    html! { <h2>"Worked solutions"</h2> <Markdown source=&text /> {questions.collect_view()} }
+    };
+    html! {
+        <h2>{if has_solutions { "Worked solutions" } else { "Your scores" }}</h2>
+        <Markdown source=&text />
+        {(1..).zip(questions).map(question).collect_view()}
+    }
 }

@@ -187,6 +187,9 @@ impl Visit {
             is_shared_computer: self.holding.is_shared_computer,
             now,
             closing_notice: attempt.closing_notice(now).unwrap_or_default(),
+            deadline: attempt
+                .deadline()
+                .filter(|_| attempt.stage == Stage::Questions && attempt.accepts_answers()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use engine::attempts::{AskedResult, Attempt, Edit, Move, Saved};
+use engine::attempts::{AskedResult, Attempt, Edit, Move, Saved, Signals};
 use engine::drafts::{fingerprint, joined};
 use engine::model::Stage;
 use engine::time::Millis;
@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::visit::{NoSender, Visit};
 use super::{Stop, result_field};
 use crate::components::{Hidden, HiddenFields, ProblemNotice, TextArea, link};
-use crate::islands::{CLOSING_NOTICE, KeeperRole, NEWS, READ_AS, TextBox};
+use crate::islands::{CLOSING_NOTICE, Counts, KeeperRole, NEWS, READ_AS, TextBox};
 use crate::web::{Fields, Form, Html, Problem, html};
 
 /// A form with a self-saving box. Without its text it must not be taken for an emptied answer.
@@ -59,6 +59,8 @@ pub struct Writing<'a> {
     pub action: &'a str,
     pub saved: &'a Saved,
     pub unsaved: Option<&'a Unsaved>,
+    /// `None` if nothing is to be counted.
+    pub signals: Option<Signals>,
 }
 
 impl Writing<'_> {
@@ -74,10 +76,11 @@ impl Writing<'_> {
         rows: u8,
         asked: Option<&AskedResult>,
     ) -> Html {
-        let Self { visit, attempt, action, saved, unsaved } = *self;
+        let Self { visit, attempt, action, saved, unsaved, signals } = *self;
+        let counts = signals.map(|Signals { pasted, away_ms }| Counts { pasted, away_ms });
         let (page, base, saved_by) =
             (token::random_id(), fingerprint(&saved.text), (saved.page, saved.edit));
-        let text_box = TextBox { save_url: format!("{action}/save"), page, base, saved_by };
+        let text_box = TextBox { save_url: format!("{action}/save"), page, base, saved_by, counts };
         let whole = unsaved.map_or(&saved.text, |unsaved| &unsaved.text);
         let (text, result) = asked.map_or((whole.as_str(), ""), |asked| asked.split(whole));
         let result = asked.map(|asked| {
@@ -107,6 +110,8 @@ impl Writing<'_> {
             <ProblemNotice problem />
             {is_over.then(|| html! { <p>{way_on}</p> })}
             {version_fields(&visit.tag(), page, saved)}
+            // Empty unless a script fills them in.
+            {counts.map(|counts| html! { <HiddenFields fields=Fields::of(counts.fields().map(|(name, _)| (name, ""))) /> })}
             {keeper}
         }
     }
@@ -148,6 +153,13 @@ pub fn read_edit(form: &Form<Written>) -> engine::Result<Edit> {
         base: base.clone(),
         typed_at: *typed_at,
     })
+}
+
+/// Counts that cannot be read must not cost anyone their text.
+pub fn read_signals(form: &Form<Written>) -> Option<Signals> {
+    let [pasted, away_ms] =
+        Counts::default().fields().map(|(name, _)| form.typed.text(name).parse().ok());
+    Some(Signals { pasted: pasted?, away_ms: away_ms? })
 }
 
 /// The attempt that the form belongs to. Failing that, its text is handed back.

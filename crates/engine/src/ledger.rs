@@ -16,7 +16,7 @@ macro_rules! with_grade {
             "SELECT ",
             $columns,
             ", grades.id, answer_id, source, grader, score_numerator, score_denominator, is_certain,
-                 axes, tags, comment, version AS rubric_version,
+                 axes, tags, comment, is_for_author, version AS rubric_version,
                  EXISTS (SELECT 1 FROM rubrics AS newer WHERE newer.study_id = rubrics.study_id
                      AND newer.name = rubrics.name AND newer.version > rubrics.version)
                      OR is_outdated AS is_old_rubric,
@@ -54,6 +54,14 @@ fn by_pile(transaction: &mut Transaction, query: Statement) -> Busy<'_, GradesBy
 
 /// The checks of its present text and the grades of its pile, oldest first.
 pub async fn of_answer(db: &Database, answer: AnswerId) -> Result<Vec<Grade>> {
+    db.all(answer_query(answer)).await
+}
+
+pub async fn of_answer_in(transaction: &mut Transaction, answer: AnswerId) -> Result<Vec<Grade>> {
+    transaction.all(answer_query(answer)).await
+}
+
+fn answer_query(answer: AnswerId) -> Statement {
     const OF_ANSWER: &str = with_grade!(
         "revision",
         "answers CROSS JOIN grades",
@@ -61,7 +69,7 @@ pub async fn of_answer(db: &Database, answer: AnswerId) -> Result<Vec<Grade>> {
              OR answer_id = answers.id AND answer_revision = revision AND source = 'checker')
          ORDER BY grades.id"
     );
-    db.all(sql!(OF_ANSWER, answer)).await
+    sql!(OF_ANSWER, answer)
 }
 
 #[derive(Clone)]
@@ -80,6 +88,7 @@ pub struct NewGrade<'a> {
     pub axes: BTreeMap<String, bool>,
     pub tags: &'a [String],
     pub comment: &'a str,
+    pub is_for_author: bool,
 }
 
 impl<'a> NewGrade<'a> {
@@ -98,6 +107,7 @@ impl<'a> NewGrade<'a> {
             axes: BTreeMap::new(),
             tags: &[],
             comment: "",
+            is_for_author: false,
         }
     }
 
@@ -116,7 +126,8 @@ impl<'a> NewGrade<'a> {
 pub fn add(transaction: &mut Transaction, grades: &[NewGrade<'_>], now: Millis) -> Result<()> {
     const ADD: &str = "
         INSERT INTO grades (answer_id, answer_revision, pile, source, grader, account_id, stamp,
-            rubric_id, score_numerator, score_denominator, is_certain, axes, tags, comment, created_at)
+            rubric_id, score_numerator, score_denominator, is_certain, axes, tags, comment,
+            is_for_author, created_at)
         VALUES ...";
     let row = |grade: &NewGrade<'_>| {
         let (account, stamp) = grade.act.unzip();
@@ -135,6 +146,7 @@ pub fn add(transaction: &mut Transaction, grades: &[NewGrade<'_>], now: Millis) 
             json(&grade.axes)?,
             json(&grade.tags)?,
             grade.comment,
+            grade.is_for_author,
             now
         ])
     };

@@ -28,7 +28,11 @@ pub(crate) fn likeness(name: &str) -> String {
     let matters = |letter: &char| {
         !letter.is_whitespace() && !is_combining_mark(*letter) && !"'’‘`ʼ-‐–_".contains(*letter)
     };
-    name.nfkd().filter(matters).flat_map(char::to_lowercase).collect()
+    name.trim_end_matches(['.', ',', ';', ' '])
+        .nfkd()
+        .filter(matters)
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Those that people can be in: by their own choice, or by a link.

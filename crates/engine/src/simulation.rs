@@ -137,6 +137,11 @@ impl Simulation<'_> {
             consent_version: None,
             stage: if stops { Stage::Questions } else { Stage::Finished },
             excluded_by: None,
+            wave: None,
+            used_aid: None,
+            is_said_to_be_person: None,
+            failed_attention: false,
+            flags: Vec::new(),
             exclusion: None,
             answers,
         });
@@ -189,6 +194,9 @@ fn answer(question: &Question, score: Option<Score>) -> AnswerRecord {
         problem: None,
         is_pending: false,
         drawings: 0,
+        spent_ms: 0,
+        pasted: None,
+        away_ms: None,
         asked: 0,
         judged: None,
     }

@@ -66,6 +66,13 @@ pub enum Compared {
         b: Vec<String>,
         against: Option<String>,
     },
+    /// They are named under Recruiting or by an import, so no name is checked.
+    Waves {
+        within: String,
+        a: String,
+        b: String,
+        levels: Vec<String>,
+    },
     Conditions {
         within: String,
         condition: String,
@@ -166,6 +173,10 @@ fn check_test(study: &Definition, test: &Compared) -> Result<()> {
                 study.check_conditions(&Conditions::from([(condition.clone(), value.clone())]))?;
             }
             ensure(a != b, || "it compares a condition with itself".into())
+                .and(check_levels(study, levels))
+        }
+        Compared::Waves { a, b, levels, .. } => {
+            ensure(a != b, || "it compares a wave with itself".into())
                 .and(check_levels(study, levels))
         }
         Compared::Slope { .. } => Ok(()),

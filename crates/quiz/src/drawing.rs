@@ -158,7 +158,7 @@ impl Definition {
             }
             items.push((order, item));
         }
-        Ok(items)
+        Ok(if form.shuffle { shuffled(form, items, ticket.seed) } else { items })
     }
 
     /// With the worked examples, which change none of the items and give none of them away.
@@ -214,4 +214,19 @@ impl Definition {
             problem: ticket.pick.and_then(|(_, problem)| problem),
         })
     }
+}
+
+/// A rating or an attention question keeps its place.
+fn shuffled<'a>(form: &Form, items: Vec<(Order<'a>, Item)>, seed: u64) -> Vec<(Order<'a>, Item)> {
+    let section =
+        |place: &usize| form.no_return_after.iter().filter(|end| **end as usize <= *place).count();
+    let scored = Vec::from_iter((0..items.len()).filter(|place| items[*place].1.is_scored()));
+    let (mut moved, mut random) = (scored.clone(), Random::new(Random::derive(seed, "order", 0)));
+    moved.chunk_by_mut(|a, b| section(a) == section(b)).for_each(|places| random.shuffle(places));
+    let mut placed = Vec::from_iter(items.into_iter().enumerate());
+    for (from, to) in scored.into_iter().zip(moved) {
+        placed[from].0 = to;
+    }
+    placed.sort_by_key(|(place, _)| *place);
+    placed.into_iter().map(|(_, item)| item).collect()
 }

@@ -28,6 +28,12 @@ pub struct Form {
     #[serde(default)]
     pub worked: Vec<Slot>,
     pub questions: Vec<Slot>,
+    /// Each respondent gets a section's scored questions in an order of their own.
+    #[serde(default)]
+    pub shuffle: bool,
+    /// The positions, from 1, that end a section which cannot be gone back to.
+    #[serde(default)]
+    pub no_return_after: Vec<u32>,
 }
 
 const MOST_FORMS: usize = 1000;

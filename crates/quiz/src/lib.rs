@@ -6,6 +6,7 @@ pub mod analysis;
 mod built_in;
 pub mod charts;
 pub mod checkers;
+mod conduct;
 mod correcting;
 mod data;
 mod diagram;
@@ -35,6 +36,7 @@ mod validate;
 
 pub use alternate_lines::{alternate_lines, has_alternate_lines};
 pub use built_in::{BUILT_IN_STUDIES, TEMPLATE, built_in_study};
+pub use conduct::{Conduct, ExclusionRule, ExclusionTest, USUAL_FLAGS};
 pub use correcting::{Corrected, EarlierAnswers, LaterVersion};
 pub use data::{DataAnswers, DataRow, DataSet, Loaded};
 pub use diagram::{Diagram, Link, Node, Shape};
@@ -51,8 +53,8 @@ pub use rubric::{Axis, Mark, Rubric, ScalePoint};
 pub use score::Score;
 pub use sessions::SessionPlan;
 pub use study::{
-    BackgroundKind, BackgroundQuestion, Choice, Definition, ExclusionRule, ExclusionTest, Input,
-    Level, Question, STUDY_FILE_LIMIT, SelfRating, SkipRule, Tag, Unit,
+    BackgroundKind, BackgroundQuestion, Choice, Definition, Input, Level, Question,
+    STUDY_FILE_LIMIT, SelfRating, SkipRule, Tag, Unit,
 };
 
 /// What is wrong with a study, or with something asked of it, in words for its author.

@@ -37,8 +37,14 @@ pub struct Definition {
     pub background: Vec<BackgroundQuestion>,
     pub self_rating: Option<SelfRating>,
     pub feedback: Option<String>,
+    /// People's pasted characters and time away from the page are counted.
     #[serde(default)]
-    pub exclusions: Vec<ExclusionRule>,
+    pub signals: bool,
+    /// The last page asks whether they used any aid.
+    #[serde(default)]
+    pub asks_about_aid: bool,
+    #[serde(default)]
+    pub exclusions: Vec<crate::ExclusionRule>,
     /// The share of the answers that checkers settle which people grade all the same.
     #[serde(default = "one_tenth")]
     pub audit_share: Score,
@@ -161,31 +167,6 @@ impl SelfRating {
             .iter()
             .find(|reroute| reroute.from == value && step <= reroute.at_most)
             .map(|reroute| reroute.to.as_str())
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ExclusionRule {
-    pub reason: String,
-    pub when: ExclusionTest,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ExclusionTest {
-    SelfRatingAtMost(u32),
-    ShareAnsweredBelow(Score),
-}
-
-impl ExclusionTest {
-    pub fn excludes(self, self_rating: Option<u32>, answered: usize, asked: usize) -> bool {
-        match self {
-            Self::SelfRatingAtMost(limit) => self_rating.is_some_and(|step| step <= limit),
-            Self::ShareAnsweredBelow(share) => {
-                Score::fraction(answered as i64, asked as i64).unwrap_or_default() < share
-            }
-        }
     }
 }
 

@@ -274,6 +274,18 @@ fn check_checker(study: &Definition, question: &Question, item: &Item) -> Result
     .at(&["questions", &item.question, "checker"])
 }
 
+fn check_order(study: &Definition, form: &crate::Form) -> Result<()> {
+    let count = form.questions.len();
+    ensure(form.no_return_after.iter().all(|end| (1..count).contains(&(*end as usize))), || {
+        format!("it has {count} questions, so a section can end only after one before the last")
+    })?;
+    let ids = form.questions.iter().flat_map(Slot::question_ids);
+    let mut questions = ids.filter_map(|id| study.question(id).ok());
+    ensure(!form.shuffle || questions.all(|question| question.requires.is_none()), || {
+        "one of its questions requires an earlier one, so it cannot be shuffled".into()
+    })
+}
+
 fn check_forms(study: &Definition) -> Result<()> {
     if study.asks_nothing() {
         return Ok(());
@@ -289,6 +301,7 @@ fn check_forms(study: &Definition) -> Result<()> {
     for form in &study.forms {
         let check_form = || {
             ensure(!form.questions.is_empty(), || "it has no questions; add one".into())?;
+            check_order(study, form)?;
             study.check_conditions(&form.conditions).at(&[
                 "forms",
                 &form.written_as,
@@ -322,6 +335,12 @@ fn check_forms(study: &Definition) -> Result<()> {
 }
 
 fn check_self_rating(study: &Definition) -> Result<()> {
+    for rule in &study.exclusions {
+        if let Some(fault) = rule.when.fault_in(study) {
+            let error = crate::Error::new(format!("the exclusion “{}”: {fault}", rule.reason));
+            return Err(error).at(&["exclusions"]);
+        }
+    }
     let Some(rating) = &study.self_rating else {
         let uses_rating = study
             .exclusions

@@ -297,3 +297,41 @@ fn an_image_stays_out_of_the_text_box_and_survives_an_edit_there() {
     let edited = StudyFile::parse(&shown.replace("A graph", "A tree")).unwrap();
     assert!(edited.with_images_of(&study).contains("iVBORy"));
 }
+
+#[test]
+fn a_shuffled_form_keeps_its_items_and_its_sections() {
+    let in_order = Definition::parse(&template().source()).unwrap();
+    let mut file = template();
+    let mut form = file.read(Part::Form("first")).unwrap();
+    form.extend(values(&[("shuffle", "true"), ("no_return_after", "3")]));
+    file.write(Part::Form("first"), &form, None).unwrap();
+    let study = Definition::parse(&file.source()).unwrap();
+    let mut orders = std::collections::BTreeSet::new();
+    for seed in 0..100 {
+        let [plain, shuffled] =
+            [&in_order, &study].map(|study| study.draw(&study.forms[0], seed).unwrap());
+        assert!(plain[..3].iter().all(|item| shuffled[..3].contains(item)));
+        assert!(plain[3..].iter().all(|item| shuffled[3..].contains(item)));
+        orders.insert(Vec::from_iter(shuffled.into_iter().map(|item| item.question)));
+    }
+    assert_eq!(orders.len(), 6 * 2);
+}
+
+#[test]
+fn the_form_for_flags_adds_and_removes_its_rules_and_leaves_the_others() {
+    let mut file = template();
+    let reasons = |file: &StudyFile| {
+        let rules = Definition::parse(&file.source()).unwrap().exclusions;
+        Vec::from_iter(rules.into_iter().map(|rule| rule.reason))
+    };
+    let own = reasons(&file);
+    file.write(Part::Rules, &values(&[("pasted_at_least", "250"), ("used_aid", "true")]), None)
+        .unwrap();
+    assert_eq!(
+        reasons(&file)[own.len()..],
+        ["Pasted 250 characters or more", "Said that they used an aid"]
+    );
+    assert_eq!(file.read(Part::Rules).unwrap()["pasted_at_least"], "250");
+    file.write(Part::Rules, &values(&[("pasted_at_least", ""), ("used_aid", "")]), None).unwrap();
+    assert!(!own.is_empty() && reasons(&file) == own);
+}

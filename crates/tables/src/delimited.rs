@@ -4,6 +4,8 @@ use crate::header::{self, Candidate, HEADER_LINES};
 use crate::{Error, IsKnown, Result, Row, Table};
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// Gradescope writes nothing after this status.
+const ENDS_A_ROW: &str = "Missing";
 /// How many rows show whether a line could be their header.
 const WITNESSES: usize = 10;
 /// A stray quote must not make each guess at the header read the whole file.
@@ -31,6 +33,9 @@ pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
         let mut cells = cells_of(&record);
         if table.passes_over(&cells) {
             continue;
+        }
+        if cells.last().is_some_and(|last| last == ENDS_A_ROW) {
+            cells.resize(width.max(cells.len()), String::new());
         }
         if cells.len() < width || header::width(&cells) > width {
             let remedy = match cells.len() < width {

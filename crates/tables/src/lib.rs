@@ -5,9 +5,11 @@ mod delimited;
 mod encoding;
 mod header;
 mod json;
+mod sheet;
 mod workbook;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::Read;
 
 pub use encoding::decode;
@@ -35,6 +37,8 @@ pub struct Table {
     pub assumptions: Vec<String>,
     /// What a row's `line` counts: `Line` or `Row`.
     pub unit: &'static str,
+    /// The line and the column of each cell that a workbook holds as a date.
+    dates: BTreeSet<(usize, usize)>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -48,12 +52,12 @@ pub struct Row {
 /// Whether a column of this name shows that its row is the header.
 pub type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
 
-/// Reads CSV with any of the usual separators, JSON Lines, a JSON array or an Excel workbook.
+/// Reads CSV with any of the usual separators, JSON Lines, a JSON array or a workbook.
 pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
     if bytes.len() > FILE_LIMIT {
         return Err(too_large());
     }
-    if bytes.starts_with(b"PK\x03\x04") {
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return workbook::read(bytes, sheet, is_known);
     }
     if sheet.is_some() {
@@ -110,10 +114,31 @@ impl Table {
         }
     }
 
+    /// For a cell that should hold an answer or a score.
+    pub fn check_no_date(&self, row: &Row, column: usize) -> Result<()> {
+        if !self.dates.contains(&(row.line, column)) {
+            return Ok(());
+        }
+        Err(Error(format!(
+            "Cell {}{} holds the date {}, which a spreadsheet may have made of something like 3/4. \
+             Format the column as text, and type it again.",
+            letters(column),
+            row.line,
+            row.cells[column]
+        )))
+    }
+
     fn under(mut headings: Vec<String>, unit: &'static str) -> Self {
         headings.truncate(header::width(&headings));
         let columns = headings.iter().map(|heading| column_name(heading)).collect();
-        Self { columns, headings, rows: Vec::new(), assumptions: Vec::new(), unit }
+        Self {
+            columns,
+            headings,
+            rows: Vec::new(),
+            assumptions: Vec::new(),
+            unit,
+            dates: BTreeSet::new(),
+        }
     }
 
     /// An empty row, or the header again, as in files that were joined.

@@ -1,18 +1,19 @@
-//! One sheet of an Excel workbook.
+//! The table in a workbook of Excel's or LibreOffice's.
 
-use std::collections::BTreeMap;
 use std::io::{Cursor, Read, sink};
 
-use calamine::{DataRef, Reader, SheetType, Xlsx};
+use calamine::{Reader, SheetType};
 
 use crate::header::{self, Candidate, HEADER_LINES};
+use crate::sheet::Sheet;
 use crate::{Error, FILE_LIMIT, IsKnown, MOST_CELLS, Result, Row, Table, letters, too_large};
 
-type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
-
 pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
-    check_size(bytes)?;
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    if bytes.starts_with(b"PK") {
+        check_size(bytes)?;
+    }
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let worksheets =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let names: Vec<String> = worksheets.map(|sheet| sheet.name.clone()).collect();
@@ -22,13 +23,13 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
     };
     let mut sheets = Vec::new();
     for name in names.iter().filter(is_wanted) {
-        let rows = rows_of(&mut workbook, name)?;
-        if !rows.is_empty() {
-            sheets.push(rows);
+        let sheet = Sheet::read(&mut workbook, name)?;
+        if !sheet.rows.is_empty() {
+            sheets.push(sheet);
         }
     }
     match <[_; 1]>::try_from(sheets) {
-        Ok([rows]) => table(rows, is_known),
+        Ok([sheet]) => table(sheet, is_known),
         Err(sheets) if sheets.is_empty() && sheet.is_none() => {
             Err(Error("The workbook is empty.".into()))
         }
@@ -39,9 +40,9 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
     }
 }
 
-fn unreadable(cause: impl std::fmt::Display) -> Error {
+pub fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error(format!(
-        "This is not a readable Excel workbook ({cause}). Save it as .xlsx or as CSV UTF-8; if it \
+        "This is not a readable workbook ({cause}). Save it as .xlsx with no password, or as CSV UTF-8; if it \
          is a ZIP file, unpack it."
     ))
 }
@@ -58,45 +59,8 @@ fn check_size(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Cell by cell, because one stray cell in a far corner would make a full grid enormous.
-fn rows_of(workbook: &mut Workbook<'_>, name: &str) -> Result<Vec<Row>> {
-    let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let (mut rows, mut size) = (BTreeMap::<usize, Vec<String>>::new(), 0);
-    while let Some(cell) = reader.next_cell().map_err(unreadable)? {
-        let (text, (row, column)) = (text_of(cell.get_value()), cell.get_position());
-        if text.trim().is_empty() {
-            continue;
-        }
-        let (cells, column) = (rows.entry(row as usize + 1).or_default(), column as usize);
-        size += text.len() + (column + 1).saturating_sub(cells.len()) * (FILE_LIMIT / MOST_CELLS);
-        if size > FILE_LIMIT {
-            return Err(too_large());
-        }
-        cells.resize(cells.len().max(column + 1), String::new());
-        cells[column] = text;
-    }
-    Ok(rows.into_iter().map(|(line, cells)| Row { line, cells }).collect())
-}
-
-fn text_of(value: &DataRef<'_>) -> String {
-    match value {
-        DataRef::Empty => String::new(),
-        DataRef::SharedString(text) => text.replace("\r\n", "\n"),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            text.replace("\r\n", "\n")
-        }
-        DataRef::Int(number) => number.to_string(),
-        DataRef::Float(number) => number.to_string(),
-        DataRef::Bool(is_true) => is_true.to_string(),
-        DataRef::Error(error) => error.to_string(),
-        DataRef::DateTime(time) => {
-            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
-            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
-        }
-    }
-}
-
-fn table(rows: Vec<Row>, is_known: IsKnown<'_>) -> Result<Table> {
+fn table(Sheet { rows, dates, .. }: Sheet, is_known: IsKnown<'_>) -> Result<Table> {
+    let rows = Vec::from_iter(rows.into_iter().map(|(line, cells)| Row { line, cells }));
     let top = &rows[..rows.len().min(HEADER_LINES)];
     let candidate = |(index, row): (usize, &Row)| {
         let fits = top[index..].iter().all(|below| below.cells.len() <= row.cells.len());
@@ -104,7 +68,7 @@ fn table(rows: Vec<Row>, is_known: IsKnown<'_>) -> Result<Table> {
     };
     let (Candidate { cells, place, line: header_line, .. }, note) =
         header::choose(top.iter().enumerate().map(candidate).collect(), is_known)?;
-    let mut table = Table::under(cells, "Row");
+    let mut table = Table { dates, ..Table::under(cells, "Row") };
     table.assumptions.extend(note);
     let width = table.columns.len();
     if width * rows.len() > MOST_CELLS {

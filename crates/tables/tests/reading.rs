@@ -49,7 +49,7 @@ fn every_way_of_saving_gives_the_same_cells() {
         format!("{CLEAN}name,full_text\n").into(),
         CLEAN.chars().map(|letter| letter as u8).collect(),
         utf_16(u16::to_le_bytes, &format!("\u{feff}{CLEAN}")),
-        utf_16(u16::to_be_bytes, CLEAN),
+        utf_16(u16::to_be_bytes, &format!("\u{feff}{CLEAN}")),
         JSON_LINES.into(),
         format!("[{}]", JSON_LINES.replace("\n\n", ",")).into(),
         workbook(&[&[&["My class"], &[], &["Name", "Full text"], &expected[0], &expected[1]], &[]]),
@@ -65,7 +65,7 @@ fn every_way_of_saving_gives_the_same_cells() {
 fn rows_know_their_line_and_an_assumed_encoding_is_reported() {
     let table = read(b"title\nname,full_text\n\n\xe9,\"1\n2\"\n\n\nb,3").unwrap();
     assert_eq!(table.rows.iter().map(|row| row.line).collect::<Vec<_>>(), [4, 8]);
-    assert!(table.assumptions[0].contains("Windows-1252"));
+    assert!(table.assumptions[0].contains("read as windows-125"));
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn what_could_lose_or_shift_a_cell_is_refused_with_its_line() {
         (b"name,full_text\na,\"open\nb,\"c\"\n", "line 2 a cell begins"),
         (b"name,full_text\na,b\nc,1,5\n", "Line 3 has 3 cells"),
         (b"name,full_text\na\n", "Line 2 has 1 cells"),
-        (b"name,full_text\n\xc3\xa9,\xc3\xa9\n\xe9,b\n", "Line 3 is not UTF-8"),
+        (b"n\0a\0m\0e\0", "not text in a known encoding"),
         (b"", "is empty"),
         (b"{\"name\": 1}\n{\"name\": }", "line 2"),
         (b"{\"name\": 1, \"Name\": 2}", "key Name twice"),
@@ -110,4 +110,54 @@ fn neither_answers_that_look_like_headings_nor_a_title_with_a_date_become_the_he
             "{file}"
         );
     }
+}
+
+#[test]
+fn a_cyrillic_file_from_windows_is_read() {
+    let text = "name,full_text\nМария,Остаток каждый раз становится меньше";
+    let (file, ..) = encoding_rs::WINDOWS_1251.encode(text);
+    assert_eq!(cells(&file), [["Мария", "Остаток каждый раз становится меньше"]]);
+}
+
+#[test]
+fn a_merged_cell_holds_for_each_of_its_rows_and_a_percentage_stays_one() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let (sheet, format) = (book.add_worksheet(), rust_xlsxwriter::Format::new());
+    sheet
+        .write_row(0, 0, ["name", "full_text"])
+        .unwrap()
+        .merge_range(1, 0, 2, 0, "Zoë", &format)
+        .unwrap();
+    sheet.write_with_format(1, 1, 0.07, &format.clone().set_num_format_index(9)).unwrap();
+    sheet.write_with_format(2, 1, 0.5, &format.set_num_format("0.0%")).unwrap();
+    assert_eq!(cells(&book.save_to_buffer().unwrap()), [["Zoë", "7%"], ["Zoë", "50%"]]);
+    assert_eq!(cells(include_bytes!("merged.xls")), [["Zoë", "a"], ["Zoë", "3"]]);
+}
+
+#[test]
+fn an_open_document_spreadsheet_is_read() {
+    use std::io::Write;
+    let row = |texts: [&str; 2]| {
+        let cell = |text| {
+            format!(
+                "<table:table-cell office:value-type='string'><text:p>{text}</text:p></table:table-cell>"
+            )
+        };
+        format!("<table:table-row>{}</table:table-row>", texts.map(cell).concat())
+    };
+    let content = format!(
+        "<table:table table:name='Grades'>{}{}</table:table>",
+        row(["name", "full_text"]),
+        row(["Al", "b"])
+    );
+    let mut file = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", ""),
+        ("content.xml", &content),
+    ] {
+        file.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        file.write_all(text.as_bytes()).unwrap();
+    }
+    assert_eq!(cells(&file.finish().unwrap().into_inner()), [["Al", "b"]]);
 }

@@ -83,6 +83,7 @@ pub async fn show(bearer: Bearer, Segments(study): Segments<String>) -> Reply {
         ("group" = Option<Vec<String>>, Query, description = "A group to show in place of its populations"),
         ("interval" = Option<String>, Query, description = "mid-p (the default), bounded, t or bootstrap"),
         ("with_excluded" = Option<bool>, Query),
+        ("without_flagged" = Option<bool>, Query),
         ("skipped" = Option<String>, Query, description = "lowest-score or left-out"),
         ("shared_questions" = Option<bool>, Query),
     ),

@@ -64,6 +64,7 @@ impl Looking {
             groups: self.groups.clone(),
             interval: self.interval,
             with_excluded: self.with_excluded,
+            without_flagged: self.without_flagged,
             shared_questions: self.shared_questions,
             shows_published: self.published,
             standard_errors: self.standard_errors,

@@ -18,6 +18,9 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
         create,
         mapping,
         population,
+        wave,
+        respondents,
+        shape,
         blank,
         sheet,
         dry_run,
@@ -29,7 +32,8 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
         .and_then(|file| file.take(FILE_LIMIT as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("Cannot read {}", file.display()))?;
     let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let options = ImportOptions { file: name, sheet, population, blank, mapping };
+    let options =
+        ImportOptions { file: name, sheet, population, wave, respondents, shape, blank, mapping };
     let read = |target: &Target| {
         let import = import::read(target, &bytes, &options).and_then(described);
         import.with_context(|| format!("Nothing was imported from {}", file.display()))
@@ -48,15 +52,19 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
         };
         let Stored { added, already_there } =
             outcome.with_context(|| format!("Nothing was imported from {}", file.display()))?;
+        let noun = import.noun();
         match (dry_run, added) {
             (true, _) => eprintln!(
-                "This was a dry run, so nothing was stored. New respondents: {added}; already \
+                "This was a dry run, so nothing was stored. New {noun}s: {added}; already \
                 there: {already_there}."
             ),
+            (false, 0) if options.wave.is_some() || options.respondents.is_some() => {
+                eprintln!("{study} holds these rows already, and now has what you said of them.")
+            }
             (false, 0) => eprintln!("{study} holds this table already, and was left as it is."),
             (false, _) => {
                 eprintln!(
-                    "Imported into {study}. New respondents: {added}; already there: \
+                    "Imported into {study}. New {noun}s: {added}; already there: \
                     {already_there}. For its table, run `grasp export {study}`."
                 );
                 checking::finish_study(&permit(engine, &study).await?).await?;
@@ -90,6 +98,9 @@ fn described(
         eprintln!("  {} → {}", column.name(), column.purpose);
     }
     let import = import?;
+    if import.noun() == "grade" {
+        return Ok(import);
+    }
     let ImportSummary { populations, levels, answers, grades, ungraded, skipped, remarks } =
         &import.summary;
     let populations: Vec<String> =

@@ -81,6 +81,32 @@ pub fn condition(typed: &Fields) -> Html {
     }
 }
 
+/// A menu, since a box that is not ticked sends nothing.
+fn switch(name: &str, label: &str, [off, on]: [&str; 2], typed: &Fields) -> Html {
+    html! { <Select name label none=off options=vec![("true".into(), on.into())] chosen=typed.text(name) /> }
+}
+
+pub fn rules(typed: &Fields) -> Html {
+    let fate = ["Are flagged", "Are excluded"];
+    html! {
+        {switch("signals", "Pasting and time away from the page", ["Not counted", "Counted; the consent page says so"], typed)}
+        {switch("asks_about_aid", "“Did you use any aid?”", ["Not asked", "Asked on the last page"], typed)}
+        <h3>"Exclude people who"</h3>
+        <Field name="pasted_at_least" label="Paste at least this many characters" kind="number" typed
+            hint="Empty: nobody is excluded, and 100 earns a flag." />
+        <Field name="seconds_away_at_least" label="Are away for at least this many seconds" kind="number" typed
+            hint="Empty: nobody is excluded, and 120 earns a flag." />
+        <Field name="seconds_per_answer_below" label="Take under this many seconds an answer" kind="number" typed
+            hint="Empty: nobody is excluded, and under 5 earns a flag." />
+        {switch("failed_attention", "Those who fail an attention question", fate, typed)}
+        {switch("used_aid", "Those who say that they used an aid", fate, typed)}
+        <p class="muted">
+            "An attention question is a choice with no level and a right option. Rules apply to everyone so far, "
+            "and delete nothing. Set them before you look at the scores."
+        </p>
+    }
+}
+
 pub fn range(typed: &Fields) -> Html {
     html! {
         <div class="pair">
@@ -152,6 +178,11 @@ pub fn form(study: &Definition, typed: &Fields) -> Html {
             hint=format!("Each person takes one form of the set {}, at random.", study.default_forms) />
         {conditions.collect_view()}
         {(0..row_count(typed, "questions")).map(|row| slot("questions", "Question", row)).collect_view()}
+        <details class="ruled" open={["shuffle", "no_return_after"].iter().any(|name| !typed.text(name).is_empty())}>
+            <summary>"Order and sections"</summary>
+            {switch("shuffle", "Order of the questions", ["As above", "Shuffled within each section"], typed)}
+            <Field name="no_return_after" label="No going back after questions" typed hint="Their numbers, such as 2, 4." />
+        </details>
         <details class="ruled" open=has_worked>
             <summary>"Worked examples, shown first with their reference answers"</summary>
             {(0..worked).map(|row| slot("worked", "Example", row)).collect_view()}

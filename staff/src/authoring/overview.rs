@@ -207,6 +207,7 @@ fn factors(study: &Study) -> Html {
             <h2>"Background and conditions"</h2>
             <LinkButton href=paths::EditPart::to(&study.name, "background") text="Add a background question" />
             <LinkButton href=paths::EditPart::to(&study.name, "condition") text="Add a condition" />
+            <LinkButton href=paths::EditPart::to(&study.name, "rules") text="Flags and exclusion rules" />
         </div>
         {(!rows.is_empty()).then(|| html! { <Table label="Background and conditions" columns=&["Id", "Is", "Change"] rows /> })}
     }

@@ -45,6 +45,7 @@ fn part_of<'a>(kind: &str, id: &'a str) -> Result<Part<'a>, Problem> {
         "background" => Part::Background(id),
         "condition" => Part::Condition(id),
         "range" => Part::Range,
+        "rules" => Part::Rules,
         _ => return Err(Problem::no_such_page()),
     })
 }
@@ -141,6 +142,7 @@ async fn page(permit: &Permit, kind: &str, given: &Fields, outcome: Outcome) -> 
         Part::Form(_) => (format!("Form {id}"), fields::form(definition, typed)),
         Part::Background(_) => (format!("Background question {id}"), fields::background(typed)),
         Part::Condition(_) => (format!("Condition {id}"), fields::condition(typed)),
+        Part::Rules => ("Flags and exclusion rules".to_owned(), fields::rules(typed)),
         Part::Range => ("The range of scores".to_owned(), fields::range(typed)),
     };
     let naming = match is_new {
@@ -197,7 +199,7 @@ async fn page(permit: &Permit, kind: &str, given: &Fields, outcome: Outcome) -> 
             </div>
             {example.map(|example| sample::sample(&example, given, problem.is_none()))}
         </form>
-        {(!is_new && !["basics", "range"].contains(&kind)).then(|| removal(study, kind, id))}
+        {(!is_new && !["basics", "range", "rules"].contains(&kind)).then(|| removal(study, kind, id))}
     };
     Step::Design.page(permit, body).status_of(&problem).reply()
 }

@@ -33,6 +33,7 @@ pub struct Marking {
     axis: Vec<String>,
     tag: Vec<String>,
     comment: String,
+    for_author: Sent,
 }
 
 /// The act that led to a page, if a plain form did, and which its Undo takes back.
@@ -64,8 +65,13 @@ pub async fn submit(seat: Seat, path: AnswerPath, form: Form<Marking>) -> Reply 
     let Err(error) = act(&seat, id, &marking).await else {
         return go_to_next(&seat, Some(id), &format!("?last={id}&stamp={}", marking.stamp)).await;
     };
-    let Marking { axis, tag, comment, .. } = marking;
-    let entered = Assessment { mark: Mark::AxesMet(axis), tags: tag, comment: comment.clone() };
+    let Marking { axis, tag, comment, for_author: Sent(is_for_author), .. } = marking;
+    let entered = Assessment {
+        mark: Mark::AxesMet(axis),
+        tags: tag,
+        comment: comment.clone(),
+        is_for_author,
+    };
     let page = page(&seat, id, LastAct::default(), Some(entered), Some(error.into())).await;
     page.map_err(|problem| problem.keeping(comment))
 }
@@ -95,7 +101,12 @@ pub async fn act(seat: &Seat, answer: BlindId, marking: &Marking) -> engine::Res
                 Some(score) => Mark::Point(score.parse()?),
                 None => Mark::AxesMet(marking.axis.clone()),
             };
-            let given = Assessment { mark, tags: marking.tag.clone(), comment: comment.clone() };
+            let given = Assessment {
+                mark,
+                tags: marking.tag.clone(),
+                comment: comment.clone(),
+                is_for_author: marking.for_author.0,
+            };
             grading::grade(act, &shown, &given).await
         }
         "flag" => grading::flag(act, comment).await,

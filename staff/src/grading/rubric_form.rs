@@ -5,11 +5,12 @@ use leptos::prelude::*;
 
 use super::keys::{Keys, key_cap};
 use super::queue_path;
-use crate::components::{Hidden, Once, TextArea, fraction};
+use crate::components::{Checkbox, Hidden, Once, TextArea, fraction};
 use app::web::{Html, html};
 
 /// `shown` fills the form in, when a grade is being revised or could not be saved.
 pub fn rubric_form(sheet: &Sheet, account: AccountId, shown: Option<Assessment>) -> Html {
+    let is_for_author = shown.as_ref().is_some_and(|shown| shown.is_for_author);
     let (mark, tags, comment) = match shown {
         Some(verdict) => (Some(verdict.mark), verdict.tags, verdict.comment),
         None => (None, Vec::new(), String::new()),
@@ -42,6 +43,9 @@ pub fn rubric_form(sheet: &Sheet, account: AccountId, shown: Option<Assessment>)
             {marks}
             {tag_boxes.collect_view()}
             <TextArea name="comment" label="Comment" text=&comment rows=2 key='c' />
+            <p class="hint for-author">
+                <Checkbox name="for_author" value="on" label="Whoever wrote the answer may read this" checked=is_for_author />
+            </p>
             <div class="actions">{act("skip", "Skip", 's')} {referral}</div>
         </form>
     }

@@ -155,7 +155,8 @@ fn people(study: &Study, origin: &str, turnout: &Turnout) -> Html {
 
 fn describe_opening(study: &Study) -> String {
     let recruiting = &study.recruiting;
-    let until = recruiting
+    let until = study
+        .times()
         .closes_at
         .map(|time| format!(" until {}", recruiting.readable(time)))
         .unwrap_or_default();

@@ -64,6 +64,12 @@ fn about(transcript: &Transcript) -> Html {
     let summary = &transcript.summary;
     let mut facts = vec![
         ("Population", summary.population.clone().unwrap_or_default()),
+        ("Wave", summary.wave.clone().unwrap_or_default()),
+        ("Flags", Vec::from_iter(summary.flags.iter().map(|flag| flag.words())).join("; ")),
+        (
+            "Used an aid",
+            transcript.used_aid.map_or("", |used| if used { "Yes" } else { "No" }).to_owned(),
+        ),
         ("Form", summary.form.clone().unwrap_or_default()),
         ("State", stage_name(summary.stage).to_owned()),
         ("Study version", transcript.study_version.to_string()),
@@ -112,6 +118,17 @@ fn exclusion(study: &Study, summary: &AttemptSummary) -> Html {
     }
 }
 
+fn how_it_was_written(Turn { spent_ms, pasted, away_ms, .. }: &Turn) -> Option<Html> {
+    let seconds = |milliseconds: u32| (milliseconds + 500) / 1000;
+    let counts = match pasted.zip(*away_ms) {
+        Some((pasted, away_ms)) => {
+            format!("{} s away from the page; characters pasted: {pasted}", seconds(away_ms))
+        }
+        None => "pasting and time away were not counted".to_owned(),
+    };
+    (*spent_ms > 0).then(|| html! { <p class="hint">{format!("{} s at this question; {counts}.", seconds(*spent_ms))}</p> })
+}
+
 fn turn_section(study: &Study, turn: &Turn, transcript: &Transcript) -> Html {
     let Turn { item, state, text, drawings, blind_id, score, history, samples, .. } = turn;
     let is_vote = samples.len() > 1;
@@ -141,6 +158,7 @@ fn turn_section(study: &Study, turn: &Turn, transcript: &Transcript) -> Html {
             {transcript.run_id.map(|_| folded(as_sent, &sent.text))}
             {state.is_gradable().then(|| html! { <Verbatim text /> })}
             {drawn(study, drawings)}
+            {how_it_was_written(turn)}
             {(!history.is_empty()).then(|| html! { <GradeHistory history /> })}
             <p>
                 <Badge text=outcome />

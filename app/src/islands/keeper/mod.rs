@@ -2,6 +2,7 @@
 //! connects them to the page, the device's storage and the network.
 
 mod boxes;
+mod counts;
 mod idling;
 mod indentation;
 mod saver;
@@ -13,6 +14,7 @@ use leptos::html;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use counts::Counts;
 pub use idling::IDLE_MINUTES;
 use saver::Saver;
 pub use wire::{CLOSING_NOTICE, NEWS, READ_AS};
@@ -31,6 +33,8 @@ pub struct Quiz {
     /// By the server's clock.
     pub now: i64,
     pub closing_notice: String,
+    /// When their time is up, by the server's clock.
+    pub deadline: Option<i64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,6 +43,8 @@ pub struct TextBox {
     pub page: i64,
     pub base: String,
     pub saved_by: (i64, i64),
+    /// `None` if nothing is to be counted.
+    pub counts: Option<Counts>,
 }
 
 /// Whatever its role, a page sends the drafts that wait on the device.
@@ -61,6 +67,7 @@ struct Signals {
     rival: RwSignal<Option<Rival>>,
     left_over: RwSignal<Vec<Draft>>,
     is_idle: RwSignal<bool>,
+    time_left: RwSignal<String>,
 }
 
 /// The box stays uncontrolled, so whatever was typed before this code arrived is kept.
@@ -74,8 +81,11 @@ pub fn Keeper(quiz: Quiz, role: KeeperRole, children: Children) -> impl IntoView
         rival: RwSignal::new(None),
         left_over: RwSignal::new(Vec::new()),
         is_idle: RwSignal::new(false),
+        time_left: RwSignal::new(
+            quiz.deadline.map(|end| time_left(end - quiz.now)).unwrap_or_default(),
+        ),
     };
-    let Signals { status, trouble, closing_notice, rival, left_over, is_idle } = signals;
+    let Signals { status, trouble, closing_notice, rival, left_over, is_idle, time_left } = signals;
     let (has_box, is_ending) =
         (matches!(role, KeeperRole::Writing(_)), matches!(role, KeeperRole::Ending));
 
@@ -92,6 +102,7 @@ pub fn Keeper(quiz: Quiz, role: KeeperRole, children: Children) -> impl IntoView
             <p class="notice warning" role="status" hidden=move || closing_notice.get().is_empty()>
                 {move || closing_notice.get()}
             </p>
+            <p class="notice time-left" role="timer" hidden=move || time_left.get().is_empty()>{move || time_left.get()}</p>
             {children()}
             <p class="save-status" class:saved=move || status.get() == SAVED hidden=!has_box>{move || status.get()}</p>
             {move || rival.get().map(|rival| choice(rival.text().to_owned()))}
@@ -101,6 +112,14 @@ pub fn Keeper(quiz: Quiz, role: KeeperRole, children: Children) -> impl IntoView
                 "Are you still there? In two minutes this computer forgets your quiz. Touch the page to stay."
             </p>
         </div>
+    }
+}
+
+fn time_left(milliseconds: i64) -> String {
+    match milliseconds / 1000 {
+        ..=0 => "Your time is up.".into(),
+        seconds @ ..120 => format!("You have {seconds} seconds left."),
+        seconds => format!("You have {} minutes left.", seconds / 60),
     }
 }
 

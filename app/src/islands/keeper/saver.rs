@@ -13,9 +13,10 @@ use web_sys::js_sys::Date;
 use web_sys::{Element, HtmlElement, UrlSearchParams};
 
 use super::boxes::Boxes;
+use super::counts::{Counter, Counts};
 use super::shelf::{self, DeviceShelf};
 use super::wire::{self, Failure};
-use super::{KeeperRole, Quiz, SAVED, Signals, idling};
+use super::{KeeperRole, Quiz, SAVED, Signals, idling, time_left};
 use crate::islands::browser::{self, find_in_page, target};
 
 const SAVE_AFTER: Duration = Duration::from_millis(700);
@@ -27,6 +28,7 @@ pub struct Saver {
     signals: Signals,
     text_box: Option<Boxes>,
     editor: RefCell<Editor<DeviceShelf>>,
+    counter: Option<Rc<Counter>>,
     /// The server's clock less the device's, which may be wrong.
     clock_offset: i64,
     failure: Cell<Option<Failure>>,
@@ -41,11 +43,12 @@ pub struct Saver {
 
 impl Saver {
     pub fn start(quiz: Quiz, role: KeeperRole, root: &Element, signals: Signals) {
-        let shelf = DeviceShelf::new(&quiz.tag, quiz.is_shared_computer);
-        let text_box = Boxes::within(root);
+        let new_shelf = || DeviceShelf::new(&quiz.tag, quiz.is_shared_computer);
+        let (shelf, text_box, mut counter) = (new_shelf(), Boxes::within(root), None);
         let editor = match (role.clone(), &text_box) {
             (KeeperRole::Writing(given), Some(text_box)) => {
-                let super::TextBox { save_url, page, base, saved_by } = given;
+                let super::TextBox { save_url, page, base, saved_by, counts } = given;
+                counter = counts.map(|saved| Counter::start(new_shelf(), save_url.clone(), saved));
                 let served = Served { place: save_url, page, base, saved_by };
                 Editor::with_box(shelf, served, text_box.text(), quiz.now)
             }
@@ -58,6 +61,7 @@ impl Saver {
             signals,
             text_box,
             editor: RefCell::new(editor),
+            counter,
             failure: Cell::default(),
             departure: RefCell::default(),
             is_letting_through: Cell::default(),
@@ -108,6 +112,10 @@ impl Saver {
         });
         let this = self.clone();
         shelf::on_leaving(self.quiz.tag.clone(), move || this.forget_and_go(&this.quiz.exit));
+        if let Some(deadline) = self.quiz.deadline {
+            let this = self.clone();
+            set_interval(move || this.watch_the_time(deadline), Duration::from_secs(1));
+        }
         if self.quiz.is_shared_computer {
             let this = self.clone();
             idling::watch(self.quiz.tag.clone(), self.signals.is_idle, move || {
@@ -118,6 +126,30 @@ impl Saver {
 
     fn now(&self) -> i64 {
         Date::now() as i64 + self.clock_offset
+    }
+
+    /// At the end the boxes lock, and once their text is saved the server says what comes next.
+    fn watch_the_time(self: &Rc<Self>, deadline: i64) {
+        let left = deadline - self.now();
+        set_if_new(self.signals.time_left, time_left(left));
+        if left > 0 || self.is_leaving.get() {
+            return;
+        }
+        self.text_box.iter().for_each(Boxes::lock);
+        if self.editor.borrow().next_to_send().is_none() {
+            self.is_leaving.set(true);
+            let _ = window().location().assign(&format!("{}/resume", self.quiz.home));
+        }
+    }
+
+    fn shelf(&self) -> DeviceShelf {
+        DeviceShelf::new(&self.quiz.tag, self.quiz.is_shared_computer)
+    }
+
+    fn counts_for(&self, draft: &Draft) -> Option<Counts> {
+        let own = self.counter.as_ref().filter(|counter| counter.place == draft.place);
+        own.map(|counter| counter.counts.get())
+            .or_else(|| Counts::noted(&self.shelf(), &draft.place))
     }
 
     fn decide(self: &Rc<Self>, button: &Element) {
@@ -166,6 +198,9 @@ impl Saver {
             }
             (Err(_), _) => self.rest(RETRY_AFTER),
             (Ok(()), Some(button)) => self.depart(&button),
+            (Ok(()), None) if matches!(self.role, KeeperRole::Ending) => {
+                self.shelf().remove_notes()
+            }
             (Ok(()), None) => {}
         }
     }
@@ -181,7 +216,8 @@ impl Saver {
             let next = self.editor.borrow().next_to_send();
             match next {
                 Some(draft) => {
-                    let (reply, news) = wire::send(&self.quiz.tag, &draft).await?;
+                    let (reply, news) =
+                        wire::send(&self.quiz.tag, &draft, self.counts_for(&draft)).await?;
                     self.hear(&draft, &reply, news);
                     self.editor.borrow_mut().answered(&draft, reply);
                 }
@@ -248,8 +284,7 @@ impl Saver {
 
     fn forget_and_go(&self, address: &str) {
         shelf::clear(&self.quiz.tag);
-        let shelf = DeviceShelf::new(&self.quiz.tag, self.quiz.is_shared_computer);
-        self.editor.replace(Editor::without_box(shelf));
+        self.editor.replace(Editor::without_box(self.shelf()));
         let _ = window().location().replace(address);
     }
 

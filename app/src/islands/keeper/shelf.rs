@@ -9,6 +9,7 @@ use crate::islands::browser::storage;
 
 /// Set for an instant, since tabs hear of each other's changes to storage.
 const LEAVING: &str = "grasp-leaving";
+const NOTE: &str = "grasp-note ";
 
 pub struct DeviceShelf {
     storage: Option<Storage>,
@@ -45,6 +46,26 @@ impl DeviceShelf {
         Some(Draft { place, edit: Edit { text, page, edit, base, typed_at } })
     }
 
+    /// Something of this attempt's that is no draft.
+    pub fn note(&self, name: &str) -> Option<String> {
+        let stored = self.storage.as_ref()?.get_item(&format!("{NOTE}{name}")).ok()??;
+        Some(stored.strip_prefix(&self.tag)?.strip_prefix('#')?.to_owned())
+    }
+
+    pub fn set_note(&self, name: &str, note: &str) {
+        let (key, stored) = (format!("{NOTE}{name}"), format!("{}#{note}", self.tag));
+        let _ = self.storage.as_ref().map(|storage| storage.set_item(&key, &stored));
+    }
+
+    pub fn remove_notes(&self) {
+        let Some(storage) = &self.storage else { return };
+        for key in Vec::from_iter((0..).map_while(|index| storage.key(index).ok()?)) {
+            if key.strip_prefix(NOTE).and_then(|name| self.note(name)).is_some() {
+                let _ = storage.remove_item(&key);
+            }
+        }
+    }
+
     fn remove_where(&self, is_unwanted: impl Fn(&Draft) -> bool) {
         for (key, _) in self.entries().iter().filter(|(_, draft)| is_unwanted(draft)) {
             // One that lingers is found to be saved already, or is offered again.
@@ -73,7 +94,9 @@ impl Shelf for DeviceShelf {
 
 pub fn clear(tag: &str) {
     for is_shared_computer in [true, false] {
-        DeviceShelf::new(tag, is_shared_computer).remove_where(|_| true);
+        let shelf = DeviceShelf::new(tag, is_shared_computer);
+        shelf.remove_where(|_| true);
+        shelf.remove_notes();
     }
 }
 

@@ -3,6 +3,7 @@
 use drafts::{Draft, Edit, Reply};
 use web_sys::UrlSearchParams;
 
+use super::Counts;
 use crate::islands::browser;
 
 /// The header of a save's reply. It is URL-encoded, with the two fields below.
@@ -47,11 +48,17 @@ pub fn version_fields(edit: &Edit) -> [(&'static str, String); 4] {
 }
 
 /// Gives the reply, and any news.
-pub async fn send(tag: &str, draft: &Draft) -> Result<(Reply, Option<UrlSearchParams>), Failure> {
+pub async fn send(
+    tag: &str,
+    draft: &Draft,
+    counts: Option<Counts>,
+) -> Result<(Reply, Option<UrlSearchParams>), Failure> {
     let form = UrlSearchParams::new().map_err(|_| Failure::Unreachable)?;
     form.append("attempt", tag);
     form.append("text", &draft.edit.text);
-    for (name, value) in version_fields(&draft.edit) {
+    for (name, value) in
+        version_fields(&draft.edit).into_iter().chain(counts.into_iter().flat_map(Counts::fields))
+    {
         form.append(name, &value);
     }
     let response = browser::request(&draft.place, Some(&form)).await.ok_or(Failure::Unreachable)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::store::{self, NewAttempt, Taker};
-use super::{Door, person, save_background};
+use super::{Door, person, save_background, waves};
 use crate::access::Permit;
 use crate::db::{Transaction, sql};
 use crate::error::ensure;
@@ -15,6 +15,12 @@ use crate::{Engine, Error, Result, catalogue, token};
 /// After this long, someone who has answered nothing no longer counts towards the cap.
 const EMPTY_AFTER: Millis = 20 * MINUTE;
 
+const SIGNALS_NOTICE: &str = "This study also records how long you take, **how many characters you paste** \
+    from outside the quiz, and **how long you are away** from its page. Only these counts are kept: not which text \
+    was pasted, nor where you went. Graders do not see them.";
+const WAVES_NOTICE: &str = "This study is taken more than once. If you come by a personal link, your \
+    answers from each time are linked to each other, but not to your name.";
+
 /// What anyone may know about a study.
 pub struct Welcome {
     pub title: String,
@@ -25,6 +31,8 @@ pub struct Welcome {
     pub refusal: Option<Refusal>,
     pub closing_time: Option<String>,
     pub erasure_time: Option<String>,
+    /// With any extra time that this door gives.
+    pub minutes: Option<u32>,
     /// The study gives completion codes, but not through this door.
     pub withholds_code: bool,
 }
@@ -74,8 +82,10 @@ impl Refusal {
 }
 
 /// What someone is let in with.
+#[derive(Default)]
 struct Admittance {
     population: Option<String>,
+    extra_minutes: u32,
     earns_code: bool,
 }
 
@@ -92,20 +102,23 @@ pub async fn welcome(engine: &Engine, study: &str, door: &Door) -> Result<Welcom
     let study = catalogue::find(engine, study).await?;
     let admitted = admit(&mut engine.db.snapshot().await?, &study, door).await?;
     let earns_code = admitted.as_ref().is_ok_and(|admittance| admittance.earns_code);
+    let extra = admitted.as_ref().map_or(0, |admittance| admittance.extra_minutes);
     Ok(Welcome {
+        minutes: study.recruiting.time_limit.map(|minutes| minutes + extra),
         title: study.definition.title.clone(),
-        consent: study.definition.consent.clone(),
+        consent: consent_text(&study),
         consent_version: consent_version(&study),
         is_simulated: study.is_simulated,
         refusal: admitted.err(),
         withholds_code: study.recruiting.gives_completion_codes && !earns_code,
         erasure_time: study.erases_at.map(|time| study.recruiting.readable(time)),
-        closing_time: study.recruiting.closes_at.map(|time| study.recruiting.readable(time)),
+        closing_time: study.times().closes_at.map(|time| study.recruiting.readable(time)),
     })
 }
 
 /// Records consent, and gives the attempt's token.
 pub async fn begin(engine: &Engine, study: &str, consent: Consent<'_>) -> Result<String> {
+    const TERMS: &str = "UPDATE attempts SET wave = $2, person = $3, time_limit = $4, extra_minutes = $5 WHERE id = $1";
     let (study, door) = (catalogue::find(engine, study).await?, &consent.door);
     let token = door.token(&study).unwrap_or_else(|| consent.token.to_owned());
     engine.db.write(async |transaction| {
@@ -116,15 +129,22 @@ pub async fn begin(engine: &Engine, study: &str, consent: Consent<'_>) -> Result
             return Ok(());
         }
         let admitted = admit(transaction, &study, door).await?;
-        let admittance = admitted.map_err(|why| Error::Conflict(format!("{}. {}", why.heading(), why.advice())))?;
+        let mut admittance = admitted.map_err(|why| Error::Conflict(format!("{}. {}", why.heading(), why.advice())))?;
         if consent.version.is_some_and(|version| version != consent_version(&study)) {
             let changed = "The consent text has changed since this page was opened. Please read it again.";
             return Err(Error::Conflict(changed.into()));
         }
         let person = Taker::Person { token: &token, is_preview: false };
+        let (first, extra) = (waves::first_through(transaction, &study, door).await?, admittance.extra_minutes);
+        let (first_as, population) = first.map(|first| (first.person, first.population)).unzip();
+        admittance.population = population.flatten().or(admittance.population);
         let id = insert(transaction, &study, person, admittance).await?;
+        let (wave, limit) = (study.wave().map(|wave| wave.name.as_str()), study.recruiting.time_limit);
+        if wave.is_some() || limit.is_some() {
+            transaction.queue(sql!(TERMS, id, wave, first_as, limit, extra));
+        }
         match door {
-            Door::Link(code) => transaction.queue(links::note_use(code, id)),
+            Door::Link(code) => transaction.queue(links::note_use(code, id, wave)),
             Door::Prolific(visit) if study.recruiting.prolific_code.is_some() => {
                 transaction.queue(visit.record(&study, id))
             }
@@ -146,7 +166,7 @@ pub async fn begin_preview(permit: &Permit, token: &str, form: Option<&str>) -> 
             if has_begun(transaction, token).await? {
                 return Ok(());
             }
-            let admittance = Admittance { population: None, earns_code: true };
+            let admittance = Admittance { earns_code: true, ..Admittance::default() };
             let id =
                 insert(transaction, study, Taker::Person { token, is_preview: true }, admittance)
                     .await?;
@@ -159,8 +179,16 @@ pub async fn begin_preview(permit: &Permit, token: &str, form: Option<&str>) -> 
     pass_empty_background(engine, study, token).await
 }
 
+/// The researcher's, and then what Grasp itself must say.
+fn consent_text(study: &Study) -> String {
+    let signals = study.definition.signals.then_some(SIGNALS_NOTICE);
+    let waves = (study.recruiting.waves.len() > 1).then_some(WAVES_NOTICE);
+    let parts = [study.definition.consent.as_str()].into_iter().chain(signals).chain(waves);
+    Vec::from_iter(parts).join("\n\n")
+}
+
 fn consent_version(study: &Study) -> String {
-    token::hash(&study.definition.consent)[..8].to_owned()
+    token::hash(consent_text(study))[..8].to_owned()
 }
 
 /// No rule looks at the person's address, which a whole class may share.
@@ -179,7 +207,7 @@ async fn admit(
         _ => None,
     };
     if !study.is_open() {
-        let opening = recruiting.opens_at.filter(|&time| time > study.as_of);
+        let opening = study.times().opens_at.filter(|&time| time > study.as_of);
         let too_early = opening.map(|time| Refusal::TooEarly(recruiting.readable(time)));
         return Ok(Err(too_early.unwrap_or(Refusal::Closed)));
     }
@@ -201,19 +229,25 @@ async fn admit(
     let earns_code = recruiting.gives_codes_by_any_link
         || link.as_ref().is_some_and(|link| link.is_personal)
         || !study.has_personal_links;
-    Ok(Ok(Admittance { population: link.and_then(|link| link.population), earns_code }))
+    let extra_minutes = link.as_ref().map_or(0, |link| link.extra_minutes);
+    Ok(Ok(Admittance {
+        population: link.and_then(|link| link.population),
+        extra_minutes,
+        earns_code,
+    }))
 }
 
 /// Abandoned and empty attempts hold none.
 async fn places_taken(transaction: &mut Transaction, study: &Study) -> Result<u32> {
     const TAKEN: &str = "
         SELECT COUNT(*) FROM attempts
-        WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND CASE
+        WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND COALESCE(wave, '') = $4 AND CASE
             WHEN EXISTS (SELECT 1 FROM answers WHERE attempt_id = attempts.id AND state = 'answered')
             THEN stage = 'finished' OR last_active_at > $2
             ELSE stage <> 'finished' AND last_active_at > $3 END";
+    let wave = study.wave().map_or("", |wave| &wave.name);
     transaction
-        .one(sql!(TAKEN, study.id, study.as_of - ABANDONED_AFTER, study.as_of - EMPTY_AFTER))
+        .one(sql!(TAKEN, study.id, study.as_of - ABANDONED_AFTER, study.as_of - EMPTY_AFTER, wave))
         .await
 }
 

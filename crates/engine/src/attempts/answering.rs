@@ -3,7 +3,6 @@
 use quiz::{Figure, Input, Item, ResultKind};
 use serde::Deserialize;
 
-use super::person::closed;
 use super::{Attempt, Edit, Saved, places, store};
 use crate::db::{Json, Transaction, sql};
 use crate::model::{ANSWER_LIMIT, AnswerId, AnswerState, Drawings, ItemId, Pile, Stage};
@@ -27,6 +26,15 @@ pub struct Posed {
     pub is_scored: bool,
     /// `None` unless it takes them.
     pub drawings: Option<Drawings>,
+    /// `None` unless the study counts them.
+    pub signals: Option<Signals>,
+}
+
+/// A question's totals so far, as the page's script has counted them.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+pub struct Signals {
+    pub pasted: u32,
+    pub away_ms: u32,
 }
 
 pub struct AskedResult {
@@ -89,10 +97,12 @@ struct StoredAnswer {
 
 pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Result<Posed> {
     const POSED: &str = "
-        SELECT content, text, page, edit, drawings FROM answers JOIN items ON items.id = item_id
+        SELECT content, text, page, edit, drawings, COALESCE(pasted, 0) AS pasted, COALESCE(away_ms, 0) AS away_ms
+        FROM answers JOIN items ON items.id = item_id
         WHERE attempt_id = $1 AND position = $2";
     let found = engine.db.optional(sql!(POSED, attempt.id, position)).await?;
-    let (Json::<Item>(item), text, page, edit, drawings) = found.ok_or_else(no_such_question)?;
+    let (Json::<Item>(item), text, page, edit, drawings, signals) =
+        found.ok_or_else(no_such_question)?;
     pictures::draw_ahead(&item.figure).await?;
     let saved = Saved { text, page, edit };
     let result = item.result.map(|kind| {
@@ -116,6 +126,7 @@ pub async fn question(engine: &Engine, attempt: &Attempt, position: i64) -> Resu
         result,
         is_scored,
         drawings,
+        signals: attempt.definition.signals.then_some(signals),
     })
 }
 
@@ -131,6 +142,7 @@ pub async fn save_answer(
     attempt: &Attempt,
     position: i64,
     edit: &Edit,
+    signals: Option<Signals>,
     next: Move,
 ) -> Result<()> {
     const STORED: &str = "
@@ -141,13 +153,18 @@ pub async fn save_answer(
     const SAVE: &str = "
         UPDATE answers SET state = $2, text = $3, page = $4, edit = $5, pile = $6, saved_at = $7,
             check_due_at = $8, spent_ms = spent_ms + $9,
+            pasted = CASE WHEN $10 > COALESCE(pasted, -1) THEN $10 ELSE pasted END,
+            away_ms = CASE WHEN $11 > COALESCE(away_ms, -1) THEN $11 ELSE away_ms END,
             revision = CASE WHEN text = $3 THEN revision ELSE revision + 1 END,
             check_id = CASE WHEN text = $3 THEN check_id ELSE 0 END
         WHERE id = $1";
     let now = engine.now();
-    let is_in_time = attempt.accepts_answers()
-        || edit.typed_at.is_some_and(|time| attempt.study.phase().takes_late(time, now));
-    let next = if attempt.accepts_answers() { next } else { Move::Stay };
+    let in_time =
+        if attempt.takes_text(edit.typed_at, now) { Ok(()) } else { Err(attempt.closed()) };
+    let allowed = in_time.and(attempt.require_in_section(position));
+    let next = if attempt.accepts_answers() && allowed.is_ok() { next } else { Move::Stay };
+    let signals = signals.filter(|_| attempt.definition.signals);
+    let (pasted, away_ms) = signals.map(|counted| (counted.pasted, counted.away_ms)).unzip();
     engine
         .db
         .write(async |transaction| {
@@ -160,12 +177,10 @@ pub async fn save_answer(
             };
             let before = Saved { text, page, edit: version };
             let after = after(&before, edit)?;
-            if stage == Stage::Finished || !is_in_time {
-                return unless_changed(
-                    &before,
-                    &after,
-                    if stage == Stage::Finished { finished } else { closed },
-                );
+            match (stage, &allowed) {
+                (Stage::Finished, _) => return unless_changed(&before, &after, finished()),
+                (_, Err(refusal)) => return unless_changed(&before, &after, refusal.clone()),
+                _ => {}
             }
             let state = match answer.state {
                 _ if !after.text.trim().is_empty() || !answer.drawings.0.is_empty() => {
@@ -193,7 +208,9 @@ pub async fn save_answer(
                 pile,
                 now,
                 due,
-                spent.unwrap_or(0)
+                spent.unwrap_or(0),
+                pasted.map_or(-1, i64::from),
+                away_ms.map_or(-1, i64::from)
             ));
             Ok(())
         })
@@ -222,8 +239,8 @@ pub async fn save_feedback(
             let after = after(&before, edit)?;
             match stage {
                 Stage::Questions if attempt.can_finish(now) => {}
-                Stage::Questions => return Err(closed()),
-                Stage::Finished => return unless_changed(&before, &after, finished),
+                Stage::Questions => return Err(attempt.closed()),
+                Stage::Finished => return unless_changed(&before, &after, finished()),
                 _ => return Err(no_such_question()),
             }
             transaction.queue(sql!(SAVE, attempt.id, after.text, after.page, after.edit));
@@ -235,11 +252,23 @@ pub async fn save_feedback(
         .await
 }
 
+/// Their answer to the last page's question on aids. It can change until they finish.
+pub async fn declare_aid(engine: &Engine, attempt: &Attempt, used_aid: bool) -> Result<()> {
+    const DECLARE: &str = "UPDATE attempts SET used_aid = $1 WHERE id = $2 AND stage = 'questions'";
+    if attempt.definition.asks_about_aid && attempt.used_aid != Some(used_aid) {
+        engine.db.change(sql!(DECLARE, used_aid, attempt.id)).await?;
+    }
+    Ok(())
+}
+
 impl Move {
     fn destination(self, attempt: &Attempt, from: i64) -> Option<i64> {
         let position = match self {
             Self::Stay => return None,
-            Self::To(position) => position,
+            // Only going forward from its last question leaves a section.
+            Self::To(position) => {
+                position.clamp(*attempt.section().start(), *attempt.section().end())
+            }
             Self::Forward => from.saturating_add(1),
         };
         Some(position.clamp(1, attempt.question_count + 1))
@@ -271,8 +300,8 @@ fn after(before: &Saved, edit: &Edit) -> Result<Saved> {
 }
 
 /// A repeated request is harmless, but new text must not seem to have been saved.
-fn unless_changed(before: &Saved, after: &Saved, refusal: fn() -> Error) -> Result<()> {
-    if before.text == after.text { Ok(()) } else { Err(refusal()) }
+fn unless_changed(before: &Saved, after: &Saved, refusal: Error) -> Result<()> {
+    if before.text == after.text { Ok(()) } else { Err(refusal) }
 }
 
 pub(super) fn finished() -> Error {

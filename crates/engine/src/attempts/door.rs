@@ -1,7 +1,7 @@
 //! The link that a person came by, and whose attempt it leads to.
 
 use super::{Attempt, find};
-use crate::model::{Stage, Study};
+use crate::model::{Stage, Study, Wave};
 use crate::recruiting::prolific::ProlificVisit;
 use crate::{Engine, Result, catalogue, token};
 
@@ -30,7 +30,7 @@ impl Door {
     pub(super) fn token(&self, study: &Study) -> Option<String> {
         match self {
             Self::Link(code) if token::is_well_formed(code) => {
-                Some(token::derive(&format!("{} personal {code}", study.secret)))
+                Some(personal(study, code, study.wave()))
             }
             Self::Prolific(visit) if study.recruiting.prolific_code.is_some() => {
                 Some(visit.token(study))
@@ -38,6 +38,22 @@ impl Door {
             _ => None,
         }
     }
+
+    /// Each that an attempt through it may have, from the latest wave back to before there were any.
+    pub(super) fn tokens(&self, study: &Study) -> Vec<String> {
+        match self {
+            Self::Link(code) if token::is_well_formed(code) => {
+                let waves = study.recruiting.waves.iter().rev().map(Some).chain([None]);
+                waves.map(|wave| personal(study, code, wave)).collect()
+            }
+            _ => self.token(study).into_iter().collect(),
+        }
+    }
+}
+
+fn personal(study: &Study, code: &str, wave: Option<&Wave>) -> String {
+    let wave = wave.map(|wave| format!(" wave {}", wave.name)).unwrap_or_default();
+    token::derive(&format!("{} personal {code}{wave}", study.secret))
 }
 
 /// `is_own_link` if the address says that it is the one which the person was told to keep.
@@ -50,17 +66,26 @@ pub async fn arrive(
     if let Door::Open = door {
         return Ok(Arrival::Anyone);
     }
-    let Some(token) = door.token(&catalogue::find(engine, study).await?) else {
+    let found = catalogue::find(engine, study).await?;
+    if door.token(&found).is_none() {
         return Ok(Arrival::Anyone);
+    }
+    // An earlier wave's attempt is only for handing in, while the next has yet to open.
+    let is_current = |attempt: &Attempt| {
+        attempt.wave.as_ref() == found.wave().map(|wave| &wave.name)
+            || !found.is_open() && attempt.can_finish(engine.now())
+            || matches!(door, Door::Prolific(_))
     };
-    let (attempt, is_given_out) = match (find(engine, study, &token).await?, door) {
+    let mut begun = None;
+    for token in door.tokens(&found) {
+        begun = begun.or(find(engine, study, &token).await?.filter(is_current));
+    }
+    let (attempt, is_given_out) = match (begun, door) {
         (Some(attempt), _) => (attempt, true),
         (None, Door::Link(code)) => match find(engine, study, code).await? {
-            Some(attempt) => {
-                let is_given_out = attempt.is_keyed_by_link && !is_own_link;
-                (attempt, is_given_out)
-            }
-            None => return Ok(Arrival::Invited),
+            Some(attempt) if !attempt.is_keyed_by_link || is_own_link => (attempt, false),
+            Some(attempt) if is_current(&attempt) => (attempt, true),
+            _ => return Ok(Arrival::Invited),
         },
         (None, _) => return Ok(Arrival::Invited),
     };

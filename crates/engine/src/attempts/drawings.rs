@@ -14,7 +14,6 @@ use tokio::sync::Semaphore;
 
 use super::Attempt;
 use super::answering::{finished, no_such_question};
-use super::person::closed;
 use crate::access::Seat;
 use crate::db::{Json, Statement, sql};
 use crate::error::ensure;
@@ -61,9 +60,10 @@ pub async fn change(
     if file.is_none() && removed.is_empty() {
         return Ok(());
     }
-    if !attempt.accepts_answers() {
-        return Err(closed());
+    if !attempt.takes_text(None, engine.now()) {
+        return Err(attempt.closed());
     }
+    attempt.require_in_section(position)?;
     let found = engine.db.optional(sql!(ITEM, attempt.id, position)).await?;
     let Json::<Item>(item) = found.ok_or_else(no_such_question)?;
     ensure(item.takes_drawings, "This question takes no pictures.")?;

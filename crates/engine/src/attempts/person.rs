@@ -7,10 +7,10 @@ use quiz::{BackgroundKind, BackgroundQuestion, Conditions, Definition};
 use serde::Deserialize;
 
 use super::places::{self, Lottery};
-use super::{Saved, rating, store};
+use super::{Saved, rating, store, waves};
 use crate::catalogue::{self, with_study};
 use crate::db::{Statement, Transaction, json, sql};
-use crate::model::{AttemptId, GRACE, Phase, Stage, Study, VersionId};
+use crate::model::{AttemptId, RespondentId, Stage, Study, VersionId};
 use crate::populations::EVERYONE;
 use crate::recruiting::credit;
 use crate::time::Millis;
@@ -24,6 +24,16 @@ pub struct Attempt {
     pub(super) id: AttemptId,
     pub(super) study_version_id: VersionId,
     pub(super) seed: u64,
+    pub(super) respondent_id: RespondentId,
+    /// In a later wave, who they were in their first.
+    pub(super) person: Option<RespondentId>,
+    pub(super) wave: Option<String>,
+    pub(super) form: Option<String>,
+    /// The minutes that they were promised.
+    pub(super) time_limit: Option<u32>,
+    pub(super) extra_minutes: u32,
+    pub(super) clock_started_at: Option<Millis>,
+    pub used_aid: Option<bool>,
     pub(super) study: Study,
     pub(super) last_active_at: Millis,
     /// The population that their link set.
@@ -59,7 +69,8 @@ pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<At
     const ATTEMPT: &str = with_study!(
         ", attempts.id, study_version_id, seed, last_active_at, earns_code, is_keyed_by_link,
              shared_link, is_preview, stage, position, background, conditions, self_ratings,
-             feedback, feedback_page, feedback_edit,
+             feedback, feedback_page, feedback_edit, respondent_id, person, wave, form, time_limit,
+             extra_minutes, clock_started_at, used_aid,
              CASE WHEN has_given_population THEN population END AS given_population,
              EXISTS (SELECT 1 FROM prolific_visits WHERE attempt_id = attempts.id) AS is_from_prolific,
              EXISTS (SELECT 1 FROM worked_items WHERE attempt_id = attempts.id) AS has_worked_examples,
@@ -114,14 +125,22 @@ pub async fn save_background(
             match (stage, &definition.self_rating) {
                 (Stage::Background, Some(rating)) => {
                     let name = &rating.condition;
-                    let outcomes = definition.conditions[name].keys().map(String::as_str).collect();
-                    let value = places::draw(
-                        transaction,
-                        attempt,
-                        Lottery { population, name, outcomes },
-                        now,
-                    )
-                    .await?;
+                    let outcomes: Vec<_> =
+                        definition.conditions[name].keys().map(String::as_str).collect();
+                    let first = waves::first_before(transaction, attempt).await?;
+                    let kept = first.and_then(|mut first| first.conditions.remove(name));
+                    let value = match kept.filter(|value| outcomes.contains(&value.as_str())) {
+                        Some(value) => value,
+                        None => {
+                            places::draw(
+                                transaction,
+                                attempt,
+                                Lottery { population, name, outcomes },
+                                now,
+                            )
+                            .await?
+                        }
+                    };
                     rating::ask_for(transaction, attempt, name, &value)
                 }
                 (Stage::Background, None) => {
@@ -134,31 +153,6 @@ pub async fn save_background(
 }
 
 impl Attempt {
-    pub fn accepts_answers(&self) -> bool {
-        self.study.phase().takes_answers() || self.is_preview
-    }
-
-    pub(super) fn require_open(&self) -> Result<()> {
-        if self.accepts_answers() { Ok(()) } else { Err(closed()) }
-    }
-
-    /// Someone who was cut off among the questions may still hand in what is saved.
-    pub fn can_finish(&self, now: Millis) -> bool {
-        self.stage == Stage::Questions
-            && (self.is_preview || self.study.phase().takes_late(Millis::MIN, now))
-    }
-
-    /// For while the closing time is near.
-    pub fn closing_notice(&self, now: Millis) -> Option<String> {
-        let Phase::Closing { at } = self.study.phase() else { return None };
-        let [closing, deadline] =
-            [at, at + GRACE].map(|time| self.study.recruiting.time_of_day(time));
-        let closes = if now < at { "closes" } else { "closed" };
-        (!self.is_preview && self.stage != Stage::Finished).then(|| {
-            format!("The study {closes} at {closing}. As you have begun, you can go on until {deadline}.")
-        })
-    }
-
     pub fn feedback(&self) -> Saved {
         Saved { text: self.feedback.clone(), page: self.feedback_page, edit: self.feedback_edit }
     }
@@ -208,12 +202,6 @@ impl Attempt {
     }
 }
 
-pub(super) fn closed() -> Error {
-    Error::Conflict(
-        "This study is closed, so this was not saved. Ask the person who gave you the link.".into(),
-    )
-}
-
 fn check_background(question: &BackgroundQuestion, answer: &str) -> Result<()> {
     let remedy = match question.kind {
         _ if answer.is_empty() && !question.sets_population => return Ok(()),
@@ -239,13 +227,44 @@ pub(super) async fn assign_form(
     now: Millis,
 ) -> Result<()> {
     let definition = &attempt.definition;
-    let forms = definition.forms_matching(&definition.default_forms, conditions)?;
+    let wave = attempt.study.recruiting.wave(attempt.wave.as_deref());
+    let set = wave.and_then(|wave| wave.forms.as_ref()).unwrap_or(&definition.default_forms);
+    let mut forms = definition.forms_matching(set, conditions)?;
+    // So that a person's waves can be compared, they keep their form, or else its conditions.
+    let (first, mut conditions) = (waves::first_before(transaction, attempt).await?, conditions);
+    if let Some(first) = &first {
+        let same = forms.iter().find(|form| Some(&form.id) == first.form.as_ref());
+        if let Some(form) = same {
+            return start_form(transaction, attempt, form, now);
+        }
+        if forms.iter().any(|form| form.conditions == first.conditions) {
+            forms.retain(|form| form.conditions == first.conditions);
+            conditions = &first.conditions;
+        }
+    }
+    let name = match *set == definition.default_forms {
+        true => format!("forms {}", json(conditions)?),
+        false => format!("forms of {set} {}", json(conditions)?),
+    };
     let lottery = Lottery {
         population,
-        name: &format!("forms {}", json(conditions)?),
+        name: &name,
         outcomes: forms.iter().map(|form| form.id.as_str()).collect(),
     };
     let form = definition.form(&places::draw(transaction, attempt, lottery, now).await?)?;
-    let drawn = definition.draw_whole(form, attempt.seed)?;
+    start_form(transaction, attempt, form, now)
+}
+
+fn start_form(
+    transaction: &mut Transaction,
+    attempt: &Attempt,
+    form: &quiz::Form,
+    now: Millis,
+) -> Result<()> {
+    const START_CLOCK: &str = "UPDATE attempts SET clock_started_at = $1 WHERE id = $2";
+    if attempt.time_limit.is_some() {
+        transaction.queue(sql!(START_CLOCK, now, attempt.id));
+    }
+    let drawn = attempt.definition.draw_whole(form, attempt.seed)?;
     store::hand_out(transaction, attempt.study.id, attempt.id, form, &drawn)
 }

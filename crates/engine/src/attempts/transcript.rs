@@ -36,6 +36,9 @@ pub struct AttemptSummary {
     /// The reason of the study's rule that excludes it.
     #[serde(skip)]
     pub excluded_by_rule: Option<String>,
+    #[serde(skip)]
+    pub flags: Vec<quiz::ExclusionTest>,
+    pub wave: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -50,6 +53,7 @@ pub struct Transcript {
     pub background: BTreeMap<String, String>,
     pub self_ratings: BTreeMap<String, u32>,
     pub feedback: String,
+    pub used_aid: Option<bool>,
     #[serde(skip)]
     pub system_prompt: Option<String>,
     /// A model got the figures as pictures.
@@ -69,6 +73,9 @@ pub struct Turn {
     pub text: String,
     pub drawings: Drawings,
     pub blind_id: BlindId,
+    pub spent_ms: u32,
+    pub pasted: Option<u32>,
+    pub away_ms: Option<u32>,
     #[serde(deserialize_with = "standing::final_score_in_row")]
     pub score: Option<FinalScore>,
     /// Every grade of the present text, with whether it still counts.
@@ -97,8 +104,8 @@ pub struct StoredCall {
 macro_rules! attempts_where {
     ($condition:literal) => {
         concat!(
-            "SELECT attempts.id, respondent_id, label, kind, population, form, stage, started_at,
-                 run_id, import_id, excluded_by,
+            "SELECT attempts.id, COALESCE(person, respondent_id) AS respondent_id, label, kind, population,
+                 form, stage, started_at, wave, used_aid, run_id, import_id, excluded_by,
                  number AS study_version, consent_version, replay_of, background,
                  self_ratings, feedback, exclusion_reason, (SELECT COUNT(*) FROM answers
                      WHERE attempt_id = attempts.id AND state IN ('answered', 'truncated', 'refused')
@@ -137,10 +144,12 @@ pub async fn list(
 
 async fn add_rule(permit: &Permit, attempt: &mut AttemptSummary) -> Result<()> {
     let rules = &permit.study.definition.exclusions;
-    if attempt.kind != RespondentKind::Model && !rules.is_empty() {
+    if attempt.kind != RespondentKind::Model {
         let (mut snapshot, span) = (permit.db().snapshot().await?, (attempt.id, attempt.id));
         let record = records::within(&mut snapshot, &permit.study, span).await?.pop();
-        if let Some(Exclusion::Rule(rule)) = record.and_then(|record| record.exclusion) {
+        let Some(record) = record else { return Ok(()) };
+        attempt.flags = record.flags;
+        if let Some(Exclusion::Rule(rule)) = record.exclusion {
             attempt.excluded_by_rule = Some(rules[rule].reason.clone());
         }
     }
@@ -149,7 +158,7 @@ async fn add_rule(permit: &Permit, attempt: &mut AttemptSummary) -> Result<()> {
 
 pub async fn read(permit: &Permit, attempt: AttemptId) -> Result<Transcript> {
     const TURNS: &str = "
-        SELECT answers.id, content AS item, state, text, drawings, blind_id, score_numerator,
+        SELECT answers.id, content AS item, state, text, drawings, blind_id, spent_ms, pasted, away_ms, score_numerator,
             score_denominator, source, is_old_rubric
         FROM answers LEFT JOIN standings USING (check_id, pile) JOIN items ON items.id = item_id
         WHERE attempt_id = $1 ORDER BY position";

@@ -1,14 +1,15 @@
-use super::Attempt;
+use super::{Attempt, waves};
 use crate::db::sql;
 use crate::{Engine, Result, removal};
 
-/// Erases the attempt with its answers, grades and background, whether the study is open or not.
+/// Erases the person's attempts in every wave, with their answers, grades and background, whether the study is open or not.
 pub async fn withdraw(engine: &Engine, attempt: &Attempt) -> Result<()> {
     const COUNT: &str = "UPDATE studies SET withdrawn = withdrawn + $1 WHERE id = $2";
     let erasing = engine.db.write(async |transaction| {
-        let removed = removal::attempts(transaction, attempt.study.id, &[attempt.id]).await?;
+        let theirs = waves::all_of(transaction, attempt).await?;
+        let removed = removal::attempts(transaction, attempt.study.id, &theirs).await?;
         if !attempt.is_preview {
-            transaction.queue(sql!(COUNT, removed, attempt.study.id));
+            transaction.queue(sql!(COUNT, removed.min(1), attempt.study.id));
             transaction.queue(removal::ask_for_sweep());
         }
         Ok(())

@@ -192,6 +192,22 @@ impl Commas {
         let has_thousands = |entry: &ReadRow| {
             entry.answer.contains('.') || entry.answer.matches(',').count() > 1 || entry.has_working
         };
+        // Nobody writes 1.2 as 1.200, unless the other answers have such decimals too.
+        let is_grouped = |entry: &&ReadRow| {
+            let (whole, rest) = entry.answer.split_once('.').unwrap_or_default();
+            rest.len() == 3 && (1..=3).contains(&whole.trim_start_matches(['-', '0']).len())
+        };
+        let mut pointed = entries.iter().filter(|entry| entry.answer.contains('.'));
+        let doubtful =
+            pointed.clone().find(|entry| entry.answer.ends_with('0') && !entry.has_working);
+        if let Some(ReadRow { place, answer, .. }) =
+            doubtful.filter(|_| pointed.all(|entry| is_grouped(&entry)))
+        {
+            return Err(Error::Invalid(format!(
+                "{place}: the point in the answer {answer} could be a decimal one, or set off thousands. \
+                 Write whole numbers without a point, and decimals without a final 0."
+            )));
+        }
         match entries.iter().find(|entry| entry.answer.contains(',')) {
             _ if entries.iter().any(is_decimal) => Ok(Self::Decimal),
             Some(ReadRow { place, answer, .. })
@@ -241,6 +257,7 @@ fn entries(table: &Table, answers: DataAnswers) -> Result<Vec<ReadRow>> {
             table.columns.join(", ").chars().take(200).collect::<String>()
         )));
     };
+    table.rows.iter().try_for_each(|row| table.check_no_date(row, answer))?;
     let has_options = answers == DataAnswers::Options;
     let holds_options =
         |name: &String| options::is_column(name) || options::LISTS.contains(&name.as_str());

@@ -41,7 +41,7 @@ macro_rules! with_doomed {
         concat!(
             "WITH doomed AS (SELECT id, is_preview FROM attempts WHERE study_id = $1
                  AND ($2 = 0 OR run_id = $2) AND ($3 = 0 OR import_id = $3)
-                 AND ($4 = 0 OR respondent_id = $4) AND ($5 OR run_id IS NULL)) ",
+                 AND ($4 = 0 OR COALESCE(person, respondent_id) = $4) AND ($5 OR run_id IS NULL)) ",
             $query
         )
     };
@@ -70,8 +70,7 @@ impl Scope {
     }
 
     async fn check_exists(self, permit: &Permit) -> Result<()> {
-        const RESPONDENT: &str =
-            "SELECT 1 FROM attempts WHERE respondent_id = $1 AND study_id + 0 = $2";
+        const RESPONDENT: &str = "SELECT 1 FROM attempts WHERE (respondent_id = $1 OR person = $1) AND study_id + 0 = $2";
         match self {
             Self::Batch(batch) => batches::check_exists(permit, batch).await,
             Self::Respondent(id)
@@ -107,10 +106,11 @@ pub async fn find_respondent(
     population: Option<&str>,
 ) -> Result<RespondentId> {
     const NAMED: &str = "
-        SELECT respondents.id, COALESCE(population, '') FROM respondents
+        SELECT COALESCE(person, respondent_id), MIN(COALESCE(population, '')) FROM respondents
             JOIN attempts ON respondent_id = respondents.id
         WHERE attempts.study_id = $1 AND NOT is_preview
-            AND COALESCE(label, CAST(respondents.id AS TEXT)) = $2";
+            AND COALESCE(label, CAST(COALESCE(person, respondent_id) AS TEXT)) = $2
+        GROUP BY COALESCE(person, respondent_id)";
     let mut found: Vec<(RespondentId, String)> =
         permit.db().all(sql!(NAMED, permit.study.id, name)).await?;
     found.retain(|(_, own)| population.is_none_or(|wanted| wanted == own));

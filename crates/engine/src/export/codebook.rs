@@ -20,6 +20,14 @@ pub struct OwnColumns {
 }
 
 impl OwnColumns {
+    /// A study may have taken a name before Grasp had a column of it.
+    pub fn has(&self, name: &str) -> bool {
+        self.conditions
+            .iter()
+            .chain(self.background.iter().map(|asked| &asked.id))
+            .any(|own| own == name)
+    }
+
     pub async fn of(engine: &Engine, study: &Study) -> Result<Self> {
         let mut own = Self::default();
         for version in engine.db.all::<Version>(catalogue::versions(study)).await?.into_iter().rev()

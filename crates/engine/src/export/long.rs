@@ -115,6 +115,17 @@ impl<'a> LongPart<'a> {
             column("drawing_count", |(_, answer): &AnswerRow| answer.drawings),
             column("sent_as_picture", was_pictured),
         ]);
+        let more = [
+            column("wave", |(attempt, _): &AnswerRow| attempt.wave.clone()),
+            column("seconds_spent", |(_, answer): &AnswerRow| {
+                Some(seconds(answer.spent_ms.into())).filter(|spent| *spent > 0.0)
+            }),
+            column("pasted_characters", |(_, answer): &AnswerRow| answer.pasted),
+            column("seconds_away", |(_, answer): &AnswerRow| {
+                answer.away_ms.map(u64::from).map(seconds)
+            }),
+        ];
+        columns.extend(more.into_iter().filter(|(name, _)| !own.has(name)));
         Ok(OutputTable::new(&columns, self.answer_rows()))
     }
 
@@ -147,6 +158,7 @@ impl<'a> LongPart<'a> {
             }),
             column("state", |(_, answer): &AnswerRow| answer.state.word()),
             column("excluded", |(attempt, _): &AnswerRow| attempt.exclusion.is_some()),
+            column("wave", |(attempt, _): &AnswerRow| attempt.wave.clone()),
         ];
         Ok(OutputTable::new(&columns, rows))
     }
@@ -220,6 +232,24 @@ impl<'a> LongPart<'a> {
             column("import", |attempt: &&AttemptRecord| attempt.import_id.map(|id| id.0)),
             column("excluded_by", |attempt: &&AttemptRecord| attempt.excluded_by.clone()),
         ]);
+        let more = [
+            column("wave", |attempt: &&AttemptRecord| attempt.wave.clone()),
+            column("seconds_spent", |attempt: &&AttemptRecord| {
+                Some(seconds(attempt.known_total(|answer| Some(answer.spent_ms))))
+                    .filter(|spent| *spent > 0.0)
+            }),
+            column("pasted_characters", |attempt: &&AttemptRecord| {
+                attempt.total(|answer| answer.pasted)
+            }),
+            column("seconds_away", |attempt: &&AttemptRecord| {
+                attempt.total(|answer| answer.away_ms).map(seconds)
+            }),
+            column("used_aid", |attempt: &&AttemptRecord| attempt.used_aid),
+            column("flags", |attempt: &&AttemptRecord| {
+                Vec::from_iter(attempt.flags.iter().map(|flag| flag.flag())).join(" ")
+            }),
+        ];
+        columns.extend(more.into_iter().filter(|(name, _)| !own.has(name)));
         Ok(OutputTable::new(&columns, &self.attempts))
     }
 
@@ -314,9 +344,14 @@ impl<'a> LongPart<'a> {
             column("grade_id", |row: &GradeRow| row.grade.id.0),
             column("shared", |row: &GradeRow| row.answer_id != row.grade.answer_id),
             column("old_rubric", |row: &GradeRow| row.grade.is_old_rubric),
+            column("for_author", |row: &GradeRow| row.grade.is_for_author),
         ]);
         Ok(OutputTable::new(&columns, rows))
     }
+}
+
+fn seconds(milliseconds: u64) -> f64 {
+    milliseconds as f64 / 1000.0
 }
 
 fn respondent_name(attempt: &AttemptRecord) -> Value {

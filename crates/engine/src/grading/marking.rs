@@ -29,6 +29,8 @@ pub struct Assessment {
     pub mark: Mark,
     pub tags: Vec<String>,
     pub comment: String,
+    /// The answer's author may read the comment, once scores are released.
+    pub is_for_author: bool,
 }
 
 /// What a sheet showed. A grade counts only for what was read.
@@ -56,6 +58,7 @@ pub async fn grade(act: Act<'_>, shown: &Shown, given: &Assessment) -> Result<()
             act: Some((account.id, act.stamp)),
             tags: &given.tags,
             comment: &given.comment,
+            is_for_author: given.is_for_author,
             ..NewGrade::of(sheet.answer_id, duty.source(), &account.name, sheet.rubric_id)
         };
         // An adjudicator who repeats themselves may mean to overrule another.

@@ -153,5 +153,10 @@ fn assessment_of(grade: &Grade, rubric: &Rubric) -> Assessment {
             Mark::AxesMet(ids.filter(|id| grade.axes.get(id) == Some(&true)).collect())
         }
     };
-    Assessment { mark, tags: grade.tags.clone(), comment: grade.comment.clone() }
+    Assessment {
+        mark,
+        tags: grade.tags.clone(),
+        comment: grade.comment.clone(),
+        is_for_author: grade.is_for_author,
+    }
 }

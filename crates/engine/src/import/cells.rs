@@ -6,14 +6,29 @@ use quiz::{Level, Score};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{ImportOptions, Target};
-use crate::model::is_name;
+use crate::model::{check_wave_name, is_name};
+use crate::populations::likeness;
 
 /// The problem, to follow the row and the column.
 pub type Parsed<T> = std::result::Result<T, String>;
 
 pub const UNNAMED_GRADER: &str = "imported";
 /// How R, pandas, SPSS, survey tools and people write that a value is missing.
-const MISSING: [&str; 10] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "."];
+const MISSING: [&str; 13] = [
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "-",
+    "--",
+    ".",
+    "not yet graded",
+    "requires grading",
+    "ex",
+];
 
 /// The first spelling of each name of each kind, and its line.
 #[derive(Default)]
@@ -32,15 +47,30 @@ impl Names {
         if !is_name(&name) {
             return Err(format!("the {kind} needs 1 to 200 characters."));
         }
-        let (first, line) =
-            self.0.entry((kind, name.to_lowercase())).or_insert((name.clone(), line));
+        let likeness = if kind == "population" { likeness(&name) } else { name.to_lowercase() };
+        let (first, line) = self.0.entry((kind, likeness)).or_insert((name.clone(), line));
         if *first != name {
             return Err(format!(
-                "the {kind} `{name}` differs only in letter case from `{first}` on line {line}. \
+                "the {kind} `{name}` differs only in letter case or small marks from `{first}` on line {line}. \
                  Spell them alike if they are the same, or rename one."
             ));
         }
         Ok(name)
+    }
+
+    pub fn wave(
+        &mut self,
+        cell: &str,
+        line: usize,
+        options: &ImportOptions,
+    ) -> Parsed<Option<String>> {
+        let Some(name) =
+            Some(cell.trim()).filter(|cell| !cell.is_empty()).or(options.wave.as_deref())
+        else {
+            return Ok(None);
+        };
+        check_wave_name(name).map_err(|error| error.to_string())?;
+        self.read("wave", name, line).map(Some)
     }
 
     /// As the study spells it, even if the cell has the label that people chose it by.
@@ -98,6 +128,31 @@ pub fn score(cell: &str, (lowest, highest): (Score, Score)) -> Parsed<Option<Sco
         ));
     }
     Ok(Some(score))
+}
+
+/// A score that is out of other points, on the study's scale.
+pub fn score_out_of(
+    cell: &str,
+    out_of: Option<Score>,
+    (lowest, highest): (Score, Score),
+) -> Parsed<Option<Score>> {
+    let Some(out_of) = out_of.filter(|out_of| *out_of != highest) else {
+        return score(cell, (lowest, highest));
+    };
+    if lowest != 0.into() {
+        return Err(format!(
+            "the score is out of {out_of}, which does not fit a scale from {lowest}."
+        ));
+    }
+    let scaled = |own: Score| Score::nearest(own.to_f64() / out_of.to_f64() * highest.to_f64());
+    Ok(score(cell, (lowest, out_of))?.and_then(scaled))
+}
+
+/// Without the apostrophe that Grasp's own CSV puts before what could be a formula.
+pub fn unguarded(cell: &str) -> &str {
+    let is_guarded =
+        |rest: &&str| rest.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']);
+    cell.strip_prefix('\'').filter(is_guarded).unwrap_or(cell)
 }
 
 /// Without the differences that do not show.

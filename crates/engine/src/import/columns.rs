@@ -5,7 +5,7 @@ use std::fmt;
 use tables::letters;
 
 use super::cells::plain_level;
-use super::survey_tools::{ColumnKind, scored_question};
+use super::survey_tools::{ColumnKind, Marked};
 use crate::{Error, Result};
 
 const MOST_NAMED: usize = 12;
@@ -13,10 +13,14 @@ const MOST_NAMED: usize = 12;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Use {
     Skip,
+    /// It may name the grader or the question, which the user must say.
+    Undecided,
     /// A long table's column of that name, or a wide one's `respondent` or `population`.
     Named(&'static str),
     /// The score of the nearest answer to its left.
     Score,
+    /// The scores alone of the question with this id, or else of its own question at this level.
+    ScoresAlone(String),
     Question(String),
     /// A question that the study does not define, at this level.
     Level(String),
@@ -24,6 +28,7 @@ pub enum Use {
 }
 
 pub const RESPONDENT: Use = Use::Named("respondent");
+pub const WAVE: Use = Use::Named("wave");
 pub const POPULATION: Use = Use::Named("population");
 
 #[derive(Debug, Clone)]
@@ -39,6 +44,8 @@ pub struct Column {
     /// The user has set its purpose.
     pub(super) is_chosen: bool,
     pub(super) kind: ColumnKind,
+    pub(super) marked: Option<Marked>,
+    pub(super) out_of: Option<quiz::Score>,
 }
 
 impl fmt::Display for Use {
@@ -48,6 +55,8 @@ impl fmt::Display for Use {
             Self::Skip => formatter.write_str("skip"),
             Self::Named(name) => formatter.write_str(name),
             Self::Score => formatter.write_str("score"),
+            Self::Undecided => formatter.write_str("undecided"),
+            Self::ScoresAlone(id) => write!(formatter, "score:{id}"),
             Self::Question(id) => write!(formatter, "question:{id}"),
             Self::Level(id) => write!(formatter, "level:{id}"),
             Self::Background(id) => write!(formatter, "background:{id}"),
@@ -78,11 +87,10 @@ pub fn correct(columns: &mut [Column], uses: &[Use], mapping: &[(String, String)
                 |purpose| matches!(purpose, Use::Question(id) if id.eq_ignore_ascii_case(wanted)),
             )
         };
-        let new_level = || {
-            wanted
-                .strip_prefix("level:")
-                .filter(|_| takes_any_level)
-                .map(|level| Use::Level(plain_level(level)))
+        let new_level = || match wanted.split_once(':').filter(|_| takes_any_level)? {
+            ("level", level) => Some(Use::Level(plain_level(level))),
+            ("score", level) => Some(Use::ScoresAlone(plain_level(level))),
+            _ => None,
         };
         let purpose =
             uses.iter().find(is_wanted).or_else(by_id).cloned().or_else(new_level).ok_or_else(
@@ -171,8 +179,11 @@ pub fn remarks(columns: &[Column]) -> impl Iterator<Item = String> {
         about("These columns could identify someone, but are kept", |column| {
             column.is_personal && column.purpose != Use::Skip
         }),
+        about("These columns were read as scores, and not as answers", |column| {
+            matches!(column.purpose, Use::ScoresAlone(_)) && !column.is_chosen
+        }),
         about("These columns were not used", |column| {
-            column.purpose == Use::Skip
+            matches!(column.purpose, Use::Skip | Use::Undecided)
                 && !column.is_personal
                 && !column.sample.is_empty()
                 && column.kind == ColumnKind::Other
@@ -189,7 +200,7 @@ pub fn remarks(columns: &[Column]) -> impl Iterator<Item = String> {
             |column| {
                 column.purpose == Use::Skip
                     && !column.is_chosen
-                    && scored_question(&column.heading).is_some()
+                    && matches!(column.marked, Some(Marked::ScoresOf(_)))
             },
         ),
     ]

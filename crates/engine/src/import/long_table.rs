@@ -13,7 +13,7 @@ use super::{Answer, Column, ImportOptions, Respondent, Rows, Target, Use, column
 use crate::model::AnswerState;
 use crate::{Error, Result};
 
-pub const COLUMNS: [&str; 10] = [
+pub const COLUMNS: [&str; 12] = [
     "respondent",
     "population",
     "level",
@@ -24,6 +24,8 @@ pub const COLUMNS: [&str; 10] = [
     "grader",
     "state",
     "excluded",
+    "wave",
+    "answer_id",
 ];
 /// Leaving a column of one of these names unused would change the numbers.
 const OTHER_NAMES: [(&str, &str); 2] = [
@@ -45,8 +47,8 @@ struct LongReader<'a, 'study> {
     questions: &'a mut Questions<'study>,
     names: Names,
     unit: &'static str,
-    /// Each respondent's position, by population and label.
-    positions: HashMap<(String, String), usize>,
+    /// Each respondent's position, by population, label and wave.
+    positions: HashMap<(String, String, Option<String>), usize>,
     /// By respondent and item: the answer's position, and its first line.
     seen: HashMap<(usize, usize), (usize, usize)>,
     respondents: Vec<Respondent>,
@@ -59,9 +61,46 @@ pub fn is_column(name: &str) -> bool {
 /// A wide table may have a respondent and a population too, and Google Forms adds a score.
 pub fn is_long(table: &Table) -> bool {
     let has = |name: &&str| table.columns.iter().any(|column| column == name);
-    let telling =
-        ["level", "question", "answer", "score", "grader"].into_iter().filter(has).count();
-    telling >= 1 && telling + ["respondent", "population"].into_iter().filter(has).count() >= 2
+    let telling = ["level", "question", "answer", "score", "grader", "answer_id"]
+        .into_iter()
+        .filter(has)
+        .count();
+    let has_any = |names: &str| names.split(' ').any(|name| has(&name));
+    has_any(OTHER_NAMES[1].1) && has_any("score points mark marks grade")
+        || telling >= 1
+            && telling + ["respondent", "population"].into_iter().filter(has).count() >= 2
+}
+
+/// A new study has no answers for an `answer_id` to name.
+pub fn guess(table: &Table, index: usize, target: &Target) -> Use {
+    let name = table.columns[index].as_str();
+    let may_stand_for = |(usual, others): (&str, &str)| {
+        others.split(' ').any(|other| other == name)
+            && !table.columns.iter().any(|own| own == usual)
+    };
+    match COLUMNS.into_iter().find(|known| *known == name) {
+        Some("answer_id") if target.definition().is_none() => Use::Skip,
+        Some(known) => Use::Named(known),
+        None if OTHER_NAMES.into_iter().any(may_stand_for) => Use::Undecided,
+        None => Use::Skip,
+    }
+}
+
+pub fn check_decided(table: &Table, all: &[Column]) -> Result<()> {
+    for (own, _) in
+        table.columns.iter().zip(all).filter(|(_, column)| column.purpose == Use::Undecided)
+    {
+        let meant =
+            OTHER_NAMES.into_iter().find(|(_, others)| others.split(' ').any(|other| other == own));
+        if let Some((name, _)) =
+            meant.filter(|(name, _)| all.iter().all(|column| column.purpose != Use::Named(name)))
+        {
+            return Err(Error::Invalid(format!(
+                "If the column {own} names the {name}, rename it to {name} or map it to that. If not, map it to skip."
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub fn read(
@@ -88,18 +127,7 @@ pub fn read(
             table.columns.join(", ")
         )));
     }
-    for (name, others) in OTHER_NAMES.into_iter().filter(|(name, _)| !has(name)) {
-        let is_unused = |other: &&str| {
-            table.columns.iter().zip(all).any(|(own, column)| {
-                own == other && column.purpose == Use::Skip && !column.is_chosen
-            })
-        };
-        if let Some(other) = others.split(' ').find(is_unused) {
-            return Err(Error::Invalid(format!(
-                "If the column {other} names the {name}, rename it to {name} or map it to that. If not, map it to skip."
-            )));
-        }
-    }
+    check_decided(table, all)?;
     let (names, positions, seen, respondents) = Default::default();
     let mut reader = LongReader {
         columns,
@@ -112,7 +140,11 @@ pub fn read(
         seen,
         respondents,
     };
+    let typed = Vec::from_iter(
+        ["answer", "score"].iter().filter_map(|name| reader.columns.get(name).copied()),
+    );
     for row in &table.rows {
+        typed.iter().try_for_each(|&column| table.check_no_date(row, column))?;
         reader.add(row).map_err(|(column, problem)| {
             let column =
                 reader.columns.get(column).map(|&index| format!(", column {}", all[index].name()));
@@ -209,13 +241,17 @@ impl LongReader<'_, '_> {
                 ));
             }
         };
-        let position =
-            *self.positions.entry((population.clone(), label.clone())).or_insert_with(|| {
+        let wave = at("wave", self.names.wave(self.cell(row, "wave"), row.line, self.options))?;
+        let position = *self
+            .positions
+            .entry((population.clone(), label.clone(), wave.clone()))
+            .or_insert_with(|| {
                 let place = format!("{} {}", self.unit, row.line);
                 self.respondents.push(Respondent {
                     place,
                     population,
                     label,
+                    wave,
                     exclusion,
                     ..Respondent::default()
                 });

@@ -2,11 +2,14 @@
 
 mod cells;
 mod columns;
+mod course_tools;
 mod definition;
+mod grades;
 mod guess;
 mod long_table;
 mod matching;
 mod personal;
+mod reasons;
 mod rows;
 mod storing;
 mod survey_tools;
@@ -48,6 +51,22 @@ pub enum Blank {
     NotAsked,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum TableShape {
+    /// A row for each respondent.
+    Wide,
+    /// A row for each answer.
+    Long,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = word::unknown::<Self>)]
+pub enum Who {
+    People,
+    Models,
+}
+
 /// What is left out is guessed.
 #[derive(Debug, Clone, Default)]
 pub struct ImportOptions {
@@ -56,16 +75,22 @@ pub struct ImportOptions {
     pub sheet: Option<String>,
     /// For rows that name none.
     pub population: Option<String>,
+    pub wave: Option<String>,
+    pub respondents: Option<Who>,
+    pub shape: Option<TableShape>,
     pub blank: Option<Blank>,
     /// Columns, by heading or by letter, and what each is for.
     pub mapping: Vec<(String, String)>,
 }
 
 impl ImportOptions {
-    /// If the mapping has a use that only one shape of table has.
+    /// If it says so, or the mapping has a use that only one shape of table has.
     fn asks_for_wide(&self) -> Option<bool> {
+        if let Some(shape) = self.shape {
+            return Some(shape == TableShape::Wide);
+        }
         self.mapping.iter().find_map(|(_, purpose)| match purpose.to_lowercase().as_str() {
-            "answer" | "level" | "question" | "grader" => Some(false),
+            "answer" | "level" | "question" | "grader" | "answer_id" => Some(false),
             other => other.contains(':').then_some(true),
         })
     }
@@ -91,6 +116,11 @@ pub struct Import {
     source: Option<String>,
     items: Vec<Item>,
     respondents: Vec<Respondent>,
+    /// In place of respondents, for answers that the study has.
+    grades: Vec<grades::GivenGrade>,
+    who: Option<Who>,
+    /// The user said who they are, so it holds for those who were imported before too.
+    is_who_given: bool,
     labels: Labels,
     /// The same for the same answers, however the file was saved.
     content_hash: String,
@@ -132,6 +162,7 @@ struct Respondent {
     place: String,
     population: String,
     label: String,
+    wave: Option<String>,
     exclusion: Option<&'static str>,
     is_unfinished: bool,
     background: BTreeMap<String, String>,
@@ -166,6 +197,26 @@ impl Target {
         }
     }
 
+    /// Hypotheses on all people or on each model pass over those who are not known to be either.
+    fn remark_on(&self, who: Option<Who>, respondents: &[Respondent]) -> Option<String> {
+        let study =
+            self.definition().filter(|study| who.is_none() && !study.hypotheses.is_empty())?;
+        let choices = study.population_question().into_iter().flat_map(|asked| &asked.choices);
+        let known = Vec::from_iter(
+            choices
+                .map(|choice| &choice.value)
+                .chain(study.groups.keys())
+                .chain(&study.populations.models),
+        );
+        let unknown =
+            respondents.iter().find(|respondent| !known.contains(&&respondent.population))?;
+        Some(format!(
+            "Nothing says whether {} are people or models, so tests of “all people” and “each model” leave them out. \
+             Say which, as with --respondents people.",
+            unknown.population
+        ))
+    }
+
     fn range(&self) -> (Score, Score) {
         match self {
             Self::New { range, .. } => *range,
@@ -195,8 +246,37 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
     } else {
         SurveyExport::plain(&table, "a table with a row for each answer")
     };
-    let (mut columns, uses) = guess::columns(&table, &export, is_wide.then_some(&questions));
+    if table.columns.iter().any(|name| name == "answer_id") {
+        for cell in table
+            .rows
+            .iter_mut()
+            .flat_map(|row| &mut row.cells)
+            .filter(|cell| cell.starts_with('\''))
+        {
+            *cell = cells::unguarded(cell).to_owned();
+        }
+    }
+    let (mut columns, uses) =
+        guess::columns(&table, &export, target, is_wide.then_some(&questions));
     columns::correct(&mut columns, &uses, &options.mapping)?;
+    if target.definition().is_some()
+        && columns.iter().any(|column| column.purpose == grades::ANSWER_ID)
+    {
+        let grades = long_table::check_decided(&table, &columns)
+            .and_then(|()| grades::read(&table, &columns, target.range()));
+        let import = grades.and_then(|grades| {
+            let mut import = Import::new(target, options, None, Rows::default(), questions)?;
+            (import.summary.grades, import.summary.remarks) = (grades.len(), table.assumptions);
+            Ok(Import { grades, ..import })
+        });
+        return Ok(Preview {
+            shape: "grades for answers that the study has",
+            is_wide,
+            columns,
+            uses,
+            import,
+        });
+    }
     let rows = match is_wide {
         _ if table.rows.is_empty() => Err(Error::invalid("The table has a header but no rows.")),
         true => wide_table::read(&table, &export, &columns, target, options, &mut questions),
@@ -205,7 +285,8 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
     let import = rows.and_then(|mut rows| {
         rows.remarks
             .splice(0..0, table.assumptions.iter().cloned().chain(columns::remarks(&columns)));
-        Import::new(target, &options.file, rows, questions)
+        let usual = (is_wide && export.is_from_a_tool()).then_some(Who::People);
+        Import::new(target, options, options.respondents.or(usual), rows, questions)
     });
     Ok(Preview { shape: export.shape, is_wide, columns, uses, import })
 }
@@ -215,9 +296,30 @@ pub async fn read_apart(target: Target, bytes: Vec<u8>, options: ImportOptions) 
 }
 
 impl Import {
-    fn new(target: &Target, file: &str, rows: Rows, questions: Questions<'_>) -> Result<Self> {
+    /// What it would add, in the singular.
+    pub fn noun(&self) -> &'static str {
+        if self.grades.is_empty() { "respondent" } else { "grade" }
+    }
+
+    fn new(
+        target: &Target,
+        options: &ImportOptions,
+        who: Option<Who>,
+        rows: Rows,
+        questions: Questions<'_>,
+    ) -> Result<Self> {
         let Rows { mut respondents, mut remarks, labels } = rows;
         remarks.extend(questions.remark());
+        let has_waves = respondents.iter().any(|respondent| respondent.wave.is_some());
+        ensure(
+            !has_waves || !target.definition().is_some_and(|study| study.has_factor("wave")),
+            "The study has a condition or a background question named wave, so it can have no waves.",
+        )?;
+        ensure(
+            !has_waves || labels == Labels::Ids,
+            "A person’s waves are paired by their id, so map a column to respondent.",
+        )?;
+        remarks.extend(target.remark_on(who, &respondents));
         for respondent in &mut respondents {
             respondent.conditions =
                 questions.conditions_of(respondent.answers.iter().map(|answer| answer.item));
@@ -248,7 +350,10 @@ impl Import {
                 (labels == Labels::Ids).then_some(&respondent.population),
                 (labels != Labels::Places).then_some(&respondent.label),
             );
-            contents.push(json(&(who, &respondent.fingerprint))?);
+            contents.push(
+                json(&(who, &respondent.fingerprint))?
+                    + respondent.wave.as_deref().unwrap_or_default(),
+            );
         }
         contents.sort();
         let summary = ImportSummary {
@@ -265,10 +370,13 @@ impl Import {
         let content_hash = token::hash(contents.concat());
         Ok(Self {
             target: target.clone(),
-            file: file.chars().take(200).collect(),
+            file: options.file.chars().take(200).collect(),
             source,
             items,
             respondents,
+            grades: Vec::new(),
+            who,
+            is_who_given: options.respondents.is_some(),
             labels,
             content_hash,
             summary,

@@ -10,7 +10,7 @@ use super::cells::words;
 const WORDS: &str = "name names surname firstname lastname fullname username nickname email mail \
     emailaddress ip ipaddr ipaddress address location latitude longitude phone telephone mobile token \
     referrer refurl postcode zip netid studentid matriculation dob birthday birthdate \
-    nom prénom courriel vorname nachname matrikelnummer adresse naam nombre apellido apellidos correo";
+    sid uin sis login nome cognome nom prénom courriel vorname nachname matrikelnummer adresse naam nombre apellido apellidos correo";
 const STARTS: [&str; 7] =
     ["recipient", "location", "external", "prolific", "workerid", "studentno", "mturk"];
 /// Any of these makes a heading of any length personal.
@@ -45,6 +45,7 @@ pub fn is_heading(heading: &str) -> bool {
     let is_named_so = main.iter().any(|word| WORDS.split_whitespace().any(|known| known == word))
         || STARTS.iter().any(|start| main.concat().starts_with(start));
     main == ["student"]
+        || main == ["id", "number"]
         || main.len() <= 4 && is_named_so
         || PHRASES.iter().any(|phrase| bare(heading).join(" ").contains(phrase))
 }

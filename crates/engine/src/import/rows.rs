@@ -1,9 +1,11 @@
 //! The rows that imported respondents become.
 
+use std::collections::HashMap;
+
 use quiz::Item;
 
 use super::matching::UNKNOWN_WORDING;
-use super::{Answer, Import, Respondent};
+use super::{Answer, Import, Respondent, Who};
 use crate::attempts::store;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, json, sql, values};
@@ -19,11 +21,15 @@ const IMPORT: &str = "
     INSERT INTO imports (id, study_id, content_hash, file, made_by, created_at)
     VALUES ($1, $2, $3, $4, $5, $6)";
 const ITEM: &str = "SELECT id FROM items WHERE study_id = $1 AND content_hash = $2";
+const PEOPLE: &str = "
+    SELECT population, label, MIN(COALESCE(person, respondent_id))
+    FROM attempts JOIN respondents ON respondents.id = respondent_id
+    WHERE attempts.study_id = $1 AND label IS NOT NULL GROUP BY population, label";
 const RESPONDENTS: &str = "INSERT INTO respondents (id, study_id, kind, population, label, \
-    background, fingerprint) VALUES ...";
+    background, fingerprint, is_person) VALUES ...";
 const ATTEMPTS: &str = "
     INSERT INTO attempts (id, respondent_id, study_id, study_version_id, is_preview, seed, conditions,
-        stage, exclusion_reason, started_at, last_active_at, import_id)
+        stage, exclusion_reason, started_at, last_active_at, import_id, wave, person)
     VALUES ...";
 const ANSWERS: &str = "
     INSERT INTO answers (id, attempt_id, position, item_id, study_id, level, question, blind_id,
@@ -37,6 +43,8 @@ struct Adding<'a> {
     /// For each of the import's items, its own id and its rubric's.
     item_ids: Vec<(ItemId, RubricId)>,
     graded_piles: Vec<Pile>,
+    /// By population and label, who each person was in their first wave.
+    people: HashMap<(String, String), i64>,
 }
 
 pub fn add<'a>(
@@ -54,8 +62,20 @@ pub fn add<'a>(
         let (id, now) = (ImportId(transaction.unused_id("imports").await?), study.as_of);
         transaction.queue(sql!(IMPORT, id, study.id, import.content_hash, import.file, maker, now));
         transaction.queue(activity::entry(study.id, maker, &format!("Made import {id}"), now));
-        let mut adding =
-            Adding { study, import, id, item_ids: Vec::new(), graded_piles: Vec::new() };
+        let mut adding = Adding {
+            study,
+            import,
+            id,
+            item_ids: Vec::new(),
+            graded_piles: Vec::new(),
+            people: HashMap::new(),
+        };
+        if respondents.iter().any(|respondent| respondent.wave.is_some()) {
+            let add = |(population, label, person)| {
+                adding.people.insert((population, label), person);
+            };
+            transaction.each(sql!(PEOPLE, study.id), add).await?;
+        }
         let hashes = store::add_items(transaction, study.id, import.items.iter())?;
         for (item, hash) in import.items.iter().zip(hashes) {
             let rubric: StoredRubric =
@@ -78,7 +98,7 @@ pub fn add<'a>(
 
 impl Adding<'_> {
     async fn attempts(
-        &self,
+        &mut self,
         transaction: &mut Transaction,
         part: &[&Respondent],
     ) -> Result<Vec<i64>> {
@@ -87,10 +107,23 @@ impl Adding<'_> {
         let attempt_ids = transaction.new_ids("attempts", part.len()).await?;
         let (mut respondents, mut attempts) = (Vec::new(), Vec::new());
         for ((respondent, id), attempt) in part.iter().zip(ids).zip(&attempt_ids) {
-            let Respondent { population, label, fingerprint, exclusion, .. } = respondent;
+            let Respondent { population, label, fingerprint, exclusion, wave, .. } = respondent;
             let (kind, background) =
                 (RespondentKind::Imported.word(), json(&respondent.background)?);
-            respondents.push(values![id, study, kind, population, label, background, fingerprint]);
+            let is_person = self.import.who.map(|who| who == Who::People);
+            respondents.push(values![
+                id,
+                study,
+                kind,
+                population,
+                label,
+                background,
+                fingerprint,
+                is_person
+            ]);
+            let person = wave
+                .as_ref()
+                .map(|_| *self.people.entry((population.clone(), label.clone())).or_insert(id));
             let stage =
                 if respondent.is_unfinished { Stage::Questions } else { Stage::Finished }.word();
             // Someone who stopped elsewhere will not come back here, so their answers need not wait.
@@ -107,7 +140,9 @@ impl Adding<'_> {
                 exclusion,
                 now,
                 last_active,
-                self.id
+                self.id,
+                wave,
+                person.filter(|first| *first != id)
             ]);
         }
         transaction.queue_rows(RESPONDENTS, respondents);

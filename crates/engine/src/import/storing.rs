@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Import, Labels, Respondent, Target, rows};
+use super::{Import, Labels, Respondent, Target, Who, grades, rows};
 use crate::access::Permit;
 use crate::db::{Transaction, sql};
 use crate::model::{Caller, ImportId, Role, Study};
@@ -10,7 +10,7 @@ use crate::populations::likeness;
 use crate::studies::NewStudy;
 use crate::{Engine, Error, Result, access};
 
-/// Counts of respondents.
+/// Counts of respondents, or of grades by `answer_id`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Stored {
     pub added: usize,
@@ -30,7 +30,12 @@ pub async fn already_stored(
         Err(Error::Forbidden) if import.source.is_some() => return Err(name_taken(import)),
         permit => permit?.study,
     };
-    Ok(import.counted(newcomers(&mut engine.db.snapshot().await?, &study, import).await?.len()))
+    let mut snapshot = engine.db.snapshot().await?;
+    let added = match import.grades.is_empty() {
+        true => newcomers(&mut snapshot, &study, import).await?.len(),
+        false => grades::fresh(&mut snapshot, &study, &import.grades).await?.len(),
+    };
+    Ok(import.counted(added))
 }
 
 pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Result<Stored> {
@@ -43,7 +48,13 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
             .db
             .write(async |transaction| {
                 transaction.lock(&format!("import into {}", study.id));
+                if !import.grades.is_empty() {
+                    let fresh = grades::fresh(transaction, &study, &import.grades).await?;
+                    grades::add(transaction, &study, caller.name(), &fresh).await?;
+                    return Ok(import.counted(fresh.len()));
+                }
                 let newcomers = newcomers(transaction, &study, import).await?;
+                describe_earlier(transaction, &study, import, newcomers.len());
                 rows::add(transaction, &study, import, caller.name(), &newcomers).await?;
                 Ok(import.counted(newcomers.len()))
             })
@@ -60,6 +71,31 @@ pub async fn store(engine: &Engine, caller: Caller<'_>, import: &Import) -> Resu
     match is_new.await? {
         true => Ok(import.counted(import.respondents.len())),
         false => already_stored(engine, caller, import).await,
+    }
+}
+
+/// A table that comes again can say who its respondents are, and which wave they were.
+fn describe_earlier(
+    transaction: &mut Transaction,
+    study: &Study,
+    import: &Import,
+    newcomers: usize,
+) {
+    const WHO: &str = "UPDATE respondents SET is_person = $1 WHERE study_id = $2 AND kind = 'imported' AND population = ANY($3)";
+    const WAVE: &str = "
+        UPDATE attempts SET wave = $1 WHERE study_id = $2 AND wave IS NULL AND respondent_id IN (
+            SELECT id FROM respondents WHERE study_id = $2 AND population || ' ' || label || ' ' || fingerprint = ANY($3))";
+    if import.is_who_given {
+        let populations = Vec::from_iter(import.summary.populations.keys().cloned());
+        transaction.queue(sql!(WHO, import.who == Some(Who::People), study.id, populations[..]));
+    }
+    let waves = BTreeSet::from_iter(import.respondents.iter().filter_map(|one| one.wave.as_ref()));
+    for wave in waves.into_iter().filter(|_| newcomers < import.respondents.len()) {
+        let theirs = import.respondents.iter().filter(|one| one.wave.as_ref() == Some(wave));
+        let names = Vec::from_iter(
+            theirs.map(|one| format!("{} {} {}", one.population, one.label, one.fingerprint)),
+        );
+        transaction.queue(sql!(WAVE, wave, study.id, names[..]));
     }
 }
 
@@ -108,7 +144,7 @@ async fn namesakes(permit: &Permit, import: &Import) -> Result<Option<String>> {
         format!(
             "The study has {found} of these ids already in another population ({}), {identical} of them \
              with the same answers. If they are the same people, they count twice until you delete \
-             one of the imports.",
+             one of the imports. For before and after, keep the population and give each import a wave.",
             Vec::from_iter(populations).join(", ")
         )
     }))
@@ -116,7 +152,7 @@ async fn namesakes(permit: &Permit, import: &Import) -> Result<Option<String>> {
 
 impl Import {
     fn counted(&self, added: usize) -> Stored {
-        Stored { added, already_there: self.respondents.len() - added }
+        Stored { added, already_there: self.respondents.len() + self.grades.len() - added }
     }
 }
 
@@ -135,8 +171,9 @@ async fn newcomers<'a>(
 ) -> Result<Vec<&'a Respondent>> {
     const SAME: &str = "SELECT 1 FROM imports WHERE study_id = $1 AND content_hash = $2";
     const KNOWN: &str = "
-        SELECT DISTINCT population, label, fingerprint FROM respondents
-        WHERE study_id = $1 AND population IS NOT NULL";
+        SELECT DISTINCT population, label, fingerprint, wave
+        FROM attempts JOIN respondents ON respondents.id = respondent_id
+        WHERE attempts.study_id = $1 AND population IS NOT NULL";
     if transaction.has(sql!(SAME, study.id, import.content_hash)).await? {
         return Ok(Vec::new());
     }
@@ -144,18 +181,19 @@ async fn newcomers<'a>(
         return Err(name_taken(import));
     }
     let (mut stored, mut spellings) = (HashMap::new(), HashMap::new());
-    let known: Vec<(String, Option<String>, Option<String>)> =
-        transaction.all(sql!(KNOWN, study.id)).await?;
-    for (population, label, fingerprint) in known {
+    let known = transaction
+        .all::<(String, Option<String>, Option<String>, _)>(sql!(KNOWN, study.id))
+        .await?;
+    for (population, label, fingerprint, wave) in known {
         spellings.insert(likeness(&population), population.clone());
         // Only those who were imported have these.
         if let (Some(label), Some(fingerprint)) = (label, fingerprint) {
-            stored.insert((population, label), fingerprint);
+            stored.insert((population, label, wave), fingerprint);
         }
     }
     let mut newcomers = Vec::new();
     for respondent in &import.respondents {
-        let Respondent { place, population, label, .. } = respondent;
+        let Respondent { place, population, label, wave, .. } = respondent;
         if let Some(other) =
             spellings.get(&likeness(population)).filter(|other| *other != population)
         {
@@ -163,20 +201,28 @@ async fn newcomers<'a>(
                 "{place}: the study spells the population `{population}` as `{other}`. Spell it alike, or rename it."
             )));
         }
-        match stored.remove(&(population.clone(), label.clone())) {
+        let mut stored_in =
+            |wave: Option<String>| stored.remove(&(population.clone(), label.clone(), wave));
+        let before_waves = wave.as_ref().and_then(|_| stored_in(None));
+        match stored_in(wave.clone()).or(before_waves.clone()) {
             None => newcomers.push(respondent),
             Some(fingerprint) if fingerprint == respondent.fingerprint => {}
+            Some(_) if before_waves.is_some() => {
+                return Err(Error::Conflict(format!(
+                    "{place}: {label} was imported before with no wave. First import that table again, with its wave."
+                )));
+            }
             Some(_) => {
                 return Err(Error::Conflict(format!(
                     "{place}: the study has the respondent {label} of {population} already, with \
                      other answers, grades or columns. If this is someone else, give them another \
-                     name or population. If not, remove them from the table."
+                     name or population. If it is a later wave, give each import its wave. Otherwise remove them from the table."
                 )));
             }
         }
     }
     if import.labels != Labels::Ids {
-        stored.retain(|(population, _), _| import.summary.populations.contains_key(population));
+        stored.retain(|(population, ..), _| import.summary.populations.contains_key(population));
         refuse_lookalikes(&newcomers, stored.into_values())?;
     }
     Ok(newcomers)

@@ -2,7 +2,7 @@
 
 use tables::{Row, Table};
 
-use super::cells::words;
+use super::cells::{plain, words};
 use super::personal;
 
 /// Each list is of headings in lower case, without spaces or punctuation.
@@ -11,7 +11,7 @@ const TIMES: &str = "timestamp zeitstempel horodateur marcatemporal starttime st
     datestarted datumgestartet";
 const BOOKKEEPING: &str = "completiontime lastmodifiedtime enddate recordeddate datesubmitted submitdate \
     datelastaction datestamp status progress durationinseconds finished distributionchannel userlanguage \
-    responseset lastpage startlanguage seed totalscore score totalpoints quizfeedback gradepostedtime \
+    collectorid responseset lastpage startlanguage seed totalscore score totalpoints quizfeedback gradepostedtime \
     totaltime interviewtime fertigstellungszeit gesamtpunktzahl punktzahl datumabgeschickt letzteseite \
     startsprache zufallsgeneratorstartwert datumletzteaktivität";
 const BOOKKEEPING_STARTS: [&str; 6] =
@@ -28,11 +28,26 @@ const BOOKKEEPING_ENDS: [&str; 8] = [
 ];
 const GOOGLE_TIMES: &str = "timestamp zeitstempel horodateur marcatemporal";
 pub const GOOGLE: &str = "a Google Forms export";
+const QUALTRICS: &str = "a Qualtrics export";
+const PLAIN: &str = "a table with a row for each respondent";
+/// What Qualtrics can write for a question that was seen and left empty.
+const SEEN_BUT_UNANSWERED: &str = "-99";
 const LIME: &str = "a LimeSurvey export";
 
 pub struct SurveyExport {
     pub shape: &'static str,
     pub headings: Vec<Heading>,
+    /// Then its ids are students' own, and it may have several rows for one.
+    pub is_of_a_course: bool,
+}
+
+/// What the tool's own heading says that a column holds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Marked {
+    Answers,
+    /// Of the answers in that column.
+    ScoresOf(usize),
+    ScoresAlone,
 }
 
 pub struct Heading {
@@ -41,6 +56,8 @@ pub struct Heading {
     pub text: String,
     /// The export shows that it is no question, but embedded data or the tool's own.
     pub is_beside_questions: bool,
+    pub marked: Option<Marked>,
+    pub out_of: Option<quiz::Score>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,9 +74,14 @@ fn is_in(list: &str, heading: &str) -> bool {
 }
 
 pub fn is_known(name: &str) -> bool {
-    [IDS, TIMES, BOOKKEEPING, "v1 email emailaddress ipaddress"]
-        .iter()
-        .any(|list| is_in(list, name))
+    [
+        IDS,
+        TIMES,
+        BOOKKEEPING,
+        "v1 email emailaddress ipaddress firstname lastname surname sisid sisuserid",
+    ]
+    .iter()
+    .any(|list| is_in(list, name))
 }
 
 /// A survey tool's export has a row for each respondent, whatever its questions are called.
@@ -68,10 +90,14 @@ pub fn is_export(table: &Table) -> bool {
     table.columns.first().is_some_and(|first| is_in(GOOGLE_TIMES, first))
         && !table.columns.iter().any(|name| name == "respondent")
         || table.columns.iter().filter(is_own).count() >= 3
+        || table
+            .columns
+            .iter()
+            .any(|name| ["n_correct", "response_1", "sis_user_id"].contains(&name.as_str()))
 }
 
 /// The question whose score a column holds, as Google and Microsoft head it.
-pub fn scored_question(heading: &str) -> Option<&str> {
+fn scored_question(heading: &str) -> Option<&str> {
     heading.strip_suffix("[Score]").or(heading.strip_prefix("Points -")).map(str::trim)
 }
 
@@ -81,8 +107,14 @@ impl SurveyExport {
             code: None,
             text: text.trim().to_owned(),
             is_beside_questions: false,
+            marked: None,
+            out_of: None,
         };
-        Self { shape, headings: table.headings.iter().map(heading).collect() }
+        Self {
+            shape,
+            headings: table.headings.iter().map(heading).collect(),
+            is_of_a_course: false,
+        }
     }
 
     /// Takes Qualtrics' second and third header rows out of the table.
@@ -102,13 +134,14 @@ impl SurveyExport {
             || has("responseid") && has("startdate")
             || table.rows.iter().take(2).any(is_import_ids);
         let shape = match () {
-            () if is_qualtrics => "a Qualtrics export",
+            () if is_qualtrics => QUALTRICS,
+            () if has("collectorid") => "a SurveyMonkey export",
             () if has("datesubmitted submitdate lastpage letzteseite submitdatedatesubmitted") => {
                 LIME
             }
             () if has("starttime") && has("completiontime") => "a Microsoft Forms export",
             () if table.columns.first().is_some_and(|first| is_in(GOOGLE_TIMES, first)) => GOOGLE,
-            () => "a table with a row for each respondent",
+            () => PLAIN,
         };
         let mut export = Self::plain(table, shape);
         if is_qualtrics
@@ -129,7 +162,55 @@ impl SurveyExport {
         if shape == LIME {
             export.read_lime_codes();
         }
+        if shape == PLAIN {
+            export.read_course(table);
+        }
+        export.read_second_row(table);
+        export.mark_scores();
         export
+    }
+
+    /// A first row with no id and no time goes on with the header. It names the parts of a question.
+    fn read_second_row(&mut self, table: &mut Table) {
+        let own = (0..self.headings.len()).filter(|&index| {
+            matches!(self.headings[index].kind(), ColumnKind::Id | ColumnKind::Time)
+        });
+        let (own, mut question) = (Vec::from_iter(own), String::new());
+        let is_header = |row: &Row| {
+            own.len() > 1 && own.iter().all(|&index| row.cells[index].trim().is_empty())
+        };
+        if !table.rows.first().is_some_and(is_header) {
+            return;
+        }
+        for (heading, part) in self.headings.iter_mut().zip(take_first_row(table)) {
+            if !heading.text.is_empty() {
+                question.clone_from(&heading.text);
+            }
+            if !part.trim().is_empty() && !part.trim().ends_with("Response") {
+                heading.text = format!("{question} {}", part.trim());
+            }
+        }
+    }
+
+    fn mark_scores(&mut self) {
+        for index in 0..self.headings.len() {
+            let Some(name) = scored_question(&self.headings[index].text).map(plain) else {
+                continue;
+            };
+            if let Some(answers) =
+                self.headings[..index].iter().rposition(|other| plain(&other.text) == name)
+            {
+                self.headings[index].marked = Some(Marked::ScoresOf(answers));
+            }
+        }
+    }
+
+    pub fn is_from_a_tool(&self) -> bool {
+        self.shape != PLAIN
+    }
+
+    pub fn is_skip(&self, cell: &str) -> bool {
+        self.shape == QUALTRICS && cell.trim() == SEEN_BUT_UNANSWERED
     }
 
     /// LimeSurvey may write `code. text`, and gives the time spent on `q` as `qTime`.
@@ -175,7 +256,12 @@ impl SurveyExport {
                 ["preview", "test", "spam"].iter().any(|word| status.to_lowercase().contains(word))
             }
         };
-        self.shape == "a Qualtrics export" && self.cell(row, "status").is_some_and(is_marked)
+        // A status in words is in the account's language, but the channel is not.
+        let is_trial =
+            |channel: &str| ["preview", "test"].contains(&channel.to_lowercase().as_str());
+        self.shape == QUALTRICS
+            && (self.cell(row, "status").is_some_and(is_marked)
+                || self.cell(row, "distributionchannel").is_some_and(is_trial))
     }
 }
 
@@ -201,6 +287,9 @@ impl Heading {
                 .as_ref()
                 .is_some_and(|code| code.ends_with("_DO") || code.contains("_DO_"));
         match () {
+            () if matches!(self.marked, Some(Marked::Answers | Marked::ScoresAlone)) => {
+                ColumnKind::Other
+            }
             () if is_any(IDS) => ColumnKind::Id,
             () if is_any(TIMES) => ColumnKind::Time,
             () if is_any(BOOKKEEPING) || is_beside_a_question || self.is_beside_questions => {

@@ -5,20 +5,21 @@ use std::collections::HashMap;
 use tables::{Row, Table};
 
 use super::cells::{self, Names, Parsed, UNNAMED_GRADER, plain, words};
-use super::columns::{self, POPULATION, RESPONDENT};
+use super::columns::{self, POPULATION, RESPONDENT, WAVE};
 use super::matching::Questions;
-use super::survey_tools::{ColumnKind, SurveyExport, scored_question};
+use super::survey_tools::{ColumnKind, Marked, SurveyExport};
 use super::{Answer, Blank, Column, ImportOptions, Labels, Respondent, Rows, Target, Use};
 use crate::model::AnswerState;
 use crate::{Error, Result, token};
 
 const UNNAMED_POPULATION: &str = "imported";
 const NO_REAL_RESPONSE: &str = "The survey tool marked it as a preview, a test or spam";
-const SUMMARIES: [&str; 7] = ["total", "totals", "sum", "mean", "average", "summe", "mittelwert"];
+const SUMMARIES: &str = "total totals sum mean median average overallaverage groupaverage classaverage maximum \
+    maxpoints pointspossible summe mittelwert gesamtdurchschnitt moyenne media promedio";
 /// A heading up to this long can name its question.
 const LONGEST_ID: usize = 40;
 
-/// A column of answers.
+/// A column of answers, or of scores alone.
 struct AskedColumn {
     column: usize,
     item: usize,
@@ -34,9 +35,10 @@ struct WideReader<'a> {
     blank: Blank,
     id: Option<usize>,
     population: Option<usize>,
+    wave: Option<usize>,
     names: Names,
-    /// The lines on which each population and label has been seen.
-    seen: HashMap<(String, String), Vec<usize>>,
+    /// The lines on which each population, label and wave has been seen.
+    seen: HashMap<(String, String, Option<String>), Vec<usize>>,
     blanks: usize,
 }
 
@@ -79,6 +81,7 @@ pub fn read(
         blank,
         id,
         population,
+        wave: columns::only(columns, &WAVE)?,
         names,
         seen,
         blanks: 0,
@@ -91,9 +94,25 @@ pub fn read(
             .map(|cell| format!("{cell}\0"))
             .collect::<String>(),
     );
-    let respondents = table
-        .rows
-        .iter()
+    let (summaries, rows): (Vec<_>, Vec<_>) =
+        table.rows.iter().partition(|row| is_summary(row, columns));
+    remarks.extend(
+        summaries.iter().map(|row| {
+            format!("{} {} sums up the others, and was left out.", table.unit, row.line)
+        }),
+    );
+    if export.is_of_a_course && id.is_none() {
+        refuse_second_attempts(&rows, columns)?;
+    }
+    let (_, highest) = target.range();
+    let is_scaled = |asked: &AskedColumn| {
+        asked.score.and_then(|score| columns[score].out_of).is_some_and(|out_of| out_of != highest)
+    };
+    remarks.extend(reader.asked.iter().any(is_scaled).then(|| {
+        format!("Scores that are out of other points were scaled to be out of {highest}.")
+    }));
+    let respondents = rows
+        .into_iter()
         .map(|row| reader.respondent(row, export, &whole_table))
         .collect::<Result<Vec<_>>>()?;
 
@@ -125,20 +144,58 @@ pub fn read(
     Ok(Rows { respondents, remarks, labels })
 }
 
+/// It is named like one, and has nothing else that a person's row has. Sum is a surname too.
+fn is_summary(row: &Row, columns: &[Column]) -> bool {
+    let says_who = |column: &Column| {
+        column.is_personal
+            || matches!(column.kind, ColumnKind::Id | ColumnKind::Time)
+            || column.purpose == RESPONDENT
+    };
+    let own = columns
+        .iter()
+        .zip(&row.cells)
+        .filter(|(column, cell)| says_who(column) && !cell.trim().is_empty());
+    matches!(Vec::from_iter(own)[..], [(_, only)] if SUMMARIES.split_whitespace().any(|name| name == words(only).concat()))
+}
+
+/// A course's tools can give a row for each of a student's attempts.
+fn refuse_second_attempts(rows: &[&Row], columns: &[Column]) -> Result<()> {
+    let mut lines = HashMap::new();
+    for row in rows {
+        let who = Vec::from_iter(
+            columns
+                .iter()
+                .zip(&row.cells)
+                .filter(|(column, _)| column.is_personal)
+                .map(|(_, cell)| cell),
+        );
+        if let Some(first) =
+            lines.insert(who.clone(), row.line).filter(|_| who.iter().any(|cell| !cell.is_empty()))
+        {
+            return Err(Error::Invalid(format!(
+                "Lines {first} and {} are the same student's. Keep one attempt for each, or map a column that tells them apart to respondent.",
+                row.line
+            )));
+        }
+    }
+    Ok(())
+}
+
 fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<AskedColumn>> {
     let mut asked = Vec::<AskedColumn>::new();
     for (index, column) in columns.iter().enumerate() {
         let refuse =
             |problem: String| Error::Invalid(format!("Column {}: {problem}", column.name()));
-        let scored = match scored_question(&column.heading) {
-            Some(name) => {
-                asked.iter_mut().rfind(|asked| plain(&columns[asked.column].heading) == plain(name))
+        let scored = match column.marked {
+            Some(Marked::ScoresOf(answers)) => {
+                asked.iter_mut().rfind(|asked| asked.column == answers)
             }
-            None => asked.last_mut(),
+            _ => asked.last_mut(),
         };
         let item = match (&column.purpose, scored) {
             (Use::Question(id), _) => questions.item("", id, &column.heading),
-            (Use::Level(level), _) => {
+            (Use::ScoresAlone(id), _) if questions.has_id(id) => questions.item("", id, ""),
+            (Use::Level(level) | Use::ScoresAlone(level), _) => {
                 questions.item(level, &own_id(column, columns, questions), &column.heading)
             }
             (Use::Score, Some(AskedColumn { score: score @ None, .. })) => {
@@ -151,12 +208,13 @@ fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<AskedC
             }
             _ => continue,
         };
-        asked.push(AskedColumn { column: index, item: item.map_err(refuse)?, score: None });
+        let score = matches!(column.purpose, Use::ScoresAlone(_)).then_some(index);
+        asked.push(AskedColumn { column: index, item: item.map_err(refuse)?, score });
     }
     if asked.is_empty() {
         return Err(Error::invalid(
             "No column is mapped to a question. Say which hold answers, as with --map \
-             'Q2=question:ID' or --map 'Q2=level:1'.",
+             'Q2=question:ID' or --map 'Q2=level:1', or for scores alone --map 'Q2=score:ID'.",
         ));
     }
     Ok(asked)
@@ -180,6 +238,20 @@ fn own_id(column: &Column, all: &[Column], questions: &Questions<'_>) -> String 
             &token::hash(name(column).to_lowercase())[..6]
         ),
         _ => format!("column {}", column.letter),
+    }
+}
+
+impl Answer {
+    fn skipped(item: usize) -> Self {
+        Self { item, state: AnswerState::Skipped, text: String::new(), grades: Vec::new() }
+    }
+
+    fn scored(item: usize, score: quiz::Score) -> Self {
+        Self {
+            state: AnswerState::Answered,
+            grades: vec![(UNNAMED_GRADER.to_owned(), score)],
+            ..Self::skipped(item)
+        }
     }
 }
 
@@ -210,7 +282,9 @@ impl WideReader<'_> {
                     problem
                 })
             })?;
-        let label = self.label(row, &population, whole_table).map_err(fault(self.id))?;
+        let wave = self.wave.map_or("", |index| &row.cells[index]);
+        let wave = self.names.wave(wave, row.line, &self.options).map_err(fault(self.wave))?;
+        let label = self.label(row, (&population, &wave), whole_table).map_err(fault(self.id))?;
 
         let is_unfinished = export.is_unfinished(row);
         let is_filled = |asked: &AskedColumn| !row.cells[asked.column].trim().is_empty();
@@ -222,7 +296,28 @@ impl WideReader<'_> {
         let mut answers = Vec::new();
         for (position, asked) in self.asked.iter().enumerate() {
             let score = asked.score.map_or("", |index| &row.cells[index]);
-            let score = cells::score(score, self.target.range()).map_err(fault(asked.score))?;
+            [Some(asked.column), asked.score]
+                .into_iter()
+                .flatten()
+                .try_for_each(|column| self.table.check_no_date(row, column))?;
+            let out_of = asked.score.and_then(|index| columns[index].out_of);
+            let score = if export.is_skip(score) { "" } else { score };
+            let score = cells::score_out_of(score, out_of, self.target.range())
+                .map_err(fault(asked.score))?;
+            let (item, cell) = (asked.item, &row.cells[asked.column]);
+            if export.is_skip(cell) {
+                answers.push(Answer::skipped(item));
+                continue;
+            }
+            if asked.score == Some(asked.column) {
+                let is_skip = self.options.blank == Some(Blank::Skipped);
+                answers.extend(
+                    score
+                        .map(|score| Answer::scored(item, score))
+                        .or(is_skip.then(|| Answer::skipped(item))),
+                );
+                continue;
+            }
             let is_given =
                 is_filled(asked) || score.is_some_and(|score| score > self.target.range().0);
             self.blanks += usize::from(!is_given && position < reached);
@@ -234,21 +329,24 @@ impl WideReader<'_> {
             };
             let grades = score.filter(|_| is_given).map(|score| (UNNAMED_GRADER.to_owned(), score));
             answers.push(Answer {
-                item: asked.item,
+                item,
                 state,
-                text: row.cells[asked.column].clone(),
+                text: cell.clone(),
                 grades: grades.into_iter().collect(),
             });
         }
         let background =
             columns.iter().zip(&row.cells).filter_map(|(column, cell)| match &column.purpose {
-                Use::Background(id) => Some((id.clone(), self.background_value(id, cell))),
+                Use::Background(id) if !export.is_skip(cell) => {
+                    Some((id.clone(), self.background_value(id, cell)))
+                }
                 _ => None,
             });
         Ok(Respondent {
             place: place.clone(),
             population,
             label,
+            wave,
             exclusion: export.is_no_real_response(row).then_some(NO_REAL_RESPONSE),
             is_unfinished,
             background: background.collect(),
@@ -258,21 +356,20 @@ impl WideReader<'_> {
     }
 
     /// Without ids, a row is known by its time, and without that by its place in this very table.
-    fn label(&mut self, row: &Row, population: &str, whole_table: &str) -> Parsed<String> {
+    fn label(
+        &mut self,
+        row: &Row,
+        (population, wave): (&str, &Option<String>),
+        whole_table: &str,
+    ) -> Parsed<String> {
         let time = self.columns.iter().position(|column| column.kind == ColumnKind::Time);
-        if let Some(cell) = self.id.or(time).map(|index| row.cells[index].trim())
-            && SUMMARIES.contains(&words(cell).concat().as_str())
-        {
-            return Err(format!(
-                "`{cell}` seems to sum up the other rows, and is no respondent. Remove the row."
-            ));
-        }
         let name = match (self.id, time) {
             (Some(index), _) => self.names.read("respondent", &row.cells[index], row.line)?,
             (None, Some(index)) => token::hash(row.cells[index].trim())[..10].to_owned(),
             (None, None) => whole_table[..10].to_owned(),
         };
-        let lines = self.seen.entry((population.to_owned(), name.clone())).or_default();
+        let lines =
+            self.seen.entry((population.to_owned(), name.clone(), wave.clone())).or_default();
         lines.push(row.line);
         match (self.id, &lines[..]) {
             (Some(_), [first, _, ..]) => Err(format!(

@@ -32,6 +32,8 @@ pub struct Grade {
     pub axes: BTreeMap<String, bool>,
     pub tags: Vec<String>,
     pub comment: String,
+    /// The answer's author may read the comment.
+    pub is_for_author: bool,
     pub rubric_version: i64,
     /// The rubric, key, reference answer or notes have changed since.
     pub is_old_rubric: bool,

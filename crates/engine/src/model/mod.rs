@@ -9,6 +9,7 @@ mod phase;
 mod pile;
 mod recruiting;
 mod study;
+mod waves;
 
 pub use attempt::{ABANDONED_AFTER, ANSWER_LIMIT, AnswerState, RespondentKind, Stage};
 pub use batch::Batch;
@@ -22,6 +23,8 @@ pub use pile::{Drawings, Pile};
 pub use recruiting::{Recruiting, time_zones};
 pub(crate) use study::{Hashes, data_hashes};
 pub use study::{Opening, Study};
+pub(crate) use waves::check_wave_name;
+pub use waves::{Times, WAVE, Wave};
 
 /// Of a model, a population or a token.
 pub(crate) fn is_name(name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! How a study closes on those who have begun.
 
-use super::Recruiting;
+use super::Times;
 use crate::time::{DAY, HOUR, MINUTE, Millis};
 
 /// How long they may go on after the closing time.
@@ -25,21 +25,21 @@ pub enum Phase {
 impl Phase {
     /// `closed_at` is when it was closed by hand, which takes effect at once.
     pub(crate) fn of(
-        recruiting: &Recruiting,
+        times: Times,
         is_switched_on: bool,
         closed_at: Option<Millis>,
         now: Millis,
     ) -> Self {
-        let deadline = recruiting.closes_at.map(|time| time + GRACE);
+        let deadline = times.closes_at.map(|time| time + GRACE);
         if !is_switched_on {
             return Self::Closed {
                 since: closed_at.map(|time| time.min(deadline.unwrap_or(time))),
             };
         }
-        if recruiting.opens_at.is_some_and(|time| now < time) {
+        if times.opens_at.is_some_and(|time| now < time) {
             return Self::Closed { since: None };
         }
-        match recruiting.closes_at {
+        match times.closes_at {
             Some(at) if now >= at + GRACE => Self::Closed { since: deadline },
             Some(at) if now >= at - WARNING => Self::Closing { at },
             _ => Self::Open,

@@ -23,6 +23,12 @@ pub struct Recruiting {
     pub gives_codes_by_any_link: bool,
     pub prolific_code: Option<String>,
     pub offers_debrief: bool,
+    /// People see their own scores, and the comments that graders marked for them.
+    pub releases_scores: bool,
+    /// In minutes, from a person's first question.
+    pub time_limit: Option<u32>,
+    /// In order. Their times take the place of the study's.
+    pub waves: Vec<super::Wave>,
     /// Markdown, above the debrief's solutions.
     pub debrief: String,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use quiz::Definition;
 use serde::Deserialize;
 
-use super::{ABANDONED_AFTER, Phase, Recruiting, StudyId, VersionId};
+use super::{ABANDONED_AFTER, GRACE, Phase, Recruiting, StudyId, Times, VersionId, Wave};
 use crate::Result;
 use crate::error::ensure;
 use crate::time::Millis;
@@ -82,8 +82,17 @@ impl Study {
         }
     }
 
+    /// The one that someone who begins now is in, or must wait for.
+    pub fn wave(&self) -> Option<&Wave> {
+        self.recruiting.wave_at(self.as_of)
+    }
+
+    pub fn times(&self) -> Times {
+        self.recruiting.times(self.wave())
+    }
+
     pub fn opening(&self) -> Opening {
-        match (self.recruiting.opens_at, self.recruiting.closes_at) {
+        match (self.times().opens_at, self.times().closes_at) {
             (_, Some(closed_at)) if closed_at <= self.as_of => match self.phase() {
                 Phase::Closed { .. } => Opening::Over { closed_at },
                 _ => Opening::Grace { closed_at },
@@ -100,7 +109,11 @@ impl Study {
 
     /// For those who have begun.
     pub fn phase(&self) -> Phase {
-        Phase::of(&self.recruiting, self.is_switched_on, self.closed_at, self.as_of)
+        self.phase_of(self.recruiting.wave_at(self.as_of - GRACE))
+    }
+
+    pub(crate) fn phase_of(&self, wave: Option<&Wave>) -> Phase {
+        Phase::of(self.recruiting.times(wave), self.is_switched_on, self.closed_at, self.as_of)
     }
 
     /// Someone who was last active before this has stopped writing.

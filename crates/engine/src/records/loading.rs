@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use quiz::Random;
+use quiz::{Item, Random};
 
 use super::{AnswerRecord, AttemptRecord, Exclusion, Judgement, scoring};
-use crate::db::{Transaction, sql};
+use crate::db::{Json, Transaction, sql};
 use crate::model::{AnswerId, AttemptId, Study, not_set_aside};
 use crate::standing::judged_answers;
 use crate::{Busy, Result, off_thread};
@@ -24,11 +24,12 @@ pub fn within<'a>(
 ) -> Busy<'a, Vec<AttemptRecord>> {
     Box::pin(async move {
         const ATTEMPTS: &str = concat!("
-            SELECT exclusion_reason, attempts.id, respondent_id AS respondent, label, kind, population,
+            SELECT exclusion_reason, attempts.id, COALESCE(person, respondent_id) AS respondent, label, kind,
+                population, wave, used_aid, is_person AS is_said_to_be_person,
                 population AS shown_as, number AS study_version, study_version_id AS version_id,
                 form_set, form, conditions, background,
                 self_rating, self_ratings, seed, run_id, import_id, replay_of,
-                (SELECT respondent_id FROM attempts AS person WHERE person.id = attempts.replay_of)
+                (SELECT COALESCE(person, respondent_id) FROM attempts AS replayed WHERE replayed.id = attempts.replay_of)
                     AS replayed_respondent,
                 consent_version, stage, NULLIF(excluded_by, '') AS excluded_by
             FROM attempts JOIN respondents ON respondents.id = respondent_id
@@ -39,7 +40,7 @@ pub fn within<'a>(
             SELECT attempt_id, CASE WHEN $4 THEN (SELECT pairing_key FROM items WHERE id = item_id) END,
                 answers.id, item_id, question, level, state, pile, score_numerator, score_denominator,
                 source, is_old_rubric, COALESCE(need = 'adjudication' OR is_requeued, FALSE) AS is_under_review,
-            COALESCE(tags, '[]') AS tags
+            COALESCE(tags, '[]') AS tags, spent_ms, pasted, away_ms
             FROM attempts CROSS JOIN answers LEFT JOIN standings USING (check_id, pile)
             WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3 AND attempt_id = attempts.id
             ORDER BY attempts.id, answers.position";
@@ -66,9 +67,37 @@ pub fn within<'a>(
         };
         let is_by_problem = study.definition.unit == quiz::Unit::Question;
         snapshot.each(sql!(ANSWERS, study.id, first, last, is_by_problem), add_answer).await?;
+        add_attention(snapshot, study, (first, last), &mut attempts).await?;
         let definition = study.definition.clone();
         off_thread(move || scoring::apply_rules(&definition, attempts)).await
     })
+}
+
+/// By the options that each person was shown. A skip fails too.
+async fn add_attention(
+    snapshot: &mut Transaction,
+    study: &Study,
+    (first, last): Span,
+    attempts: &mut [AttemptRecord],
+) -> Result<()> {
+    const ANSWERS: &str = "
+        SELECT attempt_id, text, content FROM answers JOIN items ON items.id = item_id
+        WHERE answers.study_id = $1 AND answers.level = '' AND answers.question = $2
+            AND attempt_id BETWEEN $3 AND $4 AND state <> 'not_reached'";
+    for question in study.definition.questions.iter().filter(|question| question.tests_attention())
+    {
+        let add = |(attempt, text, Json(item)): (AttemptId, String, Json<Item>)| {
+            let (Ok(index), Some(key)) =
+                (attempts.binary_search_by_key(&attempt, |attempt| attempt.id), item.written_key())
+            else {
+                return;
+            };
+            attempts[index].failed_attention |=
+                item.chosen(&text) != item.chosen(&drafts::joined("", &key));
+        };
+        snapshot.each(sql!(ANSWERS, study.id, question.id, first, last), add).await?;
+    }
+    Ok(())
 }
 
 /// Only means need this. Whatever people have graded out of turn is not in their sample, since it

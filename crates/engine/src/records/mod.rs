@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use crate::model::{
     AnswerId, AnswerState, AttemptId, FinalScore, GradeSource, ImportId, ItemId, Pile,
-    RespondentId, RespondentKind, RunId, Stage, Study, VersionId,
+    RespondentId, RespondentKind, RunId, Stage, Study, VersionId, WAVE,
 };
 use crate::{Word, standing};
 
@@ -30,6 +30,7 @@ pub const STUDY_VERSION: &str = "study_version";
 #[derive(Deserialize)]
 pub struct AttemptRecord {
     pub id: AttemptId,
+    /// The same in each of a person's waves.
     pub respondent: RespondentId,
     /// What an imported table called them.
     pub label: Option<String>,
@@ -55,6 +56,15 @@ pub struct AttemptRecord {
     pub consent_version: Option<String>,
     pub stage: Stage,
     pub excluded_by: Option<String>,
+    pub wave: Option<String>,
+    pub used_aid: Option<bool>,
+    /// What their import said, if anything.
+    pub is_said_to_be_person: Option<bool>,
+    #[serde(skip)]
+    pub failed_attention: bool,
+    /// They exclude nobody.
+    #[serde(skip)]
+    pub flags: Vec<quiz::ExclusionTest>,
     #[serde(skip)]
     pub exclusion: Option<Exclusion>,
     #[serde(skip)]
@@ -84,6 +94,10 @@ pub struct AnswerRecord {
     pub is_under_review: bool,
     /// The tags from each person who read it.
     pub tags: Vec<Vec<String>>,
+    /// 0 unless a person gave it here.
+    pub spent_ms: u32,
+    pub pasted: Option<u32>,
+    pub away_ms: Option<u32>,
     /// The same for all answers to one problem, in a study whose unit is the question.
     #[serde(skip)]
     pub problem: Option<i64>,
@@ -115,12 +129,15 @@ pub struct Judgement {
 #[derive(Clone, Copy)]
 pub struct Counting {
     pub with_excluded: bool,
+    pub without_flagged: bool,
     pub skip_score: Option<Score>,
 }
 
 impl Counting {
     pub fn includes(self, attempt: &AttemptRecord) -> bool {
-        attempt.population.is_some() && (self.with_excluded || attempt.exclusion.is_none())
+        attempt.population.is_some()
+            && (self.with_excluded || attempt.exclusion.is_none())
+            && (!self.without_flagged || attempt.flags.is_empty())
     }
 
     pub fn score(self, answer: &AnswerRecord) -> Option<Score> {
@@ -162,6 +179,7 @@ impl AttemptRecord {
             IMPORT if !study.definition.has_factor(IMPORT) => {
                 self.import_id.map(|id| id.to_string())
             }
+            WAVE if self.wave.is_some() => self.wave.clone(),
             _ => self.conditions.get(factor).cloned().or_else(answer),
         };
         value.unwrap_or_default()
@@ -181,7 +199,25 @@ impl AttemptRecord {
         by.iter().map(|factor| self.value_of(study, factor)).collect()
     }
 
-    /// An imported respondent is one if people can choose their population, or a group of such.
+    /// The questions that they have seen and left.
+    fn met(&self) -> impl Iterator<Item = &AnswerRecord> {
+        self.answers
+            .iter()
+            .chain(&self.unscored)
+            .filter(|answer| answer.state != AnswerState::NotReached)
+    }
+
+    /// Over all questions, and `None` if it is unknown for any.
+    pub fn total(&self, count: fn(&AnswerRecord) -> Option<u32>) -> Option<u64> {
+        self.met().next().and(self.met().map(|answer| count(answer).map(u64::from)).sum())
+    }
+
+    /// The same, as far as it is known.
+    pub fn known_total(&self, count: fn(&AnswerRecord) -> Option<u32>) -> u64 {
+        self.answers.iter().chain(&self.unscored).filter_map(count).map(u64::from).sum()
+    }
+
+    /// An imported respondent is one if their import said so, or else if people can choose their population, or a group of such.
     pub fn is_person(&self, study: &Study) -> bool {
         let is_chosen = |name: &String| {
             let mut choices =
@@ -198,20 +234,29 @@ impl AttemptRecord {
         };
         match self.kind {
             RespondentKind::Imported => {
-                self.population.as_ref().is_some_and(is_of_people) && !self.is_model(study)
+                let is_likely = || self.population.as_ref().is_some_and(is_of_people);
+                self.is_said_to_be_person.unwrap_or_else(is_likely) && !self.is_model(study)
             }
             kind => kind == RespondentKind::Person,
         }
     }
 
-    /// An imported respondent is one if the study file lists their population among its models.
+    /// An imported respondent is one if their import said so, or the study file lists their population among its models.
     pub fn is_model(&self, study: &Study) -> bool {
         let is_listed =
             |name: &String| study.place_of(name, &study.definition.populations.models).is_some();
         match self.kind {
-            RespondentKind::Imported => self.population.as_ref().is_some_and(is_listed),
+            RespondentKind::Imported => {
+                self.is_said_to_be_person == Some(false)
+                    || self.population.as_ref().is_some_and(is_listed)
+            }
             kind => kind == RespondentKind::Model,
         }
+    }
+
+    /// A model has none, and is set against each.
+    pub fn is_in_every_wave(&self, study: &Study) -> bool {
+        self.wave.is_none() && self.is_model(study) && !study.definition.has_factor(WAVE)
     }
 
     /// `name` is a population or a group, as the study file spells it.

@@ -1,8 +1,8 @@
-//! What follows from an attempt's answers together: which follow-ups count, and any exclusion.
+//! What follows from an attempt's answers together: which follow-ups count, and any flags and exclusion.
 
 use std::collections::BTreeMap;
 
-use quiz::Definition;
+use quiz::{Conduct, Definition};
 
 use super::{AnswerRecord, AttemptRecord, Exclusion};
 use crate::model::{AnswerState, RespondentKind};
@@ -15,9 +15,17 @@ pub fn apply_rules(
     let follow_ups = questions
         .filter_map(|question| Some((&*question.id, question.requires.as_deref()?)))
         .collect();
+    let flags = definition.flags();
     for attempt in &mut attempts {
         count_follow_ups(&mut attempt.answers, &follow_ups, definition);
-        if let Some(rule) = excluding_rule(definition, attempt) {
+        if attempt.kind == RespondentKind::Model {
+            continue;
+        }
+        let conduct = conduct(attempt);
+        attempt.flags = flags.into_iter().filter(|flag| flag.holds_for(&conduct)).collect();
+        if let Some(rule) =
+            definition.exclusions.iter().position(|rule| rule.when.holds_for(&conduct))
+        {
             attempt.exclusion = Some(Exclusion::Rule(rule));
         }
     }
@@ -33,14 +41,20 @@ pub fn apply_rules(
     attempts
 }
 
-fn excluding_rule(definition: &Definition, attempt: &AttemptRecord) -> Option<usize> {
-    let count = |state| attempt.answers.iter().filter(|answer| answer.state == state).count();
-    let (answered, asked) =
-        (count(AnswerState::Answered), attempt.answers.len() - count(AnswerState::NotAsked));
-    definition.exclusions.iter().position(|rule| {
-        attempt.kind != RespondentKind::Model
-            && rule.when.excludes(attempt.self_rating, answered, asked)
-    })
+fn conduct(attempt: &AttemptRecord) -> Conduct {
+    let with = |state| attempt.answers.iter().filter(move |answer| answer.state == state);
+    let answered = with(AnswerState::Answered).count();
+    let spent_ms: f64 = with(AnswerState::Answered).map(|answer| f64::from(answer.spent_ms)).sum();
+    Conduct {
+        self_rating: attempt.self_rating,
+        answered,
+        asked: attempt.answers.len() - with(AnswerState::NotAsked).count(),
+        pasted: attempt.known_total(|answer| answer.pasted),
+        seconds_away: attempt.known_total(|answer| answer.away_ms) as f64 / 1000.0,
+        seconds_per_answer: (spent_ms > 0.0).then(|| spent_ms / 1000.0 / answered as f64),
+        failed_attention: attempt.failed_attention,
+        used_aid: attempt.used_aid == Some(true),
+    }
 }
 
 /// A question that requires an earlier one counts as not asked, unless that one got full marks.

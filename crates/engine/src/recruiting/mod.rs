@@ -8,10 +8,12 @@ mod turnout;
 pub use turnout::{PositionTurnout, Turnout, turnout};
 
 use crate::access::Permit;
-use crate::db::{Json, json, sql};
+use crate::db::{Json, Transaction, json, sql};
 use crate::error::ensure;
-use crate::model::Recruiting;
+use crate::model::{Recruiting, Study, WAVE};
 use crate::{Error, Result, activity};
+
+const MOST_MINUTES: u32 = 24 * 60;
 
 /// With `seen`, it is refused unless those are still the settings, so that none is undone unseen.
 pub async fn set(
@@ -25,6 +27,11 @@ pub async fn set(
     ensure(
         recruiting.opens_at.zip(recruiting.closes_at).is_none_or(|(opens, closes)| opens < closes),
         "The closing time must be after the opening time.",
+    )?;
+    check_waves(&permit.study, recruiting)?;
+    ensure(
+        recruiting.time_limit.is_none_or(|minutes| (1..=MOST_MINUTES).contains(&minutes)),
+        "A time limit is from 1 to 1,440 minutes. For none, leave it empty.",
     )?;
     ensure(
         recruiting.most_attempts != Some(0),
@@ -44,6 +51,9 @@ pub async fn set(
                     "These settings were changed after this page was opened, so nothing was saved.";
                 return Err(Error::Conflict(changed.into()));
             }
+            if stored.waves != recruiting.waves {
+                place_in_waves(transaction, &permit.study, recruiting).await?;
+            }
             if stored != *recruiting {
                 transaction.queue(activity::note(
                     permit,
@@ -53,4 +63,41 @@ pub async fn set(
             transaction.change(sql!(SET, json(recruiting)?, permit.study.id)).await.map(drop)
         })
         .await
+}
+
+fn check_waves(study: &Study, recruiting: &Recruiting) -> Result<()> {
+    ensure(
+        recruiting.waves.is_empty() || !study.definition.has_factor(WAVE),
+        "The study has a condition or a background question named wave. Rename that first.",
+    )?;
+    for set in recruiting.waves.iter().filter_map(|wave| wave.forms.as_ref()) {
+        study.definition.forms_matching(set, &Default::default())?;
+    }
+    recruiting.check_waves()
+}
+
+/// Those who took part before there were waves are in the first.
+async fn place_in_waves(
+    transaction: &mut Transaction,
+    study: &Study,
+    recruiting: &Recruiting,
+) -> Result<()> {
+    const TAKEN: &str = "
+        SELECT DISTINCT wave FROM attempts WHERE study_id = $1 AND token_hash IS NOT NULL AND wave IS NOT NULL";
+    const ATTEMPTS: &str = "
+        UPDATE attempts SET wave = $2 WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND wave IS NULL";
+    const LINKS: &str = "
+        UPDATE personal_links SET wave = $2
+        WHERE is_used AND wave IS NULL AND link_set_id IN (SELECT id FROM link_sets WHERE study_id = $1)";
+    let taken: Vec<String> = transaction.all(sql!(TAKEN, study.id)).await?;
+    if let Some(name) = taken.iter().find(|name| recruiting.wave(Some(name)).is_none()) {
+        return Err(Error::Invalid(format!(
+            "People have taken the wave {name}, so it cannot be renamed or removed. Its times can change."
+        )));
+    }
+    if let Some(first) = recruiting.waves.first() {
+        transaction.queue(sql!(ATTEMPTS, study.id, first.name));
+        transaction.queue(sql!(LINKS, study.id, first.name));
+    }
+    Ok(())
 }

@@ -6,7 +6,11 @@ use quiz::{Conditions, Level};
 
 use super::Results;
 use super::asked::Asked;
+use crate::model::WAVE;
 use crate::records::{AnswerRecord, AttemptRecord, Counting, QUESTION};
+
+/// For people who were imported without one, beside others who have one.
+const NO_WAVE: &str = "(none)";
 
 #[derive(Clone)]
 pub struct Cohort<'a> {
@@ -28,9 +32,26 @@ impl Results {
 
     pub(super) fn splits_under(&self, by: &[String], counting: Counting) -> Vec<Cohort<'_>> {
         let mut splits = BTreeMap::<Vec<String>, Vec<&AttemptRecord>>::new();
+        let wave = by.iter().position(|name| name == WAVE).filter(|_| !self.waves.is_empty());
         for attempt in self.attempts.iter().filter(|attempt| counting.includes(attempt)) {
-            splits.entry(attempt.split(&self.study, by)).or_default().push(attempt);
+            let mut split = attempt.split(&self.study, by);
+            match wave.filter(|_| attempt.wave.is_none()) {
+                Some(place) if attempt.is_in_every_wave(&self.study) => {
+                    for name in &self.waves {
+                        split[place].clone_from(name);
+                        splits.entry(split.clone()).or_default().push(attempt);
+                    }
+                    continue;
+                }
+                Some(place) => split[place] = NO_WAVE.into(),
+                None => {}
+            }
+            splits.entry(split).or_default().push(attempt);
         }
+        let mut splits = Vec::from_iter(splits);
+        splits.sort_by_key(|(split, _)| {
+            wave.map(|place| self.waves.iter().take_while(|name| **name != split[place]).count())
+        });
         let cohort = |(split, attempts)| Cohort {
             results: self,
             name: String::new(),

@@ -11,6 +11,7 @@ use super::mix::Mix;
 use super::pairing::{BY_PROBLEM, BY_REPLAY, BY_SEED, Difference, Sides};
 use super::sample::{Entry, Sample, Weighting};
 use super::{Comparison, Contrast, Results};
+use crate::model::WAVE;
 
 /// Each method gives `None` if a side has no answers, or none to a question that the other met.
 #[derive(Clone, Copy)]
@@ -89,6 +90,23 @@ impl Comparer<'_> {
             is_paired: false,
         };
         self.of_sides(base, &paired.unwrap_or_else(on_one_mix))
+    }
+
+    /// The first wave minus the second, on those who took both.
+    pub fn waves(self, cohort: &Cohort, waves: [&str; 2], level: &str) -> Option<Comparison> {
+        let [a, b] = waves.map(|wave| {
+            cohort
+                .those(cohort.name.clone(), |attempt| attempt.wave.as_deref() == Some(wave))
+                .at(&[level])
+        });
+        let [first, second] = waves.map(|wave| format!("{WAVE} = {wave}"));
+        let grounds = Grounds::of([(&first, &a), (&second, &b)]);
+        let base = Comparison {
+            same_questions: a.questions() == b.questions(),
+            ..about([cohort; 2], level, Some(Contrast::Conditions(first, second)), grounds)
+        };
+        let paired = Sides::matched([&a, &b], |entry| Some(entry.unit), |entry| entry.asked.step());
+        self.of_sides(base, &paired.unwrap_or_else(|| Sides::within([&a, &b])))
     }
 
     pub fn levels(self, cohort: &Cohort, a: &[String], b: &[String]) -> Option<Comparison> {

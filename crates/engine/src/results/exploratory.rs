@@ -58,6 +58,10 @@ impl Results {
                 exploratory.extend(within_population(comparer, &cohort));
             }
         }
+        if looks_within {
+            exploratory
+                .extend(self.changes().into_iter().filter(|row| is_wanted(&row.population_a)));
+        }
         let findings = self.findings();
         let planned = findings.iter().flat_map(|finding| &finding.rows);
         exploratory.retain(|row| !planned.clone().any(|other| asks_the_same(other, row)));
@@ -83,7 +87,7 @@ fn in_family(comparison: Comparison, family: &str) -> Comparison {
     Comparison { family: format!("exploratory: {family}"), ..comparison }
 }
 
-fn kind_of_level(is_pooled: bool) -> &'static str {
+pub fn kind_of_level(is_pooled: bool) -> &'static str {
     if is_pooled { "pooled levels" } else { "levels" }
 }
 

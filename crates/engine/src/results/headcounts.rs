@@ -20,6 +20,12 @@ pub struct Headcount {
     pub excluded: Vec<usize>,
     /// Each attempt that no rule excludes but a researcher has, with the reason.
     pub excluded_by_hand: Vec<(AttemptId, String)>,
+    /// For each of the study's flags, those who have it, excluded or not.
+    pub flagged: [usize; 5],
+    /// Those whose pasting and time away are known for every question that they met.
+    pub with_signals: usize,
+    /// Those who are counted and have any flag.
+    pub counted_with_flags: usize,
     /// Those who are counted and have a score.
     pub analysed: usize,
     /// More than one means that different quizzes are pooled.
@@ -34,7 +40,7 @@ pub struct Sensitivity {
 }
 
 pub fn count(study: &Study, attempts: &[AttemptRecord], counting: Counting) -> Vec<Headcount> {
-    let mut counts = BTreeMap::new();
+    let (mut counts, flags) = (BTreeMap::new(), study.definition.flags());
     for attempt in attempts {
         let count =
             counts.entry((attempt.shown_as.is_none(), &attempt.shown_as)).or_insert_with(|| {
@@ -48,6 +54,12 @@ pub fn count(study: &Study, attempts: &[AttemptRecord], counting: Counting) -> V
         count.started += usize::from(!attempt.answers.is_empty());
         count.finished += usize::from(attempt.stage == Stage::Finished);
         count.form_sets.extend(attempt.form_set.clone());
+        for (flag, flagged) in flags.iter().zip(&mut count.flagged) {
+            *flagged += usize::from(attempt.flags.contains(flag));
+        }
+        count.with_signals += usize::from(attempt.total(|answer| answer.pasted).is_some());
+        count.counted_with_flags +=
+            usize::from(counting.includes(attempt) && !attempt.flags.is_empty());
         match &attempt.exclusion {
             Some(Exclusion::Rule(rule)) => count.excluded[*rule] += 1,
             Some(Exclusion::ByHand(reason)) => {
@@ -64,8 +76,9 @@ pub fn count(study: &Study, attempts: &[AttemptRecord], counting: Counting) -> V
 }
 
 impl Results {
-    /// This view, then with the exclusions switched, then with the rule for skips switched. None is split.
-    pub fn sensitivity(&self) -> [Sensitivity; 3] {
+    /// This view, then with the exclusions switched, then with the rule for skips switched, and if anyone has a
+    /// flag with that switched. None is split.
+    pub fn sensitivity(&self) -> Vec<Sensitivity> {
         let other_rule = match self.view.skip_rule(&self.study) {
             SkipRule::LowestScore => SkipRule::LeftOut,
             SkipRule::LeftOut => SkipRule::LowestScore,
@@ -77,11 +90,15 @@ impl Results {
                 .find(|other| (&other.population, &other.level) == (&cell.population, &cell.level));
             Some((cell.level.clone(), cell.mean()? - before?.mean()?))
         };
+        let has_flags = self.attempts.iter().any(|attempt| !attempt.flags.is_empty());
+        let by_flags = View { without_flagged: !self.view.without_flagged, ..self.view.clone() };
         [
             self.view.clone(),
             View { with_excluded: !self.view.with_excluded, ..self.view.clone() },
             View { skipped: Some(other_rule), ..self.view.clone() },
         ]
+        .into_iter()
+        .chain(has_flags.then_some(by_flags))
         .map(|view| {
             let cells = self.cells_under(&[], view.counting(&self.study));
             let row = |cells: &[Cell]| {
@@ -96,5 +113,6 @@ impl Results {
                 rows: cells.chunk_by(|a, b| a.population == b.population).filter_map(row).collect(),
             }
         })
+        .collect()
     }
 }

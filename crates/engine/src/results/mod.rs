@@ -25,6 +25,7 @@ mod traced;
 mod unscored;
 mod verdict;
 mod view;
+mod waves;
 mod wording;
 
 pub use charts::{Drawing, FigureFormat, FigureName};
@@ -79,6 +80,8 @@ pub struct Results {
     pub factors: Factors,
     /// The whole study's populations and groups, in the order in which they are shown.
     pub roster: Vec<Member>,
+    /// In order.
+    pub waves: Vec<String>,
     /// What each answer's `asked` is a place in.
     asked: Vec<Asked>,
     /// Those that pass the view's filters, excluded or not.
@@ -178,6 +181,7 @@ impl Results {
         view.apply(&study, &mut attempts);
         let counting = view.counting(&study);
         let results = Self {
+            waves: waves::in_order(&study, &attempts),
             cells: Vec::new(),
             headcounts: headcounts::count(&study, &attempts, counting),
             versions: cohort::distinct(attempts.iter().map(|attempt| attempt.study_version)),

@@ -14,7 +14,7 @@ impl Results {
         hypotheses.map(|hypothesis| self.finding(hypothesis, &splits)).collect()
     }
 
-    fn finding(&self, hypothesis: &Hypothesis, splits: &[Cohort]) -> Finding {
+    fn finding<'a>(&'a self, hypothesis: &Hypothesis, splits: &[Cohort<'a>]) -> Finding {
         let Hypothesis { id, statement, tests } = hypothesis;
         let View { filters, groups, by, .. } = &self.view;
         let finding = Finding {
@@ -23,12 +23,18 @@ impl Results {
             expects_nothing: tests.iter().all(|test| test.expect.is_none()),
             is_of_a_view: !filters.is_empty()
                 || !groups.is_empty()
-                || by.iter().any(|name| name != QUESTION),
+                || by.iter().any(|name| name != QUESTION && name != crate::model::WAVE),
             ..Finding::default()
         };
         let mut planner = Planner { results: self, finding, expected: None };
         for test in tests {
-            splits.iter().for_each(|everyone| planner.make(everyone, test));
+            let across =
+                matches!(test.compares, Compared::Waves { .. }).then(|| self.splits_across_waves());
+            across
+                .as_deref()
+                .unwrap_or(splits)
+                .iter()
+                .for_each(|everyone| planner.make(everyone, test));
         }
         let mut finding = planner.finding;
         correct(&mut finding.rows);
@@ -86,6 +92,13 @@ impl<'a> Planner<'a> {
                             &[&subject],
                             comparer.conditions(&subject, condition, values, level),
                         );
+                    }
+                }
+            }
+            Compared::Waves { within, a, b, levels } => {
+                for subject in self.subjects(everyone, within) {
+                    for level in levels {
+                        self.add(&[&subject], comparer.waves(&subject, [a, b], level));
                     }
                 }
             }

@@ -7,7 +7,7 @@ use quiz::analysis::ALL_PEOPLE;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::cohort::distinct;
-use crate::model::{RespondentKind, Study};
+use crate::model::{RespondentKind, Study, WAVE};
 use crate::records::{
     AttemptRecord, Counting, FORM, FORM_SET, IMPORT, POPULATION, QUESTION, RUN, STUDY_VERSION,
 };
@@ -36,6 +36,8 @@ pub struct View {
     pub groups: Vec<String>,
     pub interval: Interval,
     pub with_excluded: bool,
+    /// Leaves out people with any flag, whether or not a rule does.
+    pub without_flagged: bool,
     /// In place of the study's own rule.
     pub skipped: Option<SkipRule>,
     /// Answers to questions that a table did not name are not compared with those to named ones.
@@ -62,6 +64,7 @@ impl Factors {
         let conditions = definition.conditions.keys().map(String::as_str);
         for name in [POPULATION, FORM, FORM_SET, STUDY_VERSION, RUN, IMPORT]
             .into_iter()
+            .chain(attempts.iter().any(|attempt| attempt.wave.is_some()).then_some(WAVE))
             .chain(conditions)
             .chain(background)
         {
@@ -97,6 +100,7 @@ impl View {
         let is_scored = self.skip_rule(study) == SkipRule::LowestScore;
         Counting {
             with_excluded: self.with_excluded,
+            without_flagged: self.without_flagged,
             skip_score: is_scored.then(|| study.definition.score_range().0),
         }
     }
@@ -118,6 +122,7 @@ impl View {
                 "group" => view.groups.push(value.into()),
                 "interval" => view.interval = value.parse()?,
                 "with_excluded" => view.with_excluded = switch()?,
+                "without_flagged" => view.without_flagged = switch()?,
                 "skipped" => {
                     let rule = SKIP_RULES.iter().find(|(_, word)| *word == value);
                     view.skipped =
@@ -128,7 +133,7 @@ impl View {
                 "standard_errors" => view.standard_errors = switch()?,
                 _ => {
                     return Err(unreadable(
-                        "The parameters are by, where, group, interval, with_excluded, skipped, \
+                        "The parameters are by, where, group, interval, with_excluded, without_flagged, skipped, \
                          shared_questions, published and standard_errors.",
                     ));
                 }
@@ -154,6 +159,7 @@ impl View {
         );
         let switches = [
             ("with_excluded", self.with_excluded),
+            ("without_flagged", self.without_flagged),
             ("shared_questions", self.shared_questions),
             ("published", self.shows_published),
             ("standard_errors", self.standard_errors),
@@ -166,7 +172,8 @@ impl View {
 
     /// What it changes of who and what is counted, as an address would say it. Empty if nothing.
     pub fn filter(&self) -> String {
-        let counting = ["where", "group", "with_excluded", "skipped", "shared_questions"];
+        let counting =
+            ["where", "group", "with_excluded", "without_flagged", "skipped", "shared_questions"];
         let pairs = self.pairs().into_iter().filter(|(name, _)| counting.contains(name));
         Vec::from_iter(pairs.map(|(name, value)| format!("{name}={value}"))).join("&")
     }
@@ -201,6 +208,12 @@ impl View {
         let published = study.definition.published.iter().flat_map(|published| &published.rows);
         let needed =
             published.filter(|_| self.shows_published).flat_map(|row| row.conditions.keys());
+        // Before and after are never pooled.
+        let has_waves =
+            |values: &BTreeSet<String>| values.iter().filter(|name| !name.is_empty()).count() > 1;
+        let wave = factors.values.get_key_value(WAVE).filter(|(_, values)| has_waves(values));
+        let needed =
+            needed.chain(wave.filter(|_| !study.definition.has_factor(WAVE)).map(|(name, _)| name));
         let mut seen = BTreeSet::from([POPULATION.to_owned()]);
         self.by = self
             .by
@@ -241,6 +254,7 @@ impl View {
                 study.definition.background.iter().any(|question| question.id == *name);
             name == QUESTION
                 || is_background && attempt.kind == RespondentKind::Model
+                || name == WAVE && attempt.is_in_every_wave(study)
                 || self.filters.contains(&(name.clone(), attempt.value_of(study, name)))
         };
         attempts.retain(|attempt| self.filters.iter().all(|(name, _)| passes(attempt, name)));

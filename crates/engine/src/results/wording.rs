@@ -55,8 +55,9 @@ impl Results {
                 if value.is_empty() { "none given" } else { value }
             ),
         };
-        let factors =
-            by.iter().zip(split).filter(|(factor, value)| *factor != QUESTION || !value.is_empty());
+        let factors = by.iter().zip(split).filter(|(factor, value)| {
+            ![QUESTION, crate::model::WAVE].contains(&factor.as_str()) || !value.is_empty()
+        });
         factors.map(name).collect::<Vec<_>>().join(", ")
     }
 
@@ -80,6 +81,7 @@ impl Results {
             (!filters.is_empty()).then(|| format!("Only {}.", filters.join(", "))),
             (!self.view.groups.is_empty()).then(|| format!("Merged: {}.", self.view.groups.join(", "))),
             self.view.with_excluded.then(|| "Excluded respondents are counted.".into()),
+            self.view.without_flagged.then(|| "People with any flag are left out.".into()),
             self.view.skipped.map(|_| self.skips()),
             self.view
                 .shared_questions

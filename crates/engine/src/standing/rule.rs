@@ -154,6 +154,7 @@ mod tests {
                 axes: Default::default(),
                 tags: Default::default(),
                 comment: String::new(),
+                is_for_author: false,
                 rubric_version: 1,
                 is_old_rubric: words.contains(&"old"),
                 is_requeued: words.contains(&"requeued"),

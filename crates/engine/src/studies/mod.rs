@@ -121,7 +121,7 @@ pub async fn set_open(permit: &Permit, is_open: bool) -> Result<()> {
     if is_open {
         study.require_questions()?;
         ensure(
-            study.recruiting.closes_at.is_none_or(|time| time > now),
+            study.times().closes_at.is_none_or(|time| time > now),
             "The study's closing time has passed. Change or clear it first, under Recruiting.",
         )?;
     }

@@ -93,7 +93,7 @@ async fn a_links_population_is_spelt_as_the_study_spells_it_or_refused_as_confus
         ("undergraduates", Err("nearly this study's population “undergraduate”")),
         ("docotral", Err("“doctoral”")),
     ] {
-        let made = links::add_shared(&lab.permit().await, Some(typed)).await;
+        let made = links::add_shared(&lab.permit().await, crate::lab::for_population(typed)).await;
         let newest = links::list(&lab.permit().await).await.unwrap().pop().unwrap();
         match expected {
             Ok(name) => {
@@ -108,7 +108,9 @@ async fn a_links_population_is_spelt_as_the_study_spells_it_or_refused_as_confus
 async fn people_whose_population_has_a_groups_name_count_in_that_group() {
     let lab = Lab::with_one_question("", "").await;
     for population in ["graduates", "doctoral"] {
-        let code = links::add_shared(&lab.permit().await, Some(population)).await.unwrap();
+        let code = links::add_shared(&lab.permit().await, crate::lab::for_population(population))
+            .await
+            .unwrap();
         Student::through(&lab.engine, attempts::Door::Link(code))
             .await
             .unwrap()

@@ -64,7 +64,11 @@ pub fn verdict(sheet: &Sheet, is_right: bool) -> Assessment {
             Mark::AxesMet(axes.iter().filter(|_| is_right).map(|axis| axis.id.clone()).collect())
         }
     };
-    Assessment { mark, tags: vec![], comment: String::new() }
+    Assessment { mark, tags: vec![], comment: String::new(), is_for_author: false }
+}
+
+pub fn for_population(name: &str) -> recruiting::links::LinkTerms<'_> {
+    recruiting::links::LinkTerms { population: Some(name), extra_minutes: 0 }
 }
 
 pub fn act<'a>(seat: &'a Seat, sheet: &Sheet, stamp: &'a str) -> Act<'a> {
@@ -188,8 +192,12 @@ impl Lab {
     }
 
     pub async fn import(&self, csv: &str) -> engine::Result<Stored> {
+        self.import_with(csv, &ImportOptions::default()).await
+    }
+
+    pub async fn import_with(&self, csv: &str, options: &ImportOptions) -> engine::Result<Stored> {
         let target = Target::Existing(self.permit().await.study.into());
-        let preview = import::read(&target, csv.as_bytes(), &ImportOptions::default())?;
+        let preview = import::read(&target, csv.as_bytes(), options)?;
         import::store(&self.engine, Operator, &preview.import?).await
     }
 
@@ -347,7 +355,8 @@ impl Student {
     }
 
     pub async fn save(&self, position: i64, edit: Edit, next: Move) -> engine::Result<()> {
-        attempts::save_answer(&self.engine, &self.attempt().await, position, &edit, next).await
+        attempts::save_answer(&self.engine, &self.attempt().await, position, &edit, None, next)
+            .await
     }
 
     /// Edits the text in a newly loaded page.

@@ -23,7 +23,10 @@ async fn refusal(engine: &Engine, door: Door) -> String {
 async fn a_personal_link_makes_one_attempt_and_stays_used_after_a_withdrawal() {
     let lab = Lab::new().await;
     lab.recruit(Recruiting { needs_link: true, ..Default::default() }).await;
-    let tokens = links::add_personal(&lab.permit().await, Some("DOCTORAL"), 2).await.unwrap();
+    let tokens =
+        links::add_personal(&lab.permit().await, crate::lab::for_population("DOCTORAL"), 2)
+            .await
+            .unwrap();
     let door = || Door::Link(tokens[0].clone());
     let mut twice =
         join_all([door(), door()].map(|door| Student::through(&lab.engine, door))).await;
@@ -49,7 +52,9 @@ async fn a_personal_link_makes_one_attempt_and_stays_used_after_a_withdrawal() {
 async fn a_crowd_on_one_shared_link_fills_the_cap_exactly() {
     let lab = Lab::with_one_question("", "").await;
     lab.recruit(Recruiting { most_attempts: Some(5), ..Default::default() }).await;
-    let code = links::add_shared(&lab.permit().await, Some("section B")).await.unwrap();
+    let code = links::add_shared(&lab.permit().await, crate::lab::for_population("section B"))
+        .await
+        .unwrap();
     let crowd =
         join_all((0..12).map(|_| Student::through(&lab.engine, Door::Link(code.clone())))).await;
     assert_eq!(crowd.iter().flatten().count(), 5);
@@ -82,7 +87,8 @@ async fn the_study_takes_answers_between_its_times_and_debriefs_only_after() {
         attempts::debrief(&student.engine, &student.attempt().await).await.unwrap()
     };
     assert!(debrief(at(0)).await.is_none() && debrief(at(2)).await.is_none());
-    let (solved, answer, _) = debrief(at(4)).await.unwrap().questions.remove(0);
+    let attempts::Debriefed { solved, answer, .. } =
+        debrief(at(4)).await.unwrap().questions.remove(0);
     assert_eq!((solved.solution.as_str(), answer.as_str()), ("3", "mine"));
     assert!(
         at(4)
@@ -261,7 +267,8 @@ async fn once_there_are_personal_links_only_they_earn_a_code() {
         student.attempt().await.completion_code().is_some()
     };
     let early = Student::consenting(&lab.engine).await;
-    let link = links::add_personal(&lab.permit().await, None, 1).await.unwrap().remove(0);
+    let link =
+        links::add_personal(&lab.permit().await, Default::default(), 1).await.unwrap().remove(0);
     assert!(has_code(early).await);
     assert!(has_code(Student::through(&lab.engine, Door::Link(link)).await.unwrap()).await);
     assert!(attempts::welcome(&lab.engine, STUDY, &Door::Open).await.unwrap().withholds_code);

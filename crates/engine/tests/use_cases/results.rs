@@ -77,8 +77,11 @@ async fn exclusions_are_counted_and_kept_and_unreached_questions_are_not_zeros()
         rounded(&lab.cell("other", "all").await, &["n", "mean", "not_reached"]),
         [1.0, 2.0, 2.0]
     );
+    let results = results::results(&lab.permit().await, Default::default()).await.unwrap();
+    // Whether these people were too fast depends on the machine.
+    let Headcount { flagged, counted_with_flags, .. } = results.headcounts[0];
     assert_eq!(
-        results::results(&lab.permit().await, Default::default()).await.unwrap().headcounts,
+        results.headcounts,
         [
             Headcount {
                 population: Some("other".into()),
@@ -88,7 +91,10 @@ async fn exclusions_are_counted_and_kept_and_unreached_questions_are_not_zeros()
                 excluded_by_hand: vec![],
                 excluded: vec![1, 1],
                 analysed: 1,
-                form_sets: ["survey".into()].into()
+                form_sets: ["survey".into()].into(),
+                flagged,
+                counted_with_flags,
+                with_signals: 0
             },
             Headcount {
                 population: None,
@@ -98,7 +104,7 @@ async fn exclusions_are_counted_and_kept_and_unreached_questions_are_not_zeros()
                 excluded_by_hand: vec![],
                 excluded: vec![0, 1],
                 analysed: 0,
-                form_sets: [].into()
+                ..Headcount::default()
             },
         ]
     );

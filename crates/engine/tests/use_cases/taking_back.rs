@@ -130,7 +130,7 @@ async fn a_deleted_study_leaves_no_row_and_another_server_sees_its_successor() {
     let admin = lab.member("admin", Role::Admin).await;
     demo::add(&lab.engine, admin.caller(), 12).await.unwrap();
     let demo = access::permit(&lab.engine, admin.caller(), demo::NAME).await.unwrap();
-    recruiting::links::add_personal(&demo, None, 2).await.unwrap();
+    recruiting::links::add_personal(&demo, Default::default(), 2).await.unwrap();
     accounts::invitations::invite(&demo, Role::Grader).await.unwrap();
     judging::start(&demo, crate::judging::request(&server)).await.unwrap();
     Student::at_first_question(&lab.engine).await.finish(&["an answer"]).await;

@@ -95,6 +95,10 @@ pub fn read_form(form: &Item, values: &mut Values) {
     for (name, value) in conditions.into_iter().flat_map(TableLike::iter) {
         values.insert(format!("{CONDITION}{name}"), value.as_str().unwrap_or_default().into());
     }
+    text::read_switch(form, "shuffle", values);
+    let ends = form.get("no_return_after").and_then(Item::as_array).into_iter().flatten();
+    let ends = Vec::from_iter(ends.filter_map(Value::as_integer).map(|end| end.to_string()));
+    values.insert("no_return_after".into(), ends.join(", "));
     for name in across(form.get("across")) {
         values.insert(format!("{CONDITION}{name}"), EACH_VALUE.into());
     }
@@ -104,7 +108,21 @@ fn across(list: Option<&Item>) -> impl Iterator<Item = &str> {
     list.and_then(Item::as_array).into_iter().flatten().filter_map(Value::as_str)
 }
 
+fn write_sections(form: &mut dyn TableLike, ends: &str) -> Result<()> {
+    let ends = ends.split([',', ' ']).filter(|end| !end.is_empty()).map(str::parse::<i64>);
+    let ends: Array = ends
+        .collect::<std::result::Result<_, _>>()
+        .map_err(|_| Error::new("sections end after questions’ numbers, such as 2, 4"))?;
+    match ends.is_empty() {
+        true => drop(form.remove("no_return_after")),
+        false => text::replace(form, "no_return_after", ends.into()),
+    }
+    Ok(())
+}
+
 pub fn write_form(form: &mut dyn TableLike, values: &Values) -> Result<()> {
+    text::write_switch(form, "shuffle", values);
+    values.get("no_return_after").map_or(Ok(()), |ends| write_sections(form, ends))?;
     let conditions = values.iter().filter(|(_, value)| !value.is_empty());
     let (mut each, conditions): (Vec<_>, Vec<_>) = conditions
         .filter_map(|(name, value)| Some((name.strip_prefix(CONDITION)?, value)))

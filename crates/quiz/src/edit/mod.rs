@@ -5,6 +5,7 @@ mod factors;
 mod lists;
 mod question;
 mod range;
+mod rules;
 mod text;
 
 use std::collections::BTreeMap;
@@ -34,13 +35,15 @@ pub enum Part<'a> {
     Background(&'a str),
     Condition(&'a str),
     Range,
+    /// What is noted of how people answer, and who is excluded for it.
+    Rules,
 }
 
 impl<'a> Part<'a> {
     /// The list or table that holds it, and its id there.
     fn place(self) -> Option<(&'static str, &'a str)> {
         match self {
-            Self::Basics | Self::Range => None,
+            Self::Basics | Self::Range | Self::Rules => None,
             Self::Background(id) => Some(("background", id)),
             Self::Condition(name) => Some(("conditions", name)),
             Self::Level(id) => Some(("levels", id)),
@@ -72,7 +75,7 @@ impl<'a> Part<'a> {
                 "notes?",
             ],
             Self::Background(_) => &["prompt", "kind"],
-            Self::Rubric(_) | Self::Condition(_) | Self::Range => &[],
+            Self::Rubric(_) | Self::Condition(_) | Self::Range | Self::Rules => &[],
             Self::Form(_) => &["set"],
         }
     }
@@ -179,6 +182,7 @@ impl StudyFile {
             Part::Background(_) => factors::read_background(entry, &mut values),
             Part::Condition(_) => factors::read_condition(entry, &mut values),
             Part::Range => values = range::read(&Definition::parse_accepted(&self.source()).ok()?),
+            Part::Rules => rules::read(entry, &mut values),
             Part::Basics | Part::Level(_) => {}
         }
         Some(values)
@@ -213,6 +217,10 @@ impl StudyFile {
             Part::Range => {
                 let study = Definition::parse_accepted(&self.source())?;
                 range::write(&mut self.0, &study, values)
+            }
+            Part::Rules => {
+                let before = self.read(part).unwrap_or_default();
+                rules::write(self.0.as_table_mut(), &before, values)
             }
             Part::Rubric(_) => lists::write_rubric(entry, values),
             Part::Form(_) => lists::write_form(entry, values),

@@ -32,6 +32,7 @@ pub struct Receipt {
     added: Option<usize>,
     #[serde(default)]
     already: usize,
+    noun: Option<String>,
 }
 
 struct Importing {
@@ -61,8 +62,8 @@ pub async fn submit(
 ) -> Reply {
     let mut importing = Importing::at(engine, account, place, fields).await?;
     match importing.read(file).await {
-        Ok(Some((name, Stored { added, already_there }))) => go_to(&format!(
-            "{}?added={added}&already={already_there}",
+        Ok(Some((name, noun, Stored { added, already_there }))) => go_to(&format!(
+            "{}?added={added}&already={already_there}&noun={noun}",
             paths::ImportTable::to(name)
         )),
         outcome => importing.page(Receipt::default(), outcome.err().map(Problem::from)),
@@ -93,7 +94,10 @@ impl Importing {
     }
 
     /// Notes what it finds as far as it gets. Gives the study's name once the table is stored.
-    async fn read(&mut self, file: Option<Vec<u8>>) -> engine::Result<Option<(String, Stored)>> {
+    async fn read(
+        &mut self,
+        file: Option<Vec<u8>>,
+    ) -> engine::Result<Option<(String, &'static str, Stored)>> {
         let (engine, caller, settings) = (&self.engine, self.account.caller(), self.typed.tidied());
         let score =
             |name, usual: i64| settings.get(name).map_or(Ok(usual.into()), str::parse::<Score>);
@@ -121,7 +125,7 @@ impl Importing {
         {
             let stored = import::store(engine, caller, import).await?;
             uploads::discard(engine, self.typed.text("upload")).await?;
-            return Ok(Some((target.name().to_owned(), stored)));
+            return Ok(Some((target.name().to_owned(), import.noun(), stored)));
         }
         self.stored = Some(import::already_stored(engine, caller, import).await?);
         if let Some(permit) = &self.permit {
@@ -143,7 +147,7 @@ impl Importing {
             study.map_or(paths::NEW_FROM_TABLE.to_owned(), |study| Tab::Import.path(study));
         let body = html! {
             {study.is_none().then(|| html! { <h1>"New study from a table"</h1> })}
-            {study.zip(receipt.added).map(|(study, added)| imported(study, added, receipt.already))}
+            {study.zip(receipt.added).map(|(study, added)| imported(study, added, &receipt))}
             <ProblemNotice problem=&problem />
             {self.warnings.iter().map(|text| html! { <Notice tone="warning" text /> }).collect_view()}
             <form method="post" action=action enctype="multipart/form-data">
@@ -165,13 +169,18 @@ impl Importing {
 }
 
 fn read_options(settings: &Fields) -> engine::Result<ImportOptions> {
-    let chosen = settings.pairs().filter_map(|(name, purpose)| {
+    // The other shape's uses mean nothing in this one.
+    let is_switched = settings.get("shape") != settings.get("shape_seen");
+    let chosen = settings.pairs().filter(|_| !is_switched).filter_map(|(name, purpose)| {
         Some((format!("#{}", name.strip_prefix(USE_FIELD)?), purpose.to_owned()))
     });
     Ok(ImportOptions {
         file: settings.text("file_name").to_owned(),
         sheet: settings.get("sheet").map(str::to_owned),
         population: settings.get("population").map(str::to_owned),
+        wave: settings.get("wave").map(str::to_owned),
+        respondents: settings.get("respondents").map(str::parse).transpose()?,
+        shape: settings.get("shape").map(str::parse).transpose()?,
         blank: settings.get("blank").map(str::parse).transpose()?,
         mapping: chosen.collect(),
     })
@@ -182,22 +191,24 @@ fn choosing(typed: &Fields, naming: Html) -> Html {
         <div class="card narrow-card">
             <h2>"Answers from elsewhere"</h2>
             <p class="muted">
-                "An export from Qualtrics, Google Forms, Microsoft Forms or LimeSurvey, or a table with a row "
-                "for each answer. You will see how it was read before anything is stored."
+                "An export from a survey tool, Canvas, Moodle or Gradescope, a table of answers or scores, or Grasp’s own "
+                "table of answers with scores filled in. You will see how it was read before anything is stored."
             </p>
             {naming}
-            <FileField label="Table" accept=".csv,.tsv,.txt,.xlsx,.json,.jsonl"
-                hint="CSV, TSV, Excel or JSON Lines, up to 200 MB." />
+            <FileField label="Table" accept=".csv,.tsv,.txt,.xlsx,.xls,.ods,.json,.jsonl"
+                hint="CSV, TSV, a workbook or JSON Lines, up to 200 MB." />
             <Field name="sheet" label="Sheet" typed hint="Only for a workbook that has several." />
             <div class="actions"><button class="primary">"Preview"</button></div>
         </div>
     }
 }
 
-fn imported(study: &Study, added: usize, already: usize) -> Html {
+fn imported(study: &Study, added: usize, Receipt { already, noun, .. }: &Receipt) -> Html {
+    let (already, noun) =
+        (*already, if noun.as_deref() == Some("grade") { "grade" } else { "respondent" });
     html! {
         <p class="notice good" role="status">
-            {format!("Imported {}. ", count(added, "respondent"))}
+            {format!("Imported {}. ", count(added, noun))}
             {(already > 0).then(|| format!("Passed over, as already there: {already}. "))}
             {link(Step::Grade.path(study), "Go to grading")}
         </p>

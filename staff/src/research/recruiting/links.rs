@@ -2,7 +2,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use engine::access::Permit;
 use engine::model::Study;
-use engine::recruiting::links::{self, LinkSet};
+use engine::recruiting::links::{self, LinkSet, LinkTerms};
 use engine::time;
 use leptos::prelude::*;
 use serde::Deserialize;
@@ -16,6 +16,14 @@ pub struct NewLinks {
     population: Option<String>,
     #[serde(default)]
     count: u32,
+    #[serde(default)]
+    extra_minutes: u32,
+}
+
+impl NewLinks {
+    fn terms(&self) -> LinkTerms<'_> {
+        LinkTerms { population: self.population.as_deref(), extra_minutes: self.extra_minutes }
+    }
 }
 
 #[derive(Deserialize)]
@@ -32,7 +40,10 @@ fn url(origin: &str, Study { name, .. }: &Study, code: Option<&str>) -> String {
 }
 
 pub async fn add_shared(permit: Permit, Origin(origin): Origin, typed: Fields) -> Reply {
-    match links::add_shared(&permit, typed.tidied().get("population")).await {
+    let made = async {
+        links::add_shared(&permit, typed.tidied().read::<NewLinks>().await?.terms()).await
+    };
+    match made.await {
         Ok(_) => back(&permit.study),
         Err(error) => super::page(&permit, &origin, &typed, Some(error.into())).await,
     }
@@ -40,8 +51,8 @@ pub async fn add_shared(permit: Permit, Origin(origin): Origin, typed: Fields) -
 
 pub async fn add_personal(permit: Permit, Origin(origin): Origin, typed: Fields) -> Reply {
     let made = async {
-        let NewLinks { population, count } = typed.tidied().read().await?;
-        links::add_personal(&permit, population.as_deref(), count).await
+        let asked: NewLinks = typed.tidied().read().await?;
+        links::add_personal(&permit, asked.terms(), asked.count).await
     };
     match made.await {
         Ok(tokens) => {
@@ -99,6 +110,9 @@ pub fn link_with_qr(study: &Study, origin: &str, code: Option<&str>) -> Html {
 
 fn title(set: &LinkSet) -> String {
     let whose = set.population.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
+    let extra = (set.extra_minutes > 0)
+        .then(|| format!(", with {}", count(set.extra_minutes, "extra minute")));
+    let whose = whose + &extra.unwrap_or_default();
     match set.code {
         Some(_) => format!("Shared link{whose}"),
         None => format!("{}{whose}", count(set.made, "personal link")),
@@ -135,6 +149,9 @@ pub fn section(
                 <Field name="population" id="their-population" label="Their population" value=personal
                     list="populations" />
             </div>
+            {study.recruiting.time_limit.map(|_| html! {
+                <Field name="extra_minutes" label="Their extra minutes" kind="number" typed hint="No grader or table shows who had them." />
+            })}
             <button>"Download personal links"</button>
             <p class="hint">
                 "Each takes one person. Keep the file: they are not shown again. For another batch, reload this page."

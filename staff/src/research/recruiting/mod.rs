@@ -3,6 +3,7 @@
 mod credit;
 mod links;
 mod settings;
+mod waves;
 
 pub use links::link_with_qr;
 pub use settings::who_gets_in;

@@ -5,17 +5,20 @@ use engine::{Error, recruiting};
 use leptos::prelude::*;
 use serde::Deserialize;
 
+use super::waves;
 use crate::components::{Choice, Field, Hidden, Once, Suggestions, Tab, TextArea};
 use app::web::{Confirmation, Fields, Html, Origin, Reply, Sent, go_to, html};
 
 /// The hidden field with the settings that the page was opened on.
 const SEEN: &str = "seen";
 /// Each field, with what the page calls it.
-const LABELS: [(&str, &str); 10] = [
+const LABELS: [(&str, &str); 12] = [
     ("opens_at", "Opens"),
     ("closes_at", "Closes"),
     ("time_zone", "Time zone"),
     ("most_attempts", "Cap on attempts"),
+    ("time_limit", "Time limit"),
+    ("releases_scores", "Release scores"),
     ("needs_link", "By invitation only"),
     ("gives_completion_codes", "Give a completion code"),
     ("gives_codes_by_any_link", "Give it by any link"),
@@ -37,6 +40,8 @@ struct RecruitingForm {
     gives_codes_by_any_link: Sent,
     prolific_code: Option<String>,
     offers_debrief: Sent,
+    releases_scores: Sent,
+    time_limit: Option<u32>,
 }
 
 pub async fn save(permit: Permit, Origin(origin): Origin, mut typed: Fields) -> Reply {
@@ -74,9 +79,11 @@ pub async fn save(permit: Permit, Origin(origin): Origin, mut typed: Fields) -> 
 
 /// Brings what someone else has saved into the fields that this person left alone, and names it.
 fn merge(own: &mut Fields, seen: &Fields, stored: &Fields) -> String {
-    let value = |fields: &Fields, name| fields.text(name).replace("\r\n", "\n");
+    let value = |fields: &Fields, name: &str| fields.text(name).replace("\r\n", "\n");
     let mut changes = Vec::new();
-    for (name, label) in LABELS {
+    let labels = LABELS.map(|(name, label)| (name.to_owned(), label.to_owned()));
+    for (name, label) in labels.into_iter().chain(waves::labels()) {
+        let name = name.as_str();
         let theirs = value(stored, name);
         if theirs == value(seen, name) {
             continue;
@@ -117,6 +124,8 @@ async fn read(fields: &Fields) -> engine::Result<Recruiting> {
         gives_codes_by_any_link: form.gives_codes_by_any_link.0,
         prolific_code: form.prolific_code,
         offers_debrief: form.offers_debrief.0,
+        releases_scores: form.releases_scores.0,
+        time_limit: form.time_limit,
         debrief: fields.text("debrief").replace("\r\n", "\n"),
         ..Recruiting::default()
     };
@@ -124,6 +133,7 @@ async fn read(fields: &Fields) -> engine::Result<Recruiting> {
     Ok(Recruiting {
         opens_at: time(form.opens_at)?,
         closes_at: time(form.closes_at)?,
+        waves: waves::read(fields, &recruiting)?,
         ..recruiting
     })
 }
@@ -140,9 +150,14 @@ fn written(recruiting: &Recruiting) -> Fields {
         ("gives_codes_by_any_link", ticked(recruiting.gives_codes_by_any_link)),
         ("prolific_code", recruiting.prolific_code.clone()),
         ("offers_debrief", ticked(recruiting.offers_debrief)),
+        ("releases_scores", ticked(recruiting.releases_scores)),
+        ("time_limit", recruiting.time_limit.map(|minutes| minutes.to_string())),
         ("debrief", Some(recruiting.debrief.clone())),
     ];
-    Fields::of(values.into_iter().filter_map(|(name, value)| Some((name, value?))))
+    let mut fields =
+        Fields::of(values.into_iter().filter_map(|(name, value)| Some((name, value?))));
+    waves::write(recruiting, &mut fields);
+    fields
 }
 
 pub fn form(study: &Study, given: &Fields) -> Html {
@@ -171,7 +186,9 @@ pub fn form(study: &Study, given: &Fields) -> Html {
                     hint="Such as Europe/Paris. Empty: UTC." />
                 <Field name="most_attempts" label="Cap on attempts" kind="number" typed
                     hint="Abandoned and empty ones free their places." />
+                <Field name="time_limit" label="Time limit" kind="number" typed hint="Minutes, from a person’s first question." />
             </div>
+            {waves::fields(study, typed)}
             <Suggestions id="time-zones" values=zones />
             {tick("needs_link", "By invitation only.", "The open link takes nobody new.")}
             <p class=if has_back_door { "notice warning" } else { "hint" }>{who_gets_in(recruiting)}</p>
@@ -182,6 +199,8 @@ pub fn form(study: &Study, given: &Fields) -> Html {
                 "Otherwise only personal links earn one, each once."))}
             {tick("offers_debrief", "Offer worked solutions.",
                 "People see them by their own link whenever the study is closed.")}
+            {tick("releases_scores", "Release scores.",
+                "People who have finished see their own, with the comments that graders marked for them.")}
             <div class="field spaced">
                 <TextArea name="debrief" label="Debrief text" text=typed.text("debrief") rows=3
                     hint="Markdown, above the solutions." />

@@ -92,6 +92,7 @@ fn factors(results: &Results) -> Html {
 fn switches(Results { view, study, .. }: &Results) -> Html {
     let mut switches = vec![
         ("with_excluded", "Count the excluded", view.with_excluded),
+        ("without_flagged", "Leave out the flagged", view.without_flagged),
         ("standard_errors", "Draw standard errors", view.standard_errors),
     ];
     if view.shared_questions {

@@ -9,9 +9,10 @@ use super::answers::answers_address;
 use super::downloads::table_list;
 use super::figures::figure_view;
 use super::hypotheses::{sections, verdicts};
+use super::test_table::TestTable;
 use super::{Looking, address, provisional_mark, table_class};
 use crate::components::{Step, Table, link, range, row};
-use app::web::{Html, Reply, html, rendered};
+use app::web::{Html, Reply, html, paths, rendered};
 
 pub async fn show(looking: Looking) -> Reply {
     let results = &looking.results;
@@ -21,12 +22,37 @@ pub async fn show(looking: Looking) -> Reply {
             true => (figures, sections(results, &findings, false)),
             false => (verdicts(results, &findings), figures),
         };
-        rendered((head, level_tables(results, true)))
+        rendered((flagged(results), head, changes(results), level_tables(results, true)))
     });
     let body = body.await?;
     looking.page(Step::Results.path(&results.study), || {
         let tables = [TableName::Levels, TableName::Wide, TableName::Means];
         html! { {body} {table_list(&results.study, &results.view, &tables)} }
+    })
+}
+
+fn flagged(results: &Results) -> Option<Html> {
+    let people: usize = results.headcounts.iter().map(|count| count.counted_with_flags).sum();
+    let page = super::address(paths::Counted::to(&results.study.name), &results.view);
+    (people > 0).then(|| {
+        html! {
+            <p class="hint">
+                {format!("Counted here with a flag, such as for pasting: {people}. ")}
+                <a href=page>"See the scores without them"</a>
+            </p>
+        }
+    })
+}
+
+/// Over all levels. Each population's own page has the rest.
+fn changes(results: &Results) -> Option<Html> {
+    let all = results.changes();
+    let rows = Vec::from_iter(all.iter().filter(|row| row.level == engine::quiz::Level::ALL));
+    (!rows.is_empty()).then(|| {
+        html! {
+            <h2>"From wave to wave"</h2>
+            <TestTable results label="From wave to wave".to_owned() rows=&rows />
+        }
     })
 }
 
