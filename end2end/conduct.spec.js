@@ -78,6 +78,7 @@ test("pasting, leaving the page and running out of time are counted, and reach n
   await follow(student, "Go on with the quiz");
   await ready(student);
   await box(student).fill("half a thought");
+  await student.evaluate(() => dispatchEvent(new Event("blur")));
 
   const plain = await visitor({ javaScriptEnabled: false });
   await consent(plain, "/s/timed");
@@ -98,6 +99,7 @@ test("pasting, leaving the page and running out of time are counted, and reach n
     ...Array(3).fill(["answered", null]),
   ]);
   expect(answers[0].seconds_away).toBeGreaterThanOrEqual(2);
+  expect(answers[1].seconds_away).toBeGreaterThan(0);
   expect(answers[0].seconds_spent).toBeGreaterThan(answers[0].seconds_away);
   const people = async () => (await table("respondents")).map((row) => [row.flags.replace(/ ?fast/, ""), row.used_aid, row.excluded]);
   expect(await people()).toEqual([["pasted aid", true, false], ["", false, false]]);

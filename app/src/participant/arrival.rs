@@ -141,6 +141,7 @@ pub async fn already_finished(visit: &Visit, attempt: &Attempt) -> Reply {
     let body = html! {
         <h1>"Already finished"</h1>
         <p>"The quiz for this link has been taken."</p>
+        {attempt.next_wave().map(|text| html! { <p>{text}</p> })}
         {completion_url.map(|url| html! { <p><a class="button primary" href=url>"Return to Prolific"</a></p> })}
         {last_page.map(|path| html! {
             <p>"It was taken in this browser. If that was you, " <a href=path>"see your last page"</a> "."</p>

@@ -10,6 +10,8 @@ use super::writing::{self, Unsaved, Writing, Written, read_edit, read_move, ways
 use crate::components::{Choice, count};
 use crate::web::{Form, Html, Page, Reply, go_to, html, rendered};
 
+/// Marks the form of someone who had been stopped.
+pub const CUT_OFF: &str = "cut_off";
 const USED_AID: &str = "used_aid";
 
 pub fn aid_question(attempt: &Attempt) -> Option<Html> {
@@ -36,6 +38,10 @@ pub async fn show(visit: Visit) -> Reply {
 
 pub async fn submit(visit: Visit, form: Form<Written>) -> Reply {
     let attempt = writing::author(&visit, &form).await?;
+    // They have since been given more time, and finishing would skip what they have not reached.
+    if form.typed.get(CUT_OFF).is_some() && attempt.accepts_answers() {
+        return visit.onward().await;
+    }
     let (next, onward) = read_move(&visit, &attempt, attempt.question_count + 1, &form);
     if let Ok(used_aid) = form.typed.text(USED_AID).parse() {
         attempts::declare_aid(&visit.app.engine, &attempt, used_aid).await?;

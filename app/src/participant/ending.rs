@@ -50,6 +50,7 @@ pub async fn show(visit: Visit) -> Reply {
         <h1>{title}</h1>
         <p>{opening}<span data-tally>{tally}</span></p>
         {handing_in}
+        {attempt.next_wave().map(|text| html! { <p class="notice">{text}</p> })}
         {prolific.map(|url| html! { <p><a class="button primary" href=url>"Return to Prolific"</a></p> })}
         {code.map(|code| html! {
             <section class="card code-card">
@@ -83,6 +84,7 @@ fn hand_in(visit: &Visit, attempt: &Attempt) -> Html {
         <form method="post" action=visit.path(Stop::Finish)>
             {version_fields(&visit.tag(), token::random_id(), &attempt.feedback())}
             <Hidden name="text" value=attempt.feedback().text />
+            <Hidden name=closing::CUT_OFF value="yes" />
             {closing::aid_question(attempt)}
             <div class="actions"><button class="primary">"Finish with these answers"</button></div>
         </form>

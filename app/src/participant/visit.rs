@@ -187,6 +187,7 @@ impl Visit {
             is_shared_computer: self.holding.is_shared_computer,
             now,
             closing_notice: attempt.closing_notice(now).unwrap_or_default(),
+            first_open: *attempt.section().start(),
             deadline: attempt
                 .deadline()
                 .filter(|_| attempt.stage == Stage::Questions && attempt.accepts_answers()),

@@ -34,7 +34,7 @@ pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
         if table.passes_over(&cells) {
             continue;
         }
-        if cells.last().is_some_and(|last| last == ENDS_A_ROW) {
+        if cells[..header::width(&cells)].last().is_some_and(|last| last.trim() == ENDS_A_ROW) {
             cells.resize(width.max(cells.len()), String::new());
         }
         if cells.len() < width || header::width(&cells) > width {

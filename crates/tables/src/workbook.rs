@@ -14,6 +14,9 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
     }
     let mut workbook =
         calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    if matches!(workbook, calamine::Sheets::Ods(_)) {
+        refuse_merged_rows(bytes)?;
+    }
     let worksheets =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let names: Vec<String> = worksheets.map(|sheet| sheet.name.clone()).collect();
@@ -45,6 +48,17 @@ pub fn unreadable(cause: impl std::fmt::Display) -> Error {
         "This is not a readable workbook ({cause}). Save it as .xlsx with no password, or as CSV UTF-8; if it \
          is a ZIP file, unpack it."
     ))
+}
+
+/// The reader of this format does not tell which they are, and their lower rows would come out empty.
+fn refuse_merged_rows(bytes: &[u8]) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let content = std::io::read_to_string(archive.by_name("content.xml").map_err(unreadable)?)
+        .map_err(unreadable)?;
+    match content.split("number-rows-spanned=").skip(1).all(|rest| rest.starts_with("\"1\"")) {
+        true => Ok(()),
+        false => Err(Error("This .ods file has cells that are merged over several rows. Save it as .xlsx, where those can be read.".into())),
+    }
 }
 
 /// By unpacking, since an archive's own figures may be false.

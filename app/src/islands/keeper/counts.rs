@@ -84,11 +84,13 @@ impl Counter {
             _ if name == "blur" || document().hidden() => {
                 self.left_at.set(self.left_at.get().or(Some(Date::now())));
             }
-            _ => {
-                let absence = self.left_at.take().map(|left| Date::now() - left);
-                self.add(0, absence.filter(|ms| *ms <= LONGEST_ABSENCE_MS).unwrap_or(0.0) as u32);
-            }
+            _ => self.end_absence(),
         }
+    }
+
+    pub fn end_absence(&self) {
+        let absence = self.left_at.take().map(|left| Date::now() - left);
+        self.add(0, absence.filter(|ms| *ms <= LONGEST_ABSENCE_MS).unwrap_or(0.0) as u32);
     }
 
     fn take_in(&self, event: &ev::Event, data: Option<DataTransfer>) {

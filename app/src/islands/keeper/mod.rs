@@ -33,6 +33,8 @@ pub struct Quiz {
     /// By the server's clock.
     pub now: i64,
     pub closing_notice: String,
+    /// The first question that they can still go back to.
+    pub first_open: i64,
     /// When their time is up, by the server's clock.
     pub deadline: Option<i64>,
 }

@@ -138,8 +138,31 @@ impl Saver {
         self.text_box.iter().for_each(Boxes::lock);
         if self.editor.borrow().next_to_send().is_none() {
             self.is_leaving.set(true);
-            let _ = window().location().assign(&format!("{}/resume", self.quiz.home));
+            spawn_local(self.clone().end());
         }
+    }
+
+    /// The time since the last keystroke has yet to be told.
+    async fn end(self: Rc<Self>) {
+        self.counter.iter().for_each(|counter| counter.end_absence());
+        let own = self.editor.borrow().own().cloned();
+        if let Some(mut unchanged) = own {
+            unchanged.edit.edit = 0;
+            let _ = wire::send(&self.quiz.tag, &unchanged, self.counts_for(&unchanged)).await;
+        }
+        let _ = window().location().assign(&format!("{}/resume", self.quiz.home));
+    }
+
+    /// Those of a closed section wait for the last page, which shows them to be copied.
+    fn left_over(&self) -> Vec<Draft> {
+        let is_closed = |draft: &Draft| {
+            let position =
+                wire::page_of(draft).rsplit('/').next().and_then(|last| last.parse::<i64>().ok());
+            position.is_some_and(|position| position < self.quiz.first_open)
+        };
+        let mut drafts = self.editor.borrow().left_over();
+        drafts.retain(|draft| matches!(self.role, KeeperRole::Ending) || !is_closed(draft));
+        drafts
     }
 
     fn shelf(&self) -> DeviceShelf {
@@ -247,10 +270,7 @@ impl Saver {
 
     /// A button with `data-final` closes the way back to this device's drafts.
     fn depart(&self, button: &HtmlElement) {
-        let (has_rival, left_over) = {
-            let editor = self.editor.borrow();
-            (editor.rival().is_some(), editor.left_over())
-        };
+        let (has_rival, left_over) = (self.editor.borrow().rival().is_some(), self.left_over());
         let must_decide =
             button.has_attribute("data-final") && !matches!(self.role, KeeperRole::Ending);
         if has_rival {
@@ -319,7 +339,7 @@ impl Saver {
         );
         set_if_new(self.signals.rival, rival);
         if !matches!(self.role, KeeperRole::Silent) {
-            set_if_new(self.signals.left_over, editor.left_over());
+            set_if_new(self.signals.left_over, self.left_over());
         }
 
         // The form carries the text too. Once that is saved, it must not count as a new edit.

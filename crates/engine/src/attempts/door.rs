@@ -70,10 +70,11 @@ pub async fn arrive(
     if door.token(&found).is_none() {
         return Ok(Arrival::Anyone);
     }
-    // An earlier wave's attempt is only for handing in, while the next has yet to open.
+    // An earlier wave's attempt stands until the next wave opens, or for as long as it can go on.
     let is_current = |attempt: &Attempt| {
         attempt.wave.as_ref() == found.wave().map(|wave| &wave.name)
-            || !found.is_open() && attempt.can_finish(engine.now())
+            || !found.is_open()
+            || attempt.stage == Stage::Questions && attempt.accepts_answers()
             || matches!(door, Door::Prolific(_))
     };
     let mut begun = None;

@@ -62,6 +62,19 @@ impl Attempt {
             && (self.is_preview || self.phase().takes_late(Millis::MIN, now))
     }
 
+    /// When the next wave opens, if there is one that this person's link will serve.
+    pub fn next_wave(&self) -> Option<String> {
+        let recruiting = &self.study.recruiting;
+        let is_personal = self.study.has_personal_links && self.shared_link.is_none();
+        let opening = recruiting
+            .next_opening(self.study.as_of)
+            .filter(|_| self.wave.is_some() && is_personal)?;
+        Some(format!(
+            "The study opens again on {}. Come back by the link that you were sent.",
+            recruiting.readable(opening)
+        ))
+    }
+
     /// For while the closing time is near.
     pub fn closing_notice(&self, now: Millis) -> Option<String> {
         let Phase::Closing { at } = self.phase() else { return None };

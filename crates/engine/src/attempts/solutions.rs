@@ -59,11 +59,9 @@ pub async fn debrief(engine: &Engine, attempt: &Attempt) -> Result<Option<Debrie
         FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
         WHERE attempt_id = $1 ORDER BY answers.position";
     let (study, recruiting) = (&attempt.study, &attempt.study.recruiting);
-    let is_over = !study.phase().takes_answers()
-        && study.times().opens_at.is_none_or(|time| time <= engine.now());
+    let is_over = !study.phase().takes_answers() && recruiting.next_opening(engine.now()).is_none();
     let has_solutions = recruiting.offers_debrief && (is_over || attempt.is_preview);
-    let is_done = attempt.stage == Stage::Finished || !attempt.accepts_answers();
-    let has_scores = recruiting.releases_scores && is_done;
+    let has_scores = recruiting.releases_scores && attempt.stage == Stage::Finished;
     if !(has_solutions || has_scores) || attempt.question_count == 0 {
         return Ok(None);
     }

@@ -45,13 +45,18 @@ pub async fn first_through(
     transaction.optional(sql!(first_where!("token_hash = ANY($1)"), hashes[..])).await
 }
 
-/// `None` in someone's first wave.
+/// The first in which they got a form, if that was an earlier one.
 pub async fn first_before(
     transaction: &mut Transaction,
     attempt: &Attempt,
 ) -> Result<Option<FirstWave>> {
     let Some(person) = attempt.person else { return Ok(None) };
-    transaction.optional(sql!(first_where!("respondent_id = $1"), person)).await
+    transaction
+        .optional(sql!(
+            first_where!("(respondent_id = $1 OR person = $1) AND form IS NOT NULL"),
+            person
+        ))
+        .await
 }
 
 /// With the attempt itself.

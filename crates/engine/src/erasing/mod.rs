@@ -39,7 +39,7 @@ pub struct Extent {
 macro_rules! with_doomed {
     ($query:literal) => {
         concat!(
-            "WITH doomed AS (SELECT id, is_preview FROM attempts WHERE study_id = $1
+            "WITH doomed AS (SELECT id, is_preview, COALESCE(person, respondent_id) AS who FROM attempts WHERE study_id = $1
                  AND ($2 = 0 OR run_id = $2) AND ($3 = 0 OR import_id = $3)
                  AND ($4 = 0 OR COALESCE(person, respondent_id) = $4) AND ($5 OR run_id IS NULL)) ",
             $query
@@ -134,7 +134,7 @@ fn no_such_respondent(study: &Study, name: &str) -> Error {
 
 pub async fn extent(permit: &Permit, scope: Scope) -> Result<Extent> {
     const COUNTS: &str = with_doomed!(
-        "SELECT (SELECT COUNT(*) FROM doomed WHERE NOT is_preview) AS respondents,
+        "SELECT (SELECT COUNT(DISTINCT who) FROM doomed WHERE NOT is_preview) AS respondents,
              (SELECT COUNT(*) FROM doomed JOIN answers ON attempt_id = doomed.id
                  WHERE pile IS NOT NULL OR level = '' AND text <> '' AND NOT is_preview) AS answers,
              (SELECT COUNT(grades.pile) FROM doomed JOIN answers ON attempt_id = doomed.id

@@ -38,8 +38,10 @@ impl TableSource {
         let slot = engine.export_slots.clone().acquire_owned().await.map_err(Error::internal)?;
         let own_columns = OwnColumns::of(engine, &study).await?;
         let mut snapshot = engine.db.snapshot().await?;
-        // Only filters and groups have to be checked against the data.
-        let is_plain = view.filters.is_empty() && view.groups.is_empty();
+        // Only filters, groups and waves have to be checked against the data.
+        let is_plain = view.filters.is_empty()
+            && view.groups.is_empty()
+            && view.by.iter().all(|name| name != crate::model::WAVE);
         let attempts =
             if is_plain { Vec::new() } else { records::load(&mut snapshot, &study).await? };
         Ok(Self {

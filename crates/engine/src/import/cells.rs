@@ -14,7 +14,7 @@ pub type Parsed<T> = std::result::Result<T, String>;
 
 pub const UNNAMED_GRADER: &str = "imported";
 /// How R, pandas, SPSS, survey tools and people write that a value is missing.
-const MISSING: [&str; 13] = [
+const MISSING: [&str; 15] = [
     "",
     "na",
     "n/a",
@@ -27,6 +27,8 @@ const MISSING: [&str; 13] = [
     ".",
     "not yet graded",
     "requires grading",
+    "needs grading",
+    "in progress",
     "ex",
 ];
 
@@ -43,6 +45,12 @@ impl Names {
             && ["na", "n/a", "#n/a", "nan"].contains(&name.to_lowercase().as_str())
         {
             return Err(format!("the {kind} is missing."));
+        }
+        if name.is_empty() && kind == "respondent" {
+            return Err(
+                "the respondent is missing. Fill it in, or remove the row if it is nobody’s."
+                    .into(),
+            );
         }
         if !is_name(&name) {
             return Err(format!("the {kind} needs 1 to 200 characters."));

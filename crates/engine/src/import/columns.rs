@@ -182,7 +182,7 @@ pub fn remarks(columns: &[Column]) -> impl Iterator<Item = String> {
         about("These columns were read as scores, and not as answers", |column| {
             matches!(column.purpose, Use::ScoresAlone(_)) && !column.is_chosen
         }),
-        about("These columns were not used", |column| {
+        about("These columns were not used; map any that holds answers", |column| {
             matches!(column.purpose, Use::Skip | Use::Undecided)
                 && !column.is_personal
                 && !column.sample.is_empty()

@@ -13,7 +13,7 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
-fn points(text: &str) -> Option<Score> {
+pub fn points(text: &str) -> Option<Score> {
     text.trim()
         .replace(',', ".")
         .parse()
@@ -26,7 +26,7 @@ fn points(text: &str) -> Option<Score> {
 fn with_points(heading: &str) -> Option<(String, Score)> {
     static POINTS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)^(?:[\d.]+: )?(.+?) (?:[(\[]([\d.,]+) ?(?:pts?|points?|marks?)[)\]]|[(\[]?(?:/|out of )([\d.,]+)[)\]]?)$",
+            r"(?i)^(?:[\d.]+: )?(.+?) (?:[(\[]([\d.,]+) ?(?:pts?|points?|marks?)[)\]]|[(\[]?(?:/|out of )([\d.,]+)[)\]]?|(?:\[Total Pts: |Points Grade <Numeric MaxPoints:)([\d.,]+).*)$",
         )
     });
     let (_, [title, out_of]) = POINTS.captures(heading)?.extract();
@@ -80,7 +80,9 @@ impl SurveyExport {
 
     fn read_canvas_gradebook(&mut self, table: &mut Table) -> bool {
         static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.+) \(\d+\)$"));
-        let is_points = |row: &tables::Row| words(&row.cells[0]) == ["points", "possible"];
+        let is_points = |row: &tables::Row| {
+            row.cells.iter().take(2).any(|cell| words(cell) == ["points", "possible"])
+        };
         let Some(last) = table.rows.iter().take(2).position(is_points) else { return false };
         for (heading, possible) in self.headings.iter_mut().zip(&table.rows[last].cells) {
             if let Some(found) =
@@ -128,15 +130,17 @@ impl SurveyExport {
         }
     }
 
-    /// In any table. A question may state its points too, so its cells must be such scores.
+    /// In any table. A question may state its points too, so its cells must be numbers.
     fn read_points(&mut self, table: &Table) {
         for (index, heading) in self.headings.iter_mut().enumerate() {
             let Some((title, out_of)) = with_points(&heading.text) else { continue };
-            let is_total =
-                words(&title).iter().any(|word| ["total", "grade", "sum"].contains(&word.as_str()));
+            let is_total = words(&title)
+                .iter()
+                .any(|word| ["total", "overall", "grade", "sum"].contains(&word.as_str()));
+            heading.is_beside_questions |= is_total;
             if !is_total
                 && !title.ends_with(['?', '.'])
-                && super::reasons::holds_scores(table, index, (0.into(), out_of))
+                && super::reasons::holds_numbers(table, index)
             {
                 (heading.text, heading.out_of, heading.marked) =
                     (title, Some(out_of), Some(Marked::ScoresAlone));

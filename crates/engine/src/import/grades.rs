@@ -11,7 +11,7 @@ use super::{Column, Use, columns};
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Json, Transaction, sql};
 use crate::ledger::{self, NewGrade};
-use crate::model::{AnswerId, FinalScore, GradeSource, Pile, Study};
+use crate::model::{AnswerId, FinalScore, Grade, GradeSource, Pile, Study};
 use crate::{Error, Result, activity, standing};
 
 pub const ANSWER_ID: Use = Use::Named("answer_id");
@@ -119,17 +119,20 @@ pub async fn fresh<'a>(
         let is_old = match &given.grader {
             Some(name) => gave_it(name),
             None => {
-                let was_exported = given.had_a_score
-                    && history.iter().any(|(grade, _)| {
-                        grade.grader != UNNAMED_GRADER && grade.score == Some(given.score)
-                    });
-                was_exported
-                    || gave_it(UNNAMED_GRADER)
-                    || graded.is_some_and(|graded| graded.score == given.score)
+                gave_it(UNNAMED_GRADER) || graded.is_some_and(|graded| graded.score == given.score)
             }
         };
         if is_old {
             continue;
+        }
+        let was_its_score = |(grade, _): &(Grade, bool)| {
+            grade.score == Some(given.score) && (grade.is_by_person() || grade.is_certain)
+        };
+        if given.had_a_score && given.grader.is_none() && history.iter().any(was_its_score) {
+            return Err(fault(
+                "this score has been changed since it was given, so the table may be old. Export it again. \
+                 To give the score all the same, clear the row’s score_source.",
+            ));
         }
         if given.is_of_another(&text) {
             return Err(fault(
@@ -156,7 +159,10 @@ impl GivenGrade {
         let letters = |text: &str| {
             String::from_iter(text.chars().filter(|letter| letter.is_alphanumeric()).take(20_000))
         };
-        self.text.contains(' ') && stored.contains(' ') && letters(&self.text) != letters(stored)
+        let may_be_rewritten =
+            !stored.trim().contains(' ') && self.text.contains(['/', '-', ':', '.', 'E']);
+        let bare = |text: &str| letters(text).trim_start_matches('0').to_lowercase();
+        !self.text.is_empty() && !may_be_rewritten && bare(&self.text) != bare(stored)
     }
 }
 

@@ -24,7 +24,8 @@ pub fn columns(
         let has_addresses = holds_addresses(table, index);
         let is_personal = has_addresses
             || heading.is_personal()
-            || heading.kind() == ColumnKind::Other && reasons::seems_to_identify(table, index);
+            || heading.kind() == ColumnKind::Other
+                && reasons::is_about_the_person(table, index, heading);
         let purpose = match questions {
             Some(questions) if !has_addresses => guess_wide(table, index, export, questions),
             Some(_) => Use::Skip,
@@ -36,8 +37,10 @@ pub fn columns(
         let first =
             table.rows.iter().map(|row| row.cells[index].trim()).find(|cell| !cell.is_empty());
         // Google gives no id, so there it is one that people typed.
-        let is_typed_id =
-            purpose == RESPONDENT && (export.shape == GOOGLE || export.is_of_a_course);
+        let is_typed_id = purpose == RESPONDENT
+            && (export.shape == GOOGLE
+                || export.is_of_a_course
+                || is_beside_names(table, index, export));
         let is_unwanted = match purpose {
             Use::Level(_) => first.is_none() || heading.text.is_empty(),
             RESPONDENT => {
@@ -78,6 +81,13 @@ pub fn columns(
         }
     };
     (columns, uses)
+}
+
+/// In a table of a course's own, a bare `ID` is then the students' number.
+fn is_beside_names(table: &Table, index: usize, export: &SurveyExport) -> bool {
+    let is_a_number = export.headings.iter().any(Heading::is_personal)
+        || reasons::seems_to_identify(table, index);
+    !export.is_from_a_tool() && table.columns[index] == "id" && is_a_number
 }
 
 /// Two columns for one question are versions of it only if nobody filled both.
@@ -156,7 +166,9 @@ fn guess_wide(
                         && match heading.marked {
                             Some(Marked::ScoresAlone) => true,
                             // A quiz may ask for a name too.
-                            Some(Marked::Answers) => !reasons::seems_to_identify(table, index),
+                            Some(Marked::Answers) => {
+                                !reasons::is_about_the_person(table, index, heading)
+                            }
                             _ => reasons::is_question(table, index, heading),
                         };
                 let level = named.unwrap_or_else(|| "1".into());

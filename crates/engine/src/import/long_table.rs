@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Names, Parsed, UNNAMED_GRADER, plain};
 use super::matching::Questions;
-use super::{Answer, Column, ImportOptions, Respondent, Rows, Target, Use, columns};
+use super::{Answer, Column, ImportOptions, Respondent, Rows, Target, Use, columns, course_tools};
 use crate::model::AnswerState;
 use crate::{Error, Result};
 
@@ -35,6 +35,7 @@ const OTHER_NAMES: [(&str, &str); 2] = [
     ),
     ("question", "item item_id question_id qid problem task"),
 ];
+const OUT_OF: [&str; 4] = ["out_of", "max_points", "possible_points", "points_possible"];
 const EXCLUDED: &str = "Excluded in the imported table";
 
 /// A problem, and the column that has it.
@@ -47,6 +48,8 @@ struct LongReader<'a, 'study> {
     questions: &'a mut Questions<'study>,
     names: Names,
     unit: &'static str,
+    /// The column with the points that a score is out of.
+    out_of: Option<usize>,
     /// Each respondent's position, by population, label and wave.
     positions: HashMap<(String, String, Option<String>), usize>,
     /// By respondent and item: the answer's position, and its first line.
@@ -136,6 +139,7 @@ pub fn read(
         questions,
         names,
         unit: table.unit,
+        out_of: table.columns.iter().position(|name| OUT_OF.contains(&name.as_str())),
         positions,
         seen,
         respondents,
@@ -165,7 +169,9 @@ fn at<T>(column: &'static str, outcome: Parsed<T>) -> Placed<T> {
 
 impl LongReader<'_, '_> {
     fn add(&mut self, row: &Row) -> Placed<()> {
-        let score = at("score", cells::score(self.cell(row, "score"), self.target.range()))?;
+        let out_of = self.out_of.and_then(|index| course_tools::points(&row.cells[index]));
+        let score =
+            at("score", cells::score_out_of(self.cell(row, "score"), out_of, self.target.range()))?;
         let state = at("state", self.state(row, score))?;
         let who = self.respondent(row)?;
         let level = if self.columns.contains_key("level") {

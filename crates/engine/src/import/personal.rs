@@ -38,6 +38,12 @@ const PHRASES: [&str; 21] = [
     "where do you live",
 ];
 
+/// As in “Name a sorting algorithm”.
+pub fn asks_to_name_a_thing(heading: &str) -> bool {
+    let openings = ["name a ", "name an ", "name the ", "name one ", "name two ", "name three "];
+    openings.iter().any(|opening| heading.to_lowercase().starts_with(opening))
+}
+
 pub fn is_heading(heading: &str) -> bool {
     let bare = |text: &str| words(&text.replace(|letter: char| letter.is_ascii_digit(), " "));
     // What is in brackets is a hint, as in `Name (first and last, please)`.
@@ -46,7 +52,7 @@ pub fn is_heading(heading: &str) -> bool {
         || STARTS.iter().any(|start| main.concat().starts_with(start));
     main == ["student"]
         || main == ["id", "number"]
-        || main.len() <= 4 && is_named_so
+        || main.len() <= 4 && is_named_so && !asks_to_name_a_thing(heading)
         || PHRASES.iter().any(|phrase| bare(heading).join(" ").contains(phrase))
 }
 

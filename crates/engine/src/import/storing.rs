@@ -115,7 +115,31 @@ pub async fn warnings(permit: &Permit, import: &Import) -> Result<Vec<String>> {
          If the table has their rows, remove those, or they come back."
             .to_owned()
     });
-    Ok(namesakes(permit, import).await?.into_iter().chain(erased).collect())
+    Ok(namesakes(permit, import)
+        .await?
+        .into_iter()
+        .chain(unpaired(permit, import).await?)
+        .chain(erased)
+        .collect())
+}
+
+/// A warning, if some of a later wave's ids are in no earlier one.
+async fn unpaired(permit: &Permit, import: &Import) -> Result<Option<String>> {
+    const EARLIER: &str = "
+        SELECT population, label FROM attempts JOIN respondents ON respondents.id = respondent_id
+        WHERE attempts.study_id = $1 AND label IS NOT NULL AND wave <> $2";
+    let Some(wave) = import.respondents.first().and_then(|first| first.wave.as_ref()) else {
+        return Ok(None);
+    };
+    let earlier = BTreeSet::<(String, String)>::from_iter(
+        permit.db().all(sql!(EARLIER, permit.study.id, wave)).await?,
+    );
+    let is_new =
+        |one: &&Respondent| !earlier.contains(&(one.population.clone(), one.label.clone()));
+    let (new, all) = (import.respondents.iter().filter(is_new).count(), import.respondents.len());
+    Ok((new > 0 && !earlier.is_empty()).then(|| {
+        format!("Of these {all} ids, {new} are in no other wave of their population, and so cannot be paired.")
+    }))
 }
 
 /// A warning, if the study has some of the table's ids in another population.
@@ -191,6 +215,7 @@ async fn newcomers<'a>(
             stored.insert((population, label, wave), fingerprint);
         }
     }
+    refuse_near_misses(import, stored.keys())?;
     let mut newcomers = Vec::new();
     for respondent in &import.respondents {
         let Respondent { place, population, label, wave, .. } = respondent;
@@ -226,6 +251,30 @@ async fn newcomers<'a>(
         refuse_lookalikes(&newcomers, stored.into_values())?;
     }
     Ok(newcomers)
+}
+
+/// A spreadsheet drops an id's leading zeros, and that person's waves would then be two strangers.
+fn refuse_near_misses<'a>(
+    import: &Import,
+    stored: impl Iterator<Item = &'a (String, String, Option<String>)>,
+) -> Result<()> {
+    let bare = |name: &str| name.trim_start_matches('0').to_lowercase();
+    let mut spellings = HashMap::new();
+    for (_, label, wave) in stored.filter(|(.., wave)| wave.is_some()) {
+        spellings.insert(("respondent", bare(label)), label);
+        spellings.extend(wave.as_ref().map(|wave| (("wave", bare(wave)), wave)));
+    }
+    for Respondent { place, label, wave, .. } in &import.respondents {
+        for (kind, name) in wave.iter().flat_map(|wave| [("wave", wave), ("respondent", label)]) {
+            if let Some(other) = spellings.get(&(kind, bare(name))).filter(|other| **other != name)
+            {
+                return Err(Error::Invalid(format!(
+                    "{place}: the study spells the {kind} `{name}` as `{other}`. Spell it alike."
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Without ids, rows that repeat all the others' answers may be the same people, in a file that was saved again.

@@ -205,12 +205,19 @@ impl SurveyExport {
         }
     }
 
+    /// The column in which the tool numbers its responses. It does not tell who gave them.
+    pub fn response_id(&self) -> Option<usize> {
+        let has_one = self.is_from_a_tool() && !self.is_of_a_course && self.shape != GOOGLE;
+        self.headings.iter().position(|heading| has_one && heading.kind() == ColumnKind::Id)
+    }
+
     pub fn is_from_a_tool(&self) -> bool {
         self.shape != PLAIN
     }
 
     pub fn is_skip(&self, cell: &str) -> bool {
         self.shape == QUALTRICS && cell.trim() == SEEN_BUT_UNANSWERED
+            || cell.trim() == "<Unanswered>"
     }
 
     /// LimeSurvey may write `code. text`, and gives the time spent on `q` as `qTime`.

@@ -14,8 +14,9 @@ use crate::{Error, Result, token};
 
 const UNNAMED_POPULATION: &str = "imported";
 const NO_REAL_RESPONSE: &str = "The survey tool marked it as a preview, a test or spam";
-const SUMMARIES: &str = "total totals sum mean median average overallaverage groupaverage classaverage maximum \
-    maxpoints pointspossible summe mittelwert gesamtdurchschnitt moyenne media promedio";
+const SUMMARIES: &str = "total totals sum mean median average avg maximum minimum possible out std stdev deviation \
+    summe mittelwert durchschnitt gesamtdurchschnitt moyenne media média promedio";
+const QUALIFIERS: &str = "overall class group grand standard dev of max points score globale générale general generale geral";
 /// A heading up to this long can name its question.
 const LONGEST_ID: usize = 40;
 
@@ -52,6 +53,12 @@ pub fn read(
 ) -> Result<Rows> {
     let (id, population) =
         (columns::only(columns, &RESPONDENT)?, columns::only(columns, &POPULATION)?);
+    if options.wave.is_some() && id.is_some() && id == export.response_id() {
+        return Err(Error::invalid(
+            "The tool’s own id numbers its responses, so it cannot pair a person’s waves. Map a column that is \
+             the same for them each time to respondent.",
+        ));
+    }
     let (mut options, mut remarks) = (options.clone(), Vec::new());
     if population.is_none() && options.population.is_none() {
         options.population = Some(UNNAMED_POPULATION.into());
@@ -144,18 +151,19 @@ pub fn read(
     Ok(Rows { respondents, remarks, labels })
 }
 
-/// It is named like one, and has nothing else that a person's row has. Sum is a surname too.
+/// It opens like one, and names nobody. Sum is a surname too.
 fn is_summary(row: &Row, columns: &[Column]) -> bool {
-    let says_who = |column: &Column| {
-        column.is_personal
-            || matches!(column.kind, ColumnKind::Id | ColumnKind::Time)
-            || column.purpose == RESPONDENT
+    let mut filled = columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.trim().is_empty());
+    let Some((column, first)) = filled.next() else { return false };
+    let (said, is_in) =
+        (words(first), |list: &str, own: &String| list.split_whitespace().any(|word| word == own));
+    let names_someone = |(column, cell): (&Column, &String)| {
+        (column.is_personal || column.purpose == RESPONDENT) && cell.contains(char::is_alphabetic)
     };
-    let own = columns
-        .iter()
-        .zip(&row.cells)
-        .filter(|(column, cell)| says_who(column) && !cell.trim().is_empty());
-    matches!(Vec::from_iter(own)[..], [(_, only)] if SUMMARIES.split_whitespace().any(|name| name == words(only).concat()))
+    !matches!(column.purpose, Use::Question(_) | Use::Level(_) | POPULATION)
+        && said.iter().any(|own| is_in(SUMMARIES, own))
+        && said.iter().all(|own| is_in(SUMMARIES, own) || is_in(QUALIFIERS, own))
+        && !filled.any(names_someone)
 }
 
 /// A course's tools can give a row for each of a student's attempts.
@@ -212,10 +220,14 @@ fn asked(columns: &[Column], questions: &mut Questions<'_>) -> Result<Vec<AskedC
         asked.push(AskedColumn { column: index, item: item.map_err(refuse)?, score });
     }
     if asked.is_empty() {
-        return Err(Error::invalid(
+        let unused = columns
+            .iter()
+            .filter(|column| column.purpose == Use::Skip && column.kind == ColumnKind::Other);
+        let unused = Vec::from_iter(unused.map(Column::name).take(20)).join(", ");
+        return Err(Error::Invalid(format!(
             "No column is mapped to a question. Say which hold answers, as with --map \
-             'Q2=question:ID' or --map 'Q2=level:1', or for scores alone --map 'Q2=score:ID'.",
-        ));
+             'Q2=question:ID' or --map 'Q2=level:1', or for scores alone --map 'Q2=score:ID'. Left out: {unused}."
+        )));
     }
     Ok(asked)
 }

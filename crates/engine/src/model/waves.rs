@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Recruiting;
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{ensure, invalid};
 use crate::time::Millis;
 
 /// The name under which results can be split by it.
@@ -50,6 +50,22 @@ impl Recruiting {
             Some(&Wave { opens_at, closes_at, .. }) => Times { opens_at, closes_at },
             None => Times { opens_at: self.opens_at, closes_at: self.closes_at },
         }
+    }
+
+    pub fn next_opening(&self, now: Millis) -> Option<Millis> {
+        let openings = self.waves.iter().map(|wave| wave.opens_at).chain([self.opens_at]);
+        openings.flatten().find(|time| *time > now)
+    }
+
+    pub(crate) fn check_form_sets(&self, definition: &quiz::Definition) -> Result<()> {
+        self.waves.iter().try_for_each(|Wave { name, forms, .. }| {
+            match forms.as_deref().filter(|set| !definition.form_sets().contains(set)) {
+                Some(set) => invalid(format!(
+                    "The wave {name} takes the form set {set}, which the study would lack. Change that under Recruiting."
+                )),
+                None => Ok(()),
+            }
+        })
     }
 
     pub(crate) fn check_waves(&self) -> Result<()> {

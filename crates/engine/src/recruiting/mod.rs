@@ -70,9 +70,7 @@ fn check_waves(study: &Study, recruiting: &Recruiting) -> Result<()> {
         recruiting.waves.is_empty() || !study.definition.has_factor(WAVE),
         "The study has a condition or a background question named wave. Rename that first.",
     )?;
-    for set in recruiting.waves.iter().filter_map(|wave| wave.forms.as_ref()) {
-        study.definition.forms_matching(set, &Default::default())?;
-    }
+    recruiting.check_form_sets(&study.definition)?;
     recruiting.check_waves()
 }
 
@@ -85,7 +83,7 @@ async fn place_in_waves(
     const TAKEN: &str = "
         SELECT DISTINCT wave FROM attempts WHERE study_id = $1 AND token_hash IS NOT NULL AND wave IS NOT NULL";
     const ATTEMPTS: &str = "
-        UPDATE attempts SET wave = $2 WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND wave IS NULL";
+        UPDATE attempts SET wave = $2 WHERE study_id = $1 AND NOT is_preview AND wave IS NULL AND (token_hash IS NOT NULL OR replay_of IS NOT NULL)";
     const LINKS: &str = "
         UPDATE personal_links SET wave = $2
         WHERE is_used AND wave IS NULL AND link_set_id IN (SELECT id FROM link_sets WHERE study_id = $1)";

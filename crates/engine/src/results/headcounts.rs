@@ -53,7 +53,10 @@ pub fn count(study: &Study, attempts: &[AttemptRecord], counting: Counting) -> V
         count.consented += 1;
         count.started += usize::from(!attempt.answers.is_empty());
         count.finished += usize::from(attempt.stage == Stage::Finished);
-        count.form_sets.extend(attempt.form_set.clone());
+        // A wave's own set is never pooled with another wave's.
+        let has_own_set =
+            study.recruiting.wave(attempt.wave.as_deref()).is_some_and(|wave| wave.forms.is_some());
+        count.form_sets.extend(attempt.form_set.clone().filter(|_| !has_own_set));
         for (flag, flagged) in flags.iter().zip(&mut count.flagged) {
             *flagged += usize::from(attempt.flags.contains(flag));
         }

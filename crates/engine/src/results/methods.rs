@@ -47,13 +47,18 @@ impl Results {
                 .headcounts
                 .iter()
                 .find(|count| count.population.as_ref() == Some(&member.name))?;
-            (count.analysed > 0).then(|| format!("{} (n = {})", member.label, count.analysed))
+            let size =
+                self.size_by_wave(&member.name).unwrap_or_else(|| count.analysed.to_string());
+            (count.analysed > 0).then(|| format!("{} (n = {size})", member.label))
         };
         let sizes = Vec::from_iter(self.roster.iter().filter_map(size));
         let mut sentences = vec![match sizes.is_empty() {
             true => "No respondent has a score yet.".to_owned(),
             false => format!("We analysed {}.", listed(&sizes)),
         }];
+        sentences.extend((self.waves.len() > 1).then(|| {
+            "Each wave was analysed apart, and changes between waves on the same people. The counts that follow are of attempts.".to_owned()
+        }));
         // Someone who never saw a question falls under a rule too, but was not kept out by it.
         let (started, absent): (Vec<_>, Vec<_>) =
             self.attempts.iter().partition(|one| !one.answers.is_empty());

@@ -1,9 +1,9 @@
 //! How the same people's scores change from one wave to the next.
 
-use super::cohort::Cohort;
+use super::cohort::{Cohort, distinct};
 use super::comparer::Comparer;
 use super::comparison::correct;
-use super::{Comparison, Results};
+use super::{Comparison, Results, listed};
 use crate::model::{Study, WAVE};
 use crate::records::AttemptRecord;
 
@@ -25,6 +25,24 @@ impl Results {
     pub(super) fn splits_across_waves(&self) -> Vec<Cohort<'_>> {
         let unless_wave = |name: &String| if name == WAVE { String::new() } else { name.clone() };
         self.splits(&Vec::from_iter(self.view.by.iter().map(unless_wave)))
+    }
+
+    /// Such as `5: 5 in the wave before and 4 in the wave after`, for a population that has waves.
+    pub(super) fn size_by_wave(&self, population: &str) -> Option<String> {
+        let is_analysed = |attempt: &&AttemptRecord| {
+            attempt.shown_as.as_deref() == Some(population)
+                && self.counting.includes(attempt)
+                && attempt.answers.iter().any(|answer| self.counting.score(answer).is_some())
+        };
+        let analysed = Vec::from_iter(self.attempts.iter().filter(is_analysed));
+        let in_wave = |wave: &String| {
+            let size =
+                analysed.iter().filter(|attempt| attempt.wave.as_ref() == Some(wave)).count();
+            (size > 0).then(|| format!("{size} in the wave {wave}"))
+        };
+        let sizes = Vec::from_iter(self.waves.iter().filter_map(in_wave));
+        let people = distinct(analysed.iter().map(|attempt| attempt.respondent)).len();
+        (!sizes.is_empty()).then(|| format!("{people}: {}", listed(&sizes)))
     }
 
     /// For each population, each wave minus the one before, at every level.

@@ -51,8 +51,8 @@ pub async fn hand_out(
 ) -> Result<()> {
     const THEIRS: &str = "SELECT study_version_id, seed FROM attempts WHERE id = $1";
     const SAME_FORM: &str = "
-        UPDATE attempts SET replay_of = $2, stage = 'questions', (form_set, form, conditions)
-            = (SELECT form_set, form, conditions FROM attempts AS person WHERE person.id = $2)
+        UPDATE attempts SET replay_of = $2, stage = 'questions', (form_set, form, conditions, wave)
+            = (SELECT form_set, form, conditions, wave FROM attempts AS replayed WHERE replayed.id = $2)
         WHERE id = $1";
     const SAME_EXAMPLES: &str = "
         INSERT INTO worked_items (attempt_id, position, item_id)

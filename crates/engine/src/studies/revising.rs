@@ -67,6 +67,7 @@ impl<'a> Revision<'a> {
                 "The name must stay {name}, since links and commands use it. For another name, copy the study."
             ));
         }
+        permit.study.recruiting.check_form_sets(&definition)?;
         let definition = Arc::new(catalogue::with_rows(&permit.engine, definition, &loaded).await?);
         let with_rows = definition.clone();
         let checking = off_thread(move || {

@@ -43,6 +43,13 @@ async fn a_column_is_stored_only_for_a_reason() {
         1/3/26 10:00,Ada Okafor,77001234,77001234,okafor ada,Okafor,7700123a,It shrinks\n\
         1/3/26 10:05,Per Lindqvist,77001235,77001235,per l,Lindqvist,7700123b,Zero";
     assert_eq!(stored(file, &mapping(&[])).await, json!([["It shrinks", null], ["Zero", null]]));
+    let in_sentences = "Timestamp,Tell us who you are,Escribe tu nombre y tu cuenta,Comments,Question 1,Is 91 prime?,What does your loop cost?\n\
+        9:00,My name is Ada Okafor here,Ada Okafor de la Cruz 77001234,Okafor has extra time for this,Why does it end?,no,O(n)\n\
+        9:05,I am called Per Lindqvist thanks,Per Lindqvist y de Mora 77001235,Lindqvist was ill on the day,Why does it end?,yes,O(1)";
+    assert_eq!(
+        stored(in_sentences, &mapping(&[])).await,
+        json!([["no", null], ["O(n)", null], ["yes", null], ["O(1)", null]])
+    );
     let chosen = preview(file, &mapping(&[("Code", "level:1")]));
     assert_eq!(chosen.import.unwrap().summary.answers, 4);
 }
@@ -85,6 +92,8 @@ async fn tables_of_scores_alone_are_scores_on_the_studys_scale() {
          \"Okafor, Ada\",5,77001234,Mon,2.00,5.00,58\n\"Lindqvist, Per\",6,77001235,Mon,0.00,,0\n\"Student, Test\",7,,Mon,2.00,10.00,100",
         "Name,SID,Total Score,Max Points,Status,Submission ID,1: Trace (2.0 pts),2: Proof (10.0 pts)\n\
          Ada Okafor,77001234,7.0,12.0,Graded,1,2.0,5.0\nPer Lindqvist,77001235,0.0,12.0,Graded,2,0.0,\nKim Roe,77001236,,12.0,Missing",
+        "Name,ID,Trace (4 pts),Proof [Total Pts: 1 Score] |17,Overall (5 pts)\nAda Okafor,77001234,4,0.5,4.5\nPer Lindqvist,77001235,0,,0\n\
+         Class mean,,2,0.5,2.25\nStd dev,,2,0,2",
         "respondent,population,Level 1,Level 2\na,first year,2,1\nb,first year,0,NA",
     ] {
         assert_eq!(
@@ -119,6 +128,12 @@ async fn what_could_be_read_in_two_ways_is_named() {
         dotted.import,
         "`novice` differs only in letter case or small marks from `novice.`",
     );
+
+    let odd = preview("respondent,population,Level 1\na,x,2\nb,x,0\nc,x,absent", &mapping(&[]));
+    assert_refused(odd.import, "Line 4, column C (Level 1): the score `absent`");
+    let forms = "ID,Start time,Completion time,Why?\n1,9:00,9:05,So";
+    let numbered = preview(forms, &ImportOptions { wave: Some("after".into()), ..mapping(&[]) });
+    assert_refused(numbered.import, "numbers its responses");
 
     let mut workbook = rust_xlsxwriter::Workbook::new();
     let sheet = workbook.add_worksheet();
@@ -198,6 +213,9 @@ async fn the_answers_table_comes_back_as_grades_and_nobody_twice() {
         lab.columns(TableName::Answers, &["answer", "score"]).await,
         json!([["-35", 0.0], ["right", 2.0], ["", 0.0]])
     );
+    let stale = exported.replace("'-35,answered,,", "'-35,answered,1,person");
+    assert_refused(lab.import(&stale).await, "the table may be old");
+    assert_refused(lab.import("answer_id,answer,score\n1,right,2").await, "sorted apart");
     assert_refused(lab.import("answer_id,score\n999,2").await, "no such answer 999");
     assert_eq!(stored(&exported, &mapping(&[])).await[0], json!(["-35", null]));
 }

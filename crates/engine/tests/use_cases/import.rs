@@ -77,7 +77,7 @@ async fn a_table_that_could_be_misread_is_refused_whole_with_the_line() {
     for (columns, rows, reason) in [
         ("score", "1,a,1,2\n2,a,1,3", "Line 3, column D (score): the score 3 is outside 0 to 2"),
         ("score", "1,a,1,1/2", "`1/2` is not a number"),
-        ("score", "1,Grad,1,2\n2,grad,1,2", "only in letter case from `Grad` on line 2"),
+        ("score", "1,Grad,1,2\n2,grad,1,2", "or small marks from `Grad` on line 2"),
         ("score", "1,,1,2", "the population needs"),
         ("score", "1,a,4,2\n1,a,4b,2", "clashes with the pooled level"),
         ("score", "", "no rows"),

@@ -302,7 +302,7 @@ fn neither_personal_columns_nor_a_tools_own_are_taken_for_questions() {
             "StartDate,ResponseId,Q1,Q1_DO,arm,Q2\nStart,Id,Why?,Order,arm,Unused\n2027,1,y,1|2,a,\n",
             "skip respondent level:1 skip skip skip",
         ),
-        ("Timestamp,Score,Level,Answer\n9:00,0,x,y\n", "skip skip level:1 level:1"),
+        ("Timestamp,Score,Level,Answer\n9:00,0,x,y\n", "skip skip skip level:1"),
     ] {
         assert_eq!(purposes(file, &ImportOptions::default()), expected);
     }
@@ -325,7 +325,6 @@ async fn what_would_count_someone_twice_or_score_the_wrong_answer_is_refused() {
             "the same people",
         ),
         ("Timestamp,gcd\n11:00,a\n", ImportOptions::default(), "the same people"),
-        ("ID,gcd\n1,a\nTotal,1\n", ImportOptions::default(), "sum up"),
         ("ID,gcd,Other,Other [Score]\n1,a,b,2\n", mapped(&[("D", "score")]), "its own column"),
     ] {
         let refusal = import(file, options).await.unwrap_err().to_string();

@@ -5,9 +5,10 @@ use engine::export::TableName;
 use engine::import::ImportOptions;
 use engine::model::{Duty, Recruiting, Role, Wave};
 use engine::recruiting::{self, links};
+use engine::runs::NewRun;
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, STUDY, Student, assert_refused, one_question};
+use crate::lab::{Lab, STUDY, Student, assert_refused, one_question, table_of};
 use crate::runs::{model, request, run};
 
 const BEFORE: &str = "01201001102010120110";
@@ -94,6 +95,21 @@ async fn twenty_peoples_live_waves_are_paired_by_their_links_and_never_pooled() 
             ["after", "people", 20]
         ])
     );
+
+    let server = model(vec![]).await;
+    let (replay, population) = (Some("people".into()), Some("twin".into()));
+    run(&lab, NewRun { replay, population, sessions: None, ..request(&server, 0) }).await;
+    lab.grade_all(&grader).await;
+    let by_wave = table_of(&lab.engine, STUDY, TableName::Levels, "by=wave").await;
+    let twins = by_wave.iter().filter(|cell| cell["population"] == "twin" && cell["level"] == "1");
+    assert_eq!(Vec::from_iter(twins.map(|cell| &cell["n"])), [20, 20]);
+    let permit = lab.permit().await;
+    let results = engine::results::results(&permit, Default::default()).await.unwrap();
+    let methods = results.methods(&permit).await.unwrap();
+    assert!(
+        methods.contains("people (n = 20: 20 in the wave before and 20 in the wave after)"),
+        "{methods}"
+    );
 }
 
 #[tokio::test]
@@ -110,6 +126,7 @@ async fn imported_waves_are_paired_by_their_ids_even_if_the_first_was_named_late
     assert_refused(import(AFTER, None).await, "give each import its wave");
     assert_refused(import(AFTER, Some("after")).await, "import that table again, with its wave");
     assert_eq!(import(BEFORE, Some("before")).await.unwrap().added, 0);
+    assert_refused(import(AFTER, Some("Before")).await, "spells the wave `Before` as `before`");
     assert_eq!(import(AFTER, Some("after")).await.unwrap().added, 20);
     assert_eq!(import(AFTER, Some("after")).await.unwrap().added, 0);
     assert_paired_as_by_scipy(&lab).await;
@@ -131,8 +148,14 @@ async fn a_link_takes_each_wave_once_keeps_its_form_and_withdraws_from_all() {
     assert_refused(Student::through(&lab.engine, doors[0].clone()).await, "has been used");
     let between = hours_later(&lab, 3);
     assert_refused(Student::through(&between, doors[0].clone()).await, "not open yet");
-    let waiting = Student { engine: between.clone(), token: first.token.clone() };
-    assert!(attempts::debrief(&between, &waiting.attempt().await).await.unwrap().is_none());
+    let arrival = attempts::arrive(&between, STUDY, &doors[0], false).await.unwrap();
+    assert!(matches!(arrival, Arrival::Finished(attempt) if attempt.next_wave().is_some()));
+    // Closed by hand within the first wave, or between the two.
+    for (engine, is_open) in [(&lab.engine, false), (&between, true)] {
+        engine::studies::set_open(&lab.permit().await, is_open).await.unwrap();
+        let waiting = Student { engine: engine.clone(), token: first.token.clone() };
+        assert!(attempts::debrief(engine, &waiting.attempt().await).await.unwrap().is_none());
+    }
 
     for door in doors.iter().rev() {
         Student::through(&hours_later(&lab, 5), door.clone()).await.unwrap().finish(&["3"]).await;
@@ -154,4 +177,28 @@ async fn a_link_takes_each_wave_once_keeps_its_form_and_withdraws_from_all() {
         (lab.table(TableName::Respondents).await.len(), lab.permit().await.study.withdrawn),
         (10, 1)
     );
+}
+
+#[tokio::test]
+async fn a_link_goes_on_with_a_wave_in_its_grace_and_a_waves_form_set_cannot_be_edited_away() {
+    let lab = Lab::with_one_question("", "").await;
+    let mut settings = two_waves(&lab);
+    (settings.waves[1].opens_at, settings.waves[1].forms) =
+        (settings.waves[0].closes_at, Some("all".into()));
+    lab.recruit(settings).await;
+    let door = personal_links(&lab, 1).await.remove(0);
+    let student = Student::through(&lab.engine, door.clone()).await.unwrap();
+    let arrival =
+        attempts::arrive(&student.minutes_later(125).engine, STUDY, &door, false).await.unwrap();
+    assert!(matches!(arrival, Arrival::Returning(attempt) if attempt.token == student.token));
+
+    let renamed = one_question("", "").replace("\"all\"", "'other'");
+    let edit = engine::studies::update(
+        &lab.engine,
+        engine::model::Caller::Operator,
+        &renamed,
+        &Default::default(),
+    )
+    .await;
+    assert_refused(edit, "The wave after takes the form set all");
 }

@@ -9,7 +9,7 @@ use super::answers::answers_address;
 use super::downloads::table_list;
 use super::figures::figure_view;
 use super::hypotheses::{sections, verdicts};
-use super::test_table::TestTable;
+use super::test_table::{TestTable, sentences};
 use super::{Looking, address, provisional_mark, table_class};
 use crate::components::{Step, Table, link, range, row};
 use app::web::{Html, Reply, html, paths, rendered};
@@ -52,6 +52,10 @@ fn changes(results: &Results) -> Option<Html> {
         html! {
             <h2>"From wave to wave"</h2>
             <TestTable results label="From wave to wave".to_owned() rows=&rows />
+        {sentences(results, "In words", &rows, &[], false)}
+        {rows.iter().any(|row| !row.same_questions).then(|| html! {
+            <p class="notice warning">"The waves had different questions, so a change may only show that one set is easier."</p>
+        })}
         }
     })
 }
