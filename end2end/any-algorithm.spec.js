@@ -32,6 +32,26 @@ const CODE = "def sinks(n, edges):\n    return [v for v in range(n) if all(a != 
 /** The vertices of a chain, from the text that stands for its figure. */
 const chain = (text) => ["S", ...Array.from(text.matchAll(/-> (\w)/g), (match) => match[1])].join(", ");
 
+function solve(question) {
+  if (question.includes("topological")) return `Answer: ${chain(question)}`;
+  if (question.includes("Which graphs")) return "Answer: Directed cycles";
+  return question.includes("sinks") ? CODE : "Answer: Fairly";
+}
+
+/** Empties the queue, which may hold settled answers for the audit. Gives whether each photo was shown. */
+async function gradeAll(page, faults) {
+  const shown = [];
+  for (let text = await pressKeys(page); text !== null; ) {
+    if (text.includes("photo")) {
+      const photo = page.locator("img.drawn, .drawn img");
+      shown.push(await photo.evaluate((image) => image.decode().then(() => image.naturalWidth > 0)));
+      await inspect(page, "drawn-desk", faults);
+    }
+    text = await pressKeys(page, /cycles|Fairly/.test(text) ? "0" : "2");
+  }
+  return shown;
+}
+
 async function fill(page, fields) {
   await openEverything(page);
   for (const [name, value] of Object.entries(fields)) {
@@ -142,21 +162,10 @@ test("a study with a script, a graph, code tests and a choice goes from its form
   });
 
   await test.step("a model answers, a grader sees the photo, and the table has both", async () => {
-    model.solve = (question) => {
-      if (question.includes("topological")) return `Answer: ${chain(question)}`;
-      if (question.includes("Which graphs")) return "Answer: Directed cycles";
-      return question.includes("sinks") ? CODE : "Answer: Fairly";
-    };
+    model.solve = solve;
     await grasp.run("run", "order", "--model", "mock", "--sessions", "1", "--base-url", model.url);
     await startGrading(page, "order");
-    // Some settled answers may be drawn for the audit.
-    for (let text = await pressKeys(page); text !== null; ) {
-      if (text.includes("photo")) {
-        await expect(page.locator("img.drawn, .drawn img")).not.toHaveJSProperty("naturalWidth", 0);
-        await inspect(page, "drawn-desk", faults);
-      }
-      text = await pressKeys(page, /cycles|Fairly/.test(text) ? "0" : "2");
-    }
+    expect(await gradeAll(page, faults)).toEqual([true]);
     const table = async (name) => JSON.parse(await grasp.run("export", "order", "--table", name, "--format", "json"));
     const means = async (population) =>
       (await table("levels")).filter((row) => row.population === population).map((row) => row.mean);

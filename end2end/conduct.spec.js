@@ -141,6 +141,7 @@ test("pasting, leaving the page and running out of time are counted, and reach n
     await expect(student.getByRole("main")).toContainText(/2 out of 2.*0 out of 2.*Finish the thought/s);
     await inspect(student, "own-scores", faults);
   });
+
   expect(faults).toEqual([]);
 });
 
