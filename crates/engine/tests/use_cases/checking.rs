@@ -7,9 +7,9 @@ use engine::model::Caller::Operator;
 use engine::model::{Duty, Role};
 use engine::{Engine, grading};
 use serde_json::json;
-use wiremock::MockServer;
 
 use crate::lab::{Lab, Student, verdict};
+use crate::mock_server::MockServer;
 use crate::runs::{model, reply, request, run};
 
 pub const CHECKER: &str = "checker = 'gcd-trace'\nparams = { steps_required = true }";

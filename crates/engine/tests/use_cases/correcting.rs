@@ -13,9 +13,10 @@ use engine::studies::{self, Doubt, Revision, Ruling};
 use engine::{checking, data};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer, ResponseTemplate};
+use wiremock::{Mock, ResponseTemplate};
 
 use crate::lab::{Lab, STUDY, act, assert_refused, verdict};
+use crate::mock_server::MockServer;
 use crate::runs::{reply, request, run};
 
 pub const WRONG: &str = r#"prompt = "Wat is 2 + 2?"

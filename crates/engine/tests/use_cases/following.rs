@@ -12,11 +12,12 @@ use engine::quiz::{Mark, Random};
 use engine::studies::{self, Ruling};
 use engine::{Engine, batches, checking};
 use serde_json::{Value, json};
+use wiremock::Mock;
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer};
 
 use crate::correcting::study;
 use crate::lab::{Lab, verdict};
+use crate::mock_server::MockServer;
 use crate::runs::{reply, request, run};
 
 const SEQUENCES: u64 = 10;

@@ -8,9 +8,10 @@ use engine::providers::ProviderChoice;
 use engine::{Engine, agreement, grading};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer, ResponseTemplate};
+use wiremock::{Mock, ResponseTemplate};
 
 use crate::lab::Lab;
+use crate::mock_server::MockServer;
 use crate::runs::{model, reply};
 
 pub fn request(server: &MockServer) -> NewJudging {

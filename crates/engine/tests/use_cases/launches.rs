@@ -7,9 +7,10 @@ use engine::model::Caller::Operator;
 use engine::runs::{self, NewRun, Pace, Run, Status};
 use futures::future::try_join_all;
 use serde_json::json;
-use wiremock::{MockServer, ResponseTemplate};
+use wiremock::ResponseTemplate;
 
 use crate::lab::{Lab, assert_refused};
+use crate::mock_server::MockServer;
 use crate::run_limits::{counting_model, priced};
 use crate::runs::model;
 

@@ -21,6 +21,7 @@ mod judging;
 mod lab;
 mod launches;
 mod misleading;
+mod mock_server;
 mod number_studies;
 mod pairing;
 mod pictures;

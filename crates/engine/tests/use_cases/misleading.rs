@@ -10,10 +10,11 @@ use engine::runs::NewRun;
 use engine::studies::{self, Ruling};
 use engine::{grading, judging, simulation};
 use serde_json::{Value, json};
+use wiremock::Mock;
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer};
 
 use crate::lab::{Lab, one_question, permit, source, view};
+use crate::mock_server::MockServer;
 use crate::runs::{model, reply, request, run};
 use crate::scored::{assert_says, bare_study, csv, many};
 

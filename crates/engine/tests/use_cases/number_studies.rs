@@ -10,9 +10,10 @@ use engine::runs::{self, NewRun, Pace};
 use engine::{access, checking, studies};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer, ResponseTemplate};
+use wiremock::{Mock, ResponseTemplate};
 
 use crate::lab::{Lab, STUDY, Student, assert_refused, permit, table_of, view};
+use crate::mock_server::MockServer;
 use crate::runs::{messages, model, reply, request, run};
 
 /// The built-in study, under the lab's usual name.

@@ -5,10 +5,11 @@ use engine::quiz::built_in_study;
 use engine::runs::{self, NewRun};
 use engine::{attempts, checking, studies};
 use serde_json::{Value, json};
+use wiremock::Mock;
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer};
 
 use crate::lab::{Lab, Student, one_question, permit, table_of};
+use crate::mock_server::MockServer;
 use crate::runs::{messages, model, reply, request, run};
 
 /// Six pairs have 64 ways to flip their signs.

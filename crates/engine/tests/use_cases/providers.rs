@@ -5,9 +5,10 @@ use engine::runs::{self, NewRun, Pace, Status};
 use engine::{Engine, Error};
 use serde_json::json;
 use wiremock::matchers::path;
-use wiremock::{Mock, MockServer, ResponseTemplate};
+use wiremock::{Mock, ResponseTemplate};
 
 use crate::lab::{Lab, assert_refused};
+use crate::mock_server::MockServer;
 use crate::runs::{model, request, run};
 
 const SECRET: (&str, &str) = ("GRASP_SECRET_KEY", "thirty-two characters or more, as asked");

@@ -10,9 +10,10 @@ use engine::model::Caller::Operator;
 use engine::runs::{self, NewRun, Pace, Run, Status};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer, Request, Respond, ResponseTemplate};
+use wiremock::{Mock, Request, Respond, ResponseTemplate};
 
 use crate::lab::{Lab, eventually};
+use crate::mock_server::MockServer;
 use crate::runs::{messages, model, reply, request, resume, run, start};
 
 const CHECKED: &str = "checker = 'number'\nparams = { expected = 3 }";

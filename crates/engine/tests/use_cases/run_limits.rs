@@ -7,9 +7,10 @@ use engine::model::Caller::Operator;
 use engine::runs::{self, NewRun, Pace, Status};
 use serde_json::json;
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer, ResponseTemplate};
+use wiremock::{Mock, ResponseTemplate};
 
 use crate::lab::Lab;
+use crate::mock_server::MockServer;
 use crate::runs::{model, request, run, start};
 
 /// Each call uses 100 tokens in and 50 out, and reasons before it answers.

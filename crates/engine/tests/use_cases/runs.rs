@@ -6,9 +6,10 @@ use engine::model::Role;
 use engine::runs::{self, NewRun, Pace, Run, Status};
 use serde_json::{Value, json};
 use wiremock::matchers::any;
-use wiremock::{Mock, MockServer, ResponseTemplate};
+use wiremock::{Mock, ResponseTemplate};
 
 use crate::lab::Lab;
+use crate::mock_server::MockServer;
 
 pub fn reply(content: Value, finish_reason: &str) -> ResponseTemplate {
     ResponseTemplate::new(200).set_body_json(

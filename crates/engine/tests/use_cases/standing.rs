@@ -11,10 +11,10 @@ use engine::model::{Account, AttemptId, Duty, Role};
 use engine::quiz::{Mark, Random};
 use engine::{Engine, checking, judging, studies};
 use serde_json::json;
-use wiremock::MockServer;
 
 use crate::checking::{CHECKER, RIGHT};
 use crate::lab::{Lab, Student, act, one_question, seat, verdict};
+use crate::mock_server::MockServer;
 use crate::runs::{model, reply};
 use crate::standing_model::{Act, Answer, Deed, Rules};
 
