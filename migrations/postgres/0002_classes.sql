@@ -54,7 +54,7 @@ CREATE TABLE standings (
     PRIMARY KEY (check_id, pile)
 );
 
--- The version of the rule that its standings follow. The program brings them up to its own.
+-- The version of the rule that its standings follow, or a negative mark if they are to be made again.
 ALTER TABLE studies ADD COLUMN standing_rule BIGINT NOT NULL DEFAULT 0;
 
 -- The highest id that each of these tables has had, since a deleted row's must not be used again.
@@ -215,3 +215,21 @@ ALTER TABLE grades ADD COLUMN is_for_author BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- What an import said of them. Missing if it did not say.
 ALTER TABLE respondents ADD COLUMN is_person BOOLEAN;
+
+-- What is hidden and is being removed in steps, or is being added and will be removed if that is broken off.
+CREATE TABLE removals (
+    holder TEXT PRIMARY KEY,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    kind TEXT NOT NULL CHECK (kind IN ('study', 'run', 'import', 'respondent', 'participants')),
+    -- The id of the run, the import or the respondent.
+    subject BIGINT NOT NULL,
+    last_attempt BIGINT NOT NULL,
+    held_until BIGINT NOT NULL
+);
+
+-- Studies take turns at the checkers.
+DROP INDEX answers_to_check;
+CREATE INDEX answers_to_check ON answers (study_id, check_due_at) WHERE check_due_at IS NOT NULL;
+
+-- Tells quickly whether anyone is taking a quiz.
+CREATE INDEX attempts_under_way ON attempts (id) WHERE stage <> 'finished';

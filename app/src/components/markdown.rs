@@ -5,8 +5,28 @@ use super::highlight::highlight;
 use super::maths::formula;
 use crate::web::{Html, html};
 
+const LONGEST_SOURCE: usize = 200 * 1024;
+/// Of a text's elements, and of its tables' cells. The parser fills short rows up, so a few KB can make millions.
+const MOST_PARTS: usize = 20_000;
+
+/// Whether its rendering would be too large for a page, so that it is to be shown as typed.
+pub fn is_too_large_to_render(source: &str) -> bool {
+    let is_rule =
+        |line: &&str| line.contains('-') && line.chars().all(|mark| "|-:> \t".contains(mark));
+    let lines = || source.split(['\n', '\r']);
+    let columns = lines().filter(is_rule).map(|line| line.matches('|').count()).max().unwrap_or(0);
+    source.len() > LONGEST_SOURCE
+        || columns * lines().count() > MOST_PARTS
+        || Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_MATH)
+            .nth(2 * MOST_PARTS)
+            .is_some()
+}
+
 #[component]
 pub fn Markdown<'a>(source: &'a str) -> Html {
+    if is_too_large_to_render(source) {
+        return html! { <p class="lines">{source}</p> };
+    }
     html! { <div class="prose" inner_html=to_html(source)></div> }
 }
 
@@ -60,7 +80,25 @@ fn to_html(source: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::to_html;
+    use super::{is_too_large_to_render, to_html};
+
+    #[test]
+    fn only_what_would_swell_is_too_large() {
+        let table = |columns: usize, rows: usize| {
+            format!("{}|\n{}|\n{}", "|a".repeat(columns), "|-".repeat(columns), "x\n".repeat(rows))
+        };
+        for swelling in [
+            table(200, 600).repeat(30),
+            table(200, 600).replace('\n', "\r"),
+            ">".repeat(60_000),
+            "x".repeat(700_000),
+        ] {
+            assert!(is_too_large_to_render(&swelling));
+        }
+        for ordinary in [table(12, 300), "Some *words*, and $x^2$.\n\n".repeat(2000)] {
+            assert!(!is_too_large_to_render(&ordinary));
+        }
+    }
 
     #[test]
     fn markup_in_a_study_file_stays_text() {

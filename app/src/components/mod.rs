@@ -15,7 +15,7 @@ pub use forms::{
     ActionButton, Checkbox, Choice, Field, FileField, Hidden, HiddenFields, Once, Select,
     Suggestions, TextArea, options,
 };
-pub use markdown::Markdown;
+pub use markdown::{Markdown, is_too_large_to_render};
 pub use notices::{Badge, LinkButton, Notice, ProblemNotice, Shareable, link};
 pub use question::{DrawnAnswer, FigureView, OptionText, QuestionText, Reference, Verbatim};
 pub use summaries::{Facts, Headline, Table, row};

@@ -15,7 +15,7 @@ use super::{App, Problem, Upload};
 
 const URL_ENCODED: &str = "application/x-www-form-urlencoded";
 /// Far above any field's own limit, so that an overlong text can be handed back to its author.
-const BODY_LIMIT: usize = 4 * 1024 * 1024;
+pub(super) const BODY_LIMIT: usize = 4 * 1024 * 1024;
 
 pub struct Form<T> {
     pub value: engine::Result<T>,
@@ -127,7 +127,10 @@ impl FromRequest<App> for Fields {
         if let Some(read_already) = request.extensions_mut().remove::<Upload>() {
             return Ok(read_already.fields);
         }
-        let body = axum::body::to_bytes(request.into_body(), BODY_LIMIT).await.map_err(|_| {
+        let body = axum::body::to_bytes(request.into_body(), BODY_LIMIT).await.map_err(|cause| {
+            if !cause.into_inner().is::<http_body_util::LengthLimitError>() {
+                return Problem::incomplete_form();
+            }
             let message = "That was too much to take in: an answer may be at most 64 KB. Go back and shorten it.";
             Problem::new(StatusCode::PAYLOAD_TOO_LARGE, message)
         })?;

@@ -1,9 +1,11 @@
 //! What every handler uses: shared state, requests, pages and errors.
 
 mod confirming;
+mod connections;
 pub mod cookies;
 mod form;
 mod html;
+mod intake;
 mod once;
 mod page;
 pub mod paths;
@@ -13,13 +15,14 @@ mod serving;
 mod upload;
 
 pub use confirming::{CONFIRMED, Confirmation};
+pub use connections::serve;
 pub use form::{Fields, Form, Older, Query, Sent};
 pub use html::{Html, island, rendered};
 pub use once::ONCE;
 pub use page::Page;
 pub use problem::Problem;
 pub use request::{Origin, refusal, signed_in_account};
-pub use serving::{OtherRoutes, router, serve};
+pub use serving::{OtherRoutes, router};
 pub use upload::Upload;
 
 pub use crate::html;

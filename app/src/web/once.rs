@@ -8,6 +8,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use engine::model::Account;
 use engine::submissions::{self, FormSecret, Sending, Submission};
+use engine::work::off_thread;
 use engine::{Error, token};
 
 use super::page::render_page;
@@ -32,11 +33,15 @@ pub async fn act_once(app: &App, request: Request, next: Next) -> Reply {
     let sender = sender.filter(|_| request.uri().path() != paths::SIGN_OUT);
     let (mut parts, body) = request.into_parts();
     let form = Upload::from_request(Request::from_parts(parts.clone(), body), app).await?;
+    let (file, form) = match form.file {
+        Some(_) => off_thread(|| (form.file.as_ref().map(token::hash), form)).await?,
+        None => (None, form),
+    };
     // A form that was changed, or sent by another of its buttons, is no repeat.
-    let key = form.fields.get(ONCE).map(|_| {
-        let file = form.file.as_ref().map(token::hash).unwrap_or_default();
-        format!("{} {} {file}", parts.uri, form.fields.encoded())
-    });
+    let key = form
+        .fields
+        .get(ONCE)
+        .map(|_| format!("{} {} {}", parts.uri, form.fields.encoded(), file.unwrap_or_default()));
     parts.extensions.insert(form);
     let request = Request::from_parts(parts, Body::empty());
     let Some(key) = key else { return Ok(next.run(request).await) };

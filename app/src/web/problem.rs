@@ -33,6 +33,13 @@ impl Problem {
         )
     }
 
+    pub(super) fn incomplete_form() -> Self {
+        Self::new(
+            StatusCode::BAD_REQUEST,
+            "The form arrived incomplete. Go back, and send it again.",
+        )
+    }
+
     /// Hands back what the person typed, for when their own page cannot be shown again.
     pub fn keeping(self, typed: String) -> Self {
         Self { typed: Some(typed).filter(|typed| !typed.is_empty()), ..self }
@@ -53,7 +60,7 @@ impl From<Error> for Problem {
             | Error::RubricChanged => StatusCode::CONFLICT,
             Error::SomeoneElse => StatusCode::UNAUTHORIZED,
             Error::Forbidden => StatusCode::FORBIDDEN,
-            Error::Throttled => StatusCode::TOO_MANY_REQUESTS,
+            Error::Throttled | Error::Crowded => StatusCode::TOO_MANY_REQUESTS,
             Error::DiskFull => {
                 let message = "The server’s disk is full, so this was not saved. Tell whoever runs it, then try again.";
                 return Self::logged(&error, StatusCode::INSUFFICIENT_STORAGE, message);

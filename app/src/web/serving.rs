@@ -11,16 +11,15 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::serve::ListenerExt;
-use futures::future::BoxFuture;
-use tokio::net::TcpListener;
+use engine::work::on_own_thread;
+use tokio::sync::Semaphore;
 use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::CompressionLayer;
 
 use super::once::act_once;
 use super::page::render_page;
-use super::{App, Problem};
+use super::{App, Problem, intake, paths};
 use crate::participant;
 
 /// Pages and tables are many small allocations, which the system's allocator serves more slowly.
@@ -40,7 +39,7 @@ pub fn router(app: App, others: OtherRoutes) -> Router {
     let researchers_only = from_fn_with_state(app.clone(), participant::researchers_only);
     participant::routes(&app, "/s")
         .merge(participant::routes(&app, "/preview").route_layer(researchers_only))
-        .merge(others.pages)
+        .merge(others.pages.route_layer(from_fn(keep_apart)))
         .fallback(async || Problem::no_such_page())
         .method_not_allowed_fallback(async || {
             Problem::new(
@@ -49,25 +48,29 @@ pub fn router(app: App, others: OtherRoutes) -> Router {
             )
         })
         .layer(from_fn_with_state(app.clone(), guard_pages))
-        .nest("/api/v1", others.api)
+        .nest("/api/v1", others.api.route_layer(from_fn(keep_apart)))
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)))
         .route("/healthz", get(health))
         .merge(others.assets)
         .layer(CatchPanicLayer::new())
-        .layer(from_fn(async |request, next| harden(log_request(request, next).await)))
+        .layer(from_fn(take_request))
         .with_state(app)
 }
 
-/// Ends once `stop` is done, and so are the requests under way.
-pub fn serve(
-    listener: TcpListener,
-    router: Router,
-    stop: BoxFuture<'static, ()>,
-) -> BoxFuture<'static, std::io::Result<()>> {
-    // Without this, the end of a page waits for the browser to acknowledge its beginning.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let serving = axum::serve(listener, router.into_make_service());
-    Box::pin(serving.with_graceful_shutdown(stop).into_future())
+/// Whatever a staff page computes, the threads that serve students do not.
+async fn keep_apart(request: Request, next: Next) -> Response {
+    static THREADS: Semaphore = Semaphore::const_new(100);
+    // Anyone can ask for this one, and it waits in a queue of its own.
+    if request.uri().path() == paths::SIGN_IN {
+        return next.run(request).await;
+    }
+    let _thread = THREADS.acquire().await;
+    on_own_thread(next.run(request)).await.map_err(Problem::from).into_response()
+}
+
+async fn take_request(request: Request, next: Next) -> Response {
+    let (request, _room) = intake::admit(request).await;
+    harden(log_request(request, next).await)
 }
 
 async fn health(State(app): State<App>) -> (StatusCode, &'static str) {

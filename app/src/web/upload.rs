@@ -9,7 +9,7 @@ use multer::{Constraints, Multipart, SizeLimit};
 use super::{App, Fields, Problem};
 
 /// Room for the other fields beside the largest file.
-const BODY_LIMIT: u64 = FILE_LIMIT as u64 + 1024 * 1024;
+pub(super) const BODY_LIMIT: u64 = FILE_LIMIT as u64 + 1024 * 1024;
 
 /// Put it after the `Account` or `Permit`, so that nobody else can make the server take in this much.
 #[derive(Clone)]
@@ -53,10 +53,7 @@ impl Upload {
                     file_limit >> 20
                 ),
             ),
-            _ => Problem::new(
-                StatusCode::BAD_REQUEST,
-                "The form arrived incomplete. Go back, and send it again.",
-            ),
+            _ => Problem::incomplete_form(),
         })
     }
 }

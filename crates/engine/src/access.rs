@@ -28,18 +28,22 @@ pub struct Seat {
 
 pub async fn permit(engine: &Engine, caller: Caller<'_>, study: &str) -> Result<Permit> {
     let (study, _) = authorize(engine, caller, study, Role::Researcher).await?;
-    Ok(Permit { engine: engine.clone(), study, account: caller.account().cloned() })
+    Ok(Permit { engine: engine.for_staff(), study, account: caller.account().cloned() })
 }
 
 pub async fn seat(engine: &Engine, account: &Account, study: &str, duty: Duty) -> Result<Seat> {
     let (study, role) = authorize(engine, account.caller(), study, duty.role()).await?;
-    Ok(Seat { engine: engine.clone(), study, account: account.clone(), duty, role })
+    Ok(Seat { engine: engine.for_staff(), study, account: account.clone(), duty, role })
 }
 
 /// The studies that the caller works on, with their role in each.
 pub async fn studies_of(engine: &Engine, caller: Caller<'_>) -> Result<Vec<(Study, Role)>> {
+    const SHOWN: &str = with_study!(
+        "",
+        "WHERE studies.id NOT IN (SELECT study_id FROM removals WHERE kind = 'study') ORDER BY studies.id"
+    );
     let mut studies = Vec::new();
-    for study in engine.db.all::<Study>(sql!(with_study!("", "ORDER BY studies.id"))).await? {
+    for study in engine.db.all::<Study>(sql!(SHOWN)).await? {
         if let Some(role) = role_in(engine, caller, &study).await? {
             studies.push((catalogue::complete(engine, study).await?, role));
         }

@@ -13,7 +13,7 @@ use crate::db::{json, sql};
 use crate::error::{ensure, invalid};
 use crate::model::{ANSWER_LIMIT, Caller, Hashes, Role, Study, data_hashes};
 use crate::studies::{self, Change, Revision, Ruling};
-use crate::{Engine, Error, Result, Word, off_thread, pictures, token};
+use crate::{Engine, Error, Lane, Result, Word, pictures, token};
 
 /// What a new study is a copy of.
 #[derive(Clone, Copy)]
@@ -210,7 +210,7 @@ pub async fn sample(
 ) -> Result<Tryout> {
     ensure(answer.len() <= ANSWER_LIMIT, "An answer may be at most 64 KB.")?;
     let sandbox = permit.engine.sandbox.clone();
-    let trying = off_thread(move || {
+    let trying = Lane::StudyFiles.run(move || {
         let question = definition.question(&question)?;
         let item = definition.example(question, &question.with, seed)?;
         let check = |answer: &str| item.check(answer, &definition.rubrics[&item.rubric], &*sandbox);

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use crate::access::Permit;
 use crate::db::{json, sql};
 use crate::error::ensure;
-use crate::model::{Batch, ImportId, RunId};
+use crate::model::{Batch, ImportId, RunId, is_whole};
 use crate::time::Millis;
-use crate::{Error, Result, activity, populations, runs};
+use crate::{Error, Result, activity, populations, removal, runs};
 
 #[derive(Debug, Deserialize)]
 pub struct StoredImport {
@@ -33,10 +33,14 @@ impl StoredImport {
 
 /// Newest first.
 pub async fn imports(permit: &Permit) -> Result<Vec<StoredImport>> {
-    const IMPORTS: &str = "
+    const IMPORTS: &str = concat!(
+        "
         SELECT id, file, made_by, created_at, is_set_aside, (SELECT COUNT(pile) FROM attempts
             JOIN answers ON attempt_id = attempts.id WHERE import_id = imports.id) AS answers
-        FROM imports WHERE study_id = $1 ORDER BY id DESC";
+        FROM imports WHERE study_id = $1 AND ",
+        is_whole!("import", "id"),
+        " ORDER BY id DESC"
+    );
     const POPULATIONS: &str = "
         SELECT population, COUNT(*) FROM attempts JOIN respondents ON respondents.id = respondent_id
         WHERE import_id = $1 GROUP BY population";
@@ -53,13 +57,15 @@ pub async fn import(permit: &Permit, id: ImportId) -> Result<StoredImport> {
 }
 
 pub(crate) async fn check_exists(permit: &Permit, batch: Batch) -> Result<()> {
+    const RUN: &str =
+        concat!("SELECT 1 FROM runs WHERE id = $1 AND study_id = $2 AND ", is_whole!("run", "id"));
+    const IMPORT: &str = concat!(
+        "SELECT 1 FROM imports WHERE id = $1 AND study_id = $2 AND ",
+        is_whole!("import", "id")
+    );
     let query = match batch {
-        Batch::Run(id) => {
-            sql!("SELECT 1 FROM runs WHERE id = $1 AND study_id = $2", id, permit.study.id)
-        }
-        Batch::Import(id) => {
-            sql!("SELECT 1 FROM imports WHERE id = $1 AND study_id = $2", id, permit.study.id)
-        }
+        Batch::Run(id) => sql!(RUN, id, permit.study.id),
+        Batch::Import(id) => sql!(IMPORT, id, permit.study.id),
     };
     if permit.db().has(query).await? { Ok(()) } else { Err(missing(permit, batch)) }
 }
@@ -175,7 +181,7 @@ async fn rename_import(
         return Ok(());
     }
     let renaming = engine.db.write(async |transaction| {
-        transaction.lock(&format!("import into {}", study.id));
+        removal::lock(transaction, study.id);
         let twice = transaction.optional::<String>(sql!(TWICE, study.id, to, id, from)).await?;
         let clash = format!(
             "“{to}” has a respondent {} already, who would then be counted twice. Delete one of the imports.",

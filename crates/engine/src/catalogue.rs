@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::db::{Statement, sql};
 use crate::model::{Hashes, RubricId, Study, StudyId, VersionId};
-use crate::{Engine, Error, Result};
+use crate::{Busy, Engine, Error, Result, off_thread};
 
 /// A query for a `Study`, with more columns and then more clauses.
 macro_rules! with_study {
@@ -48,16 +48,22 @@ pub async fn complete(engine: &Engine, mut study: Study) -> Result<Study> {
     Ok(study)
 }
 
+/// A class that arrives together parses it once.
 pub async fn definition(engine: &Engine, version: VersionId) -> Result<Arc<Definition>> {
-    let cache = || engine.definitions.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(definition) = cache().get(&version) {
-        return Ok(definition.clone());
-    }
-    let query = sql!("SELECT source, data FROM study_versions WHERE id = $1", version);
-    let (source, hashes): (String, Hashes) = engine.db.one(query).await?;
-    let definition = Definition::parse_accepted(&source).map_err(Error::internal)?;
-    let definition = with_rows(engine, definition, &hashes).await?;
-    Ok(cache().entry(version).or_insert(Arc::new(definition)).clone())
+    let cached = {
+        let mut cache = engine.definitions.lock().unwrap_or_else(PoisonError::into_inner);
+        cache.entry(version).or_default().clone()
+    };
+    cached.get_or_try_init(|| parsed(engine, version)).await.cloned()
+}
+
+fn parsed(engine: &Engine, version: VersionId) -> Busy<'_, Arc<Definition>> {
+    Box::pin(async move {
+        let query = sql!("SELECT source, data FROM study_versions WHERE id = $1", version);
+        let (source, hashes): (String, Hashes) = engine.db.one(query).await?;
+        let definition = off_thread(move || Definition::parse_accepted(&source)).await?;
+        Ok(Arc::new(with_rows(engine, definition.map_err(Error::internal)?, &hashes).await?))
+    })
 }
 
 /// Puts the loaded data sets in place of the file's own.
@@ -68,8 +74,10 @@ pub async fn with_rows(
 ) -> Result<Definition> {
     for (name, hash) in loaded {
         if let Some(set) = definition.data.get_mut(name) {
-            let rows = engine.db.one(sql!("SELECT content FROM data_sets WHERE hash = $1", hash));
-            set.loaded = Some(quiz::Loaded { rows: Arc::new(rows.await?), hash: hash.clone() });
+            let content = sql!("SELECT content FROM data_sets WHERE hash = $1", hash);
+            let content: String = engine.db.one(content).await?;
+            let rows = off_thread(move || serde_json::from_str(&content)).await??;
+            set.loaded = Some(quiz::Loaded { rows: Arc::new(rows), hash: hash.clone() });
         }
     }
     Ok(definition)

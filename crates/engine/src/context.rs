@@ -7,12 +7,14 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use quiz::Definition;
-use tokio::sync::Semaphore;
+use tokio::sync::{OnceCell, Semaphore};
 
 use crate::db::Database;
-use crate::model::VersionId;
+use crate::model::{StudyId, VersionId};
 use crate::time::{Clock, Millis};
 use crate::{Error, Result};
+
+const HEALTH_PATIENCE: Duration = Duration::from_secs(3);
 
 /// The environment variables that provider keys and addresses are read from.
 pub type Environment = HashMap<String, String>;
@@ -21,16 +23,20 @@ pub type Environment = HashMap<String, String>;
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) resources: Arc<Resources>,
+    pub(crate) db: Arc<Database>,
     pub(crate) clock: Clock,
 }
 
 pub struct Resources {
-    pub(crate) db: Database,
+    /// The same database, on connections that no student needs.
+    pub(crate) staff_db: Arc<Database>,
     pub(crate) environment: Environment,
     /// Where the data are, if on this computer.
     pub(crate) folder: Option<PathBuf>,
     /// Parsed study files. A version never changes, so this cannot go stale.
-    pub(crate) definitions: Mutex<HashMap<VersionId, Arc<Definition>>>,
+    pub(crate) definitions: Mutex<HashMap<VersionId, Arc<OnceCell<Arc<Definition>>>>>,
+    /// The turns at drawing each study's items.
+    pub(crate) drawing: Mutex<HashMap<StudyId, Arc<Semaphore>>>,
     pub(crate) sandbox: Arc<sandbox::Sandbox>,
     /// A download holds a connection for as long as its reader takes, so few may run at once.
     pub(crate) export_slots: Arc<Semaphore>,
@@ -64,6 +70,11 @@ impl Engine {
         Self { clock: self.clock.later_by(wait), ..self.clone() }
     }
 
+    /// The same engine, for work that no student should queue behind.
+    pub fn for_staff(&self) -> Self {
+        Self { db: self.staff_db.clone(), ..self.clone() }
+    }
+
     pub fn now(&self) -> Millis {
         self.clock.now()
     }
@@ -73,27 +84,7 @@ impl Engine {
     }
 
     pub async fn check_health(&self) -> Result<()> {
-        self.db.check_health().await
+        let checked = tokio::time::timeout(HEALTH_PATIENCE, self.db.check_health()).await;
+        checked.map_err(|_| Error::Database("it gave no answer in three seconds".into()))?
     }
-}
-
-/// Long work must not hold up the threads that serve students.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
-}
-
-/// For work that nobody is waiting for, which gives way to all other work for the processor.
-pub async fn in_background<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    let (sender, outcome) = tokio::sync::oneshot::channel();
-    // A thread of its own, since a priority cannot be raised again.
-    let spawned = std::thread::Builder::new().spawn(move || {
-        // Only on Linux is a priority one thread's own. Failing that, the work is just less polite.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(10);
-        let _ = sender.send(work());
-    });
-    spawned.map_err(Error::internal)?;
-    outcome.await.map_err(Error::internal)
 }

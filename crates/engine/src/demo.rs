@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use quiz::{Conditions, Form, Item, Mark, Random, Rubric, SessionPlan};
+use quiz::{Conditions, Drawn, Form, Item, Mark, Random, Rubric, SessionPlan, Ticket};
 
 use crate::accounts::members;
 use crate::attempts::store::{self, NewAttempt, Taker};
@@ -15,9 +15,10 @@ use crate::model::{
     AnswerId, AnswerState, AttemptId, Caller, GradeSource, ItemId, Pile, Role, RubricId, RunId,
     Stage, Study,
 };
+use crate::removal::Removal;
 use crate::runs::{self, NewRun, Plan, Status};
 use crate::studies::{Change, NewStudy};
-use crate::{Busy, Engine, Error, Result, Word, standing, token};
+use crate::{Busy, Engine, Error, Result, Word, token};
 
 pub const NAME: &str = "demo";
 pub const DEFAULT_RESPONDENTS: u64 = 120;
@@ -48,34 +49,22 @@ pub async fn add(engine: &Engine, caller: Caller<'_>, respondents: u64) -> Resul
         .replacen("name = \"algorithms\"", &format!("name = \"{NAME}\""), 1)
         .replacen("title = \"", "title = \"Simulated demo: ", 1)
         + "\n[populations]\nmodels = [\"older model\", \"newer model\"]\n";
-    let mut new = NewStudy::parse(&source)?;
+    let (engine, mut new) = (&engine.for_staff(), NewStudy::parse(&source)?);
     new.is_simulated = true;
-    engine
-        .db
-        .write(async |transaction| {
-            if let Some(study) = &new.insert(engine, transaction, caller).await? {
-                let simulation = DemoMaker {
-                    engine,
-                    study,
-                    transaction,
-                    random: Random::new(1),
-                    answered: 0,
-                    piles: Vec::new(),
-                };
-                return simulation.populate(respondents).await.map(|()| Change::Added);
-            }
-            let taken = || {
-                Error::Conflict(format!(
-                    "A real study has the name {NAME}, so the demo cannot be added."
-                ))
-            };
-            let demo = transaction.optional(sql!(DEMO, NAME)).await?.ok_or_else(taken)?;
-            if let Some(account) = caller.account() {
-                transaction.queue(members::grant(demo, account.id, Role::Researcher));
-            }
-            Ok(Change::Unchanged)
-        })
-        .await
+    if let Some((study, removal)) = new.insert_hidden(engine, caller).await? {
+        let filling = populate(engine, &study, &removal, respondents).await;
+        if removal.reveal(&study, filling).await? {
+            return Ok(Change::Added);
+        }
+    }
+    let taken = || {
+        Error::Conflict(format!("A real study has the name {NAME}, so the demo cannot be added."))
+    };
+    let demo = engine.db.optional(sql!(DEMO, NAME)).await?.ok_or_else(taken)?;
+    if let Some(account) = caller.account() {
+        engine.db.change(members::grant(demo, account.id, Role::Researcher)).await?;
+    }
+    Ok(Change::Unchanged)
 }
 
 const DEMO: &str = "SELECT id FROM studies WHERE name = $1 AND is_simulated";
@@ -87,69 +76,91 @@ const ANSWER: &str = "UPDATE answers SET state = $1, text = $2, pile = $3 WHERE 
 struct DemoMaker<'a> {
     engine: &'a Engine,
     study: &'a Study,
-    transaction: &'a mut Transaction,
+    rubrics: BTreeMap<&'a String, RubricId>,
     random: Random,
     answered: u64,
     /// Those that have been graded.
     piles: Vec<Pile>,
 }
 
-impl<'a> DemoMaker<'a> {
-    fn populate(mut self, respondents: u64) -> Busy<'a, ()> {
-        Box::pin(async move {
-            let (study, definition) = (self.study.id, &self.study.definition);
-            let mut rubrics = BTreeMap::new();
-            for name in definition.rubrics.keys() {
-                let rubric: StoredRubric =
-                    self.transaction.one(catalogue::newest_rubric(study, name)).await?;
-                rubrics.insert(name, rubric.id);
-            }
-            self.transaction.make_room();
-            for (seed, population) in (0..respondents).zip(&POPULATIONS) {
-                let size = (respondents - seed).div_ceil(POPULATIONS.len() as u64);
-                let run = if population.is_model {
-                    Some(self.insert_run(population, size, seed).await?)
-                } else {
-                    None
-                };
-                let plan = SessionPlan::new(
-                    definition,
-                    &definition.default_forms,
-                    &Conditions::new(),
-                    seed,
-                )?;
-                for index in 0..size {
+/// One simulated respondent, whose items are drawn.
+struct Sitting<'a> {
+    population: &'a Population,
+    run: Option<RunId>,
+    index: u64,
+    form: &'a Form,
+    ticket: Ticket,
+    drawn: Drawn,
+}
+
+fn populate<'a>(
+    engine: &'a Engine,
+    study: &'a Study,
+    removal: &'a Removal,
+    respondents: u64,
+) -> Busy<'a, ()> {
+    Box::pin(async move {
+        let (definition, mut rubrics, mut steps) =
+            (&study.definition, BTreeMap::new(), engine.db.steps());
+        for name in definition.rubrics.keys() {
+            let rubric: StoredRubric =
+                engine.db.one(catalogue::newest_rubric(study.id, name)).await?;
+            rubrics.insert(name, rubric.id);
+        }
+        let mut maker = DemoMaker {
+            engine,
+            study,
+            rubrics,
+            random: Random::new(1),
+            answered: 0,
+            piles: Vec::new(),
+        };
+        for (seed, population) in (0..respondents).zip(&POPULATIONS) {
+            let size = (respondents - seed).div_ceil(POPULATIONS.len() as u64);
+            let run = match population.is_model {
+                true => Some(maker.insert_run(population, size, seed).await?),
+                false => None,
+            };
+            let plan =
+                SessionPlan::new(definition, &definition.default_forms, &Conditions::new(), seed)?;
+            let mut left = 0..size;
+            while !left.is_empty() {
+                let mut sittings = Vec::new();
+                for index in left.by_ref().take(steps.size()) {
                     let (form, ticket) = plan.session(index);
-                    let attempt = self.insert_attempt(population, form, run, index, ticket).await?;
                     let drawn = definition.draw_whole(form, ticket)?;
-                    store::hand_out(self.transaction, study, attempt, form, &drawn)?;
-                    self.transaction.queue(store::set_stage(
-                        attempt,
-                        Stage::Finished,
-                        self.engine.now(),
-                    ));
-                    let answers = self.transaction.all(sql!(ANSWERS, attempt)).await?;
-                    for (step, (item, answer)) in drawn.items.iter().zip(answers).enumerate() {
-                        // A few of the hardest answers are left for the newcomer to grade.
-                        let is_left = index < 2 && step >= 3;
-                        let skips = !population.is_model
-                            && !is_left
-                            && step >= 2
-                            && self.random.below(100) < 8;
-                        let chance = if skips { None } else { Some(population.skill[step.min(4)]) };
-                        self.answer(
-                            answer,
-                            item,
-                            chance,
-                            (!is_left).then(|| rubrics[&item.rubric]),
-                        )?;
-                    }
+                    sittings.push(Sitting { population, run, index, form, ticket, drawn });
                 }
+                let mut transaction = removal.step(&mut steps).await?;
+                for sitting in &sittings {
+                    maker.sit(&mut transaction, sitting).await?;
+                }
+                steps.commit(transaction).await?;
             }
-            self.transaction.update_statistics(self.piles.len());
-            self.piles.sort();
-            standing::refresh(self.transaction, study, &self.piles).await
-        })
+        }
+        engine.db.update_statistics(maker.piles.len()).await?;
+        maker.piles.sort();
+        removal.refresh_standings(&maker.piles).await
+    })
+}
+
+impl DemoMaker<'_> {
+    async fn sit(&mut self, transaction: &mut Transaction, sitting: &Sitting<'_>) -> Result<()> {
+        let Sitting { population, index, form, drawn, .. } = sitting;
+        let attempt = self.insert_attempt(transaction, sitting).await?;
+        transaction.queue(store::set_form(attempt, form)?);
+        store::hand_out(transaction, self.study.id, attempt, drawn)?;
+        transaction.queue(store::set_stage(attempt, Stage::Finished, self.engine.now()));
+        let answers = transaction.all(sql!(ANSWERS, attempt)).await?;
+        for (step, (item, answer)) in drawn.items.iter().zip(answers).enumerate() {
+            // A few of the hardest answers are left for the newcomer to grade.
+            let is_left = *index < 2 && step >= 3;
+            let skips = !population.is_model && !is_left && step >= 2 && self.random.below(100) < 8;
+            let chance = if skips { None } else { Some(population.skill[step.min(4)]) };
+            let rubric = (!is_left).then(|| self.rubrics[&item.rubric]);
+            self.answer(transaction, answer, item, chance, rubric)?;
+        }
+        Ok(())
     }
 
     async fn insert_run(
@@ -167,17 +178,17 @@ impl<'a> DemoMaker<'a> {
         };
         let plan = Plan::new(self.engine, Caller::Operator, self.study, request).await?;
         let now = self.engine.now();
-        runs::insert(self.transaction, self.study, &plan, Status::Finished, Caller::Operator, now)
-            .await
+        let inserting = self.engine.db.write(async |transaction| {
+            runs::insert(transaction, self.study, &plan, Status::Finished, Caller::Operator, now)
+                .await
+        });
+        inserting.await
     }
 
     async fn insert_attempt(
         &mut self,
-        population: &Population,
-        form: &Form,
-        run: Option<RunId>,
-        index: u64,
-        ticket: quiz::Ticket,
+        transaction: &mut Transaction,
+        &Sitting { population, run, index, form, ticket, .. }: &Sitting<'_>,
     ) -> Result<AttemptId> {
         let (name, token) = (self.study.population(population.name), token::new());
         let taker = match run {
@@ -187,13 +198,13 @@ impl<'a> DemoMaker<'a> {
         let (study, version) = (self.study.id, self.study.version_id);
         let attempt =
             NewAttempt { study, version, taker, population: Some(&name), ticket, consent: None };
-        let id = attempt.insert(self.transaction, self.engine.now()).await?;
+        let id = attempt.insert(transaction, self.engine.now()).await?;
         if !population.is_model {
             let is_unsure = index > 1 && self.random.below(100) < 10;
             let step = if is_unsure { 3 } else { self.random.between([4, 6]) };
             let ratings =
                 BTreeMap::from_iter(form.conditions.values().map(|subject| (subject, step)));
-            self.transaction.queue(sql!(RATE, step, json(&ratings)?, id));
+            transaction.queue(sql!(RATE, step, json(&ratings)?, id));
         }
         Ok(id)
     }
@@ -201,6 +212,7 @@ impl<'a> DemoMaker<'a> {
     /// With no `chance` the question is skipped, and with no `rubric_id` it is left to be graded.
     fn answer(
         &mut self,
+        transaction: &mut Transaction,
         answer: AnswerId,
         item: &Item,
         chance: Option<u64>,
@@ -211,12 +223,12 @@ impl<'a> DemoMaker<'a> {
         self.answered += 1;
         let pile = Pile::of(ItemId(0), &format!("{NAME} {}", self.answered));
         let Some(mark) = chance.map(|chance| self.draw_mark(rubric, chance)) else {
-            self.transaction.queue(sql!(SKIP, answer));
+            transaction.queue(sql!(SKIP, answer));
             return Ok(());
         };
         let (score, best) = (rubric.score(&mark)?, rubric.range().1);
         let text = text_for(item, score.to_f64() / best.to_f64());
-        self.transaction.queue(sql!(ANSWER, AnswerState::Answered.word(), text, pile, answer));
+        transaction.queue(sql!(ANSWER, AnswerState::Answered.word(), text, pile, answer));
         let Some(rubric_id) = rubric_id else { return Ok(()) };
         let mut marks = vec![(GradeSource::Person, "simulated grader A", mark.clone())];
         if pile.is_marked_twice(self.study.double_percent) {
@@ -241,7 +253,7 @@ impl<'a> DemoMaker<'a> {
                 tags: &tags,
                 ..NewGrade::of(answer, source, grader, rubric_id)
             };
-            ledger::add(self.transaction, &[grade.marked(rubric, &mark)?], self.engine.now())?;
+            ledger::add(transaction, &[grade.marked(rubric, &mark)?], self.engine.now())?;
         }
         self.piles.push(pile);
         Ok(())

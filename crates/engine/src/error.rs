@@ -38,13 +38,13 @@ pub enum Error {
     SomeoneElse,
     #[error("Too many tries. Wait five minutes, then try again.")]
     Throttled,
+    #[error("Too many are signing in just now. Try again in a moment.")]
+    Crowded,
     #[error(
         "The disk is full or cannot be written to, so nothing was saved. Make room on it, then try again."
     )]
     DiskFull,
-    #[error(
-        "The database failed: another process, such as a large import, has been writing for 30 seconds."
-    )]
+    #[error("The database failed: another program has been writing to it for 30 seconds.")]
     Busy,
     #[error("The database failed: {0}.")]
     Database(String),

@@ -10,6 +10,7 @@ pub mod token;
 
 mod sealing;
 mod word;
+pub mod work;
 
 pub mod model;
 
@@ -61,8 +62,8 @@ pub mod export;
 mod lifecycle;
 
 pub use context::{Engine, Environment};
-pub(crate) use context::{in_background, off_thread};
 pub use db::Location;
 pub use error::{Busy, Error, Result};
 pub use word::Word;
+pub(crate) use work::{Lane, in_background, off_thread};
 pub use {drafts, figures, llm, quiz, stats, tables};

@@ -15,19 +15,20 @@ use crate::{
 impl Engine {
     /// Opens the database, creating and migrating it as needed.
     pub async fn open(location: &Location, environment: Environment) -> Result<Self> {
-        let db = Database::open(location).await?;
+        let db = Arc::new(Database::open(location).await?);
         standing::bring_up_to_date(&db).await?;
         let resources = Resources {
-            db,
+            staff_db: Arc::new(db.on_other_connections()),
             environment,
             folder: location.folder(),
             definitions: Default::default(),
+            drawing: Default::default(),
             sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
             export_slots: Arc::new(Semaphore::new(3)),
             purses: Default::default(),
             instance: token::new().into(),
         };
-        let engine = Self { resources: Arc::new(resources), clock: Clock::default() };
+        let engine = Self { resources: Arc::new(resources), db, clock: Clock::default() };
         // No command may hand out what is past its date, whether or not a server has run since.
         erasing::erase_overdue(&engine).await?;
         Ok(engine)
@@ -41,7 +42,9 @@ impl Engine {
                     erasing::erase_overdue(&self).await?;
                     import::uploads::forget_expired(&self).await?;
                     submissions::forget_expired(&self).await?;
+                    standing::bring_up_to_date(&self.db).await?;
                 }
+                removal::take_over(&self).await?;
                 removal::sweep(&self).await
             };
             let pause = match round.await {
@@ -57,8 +60,10 @@ impl Engine {
 
     /// Waits for writes in progress, and folds SQLite's log into its file.
     pub async fn close(&self) {
-        // A server does this each second, but this may be the command whose reading stood in the way.
+        // A server does these each second, but there may be none.
+        let _ = removal::take_over(self).await;
         let _ = removal::sweep(self).await;
+        self.staff_db.close_readers().await;
         self.db.close().await;
     }
 }

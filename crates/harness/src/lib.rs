@@ -5,6 +5,7 @@ mod browser;
 mod grasp;
 mod model;
 mod process;
+mod researcher;
 mod services;
 mod student;
 

@@ -27,6 +27,22 @@ struct State {
 
 impl Model {
     pub fn start(latency: Duration) -> Self {
+        Self::saying(latency, |call| {
+            format!(
+                "Simulated reply {call}. {}",
+                "Divide, keep the remainder, and repeat. ".repeat(10)
+            )
+        })
+    }
+
+    pub fn writing_programs(latency: Duration) -> Self {
+        Self::saying(latency, |call| {
+            format!("def gcd(a, b): return gcd(b, a % b) if b else a # simulated {call}")
+        })
+    }
+
+    /// `reply` takes the number of the call, and gives no line break or quote.
+    fn saying(latency: Duration, reply: fn(usize) -> String) -> Self {
         let state = Arc::new(State::default());
         let own = state.clone();
         let complete = async move |body: Bytes| {
@@ -42,10 +58,7 @@ impl Model {
                 .unwrap()
                 .extend(earlier.map(|turn| turn["content"].as_str().unwrap().to_owned()));
             tokio::time::sleep(latency).await;
-            let content = format!(
-                "Simulated reply {call}. {}",
-                "Divide, keep the remainder, and repeat. ".repeat(10)
-            );
+            let content = reply(call);
             let usage = json!({ "prompt_tokens": body.len() / 4, "completion_tokens": 100 });
             if request["stream"] == true {
                 return streamed(&content, &usage);

@@ -56,6 +56,28 @@ impl Postgres {
         format!("postgres://grasp@127.0.0.1:{}/{name}", self.port)
     }
 
+    /// Creates a role that owns nothing, and gives its name.
+    pub fn guest(&self) -> &'static str {
+        succeed(self.tool("createuser").args([
+            "-h",
+            "127.0.0.1",
+            "-U",
+            "grasp",
+            "-p",
+            &self.port.to_string(),
+            "guest",
+        ]));
+        "guest"
+    }
+
+    /// To each of its processes, such as `STOP`.
+    pub fn signal(&self, name: &str) {
+        let line = format!(
+            "p=$(head -n 1 data/postmaster.pid); kill -{name} $p; kill -{name} $(cat /proc/$p/task/$p/children); true"
+        );
+        succeed(Command::new("sh").args(["-c", &line]).current_dir(self.folder.path()));
+    }
+
     /// As if it had crashed.
     pub fn halt(&self) {
         succeed(&mut self.halting());
@@ -101,14 +123,14 @@ impl Nginx {
     /// Each request goes to the next server in turn.
     pub fn before(servers: &[&Server]) -> Self {
         let (folder, port) = (TempDir::new().unwrap(), free_port());
-        let upstream = servers
-            .iter()
-            .map(|server| format!("server {};", server.url.trim_start_matches("http://")));
+        let upstream = servers.iter().map(|server| {
+            format!("server {} max_fails=0;", server.url.trim_start_matches("http://"))
+        });
         let paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|kind| format!("{kind}_temp_path {kind};"));
         let settings = format!(
             "daemon off; master_process off; pid pid; events {{ worker_connections 4096; }}
-             http {{ access_log off; {} upstream grasp {{ {} }}
+             http {{ access_log off; client_max_body_size 201m; proxy_request_buffering off; proxy_http_version 1.1; {} upstream grasp {{ {} }}
                      server {{ listen 127.0.0.1:{port}; location / {{ proxy_pass http://grasp; proxy_set_header Host $http_host; }} }} }}",
             paths.concat(),
             upstream.collect::<String>()

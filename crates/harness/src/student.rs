@@ -27,10 +27,14 @@ enum Step {
 
 impl Student {
     pub fn new(origin: &str, number: usize) -> Self {
+        Self::of("algorithms", origin, number)
+    }
+
+    pub fn of(study: &str, origin: &str, number: usize) -> Self {
         let mut browser = Browser::at(origin);
         browser.is_forgetful = true;
         let (name, next) =
-            (format!("Simulated student {number}"), Step::Open("/s/algorithms".into()));
+            (format!("Simulated student {number}"), Step::Open(format!("/s/{study}")));
         Self { browser, name, next, acknowledged: Vec::new(), waits: Vec::new(), edits: 0 }
     }
 

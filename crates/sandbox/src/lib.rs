@@ -2,6 +2,7 @@
 
 #[cfg_attr(not(target_os = "linux"), path = "no_jail.rs")]
 mod jail;
+mod places;
 mod toolchain;
 mod usage;
 mod watch;
@@ -60,7 +61,7 @@ impl Sandbox {
         };
         Err(format!(
             "code is not run, because the sandbox does not work here ({}); install bubblewrap 0.8 \
-             or later on Linux, and allow user namespaces",
+             or later on Linux, and allow user namespaces; on Ubuntu 24.04 or later, load deploy/apparmor-bwrap",
             cause.trim()
         ))
     }
@@ -125,6 +126,7 @@ impl Sandbox {
         limits: &Limits,
     ) -> Result<Outcome, String> {
         let script = format!("head -c {} > main && {script}", file.len());
+        let _place = places::take();
         let child =
             jail::spawn(&script, &self.hidden).map_err(|cause| format!("bwrap: {cause}"))?;
         let outcome = watch::watch(child, &[file, input].concat(), limits)

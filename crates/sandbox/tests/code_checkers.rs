@@ -1,10 +1,9 @@
 //! The code checkers, with real toolchains.
 
 use std::collections::BTreeSet;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::ErrorKind;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 use std::sync::LazyLock;
 
 use quiz::checkers::{Checker, Setting, Verdict};
@@ -172,7 +171,8 @@ fn an_answer_cannot_read_the_database() {
     let database = tempfile::Builder::new().suffix(".sqlite").tempfile().unwrap();
     fs::write(&database, "3").unwrap();
     // Anyone may read it, so only the sandbox stands in the way.
-    fs::set_permissions(&database, Permissions::from_mode(0o644)).unwrap();
+    #[cfg(unix)]
+    fs::set_permissions(&database, std::os::unix::fs::PermissionsExt::from_mode(0o644)).unwrap();
     let answer = format!("def f(x, y):\n  return int(open({:?}).read())", database.path());
     expect_gcd(&answer, None, "gcd(24, 15) fails with FileNotFoundError");
 }

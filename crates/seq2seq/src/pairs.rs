@@ -28,7 +28,7 @@ pub struct Split {
 /// A file of DeepMind's mathematics_dataset, gzipped or not.
 pub fn read(path: &Path) -> Result<Vec<Pair>> {
     let read = || -> Result<Vec<Pair>> {
-        let (text, _) = tables::decode(&tables::unpack(&std::fs::read(path)?)?)?;
+        let text = tables::decode(&tables::unpack(&std::fs::read(path)?)?)?.0.into_owned();
         let rows = quiz::alternate_lines(&plain(&text))?.into_iter();
         Ok(rows.map(|(_, row)| Pair { question: row.question, answer: row.answer }).collect())
     };

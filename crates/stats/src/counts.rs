@@ -49,6 +49,18 @@ impl Draws {
         }
     }
 
+    /// Of so many tosses of a fair coin.
+    pub fn heads(&mut self, tosses: u64) -> u64 {
+        const MOST_TOSSED: u64 = 2048;
+        if tosses > MOST_TOSSED {
+            return self.binomial(tosses, 0.5);
+        }
+        let word = |done: u64| {
+            (self.random.next_u32() >> 32_u64.saturating_sub(tosses - done)).count_ones()
+        };
+        (0..tosses).step_by(32).map(word).map(u64::from).sum()
+    }
+
     /// The search runs outwards from the mode, so it takes about a standard deviation of steps,
     /// where statrs' sampler takes one for each trial.
     pub fn binomial(&mut self, trials: u64, chance: f64) -> u64 {

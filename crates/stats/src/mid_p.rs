@@ -1,7 +1,9 @@
 //! The default interval, and the p that always agrees with it.
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 use crate::posterior::{Posterior, TINY, quantile};
-use crate::root::crossing;
+use crate::root::{crossing, crossing_near, probit};
 use crate::{ALPHA, Estimate, Summary, Term};
 
 const SMALLEST_P: f64 = 1e-9;
@@ -29,10 +31,18 @@ pub fn contrast_p(terms: &[Term]) -> f64 {
         };
         (coefficient * distance.max(0.0)).powi(2)
     };
-    let clearance = |log_alpha: f64| {
-        let tail = log_alpha.exp() / 2.0;
-        value.abs() - terms.iter().map(|term| reach(tail, term)).sum::<f64>().sqrt()
+    let reach_of_all = |tail: f64| terms.iter().map(|term| reach(tail, term)).sum::<f64>().sqrt();
+    // The reach grows nearly in step with the normal quantile of the tail.
+    let (tail_at, farthest) = (|z: f64| Normal::standard().sf(z), -probit(SMALLEST_P / 2.0));
+    let unit = reach_of_all(tail_at(2.0)) / 2.0;
+    let excess = |z: f64| match (0.0..=farthest).contains(&z) {
+        true => (reach_of_all(tail_at(z)) - value.abs()) / unit,
+        false => f64::NAN,
     };
+    if let Some(z) = crossing_near(excess, value.abs() / unit, 1e-6) {
+        return (2.0 * tail_at(z)).clamp(SMALLEST_P, 1.0);
+    }
+    let clearance = |log_alpha: f64| value.abs() - reach_of_all(log_alpha.exp() / 2.0);
     crossing(clearance, (SMALLEST_P.ln(), 0.0), 1e-7).exp()
 }
 

@@ -4,7 +4,7 @@ use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 use statrs::function::beta::beta_reg;
 
 use crate::Summary;
-use crate::root::crossing;
+use crate::root::{crossing, crossing_near, probit};
 
 pub const TINY: f64 = 1e-12;
 /// With both shapes above this, statrs gives up before its continued fraction has converged.
@@ -44,9 +44,21 @@ impl Posterior {
 
 /// Of their even mixture.
 pub fn quantile(posteriors: &[Posterior], probability: f64) -> f64 {
-    let total = probability * posteriors.len() as f64;
-    let excess = |x| posteriors.iter().map(|posterior| posterior.cdf(x)).sum::<f64>() - total;
-    match crossing(excess, (0.0, 1.0 - TINY), 1e-11) {
+    let mean_of = |value: &dyn Fn(&Posterior) -> f64| {
+        posteriors.iter().map(value).sum::<f64>() / posteriors.len() as f64
+    };
+    let cdf = |x| mean_of(&|posterior| posterior.cdf(x));
+    // The log-odds of a Beta are nearly normal, and are counted here in standard deviations.
+    let centre = mean_of(&|posterior| posterior.centre);
+    let size = mean_of(&|posterior| posterior.concentration.unwrap_or(f64::NAN));
+    let (odds, deviation) =
+        (centre / (1.0 - centre), (size * centre * (1.0 - centre)).sqrt().recip());
+    let (share_at, aim) =
+        (|z: f64| 1.0 / (1.0 + (-z * deviation).exp() / odds), probit(probability));
+    let is_smooth = deviation.is_finite() && deviation > 0.0;
+    let quick = is_smooth.then(|| crossing_near(|z| probit(cdf(share_at(z))) - aim, aim, 1e-7));
+    let slow = || crossing(|x| cdf(x) - probability, (0.0, 1.0 - TINY), 1e-11);
+    match quick.flatten().map_or_else(slow, share_at) {
         found if found >= 1.0 - TINY => 1.0,
         found => found,
     }

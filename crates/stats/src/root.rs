@@ -33,3 +33,25 @@ pub fn crossing(rising: impl Fn(f64) -> f64, (low, high): (f64, f64), tolerance:
         step = step.clamp(least_step, 1.0 - least_step);
     }
 }
+
+/// The same for a function that is nearly straight, with a slope near 1, in a few secant steps from `guess`.
+/// `None` if those do not settle.
+pub fn crossing_near(rising: impl Fn(f64) -> f64, guess: f64, tolerance: f64) -> Option<f64> {
+    const MOST_STEPS: usize = 9;
+    let (mut x, mut height, mut slope) = (guess, rising(guess), 1.0);
+    for _ in 0..MOST_STEPS {
+        let next = Some(x - height / slope).filter(|next| next.is_finite() && slope > 0.0)?;
+        // The error after a secant step is far below the step itself.
+        if (next - x).abs().max(height.abs()) <= tolerance {
+            return Some(next);
+        }
+        let next_height = rising(next);
+        (x, height, slope) = (next, next_height, (next_height - height) / (next - x));
+    }
+    None
+}
+
+/// The standard normal quantile, on whose scale a distribution function is nearly straight.
+pub fn probit(probability: f64) -> f64 {
+    -std::f64::consts::SQRT_2 * statrs::function::erf::erfc_inv(2.0 * probability)
+}

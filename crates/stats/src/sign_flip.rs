@@ -21,9 +21,8 @@ pub fn sign_flip_p(differences: &[f64]) -> Option<f64> {
         return Some(share_of_hits(|_| false));
     }
     Some(share_of_hits(|random| {
-        let sums = sizes
-            .iter()
-            .map(|&([size], count)| signed_sum(size, count, random.binomial(count, 0.5)));
+        let sums =
+            sizes.iter().map(|&([size], count)| signed_sum(size, count, random.heads(count)));
         sums.sum::<f64>().abs() >= threshold
     }))
 }

@@ -4,7 +4,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::gamma::ln_gamma;
 
 use crate::moments::NEGLIGIBLE;
-use crate::root::crossing;
+use crate::root::{crossing, crossing_near, probit};
 use crate::{ALPHA, Estimate, Summary, Term};
 
 /// Student's for one mean, and Welch's for more. It has no width when all scores are equal, and may
@@ -58,5 +58,10 @@ pub fn welch(terms: &[Term], error_of: fn(Summary) -> Option<f64>) -> Option<(f6
 /// For quantiles above the median.
 pub fn t_quantile(freedom: f64, probability: f64) -> Option<f64> {
     let distribution = StudentsT::new(0.0, 1.0, freedom).ok()?;
-    Some(crossing(|t| distribution.cdf(t) - probability, (0.0, 1e4), 1e-11))
+    let aim = probit(probability);
+    let quick =
+        crossing_near(|t| probit(distribution.cdf(t)) - aim, aim, 1e-8).filter(|t| *t < 1e4);
+    Some(
+        quick.unwrap_or_else(|| crossing(|t| distribution.cdf(t) - probability, (0.0, 1e4), 1e-11)),
+    )
 }

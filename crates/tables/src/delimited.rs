@@ -59,7 +59,9 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 }
 
 fn cells_of(record: &csv::StringRecord) -> Vec<String> {
-    record.iter().map(str::to_owned).collect()
+    let mut cells = Vec::with_capacity(record.len());
+    cells.extend(record.iter().map(str::to_owned));
+    cells
 }
 
 /// Each of the first lines with each separator. The place is its offset and that separator.

@@ -1,10 +1,12 @@
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::{Error, Result};
 
 /// The text with LF for every line end, and a remark if its encoding had to be guessed.
-pub fn decode(bytes: &[u8]) -> Result<(String, Option<String>)> {
+pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<String>)> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     let (text, encoding, has_errors) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
@@ -17,6 +19,10 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Option<String>)> {
             encoding.name()
         )
     });
+    // A large file that needs no change is not copied.
+    if !text.contains(['\r', '\u{feff}', '\u{1a}']) {
+        return Ok((text, remark));
+    }
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok((text.replace("\r\n", "\n").replace('\r', "\n"), remark))
+    Ok((text.replace("\r\n", "\n").replace('\r', "\n").into(), remark))
 }

@@ -48,17 +48,17 @@ pub async fn serve(storage: &Storage, options: Serve, format: LogFormat) -> Resu
         .with_engine(async |engine| {
             studies::prepare_first_start(engine).await?;
             announce(engine, &site, &listener, format).await?;
-            let mut runs = tokio::spawn(runs::supervise(engine.clone(), stopped()));
-            let mut judge = tokio::spawn(judging::supervise(engine.clone(), stopped()));
+            let mut runs = tokio::spawn(runs::supervise(engine.for_staff(), stopped()));
+            let mut judge = tokio::spawn(judging::supervise(engine.for_staff(), stopped()));
             let background = [
-                tokio::spawn(checking::supervise(engine.clone())),
-                tokio::spawn(engine.clone().tidy()),
+                tokio::spawn(checking::supervise(engine.for_staff(), None)),
+                tokio::spawn(engine.for_staff().tidy()),
                 tokio::spawn(probe_sandbox(engine.clone())),
             ];
             let router = crate::router(App { engine: engine.clone(), site: Arc::new(site) });
             let serving = app::web::serve(listener, router, Box::pin(stopped()));
             tokio::select! {
-                (served, ..) = async { tokio::join!(serving, &mut runs, &mut judge) } => served?,
+                _ = async { tokio::join!(serving, &mut runs, &mut judge) } => {}
                 () = async { stopped().await; tokio::time::sleep(DRAIN).await } => {
                     tracing::warn!("some requests or model calls did not end in time; the calls will be made again");
                 }

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use engine::quiz::Random;
 use futures::future::join_all;
-use harness::{
-    Browser, Grasp, Method, Model, Page, Postgres, Server, Student, eventually, long_table,
-};
+use harness::{Browser, Grasp, Model, Postgres, Server, Student, eventually, long_table};
 use tokio::time::sleep;
+
+const PICTURE: &[u8] = include_bytes!("picture.png");
 
 fn kills() -> usize {
     std::env::var("GRASP_KILLS").map_or(2, |count| count.parse().unwrap())
@@ -142,58 +142,104 @@ async fn while_graders_grade() {
     }
 }
 
-async fn preview(browser: &mut Browser, study: &str, table: &str) -> Page {
-    let part = |about: &str, content: &str| {
-        format!("--edge\r\nContent-Disposition: form-data; {about}\r\n\r\n{content}\r\n")
+/// The numbers of answers and of grades, which are 0 if there is no such study.
+fn stored(grasp: &Grasp, study: &str) -> [usize; 2] {
+    let is_listed = grasp.ok("study list").contains(study);
+    ["answers", "grades"]
+        .map(|table| if is_listed { grasp.table_of(study, table).len() } else { 0 })
+}
+
+/// Sends the form, and kills the server within about that time. Gives whether it was acknowledged.
+async fn interrupt(
+    server: Server,
+    browser: &mut Browser,
+    form: &(String, String),
+    whole_time: Duration,
+    random: &mut Random,
+) -> bool {
+    let killing = async {
+        sleep(whole_time * random.below(110) as u32 / 100).await;
+        drop(server);
     };
-    let body = part("name=\"name\"", study)
-        + &part("name=\"file\"; filename=\"table.csv\"", table)
-        + "--edge--\r\n";
-    browser
-        .try_send(Method::POST, "/import", "multipart/form-data; boundary=edge", body.into())
-        .await
-        .unwrap()
+    tokio::join!(browser.try_post(form), killing).0.is_ok()
 }
 
 #[tokio::test]
-async fn while_a_table_is_imported() {
+async fn while_a_table_is_imported_and_while_it_is_erased() {
     const ANSWERS: usize = 1500;
     let (grasp, _postgres) = installation();
     let (mut random, table) = (Random::new(3), long_table(ANSWERS));
     grasp.ok("user add admin --role admin");
     let mut server = grasp.serve();
     let mut browser = Browser::signed_in(&server, "admin").await;
-    let stored = |study: &str| match grasp.ok("study list").contains(study) {
-        true => [grasp.table_of(study, "answers").len(), grasp.table_of(study, "grades").len()],
-        false => [0, 0],
-    };
-    let mut whole_time = None;
+    let mut whole_times = [None; 2];
     for study in (0..=kills()).map(|round| format!("table{round}x")) {
-        let page = preview(&mut browser, &study, &table).await;
-        let uses = page
-            .attributes("name=\"use.", "name")
-            .into_iter()
-            .zip(page.attributes("selected", "value"));
-        let uses: Vec<(String, String)> = uses.collect();
-        let fields = [("act", "import"), ("name", &study)]
-            .into_iter()
-            .chain(uses.iter().map(|(name, value)| (&**name, &**value)));
-        let form = page.form(&fields.collect::<Vec<_>>());
-        if let Some(whole_time) = whole_time {
-            let killing = async {
-                sleep(whole_time * random.below(110) as u32 / 100).await;
-                drop(server);
+        for (whole_time, after) in whole_times.iter_mut().zip([ANSWERS, 0]) {
+            let form = match after {
+                0 => browser.erasing_form(&study).await,
+                _ => browser.import_form(&study, &table).await,
             };
-            let (reply, ()) = tokio::join!(browser.try_post(&form), killing);
-            let found = stored(&study);
-            assert!(found == [ANSWERS; 2] || found == [0; 2] && reply.is_err(), "{found:?}");
-            server = grasp.serve();
-            browser.origin = server.url.clone();
+            if let Some(whole_time) = *whole_time {
+                let is_done = interrupt(server, &mut browser, &form, whole_time, &mut random).await;
+                let found = stored(&grasp, &study);
+                assert!(
+                    found == [after; 2] || found == [ANSWERS - after; 2] && !is_done,
+                    "{found:?}"
+                );
+                server = grasp.serve();
+                browser.origin = server.url.clone();
+            }
+            let start = Instant::now();
+            browser.try_post(&form).await.unwrap();
+            whole_time.get_or_insert(start.elapsed());
+            assert_eq!(stored(&grasp, &study), [after; 2]);
         }
-        let start = Instant::now();
-        browser.try_post(&form).await.unwrap();
-        whole_time = whole_time.or(Some::<Duration>(start.elapsed()));
-        assert_eq!(stored(&study), [ANSWERS; 2]);
+    }
+    // What the killed servers left hidden goes too.
+    let backup = || {
+        String::from_utf8(
+            grasp.command(&format!("backup {}", engine::token::new())).output().unwrap().stderr,
+        )
+        .unwrap()
+    };
+    eventually(async || backup().contains("answers: 0")).await;
+}
+
+#[tokio::test]
+async fn while_pictures_are_added() {
+    let (grasp, _postgres) = installation();
+    let source = engine::quiz::built_in_study("algorithms").unwrap();
+    let source = source.replace("\nlevel = \"1\"", "\nlevel = \"1\"\ndrawings = true");
+    std::fs::write(grasp.folder().join("drawn.toml"), source).unwrap();
+    grasp.ok("study add drawn.toml");
+    grasp.ok("study open algorithms");
+    let (mut random, mut artists) = (Random::new(5), Vec::new());
+    for _ in 0..kills() {
+        let (server, done) = (grasp.serve(), Cell::new(0));
+        let arrived = join_all((0..6).map(|_| Browser::at_first_question(&server))).await;
+        let drawing = join_all(arrived.into_iter().map(async |(mut browser, page)| {
+            let (action, fields) = page.form(&[("text", "It is in the picture.")]);
+            let fields = Vec::from_iter(url::form_urlencoded::parse(fields.as_bytes()));
+            let fields = Vec::from_iter(fields.iter().map(|(name, value)| (&**name, &**value)));
+            let reply = browser.upload(&action, &fields, PICTURE).await;
+            done.set(done.get() + 1);
+            (browser, reply.inspect(|page| assert_eq!(page.status, 303)).is_ok())
+        }));
+        let killing = kill(server, || done.get(), random.below(4) as usize, &mut random);
+        artists.extend(tokio::join!(drawing, killing).0);
+    }
+    let server = grasp.serve();
+    for (mut browser, is_acknowledged) in artists {
+        browser.origin = server.url.clone();
+        let page = browser.get("/s/algorithms/q/1").await;
+        let pictures =
+            page.attributes("/drawing/", "src").into_iter().filter(|path| !path.is_empty());
+        let pictures = Vec::from_iter(pictures);
+        assert!(pictures.len() == 1 || pictures.is_empty() && !is_acknowledged);
+        assert!(!is_acknowledged || page.body.contains("It is in the picture."));
+        for path in pictures {
+            assert_eq!(browser.get(&path).await.headers["content-type"], "image/jpeg");
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod backups;
 mod checkers;
 mod commands;
 mod crashes;
+mod crowds;
 mod erasing;
 mod faults;
 mod kills;

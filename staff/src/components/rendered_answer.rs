@@ -5,11 +5,14 @@ use std::ops::Range;
 use leptos::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::maths;
+use super::{Verbatim, is_too_large_to_render, maths};
 use app::web::{Html, html};
 
 #[component]
 pub fn RenderedAnswer<'a>(text: &'a str) -> Html {
+    if is_too_large_to_render(text) {
+        return html! { <p class="hint">"This is too large to render, so it is shown as typed."</p> <Verbatim text /> };
+    }
     html! { <div class="prose rendered" inner_html=to_html(text)></div> }
 }
 

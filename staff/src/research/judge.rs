@@ -92,7 +92,8 @@ pub async fn live_progress(permit: Permit) -> Reply {
 
 async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Reply {
     let (study, judgings) = (&permit.study, judging::list(permit).await?);
-    let agreement = agreement::agreement(permit).await?.judges;
+    let agreement =
+        if judgings.is_empty() { Vec::new() } else { agreement::agreement(permit).await?.judges };
     let control = match judgings.iter().find(|judging| judging.waiting > 0) {
         Some(judging) => {
             let (url, meter) = (paths::JudgeProgress::to(&study.name), meter(judging));

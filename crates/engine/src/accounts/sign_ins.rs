@@ -42,12 +42,13 @@ pub(super) async fn verify(
     tries: &str,
 ) -> Result<Option<AccountId>> {
     const ACCOUNT: &str = "SELECT password_hash, id, is_disabled FROM accounts WHERE name_key = $1";
+    let turn = password::turn(tries != name_key(name)).await?;
     count_try(engine, tries).await?;
     let found: Option<(String, AccountId, bool)> =
         engine.db.optional(sql!(ACCOUNT, name_key(name))).await?;
     let stored = found.as_ref().map(|(hash, ..)| hash.clone());
     let (true, Some((_, account, is_disabled))) =
-        (password::verify(password, stored).await?, found)
+        (password::verify(turn, password, stored).await?, found)
     else {
         return Ok(None);
     };

@@ -17,7 +17,7 @@ use crate::model::{Grade, GradeSource, Pile, Study};
 use crate::records::{self, AnswerRecord, AttemptRecord, QUESTION};
 use crate::results::{Factors, View};
 use crate::standing::{counting, independent};
-use crate::{Result, off_thread};
+use crate::{Lane, Result};
 use measures::GradedUnit;
 
 pub struct Agreement {
@@ -60,7 +60,9 @@ pub struct JudgeAgreement {
 type Piles<'a> = BTreeSet<&'a Pile>;
 
 pub async fn agreement(permit: &Permit) -> Result<Agreement> {
-    read(&mut permit.db().snapshot().await?, permit.study.clone(), View::default()).await
+    let _turn = Lane::Loading.turn().await?;
+    let mut snapshot = crate::standing::snapshot(permit.db(), permit.study.id).await?;
+    read(&mut snapshot, permit.study.clone(), View::default()).await
 }
 
 pub(crate) async fn read(
@@ -75,18 +77,19 @@ pub(crate) async fn read(
     let by = view.by;
     let (lowest, highest) = study.definition.score_range();
     let span = highest.to_f64() - lowest.to_f64();
-    off_thread(move || {
-        let all: Piles = attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
-        let units = units(&ledger, &all, |grade| grade.score.map(Score::to_f64));
-        Agreement {
-            levels: levels(&study, &attempts, &ledger, &by, span),
-            graders: graders(&units, span),
-            pairs: pairs(&units),
-            judges: judges(&attempts, &ledger, span),
-            by,
-        }
-    })
-    .await
+    Lane::Results
+        .run(move || {
+            let all: Piles = attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
+            let units = units(&ledger, &all, |grade| grade.score.map(Score::to_f64));
+            Agreement {
+                levels: levels(&study, &attempts, &ledger, &by, span),
+                graders: graders(&units, span),
+                pairs: pairs(&units),
+                judges: judges(&attempts, &ledger, span),
+                by,
+            }
+        })
+        .await
 }
 
 fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&AnswerRecord, &Pile)> {
@@ -123,6 +126,7 @@ fn levels(
     let by_question = by.iter().position(|name| name == QUESTION);
     for attempt in attempts {
         for (answer, pile) in piles_of(attempt) {
+            let may_have_pair = of_pile(ledger, pile).len() > 1;
             let mut split = attempt.split(study, by);
             if let Some(place) = by_question {
                 split[place].clone_from(&answer.question);
@@ -131,7 +135,8 @@ fn levels(
                 [&*answer.level].into_iter().chain(by_question.is_none().then_some(Level::ALL))
             {
                 let questions = groups.entry((split.clone(), Level::order(level))).or_default();
-                questions.entry((&answer.level, &answer.question)).or_default().insert(pile);
+                let piles = questions.entry((&answer.level, &answer.question)).or_default();
+                piles.extend(may_have_pair.then_some(pile));
             }
         }
     }
@@ -202,6 +207,9 @@ fn judges(attempts: &[AttemptRecord], ledger: &GradesByPile, span: f64) -> Vec<J
         let population = attempt.shown_as.as_deref().unwrap_or_default();
         for (_, pile) in piles_of(attempt) {
             let grades = of_pile(ledger, pile);
+            if grades.iter().all(|grade| grade.source != GradeSource::Judge) {
+                continue;
+            }
             let people: Vec<Score> =
                 independent(grades).iter().filter_map(|grade| grade.score).collect();
             for grade in

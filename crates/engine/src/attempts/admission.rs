@@ -171,9 +171,8 @@ pub async fn begin_preview(permit: &Permit, token: &str, form: Option<&str>) -> 
                 insert(transaction, study, Taker::Person { token, is_preview: true }, admittance)
                     .await?;
             let Some(form) = form else { return Ok(()) };
-            let form = study.definition.form(form)?;
-            let drawn = study.definition.draw_whole(form, token::random_seed())?;
-            store::hand_out(transaction, study.id, id, form, &drawn)
+            transaction.queue(store::set_form(id, study.definition.form(form)?)?);
+            Ok(())
         })
         .await?;
     pass_empty_background(engine, study, token).await

@@ -2,6 +2,7 @@
 
 mod admission;
 mod answering;
+pub(crate) mod dealing;
 mod door;
 pub mod drawings;
 mod exclusion;

@@ -7,7 +7,7 @@ use quiz::{BackgroundKind, BackgroundQuestion, Conditions, Definition};
 use serde::Deserialize;
 
 use super::places::{self, Lottery};
-use super::{Saved, rating, store, waves};
+use super::{Saved, dealing, rating, store, waves};
 use crate::catalogue::{self, with_study};
 use crate::db::{Statement, Transaction, json, sql};
 use crate::model::{AttemptId, RespondentId, Stage, Study, VersionId};
@@ -64,6 +64,7 @@ pub struct Attempt {
     feedback_edit: i64,
 }
 
+/// The first to find it after its form was assigned draws its items.
 pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<Attempt>> {
     // Until it has statistics, PostgreSQL would read through the study's attempts but for `+ 0`.
     const ATTEMPT: &str = with_study!(
@@ -83,12 +84,16 @@ pub async fn find(engine: &Engine, study: &str, token: &str) -> Result<Option<At
     else {
         return catalogue::find(engine, study).await.map(|_| None);
     };
-    Ok(Some(Attempt {
+    let mut attempt = Attempt {
         token: token.to_owned(),
         definition: catalogue::definition(engine, found.study_version_id).await?,
         study: catalogue::complete(engine, found.study).await?,
         ..found
-    }))
+    };
+    if let Some(form) = attempt.form.clone().filter(|_| attempt.question_count == 0) {
+        Box::pin(dealing::deal(engine, &mut attempt, &form)).await?;
+    }
+    Ok(Some(attempt))
 }
 
 /// The first time, this also makes the random assignment.
@@ -235,7 +240,8 @@ pub(super) async fn assign_form(
     if let Some(first) = &first {
         let same = forms.iter().find(|form| Some(&form.id) == first.form.as_ref());
         if let Some(form) = same {
-            return start_form(transaction, attempt, form, now);
+            transaction.queue(store::set_form(attempt.id, form)?);
+            return Ok(());
         }
         if forms.iter().any(|form| form.conditions == first.conditions) {
             forms.retain(|form| form.conditions == first.conditions);
@@ -252,19 +258,6 @@ pub(super) async fn assign_form(
         outcomes: forms.iter().map(|form| form.id.as_str()).collect(),
     };
     let form = definition.form(&places::draw(transaction, attempt, lottery, now).await?)?;
-    start_form(transaction, attempt, form, now)
-}
-
-fn start_form(
-    transaction: &mut Transaction,
-    attempt: &Attempt,
-    form: &quiz::Form,
-    now: Millis,
-) -> Result<()> {
-    const START_CLOCK: &str = "UPDATE attempts SET clock_started_at = $1 WHERE id = $2";
-    if attempt.time_limit.is_some() {
-        transaction.queue(sql!(START_CLOCK, now, attempt.id));
-    }
-    let drawn = attempt.definition.draw_whole(form, attempt.seed)?;
-    store::hand_out(transaction, attempt.study.id, attempt.id, form, &drawn)
+    transaction.queue(store::set_form(attempt.id, form)?);
+    Ok(())
 }

@@ -58,16 +58,19 @@ impl NewAttempt<'_> {
     }
 }
 
-/// Stores the form's items, with an empty answer to each.
+/// Their items are still to be handed out.
+pub fn set_form(attempt: AttemptId, form: &Form) -> Result<Statement> {
+    const FORM: &str = "UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = 'questions' WHERE id = $4";
+    Ok(sql!(FORM, form.set, form.id, json(&form.conditions)?, attempt))
+}
+
+/// Stores a form's items, with an empty answer to each.
 pub fn hand_out(
     transaction: &mut Transaction,
     study: StudyId,
     attempt: AttemptId,
-    form: &Form,
     drawn: &Drawn,
 ) -> Result<()> {
-    const FORM: &str = "UPDATE attempts SET form_set = $1, form = $2, conditions = $3, stage = \
-        'questions' WHERE id = $4";
     const WORKED: &str = "
         WITH shown (attempt, position, study, hash) AS (VALUES ...)
         INSERT INTO worked_items (attempt_id, position, item_id)
@@ -77,7 +80,6 @@ pub fn hand_out(
         INSERT INTO answers (attempt_id, position, item_id, study_id, level, question, blind_id, state, text)
         SELECT attempt, position, id, study, level, question, blind_id, 'not_reached', ''
         FROM posed JOIN items ON study_id = study AND content_hash = hash ORDER BY position";
-    transaction.queue(sql!(FORM, form.set, form.id, json(&form.conditions)?, attempt));
     let hashes = add_items(transaction, study, drawn.worked.iter().chain(&drawn.items))?;
     let (worked, asked) = hashes.split_at(drawn.worked.len());
     let worked =

@@ -16,14 +16,15 @@ use std::time::Duration;
 
 use crate::access::Permit;
 use crate::db::sql;
-use crate::model::{Caller, Role};
+use crate::model::{AnswerId, Caller, Role, StudyId};
 use crate::{Engine, Result, off_thread};
+use worker::check_due_in;
 
 const REST: Duration = Duration::from_millis(200);
 
-/// The endless task of a server, or of a command that drives a run. It checks one answer at a
-/// time, which leaves a core for the students.
-pub async fn supervise(engine: Engine) {
+/// The endless task of a server, or for one study of a command that drives a run. It checks one
+/// answer at a time, which leaves a core for the students.
+pub async fn supervise(engine: Engine, only: Option<StudyId>) {
     let mut is_up_to_date = false;
     loop {
         let round = async {
@@ -31,7 +32,7 @@ pub async fn supervise(engine: Engine) {
                 upgrade::queue_outdated(&engine).await?;
                 is_up_to_date = true;
             }
-            check_due(&engine).await
+            check_due_in(&engine, only).await
         };
         if let Err(error) = round.await {
             if engine.db.is_closed() {
@@ -52,7 +53,7 @@ pub async fn finish_study(permit: &Permit) -> Result<()> {
             AND (run_id IS NOT NULL OR stage = 'finished') LIMIT 1";
     let began = permit.engine.now();
     loop {
-        check_due(&permit.engine).await?;
+        check_due_in(&permit.engine, Some(permit.study.id)).await?;
         if !permit.db().has(sql!(WAITING, permit.study.id, began)).await? {
             return Ok(());
         }
@@ -62,10 +63,17 @@ pub async fn finish_study(permit: &Permit) -> Result<()> {
 
 /// Queues every answer that has a checker, and says how many there are. People's grades stand.
 pub async fn check_again(permit: &Permit) -> Result<u64> {
-    const QUEUE: &str = "
-        UPDATE answers SET check_due_at = $1 WHERE study_id = $2 AND pile IS NOT NULL AND (check_id <> 0
-            OR item_id IN (SELECT id FROM items WHERE study_id = $2 AND checker IS NOT NULL))";
-    permit.db().change(sql!(QUEUE, permit.engine.now(), permit.study.id)).await
+    const CHECKED: &str = "
+        SELECT id FROM answers WHERE study_id = $1 AND pile IS NOT NULL AND (check_id <> 0
+            OR item_id IN (SELECT id FROM items WHERE study_id = $1 AND checker IS NOT NULL))";
+    queue(&permit.engine, permit.db().all(sql!(CHECKED, permit.study.id)).await?).await
+}
+
+async fn queue(engine: &Engine, mut answers: Vec<AnswerId>) -> Result<u64> {
+    const QUEUE: &str =
+        "UPDATE answers SET check_due_at = $1 WHERE id = ANY($2) AND pile IS NOT NULL";
+    answers.sort();
+    engine.db.change_in_steps(&answers, |part| sql!(QUEUE, engine.now(), *part)).await
 }
 
 /// Whether the sandbox and each language work here.

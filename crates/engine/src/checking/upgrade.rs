@@ -28,15 +28,15 @@ fn own_grades() -> String {
 pub(super) async fn queue_outdated(engine: &Engine) -> Result<()> {
     const NOTE: &str =
         "INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING";
-    const QUEUE: &str = "
-        UPDATE answers SET check_due_at = $1 WHERE pile IS NOT NULL AND check_due_at IS NULL
-            AND id IN (SELECT answer_id FROM grades WHERE source = 'checker' AND grader NOT LIKE $2)";
+    const OUTDATED: &str = "
+        SELECT id FROM answers WHERE pile IS NOT NULL AND check_due_at IS NULL
+            AND id IN (SELECT answer_id FROM grades WHERE source = 'checker' AND grader NOT LIKE $1)";
     let name = format!("checked by version {VERSION}");
     if engine.db.has(sql!("SELECT 1 FROM settings WHERE name = $1", name)).await? {
         return Ok(());
     }
-    let note = sql!(NOTE, name, time::iso_8601(engine.now()));
-    engine.db.change_all(vec![note, sql!(QUEUE, engine.now(), own_grades())]).await
+    super::queue(engine, engine.db.all(sql!(OUTDATED, own_grades())).await?).await?;
+    engine.db.change(sql!(NOTE, name, time::iso_8601(engine.now()))).await.map(drop)
 }
 
 pub async fn upgrade(permit: &Permit) -> Result<Upgrade> {
@@ -52,6 +52,7 @@ pub async fn upgrade(permit: &Permit) -> Result<Upgrade> {
             AND answer_revision = revision AND source = 'checker' AND grader NOT LIKE $2)
         LEFT JOIN grades AS fresh ON fresh.id = (SELECT MIN(id) FROM grades WHERE answer_id = answers.id
             AND answer_revision = revision AND source = 'checker' AND grader LIKE $2)
-        WHERE answers.study_id = $1 AND answers.pile IS NOT NULL";
+        WHERE answers.study_id = $1 AND answers.pile IS NOT NULL
+            AND answers.id IN (SELECT answer_id FROM grades WHERE pile IS NULL AND grader NOT LIKE $2)";
     permit.db().one(sql!(COUNTS, permit.study.id, own_grades())).await
 }

@@ -12,7 +12,7 @@ use super::audit;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, sql};
 use crate::ledger::{self, NewGrade};
-use crate::model::{AnswerId, AnswerState, GradeSource, ItemId, Study, score_in_row};
+use crate::model::{AnswerId, AnswerState, GradeSource, ItemId, Study, StudyId, score_in_row};
 use crate::time::{Millis, SECOND};
 use crate::{Busy, Engine, Result, corrections, in_background, standing};
 
@@ -55,32 +55,45 @@ struct Job {
 
 /// Checks until no answer is due.
 pub fn check_due(engine: &Engine) -> Busy<'_, ()> {
+    check_due_in(engine, None)
+}
+
+/// With no study named, the studies take turns, a batch each.
+pub(super) fn check_due_in(engine: &Engine, only: Option<StudyId>) -> Busy<'_, ()> {
+    // An idle server should not take the write lock every time that it looks.
+    const WITH_DUE: &str = "
+        SELECT id FROM studies WHERE id = COALESCE($2, id) AND (
+            SELECT MIN(check_due_at) FROM answers WHERE study_id = studies.id AND check_due_at IS NOT NULL) <= $1";
     Box::pin(async move {
-        // An idle server should not take the write lock every time that it looks.
-        const ANY_DUE: &str = "SELECT 1 FROM answers WHERE check_due_at <= $1 LIMIT 1";
-        while engine.db.has(sql!(ANY_DUE, engine.now())).await? {
-            let (mut jobs, sandbox) = (claim(engine).await?, engine.sandbox.clone());
-            let jobs = in_background(move || {
-                let started = Instant::now();
-                for job in jobs.iter_mut().take_while(|_| started.elapsed() < BATCH_TIME) {
-                    job.verdict = Some(check(job, &sandbox));
-                }
-                jobs
-            });
-            let jobs = jobs.await?;
-            engine
-                .db
-                .write(async |transaction| record(transaction, jobs, engine.now()).await)
-                .await?;
+        loop {
+            let studies: Vec<StudyId> = engine.db.all(sql!(WITH_DUE, engine.now(), only)).await?;
+            if studies.is_empty() {
+                return Ok(());
+            }
+            for study in studies {
+                check_batch(engine, study).await?;
+            }
         }
-        Ok(())
     })
 }
 
-async fn claim(engine: &Engine) -> Result<Vec<Job>> {
+async fn check_batch(engine: &Engine, study: StudyId) -> Result<()> {
+    let (mut jobs, sandbox) = (claim(engine, study).await?, engine.sandbox.clone());
+    let checking = in_background(move || {
+        let started = Instant::now();
+        for job in jobs.iter_mut().take_while(|_| started.elapsed() < BATCH_TIME) {
+            job.verdict = Some(check(job, &sandbox));
+        }
+        jobs
+    });
+    let jobs = checking.await?;
+    engine.db.write(async |transaction| record(transaction, jobs, engine.now()).await).await
+}
+
+async fn claim(engine: &Engine, study: StudyId) -> Result<Vec<Job>> {
     const CLAIM_DUE: &str = "
-        UPDATE answers SET check_due_at = $2 WHERE check_due_at <= $1
-            AND id IN (SELECT id FROM answers WHERE check_due_at <= $1 ORDER BY check_due_at LIMIT 50)
+        UPDATE answers SET check_due_at = $2 WHERE check_due_at + 0 <= $1 AND id IN (
+            SELECT id FROM answers WHERE study_id = $3 AND check_due_at <= $1 ORDER BY check_due_at LIMIT 50)
         RETURNING id";
     const CLAIMED: &str = "
         SELECT name, answers.id, item_id, revision, check_due_at, state,
@@ -90,22 +103,23 @@ async fn claim(engine: &Engine) -> Result<Vec<Job>> {
         FROM answers JOIN items ON items.id = item_id JOIN attempts ON attempts.id = attempt_id
             JOIN respondents ON respondents.id = respondent_id
             JOIN studies ON studies.id = attempts.study_id LEFT JOIN grades ON grades.id = check_id
-        WHERE answers.id = ANY($1) ORDER BY answers.study_id, answers.id";
+        WHERE answers.id = ANY($1) ORDER BY answers.id";
     let claiming = engine.db.write(async |transaction| {
         transaction.lock("checking");
-        transaction.all::<AnswerId>(sql!(CLAIM_DUE, engine.now(), engine.now() + CLAIM)).await
+        transaction
+            .all::<AnswerId>(sql!(CLAIM_DUE, engine.now(), engine.now() + CLAIM, study))
+            .await
     });
     let claimed = claiming.await?;
     let mut jobs = Vec::<Job>::new();
     for (name, answer, asked) in engine.db.all::<(String, _, _)>(sql!(CLAIMED, claimed[..])).await?
     {
-        let study = match jobs.last().filter(|last| last.study.name == name) {
+        let study = match jobs.last() {
             Some(last) => last.study.clone(),
             None => Arc::new(catalogue::find(engine, &name).await?),
         };
         let Corrected { item, is_in_doubt } = corrections::corrected(engine, &study, asked).await?;
-        let alike =
-            jobs.iter().find(|job| job.study.id == study.id && job.item.rubric == item.rubric);
+        let alike = jobs.iter().find(|job| job.item.rubric == item.rubric);
         let rubric = match alike {
             Some(job) => job.rubric.clone(),
             None => {
@@ -145,7 +159,7 @@ fn check(Job { answer, item, rubric, .. }: &Job, sandbox: &Sandbox) -> Verdict {
     }
 }
 
-/// The jobs are in order of study.
+/// The jobs are of one study.
 async fn record(transaction: &mut Transaction, mut jobs: Vec<Job>, now: Millis) -> Result<()> {
     // An update, because that keeps their authors from changing them meanwhile.
     const STILL_DUE: &str = "
@@ -168,25 +182,22 @@ async fn record(transaction: &mut Transaction, mut jobs: Vec<Job>, now: Millis) 
     transaction.queue(sql!(POSTPONE, ids(&unchecked)[..], now));
     ledger::add(transaction, &Vec::from_iter(jobs.iter().filter_map(Job::new_grade)), now)?;
     transaction.queue(sql!(CHECKED, ids(&jobs)[..]));
-    for jobs in Vec::from_iter(jobs.chunk_by(|a, b| a.study.id == b.study.id)) {
-        let mut settled = BTreeMap::<&str, Vec<AnswerId>>::new();
-        for Job { answer, verdict, .. } in jobs {
-            if !answer.is_drawn_for_audit
-                && verdict.as_ref().is_some_and(|verdict| verdict.is_certain)
-            {
-                settled.entry(&answer.population).or_default().push(answer.id);
-            }
+    let Some(Job { study, .. }) = jobs.first() else { return Ok(()) };
+    let mut settled = BTreeMap::<&str, Vec<AnswerId>>::new();
+    for Job { answer, verdict, .. } in &jobs {
+        if !answer.is_drawn_for_audit && verdict.as_ref().is_some_and(|verdict| verdict.is_certain)
+        {
+            settled.entry(&answer.population).or_default().push(answer.id);
         }
-        for (population, answers) in settled {
-            audit::draw(transaction, &jobs[0].study, population, answers).await?;
-        }
-        standing::lock(transaction, jobs[0].study.id);
-        for job in jobs.iter().filter(|job| job.is_in_doubt) {
-            transaction.queue(sql!(DOUBT, job.answer.item_id));
-        }
-        standing::refresh_checked(transaction, jobs[0].study.id, &ids(jobs)).await?;
     }
-    Ok(())
+    for (population, answers) in settled {
+        audit::draw(transaction, study, population, answers).await?;
+    }
+    standing::lock(transaction, study.id);
+    for job in jobs.iter().filter(|job| job.is_in_doubt) {
+        transaction.queue(sql!(DOUBT, job.answer.item_id));
+    }
+    standing::refresh_checked(transaction, study.id, &ids(&jobs)).await
 }
 
 fn ids(jobs: &[Job]) -> Vec<AnswerId> {

@@ -11,7 +11,7 @@ use crate::access::Permit;
 use crate::db::{json, sql};
 use crate::error::ensure;
 use crate::model::{Caller, Role, Study, data_hashes};
-use crate::{Error, Result, off_thread, studies, token};
+use crate::{Error, Lane, Result, studies, token};
 
 const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
 
@@ -40,8 +40,9 @@ pub async fn load(permit: &Permit, bytes: Vec<u8>, options: DataOptions) -> Resu
     let study = &permit.study;
     let name = choose(study, options.name)?;
     let answers = study.definition.answers_in(&name);
-    let (rows, mut remarks) =
-        off_thread(move || reading::read(&bytes, options.sheet.as_deref(), answers)).await??;
+    let (rows, mut remarks) = Lane::Tables
+        .run(move || reading::read(&bytes, options.sheet.as_deref(), answers))
+        .await??;
     let content = json(&rows)?;
     let (hash, mut hashes) = (token::hash(&content), data_hashes(&study.definition));
     let is_new = hashes.insert(name.clone(), hash.clone()).as_ref() != Some(&hash);

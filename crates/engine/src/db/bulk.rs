@@ -1,10 +1,13 @@
 //! Many rows in one statement.
 
-use super::{Bound, Statement, Transaction, sql};
+use super::{Bound, Database, Statement, Transaction, sql};
 use crate::Result;
 
 const VALUES_AT_ONCE: usize = 600;
 const MANY_ROWS: usize = 10_000;
+/// After many new rows, since PostgreSQL would go on planning for the tables as they were, and
+/// read them through for each part of an export.
+const ANALYZE: &str = "ANALYZE respondents, attempts, items, answers, samples, grades, standings";
 
 impl Transaction {
     /// Queues `text` with the rows in place of its `VALUES ...`.
@@ -22,19 +25,20 @@ impl Transaction {
         }
     }
 
-    /// Rising ids for rows that others must refer to. SQLite's are kept only by inserting those
-    /// rows in this transaction, before it asks again.
+    /// Rising ids, which nobody else will be given.
     pub async fn new_ids(&mut self, table: &'static str, count: usize) -> Result<Vec<i64>> {
         const NEXT: &str = "
             SELECT nextval(sequence) AS id
             FROM CAST(pg_get_serial_sequence($1, 'id') AS regclass) AS sequence, generate_series(1, $2)
             ORDER BY id";
-        const HIGHEST: &str = "SELECT COALESCE(MAX(seq), 0) FROM sqlite_sequence WHERE name = $1";
+        const RESERVE: &str = "
+            INSERT INTO sqlite_sequence SELECT $1, 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = $1);
+            UPDATE sqlite_sequence SET seq = seq + $2 WHERE name = $1 RETURNING seq";
         if self.is_on_postgres() {
             return self.all(sql!(NEXT, table, count)).await;
         }
-        let highest: i64 = self.one(sql!(HIGHEST, table)).await?;
-        Ok((highest + 1..).take(count).collect())
+        let highest: i64 = self.one(sql!(RESERVE, table, count)).await?;
+        Ok((highest - count as i64 + 1..=highest).collect())
     }
 
     /// An id that no row of the table has had, not even one that was deleted.
@@ -45,22 +49,27 @@ impl Transaction {
         self.one(sql!(NEXT, table)).await
     }
 
-    /// Before many new rows. They land all over the indexes, so if those outgrew SQLite's cache it
-    /// would write and read a page for each.
+    /// Before writing or reading many rows. They lie all over the indexes, so if those outgrew SQLite's cache it
+    /// would go to the file for each.
     pub fn make_room(&mut self) {
         if !self.is_on_postgres() {
-            self.queue(sql!("PRAGMA cache_size = -160000"));
+            self.queue(sql!("PRAGMA cache_size = -96000"));
         }
     }
 
-    /// After many new rows, since PostgreSQL would go on planning for the tables as they were, and
-    /// read them through for each part of an export.
     pub fn update_statistics(&mut self, new_rows: usize) {
         if new_rows >= MANY_ROWS && self.is_on_postgres() {
-            self.queue(sql!(
-                "ANALYZE respondents, attempts, items, answers, samples, grades, standings"
-            ));
+            self.queue(sql!(ANALYZE));
         }
+    }
+}
+
+impl Database {
+    pub async fn update_statistics(&self, new_rows: usize) -> Result<()> {
+        if new_rows >= MANY_ROWS && matches!(self, Self::Postgres(_)) {
+            self.change(sql!(ANALYZE)).await?;
+        }
+        Ok(())
     }
 }
 

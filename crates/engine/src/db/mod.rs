@@ -8,6 +8,7 @@ mod row;
 mod scratch;
 mod sqlite;
 mod statement;
+mod steps;
 mod transaction;
 
 pub use row::{Datum, Json, Row};
@@ -15,6 +16,7 @@ pub use scratch::Scratch;
 pub use sqlite::{BACKUP_MARK, SqliteFile, has_writes_in_log};
 pub use statement::{Bound, Parameter, Statement, json};
 pub(crate) use statement::{sql, values};
+pub use steps::Steps;
 pub use transaction::Transaction;
 
 use std::path::{Path, PathBuf};
@@ -29,6 +31,10 @@ use row::Sink;
 use sqlite::Sqlite;
 
 const QUICK_TO_REWRITE: u64 = 16 << 20;
+/// In pages.
+const QUICK_TO_COPY: i64 = 1000;
+/// Copies what it can of SQLite's log to the file, beside any writer.
+const CHECKPOINT: &str = "PRAGMA wal_checkpoint(PASSIVE)";
 
 pub enum Location {
     /// A folder that holds an SQLite file.
@@ -86,6 +92,14 @@ impl Database {
         Ok(database)
     }
 
+    /// SQLite's one writer is shared.
+    pub fn on_other_connections(&self) -> Self {
+        match self {
+            Self::Sqlite(sqlite) => Self::Sqlite(sqlite.with_other_readers()),
+            Self::Postgres(pool) => Self::Postgres(postgres::pool_beside(pool)),
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Sqlite(_) => "SQLite",
@@ -125,7 +139,7 @@ impl Database {
         })
     }
 
-    /// The one way to write. It returns only once all that `work` has written or seen is on the
+    /// The way to write, but for `steps`. It returns only once all that `work` has written or seen is on the
     /// disk. If `work` fails or is dropped, nothing is kept.
     pub async fn write<T>(
         &self,
@@ -171,10 +185,10 @@ impl Database {
 
     /// Empties SQLite's log, which still holds what was deleted. False if a reader is in the way.
     pub async fn forget_deleted(&self) -> Result<bool> {
-        match self {
-            Self::Sqlite(sqlite) => sqlite.writer.empty_log().await,
-            Self::Postgres(_) => Ok(true),
-        }
+        let Self::Sqlite(sqlite) = self else { return Ok(true) };
+        // Most of the copying is done here, where it holds up no write.
+        let (_, logged, copied): (bool, i64, i64) = self.one(sql!(CHECKPOINT)).await?;
+        Ok(logged - copied < QUICK_TO_COPY && sqlite.writer.empty_log().await?)
     }
 
     /// SQLite overwrites a deleted row, but not the pieces that it left behind when it moved between
@@ -205,6 +219,14 @@ impl Database {
         }
     }
 
+    /// For what `on_other_connections` gave.
+    pub async fn close_readers(&self) {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.readers.close().await,
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+
     pub async fn close(&self) {
         match self {
             Self::Sqlite(sqlite) => sqlite.close().await,
@@ -230,6 +252,10 @@ impl From<sqlx::Error> for Error {
         match fault.and_then(|fault| fault.code()).as_deref() {
             // PostgreSQL's code, then SQLite's, where a quota or a size limit shows as a failed write.
             Some("53100" | "13" | "778" | "4874") => Self::DiskFull,
+            Some("42501") => Self::Database(format!(
+                "{}. Make Grasp’s role the owner of its database, with ALTER DATABASE … OWNER TO …",
+                fault.map_or("", |fault| fault.message())
+            )),
             // SQLite's, for a database that is locked, or being recovered.
             Some("5" | "261") => Self::Busy,
             _ if matches!(error, sqlx::Error::PoolTimedOut) => {

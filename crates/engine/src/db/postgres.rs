@@ -2,29 +2,46 @@
 
 use std::time::Duration;
 
-use sqlx::postgres::{PgPoolOptions, PgQueryResult, PgRow};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgQueryResult, PgRow};
 use sqlx::{AssertSqlSafe, Column, Connection, Executor, PgConnection, PgPool, Row as _, TypeInfo};
 
 use super::row::{self, Sink};
 use super::{Bound, Datum, Row, Statement};
 use crate::{Error, Result};
 
+/// Students have this many, and so do staff, which is more than their snapshots can take.
+const CONNECTIONS: u32 = 12;
 /// How long a request waits for a connection, and so for a database that is down.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A connection that has lain idle for longer is tried before it is used.
 const FRESH: Duration = Duration::from_secs(1);
 
 pub async fn open(url: &str) -> Result<PgPool> {
-    // A pool would hide the cause of a refusal behind its time-out.
-    let first = PgConnection::connect(url).await.map_err(|cause| {
+    let unreachable = |cause: sqlx::Error| {
         Error::Invalid(format!("PostgreSQL cannot be reached: {cause}. Check the database URL."))
-    })?;
-    first.close().await?;
-    let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
+    };
+    // PgBouncer refuses this parameter, and Grasp stores no floats.
+    let options = url.parse::<PgConnectOptions>().map_err(unreachable)?.extra_float_digits(None);
+    // A pool would hide the cause of a refusal behind its time-out.
+    PgConnection::connect_with(&options).await.map_err(unreachable)?.close().await?;
+    // Students' statements find a few rows by key, and planning them costs more than running them.
+    Ok(pool(options, "SET plan_cache_mode = force_generic_plan"))
+}
+
+pub fn pool_beside(other: &PgPool) -> PgPool {
+    // Compiling a query takes longer than it saves.
+    pool((*other.connect_options()).clone(), "SET jit = off")
+}
+
+fn pool(options: PgConnectOptions, setting: &'static str) -> PgPool {
+    let pool = PgPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(PATIENCE);
     let pool = pool.test_before_acquire(false).before_acquire(|connection, about| {
         Box::pin(async move { Ok(about.idle_for < FRESH || connection.ping().await.is_ok()) })
     });
-    Ok(pool.connect_lazy(url)?)
+    let pool = pool.after_connect(move |connection, _| {
+        Box::pin(async move { connection.execute(setting).await.map(drop) })
+    });
+    pool.connect_lazy_with(options)
 }
 
 pub async fn send(

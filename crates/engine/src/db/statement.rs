@@ -53,6 +53,11 @@ impl Statement {
         )
     }
 
+    /// The first rows of a query.
+    pub fn limited(self, rows: usize) -> Self {
+        Self::composed(format!("SELECT * FROM ({}) AS found LIMIT {rows}", self.text), self.values)
+    }
+
     /// For text that is made from the names in Grasp's own schema.
     pub(super) fn composed(text: String, values: Vec<Bound>) -> Self {
         Self { text: text.into(), values }

@@ -1,30 +1,23 @@
 //! Erasing a study, or a part of its data, for good.
 
 mod retention;
-mod whole_study;
 
 pub use retention::{erase_overdue, set_date, upcoming};
+
+pub use crate::removal::Scope;
 
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use crate::access::Permit;
-use crate::db::{Statement, Transaction, sql};
-use crate::model::{AttemptId, Batch, ImportId, ItemId, RespondentId, RunId, Study};
+use crate::db::sql;
+use crate::model::{AttemptId, Batch, RespondentId, Study};
+use crate::removal::{Removal, whole_study, with_doomed};
 use crate::{Error, Result, activity, batches, removal, token};
 
 /// A run's driver has heard of a pause by then, and begins no more sessions.
 const STOPPING: Duration = Duration::from_secs(1);
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Scope {
-    Study,
-    Batch(Batch),
-    Respondent(RespondentId),
-    /// People and imported respondents, but not models' sessions.
-    Participants,
-}
 
 /// What would go.
 #[derive(Debug, PartialEq, Deserialize)]
@@ -35,40 +28,7 @@ pub struct Extent {
     pub grades: usize,
 }
 
-/// A query on the table `doomed`: the attempts of the study `$1` that are in the scope.
-macro_rules! with_doomed {
-    ($query:literal) => {
-        concat!(
-            "WITH doomed AS (SELECT id, is_preview, COALESCE(person, respondent_id) AS who FROM attempts WHERE study_id = $1
-                 AND ($2 = 0 OR run_id = $2) AND ($3 = 0 OR import_id = $3)
-                 AND ($4 = 0 OR COALESCE(person, respondent_id) = $4) AND ($5 OR run_id IS NULL)) ",
-            $query
-        )
-    };
-}
-
 impl Scope {
-    /// Such as `run 3`.
-    pub fn name(self, study: &Study) -> String {
-        match self {
-            Self::Study => format!("the study {}", study.name),
-            Self::Batch(batch) => batch.to_string(),
-            Self::Respondent(id) => format!("respondent number {id}"),
-            Self::Participants => "the participants’ data".into(),
-        }
-    }
-
-    fn query(self, text: &'static str, study: &Study) -> Statement {
-        let (mut run, mut import, mut respondent) = (RunId(0), ImportId(0), RespondentId(0));
-        match self {
-            Self::Batch(Batch::Run(id)) => run = id,
-            Self::Batch(Batch::Import(id)) => import = id,
-            Self::Respondent(id) => respondent = id,
-            Self::Study | Self::Participants => {}
-        }
-        sql!(text, study.id, run, import, respondent, self != Self::Participants)
-    }
-
     async fn check_exists(self, permit: &Permit) -> Result<()> {
         const RESPONDENT: &str = "SELECT 1 FROM attempts WHERE (respondent_id = $1 OR person = $1) AND study_id + 0 = $2";
         match self {
@@ -141,7 +101,7 @@ pub async fn extent(permit: &Permit, scope: Scope) -> Result<Extent> {
                  JOIN grades ON answer_id = answers.id) AS grades"
     );
     scope.check_exists(permit).await?;
-    permit.db().one(scope.query(COUNTS, &permit.study)).await
+    permit.db().one(scope.query(COUNTS, permit.study.id, AttemptId(i64::MAX))).await
 }
 
 /// False if SQLite's files may still hold some of it. They are cleared as soon as they can be.
@@ -149,17 +109,11 @@ pub async fn erase(permit: &Permit, scope: Scope) -> Result<bool> {
     let Permit { engine, study, .. } = permit;
     let what = format!("Erased {}: {}", scope.name(study), extent(permit, scope).await?);
     stop_runs(permit, scope).await?;
-    let unshared = match scope {
-        Scope::Study => whole_study::unshared_files(permit).await?,
-        _ => Vec::new(),
-    };
-    let erasing = engine.db.write(async |transaction| {
+    let hiding = engine.db.write(async |transaction| {
         transaction.queue(activity::note(permit, &what));
-        remove(transaction, study, scope).await?;
-        unshared.into_iter().for_each(|statement| transaction.queue(statement));
-        Ok(())
+        Removal::begin(engine, transaction, study.id, scope).await
     });
-    erasing.await?;
+    hiding.await?.carry_out().await?;
     if scope == Scope::Study && permit.account.is_some() {
         // Its own log has gone with it.
         tracing::info!(study = study.name, actor = permit.caller().name(), "a study was deleted");
@@ -171,10 +125,10 @@ pub async fn erase(permit: &Permit, scope: Scope) -> Result<bool> {
 pub async fn take_back(permit: &Permit) -> Result<()> {
     const IN_USE: &str =
         "SELECT 1 FROM attempts WHERE study_id = $1 UNION SELECT 1 FROM runs WHERE study_id = $1";
-    let unshared = whole_study::unshared_files(permit).await?;
+    let unshared = whole_study::unshared_files(&permit.engine, permit.study.id).await?;
     let taking = permit.db().write(async |transaction| {
         if !transaction.has(sql!(IN_USE, permit.study.id)).await? {
-            whole_study::remove(transaction, &permit.study);
+            whole_study::remove(transaction, permit.study.id);
             unshared.into_iter().for_each(|statement| transaction.queue(statement));
         }
         Ok(())
@@ -193,51 +147,6 @@ async fn stop_runs(permit: &Permit, scope: Scope) -> Result<()> {
     };
     if permit.db().change(sql!(PAUSE, permit.study.id, run)).await? > 0 {
         tokio::time::sleep(STOPPING).await;
-    }
-    Ok(())
-}
-
-async fn remove(transaction: &mut Transaction, study: &Study, scope: Scope) -> Result<()> {
-    const ATTEMPTS: &str = with_doomed!("SELECT id FROM doomed ORDER BY id");
-    const REAL: &str = with_doomed!("SELECT COUNT(*) FROM doomed WHERE NOT is_preview");
-    // Those in a table's own words, whose keys end in a long hash. Nobody can draw one meanwhile.
-    const IMPORTED_ITEMS: &str = with_doomed!(
-        "SELECT DISTINCT item_id FROM doomed JOIN answers ON attempt_id = doomed.id
-             JOIN attempts ON attempts.id = doomed.id JOIN items ON items.id = item_id
-         WHERE form IS NULL AND length(pairing_key) > 64"
-    );
-    const UNUSED_ITEMS: &str = "
-        DELETE FROM items WHERE id = ANY($1) AND NOT EXISTS (SELECT 1 FROM answers WHERE item_id = items.id)
-            AND NOT EXISTS (SELECT 1 FROM worked_items WHERE item_id = items.id)";
-    // A later table may have passed over the rows of this one, and must be able to bring them in now.
-    const FORGET_TABLES: &str =
-        "UPDATE imports SET content_hash = CAST(id AS TEXT) WHERE study_id = $1 AND id > $2";
-    transaction.lock(&format!("import into {}", study.id));
-    let attempts: Vec<AttemptId> = transaction.all(scope.query(ATTEMPTS, study)).await?;
-    let items: Vec<ItemId> = transaction.all(scope.query(IMPORTED_ITEMS, study)).await?;
-    let removed: usize = transaction.one(scope.query(REAL, study)).await?;
-    removal::attempts(transaction, study.id, &attempts).await?;
-    transaction.queue(sql!(UNUSED_ITEMS, items[..]));
-    transaction.queue(removal::ask_for_sweep());
-    match scope {
-        Scope::Study => whole_study::remove(transaction, study),
-        Scope::Batch(Batch::Run(id)) => {
-            transaction.queue(sql!("DELETE FROM runs WHERE id = $1", id))
-        }
-        Scope::Batch(Batch::Import(id)) => {
-            transaction.queue(sql!("DELETE FROM imports WHERE id = $1", id));
-            transaction.queue(sql!(FORGET_TABLES, study.id, id));
-        }
-        Scope::Respondent(_) | Scope::Participants => {
-            transaction.queue(sql!(
-                "UPDATE studies SET erased = erased + $1 WHERE id = $2",
-                removed,
-                study.id
-            ));
-        }
-    }
-    if scope == Scope::Participants {
-        transaction.queue(sql!("DELETE FROM imports WHERE study_id = $1", study.id));
     }
     Ok(())
 }

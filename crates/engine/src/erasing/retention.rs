@@ -1,10 +1,11 @@
 //! The date on which a study's participants' data is erased.
 
-use super::{Scope, extent, remove};
+use super::{Scope, extent};
 use crate::access::{self, Permit};
 use crate::db::sql;
 use crate::error::ensure;
 use crate::model::{Caller, Study};
+use crate::removal::Removal;
 use crate::time::{DAY, Millis};
 use crate::{Engine, Result, activity};
 
@@ -50,14 +51,16 @@ pub async fn erase_overdue(engine: &Engine) -> Result<()> {
         let (study, now) = (&permit.study, engine.now());
         let extent = extent(&permit, Scope::Participants).await?;
         let what = format!("Closed the study, and erased the participants’ data: {extent}");
-        let erasing = engine.db.write(async |transaction| {
-            if transaction.change(sql!(CLAIM, now, study.id)).await? == 1 {
-                transaction.queue(activity::entry(study.id, "(date of erasure)", &what, now));
-                remove(transaction, study, Scope::Participants).await?;
+        let hiding = engine.db.write(async |transaction| {
+            if transaction.change(sql!(CLAIM, now, study.id)).await? == 0 {
+                return Ok(None);
             }
-            Ok(())
+            transaction.queue(activity::entry(study.id, "(date of erasure)", &what, now));
+            Removal::begin(engine, transaction, study.id, Scope::Participants).await.map(Some)
         });
-        erasing.await?;
+        if let Some(removal) = hiding.await? {
+            removal.carry_out().await?;
+        }
     }
     Ok(())
 }

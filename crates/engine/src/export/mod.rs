@@ -26,7 +26,7 @@ use tokio::sync::mpsc;
 use crate::access::Permit;
 use crate::recruiting::credit::{CheckedCode, Validity};
 use crate::results::View;
-use crate::{Error, Result, Word, activity, off_thread, word};
+use crate::{Error, Result, Word, activity, off_thread, word, work};
 use source::TableSource;
 
 /// How long a download may wait for its reader to take the next part.
@@ -230,7 +230,7 @@ pub async fn export(
     };
     let mut source = TableSource::open(permit, view).await?;
     let (sender, rest) = mpsc::channel(2);
-    tokio::spawn(async move {
+    tokio::spawn(work::on_own_thread(async move {
         let send = async |part| {
             sender
                 .send_timeout(part, PATIENCE)
@@ -251,9 +251,11 @@ pub async fn export(
             drop(source);
             send(Ok(Some(off_thread(move || writer.finish()).await??))).await
         };
-        // If the reader has gone there is nobody to tell.
-        let _ = send(writing.await.map(|()| None)).await;
-    });
+        tokio::select! {
+            outcome = writing => drop(send(outcome.map(|()| None)).await),
+            () = sender.closed() => {}
+        }
+    }));
     // A bad request fails here, before any of the file has been promised.
     let mut download = Download { first: None, rest };
     download.first = download.next_part().await?;

@@ -11,7 +11,7 @@ use crate::access::Permit;
 use crate::db::Transaction;
 use crate::model::{AttemptId, Study};
 use crate::results::{Factors, Results, Tests, View};
-use crate::{Busy, Error, Result, records, results};
+use crate::{Busy, Error, Result, records, results, standing};
 
 const ATTEMPTS_IN_A_PART: i64 = 200;
 
@@ -37,7 +37,7 @@ impl TableSource {
         let (engine, study) = (&permit.engine, permit.study.clone());
         let slot = engine.export_slots.clone().acquire_owned().await.map_err(Error::internal)?;
         let own_columns = OwnColumns::of(engine, &study).await?;
-        let mut snapshot = engine.db.snapshot().await?;
+        let mut snapshot = standing::snapshot(&engine.db, study.id).await?;
         // Only filters, groups and waves have to be checked against the data.
         let is_plain = view.filters.is_empty()
             && view.groups.is_empty()

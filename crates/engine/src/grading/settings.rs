@@ -5,7 +5,6 @@ use serde::Deserialize;
 use crate::access::Permit;
 use crate::db::sql;
 use crate::error::ensure;
-use crate::model::Pile;
 use crate::{Result, activity, standing};
 
 /// Piles whose final score rests on a rubric, a key or notes that have since changed.
@@ -16,8 +15,8 @@ pub struct OldRubrics {
 }
 
 pub async fn set_double_percent(permit: &Permit, percent: i64) -> Result<()> {
-    const BEFORE: &str = "SELECT double_percent FROM studies WHERE id = $1";
-    const SET: &str = "UPDATE studies SET double_percent = $1 WHERE id = $2";
+    const SET: &str =
+        "UPDATE studies SET double_percent = $1 WHERE id = $2 AND double_percent <> $1";
     const GRADED: &str = "
         SELECT DISTINCT pile FROM grades
         WHERE source = 'person' AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)";
@@ -27,13 +26,13 @@ pub async fn set_double_percent(permit: &Permit, percent: i64) -> Result<()> {
         .db()
         .write(async |transaction| {
             standing::lock(transaction, study);
-            let before = transaction.one(sql!(BEFORE, study)).await?;
-            transaction.queue(sql!(SET, percent, study));
-            let mut piles: Vec<Pile> = transaction.all(sql!(GRADED, study)).await?;
-            piles.retain(|pile| pile.is_marked_twice(before) != pile.is_marked_twice(percent));
-            standing::refresh(transaction, study, &piles).await
+            if transaction.change(sql!(SET, percent, study)).await? == 0 {
+                return Ok(());
+            }
+            standing::refresh_found(transaction, study, sql!(GRADED, study)).await
         })
-        .await
+        .await?;
+    standing::catch_up(permit.db(), study).await
 }
 
 /// Names the one model whose grades count where there is no other. With none, no judge's do.
@@ -58,7 +57,8 @@ pub async fn set_counted_judge(permit: &Permit, judge: Option<&str>) -> Result<(
             transaction.queue(activity::note(permit, what));
             standing::refresh_found(transaction, study, sql!(JUDGED, study)).await
         })
-        .await
+        .await?;
+    standing::catch_up(permit.db(), study).await
 }
 
 pub async fn old_rubrics(permit: &Permit) -> Result<OldRubrics> {
@@ -89,5 +89,6 @@ pub async fn requeue(permit: &Permit) -> Result<()> {
             transaction.queue(sql!(REDO, permit.study.id));
             standing::refresh_old_rubrics(transaction, permit.study.id).await
         })
-        .await
+        .await?;
+    standing::catch_up(permit.db(), permit.study.id).await
 }

@@ -1,6 +1,6 @@
 //! Grades for answers that the study has already, from a table that names them by `answer_id`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use quiz::{Item, Score};
 use serde::Deserialize;
@@ -8,11 +8,12 @@ use tables::Table;
 
 use super::cells::{self, UNNAMED_GRADER, plain};
 use super::{Column, Use, columns};
+use crate::access::Permit;
 use crate::catalogue::{self, StoredRubric};
 use crate::db::{Json, Transaction, sql};
 use crate::ledger::{self, NewGrade};
 use crate::model::{AnswerId, FinalScore, Grade, GradeSource, Pile, Study};
-use crate::{Error, Result, activity, standing};
+use crate::{Error, Result, activity, removal, standing};
 
 pub const ANSWER_ID: Use = Use::Named("answer_id");
 
@@ -166,18 +167,46 @@ impl GivenGrade {
     }
 }
 
-pub async fn add(
+/// All or none. Gives the number that changed something.
+pub async fn store(permit: &Permit, grades: &[GivenGrade]) -> Result<usize> {
+    // The same table may be on its way from another device, and would be logged.
+    const EARLIER: &str =
+        "SELECT COUNT(*) FROM activity WHERE study_id = $1 AND what LIKE 'Imported grades%'";
+    let (db, study) = (permit.db(), &permit.study);
+    loop {
+        let mut snapshot = standing::snapshot(db, study.id).await?;
+        let earlier: usize = snapshot.one(sql!(EARLIER, study.id)).await?;
+        let found = fresh(&mut snapshot, study, grades).await?;
+        drop(snapshot);
+        let adding = db.write(async |transaction| {
+            removal::lock(transaction, study.id);
+            let is_current = transaction.one::<usize>(sql!(EARLIER, study.id)).await? == earlier;
+            if is_current {
+                add(transaction, study, permit.caller().name(), &found).await?;
+            }
+            Ok(is_current)
+        });
+        if adding.await? {
+            return standing::catch_up(db, study.id).await.map(|()| found.len());
+        }
+    }
+}
+
+async fn add(
     transaction: &mut Transaction,
     study: &Study,
     maker: &str,
     fresh: &[FreshGrade<'_>],
 ) -> Result<()> {
-    let mut grades = Vec::new();
-    for FreshGrade { given, pile, revision, rubric } in fresh {
+    let (mut grades, mut rubrics) = (Vec::new(), HashMap::new());
+    for name in BTreeSet::from_iter(fresh.iter().map(|grade| &grade.rubric)) {
         let rubric: StoredRubric =
-            transaction.one(catalogue::newest_rubric(study.id, rubric)).await?;
+            transaction.one(catalogue::newest_rubric(study.id, name)).await?;
+        rubrics.insert(name, rubric.id);
+    }
+    for FreshGrade { given, pile, revision, rubric } in fresh {
         let grader = given.grader.as_deref().unwrap_or(UNNAMED_GRADER);
-        let grade = NewGrade::of(given.answer, GradeSource::Person, grader, rubric.id);
+        let grade = NewGrade::of(given.answer, GradeSource::Person, grader, rubrics[rubric]);
         grades.push(NewGrade {
             pile: Some(pile),
             revision: *revision,
@@ -190,7 +219,7 @@ pub async fn add(
         transaction.queue(activity::entry(study.id, maker, &what, study.as_of));
     }
     ledger::add(transaction, &grades, study.as_of)?;
-    standing::refresh(
+    standing::refresh_or_mark(
         transaction,
         study.id,
         &Vec::from_iter(fresh.iter().map(|grade| grade.pile.clone())),

@@ -106,8 +106,9 @@ pub fn check_decided(table: &Table, all: &[Column]) -> Result<()> {
     Ok(())
 }
 
+/// It takes the rows, so that each is freed as it is read.
 pub fn read(
-    table: &Table,
+    table: &mut Table,
     all: &[Column],
     target: &Target,
     options: &ImportOptions,
@@ -147,9 +148,9 @@ pub fn read(
     let typed = Vec::from_iter(
         ["answer", "score"].iter().filter_map(|name| reader.columns.get(name).copied()),
     );
-    for row in &table.rows {
-        typed.iter().try_for_each(|&column| table.check_no_date(row, column))?;
-        reader.add(row).map_err(|(column, problem)| {
+    for row in std::mem::take(&mut table.rows) {
+        typed.iter().try_for_each(|&column| table.check_no_date(&row, column))?;
+        reader.add(&row).map_err(|(column, problem)| {
             let column =
                 reader.columns.get(column).map(|&index| format!(", column {}", all[index].name()));
             Error::Invalid(format!(
@@ -195,7 +196,7 @@ impl LongReader<'_, '_> {
         if let Some(score) = score.filter(|_| state.is_gradable()) {
             let grader =
                 if has_graders { self.name(row, "grader")? } else { UNNAMED_GRADER.to_owned() };
-            answer.grades.push((grader, score));
+            answer.grades = vec![(grader, score)];
         }
         let answers = &mut self.respondents[who].answers;
         match self.seen.entry((who, item)) {

@@ -8,16 +8,20 @@ mod grades;
 mod guess;
 mod long_table;
 mod matching;
+mod newcomers;
+mod order;
 mod personal;
 mod reasons;
 mod rows;
 mod storing;
 mod survey_tools;
 pub mod uploads;
+mod warnings;
 mod wide_table;
 
 pub use columns::{Column, Use};
-pub use storing::{Stored, already_stored, store, warnings};
+pub use storing::{Stored, already_stored, store};
+pub use warnings::warnings;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -29,7 +33,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 use crate::db::json;
 use crate::error::ensure;
 use crate::model::{AnswerState, Study};
-use crate::{Error, Result, off_thread, token, word};
+use crate::{Error, Lane, Result, token, word};
 use matching::Questions;
 use survey_tools::SurveyExport;
 
@@ -280,7 +284,7 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
     let rows = match is_wide {
         _ if table.rows.is_empty() => Err(Error::invalid("The table has a header but no rows.")),
         true => wide_table::read(&table, &export, &columns, target, options, &mut questions),
-        false => long_table::read(&table, &columns, target, options, &mut questions),
+        false => long_table::read(&mut table, &columns, target, options, &mut questions),
     };
     let import = rows.and_then(|mut rows| {
         rows.remarks
@@ -292,7 +296,7 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
 }
 
 pub async fn read_apart(target: Target, bytes: Vec<u8>, options: ImportOptions) -> Result<Preview> {
-    off_thread(move || read(&target, &bytes, &options)).await?
+    Lane::Tables.run(move || read(&target, &bytes, &options)).await?
 }
 
 impl Import {

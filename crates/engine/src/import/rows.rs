@@ -1,10 +1,11 @@
 //! The rows that imported respondents become.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use quiz::Item;
 
 use super::matching::UNKNOWN_WORDING;
+use super::order::{self, StoringTurn};
 use super::{Answer, Import, Respondent, Who};
 use crate::attempts::store;
 use crate::catalogue::{self, StoredRubric};
@@ -13,14 +14,9 @@ use crate::ledger::{self, NewGrade};
 use crate::model::{
     AnswerId, GradeSource, ImportId, ItemId, Pile, RespondentKind, RubricId, Stage, Study,
 };
-use crate::{Busy, Result, Word, activity, standing, token};
+use crate::removal::Removal;
+use crate::{Engine, Result, Word};
 
-const RESPONDENTS_AT_ONCE: usize = 200;
-
-const IMPORT: &str = "
-    INSERT INTO imports (id, study_id, content_hash, file, made_by, created_at)
-    VALUES ($1, $2, $3, $4, $5, $6)";
-const ITEM: &str = "SELECT id FROM items WHERE study_id = $1 AND content_hash = $2";
 const PEOPLE: &str = "
     SELECT population, label, MIN(COALESCE(person, respondent_id))
     FROM attempts JOIN respondents ON respondents.id = respondent_id
@@ -40,73 +36,111 @@ struct Adding<'a> {
     study: &'a Study,
     import: &'a Import,
     id: ImportId,
-    /// For each of the import's items, its own id and its rubric's.
-    item_ids: Vec<(ItemId, RubricId)>,
+    /// For each of the import's items that is stored, its own id and its rubric's.
+    item_ids: HashMap<usize, (ItemId, RubricId)>,
+    rubrics: HashMap<&'a str, RubricId>,
     graded_piles: Vec<Pile>,
-    /// By population and label, who each person was in their first wave.
-    people: HashMap<(String, String), i64>,
+    respondents: &'a [&'a Respondent],
+    ids: ReservedIds,
 }
 
-pub fn add<'a>(
-    transaction: &'a mut Transaction,
-    study: &'a Study,
-    import: &'a Import,
-    maker: &'a str,
-    respondents: &'a [&'a Respondent],
-) -> Busy<'a, ()> {
-    Box::pin(async move {
-        if respondents.is_empty() {
-            return Ok(());
+/// In the table's order, whatever the order of storing.
+struct ReservedIds {
+    respondents: Vec<i64>,
+    attempts: Vec<i64>,
+    answers: Vec<i64>,
+    /// Where each respondent's begin among the `answers`.
+    first_answers: Vec<usize>,
+    /// In a later wave, who they were in their first.
+    people: Vec<Option<i64>>,
+}
+
+async fn reserve_ids(engine: &Engine, study: &Study, all: &[&Respondent]) -> Result<ReservedIds> {
+    let (mut first_answers, mut answer_count) = (Vec::new(), 0);
+    for respondent in all {
+        first_answers.push(answer_count);
+        answer_count += respondent.answers.len();
+    }
+    let reserving = engine.db.write(async |transaction| {
+        let respondents = transaction.new_ids("respondents", all.len()).await?;
+        let attempts = transaction.new_ids("attempts", all.len()).await?;
+        Ok((respondents, attempts, transaction.new_ids("answers", answer_count).await?))
+    });
+    let ((respondents, attempts, answers), mut known) = (reserving.await?, HashMap::new());
+    if all.iter().any(|respondent| respondent.wave.is_some()) {
+        for (population, label, person) in engine.db.all(sql!(PEOPLE, study.id)).await? {
+            known.insert((population, label), person);
         }
-        transaction.make_room();
-        let (id, now) = (ImportId(transaction.unused_id("imports").await?), study.as_of);
-        transaction.queue(sql!(IMPORT, id, study.id, import.content_hash, import.file, maker, now));
-        transaction.queue(activity::entry(study.id, maker, &format!("Made import {id}"), now));
-        let mut adding = Adding {
-            study,
-            import,
-            id,
-            item_ids: Vec::new(),
-            graded_piles: Vec::new(),
-            people: HashMap::new(),
-        };
-        if respondents.iter().any(|respondent| respondent.wave.is_some()) {
-            let add = |(population, label, person)| {
-                adding.people.insert((population, label), person);
-            };
-            transaction.each(sql!(PEOPLE, study.id), add).await?;
-        }
-        let hashes = store::add_items(transaction, study.id, import.items.iter())?;
-        for (item, hash) in import.items.iter().zip(hashes) {
-            let rubric: StoredRubric =
-                transaction.one(catalogue::newest_rubric(study.id, &item.rubric)).await?;
-            adding.item_ids.push((transaction.one(sql!(ITEM, study.id, hash)).await?, rubric.id));
-        }
-        for part in respondents.chunks(RESPONDENTS_AT_ONCE) {
-            let attempts = adding.attempts(transaction, part).await?;
-            adding.answers(transaction, part, &attempts).await?;
-        }
-        let answers = respondents.iter().map(|respondent| respondent.answers.len()).sum();
-        transaction.update_statistics(answers);
-        // In order, they fill the index of standings from one end.
-        adding.graded_piles.sort();
-        standing::refresh(transaction, study.id, &adding.graded_piles).await?;
-        transaction.update_statistics(answers);
-        Ok(())
-    })
+    }
+    let person = |(respondent, &id): (&&Respondent, &i64)| {
+        respondent.wave.as_ref()?;
+        let first =
+            known.entry((respondent.population.clone(), respondent.label.clone())).or_insert(id);
+        Some(*first).filter(|first| *first != id)
+    };
+    let people = all.iter().zip(&respondents).map(person).collect();
+    Ok(ReservedIds { respondents, attempts, answers, first_answers, people })
+}
+
+/// In steps, which `removal` hides.
+pub async fn add(
+    engine: &Engine,
+    study: &Study,
+    import: &Import,
+    id: ImportId,
+    removal: &Removal,
+    respondents: &[&Respondent],
+) -> Result<()> {
+    let (ids, turns) =
+        (reserve_ids(engine, study, respondents).await?, order::shuffled(respondents.len()));
+    let (item_ids, rubrics, graded_piles) = Default::default();
+    let mut adding =
+        Adding { study, import, id, item_ids, rubrics, graded_piles, respondents, ids };
+    let (mut steps, mut left) = (engine.db.steps(), &turns[..]);
+    while let Some(part) = steps.take(&mut left) {
+        let mut transaction = removal.step(&mut steps).await?;
+        adding.items(&mut transaction, part).await?;
+        adding.attempts(&mut transaction, part)?;
+        adding.answers(&mut transaction, part)?;
+        steps.commit(transaction).await?;
+    }
+    engine.db.update_statistics(import.summary.answers).await?;
+    // In order, they fill the index of standings from one end.
+    adding.graded_piles.sort();
+    removal.refresh_standings(&adding.graded_piles).await?;
+    engine.db.update_statistics(import.summary.answers).await
 }
 
 impl Adding<'_> {
-    async fn attempts(
-        &mut self,
-        transaction: &mut Transaction,
-        part: &[&Respondent],
-    ) -> Result<Vec<i64>> {
+    /// Each with the first answer to it, so that removing the answers finds it.
+    async fn items(&mut self, transaction: &mut Transaction, part: &[StoringTurn]) -> Result<()> {
+        const ITEM: &str = "SELECT id FROM items WHERE study_id = $1 AND content_hash = $2";
+        let (study, all) = (self.study.id, &self.import.items);
+        let used = part
+            .iter()
+            .flat_map(|turn| &self.respondents[turn.place].answers)
+            .map(|answer| answer.item);
+        let new = BTreeSet::from_iter(used.filter(|place| !self.item_ids.contains_key(place)));
+        let hashes = store::add_items(transaction, study, new.iter().map(|&place| &all[place]))?;
+        for (place, hash) in new.into_iter().zip(hashes) {
+            let name = all[place].rubric.as_str();
+            if !self.rubrics.contains_key(name) {
+                let rubric: StoredRubric =
+                    transaction.one(catalogue::newest_rubric(study, name)).await?;
+                self.rubrics.insert(name, rubric.id);
+            }
+            let id = transaction.one(sql!(ITEM, study, hash)).await?;
+            self.item_ids.insert(place, (id, self.rubrics[name]));
+        }
+        Ok(())
+    }
+
+    fn attempts(&self, transaction: &mut Transaction, part: &[StoringTurn]) -> Result<()> {
         let Study { id: study, version_id, as_of: now, .. } = self.study;
-        let ids = transaction.new_ids("respondents", part.len()).await?;
-        let attempt_ids = transaction.new_ids("attempts", part.len()).await?;
         let (mut respondents, mut attempts) = (Vec::new(), Vec::new());
-        for ((respondent, id), attempt) in part.iter().zip(ids).zip(&attempt_ids) {
+        for &StoringTurn { place, .. } in part {
+            let (respondent, id, attempt) =
+                (self.respondents[place], self.ids.respondents[place], self.ids.attempts[place]);
             let Respondent { population, label, fingerprint, exclusion, wave, .. } = respondent;
             let (kind, background) =
                 (RespondentKind::Imported.word(), json(&respondent.background)?);
@@ -121,9 +155,6 @@ impl Adding<'_> {
                 fingerprint,
                 is_person
             ]);
-            let person = wave
-                .as_ref()
-                .map(|_| *self.people.entry((population.clone(), label.clone())).or_insert(id));
             let stage =
                 if respondent.is_unfinished { Stage::Questions } else { Stage::Finished }.word();
             // Someone who stopped elsewhere will not come back here, so their answers need not wait.
@@ -142,34 +173,31 @@ impl Adding<'_> {
                 last_active,
                 self.id,
                 wave,
-                person.filter(|first| *first != id)
+                self.ids.people[place]
             ]);
         }
         transaction.queue_rows(RESPONDENTS, respondents);
         transaction.queue_rows(ATTEMPTS, attempts);
-        Ok(attempt_ids)
+        Ok(())
     }
 
-    async fn answers(
-        &mut self,
-        transaction: &mut Transaction,
-        part: &[&Respondent],
-        attempts: &[i64],
-    ) -> Result<()> {
+    fn answers(&mut self, transaction: &mut Transaction, part: &[StoringTurn]) -> Result<()> {
         let (study, now) = (self.study.id, self.study.as_of);
         let mut placed = Vec::new();
-        for (respondent, &attempt) in part.iter().zip(attempts) {
-            let numbered = (1_i64..).zip(&respondent.answers);
-            placed.extend(
-                numbered.map(|(position, answer)| (attempt, position, answer, self.pile(answer))),
-            );
+        for &turn in part {
+            let ids = &self.ids.answers[self.ids.first_answers[turn.place]..];
+            for ((position, answer), &id) in
+                (1_i64..).zip(&self.respondents[turn.place].answers).zip(ids)
+            {
+                placed.push((turn, id, position, answer, self.pile(answer, turn)));
+            }
         }
-        let ids = transaction.new_ids("answers", placed.len()).await?;
         let (mut answers, mut grades) = (Vec::new(), Vec::new());
-        for ((attempt, position, answer, pile), id) in placed.iter().zip(ids) {
+        for &(turn, id, position, answer, ref pile) in &placed {
+            let attempt = self.ids.attempts[turn.place];
             let (Item { level, question, checker, .. }, (item, rubric)) =
-                (&self.import.items[answer.item], self.item_ids[answer.item]);
-            let (state, text, blind) = (answer.state.word(), &answer.text, token::random_id());
+                (&self.import.items[answer.item], self.item_ids[&answer.item]);
+            let (state, text, blind) = (answer.state.word(), &answer.text, turn.blind_id());
             let own_pile = answer.state.is_gradable().then_some(pile);
             let due = (is_written(answer) && checker.is_some()).then_some(now);
             answers.push(values![
@@ -187,14 +215,14 @@ impl Adding<'_> {
     }
 
     /// Only a known question and the same text show that two answers are identical.
-    fn pile(&self, answer: &Answer) -> Pile {
+    fn pile(&self, answer: &Answer, turn: StoringTurn) -> Pile {
         let item = &self.import.items[answer.item];
         let is_known = item.prompt != UNKNOWN_WORDING
             && (item.question != item.level || !item.prompt.is_empty());
         if answer.grades.is_empty() && is_written(answer) && is_known {
-            Pile::of(self.item_ids[answer.item].0, &answer.text)
+            Pile::of(self.item_ids[&answer.item].0, &answer.text)
         } else {
-            Pile::of_its_own()
+            Pile::of_its_own(turn.pile_draw())
         }
     }
 }

@@ -16,11 +16,21 @@ impl std::fmt::Display for Batch {
     }
 }
 
-/// The condition that a row of `attempts` is in no batch that has been set aside.
+/// The condition that a row of `attempts`, in the study `$1`, is neither set aside nor being erased.
 macro_rules! not_set_aside {
     () => {
         "COALESCE(run_id, 0) NOT IN (SELECT id FROM runs WHERE is_set_aside)
-         AND COALESCE(import_id, 0) NOT IN (SELECT id FROM imports WHERE is_set_aside)"
+         AND COALESCE(import_id, 0) NOT IN (SELECT id FROM imports WHERE is_set_aside)
+         AND (run_id IS NOT NULL OR attempts.id > (SELECT COALESCE(MAX(last_attempt), 0) FROM removals
+             WHERE removals.study_id = $1 AND removals.kind = 'participants'))"
     };
 }
 pub(crate) use not_set_aside;
+
+/// The condition that an id is of no `run`, or no `import`, that is half added or half removed.
+macro_rules! is_whole {
+    ($kind:literal, $id:literal) => {
+        concat!($id, " NOT IN (SELECT subject FROM removals WHERE removals.kind = '", $kind, "')")
+    };
+}
+pub(crate) use is_whole;

@@ -43,9 +43,14 @@ impl Pile {
         Self(token::hash(format!("drawn {} {}", of_text.0, drawings.stored()))[..LENGTH].to_owned())
     }
 
-    /// For an answer that must not share its grades.
-    pub fn of_its_own() -> Self {
-        Self(token::new()[..LENGTH].to_owned())
+    /// For an answer that must not share its grades. `draw` is its place in the order of grading.
+    pub fn of_its_own(draw: u64) -> Self {
+        Self(format!("{draw:016x}{:016x}", token::random_id()))
+    }
+
+    /// Half of its digits, which are enough to count identical answers by.
+    pub fn number(&self) -> u64 {
+        u64::from_str_radix(&self.0[LENGTH / 2..], 16).unwrap_or_default()
     }
 
     pub fn name(&self) -> &str {

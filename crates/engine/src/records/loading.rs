@@ -14,6 +14,7 @@ use crate::{Busy, Result, off_thread};
 pub type Span = (AttemptId, AttemptId);
 
 pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<Vec<AttemptRecord>> {
+    snapshot.make_room();
     within(snapshot, study, (AttemptId(0), AttemptId(i64::MAX))).await
 }
 

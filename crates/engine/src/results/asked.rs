@@ -8,6 +8,10 @@ use crate::corrections::Wordings;
 use crate::records::AttemptRecord;
 
 pub struct Asked {
+    /// In the results' list.
+    pub place: usize,
+    /// The same for two of the list just if their `step` is.
+    pub step_place: usize,
     pub level: String,
     pub question: String,
     /// From 1. A rewording makes another, unless it was called a correction.
@@ -73,7 +77,11 @@ pub fn index(attempts: &mut [AttemptRecord], wordings: &Wordings) -> Vec<Asked> 
         };
         sorted_places[place] = list.len();
         let (level, question) = (level.to_owned(), question.to_owned());
+        let same_step =
+            list.iter().rev().find(|other: &&Asked| other.step() == Level::step(&level));
         list.push(Asked {
+            place: list.len(),
+            step_place: same_step.map_or(list.len(), |other| other.step_place),
             level,
             question,
             wording,

@@ -12,6 +12,7 @@ use super::pairing::{BY_PROBLEM, BY_REPLAY, BY_SEED, Difference, Sides};
 use super::sample::{Entry, Sample, Weighting};
 use super::{Comparison, Contrast, Results};
 use crate::model::WAVE;
+use crate::work::stop_if_abandoned;
 
 /// Each method gives `None` if a side has no answers, or none to a question that the other met.
 #[derive(Clone, Copy)]
@@ -223,6 +224,7 @@ impl Comparer<'_> {
     }
 
     fn finish(self, base: Comparison, sum: &Sum) -> Comparison {
+        stop_if_abandoned();
         let difference = sum.measure(self.results.view.interval);
         let p_at = |end| match (base.is_paired, sum.at_end(end)) {
             (true, pairs) => {

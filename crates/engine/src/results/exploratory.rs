@@ -9,6 +9,7 @@ use super::cohort::Cohort;
 use super::comparer::Comparer;
 use super::comparison::correct;
 use super::{Comparison, Finding, Results};
+use crate::work::side_by_side;
 
 /// A condition with more values is not compared two at a time.
 const MOST_VALUES: usize = 6;
@@ -53,12 +54,12 @@ impl Results {
         };
         let splits = self.splits_to_questions(&self.view.by, self.counting);
         let mut exploratory = Vec::from_iter(splits.iter().flat_map(wanted));
-        for cohort in self.splits(&self.view.by).iter().flat_map(Cohort::populations) {
-            if looks_within && is_wanted(&cohort.name) {
-                exploratory.extend(within_population(comparer, &cohort));
-            }
-        }
         if looks_within {
+            let mut cohorts =
+                Vec::from_iter(self.splits(&self.view.by).iter().flat_map(Cohort::populations));
+            cohorts.retain(|cohort| is_wanted(&cohort.name));
+            let within = side_by_side(&cohorts, |cohort| within_population(comparer, cohort));
+            exploratory.extend(within.into_iter().flatten());
             exploratory
                 .extend(self.changes().into_iter().filter(|row| is_wanted(&row.population_a)));
         }
@@ -97,9 +98,10 @@ pub fn between_populations(
     everyone: &Cohort,
     populations: &[Cohort],
 ) -> Vec<Comparison> {
-    let mut rows = Vec::new();
-    for (level, is_pooled) in everyone.levels().into_iter().filter(|_| populations.len() > 1) {
+    let levels = if populations.len() > 1 { everyone.levels() } else { Vec::new() };
+    let at_level = |&(level, is_pooled): &(&str, bool)| {
         let samples = Vec::from_iter(populations.iter().map(|cohort| cohort.at(&[level])));
+        let mut rows = Vec::new();
         for (first, a) in populations.iter().enumerate() {
             for (second, b) in populations.iter().enumerate().skip(first + 1) {
                 let family = format!("{} and {}, {}", a.name, b.name, kind_of_level(is_pooled));
@@ -108,7 +110,9 @@ pub fn between_populations(
                 rows.extend(found.map(|row| ((first, second), in_family(row, &family))));
             }
         }
-    }
+        rows
+    };
+    let mut rows = Vec::from_iter(side_by_side(&levels, at_level).into_iter().flatten());
     rows.sort_by_key(|(pair, _)| *pair);
     rows.into_iter().map(|(_, row)| row).collect()
 }

@@ -6,6 +6,7 @@ use super::mix::Mix;
 use super::sample::Sample;
 use super::{Measured, Results, Tally};
 use crate::records::{Counting, QUESTION};
+use crate::work::side_by_side;
 
 /// A mix matters if evening it out moves a difference by this share of the scale, or by half as
 /// much and turns it round.
@@ -61,15 +62,16 @@ impl Results {
             let populations = everyone.populations();
             let met = Vec::from_iter(populations.iter().map(Cohort::levels));
             let first = cells.len();
-            for level in everyone.levels() {
+            let at_level = |&level: &(&str, bool)| {
                 let present = populations.iter().zip(&met).filter(|(_, met)| met.contains(&level));
                 let mut row = Vec::from_iter(present.map(|(cohort, _)| {
                     let sample = cohort.at(&[level.0]);
                     (Cell::of(cohort, &sample, level), sample)
                 }));
                 self.mark_other_mixes(&mut row, everyone.question.is_some());
-                cells.extend(row.into_iter().map(|(cell, _)| cell));
-            }
+                Vec::from_iter(row.into_iter().map(|(cell, _)| cell))
+            };
+            cells.extend(side_by_side(&everyone.levels(), at_level).into_iter().flatten());
             cells[first..].sort_by(|a, b| a.population.cmp(&b.population));
         }
         cells

@@ -69,7 +69,7 @@ impl Sample<'_> {
         let mut weighted = Vec::from_iter(counted.map(|entry| (entry, entry.weight)));
         if self.weighting == Weighting::Plain {
             let is_one_step =
-                |a: &Entry, b: &Entry| a.unit == b.unit && a.asked.step() == b.asked.step();
+                |a: &Entry, b: &Entry| a.unit == b.unit && a.asked.step_place == b.asked.step_place;
             for step in weighted.chunk_by_mut(|a, b| is_one_step(a.0, b.0)) {
                 let total = total_of(step);
                 step.iter_mut().for_each(|(_, weight)| *weight /= total);

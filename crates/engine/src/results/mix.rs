@@ -90,7 +90,7 @@ impl<'a> Mix<'a> {
     }
 
     pub fn place(&self, entry: &Entry) -> usize {
-        self.places[&entry.answer.asked]
+        self.places[&entry.asked.place]
     }
 
     /// The samples that it was made of, reweighted.

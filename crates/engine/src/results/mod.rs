@@ -56,9 +56,9 @@ use crate::catalogue::{self, Version};
 use crate::corrections::{History, Wordings, decisions};
 use crate::db::{Transaction, sql};
 use crate::error::ensure;
-use crate::model::{Hashes, Study};
+use crate::model::{Hashes, Study, is_whole};
 use crate::records::{self, AttemptRecord, Counting};
-use crate::{Busy, Result, off_thread};
+use crate::{Busy, Lane, Result, standing};
 use asked::Asked;
 
 const MOST_SPLITS: usize = 40;
@@ -90,7 +90,8 @@ pub struct Results {
 }
 
 pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
-    read(&mut permit.db().snapshot().await?, permit, view).await
+    let _turn = Lane::Loading.turn().await?;
+    read(&mut standing::snapshot(permit.db(), permit.study.id).await?, permit, view).await
 }
 
 pub(crate) fn read<'a>(
@@ -98,10 +99,16 @@ pub(crate) fn read<'a>(
     Permit { engine, study, .. }: &'a Permit,
     view: View,
 ) -> Busy<'a, Arc<Results>> {
-    const SET_ASIDE: &str = "
-        SELECT (SELECT COUNT(*) FROM runs JOIN attempts ON run_id = runs.id WHERE runs.study_id = $1 AND is_set_aside)
+    const SET_ASIDE: &str = concat!(
+        "SELECT (SELECT COUNT(*) FROM runs JOIN attempts ON run_id = runs.id
+                WHERE runs.study_id = $1 AND is_set_aside AND ",
+        is_whole!("run", "runs.id"),
+        ")
             + (SELECT COUNT(*) FROM imports JOIN attempts ON import_id = imports.id
-                WHERE imports.study_id = $1 AND is_set_aside)";
+                WHERE imports.study_id = $1 AND is_set_aside AND ",
+        is_whole!("import", "imports.id"),
+        ")"
+    );
     Box::pin(async move {
         let set_aside = snapshot.one(sql!(SET_ASIDE, study.id)).await?;
         let mut attempts = records::load(snapshot, study).await?;
@@ -119,15 +126,16 @@ pub(crate) fn read<'a>(
         }
         let loaded = versions.into_iter().map(|version| (version.number, version.data)).collect();
         let study = study.clone();
-        off_thread(move || {
-            let wordings = Wordings::of(&history);
-            let mut results = Results::of(study, view, attempts, &wordings)?;
-            results.set_aside = set_aside;
-            results.data_sets = data_sets(&results.study, &results.attempts, &loaded);
-            results.cells = results.cells_by(&results.view.by);
-            Ok(Arc::new(results))
-        })
-        .await?
+        Lane::Results
+            .run(move || {
+                let wordings = Wordings::of(&history);
+                let mut results = Results::of(study, view, attempts, &wordings)?;
+                results.set_aside = set_aside;
+                results.data_sets = data_sets(&results.study, &results.attempts, &loaded);
+                results.cells = results.cells_by(&results.view.by);
+                Ok(Arc::new(results))
+            })
+            .await?
     })
 }
 
@@ -212,7 +220,7 @@ impl Results {
         work: impl FnOnce(&Self) -> T + Send + 'static,
     ) -> Result<T> {
         let results = self.clone();
-        off_thread(move || work(&results)).await
+        Lane::Results.run(move || work(&results)).await
     }
 
     /// What `n` counts.

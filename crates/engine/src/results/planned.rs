@@ -6,12 +6,14 @@ use super::cohort::Cohort;
 use super::comparer::Comparer;
 use super::comparison::correct;
 use super::{Comparison, Finding, QUESTION, Results, View};
+use crate::work::side_by_side;
 
 impl Results {
     pub fn findings(&self) -> Vec<Finding> {
         let splits = self.splits(&self.view.by);
-        let hypotheses = self.study.definition.hypotheses.iter();
-        hypotheses.map(|hypothesis| self.finding(hypothesis, &splits)).collect()
+        side_by_side(&self.study.definition.hypotheses, |hypothesis| {
+            self.finding(hypothesis, &splits)
+        })
     }
 
     fn finding<'a>(&'a self, hypothesis: &Hypothesis, splits: &[Cohort<'a>]) -> Finding {

@@ -1,15 +1,16 @@
 //! A cohort's answers at some levels, ready to be averaged.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use quiz::{Level, Score};
 use stats::{FEWEST_SAMPLED, Range};
 
 use super::asked::Asked;
 use super::cohort::{Cohort, distinct};
-use crate::model::AnswerState;
+use crate::model::{AnswerState, Pile};
 use crate::records::{AnswerRecord, AttemptRecord};
+use crate::work::stop_if_abandoned;
 
 pub struct Sample<'a> {
     /// In order of unit, and then of level.
@@ -79,11 +80,13 @@ pub struct Totals {
 
 impl<'a> Cohort<'a> {
     pub fn at(&self, levels: &[impl AsRef<str>]) -> Sample<'a> {
+        stop_if_abandoned();
         let (mut entries, mut tally, mut last_lost) = (Vec::new(), Tally::default(), None);
-        for (attempt, answer, asked) in self.answers() {
-            if !levels.iter().any(|pool| Level::is_in(&asked.level, pool.as_ref())) {
-                continue;
-            }
+        let is_at =
+            |asked: &Asked| levels.iter().any(|pool| Level::is_in(&asked.level, pool.as_ref()));
+        let is_wanted = Vec::from_iter(self.results.asked.iter().map(is_at));
+        for (attempt, answer, asked) in self.answers().filter(|(.., asked)| is_wanted[asked.place])
+        {
             tally.add(answer);
             if matches!(answer.state, AnswerState::Failed | AnswerState::NotReached) {
                 tally.lost += usize::from(last_lost.replace(attempt.id) != Some(attempt.id));
@@ -145,7 +148,7 @@ impl<'a> Entry<'a> {
 
 impl<'a> Sample<'a> {
     pub fn new(mut entries: Vec<Entry<'a>>, range: Range, weighting: Weighting) -> Self {
-        let key = |entry: &Entry| (entry.unit, entry.answer.asked);
+        let key = |entry: &Entry| (entry.unit, entry.asked.place);
         entries.sort_by_key(key);
         for repeats in entries.chunk_by_mut(|a, b| key(a) == key(b)) {
             let share = 1.0 / repeats.len() as f64;
@@ -187,8 +190,8 @@ impl<'a> Sample<'a> {
     pub fn totals(&self) -> &BTreeMap<usize, (&'a Asked, Totals)> {
         self.totals.get_or_init(|| {
             let mut all = BTreeMap::new();
-            for &Entry { answer, asked, share, score, .. } in &self.entries {
-                let (_, totals) = all.entry(answer.asked).or_insert((asked, Totals::default()));
+            for &Entry { asked, share, score, .. } in &self.entries {
+                let (_, totals) = all.entry(asked.place).or_insert((asked, Totals::default()));
                 let (scored, score) = score.map_or((0.0, 0.0), |score| (share, score));
                 let (sum, squares) = (scored * score, scored * score * score);
                 totals.add(Totals { met: share, scored, sum, squares });
@@ -200,11 +203,10 @@ impl<'a> Sample<'a> {
     /// How many of its answers have the commonest text.
     pub fn commonest_text(&self) -> usize {
         *self.commonest_text.get_or_init(|| {
-            let mut counts = HashMap::new();
-            for pile in self.entries.iter().filter_map(|entry| entry.answer.pile.as_ref()) {
-                *counts.entry(pile).or_insert(0) += 1;
-            }
-            counts.into_values().max().unwrap_or(0)
+            let piles = self.entries.iter().filter_map(|entry| entry.answer.pile.as_ref());
+            let mut numbers = Vec::from_iter(piles.map(Pile::number));
+            numbers.sort_unstable();
+            numbers.chunk_by(u64::eq).map(<[u64]>::len).max().unwrap_or(0)
         })
     }
 }

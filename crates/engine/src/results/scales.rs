@@ -10,6 +10,7 @@ use super::cohort::Cohort;
 use super::questions::step_scores;
 use crate::model::AnswerState;
 use crate::records::AttemptRecord;
+use crate::work::side_by_side;
 
 const FEWEST_FOR_H: usize = 60;
 /// Mokken's threshold for a weak scale.
@@ -59,11 +60,8 @@ impl Results {
             return Vec::new();
         }
         let splits = self.splits(&self.view.by);
-        splits
-            .iter()
-            .flat_map(Cohort::populations_as_shown)
-            .map(|cohort| self.scale(&cohort))
-            .collect()
+        let cohorts = Vec::from_iter(splits.iter().flat_map(Cohort::populations_as_shown));
+        side_by_side(&cohorts, |cohort| self.scale(cohort))
     }
 
     fn scale(&self, cohort: &Cohort) -> Scale {

@@ -51,7 +51,7 @@ pub struct Run {
     pub id: RunId,
     /// The first of the runs that it was started with.
     launch_id: RunId,
-    study_id: StudyId,
+    pub study_id: StudyId,
     study_version_id: VersionId,
     pub study: String,
     /// The version that its new sessions get.
@@ -86,6 +86,8 @@ macro_rules! runs_where {
                  status = 'running' AND driver = 'terminal' AND lease_until < $1
                      AND runs.created_at < $2 AS is_interrupted
              FROM runs JOIN studies ON studies.id = study_id WHERE ",
+            $crate::model::is_whole!("run", "runs.id"),
+            " AND ",
             $condition
         )
     };

@@ -1,5 +1,7 @@
 //! One model's conversation: each turn is stored before the next is asked.
 
+use std::sync::Arc;
+
 use llm::{Message, Speaker};
 use quiz::{Definition, Item, SessionPlan};
 use serde::Deserialize;
@@ -10,18 +12,18 @@ use super::history::{self, InputCount, Memory};
 use super::steering::pause_because;
 use super::turn::{OpenTurn, TurnCall};
 use super::voting::{self, Ballot};
-use crate::attempts::Script;
 use crate::attempts::store::{self, NewAttempt, Taker};
+use crate::attempts::{Script, dealing};
 use crate::calling::{Called, Dispatcher};
 use crate::db::{Statement, sql};
 use crate::model::{AnswerId, AnswerState, AttemptId, ItemId};
-use crate::{Engine, Result, off_thread};
+use crate::{Engine, Lane, Result};
 
 /// What the sessions of one run share.
 pub struct Sessions<'a> {
     pub engine: &'a Engine,
     pub run: &'a Run,
-    pub definition: &'a Definition,
+    pub definition: &'a Arc<Definition>,
     pub plan: SessionPlan<'a>,
     pub dispatcher: &'a Dispatcher,
     /// Few begin at once, so that drawing their items does not hold up the calls of the others.
@@ -98,8 +100,11 @@ impl Sessions<'_> {
         };
         let (earlier, sandbox, best) =
             ((*earlier).clone(), self.engine.sandbox.clone(), rubric.range().1);
-        let verdict =
-            off_thread(move || earlier.check(&text, &rubric, &*sandbox).ok()).await.ok().flatten();
+        let verdict = Lane::Checks
+            .run(move || earlier.check(&text, &rubric, &*sandbox).ok())
+            .await
+            .ok()
+            .flatten();
         Ok(state == AnswerState::Answered
             && verdict.is_some_and(|verdict| verdict.is_certain && verdict.score < Some(best)))
     }
@@ -125,8 +130,11 @@ impl Sessions<'_> {
             if wanted > 1 && call.ballot.state == AnswerState::Answered {
                 let (item, text, sandbox) =
                     (item.clone(), call.ballot.text.clone(), self.engine.sandbox.clone());
-                call.ballot.vote =
-                    off_thread(move || item.stated_value(&text, &*sandbox)).await.ok().flatten();
+                call.ballot.vote = Lane::Checks
+                    .run(move || item.stated_value(&text, &*sandbox))
+                    .await
+                    .ok()
+                    .flatten();
             }
             let has_failed = call.ballot.state == AnswerState::Failed;
             ballots.push(call.ballot.clone());
@@ -171,7 +179,7 @@ impl Sessions<'_> {
         let Self { engine, run, definition, .. } = self;
         let _turn = self.beginning.acquire().await;
         let (form, ticket) = self.plan.session(index);
-        let drawn = definition.draw_whole(form, ticket)?;
+        let drawn = dealing::draw(engine, run.study_id, definition, &form.id, ticket).await?;
         let attempt = NewAttempt {
             study: run.study_id,
             version: run.study_version_id,
@@ -182,7 +190,8 @@ impl Sessions<'_> {
         };
         let beginning = engine.db.write(async |transaction| {
             let id = attempt.insert(transaction, engine.now()).await?;
-            store::hand_out(transaction, run.study_id, id, form, &drawn)?;
+            transaction.queue(store::set_form(id, form)?);
+            store::hand_out(transaction, run.study_id, id, &drawn)?;
             Ok((id, transaction.all(turns(id)).await?))
         });
         let (id, rows) = beginning.await?;

@@ -86,7 +86,7 @@ impl Shift {
         waiting: Vec<(u64, Option<AttemptId>)>,
         under_way: &UnderWay,
     ) -> Result<()> {
-        let definition = &*catalogue::definition(engine, run.study_version_id).await?;
+        let definition = &catalogue::definition(engine, run.study_version_id).await?;
         let plan = run.plan.sessions(definition)?;
         let sessions =
             &Sessions { engine, run, definition, plan, dispatcher, beginning: Semaphore::new(12) };

@@ -1,8 +1,10 @@
 //! Stores each answer's standing whenever anything that decides it has changed. Queues, counts and
 //! results read it through `answers LEFT JOIN standings USING (check_id, pile)`.
 
+mod catching_up;
 mod rule;
 
+pub use catching_up::{bring_up_to_date, catch_up, snapshot};
 pub use rule::{Need, counting, history, independent};
 
 use std::collections::{BTreeSet, HashSet};
@@ -10,7 +12,7 @@ use std::collections::{BTreeSet, HashSet};
 use quiz::Score;
 use serde::{Deserialize, Deserializer};
 
-use crate::db::{Database, Statement, Transaction, json, sql, values};
+use crate::db::{Statement, Transaction, json, sql, values};
 use crate::ledger::{self, with_grade};
 use crate::model::{
     AnswerId, FinalScore, Grade, GradeId, GradeSource, Pile, StudyId, score_in_row,
@@ -21,6 +23,8 @@ use rule::{Evidence, Standing};
 /// Raise it whenever `rule` changes, and stored standings are made again at the next start.
 pub const RULE: i64 = 2;
 const PILES_AT_ONCE: usize = 1000;
+/// To refresh more in one transaction would keep students waiting.
+pub const MOST_AT_ONCE: usize = 1000;
 
 /// How many of a judge's answers people grade in each population and level, before more of any.
 pub const SAMPLE_ROUND: usize = 15;
@@ -85,15 +89,28 @@ pub fn refresh<'a>(
     })
 }
 
-/// The same, for the piles that a query gives.
+/// The same, or if there are many it marks the study. So `catch_up` must follow the commit.
+pub async fn refresh_or_mark(
+    transaction: &mut Transaction,
+    study: StudyId,
+    piles: &[Pile],
+) -> Result<()> {
+    if piles.len() <= MOST_AT_ONCE {
+        return refresh(transaction, study, piles).await;
+    }
+    transaction.queue(catching_up::mark(study));
+    Ok(())
+}
+
+/// As `refresh_or_mark`, for the piles that a query gives.
 pub async fn refresh_found(
     transaction: &mut Transaction,
     study: StudyId,
     piles: Statement,
 ) -> Result<()> {
     lock(transaction, study);
-    let piles = transaction.all(piles).await?;
-    refresh(transaction, study, &piles).await
+    let piles = transaction.all(piles.limited(MOST_AT_ONCE + 1)).await?;
+    refresh_or_mark(transaction, study, &piles).await
 }
 
 /// After a new version of a rubric, or once the answers under earlier ones are queued again.
@@ -120,25 +137,6 @@ pub async fn refresh_checked(
     let checks: Vec<Check> = transaction.all(sql!(CHECKS, answers)).await?;
     let piles = BTreeSet::from_iter(checks.iter().map(|check| check.pile.clone()));
     store(transaction, study, &Vec::from_iter(piles), checks).await
-}
-
-/// For the studies of an earlier release, or of its backup.
-pub async fn bring_up_to_date(db: &Database) -> Result<()> {
-    const NOTE: &str = "UPDATE studies SET standing_rule = $1 WHERE id = $2";
-    const OUTDATED: &str = "SELECT id FROM studies WHERE standing_rule <> $1";
-    const PILES: &str = "
-        SELECT pile FROM answers WHERE study_id = $1 AND pile IS NOT NULL
-        UNION SELECT grades.pile FROM grades JOIN rubrics ON rubrics.id = rubric_id
-            WHERE study_id = $1 AND grades.pile IS NOT NULL
-        UNION SELECT flags.pile FROM flags JOIN answers ON answers.id = answer_id WHERE study_id = $1";
-    for study in db.all::<StudyId>(sql!(OUTDATED, RULE)).await? {
-        db.write(async |transaction| {
-            transaction.queue(sql!(NOTE, RULE, study));
-            refresh_found(transaction, study, sql!(PILES, study)).await
-        })
-        .await?;
-    }
-    Ok(())
 }
 
 /// The newest check of an answer's present text.

@@ -116,7 +116,8 @@ pub async fn decide(
         made.iter().for_each(|decision| store(transaction, permit, decision));
         effects::apply(transaction, study, &effects, false, engine.now()).await
     });
-    deciding.await
+    deciding.await?;
+    crate::standing::catch_up(&engine.db, study.id).await
 }
 
 /// From the first version that anyone has taken.

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use crate::corrections::{AskedItem, History};
 use crate::db::{Transaction, sql};
-use crate::model::{ItemId, Study};
+use crate::model::{ItemId, Pile, Study};
 use crate::time::Millis;
-use crate::{Busy, Engine, Result, off_thread, standing};
+use crate::{Busy, Engine, Lane, standing};
 
 const ITEMS_AT_ONCE: usize = 1000;
 
@@ -63,7 +63,8 @@ pub fn between<'a>(
     Box::pin(async move {
         let answered: Vec<AnsweredItem> =
             engine.db.all(sql!(ANSWERED, study.id, *questions)).await?;
-        off_thread(move || answered.iter().filter_map(|item| effect(item, &histories)).collect())
+        Lane::StudyFiles
+            .run(move || answered.iter().filter_map(|item| effect(item, &histories)).collect())
             .await
     })
 }
@@ -97,6 +98,7 @@ fn effect(answered: &AnsweredItem, histories: &[History; 2]) -> Option<Effect> {
 }
 
 /// Checkers' scores are made again. Others' are marked, and under a new key go back to the graders.
+/// `standing::catch_up` must follow the commit.
 pub fn apply<'a>(
     transaction: &'a mut Transaction,
     study: &'a Study,
@@ -142,9 +144,12 @@ pub fn apply<'a>(
         for items in items(&|it| it.changes.key) {
             transaction.queue(sql!(OUTDATE, true, items[..]));
         }
+        let mut piles = Vec::new();
         for items in items(&|_| true) {
-            standing::refresh_found(transaction, study.id, sql!(PILES, items[..])).await?;
+            if piles.len() <= standing::MOST_AT_ONCE {
+                piles.extend(transaction.all::<Pile>(sql!(PILES, items[..])).await?);
+            }
         }
-        Result::Ok(())
+        standing::refresh_or_mark(transaction, study.id, &piles).await
     })
 }

@@ -20,8 +20,9 @@ use crate::catalogue::{self, StoredRubric};
 use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
 use crate::model::{Caller, Hashes, Role, Study, StudyId, VersionId};
+use crate::removal::{Removal, Scope};
 use crate::time::{self, Millis};
-use crate::{Engine, Error, Result, activity, off_thread, standing, token};
+use crate::{Engine, Error, Lane, Result, activity, standing, token};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Change {
@@ -146,7 +147,8 @@ async fn prepare(
     earlier: Option<Arc<Definition>>,
 ) -> Result<(String, Definition)> {
     let sandbox = engine.sandbox.clone();
-    Ok(off_thread(move || Definition::prepare(&source, earlier.as_deref(), &*sandbox)).await??)
+    let preparing = move || Definition::prepare(&source, earlier.as_deref(), &*sandbox);
+    Ok(Lane::StudyFiles.run(preparing).await??)
 }
 
 /// A study file that has been checked, and can be stored.
@@ -183,6 +185,22 @@ impl<'a> NewStudy<'a> {
         let mut study: Study = transaction.one(catalogue::named(name)).await?;
         (study.definition, study.as_of) = (Arc::new(self.definition.clone()), now);
         Ok(Some(study))
+    }
+
+    /// For a study that is filled in steps. Nobody sees it until `Removal::reveal`.
+    pub async fn insert_hidden(
+        &self,
+        engine: &Engine,
+        caller: Caller<'_>,
+    ) -> Result<Option<(Study, Removal)>> {
+        let inserting = engine.db.write(async |transaction| {
+            let Some(study) = self.insert(engine, transaction, caller).await? else {
+                return Ok(None);
+            };
+            let removal = Removal::begin(engine, transaction, study.id, Scope::Study).await?;
+            Ok(Some((study, removal)))
+        });
+        inserting.await
     }
 
     async fn insert_version(

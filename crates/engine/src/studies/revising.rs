@@ -13,7 +13,7 @@ use crate::corrections::{Decision, History};
 use crate::db::{Transaction, sql};
 use crate::error::{ensure, invalid};
 use crate::model::{Hashes, ItemId, Study, VersionId, data_hashes};
-use crate::{Result, activity, catalogue, off_thread};
+use crate::{Lane, Result, activity, catalogue, standing};
 
 /// Stands for a version that is not stored yet.
 const UNSAVED: VersionId = VersionId(i64::MAX);
@@ -70,7 +70,7 @@ impl<'a> Revision<'a> {
         permit.study.recruiting.check_form_sets(&definition)?;
         let definition = Arc::new(catalogue::with_rows(&permit.engine, definition, &loaded).await?);
         let with_rows = definition.clone();
-        let checking = off_thread(move || {
+        let checking = Lane::StudyFiles.run(move || {
             let mut changed =
                 with_rows.questions.iter().filter(|one| !earlier.asks_alike(&with_rows, &one.id));
             changed.try_for_each(|question| with_rows.check_rows(question))
@@ -153,6 +153,7 @@ impl<'a> Revision<'a> {
             Ok(())
         });
         saving.await?;
+        standing::catch_up(&engine.db, study.id).await?;
         catalogue::find(engine, &study.name).await
     }
 

@@ -35,6 +35,7 @@ mod runs;
 mod scored;
 mod standing;
 mod standing_model;
+mod stepwise;
 mod submissions;
 mod survey_exports;
 mod taking_back;

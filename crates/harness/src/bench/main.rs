@@ -1,7 +1,9 @@
 //! `grasp-bench`: an exam day's work against a release build, over HTTP on loopback. All of it is
 //! simulated, and each part ends by checking that what was acknowledged is stored.
 
+mod busy;
 mod checkers;
+mod pages;
 mod researchers;
 mod students;
 
@@ -37,8 +39,14 @@ enum Part {
     Autosave,
     /// 1,000 model sessions of five turns
     Sessions,
-    /// The results of 100,000 respondents, while students save
+    /// 1,000 students save while each heavy action runs in turn
+    Busy,
+    /// Each staff page, for 900 respondents
+    Pages,
+    /// Each staff page, for 100,000 respondents
     Results,
+    /// The table of comparisons for 100 populations
+    Populations,
     /// 50,000 and 500,000 answers go in and out
     Transfer,
 }
@@ -77,10 +85,15 @@ async fn main() {
                 Part::Class => students::class(&fresh()).await,
                 Part::Autosave => students::autosave(&fresh()).await,
                 Part::Sessions => researchers::sessions(&fresh()).await,
+                Part::Busy => busy::busy(&fresh()).await,
+                Part::Pages => pages::of_a_class(fresh()).await,
                 Part::Results => {
-                    researchers::results(filled.get_or_insert_with(|| researchers::filled(fresh())))
-                        .await
+                    pages::of_demo(
+                        filled.get_or_insert_with(|| researchers::filled(fresh(), 100_000)),
+                    )
+                    .await
                 }
+                Part::Populations => pages::populations(&fresh()).await,
                 Part::Transfer => researchers::transfer(&fresh).await,
             });
         }

@@ -1,18 +1,14 @@
 use std::fs::File;
 use std::process::Stdio;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use harness::{Browser, Grasp, Model, Process, long_table};
-use tokio::time::{Instant, sleep};
+use harness::{Grasp, Model, Process, long_table};
+use tokio::time::Instant;
 
-use crate::students::Typing;
-use crate::{Figures, percentile};
-
-const STUDENTS: usize = 1000;
+use crate::Figures;
 
 /// The seconds from a command's start to its end, and its peak memory.
-async fn timed(grasp: &Grasp, line: &str) -> (f64, f64) {
+pub async fn timed(grasp: &Grasp, line: &str) -> (f64, f64) {
     let (log, start) = (grasp.folder().join("log"), Instant::now());
     let started =
         grasp.command(line).stdout(Stdio::null()).stderr(File::create(&log).unwrap()).spawn();
@@ -36,44 +32,16 @@ pub async fn sessions(grasp: &Grasp) -> Figures {
     ]
 }
 
-pub fn filled(grasp: Grasp) -> Grasp {
+pub fn filled(grasp: Grasp, respondents: usize) -> Grasp {
     // The demo is made a row at a time, which takes far longer on PostgreSQL than restoring it.
     let maker = grasp.database_url.is_some().then(Grasp::new);
-    maker.as_ref().unwrap_or(&grasp).ok("demo --respondents 100000");
+    maker.as_ref().unwrap_or(&grasp).ok(&format!("demo --respondents {respondents}"));
     if let Some(maker) = maker {
         maker.ok(&format!("backup {}", grasp.folder().join("demo").display()));
         grasp.ok("restore demo");
     }
     grasp.ok("user add admin --role admin");
     grasp
-}
-
-/// On a server that has just started, so that nothing is remembered.
-pub async fn results(grasp: &Grasp) -> Figures {
-    static ARRIVED: AtomicUsize = AtomicUsize::new(0);
-    let (server, first) = (grasp.serve(), ARRIVED.fetch_add(STUDENTS, Ordering::Relaxed));
-    let mut researcher = Browser::signed_in(&server, "admin").await;
-    let typing = Typing::begin(&server, first..first + STUDENTS).await;
-    sleep(Duration::from_secs(10)).await;
-    let (mut figures, start) = (Figures::new(), Instant::now());
-    for (name, path) in [("results page", "results"), ("levels export", "export/levels.csv")] {
-        let asked = Instant::now();
-        let page = researcher.get(&format!("/studies/demo/{path}")).await;
-        assert!(page.status == 200 && page.body.contains("simulated doctoral"), "{}", page.body);
-        figures.push((format!("{name}, seconds"), asked.elapsed().as_secs_f64()));
-    }
-    let (saves, errors) = typing.end(grasp).await;
-    for (name, is_during) in [("before", false), ("meanwhile", true)] {
-        let waits =
-            saves.iter().filter(|(due, _)| (*due >= start) == is_during).map(|(_, wait)| *wait);
-        figures.push((
-            format!("1,000 students' saves {name}, p99, ms"),
-            percentile(waits.collect(), 0.99),
-        ));
-    }
-    figures.push(("students' errors".into(), errors as f64));
-    figures.push(("server's peak memory, MB".into(), server.process.peak_mb().unwrap()));
-    figures
 }
 
 pub async fn transfer(fresh: &impl Fn() -> Grasp) -> Figures {

@@ -94,7 +94,7 @@ async fn carry_out(engine: &Engine, all: &[Run]) -> Result<()> {
     eprintln!("If it stops, go on with `grasp run --resume {}`.", all[0].id);
 
     // Answers are checked while the next calls are waited for. The task ends with the command.
-    tokio::spawn(checking::supervise(engine.clone()));
+    tokio::spawn(checking::supervise(engine.clone(), Some(all[0].study_id)));
     tokio::select! {
         ended = try_join_all(all.iter().map(|run| runs::drive(engine, run))) => drop(ended?),
         failed = progress::show(engine, all) => failed?,

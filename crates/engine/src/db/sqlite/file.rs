@@ -25,6 +25,8 @@ impl SqliteFile {
     }
 
     pub async fn with(options: SqliteConnectOptions) -> Result<Self> {
+        // On macOS, a commit survives a power cut only with this.
+        let options = options.pragma("fullfsync", "ON");
         let options = options.busy_timeout(PATIENCE).statement_cache_capacity(200);
         Ok(Self(options.row_buffer_size(2000).disable_statement_logging().connect().await?))
     }

@@ -46,6 +46,10 @@ impl Sqlite {
         })
     }
 
+    pub fn with_other_readers(&self) -> Self {
+        Self { readers: Readers::new(self.place.clone()), ..self.clone() }
+    }
+
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;

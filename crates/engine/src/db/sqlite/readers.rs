@@ -97,7 +97,9 @@ impl Drop for Reader {
             (self.file.take(), tokio::runtime::Handle::try_current())
         {
             let home = self.home.clone();
-            runtime.spawn(async move { file.run(sql!("ROLLBACK")).await.map(|_| home.keep(file)) });
+            // It gives back any larger cache too.
+            const END: &str = "ROLLBACK; PRAGMA cache_size = -2000";
+            runtime.spawn(async move { file.run(sql!(END)).await.map(|_| home.keep(file)) });
         }
     }
 }

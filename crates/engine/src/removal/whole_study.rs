@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::access::Permit;
+use super::Removal;
 use crate::db::{Statement, Transaction, sql};
-use crate::model::{Study, VersionId, data_hashes};
+use crate::model::{StudyId, VersionId, data_hashes};
 use crate::{Engine, Result, catalogue};
 
 /// In an order that the foreign keys allow.
-const REMOVAL: [&str; 17] = [
+const REMOVAL: [&str; 18] = [
+    "DELETE FROM removals WHERE study_id = $1",
     "DELETE FROM grading_leases WHERE study_id = $1",
     "DELETE FROM judgings WHERE study_id = $1",
     "DELETE FROM audit_strata WHERE study_id = $1",
@@ -29,17 +30,38 @@ const REMOVAL: [&str; 17] = [
 ];
 
 /// Its attempts must be gone.
-pub fn remove(transaction: &mut Transaction, study: &Study) {
-    REMOVAL.into_iter().for_each(|statement| transaction.queue(sql!(statement, study.id)));
+pub fn remove(transaction: &mut Transaction, study: StudyId) {
+    REMOVAL.into_iter().for_each(|statement| transaction.queue(sql!(statement, study)));
+}
+
+/// Removes in steps the rows of which a study may have very many, once its attempts are gone.
+pub(super) async fn thin_out(removal: &Removal) -> Result<()> {
+    const ITEMS: &str = "
+        DELETE FROM items WHERE id IN (SELECT id FROM items WHERE study_id = $1
+            AND NOT EXISTS (SELECT 1 FROM answers WHERE item_id = items.id)
+            AND NOT EXISTS (SELECT 1 FROM worked_items WHERE item_id = items.id) LIMIT $2)";
+    const LINKS: &str = "
+        DELETE FROM personal_links WHERE token_hash IN (SELECT token_hash FROM personal_links
+            WHERE link_set_id IN (SELECT id FROM link_sets WHERE study_id = $1) LIMIT $2)";
+    for text in [ITEMS, LINKS] {
+        let (mut steps, mut is_done) = (removal.engine.db.steps(), false);
+        while !is_done {
+            let mut transaction = removal.step(&mut steps).await?;
+            let removed = transaction.change(sql!(text, removal.study, steps.size())).await?;
+            is_done = removed < steps.size() as u64;
+            steps.commit(transaction).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Deletes the images and data sets that no other study has.
-pub async fn unshared_files(Permit { engine, study, .. }: &Permit) -> Result<Vec<Statement>> {
+pub async fn unshared_files(engine: &Engine, study: StudyId) -> Result<Vec<Statement>> {
     const OWN: &str = "SELECT id FROM study_versions WHERE study_id = $1";
     const OTHERS: &str = "SELECT id FROM study_versions WHERE study_id <> $1";
-    let mut hashes = files_of(engine, sql!(OWN, study.id)).await?;
+    let mut hashes = files_of(engine, sql!(OWN, study)).await?;
     if !hashes.is_empty() {
-        hashes = &hashes - &files_of(engine, sql!(OTHERS, study.id)).await?;
+        hashes = &hashes - &files_of(engine, sql!(OTHERS, study)).await?;
     }
     let hashes = Vec::from_iter(hashes);
     Ok(vec![

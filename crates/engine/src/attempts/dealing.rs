@@ -1,0 +1,71 @@
+//! Draws a form's items, which a study's conditions can make slow, apart from any write.
+
+use std::sync::{Arc, PoisonError};
+
+use quiz::{Definition, Drawn, Ticket};
+use tokio::sync::Semaphore;
+
+use super::{Attempt, store};
+use crate::db::sql;
+use crate::model::StudyId;
+use crate::work::{WIDTH, off_thread};
+use crate::{Engine, Error, Result};
+
+/// Each study has a queue of its own, so a slow one keeps no other's students waiting.
+pub async fn draw(
+    engine: &Engine,
+    study: StudyId,
+    definition: &Arc<Definition>,
+    form: &str,
+    ticket: Ticket,
+) -> Result<Drawn> {
+    let queue = {
+        let mut queues = engine.drawing.lock().unwrap_or_else(PoisonError::into_inner);
+        queues.entry(study).or_insert_with(|| Arc::new(Semaphore::new(*WIDTH))).clone()
+    };
+    let turn = queue.acquire_owned().await.map_err(Error::internal)?;
+    let (definition, form) = (definition.clone(), form.to_owned());
+    let drawing = off_thread(move || {
+        let _turn = turn;
+        definition.draw_whole(definition.form(&form)?, ticket)
+    });
+    Ok(drawing.await??)
+}
+
+/// Gives a person the items of the form that they were assigned, and starts any clock.
+pub(super) async fn deal(engine: &Engine, attempt: &mut Attempt, form: &str) -> Result<()> {
+    // The update makes two devices take turns.
+    const HOLD: &str = "
+        UPDATE attempts SET clock_started_at = CASE WHEN time_limit IS NOT NULL THEN COALESCE(clock_started_at, $1) END
+        WHERE id = $2";
+    const IS_DUE: &str = "
+        SELECT 1 FROM attempts WHERE id = $1 AND form = $2 AND NOT EXISTS (SELECT 1 FROM answers WHERE attempt_id = $1)";
+    let (id, study) = (attempt.id, attempt.study.id);
+    let drawn = match draw(engine, study, &attempt.definition, form, attempt.seed.into()).await {
+        Ok(drawn) => drawn,
+        Err(error) => return take_back_form(engine, attempt).await.and(Err(error)),
+    };
+    let now = engine.now();
+    let dealing = engine.db.write(async |transaction| {
+        transaction.queue(sql!(HOLD, now, id));
+        match transaction.has(sql!(IS_DUE, id, form)).await? {
+            true => store::hand_out(transaction, study, id, &drawn),
+            false => Ok(()),
+        }
+    });
+    dealing.await?;
+    attempt.question_count = drawn.items.len() as i64;
+    attempt.has_worked_examples = !drawn.worked.is_empty();
+    attempt.clock_started_at = attempt.time_limit.and(Some(now));
+    Ok(())
+}
+
+/// Or no page of theirs would open again, not even the one for withdrawing.
+async fn take_back_form(engine: &Engine, attempt: &Attempt) -> Result<()> {
+    const BACK: &str = "
+        UPDATE attempts SET stage = 'background', form = NULL, form_set = NULL, conditions = '{}',
+            self_ratings = '{}', self_rating = NULL
+        WHERE id = $1";
+    const FREE: &str = "UPDATE places SET attempt_id = NULL, held_until = 1 WHERE attempt_id = $1";
+    engine.db.change_all(vec![sql!(BACK, attempt.id), sql!(FREE, attempt.id)]).await
+}

@@ -1,0 +1,158 @@
+//! Work that is written in steps counts all at once or not at all, wherever it is broken off.
+
+use std::time::Duration;
+
+use engine::attempts::{self, Move};
+use engine::erasing::{self, Scope};
+use engine::export::TableName;
+use engine::model::Caller::Operator;
+use engine::model::{Batch, ImportId};
+use engine::{Engine, Environment, access, batches, checking, demo, grading};
+
+use crate::lab::*;
+
+const RESPONDENTS: usize = 600;
+
+fn table() -> String {
+    let row = |index| format!("r{},pilot,1,q{},text {index},1\n", index / 2, index % 2);
+    "respondent,population,level,question,answer,score\n".to_owned()
+        + &String::from_iter((0..2 * RESPONDENTS).map(row))
+}
+
+impl Lab {
+    async fn count(&self, query: &'static str) -> usize {
+        self.execute(query).await.len()
+    }
+
+    /// Drops the work, as a crash would, once the query finds a row.
+    async fn break_off(&self, work: impl Future, query: &'static str) {
+        tokio::select! {
+            _ = work => panic!("it ended before `{query}` found anything"),
+            () = async { while self.count(query).await == 0 {} } => {}
+        }
+    }
+
+    /// As any command does, a minute later.
+    async fn tidy_later(&self) {
+        let engine = Engine::open(&self.location, Environment::new()).await.unwrap();
+        engine.later_by(Duration::from_secs(60)).close().await;
+    }
+
+    async fn study_names(&self) -> Vec<String> {
+        let studies = access::studies_of(&self.engine, Operator).await.unwrap();
+        studies.into_iter().map(|(study, _)| study.name).collect()
+    }
+}
+
+const ANY_ANSWER: &str = "SELECT text FROM answers LIMIT 1";
+const ANY_TRACE: &str = "
+    SELECT text FROM answers UNION ALL SELECT kind FROM respondents UNION ALL SELECT pile FROM standings
+    UNION ALL SELECT file FROM imports UNION ALL SELECT kind FROM removals UNION ALL SELECT level FROM items";
+const FIRST_IS_GONE: &str =
+    "SELECT 'yes' WHERE NOT EXISTS (SELECT 1 FROM respondents WHERE label = 'r0')";
+
+#[tokio::test]
+async fn half_an_import_is_seen_nowhere_and_the_next_try_stores_all_of_it() {
+    let mut lab = Lab::new().await;
+    lab.break_off(
+        lab.import(&table().replace(",q0,", ",E1,").replace(",1,q1,", ",3,E3,")),
+        ANY_ANSWER,
+    )
+    .await;
+    let permit = lab.permit().await;
+    assert!(lab.table(TableName::Answers).await.is_empty() && lab.progress().await.is_empty());
+    assert!(batches::imports(&permit).await.unwrap().is_empty());
+    assert!(attempts::transcript::list(&permit, None, None).await.unwrap().is_empty());
+    assert_refused(
+        batches::set_aside(&permit, Batch::Import(ImportId(1)), false).await,
+        "has no import 1",
+    );
+
+    lab.engine = lab.engine.later_by(Duration::from_secs(60));
+    let stored = lab.import(&table().replace(",q0,", ",E1,").replace(",1,q1,", ",3,E3,")).await;
+    assert_eq!(stored.unwrap().added, RESPONDENTS);
+    assert_eq!(lab.count("SELECT kind FROM respondents").await, RESPONDENTS);
+    assert_eq!(lab.cell("pilot", "1").await["n"], RESPONDENTS);
+}
+
+#[tokio::test]
+async fn half_a_new_study_holds_no_name_and_leaves_no_row() {
+    let lab = Lab::new().await;
+    lab.break_off(import_table(&lab.engine, &table(), 2), ANY_ANSWER).await;
+    lab.break_off(
+        demo::add(&lab.engine, Operator, 5000),
+        "SELECT form FROM attempts WHERE form IS NOT NULL LIMIT 1",
+    )
+    .await;
+    assert_eq!(lab.study_names().await, [STUDY]);
+    lab.tidy_later().await;
+    assert_eq!((lab.count(ANY_TRACE).await, lab.count("SELECT name FROM studies").await), (0, 1));
+}
+
+#[tokio::test]
+async fn one_table_from_two_devices_is_stored_once() {
+    let (lab, table) = (Lab::new().await, table());
+    let new =
+        tokio::join!(import_table(&lab.engine, &table, 2), import_table(&lab.engine, &table, 2));
+    let table = table.replace(",q0,", ",E1,").replace(",1,q1,", ",3,E3,");
+    for (first, second) in [new, tokio::join!(lab.import(&table), lab.import(&table))] {
+        assert_eq!(first.unwrap().added + second.unwrap().added, RESPONDENTS);
+    }
+    assert_eq!(lab.count("SELECT kind FROM respondents").await, 2 * RESPONDENTS);
+}
+
+#[tokio::test]
+async fn what_is_half_erased_is_wholly_hidden_and_then_finished_by_another_process() {
+    for scope in [Scope::Study, Scope::Batch(Batch::Import(ImportId(1))), Scope::Participants] {
+        let lab = Lab::new().await;
+        import_table(&lab.engine, &table(), 2).await.unwrap();
+        let permit = permit(&lab.engine, "mine").await;
+        lab.break_off(erasing::erase(&permit, scope), FIRST_IS_GONE).await;
+        assert_eq!(lab.count(ANY_ANSWER).await, 1);
+        match scope {
+            Scope::Study => assert_eq!(lab.study_names().await, [STUDY]),
+            _ => assert!(table_of(&lab.engine, "mine", TableName::Answers, "").await.is_empty()),
+        }
+        lab.tidy_later().await;
+        assert_eq!(lab.execute(ANY_TRACE).await, [""; 0], "{scope:?}");
+        if scope == Scope::Participants {
+            assert_eq!(permit.renewed().await.unwrap().study.erased as usize, RESPONDENTS);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_change_to_very_many_standings_is_whole_before_anyone_reads_them() {
+    const DUE: &str = "SELECT pile FROM standings WHERE need = 'second_grade'";
+    let lab = Lab::new().await;
+    import_table(&lab.engine, &table(), 2).await.unwrap();
+    let permit = permit(&lab.engine, "mine").await;
+    lab.break_off(grading::set_double_percent(&permit, 100), DUE).await;
+    assert!(lab.count(DUE).await < 2 * RESPONDENTS);
+    table_of(&lab.engine, "mine", TableName::Levels, "").await;
+    assert_eq!(lab.count(DUE).await, 2 * RESPONDENTS);
+}
+
+#[tokio::test]
+async fn two_devices_that_open_the_first_question_together_get_one_set_of_items() {
+    let lab = Lab::with_one_question("", "").await;
+    let student = Student::consenting(&lab.engine).await;
+    assert_eq!(lab.count(ANY_ANSWER).await, 0);
+    let (first, second) = tokio::join!(student.attempt(), student.attempt());
+    assert_eq!((first.question_count, second.question_count), (1, 1));
+    assert_eq!(lab.count("SELECT text FROM answers").await, 1);
+}
+
+#[tokio::test]
+async fn a_study_waits_for_no_other_studys_checks() {
+    const DUE: &str = "SELECT text FROM answers WHERE check_due_at IS NOT NULL";
+    let lab = Lab::with_one_question("", "checker = \"gcd-trace\"").await;
+    let student = Student::consenting(&lab.engine).await;
+    student.save(1, typed("3", 1, 1), Move::Forward).await.unwrap();
+    student.finish(&[]).await;
+    demo::add(&lab.engine, Operator, 8).await.unwrap();
+    let queued = checking::check_again(&permit(&lab.engine, "demo").await).await.unwrap() as usize;
+    assert!(queued > 0 && lab.count(DUE).await == queued + 1);
+    checking::finish_study(&lab.permit().await).await.unwrap();
+    assert_eq!(lab.count(DUE).await, queued);
+}
