@@ -43,7 +43,10 @@ fn main() -> Result<()> {
     let mut assets =
         vec![("grasp.css", style), ("icon.svg", fs::read(root.join("style/icon.svg"))?)];
     if ensure_target()? {
-        assets.extend(browser_half(&root, &out)?);
+        let [script, module] = browser_half(&root, &out, "hydrate")?;
+        assets.extend([("pkg/grasp.js", script), ("pkg/grasp_bg.wasm", module)]);
+        let [script, module] = browser_half(&root, &out, "hydrate,staff-islands")?;
+        assets.extend([("staff/pkg/grasp.js", script), ("staff/pkg/grasp_bg.wasm", module)]);
     } else if env::var_os(REQUIRE).is_some() {
         return Err(MISSING.into());
     } else {
@@ -81,14 +84,15 @@ fn ensure_target() -> Result<bool> {
     Ok(library.exists())
 }
 
-fn browser_half(root: &Path, out: &Path) -> Result<[(&'static str, Vec<u8>); 2]> {
+/// Gives its script and its WebAssembly.
+fn browser_half(root: &Path, out: &Path, features: &str) -> Result<[Vec<u8>; 2]> {
     let profile = if env::var("PROFILE")? == "release" { "browser" } else { "browser-dev" };
     // The outer build locks its own folder. This one sits beside it, where every profile can share it.
     let target_dir = out.ancestors().nth(4).unwrap_or(out).join("browser");
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
         .current_dir(root)
-        .args(["rustc", "--locked", "--package", "app", "--lib", "--features", "hydrate"])
+        .args(["rustc", "--locked", "--package", "app", "--lib", "--features", features])
         .args(["--crate-type", "cdylib", "--target", TARGET, "--profile", profile, "--target-dir"])
         .arg(&target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
@@ -109,24 +113,25 @@ fn browser_half(root: &Path, out: &Path) -> Result<[(&'static str, Vec<u8>); 2]>
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(out)?;
-    Ok([
-        ("pkg/grasp.js", fs::read(out.join("grasp.js"))?),
-        ("pkg/grasp_bg.wasm", fs::read(out.join("grasp_bg.wasm"))?),
-    ])
+    Ok([fs::read(out.join("grasp.js"))?, fs::read(out.join("grasp_bg.wasm"))?])
 }
 
-/// Writes each asset plain and gzipped, and the list that `src/assets.rs` includes.
+/// Writes each asset plain and in both encodings, and the list that `src/assets.rs` includes.
 fn pack(assets: &[(&str, Vec<u8>)], out: &Path) -> Result<()> {
+    let quality = if env::var("PROFILE")? == "release" { 11 } else { 4 };
     let mut list = String::new();
     for (index, (name, bytes)) in assets.iter().enumerate() {
-        let (plain, gzipped) =
-            (out.join(format!("asset{index}")), out.join(format!("asset{index}.gz")));
+        let [plain, gzip, brotli] =
+            ["", ".gz", ".br"].map(|ending| out.join(format!("asset{index}{ending}")));
         fs::write(&plain, bytes)?;
         let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
         encoder.write_all(bytes)?;
-        fs::write(&gzipped, encoder.finish()?)?;
+        fs::write(&gzip, encoder.finish()?)?;
+        let settings = brotli::enc::BrotliEncoderParams { quality, ..Default::default() };
+        brotli::BrotliCompress(&mut &bytes[..], &mut fs::File::create(&brotli)?, &settings)?;
         list += &format!(
-            "Asset {{ name: {name:?}, plain: include_bytes!({plain:?}), gzipped: include_bytes!({gzipped:?}) }},"
+            "Asset {{ name: {name:?}, plain: include_bytes!({plain:?}), \
+             encoded: [(\"br\", include_bytes!({brotli:?})), (\"gzip\", include_bytes!({gzip:?}))] }},"
         );
     }
     fs::write(out.join("assets.rs"), format!("&[{list}]"))?;

@@ -12,7 +12,8 @@ pub const MISSING_BROWSER_HALF: Option<&str> = option_env!("GRASP_MISSING_BROWSE
 struct Asset {
     name: &'static str,
     plain: &'static [u8],
-    gzipped: &'static [u8],
+    /// Each after its encoding's name, the smaller first.
+    encoded: [(&'static str, &'static [u8]); 2],
 }
 
 const ASSETS: &[Asset] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
@@ -34,9 +35,9 @@ pub async fn serve(Path(name): Path<String>, headers: HeaderMap) -> Response {
     ];
     let accepted =
         headers.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    if accepted.split(',').any(|encoding| encoding.trim() == "gzip") {
-        (common, [(CONTENT_ENCODING, "gzip")], asset.gzipped).into_response()
-    } else {
-        (common, asset.plain).into_response()
+    let is_accepted = |name: &str| accepted.split(',').any(|encoding| encoding.trim() == name);
+    match asset.encoded.into_iter().find(|(name, _)| is_accepted(name)) {
+        Some((name, bytes)) => (common, [(CONTENT_ENCODING, name)], bytes).into_response(),
+        None => (common, asset.plain).into_response(),
     }
 }

@@ -95,7 +95,8 @@ fn document(page: &Page, site: &Site) -> Html {
     restrict_content(page.exit);
     let root = &site.asset_root;
     let needs_scripts = page.body.contains("<leptos-island") && site.missing_browser_half.is_none();
-    let scripts = || html! { <HydrationScripts options=site.leptos.clone() root=root.clone() islands=true /> };
+    let half = if matches!(page.masthead, Masthead::Staff(_)) { "/staff" } else { "" };
+    let scripts = || html! { <HydrationScripts options=site.leptos.clone() root=format!("{root}{half}") islands=true /> };
     let (width, masthead) = match &page.masthead {
         Masthead::Brand => ("narrow", html! { <a class="brand" href=paths::HOME>"Grasp"</a> }),
         Masthead::Study(markup) => ("narrow", Html::new(markup.clone())),

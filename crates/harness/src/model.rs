@@ -36,9 +36,7 @@ impl Model {
     }
 
     pub fn writing_programs(latency: Duration) -> Self {
-        Self::saying(latency, |call| {
-            format!("def gcd(a, b): return gcd(b, a % b) if b else a # simulated {call}")
-        })
+        Self::saying(latency, |call| format!("ans = {call} % 3 + 1"))
     }
 
     /// `reply` takes the number of the call, and gives no line break or quote.

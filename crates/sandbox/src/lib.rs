@@ -53,7 +53,8 @@ impl Sandbox {
         findings
     }
 
-    fn prove_jail(&self) -> Result<(), String> {
+    /// Quick, where the toolchains take seconds.
+    pub fn prove_jail(&self) -> Result<(), String> {
         let cause = match self.confined("true", b"", b"", &RUNNING) {
             Ok(Outcome { ending: Ending::Succeeded, .. }) => return Ok(()),
             Ok(outcome) => outcome.errors,

@@ -127,10 +127,14 @@ async fn announce(
 }
 
 async fn probe_sandbox(engine: Engine) {
-    let findings = checking::findings(&engine, Operator).await.unwrap_or_default();
-    for problem in findings.into_iter().filter_map(|finding| finding.problem) {
-        tracing::warn!("{problem}. Until then, such answers go to a person.");
+    let warn = |problem| tracing::warn!("{problem}. Until then, such answers go to a person.");
+    if let Ok(Some(problem)) = checking::sandbox_problem(&engine).await {
+        return warn(problem);
     }
+    // After a restart a whole class reconnects, and the compilers would take a core from it.
+    tokio::time::sleep(Duration::from_secs(60)).await;
+    let findings = checking::findings(&engine, Operator).await.unwrap_or_default();
+    findings.into_iter().filter_map(|finding| finding.problem).for_each(warn);
 }
 
 pub fn origin_of(public_url: &str) -> Result<String> {

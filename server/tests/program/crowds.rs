@@ -31,8 +31,8 @@ fn connections_that_fall_silent_are_ended() {
 #[tokio::test]
 async fn a_flood_of_wrong_names_is_turned_away_and_a_known_browser_goes_past_it() {
     let grasp = Grasp::new();
-    grasp.ok("user add ta --role grader --study algorithms");
     let server = grasp.serve();
+    grasp.ok("user add ta --role grader --study algorithms");
     let mut known = Browser::signed_in(&server, "ta").await;
     known.post("/sign-out", &[]).await;
     let flood = join_all((0..800).map(async |number| {

@@ -38,9 +38,12 @@ pub async fn write(engine: &Engine, caller: Caller<'_>, file: &Path) -> Result<C
     }
     let scratch = Scratch::beside(file)?;
     let backup = Database::open(&Location::File(scratch.file())).await?;
-    let contents = fill(&backup, &engine.db).await;
-    backup.close().await;
-    let (contents, file) = (contents?, file.to_owned());
+    let filling = async {
+        let contents = fill(&backup, &engine.staff_db).await;
+        backup.close().await;
+        contents
+    };
+    let (contents, file) = (scratch.while_flushing(filling).await?, file.to_owned());
     seal::seal(&scratch.file()).await?;
     off_thread(move || scratch.put_in_place(&file)).await??;
     Ok(contents)

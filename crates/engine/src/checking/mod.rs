@@ -17,7 +17,7 @@ use std::time::Duration;
 use crate::access::Permit;
 use crate::db::sql;
 use crate::model::{AnswerId, Caller, Role, StudyId};
-use crate::{Engine, Result, off_thread};
+use crate::{Engine, Lane, Result};
 use worker::check_due_in;
 
 const REST: Duration = Duration::from_millis(200);
@@ -76,9 +76,15 @@ async fn queue(engine: &Engine, mut answers: Vec<AnswerId>) -> Result<u64> {
     engine.db.change_in_steps(&answers, |part| sql!(QUEUE, engine.now(), *part)).await
 }
 
+/// Why no code can be run here at all.
+pub async fn sandbox_problem(engine: &Engine) -> Result<Option<String>> {
+    let sandbox = engine.sandbox.clone();
+    Lane::Checks.run(move || sandbox.prove_jail().err()).await
+}
+
 /// Whether the sandbox and each language work here.
 pub async fn findings(engine: &Engine, caller: Caller<'_>) -> Result<Vec<Finding>> {
     caller.require(Role::Admin)?;
     let sandbox = engine.sandbox.clone();
-    off_thread(move || sandbox.findings()).await
+    Lane::Checks.run(move || sandbox.findings()).await
 }

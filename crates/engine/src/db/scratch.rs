@@ -2,13 +2,15 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::{Error, Result};
+use crate::{Error, Result, off_thread};
 
 const PREFIX: &str = "grasp-";
 const SUFFIX: &str = ".partial";
+const FLUSH_EVERY: Duration = Duration::from_millis(50);
 const LOCK: &str = "lock";
 
 /// It is deleted when dropped. If its process is killed, the lock lapses and the next one removes it.
@@ -48,6 +50,24 @@ impl Scratch {
     /// Empty at first, and only its owner can read it.
     pub fn file(&self) -> PathBuf {
         self.folder.path().join("copy.sqlite")
+    }
+
+    /// Sends what `work` writes here to the disk as it comes. One large flush at the end would hold
+    /// up every commit on that disk.
+    pub async fn while_flushing<T>(&self, work: impl Future<Output = T>) -> T {
+        let flushing = async {
+            loop {
+                tokio::time::sleep(FLUSH_EVERY).await;
+                let files = [self.file(), self.file().with_extension("sqlite-wal")];
+                let flush = |file| File::open(file).and_then(|file| file.sync_data());
+                // The commit flushes it all anyway, and reports any fault.
+                let _ = off_thread(move || files.map(flush)).await;
+            }
+        };
+        tokio::select! {
+            done = work => done,
+            never = flushing => never,
+        }
     }
 
     /// `file` is at every moment the old one or the new one, whole.

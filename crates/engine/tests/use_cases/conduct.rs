@@ -111,6 +111,8 @@ async fn a_time_limit_takes_what_was_typed_in_time_and_scores_nothing_unreached(
         Student::consenting(&lab.engine).await,
         Student::through(&lab.engine, door).await.unwrap(),
     );
+    // Their clocks start when they open the first question.
+    tokio::join!(student.attempt(), longer.attempt());
     let can_answer = async |student: &Student, minutes| {
         student.minutes_later(minutes).attempt().await.accepts_answers()
     };

@@ -86,6 +86,7 @@ async fn the_second_step_counts_only_after_a_first_that_is_finally_right() {
 async fn a_person_is_asked_the_second_step_anyway_but_it_counts_in_the_same_way() {
     let lab = lab_with("place-value").await;
     let student = Student::consenting(&lab.engine).await;
+    assert_eq!(student.attempt().await.question_count, 6);
     let mut texts = Vec::new();
     for row in lab.table(TableName::Answers).await {
         texts.push(sorted(row["prompt"].as_str().unwrap()));

@@ -146,7 +146,9 @@ async fn two_devices_that_open_the_first_question_together_get_one_set_of_items(
 #[tokio::test]
 async fn a_study_waits_for_no_other_studys_checks() {
     const DUE: &str = "SELECT text FROM answers WHERE check_due_at IS NOT NULL";
-    let lab = Lab::with_one_question("", "checker = \"gcd-trace\"").await;
+    let lab =
+        Lab::with_one_question("", "checker = 'gcd-trace'\nparams = { steps_required = false }")
+            .await;
     let student = Student::consenting(&lab.engine).await;
     student.save(1, typed("3", 1, 1), Move::Forward).await.unwrap();
     student.finish(&[]).await;

@@ -57,7 +57,12 @@ pub async fn busy(grasp: &Grasp) -> Figures {
     std::fs::write(grasp.folder().join("in.csv"), table).unwrap();
     std::fs::write(grasp.folder().join("slow.toml"), slow_study("")).unwrap();
     let server = grasp.serve();
-    for line in ["user add admin --role admin", "study add slow.toml", "study open slow"] {
+    for line in [
+        "user add admin --role admin",
+        "study add slow.toml",
+        "study open slow",
+        "study add word-problems",
+    ] {
         grasp.ok(line);
     }
     let mut admin = Browser::signed_in(&server, "admin").await;
@@ -116,9 +121,10 @@ async fn run_programs(admin: &mut Browser) {
         ("sessions", "100"),
         ("samples", "5"),
         ("concurrency", "100"),
+        ("condition", "approach=program"),
         ("base_url", &model.url),
     ];
-    let run = admin.post("/studies/algorithms/runs", &fields).await;
+    let run = admin.post("/studies/word-problems/runs", &fields).await;
     assert!(run.path.starts_with("/runs/"), "{}", run.body);
     while !admin.get(&run.path).await.body.contains("Grade the answers") {
         sleep(Duration::from_secs(1)).await;
