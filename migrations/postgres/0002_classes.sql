@@ -224,6 +224,7 @@ CREATE TABLE removals (
     -- The id of the run, the import or the respondent.
     subject BIGINT NOT NULL,
     last_attempt BIGINT NOT NULL,
+    is_addition BOOLEAN NOT NULL,
     held_until BIGINT NOT NULL
 );
 

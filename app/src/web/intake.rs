@@ -9,7 +9,7 @@ use axum::extract::Request;
 use axum::http::header::CONTENT_TYPE;
 use futures::stream::{BoxStream, Stream, StreamExt, try_unfold};
 use tokio::sync::{Semaphore, SemaphorePermit};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::connections::SILENCE;
 use super::{form, upload};
@@ -30,18 +30,21 @@ static OVERLONG_FORMS: Semaphore = Semaphore::const_new(32 * 1024);
 static FILES: Semaphore = Semaphore::const_new(128 * 1024);
 
 /// Waits for room, which the caller must hold until it has replied. Nothing is read meanwhile.
-pub async fn admit(request: Request) -> (Request, Option<SemaphorePermit<'static>>) {
+/// `None` if none comes free.
+pub async fn admit(request: Request) -> Option<(Request, Option<SemaphorePermit<'static>>)> {
     let kind = request.headers().get(CONTENT_TYPE);
     let has_files = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
     let (room, size) = match request.body().size_hint().upper().unwrap_or(u64::MAX) {
-        0 => return (request, None),
-        1..=SMALL => return (request.map(paced), None),
+        0 => return Some((request, None)),
+        1..=SMALL => return Some((request.map(paced), None)),
         size if size <= LONG_ANSWER => (&LONG_ANSWERS, size),
         size if has_files => (&FILES, size.min(PHOTO)),
         size => (&OVERLONG_FORMS, size.min(form::BODY_LIMIT as u64)),
     };
-    let room = room.acquire_many(size.div_ceil(KB) as u32).await.ok();
-    (request.map(paced), room)
+    let room = timeout(SILENCE, room.acquire_many(size.div_ceil(KB) as u32)).await;
+    // If it is turned away, this drains it.
+    let request = request.map(paced);
+    Some((request, room.ok()?.ok()))
 }
 
 /// It fails once its sender falls silent, or is too slow.
@@ -115,12 +118,13 @@ mod tests {
         }
     }
 
-    #[tokio::test]
+    #[tokio::test(start_paused = true)]
     async fn overlong_forms_wait_for_room_and_keep_no_answer_out() {
         let admitted = |size| admit(Request::new(vec![0; size].into())).now_or_never();
         let held = Vec::from_iter(std::iter::from_fn(|| admitted(form::BODY_LIMIT)).take(100));
         assert_eq!(held.len(), 8);
         assert!(admitted(200 * 1024).is_some());
+        assert!(admit(Request::new(vec![0; form::BODY_LIMIT].into())).await.is_none());
         drop(held);
         assert!(admitted(form::BODY_LIMIT).is_some());
     }

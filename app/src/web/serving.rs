@@ -69,7 +69,10 @@ async fn keep_apart(request: Request, next: Next) -> Response {
 }
 
 async fn take_request(request: Request, next: Next) -> Response {
-    let (request, _room) = intake::admit(request).await;
+    let Some((request, _room)) = intake::admit(request).await else {
+        let message = "The server is taking in too much just now, so this was not saved. Go back, and send it again.\n";
+        return harden((StatusCode::SERVICE_UNAVAILABLE, message).into_response());
+    };
     harden(log_request(request, next).await)
 }
 

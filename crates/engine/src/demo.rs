@@ -23,6 +23,9 @@ use crate::{Busy, Engine, Error, Result, Word, token};
 pub const NAME: &str = "demo";
 pub const DEFAULT_RESPONDENTS: u64 = 120;
 
+/// About as much work as this many answers of an import.
+const ROWS_IN_A_SITTING: usize = 10;
+
 struct Population {
     name: &'static str,
     is_model: bool,
@@ -126,7 +129,7 @@ fn populate<'a>(
             let mut left = 0..size;
             while !left.is_empty() {
                 let mut sittings = Vec::new();
-                for index in left.by_ref().take(steps.size()) {
+                for index in left.by_ref().take(steps.size().div_ceil(ROWS_IN_A_SITTING)) {
                     let (form, ticket) = plan.session(index);
                     let drawn = definition.draw_whole(form, ticket)?;
                     sittings.push(Sitting { population, run, index, form, ticket, drawn });
@@ -219,9 +222,9 @@ impl DemoMaker<'_> {
         rubric_id: Option<RubricId>,
     ) -> Result<()> {
         let rubric = &self.study.definition.rubrics[&item.rubric];
-        // Each has a pile of its own, and the same one in every database.
+        // Each has a pile of its own, which is graded alike in every database.
         self.answered += 1;
-        let pile = Pile::of(ItemId(0), &format!("{NAME} {}", self.answered));
+        let pile = Pile::of(ItemId(0), &format!("{NAME} {}", self.answered)).within(self.study.id);
         let Some(mark) = chance.map(|chance| self.draw_mark(rubric, chance)) else {
             transaction.queue(sql!(SKIP, answer));
             return Ok(());

@@ -44,8 +44,7 @@ impl Engine {
                     submissions::forget_expired(&self).await?;
                     standing::bring_up_to_date(&self.db).await?;
                 }
-                removal::take_over(&self).await?;
-                removal::sweep(&self).await
+                removal::take_over(&self).await.and(removal::sweep(&self).await)
             };
             let pause = match round.await {
                 Ok(_) => 1,

@@ -17,7 +17,7 @@ use crate::model::{Grade, GradeSource, Pile, Study};
 use crate::records::{self, AnswerRecord, AttemptRecord, QUESTION};
 use crate::results::{Factors, View};
 use crate::standing::{counting, independent};
-use crate::{Lane, Result};
+use crate::{Lane, Result, standing};
 use measures::GradedUnit;
 
 pub struct Agreement {
@@ -60,8 +60,9 @@ pub struct JudgeAgreement {
 type Piles<'a> = BTreeSet<&'a Pile>;
 
 pub async fn agreement(permit: &Permit) -> Result<Agreement> {
+    standing::catch_up(permit.db(), permit.study.id).await?;
     let _turn = Lane::Loading.turn().await?;
-    let mut snapshot = crate::standing::snapshot(permit.db(), permit.study.id).await?;
+    let mut snapshot = standing::snapshot(permit.db(), permit.study.id).await?;
     read(&mut snapshot, permit.study.clone(), View::default()).await
 }
 

@@ -43,7 +43,7 @@ pub(super) async fn deal(engine: &Engine, attempt: &mut Attempt, form: &str) -> 
     let (id, study) = (attempt.id, attempt.study.id);
     let drawn = match draw(engine, study, &attempt.definition, form, attempt.seed.into()).await {
         Ok(drawn) => drawn,
-        Err(error) => return take_back_form(engine, attempt).await.and(Err(error)),
+        Err(error) => return take_back_form(engine, attempt, form).await.and(Err(error)),
     };
     let now = engine.now();
     let dealing = engine.db.write(async |transaction| {
@@ -61,11 +61,17 @@ pub(super) async fn deal(engine: &Engine, attempt: &mut Attempt, form: &str) -> 
 }
 
 /// Or no page of theirs would open again, not even the one for withdrawing.
-async fn take_back_form(engine: &Engine, attempt: &Attempt) -> Result<()> {
+async fn take_back_form(engine: &Engine, attempt: &Attempt, form: &str) -> Result<()> {
     const BACK: &str = "
         UPDATE attempts SET stage = 'background', form = NULL, form_set = NULL, conditions = '{}',
             self_ratings = '{}', self_rating = NULL
-        WHERE id = $1";
+        WHERE id = $1 AND form = $2";
     const FREE: &str = "UPDATE places SET attempt_id = NULL, held_until = 1 WHERE attempt_id = $1";
-    engine.db.change_all(vec![sql!(BACK, attempt.id), sql!(FREE, attempt.id)]).await
+    let taking = engine.db.write(async |transaction| {
+        if transaction.change(sql!(BACK, attempt.id, form)).await? == 1 {
+            transaction.queue(sql!(FREE, attempt.id));
+        }
+        Ok(())
+    });
+    taking.await
 }

@@ -112,7 +112,7 @@ macro_rules! attempts_where {
                  ) AS answered
              FROM attempts JOIN respondents ON respondents.id = respondent_id
                  JOIN study_versions ON study_versions.id = study_version_id
-             WHERE ", $crate::model::is_whole!("import", "COALESCE(import_id, 0)"), " AND attempts.study_id = $1 AND NOT is_preview AND ",
+             WHERE ", $crate::model::not_hidden!(), " AND attempts.study_id = $1 AND NOT is_preview AND ",
             $condition
         )
     };

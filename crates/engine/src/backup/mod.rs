@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::db::{Database, Scratch, copy, sql};
 use crate::model::{Caller, Role};
-use crate::{Engine, Error, Location, Result, off_thread};
+use crate::{Engine, Error, Location, Result, off_thread, removal};
 
 #[derive(Debug, PartialEq, Deserialize)]
 pub struct Contents {
@@ -35,6 +35,10 @@ pub async fn write(engine: &Engine, caller: Caller<'_>, file: &Path) -> Result<C
              is the right database, or choose another name.",
             file.display()
         )));
+    }
+    // What has been erased is hidden at once, but its rows take a while to go.
+    while engine.db.has(sql!("SELECT 1 FROM removals WHERE NOT is_addition")).await? {
+        removal::wait_a_moment(engine).await?;
     }
     let scratch = Scratch::beside(file)?;
     let backup = Database::open(&Location::File(scratch.file())).await?;

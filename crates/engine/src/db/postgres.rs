@@ -29,8 +29,11 @@ pub async fn open(url: &str) -> Result<PgPool> {
 }
 
 pub fn pool_beside(other: &PgPool) -> PgPool {
-    // Compiling a query takes longer than it saves.
-    pool((*other.connect_options()).clone(), "SET jit = off")
+    // Compiling a query takes longer than it saves, and one query should not take every core.
+    pool(
+        (*other.connect_options()).clone(),
+        "SET jit = off; SET max_parallel_workers_per_gather = 0",
+    )
 }
 
 fn pool(options: PgConnectOptions, setting: &'static str) -> PgPool {

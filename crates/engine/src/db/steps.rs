@@ -7,9 +7,9 @@ use crate::Result;
 use crate::model::ABANDONED_AFTER;
 use crate::time::{Clock, Millis};
 
-const FIRST_SIZE: usize = 50;
-const SMALLEST: usize = 5;
-const LARGEST: usize = 10_000;
+const FIRST_SIZE: usize = 200;
+const SMALLEST: usize = 20;
+const LARGEST: usize = 20_000;
 /// How long a step should take on SQLite, where it holds up every other write.
 const BESIDE_STUDENTS: Duration = Duration::from_millis(60);
 /// Longer steps write far fewer pages in all. Whoever comes first waits for one, at their consent.

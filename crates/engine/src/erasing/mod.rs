@@ -110,10 +110,16 @@ pub async fn erase(permit: &Permit, scope: Scope) -> Result<bool> {
     let what = format!("Erased {}: {}", scope.name(study), extent(permit, scope).await?);
     stop_runs(permit, scope).await?;
     let hiding = engine.db.write(async |transaction| {
+        let removal = Removal::of_erased(engine, transaction, study.id, scope).await?;
         transaction.queue(activity::note(permit, &what));
-        Removal::begin(engine, transaction, study.id, scope).await
+        match scope {
+            Scope::Respondent(_) => removal.finish(transaction).await.map(|()| None),
+            _ => Ok(Some(removal)),
+        }
     });
-    hiding.await?.carry_out().await?;
+    if let Some(removal) = hiding.await? {
+        removal.carry_out().await?;
+    }
     if scope == Scope::Study && permit.account.is_some() {
         // Its own log has gone with it.
         tracing::info!(study = study.name, actor = permit.caller().name(), "a study was deleted");

@@ -5,7 +5,7 @@ use crate::access::{self, Permit};
 use crate::db::sql;
 use crate::error::ensure;
 use crate::model::{Caller, Study};
-use crate::removal::Removal;
+use crate::removal::{self, Removal};
 use crate::time::{DAY, Millis};
 use crate::{Engine, Result, activity};
 
@@ -52,11 +52,12 @@ pub async fn erase_overdue(engine: &Engine) -> Result<()> {
         let extent = extent(&permit, Scope::Participants).await?;
         let what = format!("Closed the study, and erased the participants’ data: {extent}");
         let hiding = engine.db.write(async |transaction| {
+            removal::lock(transaction, study.id);
             if transaction.change(sql!(CLAIM, now, study.id)).await? == 0 {
                 return Ok(None);
             }
             transaction.queue(activity::entry(study.id, "(date of erasure)", &what, now));
-            Removal::begin(engine, transaction, study.id, Scope::Participants).await.map(Some)
+            Removal::of_erased(engine, transaction, study.id, Scope::Participants).await.map(Some)
         });
         if let Some(removal) = hiding.await? {
             removal.carry_out().await?;

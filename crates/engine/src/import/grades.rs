@@ -17,6 +17,7 @@ use crate::{Error, Result, activity, removal, standing};
 
 pub const ANSWER_ID: Use = Use::Named("answer_id");
 
+#[derive(Clone)]
 pub struct GivenGrade {
     /// Such as `Line 4`.
     place: String,
@@ -167,37 +168,29 @@ impl GivenGrade {
     }
 }
 
-/// All or none. Gives the number that changed something.
+/// All are checked first, and then stored in steps. If that is broken off, the same table adds the rest.
 pub async fn store(permit: &Permit, grades: &[GivenGrade]) -> Result<usize> {
-    // The same table may be on its way from another device, and would be logged.
-    const EARLIER: &str =
-        "SELECT COUNT(*) FROM activity WHERE study_id = $1 AND what LIKE 'Imported grades%'";
     let (db, study) = (permit.db(), &permit.study);
-    loop {
-        let mut snapshot = standing::snapshot(db, study.id).await?;
-        let earlier: usize = snapshot.one(sql!(EARLIER, study.id)).await?;
-        let found = fresh(&mut snapshot, study, grades).await?;
-        drop(snapshot);
-        let adding = db.write(async |transaction| {
-            removal::lock(transaction, study.id);
-            let is_current = transaction.one::<usize>(sql!(EARLIER, study.id)).await? == earlier;
-            if is_current {
-                add(transaction, study, permit.caller().name(), &found).await?;
-            }
-            Ok(is_current)
-        });
-        if adding.await? {
-            return standing::catch_up(db, study.id).await.map(|()| found.len());
+    let found = fresh(&mut standing::snapshot(db, study.id).await?, study, grades).await?;
+    let found = Vec::from_iter(found.into_iter().map(|grade| grade.given.clone()));
+    let (mut steps, mut left, mut added) = (db.steps(), &found[..], 0);
+    while let Some(part) = steps.take(&mut left) {
+        let mut transaction = steps.begin().await?;
+        removal::lock(&mut transaction, study.id);
+        // The same table may be on its way from another device.
+        let part = fresh(&mut transaction, study, part).await?;
+        if added == 0 && !part.is_empty() {
+            let what = format!("Imported grades by answer_id: {}", part.len() + left.len());
+            transaction.queue(activity::note(permit, what));
         }
+        add(&mut transaction, study, &part).await?;
+        steps.commit(transaction).await?;
+        added += part.len();
     }
+    Ok(added)
 }
 
-async fn add(
-    transaction: &mut Transaction,
-    study: &Study,
-    maker: &str,
-    fresh: &[FreshGrade<'_>],
-) -> Result<()> {
+async fn add(transaction: &mut Transaction, study: &Study, fresh: &[FreshGrade<'_>]) -> Result<()> {
     let (mut grades, mut rubrics) = (Vec::new(), HashMap::new());
     for name in BTreeSet::from_iter(fresh.iter().map(|grade| &grade.rubric)) {
         let rubric: StoredRubric =
@@ -214,12 +207,8 @@ async fn add(
             ..grade
         });
     }
-    if !grades.is_empty() {
-        let what = format!("Imported grades by answer_id: {}", grades.len());
-        transaction.queue(activity::entry(study.id, maker, &what, study.as_of));
-    }
     ledger::add(transaction, &grades, study.as_of)?;
-    standing::refresh_or_mark(
+    standing::refresh(
         transaction,
         study.id,
         &Vec::from_iter(fresh.iter().map(|grade| grade.pile.clone())),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Import, Labels, Respondent, Target};
 use crate::db::{Transaction, sql};
-use crate::model::{Study, is_whole};
+use crate::model::{Study, is_whole, not_hidden};
 use crate::populations::likeness;
 use crate::{Error, Result};
 
@@ -30,7 +30,7 @@ pub async fn newcomers<'a>(
         SELECT DISTINCT population, label, fingerprint, wave
         FROM attempts JOIN respondents ON respondents.id = respondent_id
         WHERE attempts.study_id = $1 AND population IS NOT NULL AND ",
-        is_whole!("import", "COALESCE(import_id, 0)")
+        not_hidden!()
     );
     if transaction.has(sql!(SAME, study.id, import.content_hash)).await? {
         return Ok(Vec::new());

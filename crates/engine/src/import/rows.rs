@@ -32,6 +32,9 @@ const ANSWERS: &str = "
         state, text, pile, check_due_at)
     VALUES ...";
 
+/// A respondent, and one of their answers if they have any. They are stored with their first.
+type AnswerPlace<'a> = (&'a StoringTurn, usize);
+
 struct Adding<'a> {
     study: &'a Study,
     import: &'a Import,
@@ -96,7 +99,11 @@ pub async fn add(
     let (item_ids, rubrics, graded_piles) = Default::default();
     let mut adding =
         Adding { study, import, id, item_ids, rubrics, graded_piles, respondents, ids };
-    let (mut steps, mut left) = (engine.db.steps(), &turns[..]);
+    let mut rows = Vec::new();
+    for turn in &turns {
+        rows.extend((0..respondents[turn.place].answers.len().max(1)).map(|index| (turn, index)));
+    }
+    let (mut steps, mut left) = (engine.db.steps(), &rows[..]);
     while let Some(part) = steps.take(&mut left) {
         let mut transaction = removal.step(&mut steps).await?;
         adding.items(&mut transaction, part).await?;
@@ -113,12 +120,16 @@ pub async fn add(
 
 impl Adding<'_> {
     /// Each with the first answer to it, so that removing the answers finds it.
-    async fn items(&mut self, transaction: &mut Transaction, part: &[StoringTurn]) -> Result<()> {
+    async fn items(
+        &mut self,
+        transaction: &mut Transaction,
+        part: &[AnswerPlace<'_>],
+    ) -> Result<()> {
         const ITEM: &str = "SELECT id FROM items WHERE study_id = $1 AND content_hash = $2";
         let (study, all) = (self.study.id, &self.import.items);
         let used = part
             .iter()
-            .flat_map(|turn| &self.respondents[turn.place].answers)
+            .filter_map(|(turn, index)| self.respondents[turn.place].answers.get(*index))
             .map(|answer| answer.item);
         let new = BTreeSet::from_iter(used.filter(|place| !self.item_ids.contains_key(place)));
         let hashes = store::add_items(transaction, study, new.iter().map(|&place| &all[place]))?;
@@ -135,10 +146,10 @@ impl Adding<'_> {
         Ok(())
     }
 
-    fn attempts(&self, transaction: &mut Transaction, part: &[StoringTurn]) -> Result<()> {
+    fn attempts(&self, transaction: &mut Transaction, part: &[AnswerPlace<'_>]) -> Result<()> {
         let Study { id: study, version_id, as_of: now, .. } = self.study;
         let (mut respondents, mut attempts) = (Vec::new(), Vec::new());
-        for &StoringTurn { place, .. } in part {
+        for &(&StoringTurn { place, .. }, _) in part.iter().filter(|(_, index)| *index == 0) {
             let (respondent, id, attempt) =
                 (self.respondents[place], self.ids.respondents[place], self.ids.attempts[place]);
             let Respondent { population, label, fingerprint, exclusion, wave, .. } = respondent;
@@ -181,16 +192,13 @@ impl Adding<'_> {
         Ok(())
     }
 
-    fn answers(&mut self, transaction: &mut Transaction, part: &[StoringTurn]) -> Result<()> {
+    fn answers(&mut self, transaction: &mut Transaction, part: &[AnswerPlace<'_>]) -> Result<()> {
         let (study, now) = (self.study.id, self.study.as_of);
         let mut placed = Vec::new();
-        for &turn in part {
-            let ids = &self.ids.answers[self.ids.first_answers[turn.place]..];
-            for ((position, answer), &id) in
-                (1_i64..).zip(&self.respondents[turn.place].answers).zip(ids)
-            {
-                placed.push((turn, id, position, answer, self.pile(answer, turn)));
-            }
+        for &(&turn, index) in part {
+            let Some(answer) = self.respondents[turn.place].answers.get(index) else { continue };
+            let id = self.ids.answers[self.ids.first_answers[turn.place] + index];
+            placed.push((turn, id, index + 1, answer, self.pile(answer, turn)));
         }
         let (mut answers, mut grades) = (Vec::new(), Vec::new());
         for &(turn, id, position, answer, ref pile) in &placed {

@@ -1,7 +1,6 @@
 //! All of a table is stored or none, and nobody twice.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use super::newcomers::{name_taken, newcomers};
 use super::{Import, Respondent, Who, grades, rows};
@@ -92,8 +91,7 @@ async fn store_newcomers(permit: &Permit, import: &Import) -> Result<usize> {
         let mut snapshot = engine.db.snapshot().await?;
         let Some(newest) = snapshot.optional::<ImportId>(sql!(SETTLED, study.id)).await? else {
             drop(snapshot);
-            tokio::time::sleep(Duration::from_millis(200)).await;
-            removal::take_over(engine).await?;
+            removal::wait_a_moment(engine).await?;
             continue;
         };
         let newcomers = newcomers(&mut snapshot, study, import).await?;
@@ -108,7 +106,7 @@ async fn store_newcomers(permit: &Permit, import: &Import) -> Result<usize> {
             }
             let id = record(transaction, study, import, permit.caller().name()).await?;
             let scope = Scope::Batch(Batch::Import(id));
-            Ok(Some((id, Removal::begin(engine, transaction, study.id, scope).await?)))
+            Ok(Some((id, Removal::of_added(engine, transaction, study.id, scope).await?)))
         });
         let Some((id, removal)) = beginning.await? else { continue };
         let outcome = fill_and_show(permit, import, id, &removal, &newcomers).await;
@@ -132,7 +130,6 @@ async fn fill_and_show(
         (describe_earlier(study, import, newcomers.len()), engine.db.steps());
     let mut transaction = removal.step(&mut steps).await?;
     earlier.into_iter().for_each(|statement| transaction.queue(statement));
-    transaction.queue(sql!("UPDATE imports SET is_set_aside = FALSE WHERE id = $1", id));
     transaction.queue(entry(study, permit.caller().name(), id));
     removal.call_off(&mut transaction);
     steps.commit(transaction).await

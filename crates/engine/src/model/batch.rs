@@ -16,13 +16,28 @@ impl std::fmt::Display for Batch {
     }
 }
 
-/// The condition that a row of `attempts`, in the study `$1`, is neither set aside nor being erased.
+/// The condition that a row of `attempts`, in the study `$1`, is neither half added nor being erased.
+macro_rules! not_hidden {
+    () => {
+        concat!(
+            $crate::model::is_whole!("run", "COALESCE(run_id, 0)"),
+            " AND ",
+            $crate::model::is_whole!("import", "COALESCE(import_id, 0)"),
+            " AND (run_id IS NOT NULL OR attempts.id > (SELECT COALESCE(MAX(last_attempt), 0) FROM removals
+                 WHERE removals.study_id = $1 AND removals.kind = 'participants'))"
+        )
+    };
+}
+pub(crate) use not_hidden;
+
+/// The same, and that it is in no batch that has been set aside.
 macro_rules! not_set_aside {
     () => {
-        "COALESCE(run_id, 0) NOT IN (SELECT id FROM runs WHERE is_set_aside)
-         AND COALESCE(import_id, 0) NOT IN (SELECT id FROM imports WHERE is_set_aside)
-         AND (run_id IS NOT NULL OR attempts.id > (SELECT COALESCE(MAX(last_attempt), 0) FROM removals
-             WHERE removals.study_id = $1 AND removals.kind = 'participants'))"
+        concat!(
+            "COALESCE(run_id, 0) NOT IN (SELECT id FROM runs WHERE is_set_aside)
+             AND COALESCE(import_id, 0) NOT IN (SELECT id FROM imports WHERE is_set_aside) AND ",
+            $crate::model::not_hidden!()
+        )
     };
 }
 pub(crate) use not_set_aside;

@@ -13,7 +13,7 @@ mod waves;
 
 pub use attempt::{ABANDONED_AFTER, ANSWER_LIMIT, AnswerState, RespondentKind, Stage};
 pub use batch::Batch;
-pub(crate) use batch::{is_whole, not_set_aside};
+pub(crate) use batch::{is_whole, not_hidden, not_set_aside};
 pub(crate) use grade::score_in_row;
 pub use grade::{Duty, FinalScore, Grade, GradeSource};
 pub use ids::*;

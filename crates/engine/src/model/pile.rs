@@ -1,6 +1,6 @@
 use serde::Deserialize;
 
-use super::ItemId;
+use super::{ItemId, StudyId};
 use crate::token;
 
 const LENGTH: usize = 32;
@@ -46,6 +46,12 @@ impl Pile {
     /// For an answer that must not share its grades. `draw` is its place in the order of grading.
     pub fn of_its_own(draw: u64) -> Self {
         Self(format!("{draw:016x}{:016x}", token::random_id()))
+    }
+
+    /// One of that study's own, in the same place of the order and with the same draw.
+    pub fn within(mut self, study: StudyId) -> Self {
+        self.0.replace_range(16..24, &format!("{:08x}", study.0 as u32));
+        self
     }
 
     /// Half of its digits, which are enough to count identical answers by.

@@ -14,7 +14,7 @@ pub(crate) use scope::with_doomed;
 pub use sweep::{ask_for_sweep, sweep, sweep_soon};
 
 use crate::db::{Statement, Steps, Transaction, sql};
-use crate::model::{AttemptId, Batch, ItemId, Pile, Study, StudyId};
+use crate::model::{AnswerId, AttemptId, Batch, Pile, Study, StudyId};
 use crate::time::{Millis, SECOND};
 use crate::{Busy, Engine, Error, Result, standing, token};
 
@@ -28,25 +28,45 @@ pub struct Removal {
     scope: Scope,
     /// Whoever comes after the participants' data was erased keeps theirs.
     last_attempt: AttemptId,
+    is_addition: bool,
 }
 
-/// Whoever begins an import or a removal in a study holds this.
+/// Whoever begins an import or a removal in a study takes this, before any other lock.
 pub fn lock(transaction: &mut Transaction, study: StudyId) {
     transaction.lock(&format!("import into {study}"));
 }
 
 impl Removal {
-    /// Hides the scope, from the moment that the transaction is committed.
-    pub async fn begin(
+    pub async fn of_erased(
         engine: &Engine,
         transaction: &mut Transaction,
         study: StudyId,
         scope: Scope,
     ) -> Result<Self> {
+        Self::begin(engine, transaction, study, scope, false).await
+    }
+
+    pub async fn of_added(
+        engine: &Engine,
+        transaction: &mut Transaction,
+        study: StudyId,
+        scope: Scope,
+    ) -> Result<Self> {
+        Self::begin(engine, transaction, study, scope, true).await
+    }
+
+    /// Hides the scope, from the moment that the transaction is committed.
+    async fn begin(
+        engine: &Engine,
+        transaction: &mut Transaction,
+        study: StudyId,
+        scope: Scope,
+        is_addition: bool,
+    ) -> Result<Self> {
         const LAST: &str = "SELECT COALESCE(MAX(id), 0) FROM attempts WHERE study_id = $1";
         const NOTE: &str = "
-            INSERT INTO removals (holder, study_id, kind, subject, last_attempt, held_until)
-            VALUES ($1, $2, $3, $4, $5, $6)";
+            INSERT INTO removals (holder, study_id, kind, subject, last_attempt, is_addition, held_until)
+            VALUES ($1, $2, $3, $4, $5, $6, $7)";
         lock(transaction, study);
         let last_attempt = match scope {
             Scope::Participants => transaction.one(sql!(LAST, study)).await?,
@@ -61,9 +81,10 @@ impl Removal {
             kind,
             subject,
             last_attempt,
+            is_addition,
             engine.now() + LEASE
         ));
-        Ok(Self { engine: engine.clone(), holder, study, scope, last_attempt })
+        Ok(Self { engine: engine.clone(), holder, study, scope, last_attempt, is_addition })
     }
 
     /// Begins a step, of the addition or of the removal, and renews the lease.
@@ -124,13 +145,15 @@ impl Removal {
     }
 
     pub fn carry_out(&self) -> Busy<'_, ()> {
+        const SIZES: &str = with_doomed!(
+            "SELECT id, 1 + (SELECT COUNT(*) FROM answers WHERE attempt_id = doomed.id) FROM doomed ORDER BY id DESC"
+        );
         Box::pin(async move {
             let (mut steps, mut files) = (self.engine.db.steps(), Vec::new());
-            let doomed: Vec<AttemptId> = self.engine.db.all(self.doomed()).await?;
-            let mut left = &doomed[..];
-            while let Some(part) = steps.take(&mut left) {
+            let mut left: Vec<(AttemptId, usize)> = self.engine.db.all(self.query(SIZES)).await?;
+            while !left.is_empty() {
                 let mut transaction = self.step(&mut steps).await?;
-                self.remove(&mut transaction, part).await?;
+                self.remove_rows(&mut transaction, &mut left, steps.size()).await?;
                 steps.commit(transaction).await?;
             }
             if self.scope == Scope::Study {
@@ -138,46 +161,60 @@ impl Removal {
                 files = whole_study::unshared_files(&self.engine, self.study).await?;
             }
             let mut transaction = self.step(&mut steps).await?;
-            // Requests that were under way may have added a few.
-            let latecomers: Vec<AttemptId> = transaction.all(self.doomed()).await?;
-            self.remove(&mut transaction, &latecomers).await?;
-            self.call_off(&mut transaction);
-            self.finish(&mut transaction);
+            self.finish(&mut transaction).await?;
             files.into_iter().for_each(|statement| transaction.queue(statement));
-            transaction.queue(ask_for_sweep());
             steps.commit(transaction).await
         })
     }
 
-    fn doomed(&self) -> Statement {
-        let all = with_doomed!("SELECT id FROM doomed ORDER BY id");
-        self.scope.query(all, self.study, self.last_attempt)
+    fn query(&self, text: &'static str) -> Statement {
+        self.scope.query(text, self.study, self.last_attempt)
+    }
+
+    /// From the end of `left`, which has each attempt with its rows: whole ones, or a part of a long one.
+    async fn remove_rows(
+        &self,
+        transaction: &mut Transaction,
+        left: &mut Vec<(AttemptId, usize)>,
+        mut room: usize,
+    ) -> Result<()> {
+        const SOME: &str = "SELECT id FROM answers WHERE attempt_id = $1 LIMIT $2";
+        if let Some((attempt, rows)) = left.last_mut().filter(|(_, rows)| *rows > room) {
+            *rows -= room;
+            let answers: Vec<AnswerId> = transaction.all(sql!(SOME, *attempt, room)).await?;
+            return attempts::answers(transaction, self.study, &answers).await;
+        }
+        let mut whole = Vec::new();
+        while let Some((attempt, rows)) = left.pop_if(|(_, rows)| *rows <= room) {
+            whole.push(attempt);
+            room -= rows;
+        }
+        self.remove(transaction, &whole).await
     }
 
     async fn remove(&self, transaction: &mut Transaction, part: &[AttemptId]) -> Result<()> {
-        const COUNT: &str = "
-            UPDATE studies SET erased = erased + (SELECT COUNT(*) FROM attempts WHERE id = ANY($1) AND NOT is_preview)
-            WHERE id = $2";
-        // Those in a table's own words, whose keys end in a long hash. Nobody can draw one meanwhile.
-        const IMPORTED_ITEMS: &str = "
-            SELECT DISTINCT item_id FROM attempts JOIN answers ON attempt_id = attempts.id JOIN items ON items.id = item_id
-            WHERE attempts.id = ANY($1) AND form IS NULL AND length(pairing_key) > 64";
-        const UNUSED_ITEMS: &str = "
-            DELETE FROM items WHERE id = ANY($1) AND NOT EXISTS (SELECT 1 FROM answers WHERE item_id = items.id)
-                AND NOT EXISTS (SELECT 1 FROM worked_items WHERE item_id = items.id)";
-        if matches!(self.scope, Scope::Respondent(_) | Scope::Participants) {
-            transaction.queue(sql!(COUNT, *part, self.study));
-        }
-        let items: Vec<ItemId> = transaction.all(sql!(IMPORTED_ITEMS, *part)).await?;
+        const REAL: &str = "SELECT COUNT(*) FROM attempts WHERE id = ANY($1) AND NOT is_preview";
+        const COUNT: &str = "UPDATE studies SET erased = erased + $1 WHERE id = $2";
+        let real: usize = transaction.one(sql!(REAL, *part)).await?;
         attempts(transaction, self.study, part).await?;
-        transaction.queue(sql!(UNUSED_ITEMS, items[..]));
+        if matches!(self.scope, Scope::Respondent(_) | Scope::Participants) {
+            transaction.queue(sql!(COUNT, real, self.study));
+        }
         Ok(())
     }
 
-    fn finish(&self, transaction: &mut Transaction) {
+    /// The last step, with any attempts that are left or have come since.
+    pub async fn finish(&self, transaction: &mut Transaction) -> Result<()> {
+        const REST: &str = with_doomed!("SELECT id FROM doomed ORDER BY id");
         // A later table may have passed over the rows of this one, and must be able to bring them in now.
         const FORGET_TABLES: &str =
             "UPDATE imports SET content_hash = CAST(id AS TEXT) WHERE study_id = $1 AND id > $2";
+        let rest: Vec<AttemptId> = transaction.all(self.query(REST)).await?;
+        self.remove(transaction, &rest).await?;
+        self.call_off(transaction);
+        if !self.is_addition {
+            transaction.queue(ask_for_sweep());
+        }
         match self.scope {
             Scope::Study => whole_study::remove(transaction, self.study),
             Scope::Batch(Batch::Run(id)) => {
@@ -189,22 +226,30 @@ impl Removal {
             }
             Scope::Respondent(_) | Scope::Participants => {}
         }
+        Ok(())
     }
 }
 
-/// Carries out those whose holders have died.
+/// Carries out those whose holders have died. One that fails does not hold up the others.
 pub async fn take_over(engine: &Engine) -> Result<()> {
-    const LAPSED: &str =
-        "SELECT holder, study_id, kind, subject, last_attempt FROM removals WHERE held_until <= $1";
+    const LAPSED: &str = "SELECT holder, study_id, kind, subject, last_attempt, is_addition FROM removals WHERE held_until <= $1";
     const TAKE: &str =
         "UPDATE removals SET holder = $1, held_until = $2 WHERE holder = $3 AND held_until <= $4";
-    let lapsed = engine.db.all::<(String, _, String, _, _)>(sql!(LAPSED, engine.now())).await?;
-    for (earlier, study, kind, subject, last_attempt) in lapsed {
+    let lapsed = engine.db.all::<(String, _, String, _, _, _)>(sql!(LAPSED, engine.now())).await?;
+    let mut outcome = Ok(());
+    for (earlier, study, kind, subject, last_attempt, is_addition) in lapsed {
         let (holder, now) = (token::new(), engine.now());
         if engine.db.change(sql!(TAKE, holder, now + LEASE, earlier, now)).await? == 1 {
             let (engine, scope) = (engine.clone(), Scope::from_stored(&kind, subject)?);
-            Removal { engine, holder, study, scope, last_attempt }.carry_out().await?;
+            let removal = Removal { engine, holder, study, scope, last_attempt, is_addition };
+            outcome = outcome.and(removal.carry_out().await);
         }
     }
-    Ok(())
+    outcome
+}
+
+/// For a caller who cannot go on while another's removal is under way.
+pub async fn wait_a_moment(engine: &Engine) -> Result<()> {
+    tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+    take_over(engine).await
 }

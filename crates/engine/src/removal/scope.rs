@@ -76,18 +76,12 @@ impl Scope {
                 transaction.queue(sql!(RENAME, token::new(), study));
                 transaction.queue(sql!("DELETE FROM removals WHERE study_id = $1", study));
             }
-            Self::Batch(Batch::Run(id)) => {
-                transaction.queue(sql!("UPDATE runs SET is_set_aside = TRUE WHERE id = $1", id))
-            }
-            Self::Batch(Batch::Import(id)) => {
-                transaction.queue(sql!("UPDATE imports SET is_set_aside = TRUE WHERE id = $1", id))
-            }
             Self::Participants => {
                 transaction.queue(sql!(END_IMPORTS, study));
                 transaction.queue(sql!("DELETE FROM imports WHERE study_id = $1", study));
             }
-            // One step removes them.
-            Self::Respondent(_) => {}
+            // A respondent is removed in this same transaction.
+            Self::Batch(_) | Self::Respondent(_) => {}
         }
     }
 }

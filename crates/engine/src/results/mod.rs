@@ -90,6 +90,7 @@ pub struct Results {
 }
 
 pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
+    standing::catch_up(permit.db(), permit.study.id).await?;
     let _turn = Lane::Loading.turn().await?;
     read(&mut standing::snapshot(permit.db(), permit.study.id).await?, permit, view).await
 }

@@ -10,6 +10,7 @@ use crate::access::Permit;
 use crate::corrections::{self, Decision, History};
 use crate::db::{Transaction, sql};
 use crate::model::{Study, VersionId};
+use crate::standing;
 use crate::{Error, Result, Word, activity};
 
 /// Answers that count as ungraded until someone decides.
@@ -117,7 +118,7 @@ pub async fn decide(
         effects::apply(transaction, study, &effects, false, engine.now()).await
     });
     deciding.await?;
-    crate::standing::catch_up(&engine.db, study.id).await
+    standing::catch_up(&engine.db, study.id).await
 }
 
 /// From the first version that anyone has taken.

@@ -197,7 +197,7 @@ impl<'a> NewStudy<'a> {
             let Some(study) = self.insert(engine, transaction, caller).await? else {
                 return Ok(None);
             };
-            let removal = Removal::begin(engine, transaction, study.id, Scope::Study).await?;
+            let removal = Removal::of_added(engine, transaction, study.id, Scope::Study).await?;
             Ok(Some((study, removal)))
         });
         inserting.await

@@ -90,6 +90,43 @@ async fn half_a_new_study_holds_no_name_and_leaves_no_row() {
 }
 
 #[tokio::test]
+async fn a_demo_that_was_broken_off_shares_no_grade_with_the_next() {
+    let (lab, clean) = (Lab::new().await, Lab::new().await);
+    lab.break_off(demo::add(&lab.engine, Operator, 5000), "SELECT pile FROM grades LIMIT 1").await;
+    let grades = async |lab: &Lab| {
+        demo::add(&lab.engine, Operator, 8).await.unwrap();
+        table_of(&lab.engine, "demo", TableName::Grades, "").await.len()
+    };
+    assert_eq!(grades(&lab).await, grades(&clean).await);
+    lab.tidy_later().await;
+    for query in ["SELECT pile FROM grades", "SELECT name FROM studies"] {
+        assert_eq!(lab.count(query).await, clean.count(query).await);
+    }
+}
+
+#[tokio::test]
+async fn one_respondents_many_answers_are_stored_and_erased_in_several_steps() {
+    let lab = Lab::new().await;
+    let rows = (0..1500).map(|index| format!("model,pilot,1,q{index},1\n"));
+    let table =
+        "respondent,population,level,question,score\n".to_owned() + &String::from_iter(rows);
+    lab.break_off(import_table(&lab.engine, &table, 2), ANY_ANSWER).await;
+    assert!(lab.count("SELECT text FROM answers").await < 1500);
+    lab.tidy_later().await;
+    import_table(&lab.engine, &table, 2).await.unwrap();
+    let (permit, fewer) =
+        (permit(&lab.engine, "mine").await, "SELECT 'yes' FROM answers HAVING COUNT(*) < 1500");
+    lab.break_off(erasing::erase(&permit, Scope::Participants), fewer).await;
+    assert_eq!(lab.count(ANY_ANSWER).await, 1);
+    assert!(attempts::transcript::list(&permit, None, None).await.unwrap().is_empty());
+
+    let (folder, later) =
+        (tempfile::tempdir().unwrap(), lab.engine.later_by(Duration::from_secs(60)));
+    let backup = engine::backup::write(&later, Operator, &folder.path().join("copy")).await;
+    assert_eq!(backup.unwrap().answers, 0);
+}
+
+#[tokio::test]
 async fn one_table_from_two_devices_is_stored_once() {
     let (lab, table) = (Lab::new().await, table());
     let new =
