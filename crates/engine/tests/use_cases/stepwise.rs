@@ -114,8 +114,10 @@ async fn one_respondents_many_answers_are_stored_and_erased_in_several_steps() {
     assert!(lab.count("SELECT text FROM answers").await < 1500);
     lab.tidy_later().await;
     import_table(&lab.engine, &table, 2).await.unwrap();
-    let (permit, fewer) =
-        (permit(&lab.engine, "mine").await, "SELECT 'yes' FROM answers HAVING COUNT(*) < 1500");
+    let (permit, fewer) = (
+        permit(&lab.engine, "mine").await,
+        "SELECT 'yes' WHERE (SELECT COUNT(*) FROM answers) < 1500",
+    );
     lab.break_off(erasing::erase(&permit, Scope::Participants), fewer).await;
     assert_eq!(lab.count(ANY_ANSWER).await, 1);
     assert!(attempts::transcript::list(&permit, None, None).await.unwrap().is_empty());
