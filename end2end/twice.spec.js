@@ -75,14 +75,14 @@ withAndWithoutScripts((options) => {
     await old.goto(RECRUITING);
     const newer = await old.context().newPage();
     await newer.goto(RECRUITING);
-    await newer.getByLabel("Closes").fill("2099-01-15T17:00");
+    await newer.getByLabel("Closes", { exact: true }).fill("2099-01-15T17:00");
     await press(newer, "Save");
     await old.getByLabel("Cap on attempts").fill("40");
     await press(old, "Save");
     await expect(old.getByRole("alert")).toContainText("“Closes” is now 2099-01-15T17:00");
     await press(old, "Save");
     await expect(old.getByText("Saved.")).toBeVisible();
-    await expect(old.getByLabel("Closes")).toHaveValue("2099-01-15T17:00");
+    await expect(old.getByLabel("Closes", { exact: true })).toHaveValue("2099-01-15T17:00");
     await expect(old.getByLabel("Cap on attempts")).toHaveValue("40");
   });
 });
