@@ -61,6 +61,12 @@ impl Permit {
         permit(&self.engine, self.caller(), &self.study.name).await
     }
 
+    /// The same study as it is stored now, and not another that has taken its name.
+    pub(crate) async fn of_now(&self) -> Result<Self> {
+        let renewed = Some(self.renewed().await?).filter(|now| now.study.id == self.study.id);
+        renewed.ok_or_else(|| Error::NoSuchStudy(self.study.name.clone()))
+    }
+
     pub(crate) fn db(&self) -> &Database {
         &self.engine.db
     }

@@ -11,6 +11,7 @@ use tokio::sync::{OnceCell, Semaphore};
 
 use crate::db::Database;
 use crate::model::{StudyId, VersionId};
+use crate::recent::Recent;
 use crate::time::{Clock, Millis};
 use crate::{Error, Result};
 
@@ -35,6 +36,7 @@ pub struct Resources {
     pub(crate) folder: Option<PathBuf>,
     /// Parsed study files. A version never changes, so this cannot go stale.
     pub(crate) definitions: Mutex<HashMap<VersionId, Arc<OnceCell<Arc<Definition>>>>>,
+    pub(crate) recent: Recent,
     /// The turns at drawing each study's items.
     pub(crate) drawing: Mutex<HashMap<StudyId, Arc<Semaphore>>>,
     pub(crate) sandbox: Arc<sandbox::Sandbox>,

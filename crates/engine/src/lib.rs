@@ -16,6 +16,8 @@ pub mod model;
 
 mod db;
 
+mod recent;
+
 mod context;
 
 mod catalogue;

@@ -22,6 +22,7 @@ impl Engine {
             environment,
             folder: location.folder(),
             definitions: Default::default(),
+            recent: Default::default(),
             drawing: Default::default(),
             sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
             export_slots: Arc::new(Semaphore::new(3)),
@@ -44,6 +45,7 @@ impl Engine {
                     submissions::forget_expired(&self).await?;
                     standing::bring_up_to_date(&self.db).await?;
                 }
+                self.recent.tidy(&self.staff_db).await?;
                 removal::take_over(&self).await.and(removal::sweep(&self).await)
             };
             let pause = match round.await {

@@ -48,7 +48,7 @@ pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
             )));
         }
         cells.truncate(width);
-        table.rows.push(Row { line, cells });
+        table.rows.push(Row { line, cells: cells.iter().collect() });
     }
     Ok(table)
 }

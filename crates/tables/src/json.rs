@@ -66,7 +66,7 @@ pub fn read(text: &str) -> Result<Table> {
             .map(|position| cells.remove(&position).unwrap_or_default())
             .collect();
         if !table.passes_over(&cells) {
-            table.rows.push(Row { line, cells });
+            table.rows.push(Row { line, cells: cells.iter().collect() });
         }
     }
     Ok(table)

@@ -1,6 +1,7 @@
 //! Reads tables as people save them. Whatever could be read in two ways is refused, with its line.
 //! Nothing here opens a file.
 
+mod cells;
 mod delimited;
 mod encoding;
 mod header;
@@ -12,6 +13,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::Read;
 
+pub use cells::Cells;
 pub use encoding::decode;
 pub use header::column_name;
 
@@ -46,7 +48,7 @@ pub struct Row {
     /// Where the row begins in the file, from 1.
     pub line: usize,
     /// One for each column.
-    pub cells: Vec<String>,
+    pub cells: Cells,
 }
 
 /// Whether a column of this name shows that its row is the header.
@@ -124,7 +126,7 @@ impl Table {
              Format the column as text, and type it again.",
             letters(column),
             row.line,
-            row.cells[column]
+            &row.cells[column]
         )))
     }
 

@@ -74,11 +74,11 @@ fn check_size(bytes: &[u8]) -> Result<()> {
 }
 
 fn table(Sheet { rows, dates, .. }: Sheet, is_known: IsKnown<'_>) -> Result<Table> {
-    let rows = Vec::from_iter(rows.into_iter().map(|(line, cells)| Row { line, cells }));
+    let rows = Vec::from_iter(rows);
     let top = &rows[..rows.len().min(HEADER_LINES)];
-    let candidate = |(index, row): (usize, &Row)| {
-        let fits = top[index..].iter().all(|below| below.cells.len() <= row.cells.len());
-        Candidate { line: row.line, cells: row.cells.clone(), fits, place: index }
+    let candidate = |(index, (line, cells)): (usize, &(usize, Vec<String>))| {
+        let fits = top[index..].iter().all(|(_, below)| below.len() <= cells.len());
+        Candidate { line: *line, cells: cells.clone(), fits, place: index }
     };
     let (Candidate { cells, place, line: header_line, .. }, note) =
         header::choose(top.iter().enumerate().map(candidate).collect(), is_known)?;
@@ -88,7 +88,7 @@ fn table(Sheet { rows, dates, .. }: Sheet, is_known: IsKnown<'_>) -> Result<Tabl
     if width * rows.len() > MOST_CELLS {
         return Err(too_large());
     }
-    for Row { line, mut cells } in rows.into_iter().skip(place + 1) {
+    for (line, mut cells) in rows.into_iter().skip(place + 1) {
         if cells.len() > width {
             let column = letters(cells.len() - 1);
             return Err(Error(format!(
@@ -98,7 +98,7 @@ fn table(Sheet { rows, dates, .. }: Sheet, is_known: IsKnown<'_>) -> Result<Tabl
         }
         if !table.passes_over(&cells) {
             cells.resize(width, String::new());
-            table.rows.push(Row { line, cells });
+            table.rows.push(Row { line, cells: cells.iter().collect() });
         }
     }
     Ok(table)

@@ -23,7 +23,7 @@ fn workbook(sheets: &[&[&[&str]]]) -> Vec<u8> {
 }
 
 fn cells(bytes: &[u8]) -> Vec<Vec<String>> {
-    read(bytes).unwrap().rows.into_iter().map(|row| row.cells).collect()
+    read(bytes).unwrap().rows.into_iter().map(|row| row.cells.to_vec()).collect()
 }
 
 fn refusal(bytes: &[u8]) -> String {
@@ -92,7 +92,10 @@ fn what_could_lose_or_shift_a_cell_is_refused_with_its_line() {
 fn of_two_sheets_one_must_be_named() {
     let file = workbook(&[&[&["name"], &["a"]], &[&["name"], &["b"]]]);
     assert!(refusal(&file).contains("Sheet1, Sheet2"));
-    assert_eq!(tables::read(&file, Some("sheet2"), &|_| false).unwrap().rows[0].cells, ["b"]);
+    assert_eq!(
+        tables::read(&file, Some("sheet2"), &|_| false).unwrap().rows[0].cells.to_vec(),
+        ["b"]
+    );
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
 
@@ -34,8 +35,10 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
     let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let options =
         ImportOptions { file: name, sheet, population, wave, respondents, shape, blank, mapping };
+    // It is read once, and freed as soon as it can be.
+    let bytes = Cell::new(bytes);
     let read = |target: &Target| {
-        let import = import::read(target, &bytes, &options).and_then(described);
+        let import = import::read(target, bytes.take(), &options).and_then(described);
         import.with_context(|| format!("Nothing was imported from {}", file.display()))
     };
     let new = create

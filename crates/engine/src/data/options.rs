@@ -30,13 +30,13 @@ pub fn is_column(name: &str) -> bool {
 
 /// An empty cell keeps its place, since letters count it.
 pub fn of_row(table: &Table, row: &Row) -> Vec<String> {
-    let cells = || table.columns.iter().zip(&row.cells);
+    let cells = || table.columns.iter().zip(row.cells.iter());
     let options = match cells().find(|(name, _)| LISTS.contains(&name.as_str())) {
         Some((_, list)) => listed(list),
         None => {
             let mut own = Vec::from_iter(cells().filter(|(name, _)| is_column(name)));
             own.sort_by_key(|(name, _)| (name.len(), *name));
-            own.into_iter().map(|(_, cell)| cell.clone()).collect()
+            own.into_iter().map(|(_, cell)| cell.to_owned()).collect()
         }
     };
     options.iter().map(|option| Vec::from_iter(option.split_whitespace()).join(" ")).collect()

@@ -175,6 +175,14 @@ impl Database {
         Transaction::snapshot(self).await
     }
 
+    /// Differs from what it last gave if any process has committed a change since.
+    pub async fn state(&self) -> Result<String> {
+        match self {
+            Self::Sqlite(sqlite) => json(&sqlite.readers.data_version().await?),
+            Self::Postgres(_) => self.one(sql!("SELECT CAST(pg_current_snapshot() AS TEXT)")).await,
+        }
+    }
+
     /// Whether it can be read, and its file is still in place.
     pub async fn check_health(&self) -> Result<()> {
         if let Self::Sqlite(sqlite) = self {

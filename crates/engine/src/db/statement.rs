@@ -88,8 +88,8 @@ parameters! {
     u32, u64, usize => |this| Bound::Integer(this.map(|&number| number as i64));
     // PostgreSQL cannot store NUL, and both databases must hold the same text.
     str, String => |this| Bound::Text(this.map(|text| text.replace('\0', "\u{fffd}")));
-    Pile => |this| str::value(this.map(Pile::name));
-    [Pile] => |this| Bound::Texts(listed(this, |pile| pile.name().to_owned()));
+    Pile => |this| Bound::Text(this.map(Pile::name));
+    [Pile] => |this| Bound::Texts(listed(this, Pile::name));
     [String] => |this| Bound::Texts(listed(this, String::clone));
     [AnswerId], [AttemptId], [RespondentId], [ItemId] => |this| Bound::Integers(listed(this, |id| id.0));
     AccountId, ApiTokenId, StudyId, VersionId, RubricId, LinkSetId, ItemId, RunId, RespondentId,

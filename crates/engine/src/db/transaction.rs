@@ -67,18 +67,31 @@ impl Transaction {
         self.send(Some(statement), &mut |_| Ok(())).await
     }
 
-    /// For a result that is too long to keep as it comes.
+    /// For a result that is too long to keep as it comes. In a snapshot on SQLite it holds up its
+    /// thread, so a student's request may read only a few rows this way.
     pub async fn each<T: DeserializeOwned>(
         &mut self,
         query: Statement,
         mut take: impl FnMut(T) + Send,
     ) -> Result<()> {
-        self.send(Some(query), &mut |row| row::decode(row).map(&mut take)).await.map(drop)
+        self.scan(query, &mut |row| row::decode(row).map(&mut take)).await
+    }
+
+    fn scan<'a>(&'a mut self, query: Statement, sink: Sink<'a>) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            if matches!(self.channel, Channel::Reader(_)) {
+                self.send(None, &mut |_| Ok(())).await?;
+            }
+            match &mut self.channel {
+                Channel::Reader(reader) => reader.file().await?.scan(&query, sink).await,
+                _ => self.send(Some(query), sink).await.map(drop),
+            }
+        })
     }
 
     pub async fn all<T: DeserializeOwned + Send>(&mut self, query: Statement) -> Result<Vec<T>> {
         let mut rows = Vec::new();
-        self.each(query, |row| rows.push(row)).await?;
+        self.send(Some(query), &mut |row| row::decode(row).map(|row| rows.push(row))).await?;
         Ok(rows)
     }
 

@@ -84,7 +84,7 @@ impl SurveyExport {
             row.cells.iter().take(2).any(|cell| words(cell) == ["points", "possible"])
         };
         let Some(last) = table.rows.iter().take(2).position(is_points) else { return false };
-        for (heading, possible) in self.headings.iter_mut().zip(&table.rows[last].cells) {
+        for (heading, possible) in self.headings.iter_mut().zip(table.rows[last].cells.iter()) {
             if let Some(found) =
                 ASSIGNMENT.captures(&heading.text).filter(|_| points(possible).is_some())
             {
@@ -118,7 +118,7 @@ impl SurveyExport {
                     .rows
                     .iter_mut()
                     .filter(|row| row.cells[index].trim() == "-")
-                    .for_each(|row| row.cells[index].clear());
+                    .for_each(|row| row.cells.clear(index));
             } else if let Some((title, out_of)) = with_points(&heading.text) {
                 let Some(number) = title.strip_prefix("Q. ") else { continue };
                 heading.marked = Some(

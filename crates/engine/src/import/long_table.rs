@@ -53,7 +53,7 @@ struct LongReader<'a, 'study> {
     /// Each respondent's position, by population, label and wave.
     positions: HashMap<(String, String, Option<String>), usize>,
     /// By respondent and item: the answer's position, and its first line.
-    seen: HashMap<(usize, usize), (usize, usize)>,
+    seen: HashMap<(u32, u32), (u32, u32)>,
     respondents: Vec<Respondent>,
 }
 
@@ -161,6 +161,7 @@ pub fn read(
             ))
         })?;
     }
+    reader.respondents.iter_mut().for_each(|respondent| respondent.answers.shrink_to_fit());
     Ok(Rows { respondents: reader.respondents, ..Rows::default() })
 }
 
@@ -191,22 +192,22 @@ impl LongReader<'_, '_> {
             self.questions.item(&level, &question, &prompt),
         )?;
         let mut answer =
-            Answer { item, state, text: self.cell(row, "answer").to_owned(), grades: Vec::new() };
+            Answer { item, state, text: self.cell(row, "answer").into(), grades: Box::default() };
         let has_graders = self.columns.contains_key("grader");
         if let Some(score) = score.filter(|_| state.is_gradable()) {
             let grader =
                 if has_graders { self.name(row, "grader")? } else { UNNAMED_GRADER.to_owned() };
-            answer.grades = vec![(grader, score)];
+            answer.grades = Box::new([(grader.into(), score)]);
         }
         let answers = &mut self.respondents[who].answers;
-        match self.seen.entry((who, item)) {
-            Entry::Vacant(entry) => drop(entry.insert((answers.len(), row.line))),
+        match self.seen.entry((who as u32, item as u32)) {
+            Entry::Vacant(entry) => drop(entry.insert((answers.len() as u32, row.line as u32))),
             // With nothing to tell a level's questions apart, each row is one more answer.
             Entry::Occupied(_) if !has_graders && question.is_empty() && prompt.is_empty() => {}
             Entry::Occupied(entry) => {
                 let (position, line) = *entry.get();
                 let merged = if has_graders {
-                    merge(&mut answers[position], answer)
+                    merge(&mut answers[position as usize], answer)
                 } else {
                     Err("repeats it".into())
                 };
@@ -299,11 +300,11 @@ fn merge(answer: &mut Answer, other: Answer) -> Parsed<()> {
     {
         return Err("a different answer".into());
     }
-    for (grader, score) in other.grades {
-        if answer.grades.iter().any(|(earlier, _)| *earlier == grader) {
+    for (grader, _) in &other.grades {
+        if answer.grades.iter().any(|(earlier, _)| earlier == grader) {
             return Err(format!("{grader} has graded that answer already"));
         }
-        answer.grades.push((grader, score));
     }
+    answer.grades = [&*answer.grades, &*other.grades].concat().into();
     Ok(())
 }

@@ -182,8 +182,8 @@ struct Answer {
     #[serde(skip)]
     item: usize,
     state: AnswerState,
-    text: String,
-    grades: Vec<(String, Score)>,
+    text: Box<str>,
+    grades: Box<[(Box<str>, Score)]>,
 }
 
 impl Target {
@@ -230,7 +230,7 @@ impl Target {
 }
 
 /// Stores nothing. A large file takes a while, so a server calls `read_apart`.
-pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Preview> {
+pub fn read(target: &Target, file: impl AsRef<[u8]>, options: &ImportOptions) -> Result<Preview> {
     let (lowest, highest) = target.range();
     ensure(lowest < highest, "The lowest score must be below the highest.")?;
     ensure(
@@ -241,7 +241,8 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
     let is_known = |name: &str| {
         long_table::is_column(name) || survey_tools::is_known(name) || questions.has_id(name)
     };
-    let mut table = tables::read(bytes, options.sheet.as_deref(), &is_known)?;
+    let mut table = tables::read(file.as_ref(), options.sheet.as_deref(), &is_known)?;
+    drop(file);
     let is_wide = options
         .asks_for_wide()
         .unwrap_or_else(|| survey_tools::is_export(&table) || !long_table::is_long(&table));
@@ -251,13 +252,8 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
         SurveyExport::plain(&table, "a table with a row for each answer")
     };
     if table.columns.iter().any(|name| name == "answer_id") {
-        for cell in table
-            .rows
-            .iter_mut()
-            .flat_map(|row| &mut row.cells)
-            .filter(|cell| cell.starts_with('\''))
-        {
-            *cell = cells::unguarded(cell).to_owned();
+        for row in &mut table.rows {
+            row.cells = row.cells.iter().map(cells::unguarded).collect();
         }
     }
     let (mut columns, uses) =
@@ -296,7 +292,7 @@ pub fn read(target: &Target, bytes: &[u8], options: &ImportOptions) -> Result<Pr
 }
 
 pub async fn read_apart(target: Target, bytes: Vec<u8>, options: ImportOptions) -> Result<Preview> {
-    Lane::Tables.run(move || read(&target, &bytes, &options)).await?
+    Lane::Tables.run(move || read(&target, bytes, &options)).await?
 }
 
 impl Import {

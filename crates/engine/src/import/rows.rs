@@ -205,7 +205,7 @@ impl Adding<'_> {
             let attempt = self.ids.attempts[turn.place];
             let (Item { level, question, checker, .. }, (item, rubric)) =
                 (&self.import.items[answer.item], self.item_ids[&answer.item]);
-            let (state, text, blind) = (answer.state.word(), &answer.text, turn.blind_id());
+            let (state, text, blind) = (answer.state.word(), &*answer.text, turn.blind_id());
             let own_pile = answer.state.is_gradable().then_some(pile);
             let due = (is_written(answer) && checker.is_some()).then_some(now);
             answers.push(values![

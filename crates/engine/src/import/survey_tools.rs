@@ -276,7 +276,7 @@ impl SurveyExport {
 fn take_first_row(table: &mut Table) -> Vec<String> {
     let cells = table.rows.remove(0).cells;
     table.rows.retain(|row| row.cells != cells);
-    cells
+    cells.to_vec()
 }
 
 impl Heading {

@@ -97,7 +97,7 @@ pub fn read(
         table
             .rows
             .iter()
-            .flat_map(|row| &row.cells)
+            .flat_map(|row| row.cells.iter())
             .map(|cell| format!("{cell}\0"))
             .collect::<String>(),
     );
@@ -153,11 +153,12 @@ pub fn read(
 
 /// It opens like one, and names nobody. Sum is a surname too.
 fn is_summary(row: &Row, columns: &[Column]) -> bool {
-    let mut filled = columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.trim().is_empty());
+    let mut filled =
+        columns.iter().zip(row.cells.iter()).filter(|(_, cell)| !cell.trim().is_empty());
     let Some((column, first)) = filled.next() else { return false };
     let (said, is_in) =
         (words(first), |list: &str, own: &String| list.split_whitespace().any(|word| word == own));
-    let names_someone = |(column, cell): (&Column, &String)| {
+    let names_someone = |(column, cell): (&Column, &str)| {
         (column.is_personal || column.purpose == RESPONDENT) && cell.contains(char::is_alphabetic)
     };
     !matches!(column.purpose, Use::Question(_) | Use::Level(_) | POPULATION)
@@ -173,7 +174,7 @@ fn refuse_second_attempts(rows: &[&Row], columns: &[Column]) -> Result<()> {
         let who = Vec::from_iter(
             columns
                 .iter()
-                .zip(&row.cells)
+                .zip(row.cells.iter())
                 .filter(|(column, _)| column.is_personal)
                 .map(|(_, cell)| cell),
         );
@@ -255,13 +256,13 @@ fn own_id(column: &Column, all: &[Column], questions: &Questions<'_>) -> String 
 
 impl Answer {
     fn skipped(item: usize) -> Self {
-        Self { item, state: AnswerState::Skipped, text: String::new(), grades: Vec::new() }
+        Self { item, state: AnswerState::Skipped, text: Box::default(), grades: Box::default() }
     }
 
     fn scored(item: usize, score: quiz::Score) -> Self {
         Self {
             state: AnswerState::Answered,
-            grades: vec![(UNNAMED_GRADER.to_owned(), score)],
+            grades: Box::new([(UNNAMED_GRADER.into(), score)]),
             ..Self::skipped(item)
         }
     }
@@ -339,21 +340,22 @@ impl WideReader<'_> {
                 Blank::Skipped if position < reached => AnswerState::Skipped,
                 Blank::Skipped => AnswerState::NotReached,
             };
-            let grades = score.filter(|_| is_given).map(|score| (UNNAMED_GRADER.to_owned(), score));
+            let grades = score.filter(|_| is_given).map(|score| (UNNAMED_GRADER.into(), score));
             answers.push(Answer {
                 item,
                 state,
-                text: cell.clone(),
+                text: cell.into(),
                 grades: grades.into_iter().collect(),
             });
         }
-        let background =
-            columns.iter().zip(&row.cells).filter_map(|(column, cell)| match &column.purpose {
+        let background = columns.iter().zip(row.cells.iter()).filter_map(|(column, cell)| {
+            match &column.purpose {
                 Use::Background(id) if !export.is_skip(cell) => {
                     Some((id.clone(), self.background_value(id, cell)))
                 }
                 _ => None,
-            });
+            }
+        });
         Ok(Respondent {
             place: place.clone(),
             population,

@@ -1,4 +1,6 @@
-use serde::Deserialize;
+use hex::FromHex;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
 use super::{ItemId, StudyId};
 use crate::token;
@@ -7,9 +9,14 @@ const LENGTH: usize = 32;
 
 /// Names the identical answers to one item, which are graded once. It is a hash, so it also gives
 /// a stable shuffle and a fair draw for double marking.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(transparent)]
-pub struct Pile(String);
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pile(u128);
+
+impl<'de> Deserialize<'de> for Pile {
+    fn deserialize<D: Deserializer<'de>>(stored: D) -> Result<Self, D::Error> {
+        Self::named(<&str>::deserialize(stored)?).map_err(D::Error::custom)
+    }
+}
 
 /// The hashes of an answer's photos and sketches, in the order in which they were added.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -29,10 +36,18 @@ impl Drawings {
 }
 
 impl Pile {
+    fn named(name: &str) -> Result<Self, hex::FromHexError> {
+        <[u8; 16]>::from_hex(name).map(|bytes| Self(u128::from_be_bytes(bytes)))
+    }
+
+    fn hash_of(text: String) -> Self {
+        Self::named(&token::hash(text)[..LENGTH]).expect("a hash is in hexadecimal")
+    }
+
     /// Space round a text does not matter, except before the first of several lines of code.
     pub fn of(item: ItemId, text: &str) -> Self {
         let text = if text.trim().contains('\n') { text.trim_end() } else { text.trim() };
-        Self(token::hash(format!("{item} {text}"))[..LENGTH].to_owned())
+        Self::hash_of(format!("{item} {text}"))
     }
 
     pub fn with_drawings(item: ItemId, text: &str, drawings: &Drawings) -> Self {
@@ -40,32 +55,30 @@ impl Pile {
         if drawings.0.is_empty() {
             return of_text;
         }
-        Self(token::hash(format!("drawn {} {}", of_text.0, drawings.stored()))[..LENGTH].to_owned())
+        Self::hash_of(format!("drawn {} {}", of_text.name(), drawings.stored()))
     }
 
     /// For an answer that must not share its grades. `draw` is its place in the order of grading.
     pub fn of_its_own(draw: u64) -> Self {
-        Self(format!("{draw:016x}{:016x}", token::random_id()))
+        Self(u128::from(draw) << 64 | token::random_id() as u128)
     }
 
     /// One of that study's own, in the same place of the order and with the same draw.
-    pub fn within(mut self, study: StudyId) -> Self {
-        self.0.replace_range(16..24, &format!("{:08x}", study.0 as u32));
-        self
+    pub fn within(self, study: StudyId) -> Self {
+        Self(self.0 & !(u128::from(u32::MAX) << 32) | u128::from(study.0 as u32) << 32)
     }
 
     /// Half of its digits, which are enough to count identical answers by.
     pub fn number(&self) -> u64 {
-        u64::from_str_radix(&self.0[LENGTH / 2..], 16).unwrap_or_default()
+        self.0 as u64
     }
 
-    pub fn name(&self) -> &str {
-        &self.0
+    pub fn name(&self) -> String {
+        format!("{:032x}", self.0)
     }
 
     /// The last eight digits decide, so raising the share keeps every pile that was drawn already.
     pub fn is_marked_twice(&self, percent: i64) -> bool {
-        i64::from_str_radix(&self.0[LENGTH - 8..], 16)
-            .is_ok_and(|draw| draw < (percent << 32) / 100)
+        i64::from(self.0 as u32) < (percent << 32) / 100
     }
 }

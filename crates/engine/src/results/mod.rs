@@ -49,7 +49,7 @@ pub use wording::{counted, listed, p_value};
 pub use crate::records::{FORM, QUESTION};
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::access::Permit;
 use crate::catalogue::{self, Version};
@@ -87,12 +87,19 @@ pub struct Results {
     /// Those that pass the view's filters, excluded or not.
     attempts: Vec<AttemptRecord>,
     counting: Counting,
+    /// Three pages show them.
+    findings: OnceLock<Vec<Finding>>,
 }
 
 pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
+    let name = format!("{} {view:?}", permit.study.id);
+    let reading = Box::pin(async {
+        let _turn = Lane::Loading.turn().await?;
+        let permit = permit.of_now().await?;
+        read(&mut standing::snapshot(permit.db(), permit.study.id).await?, &permit, view).await
+    });
     standing::catch_up(permit.db(), permit.study.id).await?;
-    let _turn = Lane::Loading.turn().await?;
-    read(&mut standing::snapshot(permit.db(), permit.study.id).await?, permit, view).await
+    permit.engine.recent.get_or_make(permit.db(), name, reading).await
 }
 
 pub(crate) fn read<'a>(
@@ -203,6 +210,7 @@ impl Results {
             asked,
             attempts,
             counting,
+            findings: OnceLock::new(),
         };
         let is_readable = results.splits(&results.view.by).len() <= MOST_SPLITS
             && (!results.view.is_by_question()

@@ -10,10 +10,12 @@ use crate::work::side_by_side;
 
 impl Results {
     pub fn findings(&self) -> Vec<Finding> {
-        let splits = self.splits(&self.view.by);
-        side_by_side(&self.study.definition.hypotheses, |hypothesis| {
-            self.finding(hypothesis, &splits)
-        })
+        let test_all = || {
+            let splits = self.splits(&self.view.by);
+            let hypotheses = &self.study.definition.hypotheses;
+            side_by_side(hypotheses, |hypothesis| self.finding(hypothesis, &splits))
+        };
+        self.findings.get_or_init(test_all).clone()
     }
 
     fn finding<'a>(&'a self, hypothesis: &Hypothesis, splits: &[Cohort<'a>]) -> Finding {

@@ -5,7 +5,7 @@ use strum::{IntoStaticStr, VariantArray};
 use super::wording::counted;
 use super::{Comparison, Outcome};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Finding {
     pub id: String,
     pub statement: String,

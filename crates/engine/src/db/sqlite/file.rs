@@ -9,7 +9,7 @@ use sqlx::{
     TypeInfo, ValueRef,
 };
 
-use super::PATIENCE;
+use super::{PATIENCE, scan};
 use crate::Result;
 use crate::db::row::{self, Sink};
 use crate::db::{Bound, Datum, Row, Statement, json};
@@ -57,6 +57,12 @@ impl SqliteFile {
             append(&mut text, &mut values, &statement);
         }
         self.execute(text, values, sink).await
+    }
+
+    pub async fn scan(&mut self, query: &Statement, sink: Sink<'_>) -> Result<()> {
+        let (mut text, mut values) = (String::new(), Vec::new());
+        append(&mut text, &mut values, query);
+        scan::scan(&mut self.0, &text, values, sink).await
     }
 
     async fn execute(&mut self, text: String, values: Vec<Bound>, sink: Sink<'_>) -> Result<u64> {

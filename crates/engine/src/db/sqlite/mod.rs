@@ -3,6 +3,7 @@
 mod file;
 mod place;
 mod readers;
+mod scan;
 mod writer;
 
 pub use file::SqliteFile;

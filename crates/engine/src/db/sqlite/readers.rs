@@ -19,6 +19,8 @@ pub struct Readers {
     place: Arc<Place>,
     idle: Mutex<Vec<SqliteFile>>,
     turns: Semaphore,
+    /// Each connection counts the others' commits in its own way, so one is kept for asking.
+    watcher: tokio::sync::Mutex<Option<SqliteFile>>,
 }
 
 /// A snapshot's connection, which it takes when it first reads.
@@ -29,7 +31,8 @@ pub struct Reader {
 
 impl Readers {
     pub(super) fn new(place: Arc<Place>) -> Arc<Self> {
-        Arc::new(Self { place, idle: Mutex::default(), turns: Semaphore::new(SIZE) })
+        let (idle, watcher) = Default::default();
+        Arc::new(Self { place, idle, turns: Semaphore::new(SIZE), watcher })
     }
 
     /// If the read is given up, so is its connection, which may still be busy.
@@ -46,14 +49,24 @@ impl Readers {
         Reader { file: None, home: self.clone() }
     }
 
+    pub async fn data_version(&self) -> Result<Vec<i64>> {
+        self.place.check()?;
+        let mut watcher = self.watcher.lock().await;
+        let file = match &mut *watcher {
+            Some(file) => file,
+            none => none.insert(self.take().await?),
+        };
+        file.all(sql!("PRAGMA data_version")).await
+    }
+
     pub fn is_closed(&self) -> bool {
         self.turns.is_closed()
     }
 
     pub async fn close(&self) {
         self.turns.close();
-        let idle = std::mem::take(&mut *self.idle());
-        join_all(idle.into_iter().map(SqliteFile::close)).await;
+        let (watcher, idle) = (self.watcher.lock().await.take(), std::mem::take(&mut *self.idle()));
+        join_all(idle.into_iter().chain(watcher).map(SqliteFile::close)).await;
     }
 
     async fn take(&self) -> Result<SqliteFile> {
