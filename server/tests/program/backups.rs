@@ -88,11 +88,12 @@ async fn a_backup_that_is_taken_during_a_class_is_of_one_moment() {
             let own = Vec::from_iter(
                 answers.iter().filter(|row| row["respondent"] == respondent["respondent"]),
             );
-            assert!(
-                own.len() == 5
-                    && (respondent["finished"] == false
-                        || own.iter().all(|row| row["state"] == "answered"))
-            );
+            if respondent["finished"] == true {
+                assert!(own.len() == 5 && own.iter().all(|row| row["state"] == "answered"));
+            } else {
+                // A form's items are handed out together, in the write after it is assigned.
+                assert!([0, 5].contains(&own.len()), "{} answers", own.len());
+            }
         }
         Student::check_stored(std::slice::from_ref(&early), &restored);
     }
