@@ -234,3 +234,5 @@ CREATE INDEX answers_to_check ON answers (study_id, check_due_at) WHERE check_du
 
 -- Tells quickly whether anyone is taking a quiz.
 CREATE INDEX attempts_under_way ON attempts (id) WHERE stage <> 'finished';
+
+CREATE INDEX answers_checked ON answers (study_id) WHERE check_id <> 0;

@@ -142,8 +142,7 @@ fn populate<'a>(
             }
         }
         engine.db.update_statistics(maker.piles.len()).await?;
-        maker.piles.sort();
-        removal.refresh_standings(&maker.piles).await
+        removal.refresh_standings(maker.piles).await
     })
 }
 

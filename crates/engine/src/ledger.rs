@@ -35,7 +35,7 @@ pub type GradesByPile = HashMap<Pile, Vec<Grade>>;
 
 /// Those of people and judges, oldest first.
 pub async fn of_study(snapshot: &mut Transaction, study: StudyId) -> Result<GradesByPile> {
-    const OF_STUDY: &str = with_grade!("pile", "grades", "pile IS NOT NULL AND study_id = $1");
+    const OF_STUDY: &str = with_grade!("pile", "grades", "source <> 'checker' AND study_id = $1");
     by_pile(snapshot, sql!(OF_STUDY, study)).await
 }
 
@@ -46,7 +46,12 @@ pub async fn of_piles(transaction: &mut Transaction, piles: &[Pile]) -> Result<G
 fn by_pile(transaction: &mut Transaction, query: Statement) -> Busy<'_, GradesByPile> {
     Box::pin(async move {
         let mut piles = GradesByPile::new();
-        transaction.each(query, |(pile, grade)| piles.entry(pile).or_default().push(grade)).await?;
+        transaction
+            .each(query, |(pile, grade)| {
+                // Most piles have one grade, and a list would begin with room for four.
+                piles.entry(pile).or_insert_with(|| Vec::with_capacity(1)).push(grade)
+            })
+            .await?;
         piles.values_mut().for_each(|grades| grades.sort_by_key(|grade| grade.id));
         Ok(piles)
     })

@@ -24,8 +24,9 @@ pub async fn check_again(permit: Permit) -> Reply {
 }
 
 pub async fn page(seat: &Seat, invitation: Option<(Role, String)>) -> Reply {
-    let (study, levels) = (&seat.study, grading::progress(seat).await?);
-    let progress = progress(study, &levels, grading::workload(seat).await?);
+    let study = &seat.study;
+    let (levels, own) = tokio::try_join!(grading::progress(seat), grading::workload(seat))?;
+    let progress = progress(study, &levels, own);
     let Some(permit) = seat.permit() else {
         let body = html! { <h1>{study.definition.title.as_str()}</h1> {progress} };
         return Page::new("Grade", body).for_staff(&seat.account).reply();

@@ -92,8 +92,11 @@ pub async fn live_progress(permit: Permit) -> Reply {
 
 async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Reply {
     let (study, judgings) = (&permit.study, judging::list(permit).await?);
-    let agreement =
-        if judgings.is_empty() { Vec::new() } else { agreement::agreement(permit).await?.judges };
+    let mut so_far = None;
+    if !judgings.is_empty() {
+        let against_people = against_people(study, &agreement::agreement(permit).await?.judges);
+        so_far = Some((passes(&judgings), against_people, counting(study, &judgings)));
+    }
     let control = match judgings.iter().find(|judging| judging.waiting > 0) {
         Some(judging) => {
             let (url, meter) = (paths::JudgeProgress::to(&study.name), meter(judging));
@@ -118,7 +121,7 @@ async fn page(permit: &Permit, typed: &Fields, problem: Option<Problem>) -> Repl
         </p>
         <ProblemNotice problem=&problem />
         {control}
-        {(!judgings.is_empty()).then(|| (passes(&judgings), against_people(study, &agreement), counting(study, &judgings)))}
+        {so_far}
     };
     Tab::Judge.page(permit, body).status_of(&problem).reply()
 }

@@ -5,7 +5,8 @@ mod measures;
 
 pub use measures::Measures;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use quiz::{Level, Score};
 use stats::{Estimate, Summary, Undefined};
@@ -17,6 +18,7 @@ use crate::model::{Grade, GradeSource, Pile, Study};
 use crate::records::{self, AnswerRecord, AttemptRecord, QUESTION};
 use crate::results::{Factors, View};
 use crate::standing::{counting, independent};
+use crate::work::side_by_side;
 use crate::{Lane, Result, standing};
 use measures::GradedUnit;
 
@@ -57,13 +59,19 @@ pub struct JudgeAgreement {
     pub leniency: Option<Estimate>,
 }
 
+/// The independent grades of each pile that has two or more.
+type Paired<'a> = BTreeMap<&'a Pile, Vec<&'a Grade>>;
 type Piles<'a> = BTreeSet<&'a Pile>;
 
-pub async fn agreement(permit: &Permit) -> Result<Agreement> {
-    standing::catch_up(permit.db(), permit.study.id).await?;
-    let _turn = Lane::Loading.turn().await?;
-    let mut snapshot = standing::snapshot(permit.db(), permit.study.id).await?;
-    read(&mut snapshot, permit.study.clone(), View::default()).await
+pub async fn agreement(permit: &Permit) -> Result<Arc<Agreement>> {
+    let (db, study) = (permit.db(), permit.study.id);
+    let reading = Box::pin(async {
+        let _turn = Lane::Loading.turn().await?;
+        let newest = permit.of_now().await?.study;
+        read(&mut standing::snapshot(db, study).await?, newest, View::default()).await.map(Arc::new)
+    });
+    standing::catch_up(db, study).await?;
+    permit.engine.recent.get_or_make(db, study.to_string(), reading).await
 }
 
 pub(crate) async fn read(
@@ -80,11 +88,11 @@ pub(crate) async fn read(
     let span = highest.to_f64() - lowest.to_f64();
     Lane::Results
         .run(move || {
-            let all: Piles = attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
-            let units = units(&ledger, &all, |grade| grade.score.map(Score::to_f64));
+            let (paired, graded) = by_people(&attempts, &ledger);
+            let units = units(paired.values(), |grade| grade.score.map(Score::to_f64));
             Agreement {
-                levels: levels(&study, &attempts, &ledger, &by, span),
-                graders: graders(&units, span),
+                levels: levels(&study, &attempts, &paired, &by, span),
+                graders: graders(&units, graded, span),
                 pairs: pairs(&units),
                 judges: judges(&attempts, &ledger, span),
                 by,
@@ -97,94 +105,120 @@ fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&AnswerRecord, &Pi
     attempt.answers.iter().filter_map(|answer| Some((answer, answer.pile.as_ref()?)))
 }
 
-fn of_pile<'a>(ledger: &'a GradesByPile, pile: &Pile) -> &'a [Grade] {
-    ledger.get(pile).map_or(&[], Vec::as_slice)
+/// Also how many piles each person graded, with another or alone.
+fn by_people<'a>(
+    attempts: &[AttemptRecord],
+    ledger: &'a GradesByPile,
+) -> (Paired<'a>, BTreeMap<&'a str, usize>) {
+    let in_view: HashSet<&Pile> =
+        attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
+    let (mut paired, mut graded) = (Paired::new(), BTreeMap::new());
+    for (pile, grades) in ledger.iter().filter(|(pile, _)| in_view.contains(pile)) {
+        let grades = independent(grades);
+        for grade in &grades {
+            *graded.entry(grade.grader.as_str()).or_default() += 1;
+        }
+        if grades.len() > 1 {
+            paired.insert(pile, grades);
+        }
+    }
+    (paired, graded)
 }
 
 fn units<'a>(
-    ledger: &'a GradesByPile,
-    piles: &Piles,
+    piles: impl Iterator<Item = &'a Vec<&'a Grade>>,
     value: impl Fn(&Grade) -> Option<f64>,
 ) -> Vec<GradedUnit<'a>> {
-    let unit = |&pile: &&Pile| {
-        let grades = independent(of_pile(ledger, pile)).into_iter();
-        grades.filter_map(|grade| Some((&*grade.grader, value(grade)?))).collect()
-    };
-    piles.iter().map(unit).collect()
+    let valued = |&grade: &&'a Grade| Some((grade.grader.as_str(), value(grade)?));
+    piles.map(|grades| grades.iter().filter_map(valued).collect()).collect()
 }
 
 fn levels(
     study: &Study,
     attempts: &[AttemptRecord],
-    ledger: &GradesByPile,
+    paired: &Paired,
     by: &[String],
     span: f64,
 ) -> Vec<LevelAgreement> {
-    let mut groups = BTreeMap::<(Vec<String>, _), BTreeMap<(&str, &str), Piles>>::new();
+    let mut splits = BTreeMap::<Vec<String>, BTreeMap<(&str, &str), Piles>>::new();
+    for attempt in attempts {
+        let questions = splits.entry(attempt.split(study, by)).or_default();
+        for (answer, pile) in piles_of(attempt) {
+            let piles = questions.entry((&answer.level, &answer.question)).or_default();
+            piles.extend(paired.contains_key(pile).then_some(pile));
+        }
+    }
+    let mut groups = BTreeMap::<(Vec<String>, _), Vec<&Piles>>::new();
     if by.is_empty() {
-        groups.insert((Vec::new(), Level::order(Level::ALL)), BTreeMap::new());
+        groups.insert((Vec::new(), Level::order(Level::ALL)), Vec::new());
     }
     let by_question = by.iter().position(|name| name == QUESTION);
-    for attempt in attempts {
-        for (answer, pile) in piles_of(attempt) {
-            let may_have_pair = of_pile(ledger, pile).len() > 1;
-            let mut split = attempt.split(study, by);
+    for (split, questions) in &splits {
+        for (&(level, question), piles) in questions {
+            let mut split = split.clone();
             if let Some(place) = by_question {
-                split[place].clone_from(&answer.question);
+                split[place] = question.to_owned();
             }
-            for level in
-                [&*answer.level].into_iter().chain(by_question.is_none().then_some(Level::ALL))
-            {
-                let questions = groups.entry((split.clone(), Level::order(level))).or_default();
-                let piles = questions.entry((&answer.level, &answer.question)).or_default();
-                piles.extend(may_have_pair.then_some(pile));
+            for level in [level].into_iter().chain(by_question.is_none().then_some(Level::ALL)) {
+                groups.entry((split.clone(), Level::order(level))).or_default().push(piles);
             }
         }
     }
-    let axes: BTreeSet<&String> =
-        ledger.values().flatten().flat_map(|grade| grade.axes.keys()).collect();
-    let mut rows = Vec::new();
-    for ((split, (.., level)), questions) in groups {
-        let piles: Piles = questions.values().flatten().copied().collect();
-        let scores = |piles: &Piles| -> Vec<Vec<f64>> {
-            let graded = units(ledger, piles, |grade| grade.score.map(Score::to_f64)).into_iter();
-            graded.map(|unit| unit.into_iter().map(|(_, score)| score).collect()).collect()
-        };
-        let of_axis = |&axis: &&String| {
-            let met =
-                units(ledger, &piles, |grade| grade.axes.get(axis).map(|&met| f64::from(met)));
-            (axis.clone(), Measures::of(met))
-        };
-        rows.push(LevelAgreement {
-            split,
-            level: level.to_owned(),
-            score: Measures::of(units(ledger, &piles, |grade| grade.score.map(Score::to_f64))),
-            within: stats::alpha_within(&Vec::from_iter(questions.values().map(scores)), span),
-            axes: axes.iter().map(of_axis).filter(|(_, measures)| measures.n > 0).collect(),
-        });
-    }
-    rows
+    side_by_side(&Vec::from_iter(groups), |((split, (.., level)), questions)| {
+        at_level(split, level, questions, paired, span)
+    })
 }
 
-fn graders(units: &[GradedUnit], span: f64) -> Vec<Leniency> {
-    let mut graders = BTreeMap::<&str, (usize, Vec<f64>)>::new();
+fn at_level<'a>(
+    split: &[String],
+    level: &str,
+    questions: &[&Piles<'a>],
+    paired: &'a Paired<'a>,
+    span: f64,
+) -> LevelAgreement {
+    let scored = |piles: &Piles<'a>| {
+        units(piles.iter().map(|pile| &paired[pile]), |grade| grade.score.map(Score::to_f64))
+    };
+    let scores = |piles: &&Piles<'a>| -> Vec<Vec<f64>> {
+        let without_names = |unit: GradedUnit| unit.into_iter().map(|(_, score)| score).collect();
+        scored(piles).into_iter().map(without_names).collect()
+    };
+    let piles: Piles = questions.iter().copied().flatten().copied().collect();
+    let grades = Vec::from_iter(piles.iter().map(|pile| &paired[pile]));
+    let mut axes = BTreeSet::new();
+    axes.extend(grades.iter().copied().flatten().flat_map(|grade| grade.axes.keys()));
+    let of_axis = |axis: &String| {
+        let met = |grade: &Grade| grade.axes.get(axis).map(|&met| f64::from(met));
+        (axis.clone(), Measures::of(units(grades.iter().copied(), met)))
+    };
+    LevelAgreement {
+        split: split.to_vec(),
+        level: level.to_owned(),
+        score: Measures::of(scored(&piles)),
+        within: stats::alpha_within(&Vec::from_iter(questions.iter().map(scores)), span),
+        axes: axes.into_iter().map(of_axis).filter(|(_, measures)| measures.n > 0).collect(),
+    }
+}
+
+fn graders(units: &[GradedUnit], graded: BTreeMap<&str, usize>, span: f64) -> Vec<Leniency> {
+    let mut gaps = BTreeMap::<&str, Vec<f64>>::new();
     for unit in units {
         let total: f64 = unit.iter().map(|(_, score)| score).sum();
         for &(grader, score) in unit {
-            let (graded, gaps) = graders.entry(grader).or_default();
-            *graded += 1;
-            gaps.extend(
-                (unit.len() > 1).then(|| score - (total - score) / (unit.len() - 1) as f64),
-            );
+            let others = (total - score) / (unit.len() - 1) as f64;
+            gaps.entry(grader).or_default().push(score - others);
         }
     }
-    let leniency = |(grader, (graded, gaps)): (&str, (usize, Vec<f64>))| Leniency {
-        grader: grader.to_owned(),
-        graded,
-        compared: gaps.len(),
-        estimate: Summary::of(&gaps, (-span, span)).map(stats::mid_p_interval),
+    let leniency = |(grader, graded): (&str, usize)| {
+        let gaps = gaps.get(grader).map_or(&[][..], Vec::as_slice);
+        Leniency {
+            grader: grader.to_owned(),
+            graded,
+            compared: gaps.len(),
+            estimate: Summary::of(gaps, (-span, span)).map(stats::mid_p_interval),
+        }
     };
-    graders.into_iter().map(leniency).collect()
+    graded.into_iter().map(leniency).collect()
 }
 
 fn pairs(units: &[GradedUnit]) -> Vec<([String; 2], Measures)> {
@@ -203,14 +237,14 @@ fn pairs(units: &[GradedUnit]) -> Vec<([String; 2], Measures)> {
 }
 
 fn judges(attempts: &[AttemptRecord], ledger: &GradesByPile, span: f64) -> Vec<JudgeAgreement> {
+    let is_judged =
+        |grades: &[Grade]| grades.iter().any(|grade| grade.source == GradeSource::Judge);
+    let judged = HashMap::<_, _>::from_iter(ledger.iter().filter(|(_, grades)| is_judged(grades)));
     let mut scores = BTreeMap::<(&str, &str), BTreeMap<&Pile, (f64, f64)>>::new();
     for attempt in attempts {
         let population = attempt.shown_as.as_deref().unwrap_or_default();
         for (_, pile) in piles_of(attempt) {
-            let grades = of_pile(ledger, pile);
-            if grades.iter().all(|grade| grade.source != GradeSource::Judge) {
-                continue;
-            }
+            let Some(grades) = judged.get(pile) else { continue };
             let people: Vec<Score> =
                 independent(grades).iter().filter_map(|grade| grade.score).collect();
             for grade in

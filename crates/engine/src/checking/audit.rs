@@ -69,13 +69,14 @@ pub fn audit(permit: &Permit) -> Busy<'_, Audit> {
                 is_audited, is_certain, score_numerator, score_denominator
             FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
                 JOIN respondents ON respondents.id = respondent_id
-            WHERE answers.study_id = $1 AND ", not_set_aside!(), " ORDER BY answers.id");
+            WHERE answers.study_id = $1 AND check_id <> 0 AND ", not_set_aside!(), " ORDER BY answers.id");
         const READ_BY_PEOPLE: &str = "
             SELECT DISTINCT pile, score_numerator, score_denominator
             FROM answers JOIN standings USING (check_id, pile)
             WHERE study_id = $1 AND check_id <> 0 AND source IN ('person', 'adjudication') AND NOT is_requeued";
         let mut snapshot = permit.db().snapshot().await?;
-        let answers: Vec<CheckedAnswer> = snapshot.all(sql!(CHECKED, permit.study.id)).await?;
+        let mut answers = Vec::new();
+        snapshot.each(sql!(CHECKED, permit.study.id), |answer| answers.push(answer)).await?;
         let read: Vec<(Pile, i64, i64)> =
             snapshot.all(sql!(READ_BY_PEOPLE, permit.study.id)).await?;
         let piles: Vec<Pile> = read.iter().map(|(pile, ..)| pile.clone()).collect();

@@ -4,6 +4,7 @@ use super::{Bound, Database, Statement, Transaction, sql};
 use crate::Result;
 
 const VALUES_AT_ONCE: usize = 600;
+const LEFTOVERS_AT_ONCE: usize = 10;
 const MANY_ROWS: usize = 10_000;
 /// After many new rows, since PostgreSQL would go on planning for the tables as they were, and
 /// read them through for each part of an export.
@@ -17,7 +18,10 @@ impl Transaction {
 
     pub(super) fn queue_composed_rows(&mut self, text: &str, mut rows: Vec<Vec<Bound>>) {
         let Some(width) = rows.first().map(Vec::len) else { return };
-        for rows in rows.chunks_mut(VALUES_AT_ONCE / width) {
+        // Each length is prepared and kept by itself, so there are few.
+        let (count, most) = (rows.len(), VALUES_AT_ONCE / width);
+        let (whole, leftovers) = rows.split_at_mut(count - count % most);
+        for rows in whole.chunks_mut(most).chain(leftovers.chunks_mut(LEFTOVERS_AT_ONCE)) {
             let tuples =
                 Vec::from_iter((0..rows.len()).map(|row| placeholders(row * width, width)));
             let values = rows.iter_mut().flat_map(std::mem::take).collect();

@@ -10,6 +10,7 @@ use crate::time::{Clock, Millis};
 const FIRST_SIZE: usize = 200;
 const SMALLEST: usize = 20;
 const LARGEST: usize = 20_000;
+const LARGEST_IN_ORDER: usize = 3000;
 /// How long a step should take on SQLite, where it holds up every other write.
 const BESIDE_STUDENTS: Duration = Duration::from_millis(60);
 /// Longer steps write far fewer pages in all. Whoever comes first waits for one, at their consent.
@@ -24,11 +25,18 @@ pub struct Steps<'a> {
     size: usize,
     began: Instant,
     aim: Duration,
+    is_in_order: bool,
 }
 
 impl Database {
     pub fn steps(&self) -> Steps<'_> {
-        Steps { database: self, size: FIRST_SIZE, began: Instant::now(), aim: ON_POSTGRES }
+        let (size, began) = (FIRST_SIZE, Instant::now());
+        Steps { database: self, size, began, aim: ON_POSTGRES, is_in_order: false }
+    }
+
+    /// For rows that lie together in the indexes, which gain little from more memory.
+    pub fn steps_in_order(&self) -> Steps<'_> {
+        Steps { is_in_order: true, ..self.steps() }
     }
 
     /// Whether anyone who has not finished was active after that time.
@@ -67,7 +75,7 @@ impl Steps<'_> {
 
     pub async fn begin(&mut self) -> Result<Transaction> {
         let mut transaction = Transaction::begin(self.database).await?;
-        if self.aim == WHILE_QUIET {
+        if self.aim == WHILE_QUIET && !self.is_in_order {
             transaction.make_room();
         }
         self.began = Instant::now();
@@ -86,7 +94,8 @@ impl Steps<'_> {
             self.aim = if is_in_use.await? { BESIDE_STUDENTS } else { WHILE_QUIET };
         }
         let size = self.size as f64 * self.aim.div_duration_f64(took).min(2.0);
-        self.size = (size as usize).clamp(SMALLEST, LARGEST);
+        let largest = if self.is_in_order { LARGEST_IN_ORDER } else { LARGEST };
+        self.size = (size as usize).clamp(SMALLEST, largest);
         Ok(())
     }
 }

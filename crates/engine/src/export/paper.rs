@@ -39,8 +39,8 @@ pub async fn paper(permit: &Permit, view: View) -> Result<Vec<u8>> {
 
 fn with_figures(mut zipped: Zipped, results: &Results) -> Result<Vec<u8>> {
     let mut captions = String::new();
-    for name in results.figure_names() {
-        match results.chart(&name) {
+    for (name, drawing) in results.charts() {
+        match drawing {
             Drawing::Drawn(figure) => {
                 for &format in FigureFormat::ALL {
                     zipped

@@ -63,7 +63,9 @@ pub async fn progress(seat: &Seat) -> Result<Vec<LevelProgress>> {
     );
     let query = sql!(COUNTS, seat.study.id, seat.study.idle_since());
     let mut levels = Vec::<LevelProgress>::new();
-    for found in seat.db().all::<PileCount>(query).await? {
+    let mut snapshot = seat.db().snapshot().await?;
+    snapshot.make_room();
+    for found in snapshot.all::<PileCount>(query).await? {
         let mut counts = levels
             .pop_if(|last| last.level == found.level)
             .unwrap_or(LevelProgress { level: found.level, ..LevelProgress::default() });

@@ -103,7 +103,7 @@ pub async fn add(
     for turn in &turns {
         rows.extend((0..respondents[turn.place].answers.len().max(1)).map(|index| (turn, index)));
     }
-    let (mut steps, mut left) = (engine.db.steps(), &rows[..]);
+    let (mut steps, mut left) = (engine.db.steps_in_order(), &rows[..]);
     while let Some(part) = steps.take(&mut left) {
         let mut transaction = removal.step(&mut steps).await?;
         adding.items(&mut transaction, part).await?;
@@ -112,9 +112,7 @@ pub async fn add(
         steps.commit(transaction).await?;
     }
     engine.db.update_statistics(import.summary.answers).await?;
-    // In order, they fill the index of standings from one end.
-    adding.graded_piles.sort();
-    removal.refresh_standings(&adding.graded_piles).await?;
+    removal.refresh_standings(adding.graded_piles).await?;
     engine.db.update_statistics(import.summary.answers).await
 }
 

@@ -103,9 +103,11 @@ impl Removal {
     }
 
     /// Steps of an addition, once its grades are stored.
-    pub async fn refresh_standings(&self, mut piles: &[Pile]) -> Result<()> {
-        let mut steps = self.engine.db.steps();
-        while let Some(part) = steps.take(&mut piles) {
+    pub async fn refresh_standings(&self, mut piles: Vec<Pile>) -> Result<()> {
+        // In order, they fill the index of standings from one end.
+        piles.sort();
+        let (mut steps, mut left) = (self.engine.db.steps_in_order(), &piles[..]);
+        while let Some(part) = steps.take(&mut left) {
             let mut transaction = self.step(&mut steps).await?;
             standing::refresh(&mut transaction, self.study, part).await?;
             steps.commit(transaction).await?;

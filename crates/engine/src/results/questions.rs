@@ -8,6 +8,7 @@ use stats::Estimate;
 use super::cohort::Cohort;
 use super::sample::Sample;
 use super::{Cell, Results};
+use crate::work::side_by_side;
 
 pub struct QuestionCell {
     pub question: String,
@@ -32,17 +33,20 @@ impl Results {
         let mut rows = Vec::new();
         for everyone in self.splits(&self.view.by) {
             let populations = everyone.populations();
-            let steps = populations
-                .iter()
-                .map(|cohort| (&cohort.name, step_scores(&cohort.at(&[Level::ALL]))));
+            let steps = side_by_side(&populations, |cohort| {
+                (cohort.name.clone(), step_scores(&cohort.at(&[Level::ALL])))
+            });
             let steps = BTreeMap::from_iter(steps);
-            for question in everyone.questions() {
-                for level in question.levels() {
-                    for cohort in question.populations_as_shown() {
-                        rows.extend(self.question_cell(&cohort, level.0, &steps[&cohort.name]));
+            let cells_of = |question: &Cohort| {
+                let (cohorts, mut cells) = (question.populations_as_shown(), Vec::new());
+                for (level, _) in question.levels() {
+                    for cohort in &cohorts {
+                        cells.extend(self.question_cell(cohort, level, &steps[&cohort.name]));
                     }
                 }
-            }
+                cells
+            };
+            rows.extend(side_by_side(&everyone.questions(), cells_of).into_iter().flatten());
         }
         rows
     }

@@ -1,4 +1,4 @@
-//! How long each staff page takes, the first time that a server is asked for it.
+//! How long each staff page takes just after a write, and then again.
 
 use harness::{Browser, Grasp};
 use tokio::time::Instant;
@@ -30,12 +30,16 @@ pub const DOWNLOADS: [&str; 4] = ["export/all.xlsx", "report.html", "paper.zip",
 
 pub async fn of_demo(grasp: &Grasp) -> Figures {
     let server = grasp.serve();
-    let (mut researcher, mut figures) =
-        (Browser::signed_in(&server, "admin").await, Figures::new());
+    let mut figures = Figures::new();
     for path in RESULTS_PAGES.into_iter().chain(OTHER_PAGES) {
-        let asked = Instant::now();
-        assert_eq!(researcher.get(&format!("/studies/demo/{path}")).await.status, 200, "{path}");
-        figures.push((format!("{path}, seconds"), asked.elapsed().as_secs_f64()));
+        // Signing in is a write, so no page gains from what the server kept for the one before.
+        let mut researcher = Browser::signed_in(&server, "admin").await;
+        for asking in ["first", "again"] {
+            let asked = Instant::now();
+            let page = researcher.get(&format!("/studies/demo/{path}")).await;
+            assert_eq!(page.status, 200, "{path}");
+            figures.push((format!("{path}, {asking}, seconds"), asked.elapsed().as_secs_f64()));
+        }
     }
     figures.push(("server's peak memory, MB".into(), server.process.peak_mb().unwrap()));
     figures

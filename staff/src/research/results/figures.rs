@@ -31,8 +31,9 @@ pub async fn download(
 }
 
 pub fn all_figures(results: &Results, has_links: bool) -> Html {
-    let figure = |name: &String| figure_view(results, name, results.chart(name), has_links);
-    rendered(results.figure_names().iter().map(figure).collect_view())
+    let figure =
+        |(name, drawing): (String, Drawing)| figure_view(results, &name, drawing, has_links);
+    rendered(results.charts().into_iter().map(figure).collect_view())
 }
 
 pub fn figure_view(results: &Results, name: &str, drawing: Drawing, has_links: bool) -> Html {

@@ -12,6 +12,7 @@ use super::cohort::Cohort;
 use super::means::Sum;
 use super::sample::Sample;
 use super::{Kind, Measured, Member, Results};
+use crate::work::side_by_side;
 use crate::{Error, Result, Word, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, EnumString, IntoStaticStr, VariantArray)]
@@ -98,6 +99,11 @@ impl Results {
         } else {
             FigureName::Means
         }
+    }
+
+    /// Each of `figure_names`, with what came of drawing it.
+    pub fn charts(&self) -> Vec<(String, Drawing)> {
+        side_by_side(&self.figure_names(), |name| (name.clone(), self.chart(name)))
     }
 
     pub fn chart(&self, name: &str) -> Drawing {
