@@ -10,7 +10,7 @@ use crate::time::{Clock, Millis};
 const FIRST_SIZE: usize = 200;
 const SMALLEST: usize = 20;
 const LARGEST: usize = 20_000;
-const LARGEST_IN_ORDER: usize = 3000;
+const LARGEST_IN_ORDER: usize = 2000;
 /// How long a step should take on SQLite, where it holds up every other write.
 const BESIDE_STUDENTS: Duration = Duration::from_millis(60);
 /// Longer steps write far fewer pages in all. Whoever comes first waits for one, at their consent.
@@ -74,7 +74,7 @@ impl Steps<'_> {
     }
 
     pub async fn begin(&mut self) -> Result<Transaction> {
-        let mut transaction = Transaction::begin(self.database).await?;
+        let mut transaction = Transaction::begin_step(self.database).await?;
         if self.aim == WHILE_QUIET && !self.is_in_order {
             transaction.make_room();
         }

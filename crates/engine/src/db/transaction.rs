@@ -35,6 +35,12 @@ impl Transaction {
         })
     }
 
+    pub(super) async fn begin_step(database: &Database) -> Result<Self> {
+        let Database::Sqlite(sqlite) = database else { return Self::begin(database).await };
+        let channel = Channel::Writer(sqlite.writer.turn_alone().await?);
+        Ok(Self { channel, queued: Vec::new(), is_broken: false })
+    }
+
     pub(super) async fn snapshot(database: &Database) -> Result<Self> {
         const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         let (channel, queued) = match database {
@@ -141,7 +147,9 @@ impl Transaction {
 
     pub(super) fn commit(mut self) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move {
-            let release = (!self.is_on_postgres()).then(|| sql!("RELEASE turn"));
+            let has_savepoint =
+                matches!(&self.channel, Channel::Writer(turn) if turn.has_savepoint());
+            let release = has_savepoint.then(|| sql!("RELEASE turn"));
             self.send(release, &mut |_| Ok(())).await?;
             match self.channel {
                 Channel::Writer(turn) => turn.end().await,

@@ -48,6 +48,8 @@ enum GroupState {
     /// A turn is under way, or has failed or been dropped. Its savepoint may still stand, and some
     /// faults, such as a full disk, make SQLite undo the whole group by itself.
     InDoubt,
+    /// The same, for a turn that has the group to itself and no savepoint.
+    Alone,
 }
 
 pub struct WriterTurn(OwnedMutexGuard<Group>);
@@ -83,13 +85,26 @@ impl Writer {
         Self(Arc::new(Mutex::new(group)))
     }
 
+    /// The caller sets the savepoint `turn`.
     pub async fn turn(&self) -> Result<WriterTurn> {
-        let since = Instant::now();
+        self.begin(GroupState::InDoubt).await
+    }
+
+    /// For many rows. Under a savepoint SQLite would keep each page again for each statement that changes it.
+    pub async fn turn_alone(&self) -> Result<WriterTurn> {
+        self.begin(GroupState::Alone).await
+    }
+
+    async fn begin(&self, under_way: GroupState) -> Result<WriterTurn> {
+        let (since, is_alone) = (Instant::now(), under_way == GroupState::Alone);
         let mut group = self.0.clone().lock_owned().await;
-        if group.state != GroupState::Open {
+        if group.state != GroupState::Open || is_alone {
             let writer = self.clone();
             group = to_the_end(async move {
-                group.settle_doubt().await;
+                match is_alone {
+                    true => group.commit().await,
+                    false => group.settle_doubt().await,
+                }
                 if group.state == GroupState::Idle {
                     run_once_free(group.file()?, BEGIN, since).await?;
                     group.state = GroupState::Open;
@@ -100,7 +115,7 @@ impl Writer {
             })
             .await?;
         }
-        group.state = GroupState::InDoubt;
+        group.state = under_way;
         Ok(WriterTurn(group))
     }
 
@@ -160,6 +175,9 @@ impl Group {
     }
 
     async fn settle_doubt(&mut self) {
+        if self.state == GroupState::Alone {
+            self.end(Err(Error::internal("A step was given up."))).await;
+        }
         if self.state != GroupState::InDoubt {
             return;
         }
@@ -211,6 +229,10 @@ impl Group {
 impl WriterTurn {
     pub fn file(&mut self) -> Result<&mut SqliteFile> {
         self.0.file()
+    }
+
+    pub fn has_savepoint(&self) -> bool {
+        self.0.state != GroupState::Alone
     }
 
     /// For once its statements have succeeded, and any savepoint is released.
@@ -275,6 +297,30 @@ mod tests {
         };
         assert!(cause.contains("UNIQUE"), "{cause}");
         assert_eq!(stored(database).await, "af");
+    }
+
+    #[tokio::test]
+    async fn a_step_that_fails_or_is_dropped_keeps_nothing_and_undoes_nobody_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = &open(&folder).await;
+        let step = async |names: &[&str], is_dropped: bool| {
+            let mut steps = database.steps();
+            let mut transaction = steps.begin().await?;
+            for name in names {
+                transaction.change(put(name)).await?;
+            }
+            if is_dropped { Ok(()) } else { steps.commit(transaction).await }
+        };
+        let told = tokio::join!(
+            database.change(put("a")),
+            step(&["b", "a"], false),
+            database.change(put("c")),
+            step(&["d"], true),
+            step(&["e"], false),
+            database.change(put("f")),
+        );
+        assert!(matches!(told, (Ok(1), Err(_), Ok(1), Ok(()), Ok(()), Ok(1))), "{told:?}");
+        assert_eq!(stored(database).await, "acef");
     }
 
     #[tokio::test]
