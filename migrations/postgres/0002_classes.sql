@@ -235,4 +235,7 @@ CREATE INDEX answers_to_check ON answers (study_id, check_due_at) WHERE check_du
 -- Tells quickly whether anyone is taking a quiz.
 CREATE INDEX attempts_under_way ON attempts (id) WHERE stage <> 'finished';
 
+-- The Grade page counts from these alone, since a study's answers lie all over their table.
+DROP INDEX answers_in_grading_order;
+CREATE INDEX answers_in_grading_order ON answers (study_id, level, question, pile, check_id, attempt_id, check_due_at);
 CREATE INDEX answers_checked ON answers (study_id) WHERE check_id <> 0;

@@ -196,13 +196,13 @@ async fn while_a_table_is_imported_and_while_it_is_erased() {
         }
     }
     // What the killed servers left hidden goes too.
-    let backup = || {
-        String::from_utf8(
-            grasp.command(&format!("backup {}", engine::token::new())).output().unwrap().stderr,
-        )
-        .unwrap()
+    let rows_left = || {
+        let name = engine::token::new();
+        grasp.ok(&format!("backup {name}"));
+        let copy = rusqlite::Connection::open(grasp.folder().join(name)).unwrap();
+        copy.query_row("SELECT COUNT(*) FROM answers", [], |row| row.get::<_, i64>(0)).unwrap()
     };
-    eventually(async || backup().contains("answers: 0")).await;
+    eventually(async || rows_left() == 0).await;
 }
 
 #[tokio::test]

@@ -10,6 +10,22 @@ use crate::db::{Database, Scratch, copy, sql};
 use crate::model::{Caller, Role};
 use crate::{Engine, Error, Location, Result, off_thread, removal};
 
+/// Opens a query with `whole_studies` and `whole_answers`. These leave out what is half added, which is
+/// copied too, but stays hidden and is taken back after a restore.
+macro_rules! with_whole {
+    ($query:literal) => {
+        concat!(
+            "WITH whole_studies AS (SELECT id FROM studies WHERE id NOT IN (
+                     SELECT study_id FROM removals WHERE is_addition AND kind = 'study')),
+                 whole_answers AS NOT MATERIALIZED (SELECT answers.id FROM attempts CROSS JOIN answers
+                     WHERE attempt_id = attempts.id AND attempts.study_id IN (SELECT id FROM whole_studies)
+                         AND COALESCE(import_id, 0) NOT IN (
+                             SELECT subject FROM removals WHERE is_addition AND kind = 'import')) ",
+            $query
+        )
+    };
+}
+
 #[derive(Debug, PartialEq, Deserialize)]
 pub struct Contents {
     pub studies: i64,
@@ -21,6 +37,7 @@ pub struct Contents {
 
 /// All of it is from one moment. It replaces an earlier backup, but no other file.
 pub async fn write(engine: &Engine, caller: Caller<'_>, file: &Path) -> Result<Contents> {
+    const ANY_ANSWER: &str = with_whole!("SELECT 1 FROM whole_answers LIMIT 1");
     caller.require(Role::Admin)?;
     if file.exists() && !seal::is_sealed(file) {
         return Err(Error::Conflict(format!(
@@ -28,17 +45,17 @@ pub async fn write(engine: &Engine, caller: Caller<'_>, file: &Path) -> Result<C
             file.display()
         )));
     }
+    // What has been erased is hidden at once, but its rows take a while to go.
+    while engine.db.has(sql!("SELECT 1 FROM removals WHERE NOT is_addition")).await? {
+        removal::wait_a_moment(engine).await?;
+    }
     // A wrong or a newly made database would otherwise replace each of the week's backups in turn.
-    if seal::has_answers(file).await && !engine.db.has(sql!(seal::ANY_ANSWER)).await? {
+    if seal::has_answers(file).await && !engine.db.has(sql!(ANY_ANSWER)).await? {
         return Err(Error::Conflict(format!(
             "{} holds answers and this database has none, so it was left alone. Check that this \
              is the right database, or choose another name.",
             file.display()
         )));
-    }
-    // What has been erased is hidden at once, but its rows take a while to go.
-    while engine.db.has(sql!("SELECT 1 FROM removals WHERE NOT is_addition")).await? {
-        removal::wait_a_moment(engine).await?;
     }
     let scratch = Scratch::beside(file)?;
     let backup = Database::open(&Location::File(scratch.file())).await?;
@@ -71,10 +88,11 @@ pub async fn restore(file: &Path, target: &Location) -> Result<Contents> {
 }
 
 async fn fill(empty: &Database, source: &Database) -> Result<Contents> {
-    const CONTENTS: &str = "
-        SELECT (SELECT COUNT(*) FROM studies) AS studies, (SELECT COUNT(*) FROM answers) AS answers,
-            (SELECT COUNT(*) FROM grades) AS grades,
-            (SELECT COUNT(sealed_key) FROM providers) AS provider_keys";
+    const CONTENTS: &str = with_whole!(
+        "SELECT (SELECT COUNT(*) FROM whole_studies) AS studies, (SELECT COUNT(*) FROM whole_answers) AS answers,
+             (SELECT COUNT(*) FROM whole_answers CROSS JOIN grades WHERE answer_id = whole_answers.id) AS grades,
+             (SELECT COUNT(sealed_key) FROM providers) AS provider_keys"
+    );
     empty.write(async |transaction| {
         if !copy::is_empty(transaction).await? {
             let message = "This database holds data already, and nothing was changed. Restore into a new \

@@ -8,8 +8,6 @@ use sqlx::sqlite::SqliteConnectOptions;
 use crate::db::{BACKUP_MARK, Datum, Row, Scratch, SqliteFile, Statement, has_writes_in_log, sql};
 use crate::{Busy, Error, Result};
 
-pub const ANY_ANSWER: &str = "SELECT 1 FROM answers LIMIT 1";
-
 /// Also leaves it one file, which can be read where nothing can be written.
 pub async fn seal(path: &Path) -> Result<()> {
     // The application's id is `BACKUP_MARK`.
@@ -34,7 +32,9 @@ pub fn is_sealed(file: &Path) -> bool {
 pub async fn has_answers(backup: &Path) -> bool {
     let options = SqliteConnectOptions::new().filename(backup).read_only(true);
     let Ok(mut file) = SqliteFile::with(options).await else { return false };
-    file.all::<i64>(sql!(ANY_ANSWER)).await.is_ok_and(|found| !found.is_empty())
+    file.all::<i64>(sql!("SELECT 1 FROM answers LIMIT 1"))
+        .await
+        .is_ok_and(|found| !found.is_empty())
 }
 
 /// The copy can be opened as a database.

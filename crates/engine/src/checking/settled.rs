@@ -26,18 +26,15 @@ pub async fn settled(
     before: Option<AnswerId>,
 ) -> Result<Vec<SettledAnswer>> {
     const PAGE: &str = concat!(
-        "SELECT found.id, blind_id, standings.score_numerator, standings.score_denominator,
-             standings.source, is_old_rubric
-         FROM answers AS found JOIN standings USING (check_id, pile) JOIN grades ON grades.id = check_id
-             JOIN attempts ON attempts.id = attempt_id
-         WHERE found.study_id + 0 = $1 AND question = COALESCE($2, question) AND found.id < $3
-             AND check_id + 0 <> 0 AND is_certain AND ",
+        "SELECT id, blind_id, score_numerator, score_denominator, source, is_old_rubric
+         FROM answers JOIN standings USING (check_id, pile) WHERE id IN (
+             SELECT MIN(answers.id) FROM answers JOIN grades ON grades.id = check_id
+                 JOIN attempts ON attempts.id = attempt_id
+             WHERE answers.study_id = $1 AND check_id <> 0 AND question = COALESCE($2, question)
+                 AND is_certain AND ",
         not_set_aside!(),
-        " AND NOT EXISTS (
-             SELECT 1 FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
-             WHERE answers.pile = found.pile AND answers.id < found.id AND is_certain AND ",
-        not_set_aside!(),
-        ") ORDER BY found.id DESC LIMIT $4"
+        " GROUP BY answers.pile HAVING MIN(answers.id) < $3 ORDER BY MIN(answers.id) DESC LIMIT $4)
+         ORDER BY id DESC"
     );
     let before = before.unwrap_or(AnswerId(i64::MAX));
     permit.db().all(sql!(PAGE, permit.study.id, question, before, SETTLED_PAGE)).await

@@ -194,7 +194,10 @@ impl View {
                 .take(30)
                 .map(String::as_str)
                 .collect();
-            Error::Invalid(format!("This study has no {what}. It has: {}.", known.join(", ")))
+            Error::Invalid(match known.is_empty() {
+                true => format!("This study has no {what}, nor any other yet."),
+                false => format!("This study has no {what}. It has: {}.", known.join(", ")),
+            })
         };
         let values_of = |name: &String| {
             factors.values.get(name).ok_or_else(|| {

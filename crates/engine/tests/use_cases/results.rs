@@ -157,6 +157,7 @@ async fn a_view_filters_groups_and_counts_as_it_says_and_refuses_what_it_does_no
     }
     for (query, reason) in [
         ("where=algorithm=euklid", "It has: euclid, flow"),
+        ("where=major=physics", "no major `physics`, nor any other yet"),
         ("by=age", "named age"),
         ("group=graduates&group=all people", "two of these"),
     ] {

@@ -90,6 +90,24 @@ async fn half_a_new_study_holds_no_name_and_leaves_no_row() {
 }
 
 #[tokio::test]
+async fn half_an_import_counts_in_no_backup_and_lets_none_replace_a_real_one() {
+    let (used, lab, folder) = (Lab::new().await, Lab::new().await, tempfile::tempdir().unwrap());
+    let backup = async |lab: &Lab, name: &str| {
+        engine::backup::write(&lab.engine, Operator, &folder.path().join(name)).await
+    };
+    demo::add(&used.engine, Operator, 4).await.unwrap();
+    assert_eq!(backup(&used, "real").await.unwrap().answers, 20);
+
+    let into_the_study = table().replace(",q0,", ",E1,").replace(",1,q1,", ",3,E3,");
+    lab.break_off(lab.import(&into_the_study), ANY_ANSWER).await;
+    let of_new_study = "SELECT text FROM answers WHERE question = 'q0' LIMIT 1";
+    lab.break_off(import_table(&lab.engine, &table(), 2), of_new_study).await;
+    assert_refused(backup(&lab, "real").await, "this database has none");
+    let contents = backup(&lab, "other").await.unwrap();
+    assert_eq!((contents.studies, contents.answers, contents.grades), (1, 0, 0));
+}
+
+#[tokio::test]
 async fn a_demo_that_was_broken_off_shares_no_grade_with_the_next() {
     let (lab, clean) = (Lab::new().await, Lab::new().await);
     lab.break_off(demo::add(&lab.engine, Operator, 5000), "SELECT pile FROM grades LIMIT 1").await;
