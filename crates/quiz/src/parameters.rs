@@ -10,6 +10,9 @@ use crate::{Error, Random, Result, ensure, template};
 
 /// How often the values are drawn before a `require` is taken to be impossible.
 const MOST_DRAWS: usize = 1000;
+/// A respondent may be less lucky with `require` than any seed that the check tried, and gets so
+/// many times the draws and the memory.
+const RESPONDENTS_MARGIN: usize = 8;
 const LARGEST_SAMPLE: usize = 1000;
 /// The parameter that is the answer key.
 pub const ANSWER: &str = "answer";
@@ -38,15 +41,15 @@ pub enum Faults {
 pub fn draw(lines: &str, seed: u64, faults: Faults) -> Result<Map<String, Value>> {
     let (program, names) = translate(lines)?;
     let source = template::Metered::new(&program);
-    // A respondent may be less lucky with `require` than any seed that the check tried.
-    let allowance = template::ALLOWANCE * if faults == Faults::Report { 4 } else { 32 };
+    let margin = if faults == Faults::Report { 1 } else { RESPONDENTS_MARGIN };
+    let (allowance, draws) = (template::ALLOWANCE * 4 * margin, MOST_DRAWS * margin);
     let mut compiled = source.compile(allowance).map_err(|error| fault(lines, &error))?;
     let random = Arc::new(Mutex::new(Random::new(Random::derive(seed, "parameters", 0))));
     let functions = functions(&random);
     let mut last_fault = Error::new(format!(
-        "`require` was not met in {MOST_DRAWS} draws; loosen it, or narrow the ranges"
+        "`require` was not met in {draws} draws; loosen it, or narrow the ranges"
     ));
-    for _ in 0..MOST_DRAWS {
+    for _ in 0..draws {
         match compiled.run(functions.clone(), &names) {
             Ok((_, values)) => {
                 return names
@@ -187,5 +190,24 @@ fn functions(random: &Arc<Mutex<Random>>) -> Jinja {
         choose => Jinja::from_function(choose),
         sample => Jinja::from_function(sample),
         _require => Jinja::from_function(require),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_respondent_gets_values_where_the_check_would_have_given_up() {
+        let lines = "a = between(1, 300)\nb = between(1, 99)\nrequire a == 1";
+        let mut given_up = 0;
+        for seed in 0..150 {
+            let drawn = draw(lines, seed, Faults::DrawAgain).unwrap();
+            match draw(lines, seed, Faults::Report) {
+                Ok(checked) => assert_eq!(checked, drawn),
+                Err(_) => given_up += 1,
+            }
+        }
+        assert!(given_up > 0);
     }
 }
