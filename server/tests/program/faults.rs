@@ -115,6 +115,8 @@ async fn a_database_that_is_down_is_named_and_the_server_goes_on_once_it_is_back
     let (mut student, page) = Browser::at_first_question(&server).await;
     postgres.halt();
     check_refused(&mut student, &page, 503, "cannot use its database").await;
+    // A connection that worked within the last second is trusted, so a shorter outage costs one more try.
+    tokio::time::sleep(Duration::from_secs(1)).await;
     postgres.resume();
     check_recovered(&grasp, &mut student, &page).await;
 }
