@@ -128,9 +128,10 @@ test("a sheet that loads does not hide that a grade is unsent", async ({ grasp, 
   const page = await atDesk(visitor);
   await shownAnswer(page);
   await page.route("**/save", (route) => route.abort());
+  let sheets = 0;
+  page.on("response", (response) => (sheets += Number(response.url().endsWith("/sheet"))));
   await pressKeys(page, "2");
-  await page.waitForResponse("**/sheet");
-  await page.waitForResponse("**/sheet");
+  await expect.poll(() => sheets).toBeGreaterThanOrEqual(2);
   await expect(page.getByRole("alert")).toContainText("The server cannot be reached");
 });
 
