@@ -78,7 +78,7 @@ fn detect(code: &str) -> Option<Language> {
         Some(Language::Java)
     } else if has("std :: cout cin template auto namespace") || code.contains("public:") {
         Some(Language::Cpp)
-    } else if has("public private class java System Math BigInteger Integer final") {
+    } else if has("public private class System Math BigInteger Integer final") && !includes(">") {
         Some(Language::Java)
     } else if includes("stdio.h>") || has("malloc calloc") && !has("new vector bool") {
         Some(Language::C)
@@ -103,6 +103,7 @@ mod tests {
             ("public static int f(int a, int b) { return a; }", Some(Language::Java)),
             ("vector<int> f(vector<int>& a) { return a; }", Some(Language::Cpp)),
             ("#include <stdio.h>\nint *f(int a[]) { return a; }", Some(Language::C)),
+            ("#include <stdio.h>\nint f(int final) { return final; }", Some(Language::C)),
             ("int[] f(int[] a) { return a; }", Some(Language::Java)),
             ("static boolean f(String a) { return true; }", Some(Language::Java)),
             ("function f(string) { return string; }", Some(Language::JavaScript)),

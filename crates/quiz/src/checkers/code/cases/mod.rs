@@ -7,6 +7,7 @@ mod native;
 pub use comparing::is_same;
 pub(super) use native::program as native_program;
 
+use regex::RegexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -29,7 +30,7 @@ pub struct TestsParams {
     /// Names that the code may not use, such as `sorted` or `Arrays.sort`.
     #[serde(default)]
     forbidden: Vec<String>,
-    /// Code with none of these in its names may use another method, and so goes to a person.
+    /// Code that matches none of these patterns may use another method, and so goes to a person.
     #[serde(default)]
     telltales: Vec<String>,
     #[serde(default)]
@@ -111,7 +112,7 @@ impl TestsParams {
 }
 
 pub fn check_tests(params: &TestsParams, answer: &str, setting: Setting<'_>) -> Result<Checked> {
-    let cases = params.cases()?;
+    let (cases, telltales) = (params.cases()?, params.telltales()?);
     let parts = match blocks::split(answer) {
         Ok(parts) => parts,
         Err(reason) => return Ok(Checked::unread_for(reason)),
@@ -123,12 +124,19 @@ pub fn check_tests(params: &TestsParams, answer: &str, setting: Setting<'_>) -> 
             &format!("it should define `{}`", params.function),
         ));
     }
-    let finding = judge(params, &cases, &parts, setting).unwrap_or_else(Finding::undecided);
+    let finding =
+        judge(params, &cases, &telltales, &parts, setting).unwrap_or_else(Finding::undecided);
     let known = format!("{}\n{}", setting.prompt, params.vocabulary);
     Ok(remarks::beside_any_code(finding, answer, &parts, &known))
 }
 
-fn judge(params: &TestsParams, cases: &[Case], parts: &Parts, setting: Setting<'_>) -> Judged {
+fn judge(
+    params: &TestsParams,
+    cases: &[Case],
+    telltales: &RegexSet,
+    parts: &Parts,
+    setting: Setting<'_>,
+) -> Judged {
     let sources = programs::sources(parts);
     let codes =
         Vec::from_iter(sources.iter().map(|source| Code::read(&source.text, source.language)));
@@ -149,10 +157,11 @@ fn judge(params: &TestsParams, cases: &[Case], parts: &Parts, setting: Setting<'
         if let Some(name) = params.offence(code) {
             return Err(format!("it uses `{name}`, which the question may forbid"));
         }
+        let lacks_telltales = !telltales.is_empty() && !telltales.is_match(&params.outline(code));
         let failure = match run(code, entry, cases, setting.runner)? {
             TrialOutcome::Untested(reason) => return Err(reason),
             TrialOutcome::Failed(failure) => failure,
-            TrialOutcome::Right if params.lacks_telltales(code) => {
+            TrialOutcome::Right if lacks_telltales => {
                 return Ok(Finding::hint(
                     2,
                     format!("right on all {} tests, but it may use another method", cases.len()),
@@ -161,7 +170,7 @@ fn judge(params: &TestsParams, cases: &[Case], parts: &Parts, setting: Setting<'
             TrialOutcome::Right => continue,
         };
         if let Some(error) = params.known_error(&failure.values) {
-            let is_sure = is_alone && !(error.minor && params.lacks_telltales(code));
+            let is_sure = is_alone && !(error.minor && lacks_telltales);
             let finding =
                 Finding::proved(Needs::Everything, error.minor.into(), excerpt(&error.reason));
             return Ok(finding.only_if(is_sure));
@@ -201,6 +210,7 @@ fn run(code: &Code, entry: &Function, cases: &[Case], runner: &dyn Runner) -> Ju
 pub fn check_reference(item: &Item, runner: &dyn Runner) -> Result<()> {
     let params =
         TestsParams::deserialize(&item.params).map_err(|error| Error::new(error.to_string()))?;
+    params.telltales()?;
     let (cases, parts) = (params.cases()?, blocks::split(&item.reference).unwrap_or_default());
     for source in programs::sources(&parts) {
         let code = Code::read(&source.text, source.language);

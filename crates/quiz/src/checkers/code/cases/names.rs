@@ -1,9 +1,12 @@
 //! What the names in a program say of the means that it uses.
 
+use regex::{RegexSet, RegexSetBuilder};
+
 use super::TestsParams;
 use crate::checkers::code::functions::Code;
 use crate::checkers::code::is_among;
 use crate::checkers::code::tokens::{CodeToken, TokenKind, text_at, text_before};
+use crate::{Error, Result};
 
 /// With these a name can be put together as the program runs.
 const INDIRECTIONS: &str = "eval exec getattr __import__ importlib globals vars __builtins__ Function forName getMethod dlsym";
@@ -40,19 +43,28 @@ impl TestsParams {
         is_call && !code.defines(text) && words_of(text).contains(&name.to_lowercase())
     }
 
-    /// The question chooses the parameters' names, so those tell nothing.
-    pub(super) fn lacks_telltales(&self, code: &Code) -> bool {
+    pub(super) fn telltales(&self) -> Result<RegexSet> {
+        RegexSetBuilder::new(&self.telltales).case_insensitive(true).build().map_err(|cause| {
+            Error::new(format!("each of the `telltales` must be a regular expression: {cause}"))
+        })
+    }
+
+    /// The code as telltales are sought in it: with no comments or strings, and spaces only between names. The question
+    /// chooses the parameters' names, so those tell nothing.
+    pub(super) fn outline(&self, code: &Code) -> String {
         let given =
             Vec::from_iter(self.entries(code).into_iter().flat_map(|entry| &entry.parameters));
-        let is_chosen = |pair: &&[CodeToken]| {
-            pair[0].kind == TokenKind::Word && !given.contains(&&pair[0].text)
-        };
-        // With the sign that follows, so that `done[` means an array and no flag.
-        let names = code.tokens.windows(2).filter(is_chosen);
-        let names =
-            Vec::from_iter(names.map(|pair| [pair[0].text, pair[1].text].concat().to_lowercase()));
-        let is_there = |sign: &String| names.iter().any(|name| name.contains(&sign.to_lowercase()));
-        !self.telltales.is_empty() && !self.telltales.iter().any(is_there)
+        let mut outline = String::new();
+        for (at, token) in code.tokens.iter().enumerate() {
+            // So that no name seems to run on into the next.
+            let is_name = |token: &CodeToken| token.kind == TokenKind::Word;
+            if at > 0 && is_name(token) && is_name(&code.tokens[at - 1]) {
+                outline.push(' ');
+            }
+            let is_silent = token.kind == TokenKind::Quoted || given.contains(&&token.text);
+            outline += if is_silent { "_" } else { token.text };
+        }
+        outline
     }
 }
 
