@@ -49,7 +49,7 @@ pub fn router(app: App, others: OtherRoutes) -> Router {
         })
         .layer(from_fn_with_state(app.clone(), guard_pages))
         .nest("/api/v1", others.api.route_layer(from_fn(keep_apart)))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(1)))
         .route("/healthz", get(health))
         .merge(others.assets)
         .layer(CatchPanicLayer::new())

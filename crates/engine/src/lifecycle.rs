@@ -15,7 +15,7 @@ use crate::{
 impl Engine {
     /// Opens the database, creating and migrating it as needed.
     pub async fn open(location: &Location, environment: Environment) -> Result<Self> {
-        let db = Arc::new(Database::open(location).await?);
+        let db = Database::open(location).await?;
         standing::bring_up_to_date(&db).await?;
         let resources = Resources {
             staff_db: Arc::new(db.on_other_connections()),
@@ -29,6 +29,7 @@ impl Engine {
             purses: Default::default(),
             instance: token::new().into(),
         };
+        let db = Arc::new(db.for_few_rows());
         let engine = Self { resources: Arc::new(resources), db, clock: Clock::default() };
         // No command may hand out what is past its date, whether or not a server has run since.
         erasing::erase_overdue(&engine).await?;

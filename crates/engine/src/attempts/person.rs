@@ -120,7 +120,7 @@ pub async fn save_background(
     let now = engine.now();
     engine
         .db
-        .write(async |transaction| {
+        .write_in_line(async |transaction| {
             transaction.queue(attempt.touch(now, None));
             let stage = attempt.stage_now(transaction).await?;
             if stage == Stage::Finished {

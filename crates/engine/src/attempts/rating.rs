@@ -31,7 +31,7 @@ pub async fn rate(
     attempt.require_open()?;
     engine
         .db
-        .write(async |transaction| {
+        .write_in_line(async |transaction| {
             transaction.queue(attempt.touch(engine.now(), None));
             let found = transaction.optional(sql!(SO_FAR, attempt.id)).await?;
             let (stage, mut conditions, mut ratings, population): (

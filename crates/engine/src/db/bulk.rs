@@ -35,12 +35,14 @@ impl Transaction {
             SELECT nextval(sequence) AS id
             FROM CAST(pg_get_serial_sequence($1, 'id') AS regclass) AS sequence, generate_series(1, $2)
             ORDER BY id";
-        const RESERVE: &str = "
-            INSERT INTO sqlite_sequence SELECT $1, 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = $1);
-            UPDATE sqlite_sequence SET seq = seq + $2 WHERE name = $1 RETURNING seq";
+        const BEGIN: &str = "
+            INSERT INTO sqlite_sequence SELECT $1, 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = $1)";
+        const RESERVE: &str =
+            "UPDATE sqlite_sequence SET seq = seq + $2 WHERE name = $1 RETURNING seq";
         if self.is_on_postgres() {
             return self.all(sql!(NEXT, table, count)).await;
         }
+        self.queue(sql!(BEGIN, table));
         let highest: i64 = self.one(sql!(RESERVE, table, count)).await?;
         Ok((highest - count as i64 + 1..=highest).collect())
     }

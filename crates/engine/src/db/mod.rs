@@ -20,13 +20,14 @@ pub use steps::Steps;
 pub use transaction::Transaction;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use sqlx::PgPool;
 
 use crate::error::invalid;
 use crate::{Error, Result};
+use postgres::Postgres;
 use row::Sink;
 use sqlite::Sqlite;
 
@@ -66,7 +67,7 @@ impl Location {
 #[derive(Clone)]
 pub enum Database {
     Sqlite(Sqlite),
-    Postgres(PgPool),
+    Postgres(Arc<Postgres>),
 }
 
 impl Database {
@@ -84,7 +85,7 @@ impl Database {
         let database = match (location.file(), location) {
             (Some(file), _) => Self::Sqlite(Sqlite::open(file).await?),
             (None, Location::Url(url)) if is_postgres(url) => {
-                Self::Postgres(postgres::open(url).await?)
+                Self::Postgres(Postgres::open(url).await?)
             }
             _ => return invalid("The database URL must begin with postgres:// or sqlite://."),
         };
@@ -96,7 +97,16 @@ impl Database {
     pub fn on_other_connections(&self) -> Self {
         match self {
             Self::Sqlite(sqlite) => Self::Sqlite(sqlite.with_other_readers()),
-            Self::Postgres(pool) => Self::Postgres(postgres::pool_beside(pool)),
+            Self::Postgres(pool) => Self::Postgres(pool.with_other_connections()),
+        }
+    }
+
+    /// For students, whose statements touch a few rows by key. SQLite runs those on the caller's
+    /// thread, but for snapshots, steps and commits.
+    pub fn for_few_rows(self) -> Self {
+        match self {
+            Self::Sqlite(sqlite) => Self::Sqlite(Sqlite { is_in_place: true, ..sqlite }),
+            postgres => postgres,
         }
     }
 
@@ -131,10 +141,14 @@ impl Database {
     fn read<'a>(&'a self, query: Statement, sink: Sink<'a>) -> BoxFuture<'a, Result<u64>> {
         Box::pin(async move {
             match self {
-                Self::Sqlite(sqlite) => sqlite.readers.send(query, sink).await,
-                Self::Postgres(pool) => {
-                    postgres::send(&mut *pool.acquire().await?, query, sink).await
+                Self::Sqlite(sqlite) if sqlite.is_in_place => {
+                    match sqlite.readers.in_place(&query, sink) {
+                        Err(Error::Busy) => sqlite.readers.send(query, sink).await,
+                        outcome => outcome,
+                    }
                 }
+                Self::Sqlite(sqlite) => sqlite.readers.send(query, sink).await,
+                Self::Postgres(pool) => pool.lend().await?.send(query, sink).await,
             }
         })
     }
@@ -151,14 +165,27 @@ impl Database {
         Ok(outcome)
     }
 
+    /// For a write that waits for a lock which a whole class may want. Few such take a connection
+    /// at once, so that some are left for those who are saving.
+    pub async fn write_in_line<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let _place = match self {
+            Self::Sqlite(_) => None,
+            Self::Postgres(pool) => Some(pool.place_in_line().await?),
+        };
+        self.write(work).await
+    }
+
     /// A write of one statement, in one round trip. Gives the number of rows that it changed.
     pub fn change(&self, statement: Statement) -> BoxFuture<'_, Result<u64>> {
         Box::pin(async move {
             let Self::Sqlite(sqlite) = self else {
                 return self.read(statement, &mut |_| Ok(())).await;
             };
-            let mut turn = sqlite.writer.turn().await?;
-            let changed = turn.file()?.run(statement).await?;
+            let mut turn = sqlite.writer.turn(sqlite.is_in_place).await?;
+            let changed = turn.send(Vec::new(), Some(statement), &mut |_| Ok(())).await?;
             turn.end().await.map(|()| changed)
         })
     }
@@ -257,15 +284,16 @@ fn create_private_folder(folder: &Path) -> std::io::Result<()> {
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         let fault = error.as_database_error();
-        match fault.and_then(|fault| fault.code()).as_deref() {
-            // PostgreSQL's code, then SQLite's, where a quota or a size limit shows as a failed write.
-            Some("53100" | "13" | "778" | "4874") => Self::DiskFull,
+        let code = fault.and_then(|fault| fault.code());
+        if let Some(known) = code.as_ref().and_then(|code| sqlite::fault(code.parse().ok()?)) {
+            return known;
+        }
+        match code.as_deref() {
+            Some("53100") => Self::DiskFull,
             Some("42501") => Self::Database(format!(
                 "{}. Make Grasp’s role the owner of its database, with ALTER DATABASE … OWNER TO …",
                 fault.map_or("", |fault| fault.message())
             )),
-            // SQLite's, for a database that is locked, or being recovered.
-            Some("5" | "261") => Self::Busy,
             _ if matches!(error, sqlx::Error::PoolTimedOut) => {
                 Self::Database("PostgreSQL gave no connection in ten seconds".into())
             }

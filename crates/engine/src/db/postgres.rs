@@ -1,9 +1,12 @@
 //! PostgreSQL.
 
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
+use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgQueryResult, PgRow};
 use sqlx::{AssertSqlSafe, Column, Connection, Executor, PgConnection, PgPool, Row as _, TypeInfo};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use super::row::{self, Sink};
 use super::{Bound, Datum, Row, Statement};
@@ -11,47 +14,141 @@ use crate::{Error, Result};
 
 /// Students have this many, and so do staff, which is more than their snapshots can take.
 const CONNECTIONS: u32 = 12;
+/// How many of them may wait for a lock that is much wanted.
+const IN_LINE: usize = 4;
 /// How long a request waits for a connection, and so for a database that is down.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A connection that has lain idle for longer is tried before it is used.
 const FRESH: Duration = Duration::from_secs(1);
 
-pub async fn open(url: &str) -> Result<PgPool> {
-    let unreachable = |cause: sqlx::Error| {
-        Error::Invalid(format!("PostgreSQL cannot be reached: {cause}. Check the database URL."))
-    };
-    // PgBouncer refuses this parameter, and Grasp stores no floats.
-    let options = url.parse::<PgConnectOptions>().map_err(unreachable)?.extra_float_digits(None);
-    // A pool would hide the cause of a refusal behind its time-out.
-    PgConnection::connect_with(&options).await.map_err(unreachable)?.close().await?;
-    // Students' statements find a few rows by key, and planning them costs more than running them.
-    Ok(pool(options, "SET plan_cache_mode = force_generic_plan"))
+type Pooled = PoolConnection<sqlx::Postgres>;
+
+pub struct Postgres {
+    pool: PgPool,
+    /// Those that were just used, and when. The pool would ping each that came back to it, which
+    /// would nearly double the round trips.
+    warm: Mutex<Vec<(Pooled, Instant)>>,
+    turns: Arc<Semaphore>,
+    line: Semaphore,
 }
 
-pub fn pool_beside(other: &PgPool) -> PgPool {
-    // Compiling a query takes longer than it saves, and one query should not take every core.
-    pool(
-        (*other.connect_options()).clone(),
-        "SET jit = off; SET max_parallel_workers_per_gather = 0",
-    )
+/// A connection, for one statement or one transaction.
+pub struct Loan {
+    home: Arc<Postgres>,
+    /// Gone only once it is dropped.
+    held: Option<(Pooled, OwnedSemaphorePermit)>,
+    /// No statement is under way or has failed.
+    is_ready: bool,
+    pub is_in_transaction: bool,
 }
 
-fn pool(options: PgConnectOptions, setting: &'static str) -> PgPool {
-    let pool = PgPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(PATIENCE);
-    let pool = pool.test_before_acquire(false).before_acquire(|connection, about| {
-        Box::pin(async move { Ok(about.idle_for < FRESH || connection.ping().await.is_ok()) })
-    });
-    let pool = pool.after_connect(move |connection, _| {
-        Box::pin(async move { connection.execute(setting).await.map(drop) })
-    });
-    pool.connect_lazy_with(options)
+impl Postgres {
+    pub async fn open(url: &str) -> Result<Arc<Self>> {
+        let unreachable = |cause: sqlx::Error| {
+            Error::Invalid(format!(
+                "PostgreSQL cannot be reached: {cause}. Check the database URL."
+            ))
+        };
+        // PgBouncer refuses this parameter, and Grasp stores no floats.
+        let options =
+            url.parse::<PgConnectOptions>().map_err(unreachable)?.extra_float_digits(None);
+        // A pool would hide the cause of a refusal behind its time-out.
+        PgConnection::connect_with(&options).await.map_err(unreachable)?.close().await?;
+        // Students' statements find a few rows by key, and planning them costs more than running them.
+        Ok(Self::new(options, "SET plan_cache_mode = force_generic_plan"))
+    }
+
+    pub fn with_other_connections(&self) -> Arc<Self> {
+        // Compiling a query takes longer than it saves, and one query should not take every core.
+        Self::new(
+            (*self.pool.connect_options()).clone(),
+            "SET jit = off; SET max_parallel_workers_per_gather = 0",
+        )
+    }
+
+    fn new(options: PgConnectOptions, setting: &'static str) -> Arc<Self> {
+        let pool = PgPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(PATIENCE);
+        let pool = pool.after_connect(move |connection, _| {
+            Box::pin(async move { connection.execute(setting).await.map(drop) })
+        });
+        Arc::new(Self {
+            pool: pool.connect_lazy_with(options),
+            warm: Mutex::default(),
+            turns: Arc::new(Semaphore::new(CONNECTIONS as usize)),
+            line: Semaphore::new(IN_LINE),
+        })
+    }
+
+    pub async fn lend(self: &Arc<Self>) -> Result<Loan> {
+        let taking = async {
+            let turn = self.turns.clone().acquire_owned().await;
+            let turn = turn.map_err(|_| sqlx::Error::PoolClosed)?;
+            let connection = match self.take_warm() {
+                Some(connection) => connection,
+                None => self.pool.acquire().await?,
+            };
+            Ok::<_, sqlx::Error>((connection, turn))
+        };
+        let held = tokio::time::timeout(PATIENCE, taking).await;
+        let held = Some(held.unwrap_or(Err(sqlx::Error::PoolTimedOut))?);
+        Ok(Loan { home: self.clone(), held, is_ready: true, is_in_transaction: false })
+    }
+
+    pub async fn place_in_line(&self) -> Result<SemaphorePermit<'_>> {
+        let place = tokio::time::timeout(2 * PATIENCE, self.line.acquire()).await;
+        place.map_err(|_| sqlx::Error::PoolTimedOut)?.map_err(Error::internal)
+    }
+
+    /// Any that has lain idle goes back to the pool, which tries it before it is used.
+    fn take_warm(&self) -> Option<Pooled> {
+        let mut warm = self.warm();
+        warm.retain(|(_, used)| used.elapsed() < FRESH);
+        warm.pop().map(|(connection, _)| connection)
+    }
+
+    fn warm(&self) -> MutexGuard<'_, Vec<(Pooled, Instant)>> {
+        self.warm.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.turns.is_closed()
+    }
+
+    pub async fn close(&self) {
+        self.turns.close();
+        self.warm().clear();
+        self.pool.close().await;
+    }
 }
 
-pub async fn send(
-    connection: &mut PgConnection,
-    statement: Statement,
-    sink: Sink<'_>,
-) -> Result<u64> {
+impl Loan {
+    pub async fn send(&mut self, statement: Statement, sink: Sink<'_>) -> Result<u64> {
+        let (connection, _) = self.held.as_mut().ok_or(sqlx::Error::PoolClosed)?;
+        self.is_ready = false;
+        let changed = send(connection, statement, sink).await?;
+        self.is_ready = true;
+        Ok(changed)
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let Some((mut connection, turn)) = self.held.take() else { return };
+        if self.is_in_transaction {
+            tokio::spawn(async move {
+                if connection.execute("ROLLBACK").await.is_err() {
+                    connection.close_on_drop();
+                }
+                drop((connection, turn));
+            });
+        } else if self.is_ready {
+            let mut warm = self.home.warm();
+            warm.extend((!self.home.is_closed()).then(|| (connection, Instant::now())));
+        }
+    }
+}
+
+async fn send(connection: &mut PgConnection, statement: Statement, sink: Sink<'_>) -> Result<u64> {
     let (text, values) = (AssertSqlSafe(statement.text), statement.values);
     // Only without parameters may a text hold several statements, as a migration does.
     let steps = if values.is_empty() {

@@ -4,9 +4,10 @@
 use futures::future::BoxFuture;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::postgres::Loan;
 use super::row::{self, Sink};
 use super::sqlite::{Reader, WriterTurn};
-use super::{Database, Statement, missing_row, postgres, sql};
+use super::{Database, Statement, missing_row, sql};
 use crate::{Error, Result};
 
 pub struct Transaction {
@@ -19,17 +20,21 @@ pub struct Transaction {
 enum Channel {
     Writer(WriterTurn),
     Reader(Reader),
-    Postgres(sqlx::Transaction<'static, sqlx::Postgres>),
+    /// With the words that begin its transaction, which wait for the first statement.
+    Postgres(Loan, &'static str),
 }
 
 impl Transaction {
     pub(super) fn begin(database: &Database) -> BoxFuture<'_, Result<Self>> {
         Box::pin(async move {
             let (channel, queued) = match database {
-                Database::Sqlite(sqlite) => {
-                    (Channel::Writer(sqlite.writer.turn().await?), vec![sql!("SAVEPOINT turn")])
+                Database::Sqlite(sqlite) => (
+                    Channel::Writer(sqlite.writer.turn(sqlite.is_in_place).await?),
+                    vec![sql!("SAVEPOINT turn")],
+                ),
+                Database::Postgres(pool) => {
+                    (Channel::Postgres(pool.lend().await?, "BEGIN"), Vec::new())
                 }
-                Database::Postgres(pool) => (Channel::Postgres(pool.begin().await?), Vec::new()),
             };
             Ok(Self { channel, queued, is_broken: false })
         })
@@ -47,13 +52,13 @@ impl Transaction {
             Database::Sqlite(sqlite) => {
                 (Channel::Reader(sqlite.readers.lend()), vec![sql!("BEGIN")])
             }
-            Database::Postgres(pool) => (Channel::Postgres(pool.begin_with(BEGIN).await?), vec![]),
+            Database::Postgres(pool) => (Channel::Postgres(pool.lend().await?, BEGIN), vec![]),
         };
         Ok(Self { channel, queued, is_broken: false })
     }
 
     pub(super) fn is_on_postgres(&self) -> bool {
-        matches!(self.channel, Channel::Postgres(_))
+        matches!(self.channel, Channel::Postgres(..))
     }
 
     /// If it fails, so does the next call.
@@ -128,14 +133,15 @@ impl Transaction {
             }
             let queued = std::mem::take(&mut self.queued);
             let changed = match &mut self.channel {
-                Channel::Writer(turn) => turn.file()?.send(queued, last, sink).await?,
+                Channel::Writer(turn) => turn.send(queued, last, sink).await?,
                 Channel::Reader(reader) => reader.file().await?.send(queued, last, sink).await?,
-                Channel::Postgres(connection) => {
-                    for statement in queued {
-                        postgres::send(connection, statement, &mut |_| Ok(())).await?;
+                Channel::Postgres(loan, begin) => {
+                    let has_begun = std::mem::replace(&mut loan.is_in_transaction, true);
+                    for statement in (!has_begun).then(|| sql!(begin)).into_iter().chain(queued) {
+                        loan.send(statement, &mut |_| Ok(())).await?;
                     }
                     match last {
-                        Some(last) => postgres::send(connection, last, sink).await?,
+                        Some(last) => loan.send(last, sink).await?,
                         None => 0,
                     }
                 }
@@ -147,15 +153,18 @@ impl Transaction {
 
     pub(super) fn commit(mut self) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move {
-            let has_savepoint =
-                matches!(&self.channel, Channel::Writer(turn) if turn.has_savepoint());
-            let release = has_savepoint.then(|| sql!("RELEASE turn"));
-            self.send(release, &mut |_| Ok(())).await?;
+            let ending = match &self.channel {
+                Channel::Writer(turn) => turn.has_savepoint().then(|| sql!("RELEASE turn")),
+                Channel::Reader(_) => None,
+                Channel::Postgres(..) => Some(sql!("COMMIT")),
+            };
+            self.send(ending, &mut |_| Ok(())).await?;
             match self.channel {
-                Channel::Writer(turn) => turn.end().await,
-                Channel::Reader(_) => Ok(()),
-                Channel::Postgres(transaction) => Ok(transaction.commit().await?),
+                Channel::Writer(turn) => return turn.end().await,
+                Channel::Reader(_) => {}
+                Channel::Postgres(mut loan, _) => loan.is_in_transaction = false,
             }
+            Ok(())
         })
     }
 }

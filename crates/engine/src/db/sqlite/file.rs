@@ -9,15 +9,24 @@ use sqlx::{
     TypeInfo, ValueRef,
 };
 
-use super::{PATIENCE, scan};
+use super::PATIENCE;
+use super::in_place::InPlace;
 use crate::Result;
 use crate::db::row::{self, Sink};
 use crate::db::{Bound, Datum, Row, Statement, json};
 
 /// A statement with more goes alone, since prepared statements are kept by their whole text.
 const MOST_JOINED_VALUES: usize = 200;
+pub(super) const KEPT_STATEMENTS: usize = 200;
 
 pub struct SqliteFile(SqliteConnection);
+
+/// One that can also be used on the caller's thread.
+pub(super) struct SharedFile {
+    /// First, so that it is dropped first.
+    in_place: InPlace,
+    file: SqliteFile,
+}
 
 impl SqliteFile {
     pub async fn open(path: &Path) -> Result<Self> {
@@ -27,7 +36,7 @@ impl SqliteFile {
     pub async fn with(options: SqliteConnectOptions) -> Result<Self> {
         // On macOS, a commit survives a power cut only with this.
         let options = options.pragma("fullfsync", "ON");
-        let options = options.busy_timeout(PATIENCE).statement_cache_capacity(200);
+        let options = options.busy_timeout(PATIENCE).statement_cache_capacity(KEPT_STATEMENTS);
         Ok(Self(options.row_buffer_size(2000).disable_statement_logging().connect().await?))
     }
 
@@ -59,10 +68,13 @@ impl SqliteFile {
         self.execute(text, values, sink).await
     }
 
+    /// For a long result. It holds up its thread until the last row.
     pub async fn scan(&mut self, query: &Statement, sink: Sink<'_>) -> Result<()> {
-        let (mut text, mut values) = (String::new(), Vec::new());
-        append(&mut text, &mut values, query);
-        scan::scan(&mut self.0, &text, values, sink).await
+        let mut handle = self.0.lock_handle().await?;
+        // SAFETY: It is dropped before the handle is.
+        #[allow(unsafe_code)]
+        let in_place = unsafe { InPlace::borrowing(&mut handle) }?;
+        in_place.run(query, sink).map(drop)
     }
 
     async fn execute(&mut self, text: String, values: Vec<Bound>, sink: Sink<'_>) -> Result<u64> {
@@ -84,9 +96,32 @@ impl SqliteFile {
     }
 }
 
+impl SharedFile {
+    pub async fn with(options: SqliteConnectOptions) -> Result<Self> {
+        let mut file = SqliteFile::with(options.serialized(true)).await?;
+        // SAFETY: The connection is serialized, and is never closed or replaced before this is dropped.
+        #[allow(unsafe_code)]
+        let in_place = unsafe { InPlace::borrowing(&mut file.0.lock_handle().await?) }?;
+        Ok(Self { in_place, file })
+    }
+
+    pub fn file(&mut self) -> &mut SqliteFile {
+        &mut self.file
+    }
+
+    pub fn in_place(&self) -> &InPlace {
+        &self.in_place
+    }
+
+    pub async fn close(self) -> Result<()> {
+        drop(self.in_place);
+        self.file.close().await
+    }
+}
+
 /// In SQLite's words for `= ANY($1)`. Parameters become `?`, since sqlx looks up each numbered one
 /// in a time that grows with their number.
-fn append(text: &mut String, values: &mut Vec<Bound>, statement: &Statement) {
+pub(super) fn append(text: &mut String, values: &mut Vec<Bound>, statement: &Statement) {
     let mut parts = statement.text.split('$');
     text.extend(parts.next());
     for part in parts {

@@ -1,9 +1,9 @@
 //! SQLite: one connection that writes, and some that read.
 
 mod file;
+mod in_place;
 mod place;
 mod readers;
-mod scan;
 mod writer;
 
 pub use file::SqliteFile;
@@ -30,6 +30,8 @@ pub struct Sqlite {
     pub(super) place: Arc<Place>,
     pub(super) writer: Writer,
     pub(super) readers: Arc<Readers>,
+    /// See `Database::for_few_rows`.
+    pub(super) is_in_place: bool,
 }
 
 impl Sqlite {
@@ -44,6 +46,7 @@ impl Sqlite {
             writer: Writer::new(file, place.clone()),
             readers: Readers::new(place.clone()),
             place,
+            is_in_place: false,
         })
     }
 
@@ -59,4 +62,15 @@ impl Sqlite {
 
 fn closed() -> Error {
     Error::Database("Grasp is stopping".into())
+}
+
+/// The faults that callers tell apart, by SQLite's extended code.
+pub fn fault(code: i32) -> Option<Error> {
+    match code {
+        // A quota or a size limit shows as a failed write.
+        13 | 778 | 4874 => Some(Error::DiskFull),
+        // It is locked, or being recovered.
+        5 | 261 => Some(Error::Busy),
+        _ => None,
+    }
 }

@@ -7,6 +7,7 @@ use futures::future::join_all;
 use tokio::sync::Semaphore;
 
 use super::closed;
+use super::in_place::InPlace;
 use super::place::Place;
 use crate::Result;
 use crate::db::row::Sink;
@@ -18,6 +19,7 @@ const SIZE: usize = 12;
 pub struct Readers {
     place: Arc<Place>,
     idle: Mutex<Vec<SqliteFile>>,
+    at_hand: Mutex<Vec<InPlace>>,
     turns: Semaphore,
     /// Each connection counts the others' commits in its own way, so one is kept for asking.
     watcher: tokio::sync::Mutex<Option<SqliteFile>>,
@@ -31,8 +33,8 @@ pub struct Reader {
 
 impl Readers {
     pub(super) fn new(place: Arc<Place>) -> Arc<Self> {
-        let (idle, watcher) = Default::default();
-        Arc::new(Self { place, idle, turns: Semaphore::new(SIZE), watcher })
+        let (idle, at_hand, watcher) = Default::default();
+        Arc::new(Self { place, idle, at_hand, turns: Semaphore::new(SIZE), watcher })
     }
 
     /// If the read is given up, so is its connection, which may still be busy.
@@ -40,7 +42,18 @@ impl Readers {
         let _turn = self.turns.acquire().await.map_err(|_| closed())?;
         let mut file = self.take().await?;
         let outcome = file.send(Vec::new(), Some(query), sink).await;
-        self.keep(file);
+        self.keep(&self.idle, file);
+        outcome
+    }
+
+    pub fn in_place(&self, query: &Statement, sink: Sink<'_>) -> Result<u64> {
+        let kept = locked(&self.at_hand).pop();
+        let reader = match kept {
+            Some(reader) => reader,
+            None => self.check().and_then(|()| InPlace::reader(&self.place.path))?,
+        };
+        let outcome = reader.run(query, sink);
+        self.keep(&self.at_hand, reader);
         outcome
     }
 
@@ -65,33 +78,37 @@ impl Readers {
 
     pub async fn close(&self) {
         self.turns.close();
-        let (watcher, idle) = (self.watcher.lock().await.take(), std::mem::take(&mut *self.idle()));
+        locked(&self.at_hand).clear();
+        let (watcher, idle) =
+            (self.watcher.lock().await.take(), std::mem::take(&mut *locked(&self.idle)));
         join_all(idle.into_iter().chain(watcher).map(SqliteFile::close)).await;
     }
 
     async fn take(&self) -> Result<SqliteFile> {
-        if let Some(file) = self.idle().pop() {
+        if let Some(file) = locked(&self.idle).pop() {
             return Ok(file);
         }
-        if self.is_closed() {
-            return Err(closed());
-        }
-        self.place.check()?;
+        self.check()?;
         let mut file = SqliteFile::open(&self.place.path).await?;
         file.run(sql!("PRAGMA query_only = ON")).await?;
         Ok(file)
     }
 
-    fn keep(&self, file: SqliteFile) {
-        let mut idle = self.idle();
-        if idle.len() < SIZE && !self.is_closed() {
-            idle.push(file);
-        }
+    /// Before a new connection is opened.
+    fn check(&self) -> Result<()> {
+        if self.is_closed() { Err(closed()) } else { self.place.check() }
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<SqliteFile>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    fn keep<T>(&self, idle: &Mutex<Vec<T>>, connection: T) {
+        let mut idle = locked(idle);
+        if idle.len() < SIZE && !self.is_closed() {
+            idle.push(connection);
+        }
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Reader {
@@ -112,7 +129,9 @@ impl Drop for Reader {
             let home = self.home.clone();
             // It gives back any larger cache too.
             const END: &str = "ROLLBACK; PRAGMA cache_size = -2000";
-            runtime.spawn(async move { file.run(sql!(END)).await.map(|_| home.keep(file)) });
+            runtime.spawn(
+                async move { file.run(sql!(END)).await.map(|_| home.keep(&home.idle, file)) },
+            );
         }
     }
 }

@@ -9,9 +9,11 @@ use std::time::{Duration, Instant};
 use sqlx::sqlite::SqliteConnectOptions;
 use tokio::sync::{Mutex, OwnedMutexGuard, oneshot};
 
+use super::file::SharedFile;
 use super::place::{self, Place};
 use super::{PATIENCE, closed};
-use crate::db::{BACKUP_MARK, SqliteFile, sql};
+use crate::db::row::Sink;
+use crate::db::{BACKUP_MARK, SqliteFile, Statement, sql};
 use crate::error::invalid;
 use crate::{Error, Result};
 
@@ -34,7 +36,7 @@ pub struct Writer(Arc<Mutex<Group>>);
 
 struct Group {
     /// Gone once the database is closed.
-    file: Option<SqliteFile>,
+    file: Option<SharedFile>,
     place: Arc<Place>,
     state: GroupState,
     /// Those whose turn is over, and who wait for the commit.
@@ -52,20 +54,24 @@ enum GroupState {
     Alone,
 }
 
-pub struct WriterTurn(OwnedMutexGuard<Group>);
+pub struct WriterTurn {
+    group: OwnedMutexGuard<Group>,
+    is_in_place: bool,
+}
 
-pub async fn connect(path: &Path) -> Result<SqliteFile> {
+pub(super) async fn connect(path: &Path) -> Result<SharedFile> {
     place::refuse_lone_log(path)?;
     let options = SqliteConnectOptions::new().filename(path).create_if_missing(true);
-    let mut file = SqliteFile::with(options).await?;
+    let mut shared = SharedFile::with(options).await?;
+    let file = shared.file();
     // In use it would no longer match its checksum, and the next backup could replace it.
     if file.all::<i64>(sql!("PRAGMA application_id")).await? == [BACKUP_MARK] {
         return invalid("It is a backup. Load it into a new folder with `grasp restore`.");
     }
     // Switching a new file to WAL does not wait for another process that is doing the same.
-    run_once_free(&mut file, "PRAGMA journal_mode = WAL", Instant::now()).await?;
+    run_once_free(file, "PRAGMA journal_mode = WAL", Instant::now()).await?;
     file.run(sql!(SETTINGS)).await?;
-    Ok(file)
+    Ok(shared)
 }
 
 /// It tries more often than SQLite would, whose long naps a busy process would outrun.
@@ -80,22 +86,22 @@ async fn run_once_free(file: &mut SqliteFile, text: &'static str, since: Instant
 }
 
 impl Writer {
-    pub(super) fn new(file: SqliteFile, place: Arc<Place>) -> Self {
+    pub(super) fn new(file: SharedFile, place: Arc<Place>) -> Self {
         let group = Group { file: Some(file), place, state: GroupState::Idle, waiting: Vec::new() };
         Self(Arc::new(Mutex::new(group)))
     }
 
     /// The caller sets the savepoint `turn`.
-    pub async fn turn(&self) -> Result<WriterTurn> {
-        self.begin(GroupState::InDoubt).await
+    pub async fn turn(&self, is_in_place: bool) -> Result<WriterTurn> {
+        Ok(WriterTurn { group: self.begin(GroupState::InDoubt).await?, is_in_place })
     }
 
     /// For many rows. Under a savepoint SQLite would keep each page again for each statement that changes it.
     pub async fn turn_alone(&self) -> Result<WriterTurn> {
-        self.begin(GroupState::Alone).await
+        Ok(WriterTurn { group: self.begin(GroupState::Alone).await?, is_in_place: false })
     }
 
-    async fn begin(&self, under_way: GroupState) -> Result<WriterTurn> {
+    async fn begin(&self, under_way: GroupState) -> Result<OwnedMutexGuard<Group>> {
         let (since, is_alone) = (Instant::now(), under_way == GroupState::Alone);
         let mut group = self.0.clone().lock_owned().await;
         if group.state != GroupState::Open || is_alone {
@@ -116,7 +122,7 @@ impl Writer {
             .await?;
         }
         group.state = under_way;
-        Ok(WriterTurn(group))
+        Ok(group)
     }
 
     /// False if a reader is in the way, for whom it hardly waits: that holds up every other write.
@@ -167,7 +173,7 @@ async fn to_the_end<T: Send + 'static>(
 
 impl Group {
     fn file(&mut self) -> Result<&mut SqliteFile> {
-        self.file.as_mut().ok_or_else(closed)
+        self.file.as_mut().map(SharedFile::file).ok_or_else(closed)
     }
 
     async fn run(&mut self, text: &'static str) -> Result<()> {
@@ -227,19 +233,29 @@ impl Group {
 }
 
 impl WriterTurn {
-    pub fn file(&mut self) -> Result<&mut SqliteFile> {
-        self.0.file()
+    pub async fn send(
+        &mut self,
+        queued: Vec<Statement>,
+        last: Option<Statement>,
+        sink: Sink<'_>,
+    ) -> Result<u64> {
+        let shared = self.group.file.as_mut().ok_or_else(closed)?;
+        if !self.is_in_place {
+            return shared.file().send(queued, last, sink).await;
+        }
+        let mut statements = queued.into_iter().chain(last);
+        statements.try_fold(0, |_, statement| shared.in_place().run(&statement, sink))
     }
 
     pub fn has_savepoint(&self) -> bool {
-        self.0.state != GroupState::Alone
+        self.group.state != GroupState::Alone
     }
 
     /// For once its statements have succeeded, and any savepoint is released.
     pub async fn end(mut self) -> Result<()> {
         let (sender, committed) = oneshot::channel();
-        self.0.state = GroupState::Open;
-        self.0.waiting.push(sender);
+        self.group.state = GroupState::Open;
+        self.group.waiting.push(sender);
         drop(self);
         committed.await.unwrap_or_else(|_| Err(closed()))
     }
@@ -250,7 +266,7 @@ mod tests {
     use futures::FutureExt;
 
     use super::*;
-    use crate::db::{Database, Location, Statement};
+    use crate::db::{Database, Location};
 
     fn put(name: &str) -> Statement {
         sql!("INSERT INTO settings (name, value) VALUES ($1, '')", name)

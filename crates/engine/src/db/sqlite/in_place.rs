@@ -1,0 +1,96 @@
+//! Runs statements on the caller's thread. sqlx wakes another thread for each and copies each value
+//! back, which takes several times as long as finding it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::types::{Value, ValueRef};
+use rusqlite::{Connection, OpenFlags};
+use sqlx::sqlite::LockedSqliteHandle;
+
+use super::file::{KEPT_STATEMENTS, append};
+use crate::db::row::Sink;
+use crate::db::{Bound, Datum, Row, Statement, json};
+use crate::{Error, Result};
+
+pub(super) struct InPlace(Connection);
+
+struct Scanned<'a> {
+    names: &'a [String],
+    row: &'a rusqlite::Row<'a>,
+}
+
+impl InPlace {
+    /// It waits for nobody, and fails with `Busy` instead.
+    pub fn reader(path: &Path) -> Result<Self> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(Duration::ZERO)?;
+        connection.pragma_update(None, "query_only", true)?;
+        Ok(Self::of(connection))
+    }
+
+    /// # Safety
+    ///
+    /// It must be dropped before the handle's connection is closed. Unless that is serialized, it
+    /// must also be dropped before the handle is unlocked.
+    #[allow(unsafe_code)]
+    pub unsafe fn borrowing(handle: &mut LockedSqliteHandle<'_>) -> Result<Self> {
+        // SAFETY: The caller keeps the handle open, and dropping this does not close it.
+        Ok(Self::of(unsafe { Connection::from_handle(handle.as_raw_handle().as_ptr()) }?))
+    }
+
+    fn of(connection: Connection) -> Self {
+        connection.set_prepared_statement_cache_capacity(KEPT_STATEMENTS);
+        Self(connection)
+    }
+
+    /// Gives the number of rows that it changed.
+    pub fn run(&self, statement: &Statement, sink: Sink<'_>) -> Result<u64> {
+        let (mut text, mut values) = (String::new(), Vec::new());
+        append(&mut text, &mut values, statement);
+        let values = values.into_iter().map(value).collect::<Result<Vec<_>>>()?;
+        let mut prepared = self.0.prepare_cached(&text)?;
+        let names = Vec::from_iter(prepared.column_names().map(str::to_owned));
+        let mut rows = prepared.query(rusqlite::params_from_iter(values))?;
+        while let Some(row) = rows.next()? {
+            sink(&Scanned { names: &names, row })?;
+        }
+        Ok(self.0.changes())
+    }
+}
+
+fn value(bound: Bound) -> Result<Value> {
+    Ok(match bound {
+        Bound::Integer(value) => value.into(),
+        Bound::Text(value) => value.into(),
+        Bound::Boolean(value) => value.into(),
+        Bound::Integers(values) => json(&values)?.into(),
+        Bound::Texts(values) => json(&values)?.into(),
+    })
+}
+
+impl Row for Scanned<'_> {
+    fn width(&self) -> usize {
+        self.names.len()
+    }
+
+    fn name(&self, column: usize) -> &str {
+        &self.names[column]
+    }
+
+    fn datum(&self, column: usize) -> sqlx::Result<Datum<'_>> {
+        match self.row.get_ref(column).map_err(sqlx::Error::decode)? {
+            ValueRef::Null => Ok(Datum::Null),
+            ValueRef::Integer(number) => Ok(Datum::Integer(number)),
+            other => other.as_str().map(Datum::Text).map_err(sqlx::Error::decode),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        let known = error.sqlite_error().and_then(|fault| super::fault(fault.extended_code));
+        known.unwrap_or_else(|| Self::Database(error.to_string()))
+    }
+}
