@@ -1,11 +1,12 @@
 //! Reads and adds grades. Whoever adds one must then call on `standing`.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use quiz::{Mark, Rubric, Score};
 
-use crate::db::{Database, Statement, Transaction, json, sql, values};
-use crate::model::{AccountId, AnswerId, Grade, GradeSource, Pile, RubricId, StudyId};
+use crate::db::{Database, Shared, Statement, Transaction, json, sql, values};
+use crate::model::{AccountId, AnswerId, Grade, GradeId, GradeSource, Pile, RubricId, StudyId};
 use crate::time::Millis;
 use crate::{Busy, Result, Word};
 
@@ -33,10 +34,39 @@ pub(crate) use with_grade;
 
 pub type GradesByPile = HashMap<Pile, Vec<Grade>>;
 
-/// Those of people and judges, oldest first.
-pub async fn of_study(snapshot: &mut Transaction, study: StudyId) -> Result<GradesByPile> {
-    const OF_STUDY: &str = with_grade!("pile", "grades", "source <> 'checker' AND study_id = $1");
-    by_pile(snapshot, sql!(OF_STUDY, study)).await
+/// A study's grades by people and judges, as far as agreement needs them.
+pub struct Readings {
+    /// Of the piles that have several, or a judge's. Oldest first.
+    pub compared: GradesByPile,
+    /// The piles that one person alone has graded, in order, each with that person.
+    pub lone: Vec<(Pile, Arc<String>)>,
+}
+
+/// Most piles have one grade, and reading those in full would take most of the time.
+pub fn of_study(snapshot: &mut Transaction, study: StudyId) -> Busy<'_, Readings> {
+    const LIVE: &str = "
+        SELECT pile, grades.id, source, grader FROM grades CROSS JOIN rubrics
+        WHERE rubrics.id = rubric_id AND study_id = $1 AND source <> 'checker' AND taken_back_at IS NULL";
+    const CHOSEN: &str = with_grade!("pile", "grades", "grades.id = ANY($1)");
+    Box::pin(async move {
+        let (mut live, mut names) = (Vec::new(), Shared::default());
+        let add = |(pile, id, source, grader): (Pile, GradeId, GradeSource, String)| {
+            live.push((pile, id, source, names.text(grader)))
+        };
+        snapshot.each(sql!(LIVE, study), add).await?;
+        live.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let (mut lone, mut others) = (Vec::new(), Vec::new());
+        for grades in live.chunk_by(|a, b| a.0 == b.0) {
+            match grades {
+                [(pile, _, GradeSource::Person, grader)] => {
+                    lone.push((pile.clone(), grader.clone()))
+                }
+                _ => others.extend(grades.iter().map(|(_, id, ..)| *id)),
+            }
+        }
+        others.sort_unstable();
+        Ok(Readings { compared: by_pile(snapshot, sql!(CHOSEN, others[..])).await?, lone })
+    })
 }
 
 pub async fn of_piles(transaction: &mut Transaction, piles: &[Pile]) -> Result<GradesByPile> {

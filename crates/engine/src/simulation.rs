@@ -125,7 +125,7 @@ impl Simulation<'_> {
             version_id: VersionId(1),
             form_set: Some(form.set.clone()),
             form: Some(form.id.clone()),
-            conditions: form.conditions.clone(),
+            conditions: form.conditions.clone().into(),
             background: Default::default(),
             self_rating: None,
             self_ratings: Default::default(),
@@ -180,8 +180,8 @@ fn answer(question: &Question, score: Option<Score>) -> AnswerRecord {
     AnswerRecord {
         id: AnswerId(0),
         item_id: ItemId(0),
-        question: question.id.clone(),
-        level: question.level.clone(),
+        question: question.id.clone().into(),
+        level: question.level.clone().into(),
         state: if score.is_some() { AnswerState::Answered } else { AnswerState::NotReached },
         pile: None,
         graded: score.map(|score| FinalScore {
@@ -190,7 +190,7 @@ fn answer(question: &Question, score: Option<Score>) -> AnswerRecord {
             is_old_rubric: false,
         }),
         is_under_review: false,
-        tags: Vec::new(),
+        tags: None,
         problem: None,
         is_pending: false,
         drawings: 0,

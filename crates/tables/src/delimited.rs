@@ -10,6 +10,8 @@ const ENDS_A_ROW: &str = "Missing";
 const WITNESSES: usize = 10;
 /// A stray quote must not make each guess at the header read the whole file.
 const GLANCE: usize = 1024 * 1024;
+/// A list of rows that grows is held twice, but lines may be far more than rows.
+const MOST_RESERVED: usize = 1_000_000;
 
 /// The header decides the separator, unless a `sep=` line does.
 pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
@@ -20,6 +22,7 @@ pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
 
     let mut table = Table::under(cells, "Line");
     table.assumptions.extend(note);
+    table.rows.reserve(body.lines().take(MOST_RESERVED).count());
     let width = table.columns.len();
     let (mut line, mut counted) = (header_line, 0);
     for record in reader(body, separator).into_records() {

@@ -24,5 +24,10 @@ pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<String>)> {
         return Ok((text, remark));
     }
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok((text.replace("\r\n", "\n").replace('\r', "\n").into(), remark))
+    let mut plain = String::with_capacity(text.len());
+    for (index, part) in text.split('\r').enumerate() {
+        plain.extend((index > 0 && !part.starts_with('\n')).then_some('\n'));
+        plain += part;
+    }
+    Ok((plain.into(), remark))
 }

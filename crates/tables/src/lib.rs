@@ -55,7 +55,8 @@ pub struct Row {
 pub type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
 
 /// Reads CSV with any of the usual separators, JSON Lines, a JSON array or a workbook.
-pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
+pub fn read(file: impl AsRef<[u8]>, sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
+    let bytes = file.as_ref();
     if bytes.len() > FILE_LIMIT {
         return Err(too_large());
     }
@@ -68,6 +69,9 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<
         ));
     }
     let (text, assumption) = encoding::decode(bytes)?;
+    // So that a large file is never held twice beside its table.
+    let text = text.into_owned();
+    drop(file);
     let mut table =
         if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text, is_known)? };
     table.assumptions.splice(0..0, assumption);

@@ -19,7 +19,8 @@ pub struct Measures {
 impl Measures {
     pub(super) fn of(mut units: Vec<GradedUnit<'_>>) -> Self {
         units.retain(|unit| unit.len() > 1);
-        let graders: BTreeSet<&str> = units.iter().flatten().map(|(grader, _)| *grader).collect();
+        let mut graders = BTreeSet::new();
+        graders.extend(units.iter().flatten().map(|(grader, _)| *grader));
         let in_name_order = |mut unit: GradedUnit<'_>| {
             unit.sort_by_key(|(grader, _)| *grader);
             unit.into_iter().map(|(_, score)| score).collect()

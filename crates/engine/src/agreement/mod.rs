@@ -5,7 +5,7 @@ mod measures;
 
 pub use measures::Measures;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use quiz::{Level, Score};
@@ -13,7 +13,7 @@ use stats::{Estimate, Summary, Undefined};
 
 use crate::access::Permit;
 use crate::db::Transaction;
-use crate::ledger::{self, GradesByPile};
+use crate::ledger::{self, GradesByPile, Readings};
 use crate::model::{Grade, GradeSource, Pile, Study};
 use crate::records::{self, AnswerRecord, AttemptRecord, QUESTION};
 use crate::results::{Factors, View};
@@ -60,8 +60,8 @@ pub struct JudgeAgreement {
 }
 
 /// The independent grades of each pile that has two or more.
-type Paired<'a> = BTreeMap<&'a Pile, Vec<&'a Grade>>;
-type Piles<'a> = BTreeSet<&'a Pile>;
+type Paired<'a> = BTreeMap<Pile, Vec<&'a Grade>>;
+type Piles = BTreeSet<Pile>;
 
 pub async fn agreement(permit: &Permit) -> Result<Arc<Agreement>> {
     let (db, study) = (permit.db(), permit.study.id);
@@ -94,7 +94,7 @@ pub(crate) async fn read(
                 levels: levels(&study, &attempts, &paired, &by, span),
                 graders: graders(&units, graded, span),
                 pairs: pairs(&units),
-                judges: judges(&attempts, &ledger, span),
+                judges: judges(&attempts, &ledger.compared, span),
                 by,
             }
         })
@@ -108,21 +108,26 @@ fn piles_of(attempt: &AttemptRecord) -> impl Iterator<Item = (&AnswerRecord, &Pi
 /// Also how many piles each person graded, with another or alone.
 fn by_people<'a>(
     attempts: &[AttemptRecord],
-    ledger: &'a GradesByPile,
+    ledger: &'a Readings,
 ) -> (Paired<'a>, BTreeMap<&'a str, usize>) {
-    let in_view: HashSet<&Pile> =
-        attempts.iter().flat_map(piles_of).map(|(_, pile)| pile).collect();
-    let (mut paired, mut graded) = (Paired::new(), BTreeMap::new());
-    for (pile, grades) in ledger.iter().filter(|(pile, _)| in_view.contains(pile)) {
+    let mut in_view =
+        Vec::from_iter(attempts.iter().flat_map(piles_of).map(|(_, pile)| pile.clone()));
+    in_view.sort_unstable();
+    let is_in_view = |pile: &Pile| in_view.binary_search(pile).is_ok();
+    let (mut paired, mut graded) = (Vec::new(), BTreeMap::new());
+    for (_, grader) in ledger.lone.iter().filter(|(pile, _)| is_in_view(pile)) {
+        *graded.entry(grader.as_str()).or_default() += 1;
+    }
+    for (pile, grades) in ledger.compared.iter().filter(|(pile, _)| is_in_view(pile)) {
         let grades = independent(grades);
         for grade in &grades {
             *graded.entry(grade.grader.as_str()).or_default() += 1;
         }
         if grades.len() > 1 {
-            paired.insert(pile, grades);
+            paired.push((pile.clone(), grades));
         }
     }
-    (paired, graded)
+    (Paired::from_iter(paired), graded)
 }
 
 fn units<'a>(
@@ -145,7 +150,7 @@ fn levels(
         let questions = splits.entry(attempt.split(study, by)).or_default();
         for (answer, pile) in piles_of(attempt) {
             let piles = questions.entry((&answer.level, &answer.question)).or_default();
-            piles.extend(paired.contains_key(pile).then_some(pile));
+            piles.extend(paired.contains_key(pile).then(|| pile.clone()));
         }
     }
     let mut groups = BTreeMap::<(Vec<String>, _), Vec<&Piles>>::new();
@@ -172,18 +177,18 @@ fn levels(
 fn at_level<'a>(
     split: &[String],
     level: &str,
-    questions: &[&Piles<'a>],
+    questions: &[&Piles],
     paired: &'a Paired<'a>,
     span: f64,
 ) -> LevelAgreement {
-    let scored = |piles: &Piles<'a>| {
+    let scored = |piles: &Piles| {
         units(piles.iter().map(|pile| &paired[pile]), |grade| grade.score.map(Score::to_f64))
     };
-    let scores = |piles: &&Piles<'a>| -> Vec<Vec<f64>> {
+    let scores = |piles: &&Piles| -> Vec<Vec<f64>> {
         let without_names = |unit: GradedUnit| unit.into_iter().map(|(_, score)| score).collect();
         scored(piles).into_iter().map(without_names).collect()
     };
-    let piles: Piles = questions.iter().copied().flatten().copied().collect();
+    let piles: Piles = questions.iter().copied().flatten().cloned().collect();
     let grades = Vec::from_iter(piles.iter().map(|pile| &paired[pile]));
     let mut axes = BTreeSet::new();
     axes.extend(grades.iter().copied().flatten().flat_map(|grade| grade.axes.keys()));

@@ -55,7 +55,15 @@ impl Transaction {
         self.one(sql!(NEXT, table)).await
     }
 
-    /// Before writing or reading many rows. They lie all over the indexes, so if those outgrew SQLite's cache it
+    /// Before reading a whole study in a snapshot, so that SQLite does not copy each page.
+    pub async fn map_file(&mut self) -> Result<()> {
+        if !self.is_on_postgres() {
+            self.change(sql!("PRAGMA mmap_size = 2000000000")).await?;
+        }
+        Ok(())
+    }
+
+    /// Before writing many rows. They lie all over the indexes, so if those outgrew SQLite's cache it
     /// would go to the file for each.
     pub fn make_room(&mut self) {
         if !self.is_on_postgres() {

@@ -6,6 +6,7 @@ mod migrate;
 mod postgres;
 mod row;
 mod scratch;
+mod shared;
 mod sqlite;
 mod statement;
 mod steps;
@@ -13,6 +14,7 @@ mod transaction;
 
 pub use row::{Datum, Json, Row};
 pub use scratch::Scratch;
+pub use shared::Shared;
 pub use sqlite::{BACKUP_MARK, SqliteFile, has_writes_in_log};
 pub use statement::{Bound, Parameter, Statement, json};
 pub(crate) use statement::{sql, values};

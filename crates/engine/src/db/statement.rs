@@ -91,7 +91,7 @@ parameters! {
     Pile => |this| Bound::Text(this.map(Pile::name));
     [Pile] => |this| Bound::Texts(listed(this, Pile::name));
     [String] => |this| Bound::Texts(listed(this, String::clone));
-    [AnswerId], [AttemptId], [RespondentId], [ItemId] => |this| Bound::Integers(listed(this, |id| id.0));
+    [AnswerId], [AttemptId], [RespondentId], [ItemId], [GradeId] => |this| Bound::Integers(listed(this, |id| id.0));
     AccountId, ApiTokenId, StudyId, VersionId, RubricId, LinkSetId, ItemId, RunId, RespondentId,
     AttemptId, AnswerId, BlindId, GradeId, JudgingId, JudgeCallId, ImportId, ActivityId
         => |this| Bound::Integer(this.map(|id| id.0));

@@ -88,6 +88,14 @@ impl Transaction {
         self.scan(query, &mut |row| row::decode(row).map(&mut take)).await
     }
 
+    pub async fn try_each<T: DeserializeOwned>(
+        &mut self,
+        query: Statement,
+        mut take: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.scan(query, &mut |row| take(row::decode(row)?)).await
+    }
+
     fn scan<'a>(&'a mut self, query: Statement, sink: Sink<'a>) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
             if matches!(self.channel, Channel::Reader(_)) {

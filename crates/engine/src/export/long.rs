@@ -97,8 +97,8 @@ impl<'a> LongPart<'a> {
             }));
         }
         columns.extend([
-            column("question", |(_, answer): &AnswerRow| answer.question.clone()),
-            column("level", |(_, answer): &AnswerRow| answer.level.clone()),
+            column("question", |(_, answer): &AnswerRow| answer.question.to_string()),
+            column("level", |(_, answer): &AnswerRow| answer.level.to_string()),
             column("prompt", |(_, answer): &AnswerRow| prompts.get(&answer.item_id).cloned()),
             column("answer", |(_, answer): &AnswerRow| texts.get(&answer.id).cloned()),
             column("state", |(_, answer): &AnswerRow| answer.state.word()),
@@ -143,7 +143,7 @@ impl<'a> LongPart<'a> {
             column("answer_id", |(_, answer): &AnswerRow| answer.id.0),
             column("respondent", |(attempt, _): &AnswerRow| respondent_name(attempt)),
             column("population", |(attempt, _): &AnswerRow| attempt.shown_as.clone()),
-            column("question", |(_, answer): &AnswerRow| answer.question.clone()),
+            column("question", |(_, answer): &AnswerRow| answer.question.to_string()),
             column("prompt", |(_, answer): &AnswerRow| items.get(&answer.item_id).map(Item::text)),
             column("answer", |(_, answer): &AnswerRow| {
                 texts.get(&answer.id).filter(|_| !self.is_anonymous).cloned()

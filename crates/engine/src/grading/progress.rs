@@ -64,7 +64,7 @@ pub async fn progress(seat: &Seat) -> Result<Vec<LevelProgress>> {
     let query = sql!(COUNTS, seat.study.id, seat.study.idle_since());
     let mut levels = Vec::<LevelProgress>::new();
     let mut snapshot = seat.db().snapshot().await?;
-    snapshot.make_room();
+    snapshot.map_file().await?;
     for found in snapshot.all::<PileCount>(query).await? {
         let mut counts = levels
             .pop_if(|last| last.level == found.level)

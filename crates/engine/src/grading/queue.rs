@@ -126,7 +126,9 @@ pub async fn workload(seat: &Seat) -> Result<Workload> {
                AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1 AND NOT is_requeued)
                AND NOT is_to_redo"#
     );
-    seat.db().one(query(seat, COUNTS, values![seat.duty.source().word()])).await
+    let mut snapshot = seat.db().snapshot().await?;
+    snapshot.map_file().await?;
+    snapshot.one(query(seat, COUNTS, values![seat.duty.source().word()])).await
 }
 
 impl Candidate {

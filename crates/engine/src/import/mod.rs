@@ -241,8 +241,7 @@ pub fn read(target: &Target, file: impl AsRef<[u8]>, options: &ImportOptions) ->
     let is_known = |name: &str| {
         long_table::is_column(name) || survey_tools::is_known(name) || questions.has_id(name)
     };
-    let mut table = tables::read(file.as_ref(), options.sheet.as_deref(), &is_known)?;
-    drop(file);
+    let mut table = tables::read(file, options.sheet.as_deref(), &is_known)?;
     let is_wide = options
         .asks_for_wide()
         .unwrap_or_else(|| survey_tools::is_export(&table) || !long_table::is_long(&table));

@@ -10,10 +10,10 @@ use serde::Deserialize;
 
 use crate::access::Permit;
 use crate::calling::{Limits, Tokens};
-use crate::db::{json, sql};
+use crate::db::{Statement, json, sql};
 use crate::error::{ensure, invalid};
 use crate::grading::with_gradable;
-use crate::model::{JudgingId, StudyId, is_name};
+use crate::model::{AnswerId, JudgingId, StudyId, is_name};
 use crate::providers::{self, ProviderChoice, Route};
 use crate::time::Millis;
 use crate::{Engine, Error, Result, activity};
@@ -60,16 +60,15 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
     const BEGIN: &str = "
         INSERT INTO judgings (study_id, account_id, route, model, created_at, max_tokens, limits)
         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
-    const QUEUE: &str = with_gradable!(
-        "INSERT INTO judge_calls (judging_id, answer_id, due_at)
-         SELECT $3, MIN(id), $4 FROM gradable WHERE is_written AND is_checked AND NOT is_settled
+    const UNJUDGED: &str = with_gradable!(
+        "SELECT MIN(id) FROM gradable WHERE is_written AND is_checked AND NOT is_settled
              AND need <> 'decision'
              AND (SELECT text <> '' AND drawings = '' FROM answers WHERE answers.id = gradable.id)
              AND NOT EXISTS (SELECT 1 FROM grades CROSS JOIN rubrics
-                 WHERE pile = gradable.pile AND source = 'judge' AND grader = $5 AND NOT is_outdated
+                 WHERE pile = gradable.pile AND source = 'judge' AND grader = $3 AND NOT is_outdated
                      AND rubrics.id = rubric_id AND version = (SELECT MAX(version)
                          FROM rubrics AS others WHERE others.study_id = $1 AND others.name = rubrics.name))
-         GROUP BY level, question, pile"
+         GROUP BY level, question, pile ORDER BY level, question, pile"
     );
     let (Permit { engine, study, account, .. }, model) = (permit, request.model.trim());
     let account = account.as_ref().ok_or(Error::Forbidden)?;
@@ -84,34 +83,54 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         ));
     }
     providers::connect(engine, &route).await?;
-    engine
-        .db
-        .write(async |transaction| {
-            transaction.lock("judging");
-            if transaction.has(sql!(AT_WORK, study.id)).await? {
-                return Err(Error::Conflict(
-                    "A judge is at work already. Wait for it, or stop it.".into(),
-                ));
-            }
-            let begin = sql!(
-                BEGIN,
-                study.id,
-                account.id,
-                json(&route)?,
-                model,
-                engine.now(),
-                request.max_tokens,
-                json(&request.limits)?
-            );
-            let judging: JudgingId = transaction.one(begin).await?;
-            let queue = sql!(QUEUE, study.id, study.idle_since(), judging, engine.now(), model);
-            let queued = transaction.change(queue).await?;
-            ensure(queued > 0, "There is no answer that this model has yet to judge.")?;
-            let what = format!("Sent answers to the judge {model}, at {}", route.provider);
-            transaction.queue(activity::note(permit, what));
-            Ok(queued)
-        })
-        .await
+    let unjudged: Vec<AnswerId> =
+        engine.db.all(sql!(UNJUDGED, study.id, study.idle_since(), model)).await?;
+    let (mut steps, mut left) = (engine.db.steps(), &unjudged[..]);
+    let first = steps.take(&mut left);
+    let beginning = engine.db.write(async |transaction| {
+        transaction.lock("judging");
+        if transaction.has(sql!(AT_WORK, study.id)).await? {
+            return Err(Error::Conflict(
+                "A judge is at work already. Wait for it, or stop it.".into(),
+            ));
+        }
+        let begin = sql!(
+            BEGIN,
+            study.id,
+            account.id,
+            json(&route)?,
+            model,
+            engine.now(),
+            request.max_tokens,
+            json(&request.limits)?
+        );
+        let judging: JudgingId = transaction.one(begin).await?;
+        let first = first.ok_or_else(|| {
+            Error::invalid("There is no answer that this model has yet to judge.")
+        })?;
+        transaction.queue(queue(judging, first, engine.now()));
+        let what = format!("Sent answers to the judge {model}, at {}", route.provider);
+        transaction.queue(activity::note(permit, what));
+        Ok(judging)
+    });
+    let judging = beginning.await?;
+    while let Some(part) = steps.take(&mut left) {
+        let mut transaction = steps.begin().await?;
+        transaction.lock("judging");
+        transaction.queue(queue(judging, part, engine.now()));
+        steps.commit(transaction).await?;
+    }
+    Ok(unjudged.len() as u64)
+}
+
+/// It leaves out what has been erased, and adds nothing once the judge has been stopped.
+fn queue(judging: JudgingId, answers: &[AnswerId], now: Millis) -> Statement {
+    const QUEUE: &str = "
+        INSERT INTO judge_calls (judging_id, answer_id, due_at)
+        SELECT judgings.id, answers.id, $2 FROM judgings CROSS JOIN answers
+        WHERE judgings.id = $1 AND stop_reason IS NULL AND answers.id = ANY($3) AND pile IS NOT NULL
+        ORDER BY level, question, pile";
+    sql!(QUEUE, judging, now, *answers)
 }
 
 pub async fn stop(permit: &Permit) -> Result<()> {

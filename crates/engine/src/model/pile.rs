@@ -1,4 +1,5 @@
-use hex::FromHex;
+use std::num::ParseIntError;
+
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
@@ -36,8 +37,8 @@ impl Drawings {
 }
 
 impl Pile {
-    fn named(name: &str) -> Result<Self, hex::FromHexError> {
-        <[u8; 16]>::from_hex(name).map(|bytes| Self(u128::from_be_bytes(bytes)))
+    fn named(name: &str) -> Result<Self, ParseIntError> {
+        u128::from_str_radix(name, 16).map(Self)
     }
 
     fn hash_of(text: String) -> Self {

@@ -3,21 +3,23 @@
 
 mod loading;
 mod scoring;
+mod standings;
 
 pub use loading::{Span, add_judged, load, span_after, within};
 pub use scoring::apply_rules;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use quiz::analysis::ALL_PEOPLE;
 use quiz::{BackgroundKind, Conditions, Score};
 use serde::Deserialize;
 
+use crate::Word;
 use crate::model::{
     AnswerId, AnswerState, AttemptId, FinalScore, GradeSource, ImportId, ItemId, Pile,
     RespondentId, RespondentKind, RunId, Stage, Study, VersionId, WAVE,
 };
-use crate::{Word, standing};
 
 pub const POPULATION: &str = "population";
 pub const RUN: &str = "run";
@@ -42,11 +44,14 @@ pub struct AttemptRecord {
     pub version_id: VersionId,
     pub form_set: Option<String>,
     pub form: Option<String>,
-    pub conditions: Conditions,
-    pub background: BTreeMap<String, String>,
+    #[serde(skip)]
+    pub conditions: Arc<Conditions>,
+    #[serde(skip)]
+    pub background: Arc<BTreeMap<String, String>>,
     pub self_rating: Option<u32>,
     /// Every rating, also one that led to a reroute.
-    pub self_ratings: BTreeMap<String, u32>,
+    #[serde(skip)]
+    pub self_ratings: Arc<BTreeMap<String, u32>>,
     pub seed: i64,
     pub run_id: Option<RunId>,
     pub import_id: Option<ImportId>,
@@ -84,16 +89,19 @@ pub enum Exclusion {
 pub struct AnswerRecord {
     pub id: AnswerId,
     pub item_id: ItemId,
-    pub question: String,
-    pub level: String,
+    #[serde(skip)]
+    pub question: Arc<String>,
+    #[serde(skip)]
+    pub level: Arc<String>,
     pub state: AnswerState,
     pub pile: Option<Pile>,
-    #[serde(deserialize_with = "standing::final_score_in_row")]
+    #[serde(skip)]
     pub graded: Option<FinalScore>,
     /// It waits for adjudication, or to be graded again.
+    #[serde(skip)]
     pub is_under_review: bool,
-    /// The tags from each person who read it.
-    pub tags: Vec<Vec<String>>,
+    #[serde(skip)]
+    pub tags: Option<Arc<Vec<Vec<String>>>>,
     /// 0 unless a person gave it here.
     pub spent_ms: u32,
     pub pasted: Option<u32>,
@@ -279,9 +287,14 @@ impl AttemptRecord {
 }
 
 impl AnswerRecord {
+    /// From each person who read it.
+    pub fn tags(&self) -> &[Vec<String>] {
+        self.tags.as_deref().map_or(&[], Vec::as_slice)
+    }
+
     /// Of the people who read it. `None` if nobody has.
     pub fn share_tagged(&self, tag: &String) -> Option<f64> {
-        stats::mean(&Vec::from_iter(self.tags.iter().map(|tags| f64::from(tags.contains(tag)))))
+        stats::mean(&Vec::from_iter(self.tags().iter().map(|tags| f64::from(tags.contains(tag)))))
     }
 
     pub fn is_ungraded(&self) -> bool {

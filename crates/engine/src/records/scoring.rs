@@ -65,8 +65,8 @@ fn count_follow_ups(
 ) {
     for index in 0..answers.len() {
         let (before, [answer, ..]) = answers.split_at_mut(index) else { continue };
-        let Some(required) = required_by.get(&*answer.question) else { continue };
-        let Some(earlier) = before.iter().rfind(|earlier| earlier.question == *required) else {
+        let Some(required) = required_by.get(answer.question.as_str()) else { continue };
+        let Some(earlier) = before.iter().rfind(|earlier| *earlier.question == *required) else {
             continue;
         };
         if earlier.is_ungraded() {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::access::Permit;
 use crate::db::{Statement, Transaction, sql};
 use crate::error::ensure;
-use crate::model::{AttemptId, Recruiting, RespondentId, Study};
+use crate::model::{AttemptId, Recruiting, RespondentId, Study, not_hidden};
 use crate::{Result, token};
 
 pub const ORIGIN: &str = "https://app.prolific.com";
@@ -66,12 +66,12 @@ impl ProlificVisit {
 
 /// A CSV table for approving submissions. Every cell is an id or a number, so none needs quoting.
 pub async fn submissions(permit: &Permit) -> Result<String> {
-    const VISITS: &str = "
+    const VISITS: &str = concat!("
         SELECT respondent_id, stage = 'finished',
             (SELECT COUNT(*) FROM answers WHERE answers.attempt_id = attempts.id AND state = 'answered'),
             participant, prolific_study AS study, session
         FROM prolific_visits JOIN attempts ON attempts.id = attempt_id
-        WHERE attempts.study_id = $1 ORDER BY attempts.id";
+        WHERE attempts.study_id = $1 AND ", not_hidden!(), " ORDER BY attempts.id");
     crate::activity::note_export(permit, "the Prolific ids").await?;
     let mut table = "prolific_pid,study_id,session_id,respondent,finished,answered\n".to_owned();
     let visits: Vec<(RespondentId, bool, i64, _)> =

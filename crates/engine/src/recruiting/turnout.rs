@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::Result;
 use crate::access::Permit;
 use crate::db::sql;
-use crate::model::{AnswerState, AttemptId, Stage};
+use crate::model::{AnswerState, AttemptId, Stage, not_hidden};
 use crate::time::Millis;
 
 #[derive(Debug, Default)]
@@ -54,10 +54,13 @@ struct Stop {
 }
 
 pub async fn turnout(permit: &Permit) -> Result<Turnout> {
-    const PEOPLE: &str = "
+    const PEOPLE: &str = concat!(
+        "
         SELECT id, stage, last_active_at < $2 AS is_idle, position AS stopped_at,
             (SELECT COUNT(*) FROM answers WHERE attempt_id = attempts.id) AS question_count
-        FROM attempts WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview";
+        FROM attempts WHERE study_id = $1 AND token_hash IS NOT NULL AND NOT is_preview AND ",
+        not_hidden!()
+    );
     const STOPS: &str = "
         SELECT attempt_id, answers.position, level, state, spent_ms FROM attempts CROSS JOIN answers
         WHERE attempts.study_id = $1 AND token_hash IS NOT NULL AND attempt_id = attempts.id";

@@ -105,7 +105,7 @@ impl Removal {
     /// Steps of an addition, once its grades are stored.
     pub async fn refresh_standings(&self, mut piles: Vec<Pile>) -> Result<()> {
         // In order, they fill the index of standings from one end.
-        piles.sort();
+        piles.sort_unstable();
         let (mut steps, mut left) = (self.engine.db.steps_in_order(), &piles[..]);
         while let Some(part) = steps.take(&mut left) {
             let mut transaction = self.step(&mut steps).await?;

@@ -85,7 +85,7 @@ pub fn index(attempts: &mut [AttemptRecord], wordings: &Wordings) -> Vec<Asked> 
             level,
             question,
             wording,
-            conditions: conditions.clone(),
+            conditions: Conditions::clone(conditions),
             name,
             is_unnamed,
         });

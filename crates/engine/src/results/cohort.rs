@@ -1,6 +1,7 @@
 //! Sets of respondents.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use quiz::{Conditions, Level};
 
@@ -21,7 +22,11 @@ pub struct Cohort<'a> {
     pub counting: Counting,
     /// The name of the only question whose answers count.
     pub question: Option<&'a str>,
+    /// Each level is picked from these, without a visit to the others' records.
+    answers: OnceLock<Vec<CohortAnswer<'a>>>,
 }
+
+type CohortAnswer<'a> = (&'a AttemptRecord, &'a AnswerRecord, &'a Asked);
 
 impl Results {
     /// Everyone who is counted, as one nameless cohort for each value of the split. Respondents
@@ -59,6 +64,7 @@ impl Results {
             attempts,
             counting,
             question: None,
+            answers: OnceLock::new(),
         };
         splits.into_iter().map(cohort).collect()
     }
@@ -81,7 +87,7 @@ impl<'a> Cohort<'a> {
     }
 
     fn part(&self, name: String, attempts: Vec<&'a AttemptRecord>) -> Self {
-        Self { name, attempts, split: self.split.clone(), ..*self }
+        Self { name, attempts, split: self.split.clone(), answers: OnceLock::new(), ..*self }
     }
 
     pub fn those(&self, name: String, belongs: impl Fn(&AttemptRecord) -> bool) -> Self {
@@ -131,21 +137,22 @@ impl<'a> Cohort<'a> {
         parts.into_iter().map(part).collect()
     }
 
-    pub fn answers(
-        &self,
-    ) -> impl Iterator<Item = (&'a AttemptRecord, &'a AnswerRecord, &'a Asked)> {
-        let (list, question) = (&self.results.asked, self.question);
-        let of_attempt = move |&attempt: &&'a AttemptRecord| {
-            attempt.answers.iter().map(move |answer| (attempt, answer, &list[answer.asked]))
-        };
-        let all = self.attempts.iter().flat_map(of_attempt);
-        all.filter(move |(.., asked)| question.is_none_or(|name| asked.name == name))
+    pub fn answers(&self) -> impl Iterator<Item = CohortAnswer<'a>> {
+        let listed = self.answers.get_or_init(|| {
+            let (list, question) = (&self.results.asked, self.question);
+            let of_attempt = move |&attempt: &&'a AttemptRecord| {
+                attempt.answers.iter().map(move |answer| (attempt, answer, &list[answer.asked]))
+            };
+            let all = self.attempts.iter().flat_map(of_attempt);
+            all.filter(|(.., asked)| question.is_none_or(|name| asked.name == name)).collect()
+        });
+        listed.iter().copied()
     }
 
     /// The levels that it met and those that pool them, in order, each with whether it is a pool.
     /// One question's answers are not pooled.
     pub fn levels(&self) -> Vec<(&'a str, bool)> {
-        let places = distinct(self.answers().map(|(_, answer, _)| answer.asked));
+        let places = distinct(self.answers().map(|(.., asked)| asked.place));
         let met = distinct(places.into_iter().map(|place| &*self.results.asked[place].level));
         let pools =
             met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
@@ -172,12 +179,13 @@ impl<'a> Cohort<'a> {
         let kept = distinct(
             met.into_iter().flatten().filter(|&conditions| shared.contains(&others(conditions))),
         );
-        sides
-            .map(|side| side.those(self.name.clone(), |attempt| kept.contains(&attempt.conditions)))
+        sides.map(|side| {
+            side.those(self.name.clone(), |attempt| kept.contains(&*attempt.conditions))
+        })
     }
 
     fn conditions(&self) -> BTreeSet<&'a Conditions> {
-        distinct(self.attempts.iter().map(|attempt| &attempt.conditions))
+        distinct(self.attempts.iter().map(|attempt| &*attempt.conditions))
     }
 }
 

@@ -216,7 +216,7 @@ impl Results {
         }
         let is_by_desk = |attempt: &AttemptRecord| {
             attempt.kind != RespondentKind::Imported
-                && attempt.answers.iter().any(|answer| !answer.tags.is_empty())
+                && attempt.answers.iter().any(|answer| !answer.tags().is_empty())
         };
         if self.counted_attempts().any(is_by_desk) {
             sentences.push("The grading desk did not show who or what wrote an answer.".into());

@@ -167,7 +167,7 @@ fn data_sets(
         let Some(name) = &question.data else { continue };
         let askers = attempts
             .iter()
-            .filter(|attempt| attempt.answers.iter().any(|answer| answer.question == question.id));
+            .filter(|attempt| attempt.answers.iter().any(|answer| *answer.question == question.id));
         used.extend(
             askers.map(|attempt| {
                 loaded.get(&attempt.study_version).and_then(|hashes| hashes.get(name))

@@ -73,7 +73,7 @@ impl Results {
                 .entries
                 .iter()
                 .map(|entry| entry.answer)
-                .filter(|answer| !answer.tags.is_empty()),
+                .filter(|answer| !answer.tags().is_empty()),
         );
         let share = |tag: &quiz::Tag| {
             stats::mean(&Vec::from_iter(

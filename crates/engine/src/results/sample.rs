@@ -81,12 +81,13 @@ pub struct Totals {
 impl<'a> Cohort<'a> {
     pub fn at(&self, levels: &[impl AsRef<str>]) -> Sample<'a> {
         stop_if_abandoned();
-        let (mut entries, mut tally, mut last_lost) = (Vec::new(), Tally::default(), None);
         let is_at =
             |asked: &Asked| levels.iter().any(|pool| Level::is_in(&asked.level, pool.as_ref()));
         let is_wanted = Vec::from_iter(self.results.asked.iter().map(is_at));
-        for (attempt, answer, asked) in self.answers().filter(|(.., asked)| is_wanted[asked.place])
-        {
+        let wanted = || self.answers().filter(|(.., asked)| is_wanted[asked.place]);
+        let (mut tally, mut last_lost) = (Tally::default(), None);
+        let mut entries = Vec::with_capacity(wanted().count());
+        for (attempt, answer, asked) in wanted() {
             tally.add(answer);
             if matches!(answer.state, AnswerState::Failed | AnswerState::NotReached) {
                 tally.lost += usize::from(last_lost.replace(attempt.id) != Some(attempt.id));
@@ -149,7 +150,10 @@ impl<'a> Entry<'a> {
 impl<'a> Sample<'a> {
     pub fn new(mut entries: Vec<Entry<'a>>, range: Range, weighting: Weighting) -> Self {
         let key = |entry: &Entry| (entry.unit, entry.asked.place);
-        entries.sort_by_key(key);
+        // The sort would set memory aside even if there were nothing to do.
+        if !entries.is_sorted_by_key(key) {
+            entries.sort_by_key(key);
+        }
         for repeats in entries.chunk_by_mut(|a, b| key(a) == key(b)) {
             let share = 1.0 / repeats.len() as f64;
             repeats.iter_mut().for_each(|entry| entry.share = share);
@@ -165,7 +169,9 @@ impl<'a> Sample<'a> {
         weighting: Weighting,
         changed: impl FnMut(&Entry<'a>) -> Option<Entry<'a>>,
     ) -> Self {
-        Self::new(self.entries.iter().filter_map(changed).collect(), self.range, weighting)
+        let mut entries = Vec::with_capacity(self.entries.len());
+        entries.extend(self.entries.iter().filter_map(changed));
+        Self::new(entries, self.range, weighting)
     }
 
     pub fn of_units(&self, is_kept: impl Fn(i64) -> bool) -> Self {

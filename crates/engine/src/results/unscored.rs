@@ -46,7 +46,7 @@ impl Results {
                     };
                     let question =
                         found.entry(&answer.question).or_insert_with(|| UnscoredQuestion {
-                            question: answer.question.clone(),
+                            question: answer.question.to_string(),
                             options: Vec::new(),
                             counts: BTreeMap::new(),
                         });

@@ -78,7 +78,7 @@ impl Factors {
             factors.values.insert(name.to_owned(), distinct(values));
         }
         let answers = attempts.iter().flat_map(|attempt| &attempt.answers);
-        let questions = distinct(answers.map(|answer| &answer.question));
+        let questions = distinct(answers.map(|answer| &*answer.question));
         factors.values.insert(QUESTION.to_owned(), questions.into_iter().cloned().collect());
         for (name, members) in &definition.groups {
             let members = members.iter().chain([name]).map(|member| study.population(member));
@@ -265,7 +265,7 @@ impl View {
         let questions = distinct(questions.map(|(_, question)| question));
         if !questions.is_empty() {
             attempts.retain_mut(|attempt| {
-                attempt.answers.retain(|answer| questions.contains(&answer.question));
+                attempt.answers.retain(|answer| questions.contains(&*answer.question));
                 !attempt.answers.is_empty()
             });
         }

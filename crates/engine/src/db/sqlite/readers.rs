@@ -127,8 +127,8 @@ impl Drop for Reader {
             (self.file.take(), tokio::runtime::Handle::try_current())
         {
             let home = self.home.clone();
-            // It gives back any larger cache too.
-            const END: &str = "ROLLBACK; PRAGMA cache_size = -2000";
+            // It gives back what `map_file` took too.
+            const END: &str = "ROLLBACK; PRAGMA mmap_size = 0";
             runtime.spawn(
                 async move { file.run(sql!(END)).await.map(|_| home.keep(&home.idle, file)) },
             );

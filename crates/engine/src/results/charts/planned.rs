@@ -45,7 +45,7 @@ pub fn sketch(results: &Results, plan: &ChartPlan) -> Sketch {
         }
     };
     let levels: Vec<&str> = plan.values(definition, LEVEL).into_iter().map(|(id, _)| id).collect();
-    let panel = |(title, cohort): (String, Cohort<'_>)| {
+    let panel = |(title, cohort)| {
         let everyone = ChartPart { cohort, levels: levels.clone() };
         let series = series.iter().map(|&(value, ref label, look)| {
             let part = everyone.at(&plan.series, value);
