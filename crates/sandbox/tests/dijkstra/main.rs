@@ -1,4 +1,4 @@
-//! The `dijkstra` study on 800 model-written and model-labelled answers. Each file answers the first
+//! The `dijkstra` study on 1,000 model-written and model-labelled answers. Each file answers the first
 //! item of one question, and each answer follows a line `=== the score that it deserves`.
 
 use quiz::{Definition, Score, built_in_study};
@@ -39,5 +39,5 @@ fn four_answers_in_five_are_settled_and_none_wrongly() {
     }
     println!("{settled} of {total} are settled.");
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
-    assert!(total == 800 && settled >= 640, "{settled} of {total} are settled");
+    assert!(total == 1000 && settled >= 800, "{settled} of {total} are settled");
 }
