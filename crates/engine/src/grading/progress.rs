@@ -7,7 +7,6 @@ use crate::access::Seat;
 use crate::db::sql;
 use crate::ledger::with_grade;
 use crate::model::{BlindId, Grade, GradeId, Role};
-use crate::standing::Need;
 use crate::{Result, Word};
 
 pub const OWN_GRADES_PAGE: usize = 50;
@@ -39,46 +38,37 @@ pub struct OwnGrade {
     pub grade: Grade,
 }
 
-/// Piles that are alike in what holds for any of their answers.
-#[derive(Deserialize)]
-struct PileCount {
-    level: String,
-    /// Of those that a checker has not settled.
-    need: Option<Need>,
-    is_waiting: bool,
-    is_checking: bool,
-    is_in_progress: bool,
-    piles: i64,
-}
-
 pub async fn progress(seat: &Seat) -> Result<Vec<LevelProgress>> {
+    // A pile counts as whichever of its answers has the lowest number.
     const COUNTS: &str = with_gradable!(
-        "SELECT level, need, is_waiting, is_checking, is_in_progress, COUNT(*) AS piles FROM (
-             SELECT level, MIN(need) FILTER (WHERE need <> 'nothing' OR NOT is_settled) AS need,
-                 COUNT(*) FILTER (WHERE is_written AND is_checked AND NOT is_settled) > 0 AS is_waiting,
-                 COUNT(*) FILTER (WHERE is_written AND NOT is_checked) > 0 AS is_checking,
-                 COUNT(*) FILTER (WHERE NOT is_written) > 0 AS is_in_progress
+        all,
+        "SELECT level, state, COUNT(*) FROM (
+             SELECT level, MIN(CASE need
+                 WHEN 'adjudication' THEN 1 WHEN 'decision' THEN 2 WHEN 'second_grade' THEN 4
+                 WHEN 'nothing' THEN CASE
+                     WHEN NOT is_settled THEN 3 WHEN NOT is_written THEN 7 WHEN NOT is_checked THEN 6 ELSE 8 END
+                 ELSE CASE WHEN NOT is_written THEN 7 WHEN NOT is_checked THEN 6 ELSE 5 END END) AS state
              FROM gradable GROUP BY level, question, pile
-         ) AS piles GROUP BY level, need, is_waiting, is_checking, is_in_progress ORDER BY level"
+         ) AS piles GROUP BY level, state ORDER BY level"
     );
     let query = sql!(COUNTS, seat.study.id, seat.study.idle_since());
     let mut levels = Vec::<LevelProgress>::new();
     let mut snapshot = seat.db().snapshot().await?;
     snapshot.map_file().await?;
-    for found in snapshot.all::<PileCount>(query).await? {
+    for (level, state, piles) in snapshot.all::<(String, u8, i64)>(query).await? {
         let mut counts = levels
-            .pop_if(|last| last.level == found.level)
-            .unwrap_or(LevelProgress { level: found.level, ..LevelProgress::default() });
-        *match found.need {
-            Some(Need::Adjudication) if seat.role >= Role::Researcher => &mut counts.to_adjudicate,
-            Some(Need::Adjudication | Need::Nothing) => &mut counts.graded,
-            Some(Need::Decision) => &mut counts.in_doubt,
-            Some(Need::SecondGrade) => &mut counts.waiting_for_second,
-            _ if found.is_waiting => &mut counts.waiting,
-            _ if found.is_checking => &mut counts.checking,
-            _ if found.is_in_progress => &mut counts.in_progress,
+            .pop_if(|last| last.level == level)
+            .unwrap_or(LevelProgress { level, ..LevelProgress::default() });
+        *match state {
+            1 if seat.role >= Role::Researcher => &mut counts.to_adjudicate,
+            1 | 3 => &mut counts.graded,
+            2 => &mut counts.in_doubt,
+            4 => &mut counts.waiting_for_second,
+            5 => &mut counts.waiting,
+            6 => &mut counts.checking,
+            7 => &mut counts.in_progress,
             _ => &mut counts.settled,
-        } += found.piles;
+        } += piles;
         levels.push(counts);
     }
     Ok(levels)

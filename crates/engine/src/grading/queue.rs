@@ -17,10 +17,11 @@ const MOST_HELD: usize = 100;
 /// Adds `due`: what someone named `$4` could take up for the duty `$3`. Graders go by name, since
 /// imported ones have no account. A returned answer waits for the account that flagged it.
 macro_rules! with_due {
-    ($($query:expr),+) => {
+    ($extent:ident, $($query:expr),+) => {
         with_gradable!(
+            $extent,
             ", due AS NOT MATERIALIZED (SELECT * FROM gradable WHERE CASE WHEN $3 = 'grade'
-                 THEN (need = 'first_grade' OR need = 'second_grade' AND first_grader <> $4)
+                 THEN CASE need WHEN 'first_grade' THEN TRUE WHEN 'second_grade' THEN first_grader <> $4 ELSE FALSE END
                      AND is_checked AND is_written AND (need <> 'first_grade' OR COALESCE((
                          SELECT account_id FROM flags WHERE pile = gradable.pile AND held_until > $6
                          ORDER BY flags.id DESC LIMIT 1), $5) = $5)
@@ -34,6 +35,7 @@ macro_rules! with_due {
 macro_rules! candidate {
     ($clauses:literal) => {
         with_due!(
+            few,
             "SELECT blind_id, level, question, pile, need, (SELECT COUNT(*) FROM grading_leases
                  WHERE pile = due.pile AND duty = $3 AND account_id <> $5 AND expires_at > $6) AS holders
              FROM due ",
@@ -121,6 +123,7 @@ pub async fn release(seat: &Seat, held: &[BlindId]) -> Result<()> {
 
 pub async fn workload(seat: &Seat) -> Result<Workload> {
     const COUNTS: &str = with_due!(
+        all,
         r#"SELECT (SELECT COUNT(DISTINCT pile) FROM due) AS "left", COUNT(DISTINCT pile) AS done
            FROM grades WHERE account_id = $5 AND source = $7 AND taken_back_at IS NULL
                AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1 AND NOT is_requeued)

@@ -61,6 +61,7 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         INSERT INTO judgings (study_id, account_id, route, model, created_at, max_tokens, limits)
         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
     const UNJUDGED: &str = with_gradable!(
+        all,
         "SELECT MIN(id) FROM gradable WHERE is_written AND is_checked AND NOT is_settled
              AND need <> 'decision'
              AND (SELECT text <> '' AND drawings = '' FROM answers WHERE answers.id = gradable.id)
