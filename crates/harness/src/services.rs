@@ -123,9 +123,12 @@ impl Nginx {
     /// Each request goes to the next server in turn.
     pub fn before(servers: &[&Server]) -> Self {
         let (folder, port) = (TempDir::new().unwrap(), free_port());
-        let upstream = servers.iter().map(|server| {
-            format!("server {} max_fails=0;", server.url.trim_start_matches("http://"))
-        });
+        const ADDRESS: &str = "127.0.0.1:3000";
+        let mut shipped = include_str!("../../../deploy/nginx.conf").lines();
+        let line = shipped.find(|line| line.contains(ADDRESS)).unwrap();
+        let upstream = servers
+            .iter()
+            .map(|server| line.replace(ADDRESS, server.url.trim_start_matches("http://")));
         let paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|kind| format!("{kind}_temp_path {kind};"));
         let settings = format!(

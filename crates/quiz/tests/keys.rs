@@ -32,17 +32,14 @@ fn assert_scores(question: &str, cases: &[(&str, Option<i64>)]) {
 }
 
 #[test]
-fn a_declared_number_may_stand_in_a_plain_sentence_or_before_its_route() {
+fn a_declared_number_may_have_its_route_after_it() {
     assert_scores(
         "checker = 'key'\nresult = 'number'\nkey = 12",
         &[
-            ("Answer: The distance is 12", Some(1)),
-            ("Answer: The distance is 13", Some(0)),
             ("Answer: 12 (A→B→D)", Some(1)),
             ("Answer: 12, by A -> B -> D", Some(1)),
-            ("Answer: The distance is not 12", None),
-            ("Answer: The distance is more than 12", None),
-            ("Answer: The distance is 12 or 13", None),
+            ("Answer: 13 (A→D)", Some(0)),
+            ("Answer: The distance to C is 12", None),
             ("Answer: 12 (x - y)", None),
         ],
     );

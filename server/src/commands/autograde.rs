@@ -37,7 +37,7 @@ pub fn grade_lines() -> Result<()> {
     }
     ensure!(
         faulty == 0,
-        "{faulty} of the lines could not be checked. Each needs `checker`, `params` and `answer`."
+        "{faulty} of the lines could not be checked. Each needs a `checker`, the `params` that it takes, and an `answer`."
     );
     Ok(())
 }

@@ -161,7 +161,7 @@ pub fn right(rows: &[(&str, &str, &[String])]) -> Result<Vec<Vec<String>>> {
     match readings.iter().find(|(_, other)| *other != right) {
         None => Ok(right),
         Some((other, _)) => Err(Error::Invalid(format!(
-            "The answers could be {} or {}, which would give different keys. Give each in the other way, as its letter or its text.",
+            "The answers could be {} or {}, which would give different keys. Write each answer as its option’s letter or text instead.",
             naming.words(),
             other.words()
         ))),

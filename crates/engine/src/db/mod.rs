@@ -36,8 +36,6 @@ use sqlite::Sqlite;
 const QUICK_TO_REWRITE: u64 = 16 << 20;
 /// In pages.
 const QUICK_TO_COPY: i64 = 1000;
-/// Copies what it can of SQLite's log to the file, beside any writer.
-const CHECKPOINT: &str = "PRAGMA wal_checkpoint(PASSIVE)";
 
 pub enum Location {
     /// A folder that holds an SQLite file.
@@ -224,8 +222,7 @@ impl Database {
     pub async fn forget_deleted(&self) -> Result<bool> {
         let Self::Sqlite(sqlite) = self else { return Ok(true) };
         // Most of the copying is done here, where it holds up no write.
-        let (_, logged, copied): (bool, i64, i64) = self.one(sql!(CHECKPOINT)).await?;
-        Ok(logged - copied < QUICK_TO_COPY && sqlite.writer.empty_log().await?)
+        Ok(sqlite.readers.checkpoint().await? < QUICK_TO_COPY && sqlite.writer.empty_log().await?)
     }
 
     /// SQLite overwrites a deleted row, but not the pieces that it left behind when it moved between

@@ -134,17 +134,22 @@ impl Loan {
 impl Drop for Loan {
     fn drop(&mut self) {
         let Some((mut connection, turn)) = self.held.take() else { return };
-        if self.is_in_transaction {
-            tokio::spawn(async move {
-                if connection.execute("ROLLBACK").await.is_err() {
-                    connection.close_on_drop();
-                }
-                drop((connection, turn));
-            });
-        } else if self.is_ready {
+        let is_in_transaction = self.is_in_transaction;
+        if self.is_ready && !is_in_transaction {
             let mut warm = self.home.warm();
-            warm.extend((!self.home.is_closed()).then(|| (connection, Instant::now())));
+            return warm.extend((!self.home.is_closed()).then(|| (connection, Instant::now())));
         }
+        // It keeps its turn meanwhile, so that nobody waits for this one connection.
+        tokio::spawn(async move {
+            let settled = match is_in_transaction {
+                true => connection.execute("ROLLBACK").await.map(drop),
+                false => connection.ping().await,
+            };
+            if settled.is_err() {
+                connection.close_on_drop();
+            }
+            drop((connection, turn));
+        });
     }
 }
 

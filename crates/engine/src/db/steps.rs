@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{CHECKPOINT, Database, Statement, Transaction, sql};
+use super::{Database, Statement, Transaction, sql};
 use crate::Result;
 use crate::model::ABANDONED_AFTER;
 use crate::time::{Clock, Millis};
@@ -86,9 +86,9 @@ impl Steps<'_> {
     pub async fn commit(&mut self, transaction: Transaction) -> Result<()> {
         transaction.commit().await?;
         let took = self.began.elapsed();
-        if let Database::Sqlite(_) = self.database {
+        if let Database::Sqlite(sqlite) = self.database {
             // Or a student's commit would be the one to copy all of this from the log to the file.
-            let checkpoint = self.database.has(sql!(CHECKPOINT));
+            let checkpoint = sqlite.readers.checkpoint();
             tokio::join!(checkpoint, tokio::time::sleep(PAUSE)).0?;
             let is_in_use = self.database.is_in_use(Clock::default().now() - ABANDONED_AFTER);
             self.aim = if is_in_use.await? { BESIDE_STUDENTS } else { WHILE_QUIET };

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::access::Permit;
 use crate::calling::{Limits, Tokens};
-use crate::db::{Statement, json, sql};
+use crate::db::{Statement, Transaction, json, sql};
 use crate::error::{ensure, invalid};
 use crate::grading::with_gradable;
 use crate::model::{AnswerId, JudgingId, StudyId, is_name};
@@ -54,9 +54,6 @@ fn settings(model: &str, max_tokens: Option<u32>) -> CallSettings {
 /// Queues one call for each pile that no checker has settled and that this model has not graded
 /// under the present rubric and key. Starting again therefore goes on from where a judge stopped.
 pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
-    const AT_WORK: &str = "
-        SELECT 1 FROM judge_calls JOIN judgings ON judgings.id = judging_id
-        WHERE due_at IS NOT NULL AND study_id = $1 LIMIT 1";
     const BEGIN: &str = "
         INSERT INTO judgings (study_id, account_id, route, model, created_at, max_tokens, limits)
         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
@@ -84,17 +81,15 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         ));
     }
     providers::connect(engine, &route).await?;
+    // Or what it grades before it ends would be on this list too.
+    refuse_if_at_work(&mut engine.db.snapshot().await?, study.id).await?;
     let unjudged: Vec<AnswerId> =
         engine.db.all(sql!(UNJUDGED, study.id, study.idle_since(), model)).await?;
     let (mut steps, mut left) = (engine.db.steps(), &unjudged[..]);
     let first = steps.take(&mut left);
     let beginning = engine.db.write(async |transaction| {
         transaction.lock("judging");
-        if transaction.has(sql!(AT_WORK, study.id)).await? {
-            return Err(Error::Conflict(
-                "A judge is at work already. Wait for it, or stop it.".into(),
-            ));
-        }
+        refuse_if_at_work(transaction, study.id).await?;
         let begin = sql!(
             BEGIN,
             study.id,
@@ -122,6 +117,16 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         steps.commit(transaction).await?;
     }
     Ok(unjudged.len() as u64)
+}
+
+async fn refuse_if_at_work(transaction: &mut Transaction, study: StudyId) -> Result<()> {
+    const AT_WORK: &str = "
+        SELECT 1 FROM judge_calls JOIN judgings ON judgings.id = judging_id
+        WHERE due_at IS NOT NULL AND study_id = $1 LIMIT 1";
+    match transaction.has(sql!(AT_WORK, study)).await? {
+        true => Err(Error::Conflict("A judge is at work already. Wait for it, or stop it.".into())),
+        false => Ok(()),
+    }
 }
 
 /// It leaves out what has been erased, and adds nothing once the judge has been stopped.

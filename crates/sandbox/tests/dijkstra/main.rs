@@ -1,4 +1,4 @@
-//! The `dijkstra` study on 1,000 model-written and model-labelled answers. Each file answers the first
+//! The `dijkstra` study on model-written and model-labelled answers. Each file answers the first
 //! item of one question, and each answer follows a line `=== the score that it deserves`.
 
 use quiz::{Definition, Score, built_in_study};
@@ -11,33 +11,48 @@ const ANSWERS: [(&str, &str); 5] = [
     ("example", include_str!("example.txt")),
     ("claim", include_str!("claim.txt")),
 ];
+/// At the end of each file, written without sight of the checkers.
+const BLIND: usize = 40;
+
+/// Whether each answer is settled. It panics if any is settled against its label.
+fn settled(id: &str, file: &str) -> Vec<bool> {
+    let study = Definition::parse(built_in_study("dijkstra").unwrap()).unwrap();
+    let (sandbox, question) = (Sandbox::probe(), study.question(id).unwrap());
+    let item = match study.scripted_items(question).next() {
+        Some(first) => first.unwrap(),
+        None => study.examples().unwrap().into_iter().find(|item| item.question == id).unwrap(),
+    };
+    let is_settled = |entry: &str| {
+        let (label, answer) = entry.trim_end().split_once('\n').unwrap();
+        let deserved = Score::from(label.parse::<i64>().unwrap());
+        let verdict = item.check(answer, &study.rubrics[&question.rubric], &sandbox).unwrap();
+        if verdict.is_certain {
+            assert_eq!(verdict.score, Some(deserved), "{answer}\n{verdict:?}");
+        } else {
+            println!("Open, in {id}: {:?}\n  {}", format!("{answer:.120}"), verdict.reason);
+        }
+        verdict.is_certain
+    };
+    format!("\n{file}").split("\n=== ").skip(1).map(is_settled).collect()
+}
 
 #[test]
 #[ignore = "needs bubblewrap and the toolchains"]
 fn four_answers_in_five_are_settled_and_none_wrongly() {
-    let study = Definition::parse(built_in_study("dijkstra").unwrap()).unwrap();
-    let (sandbox, examples) = (Sandbox::probe(), study.examples().unwrap());
-    let (mut total, mut settled, mut wrong) = (0, 0, Vec::new());
-    for (id, file) in ANSWERS {
-        let question = study.question(id).unwrap();
-        let item = match study.scripted_items(question).next() {
-            Some(first) => first.unwrap(),
-            None => examples.iter().find(|item| item.question == id).unwrap().clone(),
-        };
-        for entry in format!("\n{file}").split("\n=== ").skip(1) {
-            let (label, answer) = entry.trim_end().split_once('\n').unwrap();
-            let deserved = Score::from(label.parse::<i64>().unwrap());
-            let verdict = item.check(answer, &study.rubrics[&question.rubric], &sandbox).unwrap();
-            total += 1;
-            settled += usize::from(verdict.is_certain);
-            if !verdict.is_certain {
-                println!("Open, in {id}: {:?}\n  {}", format!("{answer:.120}"), verdict.reason);
-            } else if verdict.score != Some(deserved) {
-                wrong.push(format!("{id}, which deserves {label}: {answer}\n{verdict:?}"));
-            }
-        }
+    let files = std::thread::scope(|scope| {
+        let checks = ANSWERS.map(|(id, file)| scope.spawn(move || settled(id, file)));
+        checks.map(|check| check.join().unwrap())
+    });
+    let blind = files.each_ref().map(|file| &file[file.len() - BLIND..]).concat();
+    for (answers, total) in [(files.concat(), 1000), (blind, 200)] {
+        let count = answers.iter().filter(|is_settled| **is_settled).count();
+        println!("{count} of {} are settled.", answers.len());
+        assert!(answers.len() == total && 5 * count >= 4 * total);
     }
-    println!("{settled} of {total} are settled.");
-    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
-    assert!(total == 1000 && settled >= 800, "{settled} of {total} are settled");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and the toolchains"]
+fn bellman_ford_is_not_taken_for_dijkstra() {
+    assert_eq!(settled("code", include_str!("other_methods.txt")), [false; 5]);
 }

@@ -196,7 +196,7 @@ fn problem(run: &Run, progress: &Progress) -> Option<String> {
             format!("The run was interrupted. What it stored is kept; go on with {resume}.")
         }
         Status::Paused => format!(
-            "The run is paused. {} Then go on with {resume}.",
+            "The run is paused. {} To go on with this run, use {resume}.",
             run.pause_reason.as_deref().unwrap_or_default()
         ),
         Status::Cancelled => "The run was cancelled. What it stored is kept.".to_owned(),

@@ -10,8 +10,8 @@ use super::closed;
 use super::in_place::InPlace;
 use super::place::Place;
 use crate::Result;
-use crate::db::row::Sink;
-use crate::db::{SqliteFile, Statement, sql};
+use crate::db::row::{self, Sink};
+use crate::db::{Row, SqliteFile, Statement, sql};
 
 /// How many reads outside a snapshot run at once, and how many connections are kept.
 const SIZE: usize = 12;
@@ -44,6 +44,18 @@ impl Readers {
         let outcome = file.send(Vec::new(), Some(query), sink).await;
         self.keep(&self.idle, file);
         outcome
+    }
+
+    /// Copies what it can of the log to the file, beside any writer. Gives the pages that are left.
+    pub async fn checkpoint(&self) -> Result<i64> {
+        let mut left = 0;
+        let mut note = |row: &dyn Row| {
+            let (_, logged, copied): (bool, i64, i64) = row::decode(row)?;
+            left = logged - copied;
+            Ok(())
+        };
+        self.send(sql!("PRAGMA wal_checkpoint(PASSIVE)"), &mut note).await?;
+        Ok(left)
     }
 
     pub fn in_place(&self, query: &Statement, sink: Sink<'_>) -> Result<u64> {

@@ -83,18 +83,7 @@ pub fn whole_value(tokens: &[Token], vocabulary: &Vocabulary) -> Option<Exact> {
     let is_plain = |token: &Token| {
         !token.may_be_thousands() && token.text != "%" && !vocabulary.asks_other_unit(&token.text)
     };
-    let value = value_of(tokens, vocabulary).map(|stated| stated.value);
-    value.or_else(|| sentence_value(tokens, vocabulary)).filter(|_| tokens.iter().all(is_plain))
-}
-
-/// The one number of a sentence in the question's words, such as "The distance is 12".
-fn sentence_value(tokens: &[Token], vocabulary: &Vocabulary) -> Option<Exact> {
-    let [only] = &amounts(tokens)[..] else { return None };
-    let mut reading = Reading::new(tokens.to_vec());
-    let closing = Closing { vocabulary, value: Some(only.clone()) };
-    reading.read(reading.working(), &CLOSING, &closing, |_| Some(vec![()]));
-    let is_the_value = reading.is_complete() && !vocabulary.names_another(tokens);
-    is_the_value.then(|| only.value.clone())
+    value_of(tokens, vocabulary).filter(|_| tokens.iter().all(is_plain)).map(|stated| stated.value)
 }
 
 /// The value of a text that is one number and no more.
