@@ -199,6 +199,7 @@ async fn what_every_release_stored_opens_whole() {
     assert!(!releases.is_empty());
     for release in releases {
         let unpacked = |name| unpacked(&release, name);
+        let is_first = release.ends_with("version-1");
         let (opened, restored) = (Grasp::new(), Grasp::new());
         std::fs::create_dir(opened.folder().join("grasp-data")).unwrap();
         std::fs::write(
@@ -237,7 +238,9 @@ async fn what_every_release_stored_opens_whole() {
                                 (least - 1e-9..most + 1e-9).contains(&mean)
                             });
                         assert!(
-                            is_close || is_disputed || is_open || found[column] == *value,
+                            is_close
+                                || is_first && (is_disputed || is_open)
+                                || found[column] == *value,
                             "{name}, {column}: {} for {value}",
                             found[column]
                         );
