@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { defineConfig } from "@playwright/test";
 
-const onPath = ["chromium", "chromium-browser", "google-chrome"]
+// The headless shell takes a third less time.
+const onPath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
   .flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)))
   .find(existsSync);
 
