@@ -4,6 +4,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, OpenFlags};
 use sqlx::sqlite::LockedSqliteHandle;
@@ -26,7 +27,7 @@ impl InPlace {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)?;
         connection.busy_timeout(Duration::ZERO)?;
-        Ok(Self::of(connection))
+        Self::of(connection)
     }
 
     /// # Safety
@@ -36,12 +37,14 @@ impl InPlace {
     #[allow(unsafe_code)]
     pub unsafe fn borrowing(handle: &mut LockedSqliteHandle<'_>) -> Result<Self> {
         // SAFETY: The caller keeps the handle open, and dropping this does not close it.
-        Ok(Self::of(unsafe { Connection::from_handle(handle.as_raw_handle().as_ptr()) }?))
+        Self::of(unsafe { Connection::from_handle(handle.as_raw_handle().as_ptr()) }?)
     }
 
-    fn of(connection: Connection) -> Self {
+    fn of(connection: Connection) -> Result<Self> {
+        // Or an SQLite that was built with its usual options would plan a statement anew for each set of values.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(KEPT_STATEMENTS);
-        Self(connection)
+        Ok(Self(connection))
     }
 
     /// Gives the number of rows that it changed.
