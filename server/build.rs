@@ -15,8 +15,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const REQUIRE: &str = "GRASP_REQUIRE_BROWSER_HALF";
-const STYLE_SHEETS: [&str; 7] =
-    ["base.css", "forms.css", "figures.css", "quiz.css", "staff.css", "field.css", "desk.css"];
+const STYLE_SHEETS: [&str; 6] =
+    ["base.css", "forms.css", "figures.css", "quiz.css", "staff.css", "field.css"];
 const MISSING: &str = "This build has no browser half, so autosave, hotkeys and live progress are off; every page \
     still works. To get them, run `rustup target add wasm32-unknown-unknown` and build again.";
 
@@ -36,12 +36,13 @@ fn main() -> Result<()> {
     }
     println!("cargo::rerun-if-env-changed={REQUIRE}");
 
-    let mut style = Vec::new();
-    for sheet in STYLE_SHEETS {
-        style.extend(fs::read(root.join("style").join(sheet))?);
-    }
-    let mut assets =
-        vec![("grasp.css", style), ("icon.svg", fs::read(root.join("style/icon.svg"))?)];
+    let style = |sheet: &str| fs::read_to_string(root.join("style").join(sheet));
+    let shared = STYLE_SHEETS.into_iter().map(style).collect::<std::io::Result<String>>()?;
+    let mut assets = vec![
+        ("grasp.css", trimmed(&shared)),
+        ("desk.css", trimmed(&style("desk.css")?)),
+        ("icon.svg", style("icon.svg")?.into()),
+    ];
     if ensure_target()? {
         let [script, module] = browser_half(&root, &out, "hydrate")?;
         assets.extend([("pkg/grasp.js", script), ("pkg/grasp_bg.wasm", module)]);
@@ -113,7 +114,15 @@ fn browser_half(root: &Path, out: &Path, features: &str) -> Result<[Vec<u8>; 2]>
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(out)?;
-    Ok([fs::read(out.join("grasp.js"))?, fs::read(out.join("grasp_bg.wasm"))?])
+    Ok([trimmed(&fs::read_to_string(out.join("grasp.js"))?), fs::read(out.join("grasp_bg.wasm"))?])
+}
+
+/// Without indentation, or lines of comment, which every student would download.
+fn trimmed(source: &str) -> Vec<u8> {
+    let is_comment =
+        |line: &str| line.starts_with("//") || line.starts_with("/*") && line.ends_with("*/");
+    let lines = source.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line));
+    Vec::from_iter(lines).join("\n").into()
 }
 
 /// Writes each asset plain and in both encodings, and the list that `src/assets.rs` includes.

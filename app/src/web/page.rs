@@ -95,7 +95,8 @@ fn document(page: &Page, site: &Site) -> Html {
     restrict_content(page.exit);
     let root = &site.asset_root;
     let needs_scripts = page.body.contains("<leptos-island") && site.missing_browser_half.is_none();
-    let half = if matches!(page.masthead, Masthead::Staff(_)) { "/staff" } else { "" };
+    let is_for_staff = matches!(page.masthead, Masthead::Staff(_));
+    let half = if is_for_staff { "/staff" } else { "" };
     let scripts = || html! { <HydrationScripts options=site.leptos.clone() root=format!("{root}{half}") islands=true /> };
     let (width, masthead) = match &page.masthead {
         Masthead::Brand => ("narrow", html! { <a class="brand" href=paths::HOME>"Grasp"</a> }),
@@ -111,6 +112,7 @@ fn document(page: &Page, site: &Site) -> Html {
                 <meta name="color-scheme" content="light dark" />
                 <title>{format!("{} · Grasp", page.title)}</title>
                 <link rel="stylesheet" href=format!("{root}/grasp.css") />
+                {is_for_staff.then(|| html! { <link rel="stylesheet" href=format!("{root}/desk.css") /> })}
                 <link rel="icon" href=format!("{root}/icon.svg") />
                 {needs_scripts.then(scripts)}
             </head>
