@@ -21,6 +21,13 @@ async function atDesk(visitor, options) {
   return page;
 }
 
+/** A route can miss the next request of a page that is open already, so this loads it again. */
+async function cutOffSaves(page) {
+  await page.route("**/save", (route) => route.abort());
+  await page.reload();
+  await shownAnswer(page);
+}
+
 const saved = (page) => expect(page.locator(".save-status")).toHaveText("Saved");
 
 test("two graders and an adjudicator work a study by keyboard alone", async ({ grasp, model, visitor }) => {
@@ -101,8 +108,7 @@ test("skip, undo and the list of keys", async ({ grasp, model, visitor }) => {
 test("a grade that cannot be sent is shown, outlives the tab and is sent later", async ({ grasp, model, visitor }) => {
   await smallStudy(grasp, model, THREE_SESSIONS);
   const page = await atDesk(visitor);
-  await shownAnswer(page);
-  await page.route("**/save", (route) => route.abort());
+  await cutOffSaves(page);
   await pressKeys(page, "2");
   await expect(page.getByRole("alert")).toContainText("The server cannot be reached");
   await expect(page.locator(".save-status")).toHaveText("Not saved");
@@ -126,8 +132,7 @@ test("a grade that cannot be sent is shown, outlives the tab and is sent later",
 test("a sheet that loads does not hide that a grade is unsent", async ({ grasp, model, visitor }) => {
   await smallStudy(grasp, model, THREE_SESSIONS.slice(0, 1));
   const page = await atDesk(visitor);
-  await shownAnswer(page);
-  await page.route("**/save", (route) => route.abort());
+  await cutOffSaves(page);
   let sheets = 0;
   page.on("response", (response) => (sheets += Number(response.url().endsWith("/sheet"))));
   await pressKeys(page, "2");
