@@ -1,7 +1,10 @@
 //! CSV, with any of the usual separators.
 
+use std::io::{Cursor, Read};
+
+use crate::cells::Packer;
 use crate::header::{self, Candidate, HEADER_LINES};
-use crate::{Error, IsKnown, Result, Row, Table};
+use crate::{Error, IsKnown, Result, Table};
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// Gradescope writes nothing after this status.
@@ -10,28 +13,28 @@ const ENDS_A_ROW: &str = "Missing";
 const WITNESSES: usize = 10;
 /// A stray quote must not make each guess at the header read the whole file.
 const GLANCE: usize = 1024 * 1024;
-/// A list of rows that grows is held twice, but lines may be far more than rows.
-const MOST_RESERVED: usize = 1_000_000;
 
 /// The header decides the separator, unless a `sep=` line does.
-pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
+pub fn read(text: String, is_known: IsKnown<'_>) -> Result<Table> {
     let (Candidate { line: header_line, cells, place: (offset, separator), .. }, note) =
-        header::choose(candidates(text), is_known)?;
-    let body = &text[offset..];
-    check_quotes(body.as_bytes(), separator, header_line)?;
+        header::choose(candidates(&text), is_known)?;
+    check_quotes(&text.as_bytes()[offset..], separator, header_line)?;
 
     let mut table = Table::under(cells, "Line");
     table.assumptions.extend(note);
-    table.rows.reserve(body.lines().take(MOST_RESERVED).count());
-    let width = table.columns.len();
-    let (mut line, mut counted) = (header_line, 0);
-    for record in reader(body, separator).into_records() {
-        let record = record.map_err(|error| Error(error.to_string()))?;
-        // The reader's position is before the empty lines that it passed over.
-        let position = record.position().map_or(counted, |position| position.byte() as usize);
-        let start = body.len() - body[position..].trim_start_matches('\n').len();
-        line += body[counted..start].matches('\n').count();
-        counted = start;
+    let (width, mut packer) = (table.columns.len(), Packer::new());
+    let mut file = Cursor::new(text.into_bytes());
+    file.set_position(offset as u64);
+    let (mut reader, mut record) = (reader(file, separator), csv::StringRecord::new());
+    loop {
+        let before = reader.position().clone();
+        if !reader.read_record(&mut record).map_err(|error| Error(error.to_string()))? {
+            break;
+        }
+        let text = reader.get_mut().get_mut();
+        let from_there = text[offset + before.byte() as usize..].iter();
+        let empty_lines = from_there.take_while(|&&byte| byte == b'\n').count();
+        let line = header_line + before.line() as usize - 1 + empty_lines;
 
         let mut cells = cells_of(&record);
         if table.passes_over(&cells) {
@@ -51,14 +54,16 @@ pub fn read(text: &str, is_known: IsKnown<'_>) -> Result<Table> {
             )));
         }
         cells.truncate(width);
-        table.rows.push(Row { line, cells: cells.iter().collect() });
+        // Its cells are never longer than its line was, so nothing that is still to be read is lost.
+        packer.push(text, line, cells);
     }
+    table.rows = packer.finish(reader.into_inner().into_inner());
     Ok(table)
 }
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes())
+    builder.has_headers(false).flexible(true).delimiter(separator).from_reader(text)
 }
 
 fn cells_of(record: &csv::StringRecord) -> Vec<String> {
@@ -81,7 +86,7 @@ fn candidates(text: &str) -> Vec<Candidate<(usize, u8)>> {
             _ if content.trim().is_empty() => {}
             _ => {
                 for &separator in separators {
-                    let mut rows = reader(rest, separator)
+                    let mut rows = reader(rest.as_bytes(), separator)
                         .into_records()
                         .flatten()
                         .map(|record| cells_of(&record));

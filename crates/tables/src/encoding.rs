@@ -31,3 +31,13 @@ pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<String>)> {
     }
     Ok((plain.into(), remark))
 }
+
+/// The same, so that a large file that needs no change is never held twice.
+pub fn decode_owned(mut bytes: Vec<u8>) -> Result<(String, Option<String>)> {
+    let (mark, remark) = match decode(&bytes)? {
+        (Cow::Owned(text), remark) => return Ok((text, remark)),
+        (Cow::Borrowed(text), remark) => (bytes.len() - text.len(), remark),
+    };
+    bytes.drain(..mark);
+    Ok((String::from_utf8(bytes).map_err(|error| Error(error.to_string()))?, remark))
+}

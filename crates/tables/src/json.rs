@@ -6,7 +6,8 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
-use crate::{Error, MOST_CELLS, Result, Row, Table, too_large};
+use crate::cells::Packer;
+use crate::{Error, MOST_CELLS, Result, Table, too_large};
 
 /// Unlike a map, it keeps the keys' order, and shows one that is repeated.
 struct Object(Vec<(String, Value)>);
@@ -61,14 +62,16 @@ pub fn read(text: &str) -> Result<Table> {
         return Err(too_large());
     }
     let mut table = Table::under(headings, unit);
+    let (mut packer, mut packed) = (Packer::new(), Vec::new());
     for (line, mut cells) in sparse {
         let cells: Vec<String> = (0..table.columns.len())
             .map(|position| cells.remove(&position).unwrap_or_default())
             .collect();
         if !table.passes_over(&cells) {
-            table.rows.push(Row { line, cells: cells.iter().collect() });
+            packer.push(&mut packed, line, cells);
         }
     }
+    table.rows = packer.finish(packed);
     Ok(table)
 }
 

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::Read;
 
-pub use cells::Cells;
+pub use cells::{Cells, Text};
 pub use encoding::decode;
 pub use header::column_name;
 
@@ -55,25 +55,22 @@ pub struct Row {
 pub type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
 
 /// Reads CSV with any of the usual separators, JSON Lines, a JSON array or a workbook.
-pub fn read(file: impl AsRef<[u8]>, sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
-    let bytes = file.as_ref();
+pub fn read(file: impl Into<Vec<u8>>, sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
+    let bytes: Vec<u8> = file.into();
     if bytes.len() > FILE_LIMIT {
         return Err(too_large());
     }
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return workbook::read(bytes, sheet, is_known);
+        return workbook::read(&bytes, sheet, is_known);
     }
     if sheet.is_some() {
         return Err(Error(
             "This is not an Excel workbook, so it has no sheets to choose from.".into(),
         ));
     }
-    let (text, assumption) = encoding::decode(bytes)?;
-    // So that a large file is never held twice beside its table.
-    let text = text.into_owned();
-    drop(file);
+    let (text, assumption) = encoding::decode_owned(bytes)?;
     let mut table =
-        if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text, is_known)? };
+        if json::is_json(&text) { json::read(&text)? } else { delimited::read(text, is_known)? };
     table.assumptions.splice(0..0, assumption);
     Ok(table)
 }

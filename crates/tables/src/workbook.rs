@@ -4,9 +4,10 @@ use std::io::{Cursor, Read, sink};
 
 use calamine::{Reader, SheetType};
 
+use crate::cells::Packer;
 use crate::header::{self, Candidate, HEADER_LINES};
 use crate::sheet::Sheet;
-use crate::{Error, FILE_LIMIT, IsKnown, MOST_CELLS, Result, Row, Table, letters, too_large};
+use crate::{Error, FILE_LIMIT, IsKnown, MOST_CELLS, Result, Table, letters, too_large};
 
 pub fn read(bytes: &[u8], sheet: Option<&str>, is_known: IsKnown<'_>) -> Result<Table> {
     if bytes.starts_with(b"PK") {
@@ -88,6 +89,7 @@ fn table(Sheet { rows, dates, .. }: Sheet, is_known: IsKnown<'_>) -> Result<Tabl
     if width * rows.len() > MOST_CELLS {
         return Err(too_large());
     }
+    let (mut packer, mut packed) = (Packer::new(), Vec::new());
     for (line, mut cells) in rows.into_iter().skip(place + 1) {
         if cells.len() > width {
             let column = letters(cells.len() - 1);
@@ -98,8 +100,9 @@ fn table(Sheet { rows, dates, .. }: Sheet, is_known: IsKnown<'_>) -> Result<Tabl
         }
         if !table.passes_over(&cells) {
             cells.resize(width, String::new());
-            table.rows.push(Row { line, cells: cells.iter().collect() });
+            packer.push(&mut packed, line, cells);
         }
     }
+    table.rows = packer.finish(packed);
     Ok(table)
 }

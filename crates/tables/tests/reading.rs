@@ -57,7 +57,7 @@ fn every_way_of_saving_gives_the_same_cells() {
     for file in files {
         assert_eq!(cells(&file), expected, "{}", String::from_utf8_lossy(&file));
         // The same with no name to go by.
-        assert_eq!(tables::read(&file, None, &|_| false).unwrap(), read(&file).unwrap());
+        assert_eq!(tables::read(&file[..], None, &|_| false).unwrap(), read(&file).unwrap());
     }
 }
 
@@ -93,7 +93,7 @@ fn of_two_sheets_one_must_be_named() {
     let file = workbook(&[&[&["name"], &["a"]], &[&["name"], &["b"]]]);
     assert!(refusal(&file).contains("Sheet1, Sheet2"));
     assert_eq!(
-        tables::read(&file, Some("sheet2"), &|_| false).unwrap().rows[0].cells.to_vec(),
+        tables::read(&file[..], Some("sheet2"), &|_| false).unwrap().rows[0].cells.to_vec(),
         ["b"]
     );
 }
@@ -163,4 +163,22 @@ fn an_open_document_spreadsheet_is_read() {
         file.write_all(text.as_bytes()).unwrap();
     }
     assert_eq!(cells(&file.finish().unwrap().into_inner()), [["Al", "b"]]);
+}
+
+/// A file is rewritten in place as it is read, and this one is far longer than the reader's buffer.
+#[test]
+fn a_long_file_keeps_each_cell_and_line() {
+    let cells = ["é", "", "a \"b\"", "one\ntwo", "x,y", &"long ".repeat(3000)];
+    let (mut file, mut expected) = ("A title\n\nrespondent,answer\n".to_owned(), Vec::new());
+    for index in 0..200 {
+        let (name, cell) = (format!("r{index}"), cells[index * index / 3 % cells.len()]);
+        file += &"\n".repeat(index % 3);
+        expected.push((file.matches('\n').count() + 1, vec![name.clone(), cell.to_owned()]));
+        file += &match cell.contains([',', '"', '\n']) {
+            true => format!("{name},\"{}\"\n", cell.replace('"', "\"\"")),
+            false => format!("{name},{cell}\n"),
+        };
+    }
+    let rows = tables::read(file, None, &|name| name == "answer").unwrap().rows;
+    assert!(Vec::from_iter(rows.iter().map(|row| (row.line, row.cells.to_vec()))) == expected);
 }

@@ -52,7 +52,7 @@ pub fn read(
     answers: DataAnswers,
 ) -> Result<(Vec<DataRow>, Vec<String>)> {
     let bytes = &tables::unpack(bytes)?;
-    let table = tables::read(bytes, sheet, &|name| {
+    let table = tables::read(&bytes[..], sheet, &|name| {
         [QUESTION, BODY, ANSWER, EQUATION, ID, options::LISTS].concat().contains(&name)
     });
     let (mut entries, mut remarks) = match table

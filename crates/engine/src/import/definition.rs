@@ -52,7 +52,7 @@ fn points<'a>(
     let step = ((last - first).max(1) as usize).div_ceil(MOST_POINTS - 1);
     let whole: BTreeSet<Score> =
         (first..=last).step_by(step).map(Score::from).chain([lowest, highest]).collect();
-    let used = answers.flat_map(|answer| &answer.grades).map(|(_, score)| *score);
+    let used = answers.flat_map(|answer| answer.grades.iter()).map(|(_, score)| *score);
     let all: BTreeSet<Score> =
         used.filter(|score| score.denominator() <= 12).chain(whole.iter().copied()).collect();
     if all.len() <= MOST_POINTS { all } else { whole }

@@ -1,7 +1,7 @@
 //! Reads a table with a row for each answer, or for each grade.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use quiz::Score;
 use tables::{Row, Table};
@@ -9,7 +9,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Names, Parsed, UNNAMED_GRADER, plain};
 use super::matching::Questions;
-use super::{Answer, Column, ImportOptions, Respondent, Rows, Target, Use, columns, course_tools};
+use super::{
+    Answer, Column, Distinct, ImportOptions, Respondent, RowPlace, Rows, Target, Use, columns,
+    course_tools,
+};
 use crate::model::AnswerState;
 use crate::{Error, Result};
 
@@ -37,6 +40,8 @@ const OTHER_NAMES: [(&str, &str); 2] = [
 ];
 const OUT_OF: [&str; 4] = ["out_of", "max_points", "possible_points", "points_possible"];
 const EXCLUDED: &str = "Excluded in the imported table";
+/// Looking through so many of a respondent's answers is quick, and needs no memory.
+const FIRST_FEW: usize = 32;
 
 /// A problem, and the column that has it.
 type Placed<T> = std::result::Result<T, (&'static str, String)>;
@@ -51,9 +56,12 @@ struct LongReader<'a, 'study> {
     /// The column with the points that a score is out of.
     out_of: Option<usize>,
     /// Each respondent's position, by population, label and wave.
-    positions: HashMap<(String, String, Option<String>), usize>,
-    /// By respondent and item: the answer's position, and its first line.
-    seen: HashMap<(u32, u32), (u32, u32)>,
+    positions: HashMap<Box<str>, usize>,
+    /// By respondent and item, the position of each answer that is not among their first few.
+    later_answers: HashMap<(u32, u32), u32>,
+    grades: Distinct<Vec<(String, Score)>>,
+    /// For every respondent's background and conditions.
+    nothing: Arc<BTreeMap<String, String>>,
     respondents: Vec<Respondent>,
 }
 
@@ -106,7 +114,7 @@ pub fn check_decided(table: &Table, all: &[Column]) -> Result<()> {
     Ok(())
 }
 
-/// It takes the rows, so that each is freed as it is read.
+/// It takes the rows, so that they are freed once they are read.
 pub fn read(
     table: &mut Table,
     all: &[Column],
@@ -132,7 +140,7 @@ pub fn read(
         )));
     }
     check_decided(table, all)?;
-    let (names, positions, seen, respondents) = Default::default();
+    let (names, positions, later_answers, grades, nothing, respondents) = Default::default();
     let mut reader = LongReader {
         columns,
         target,
@@ -142,7 +150,9 @@ pub fn read(
         unit: table.unit,
         out_of: table.columns.iter().position(|name| OUT_OF.contains(&name.as_str())),
         positions,
-        seen,
+        later_answers,
+        grades,
+        nothing,
         respondents,
     };
     let typed = Vec::from_iter(
@@ -161,7 +171,6 @@ pub fn read(
             ))
         })?;
     }
-    reader.respondents.iter_mut().for_each(|respondent| respondent.answers.shrink_to_fit());
     Ok(Rows { respondents: reader.respondents, ..Rows::default() })
 }
 
@@ -191,36 +200,54 @@ impl LongReader<'_, '_> {
             if level.is_empty() { "question" } else { "level" },
             self.questions.item(&level, &question, &prompt),
         )?;
-        let mut answer =
-            Answer { item, state, text: self.cell(row, "answer").into(), grades: Box::default() };
         let has_graders = self.columns.contains_key("grader");
+        let mut grades = Vec::new();
         if let Some(score) = score.filter(|_| state.is_gradable()) {
             let grader =
                 if has_graders { self.name(row, "grader")? } else { UNNAMED_GRADER.to_owned() };
-            answer.grades = Box::new([(grader.into(), score)]);
+            grades.push((grader, score));
         }
+        let text = self.columns.get("answer").map(|&index| row.cells.text(index));
+        let (text, grades) = (text.unwrap_or_default(), self.grades.shared(grades));
+        let answer = Answer { item, line: row.line as u32, state, text, grades };
+        // With nothing to tell a level's questions apart, each row is one more answer.
+        let is_one_more = !has_graders && question.is_empty() && prompt.is_empty();
+        let Some(position) = self.earlier(who, item).filter(|_| !is_one_more) else {
+            self.push(who, answer);
+            return Ok(());
+        };
+        let earlier = &mut self.respondents[who].answers[position];
+        let merged = match has_graders {
+            true => merge(earlier, answer, &mut self.grades),
+            false => Err("repeats it".into()),
+        };
+        merged.map_err(|problem| {
+            ("", format!(
+                "this row has the respondent, level and question of line {}, and {problem}. \
+                 Name different answers in a `question` column, and different grades in a `grader` column.",
+                earlier.line
+            ))
+        })
+    }
+
+    /// The position of their first answer to the item.
+    fn earlier(&self, who: usize, item: usize) -> Option<usize> {
+        let mut first_few = self.respondents[who].answers.iter().take(FIRST_FEW);
+        let later = || self.later_answers.get(&(who as u32, item as u32));
+        let position = first_few.position(|answer| answer.item == item);
+        position.or_else(|| later().map(|&position| position as usize))
+    }
+
+    fn push(&mut self, who: usize, answer: Answer) {
         let answers = &mut self.respondents[who].answers;
-        match self.seen.entry((who as u32, item as u32)) {
-            Entry::Vacant(entry) => drop(entry.insert((answers.len() as u32, row.line as u32))),
-            // With nothing to tell a level's questions apart, each row is one more answer.
-            Entry::Occupied(_) if !has_graders && question.is_empty() && prompt.is_empty() => {}
-            Entry::Occupied(entry) => {
-                let (position, line) = *entry.get();
-                let merged = if has_graders {
-                    merge(&mut answers[position as usize], answer)
-                } else {
-                    Err("repeats it".into())
-                };
-                return merged.map_err(|problem| {
-                    ("", format!(
-                        "this row has the respondent, level and question of line {line}, and {problem}. \
-                         Name different answers in a `question` column, and different grades in a `grader` column."
-                    ))
-                });
-            }
+        if answers.len() >= FIRST_FEW {
+            let key = (who as u32, answer.item as u32);
+            self.later_answers.entry(key).or_insert(answers.len() as u32);
+        } else {
+            // A short list that doubled would leave much room to spare.
+            answers.reserve_exact(1);
         }
         answers.push(answer);
-        Ok(())
     }
 
     fn cell<'a>(&self, row: &'a Row, column: &str) -> &'a str {
@@ -250,21 +277,23 @@ impl LongReader<'_, '_> {
             }
         };
         let wave = at("wave", self.names.wave(self.cell(row, "wave"), row.line, self.options))?;
-        let position = *self
-            .positions
-            .entry((population.clone(), label.clone(), wave.clone()))
-            .or_insert_with(|| {
-                let place = format!("{} {}", self.unit, row.line);
-                self.respondents.push(Respondent {
-                    place,
-                    population,
-                    label,
-                    wave,
-                    exclusion,
-                    ..Respondent::default()
-                });
-                self.respondents.len() - 1
+        // No name has a line break.
+        let key = [&*population, &label, wave.as_deref().unwrap_or_default()].join("\n");
+        let position = *self.positions.entry(key.into()).or_insert_with(|| {
+            self.respondents.push(Respondent {
+                place: RowPlace { unit: self.unit, line: row.line },
+                population,
+                label,
+                wave,
+                exclusion,
+                is_unfinished: false,
+                background: self.nothing.clone(),
+                conditions: self.nothing.clone(),
+                answers: Vec::new(),
+                fingerprint: Default::default(),
             });
+            self.respondents.len() - 1
+        });
         match self.respondents[position].exclusion == exclusion {
             true => Ok(position),
             false => Err((
@@ -292,7 +321,11 @@ impl LongReader<'_, '_> {
 }
 
 /// A later grader's row may leave the text out.
-fn merge(answer: &mut Answer, other: Answer) -> Parsed<()> {
+fn merge(
+    answer: &mut Answer,
+    other: Answer,
+    grades: &mut Distinct<Vec<(String, Score)>>,
+) -> Parsed<()> {
     if answer.text.trim().is_empty() && answer.state == other.state {
         answer.text = other.text;
     } else if !other.text.trim().is_empty() && plain(&other.text) != plain(&answer.text)
@@ -300,11 +333,11 @@ fn merge(answer: &mut Answer, other: Answer) -> Parsed<()> {
     {
         return Err("a different answer".into());
     }
-    for (grader, _) in &other.grades {
+    for (grader, _) in other.grades.iter() {
         if answer.grades.iter().any(|(earlier, _)| earlier == grader) {
             return Err(format!("{grader} has graded that answer already"));
         }
     }
-    answer.grades = [&*answer.grades, &*other.grades].concat().into();
+    answer.grades = grades.shared([&answer.grades[..], &other.grades[..]].concat());
     Ok(())
 }

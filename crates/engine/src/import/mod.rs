@@ -12,6 +12,7 @@ mod newcomers;
 mod order;
 mod personal;
 mod reasons;
+mod respondents;
 mod rows;
 mod storing;
 mod survey_tools;
@@ -26,8 +27,7 @@ pub use warnings::warnings;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quiz::{Conditions, Definition, Item, Score};
-use serde::Serialize;
+use quiz::{Definition, Item, Score};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::db::json;
@@ -35,6 +35,7 @@ use crate::error::ensure;
 use crate::model::{AnswerState, Study};
 use crate::{Error, Lane, Result, token, word};
 use matching::Questions;
+use respondents::{Answer, Distinct, Respondent, RowPlace};
 use survey_tools::SurveyExport;
 
 #[derive(Clone)]
@@ -160,32 +161,6 @@ enum Labels {
     Places,
 }
 
-#[derive(Default)]
-struct Respondent {
-    /// Such as `Line 4`.
-    place: String,
-    population: String,
-    label: String,
-    wave: Option<String>,
-    exclusion: Option<&'static str>,
-    is_unfinished: bool,
-    background: BTreeMap<String, String>,
-    conditions: Conditions,
-    answers: Vec<Answer>,
-    /// A hash of the answers, made once all rows are read.
-    fingerprint: String,
-}
-
-#[derive(Serialize)]
-struct Answer {
-    /// Its position among the import's items.
-    #[serde(skip)]
-    item: usize,
-    state: AnswerState,
-    text: Box<str>,
-    grades: Box<[(Box<str>, Score)]>,
-}
-
 impl Target {
     pub fn name(&self) -> &str {
         match self {
@@ -230,7 +205,7 @@ impl Target {
 }
 
 /// Stores nothing. A large file takes a while, so a server calls `read_apart`.
-pub fn read(target: &Target, file: impl AsRef<[u8]>, options: &ImportOptions) -> Result<Preview> {
+pub fn read(target: &Target, file: impl Into<Vec<u8>>, options: &ImportOptions) -> Result<Preview> {
     let (lowest, highest) = target.range();
     ensure(lowest < highest, "The lowest score must be below the highest.")?;
     ensure(
@@ -251,7 +226,8 @@ pub fn read(target: &Target, file: impl AsRef<[u8]>, options: &ImportOptions) ->
         SurveyExport::plain(&table, "a table with a row for each answer")
     };
     if table.columns.iter().any(|name| name == "answer_id") {
-        for row in &mut table.rows {
+        let is_guarded = |cell: &str| cells::unguarded(cell) != cell;
+        for row in table.rows.iter_mut().filter(|row| row.cells.iter().any(is_guarded)) {
             row.cells = row.cells.iter().map(cells::unguarded).collect();
         }
     }
@@ -319,9 +295,10 @@ impl Import {
             "A person’s waves are paired by their id, so map a column to respondent.",
         )?;
         remarks.extend(target.remark_on(who, &respondents));
+        let mut conditions = Distinct::default();
         for respondent in &mut respondents {
-            respondent.conditions =
-                questions.conditions_of(respondent.answers.iter().map(|answer| answer.item));
+            let items = respondent.answers.iter().map(|answer| answer.item);
+            respondent.conditions = conditions.shared(questions.conditions_of(items));
         }
         let items = questions.into_items();
         for respondent in &mut respondents {
@@ -350,7 +327,7 @@ impl Import {
                 (labels != Labels::Places).then_some(&respondent.label),
             );
             contents.push(
-                json(&(who, &respondent.fingerprint))?
+                json(&(who, respondent.fingerprint.stored()))?
                     + respondent.wave.as_deref().unwrap_or_default(),
             );
         }
@@ -380,17 +357,5 @@ impl Import {
             content_hash,
             summary,
         })
-    }
-}
-
-impl Respondent {
-    /// It leaves out the wording, which changes with the study's, and the order of rows.
-    fn hash_answers(&self, items: &[Item]) -> Result<String> {
-        let written = |answer: &Answer| {
-            json(&(&items[answer.item].level, items[answer.item].question.to_lowercase(), answer))
-        };
-        let mut answers = self.answers.iter().map(written).collect::<Result<Vec<String>>>()?;
-        answers.sort();
-        Ok(token::hash(answers.concat()))
     }
 }

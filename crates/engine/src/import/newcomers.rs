@@ -65,7 +65,7 @@ pub async fn newcomers<'a>(
         let before_waves = wave.as_ref().and_then(|_| stored_in(None));
         match stored_in(wave.clone()).or(before_waves.clone()) {
             None => newcomers.push(respondent),
-            Some(fingerprint) if fingerprint == respondent.fingerprint => {}
+            Some(fingerprint) if fingerprint == respondent.fingerprint.stored() => {}
             Some(_) if before_waves.is_some() => {
                 return Err(Error::Conflict(format!(
                     "{place}: {label} was imported before with no wave. First import that table again, with its wave."
@@ -120,7 +120,7 @@ fn refuse_lookalikes(
     others.for_each(|fingerprint| *unmatched.entry(fingerprint).or_default() += 1);
     let mut alike = Vec::new();
     for respondent in newcomers {
-        if let Some(count @ 1..) = unmatched.get_mut(&respondent.fingerprint) {
+        if let Some(count @ 1..) = unmatched.get_mut(&respondent.fingerprint.stored()) {
             *count -= 1;
             alike.push(&respondent.place);
         }

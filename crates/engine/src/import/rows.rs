@@ -17,6 +17,9 @@ use crate::model::{
 use crate::removal::Removal;
 use crate::{Engine, Result, Word};
 
+/// Standings are stored for this many at a time.
+const PILES_HELD: usize = 50_000;
+
 const PEOPLE: &str = "
     SELECT population, label, MIN(COALESCE(person, respondent_id))
     FROM attempts JOIN respondents ON respondents.id = respondent_id
@@ -99,21 +102,32 @@ pub async fn add(
     let (item_ids, rubrics, graded_piles) = Default::default();
     let mut adding =
         Adding { study, import, id, item_ids, rubrics, graded_piles, respondents, ids };
-    let mut rows = Vec::new();
-    for turn in &turns {
-        rows.extend((0..respondents[turn.place].answers.len().max(1)).map(|index| (turn, index)));
-    }
-    let (mut steps, mut left) = (engine.db.steps_in_order(), &rows[..]);
-    while let Some(part) = steps.take(&mut left) {
+    let mut rows = places(&turns, respondents).peekable();
+    let (mut steps, mut is_first_round) = (engine.db.steps_in_order(), true);
+    while rows.peek().is_some() {
+        let part = &Vec::from_iter(rows.by_ref().take(steps.size()));
         let mut transaction = removal.step(&mut steps).await?;
         adding.items(&mut transaction, part).await?;
         adding.attempts(&mut transaction, part)?;
         adding.answers(&mut transaction, part)?;
         steps.commit(transaction).await?;
+        if adding.graded_piles.len() >= PILES_HELD || rows.peek().is_none() {
+            if std::mem::take(&mut is_first_round) {
+                engine.db.update_statistics(import.summary.answers).await?;
+            }
+            removal.refresh_standings(std::mem::take(&mut adding.graded_piles)).await?;
+        }
     }
-    engine.db.update_statistics(import.summary.answers).await?;
-    removal.refresh_standings(adding.graded_piles).await?;
     engine.db.update_statistics(import.summary.answers).await
+}
+
+fn places<'a>(
+    turns: &'a [StoringTurn],
+    respondents: &'a [&Respondent],
+) -> impl Iterator<Item = AnswerPlace<'a>> + Send {
+    turns.iter().flat_map(|turn| {
+        (0..respondents[turn.place].answers.len().max(1)).map(move |index| (turn, index))
+    })
 }
 
 impl Adding<'_> {
@@ -152,7 +166,7 @@ impl Adding<'_> {
                 (self.respondents[place], self.ids.respondents[place], self.ids.attempts[place]);
             let Respondent { population, label, fingerprint, exclusion, wave, .. } = respondent;
             let (kind, background) =
-                (RespondentKind::Imported.word(), json(&respondent.background)?);
+                (RespondentKind::Imported.word(), json(&*respondent.background)?);
             let is_person = self.import.who.map(|who| who == Who::People);
             respondents.push(values![
                 id,
@@ -161,13 +175,13 @@ impl Adding<'_> {
                 population,
                 label,
                 background,
-                fingerprint,
+                fingerprint.stored(),
                 is_person
             ]);
             let stage =
                 if respondent.is_unfinished { Stage::Questions } else { Stage::Finished }.word();
             // Someone who stopped elsewhere will not come back here, so their answers need not wait.
-            let (seed, last_active, conditions) = (0_i64, 0_i64, json(&respondent.conditions)?);
+            let (seed, last_active, conditions) = (0_i64, 0_i64, json(&*respondent.conditions)?);
             attempts.push(values![
                 attempt,
                 id,
@@ -210,7 +224,7 @@ impl Adding<'_> {
                 id, attempt, position, item, study, level, question, blind, state, text, own_pile,
                 due
             ]);
-            for (grader, score) in &answer.grades {
+            for (grader, score) in answer.grades.iter() {
                 let grade = NewGrade::of(AnswerId(id), GradeSource::Person, grader, rubric);
                 grades.push(NewGrade { pile: Some(pile), score: Some(*score), ..grade });
             }

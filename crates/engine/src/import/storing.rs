@@ -175,9 +175,10 @@ fn describe_earlier(study: &Study, import: &Import, newcomers: usize) -> Vec<Sta
     let waves = BTreeSet::from_iter(import.respondents.iter().filter_map(|one| one.wave.as_ref()));
     for wave in waves.into_iter().filter(|_| newcomers < import.respondents.len()) {
         let theirs = import.respondents.iter().filter(|one| one.wave.as_ref() == Some(wave));
-        let names = Vec::from_iter(
-            theirs.map(|one| format!("{} {} {}", one.population, one.label, one.fingerprint)),
-        );
+        let names =
+            Vec::from_iter(theirs.map(|one| {
+                format!("{} {} {}", one.population, one.label, one.fingerprint.stored())
+            }));
         changes.push(sql!(WAVE, wave, study.id, names[..]));
     }
     changes

@@ -66,7 +66,7 @@ async fn namesakes(permit: &Permit, import: &Import) -> Result<Option<String>> {
     for respondent in &import.respondents {
         let Some(others) = known.get(&respondent.label) else { continue };
         let is_identical =
-            others.iter().any(|(_, fingerprint)| *fingerprint == respondent.fingerprint);
+            others.iter().any(|(_, fingerprint)| *fingerprint == respondent.fingerprint.stored());
         // Rows without ids are named alike in every table.
         if others.iter().all(|(population, _)| *population != respondent.population)
             && (is_identical || import.labels == Labels::Ids)

@@ -1,14 +1,18 @@
 //! Reads a table with a row for each respondent, as survey tools export.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use tables::{Row, Table};
+use quiz::Score;
+use tables::{Row, Table, Text};
 
 use super::cells::{self, Names, Parsed, UNNAMED_GRADER, plain, words};
 use super::columns::{self, POPULATION, RESPONDENT, WAVE};
 use super::matching::Questions;
 use super::survey_tools::{ColumnKind, Marked, SurveyExport};
-use super::{Answer, Blank, Column, ImportOptions, Labels, Respondent, Rows, Target, Use};
+use super::{
+    Answer, Blank, Column, Distinct, ImportOptions, Labels, Respondent, RowPlace, Rows, Target, Use,
+};
 use crate::model::AnswerState;
 use crate::{Error, Result, token};
 
@@ -40,6 +44,7 @@ struct WideReader<'a> {
     names: Names,
     /// The lines on which each population, label and wave has been seen.
     seen: HashMap<(String, String, Option<String>), Vec<usize>>,
+    grades: Distinct<Vec<(String, Score)>>,
     blanks: usize,
 }
 
@@ -78,7 +83,7 @@ pub fn read(
     } else {
         Blank::NotAsked
     });
-    let (names, seen) = Default::default();
+    let (names, seen, grades) = Default::default();
     let mut reader = WideReader {
         table,
         columns,
@@ -91,6 +96,7 @@ pub fn read(
         wave: columns::only(columns, &WAVE)?,
         names,
         seen,
+        grades,
         blanks: 0,
     };
     let whole_table = token::hash(
@@ -254,20 +260,6 @@ fn own_id(column: &Column, all: &[Column], questions: &Questions<'_>) -> String 
     }
 }
 
-impl Answer {
-    fn skipped(item: usize) -> Self {
-        Self { item, state: AnswerState::Skipped, text: Box::default(), grades: Box::default() }
-    }
-
-    fn scored(item: usize, score: quiz::Score) -> Self {
-        Self {
-            state: AnswerState::Answered,
-            grades: Box::new([(UNNAMED_GRADER.into(), score)]),
-            ..Self::skipped(item)
-        }
-    }
-}
-
 impl WideReader<'_> {
     fn respondent(
         &mut self,
@@ -275,12 +267,11 @@ impl WideReader<'_> {
         export: &SurveyExport,
         whole_table: &str,
     ) -> Result<Respondent> {
-        let (place, columns) = (format!("{} {}", self.table.unit, row.line), self.columns);
+        let (place, columns) = (RowPlace { unit: self.table.unit, line: row.line }, self.columns);
         let fault = |column: Option<usize>| {
             let column = column
                 .map(|index| format!(", column {}", columns[index].name()))
                 .unwrap_or_default();
-            let place = &place;
             move |problem: String| Error::Invalid(format!("{place}{column}: {problem}"))
         };
         let cell = self.population.map_or("", |index| &row.cells[index]);
@@ -318,17 +309,21 @@ impl WideReader<'_> {
             let score = cells::score_out_of(score, out_of, self.target.range())
                 .map_err(fault(asked.score))?;
             let (item, cell) = (asked.item, &row.cells[asked.column]);
+            let mut add = |state, text, score: Option<Score>| {
+                let grades = Vec::from_iter(score.map(|score| (UNNAMED_GRADER.into(), score)));
+                let (line, grades) = (row.line as u32, self.grades.shared(grades));
+                answers.push(Answer { item, line, state, text, grades });
+            };
             if export.is_skip(cell) {
-                answers.push(Answer::skipped(item));
+                add(AnswerState::Skipped, Text::default(), None);
                 continue;
             }
             if asked.score == Some(asked.column) {
-                let is_skip = self.options.blank == Some(Blank::Skipped);
-                answers.extend(
-                    score
-                        .map(|score| Answer::scored(item, score))
-                        .or(is_skip.then(|| Answer::skipped(item))),
-                );
+                if score.is_some() {
+                    add(AnswerState::Answered, Text::default(), score);
+                } else if self.options.blank == Some(Blank::Skipped) {
+                    add(AnswerState::Skipped, Text::default(), None);
+                }
                 continue;
             }
             let is_given =
@@ -340,13 +335,7 @@ impl WideReader<'_> {
                 Blank::Skipped if position < reached => AnswerState::Skipped,
                 Blank::Skipped => AnswerState::NotReached,
             };
-            let grades = score.filter(|_| is_given).map(|score| (UNNAMED_GRADER.into(), score));
-            answers.push(Answer {
-                item,
-                state,
-                text: cell.into(),
-                grades: grades.into_iter().collect(),
-            });
+            add(state, row.cells.text(asked.column), score.filter(|_| is_given));
         }
         let background = columns.iter().zip(row.cells.iter()).filter_map(|(column, cell)| {
             match &column.purpose {
@@ -357,13 +346,13 @@ impl WideReader<'_> {
             }
         });
         Ok(Respondent {
-            place: place.clone(),
+            place,
             population,
             label,
             wave,
             exclusion: export.is_no_real_response(row).then_some(NO_REAL_RESPONSE),
             is_unfinished,
-            background: background.collect(),
+            background: Arc::new(background.collect()),
             answers,
             ..Respondent::default()
         })

@@ -133,3 +133,16 @@ async fn an_exported_answers_table_imports_to_the_same_results() {
     };
     assert_eq!(levels("mine").await, levels("demo").await);
 }
+
+#[tokio::test]
+async fn a_second_graders_rows_find_their_answers_however_many_a_respondent_has() {
+    let rows = |grader| (0..100).map(move |index| format!("r,pilot,1,q{index},{grader},1\n"));
+    let table = "respondent,population,level,question,grader,score\n".to_owned()
+        + &String::from_iter(rows("first").chain(rows("second").rev()));
+    let lab = Lab::new().await;
+    let twice = import_table(&lab.engine, &format!("{table}r,pilot,1,q90,first,2\n"), 2).await;
+    assert_refused(twice, "of line 92, and first has graded");
+    import_table(&lab.engine, &table, 2).await.unwrap();
+    let size = async |table| table_of(&lab.engine, "mine", table, "").await.len();
+    assert_eq!((size(TableName::Answers).await, size(TableName::Grades).await), (100, 200));
+}
