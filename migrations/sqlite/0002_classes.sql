@@ -62,7 +62,7 @@ CREATE TABLE standings (
     PRIMARY KEY (check_id, pile)
 ) WITHOUT ROWID;
 
--- The version of the rule that its standings follow, or a negative mark if they are to be made again.
+-- The version of the rule that its standings follow.
 ALTER TABLE studies ADD COLUMN standing_rule BIGINT NOT NULL DEFAULT 0;
 
 -- The highest id that each of these tables has had, since a deleted row's must not be used again.
@@ -247,3 +247,13 @@ CREATE INDEX attempts_under_way ON attempts (id) WHERE stage <> 'finished';
 DROP INDEX answers_in_grading_order;
 CREATE INDEX answers_in_grading_order ON answers (study_id, level, question, pile, check_id, attempt_id, check_due_at);
 CREATE INDEX answers_checked ON answers (study_id) WHERE check_id <> 0;
+
+-- How often its person has changed anything. A save holds only if this is still what it read.
+ALTER TABLE attempts ADD COLUMN touches BIGINT NOT NULL DEFAULT 0;
+
+-- What a write has left to be done in steps, in this order.
+CREATE TABLE backlog (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    study_id BIGINT NOT NULL REFERENCES studies (id),
+    task TEXT NOT NULL -- JSON
+);

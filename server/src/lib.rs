@@ -1,5 +1,13 @@
 //! The `grasp` program: the server and the command line.
 
+/// As `eprintln!`, which would panic halfway through a command if its reader, such as `head`, had gone.
+macro_rules! tell {
+    ($($message:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stderr(), $($message)*);
+    }};
+}
+
 mod api;
 mod assets;
 mod cli;
@@ -28,7 +36,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            tell!("error: {error:#}");
             ExitCode::FAILURE
         }
     }

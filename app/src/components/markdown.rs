@@ -8,6 +8,8 @@ use crate::web::{Html, html};
 const LONGEST_SOURCE: usize = 200 * 1024;
 /// Of a text's elements, and of its tables' cells. The parser fills short rows up, so a few KB can make millions.
 const MOST_PARTS: usize = 20_000;
+/// In bytes. Such a text has few parts but for a table's cells, so it need not be parsed twice.
+const SURELY_SMALL: usize = 2000;
 
 /// Whether its rendering would be too large for a page, so that it is to be shown as typed.
 pub fn is_too_large_to_render(source: &str) -> bool {
@@ -17,9 +19,10 @@ pub fn is_too_large_to_render(source: &str) -> bool {
     let columns = lines().filter(is_rule).map(|line| line.matches('|').count()).max().unwrap_or(0);
     source.len() > LONGEST_SOURCE
         || columns * lines().count() > MOST_PARTS
-        || Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_MATH)
-            .nth(2 * MOST_PARTS)
-            .is_some()
+        || source.len() > SURELY_SMALL
+            && Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_MATH)
+                .nth(2 * MOST_PARTS)
+                .is_some()
 }
 
 #[component]

@@ -1,6 +1,6 @@
 //! The cookies by which a browser holds an attempt.
 
-use axum::extract::Request;
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::{HeaderMap, Method};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -10,7 +10,7 @@ use super::Stop;
 use super::visit::Visit;
 use crate::islands::IDLE_MINUTES;
 use crate::web::cookies::{self, NewCookie};
-use crate::web::{Fields, Reply};
+use crate::web::{App, Fields, Reply};
 
 const ATTEMPT: &str = "grasp_attempt";
 /// It outlasts the attempt, so that coming back by a link does not make the computer private.
@@ -91,7 +91,13 @@ impl Visit {
 }
 
 /// Without scripts, someone may write for longer than the idle time, so a saved form counts too.
-pub async fn note_presence(visit: Visit, request: Request, next: Next) -> Reply {
+pub async fn note_presence(State(app): State<App>, request: Request, next: Next) -> Reply {
+    if cookies::read(request.headers(), SHARED).is_none() {
+        return Ok(next.run(request).await);
+    }
+    let (mut parts, body) = request.into_parts();
+    let visit = Visit::from_request_parts(&mut parts, &app).await?;
+    let request = Request::from_parts(parts, body);
     let is_save = request.method() == Method::POST && !request.uri().path().ends_with("/resume");
     let response = next.run(request).await;
     let is_present = !visit.holding.is_idle || is_save && response.status().as_u16() < 400;

@@ -22,7 +22,7 @@ pub use once::ONCE;
 pub use page::Page;
 pub use problem::Problem;
 pub use request::{Origin, refusal, signed_in_account};
-pub use serving::{OtherRoutes, router};
+pub use serving::{OtherRoutes, return_freed_memory_at_once, router};
 pub use upload::Upload;
 
 pub use crate::html;
@@ -33,10 +33,27 @@ use axum::response::{IntoResponse, Redirect, Response};
 use engine::Engine;
 use leptos::config::LeptosOptions;
 
+/// Each layer of the router clones it for every request.
 #[derive(Clone)]
-pub struct App {
+pub struct App(Arc<Served>);
+
+pub struct Served {
     pub engine: Engine,
-    pub site: Arc<Site>,
+    pub site: Site,
+}
+
+impl App {
+    pub fn new(engine: Engine, site: Site) -> Self {
+        Self(Arc::new(Served { engine, site }))
+    }
+}
+
+impl std::ops::Deref for App {
+    type Target = Served;
+
+    fn deref(&self) -> &Served {
+        &self.0
+    }
 }
 
 pub struct Site {

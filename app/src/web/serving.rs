@@ -27,6 +27,11 @@ use crate::participant;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// For a command that frees much and then needs little of it. The allocator would keep it for a second.
+pub fn return_freed_memory_at_once() {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+}
+
 /// What the crates above this one serve.
 pub struct OtherRoutes {
     pub pages: Router<App>,

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::db::{Statement, sql};
 use crate::model::{Hashes, RubricId, Study, StudyId, VersionId};
-use crate::{Busy, Engine, Error, Result, off_thread};
+use crate::{Busy, Engine, Error, Result, data_sets, off_thread};
 
 /// A query for a `Study`, with more columns and then more clauses.
 macro_rules! with_study {
@@ -37,7 +37,7 @@ pub fn named(name: &str) -> Statement {
 }
 
 pub async fn find(engine: &Engine, name: &str) -> Result<Study> {
-    let found = engine.db.optional(named(name)).await?;
+    let found = engine.db.look_up(named(name)).await?;
     complete(engine, found.ok_or_else(|| Error::NoSuchStudy(name.into()))?).await
 }
 
@@ -74,8 +74,7 @@ pub async fn with_rows(
 ) -> Result<Definition> {
     for (name, hash) in loaded {
         if let Some(set) = definition.data.get_mut(name) {
-            let content = sql!("SELECT content FROM data_sets WHERE hash = $1", hash);
-            let content: String = engine.db.one(content).await?;
+            let content = data_sets::content(&engine.staff_db, hash).await?;
             let rows = off_thread(move || serde_json::from_str(&content)).await??;
             set.loaded = Some(quiz::Loaded { rows: Arc::new(rows), hash: hash.clone() });
         }

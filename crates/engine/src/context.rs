@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use quiz::Definition;
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{OnceCell, Semaphore, oneshot};
 
-use crate::db::Database;
-use crate::model::{StudyId, VersionId};
+use crate::db::{Database, Statement};
+use crate::model::{AttemptId, StudyId, VersionId};
 use crate::recent::Recent;
 use crate::time::{Clock, Millis};
 use crate::{Error, Result};
@@ -39,6 +39,8 @@ pub struct Resources {
     pub(crate) recent: Recent,
     /// The turns at drawing each study's items.
     pub(crate) drawing: Mutex<HashMap<StudyId, Arc<Semaphore>>>,
+    /// Those who wait for a place in each version's blocks.
+    pub(crate) draws: Mutex<HashMap<VersionId, Arc<DrawLine>>>,
     pub(crate) sandbox: Arc<sandbox::Sandbox>,
     /// A download holds a connection for as long as its reader takes, so few may run at once.
     pub(crate) export_slots: Arc<Semaphore>,
@@ -56,6 +58,24 @@ pub struct Purse {
     pub under_way: AtomicI64,
     /// What is kept free beside the charges, for calls to models that have not yet answered.
     pub margin: AtomicI64,
+}
+
+#[derive(Default)]
+pub struct DrawLine {
+    pub waiting: Mutex<Vec<(Draw, oneshot::Sender<Result<bool>>)>>,
+    /// Whoever has it draws for the others too.
+    pub turn: tokio::sync::Mutex<()>,
+}
+
+/// A random assignment, and what is to be stored with it.
+pub struct Draw {
+    pub attempt: AttemptId,
+    pub population: String,
+    /// What is being assigned. With the population, it names one series of blocks.
+    pub lottery: String,
+    /// Each with the guard of a `change_if` that assigns it.
+    pub outcomes: Vec<(String, Statement)>,
+    pub rest: Vec<Statement>,
 }
 
 impl std::ops::Deref for Engine {

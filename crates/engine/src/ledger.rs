@@ -1,11 +1,12 @@
 //! Reads and adds grades. Whoever adds one must then call on `standing`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use quiz::{Mark, Rubric, Score};
+use rustc_hash::FxHashMap;
 
-use crate::db::{Database, Shared, Statement, Transaction, json, sql, values};
+use crate::db::{Database, Row, Shared, Statement, Transaction, decode, json, sql, values};
 use crate::model::{AccountId, AnswerId, Grade, GradeId, GradeSource, Pile, RubricId, StudyId};
 use crate::time::Millis;
 use crate::{Busy, Result, Word};
@@ -32,7 +33,7 @@ macro_rules! with_grade {
 }
 pub(crate) use with_grade;
 
-pub type GradesByPile = HashMap<Pile, Vec<Grade>>;
+pub type GradesByPile = FxHashMap<Pile, Vec<Grade>>;
 
 /// A study's grades by people and judges, as far as agreement needs them.
 pub struct Readings {
@@ -50,10 +51,12 @@ pub fn of_study(snapshot: &mut Transaction, study: StudyId) -> Busy<'_, Readings
     const CHOSEN: &str = with_grade!("pile", "grades", "grades.id = ANY($1)");
     Box::pin(async move {
         let (mut live, mut names) = (Vec::new(), Shared::default());
-        let add = |(pile, id, source, grader): (Pile, GradeId, GradeSource, String)| {
-            live.push((pile, id, source, names.text(grader)))
+        let mut add = |row: &dyn Row| {
+            let (pile, id, source, grader): (Pile, GradeId, GradeSource, _) = decode(row)?;
+            live.push((pile, id, source, names.text(grader)));
+            Ok(())
         };
-        snapshot.each(sql!(LIVE, study), add).await?;
+        snapshot.scan(sql!(LIVE, study), &mut add).await?;
         live.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let (mut lone, mut others) = (Vec::new(), Vec::new());
         for grades in live.chunk_by(|a, b| a.0 == b.0) {
@@ -75,7 +78,7 @@ pub async fn of_piles(transaction: &mut Transaction, piles: &[Pile]) -> Result<G
 
 fn by_pile(transaction: &mut Transaction, query: Statement) -> Busy<'_, GradesByPile> {
     Box::pin(async move {
-        let mut piles = GradesByPile::new();
+        let mut piles = GradesByPile::default();
         transaction
             .each(query, |(pile, grade)| {
                 // Most piles have one grade, and a list would begin with room for four.

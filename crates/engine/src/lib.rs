@@ -19,6 +19,7 @@ mod db;
 mod recent;
 
 mod context;
+mod data_sets;
 
 mod catalogue;
 mod ledger;

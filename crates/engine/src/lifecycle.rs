@@ -16,6 +16,7 @@ impl Engine {
     /// Opens the database, creating and migrating it as needed.
     pub async fn open(location: &Location, environment: Environment) -> Result<Self> {
         let db = Database::open(location).await?;
+        standing::adopt_rule(&db).await?;
         standing::bring_up_to_date(&db).await?;
         let resources = Resources {
             staff_db: Arc::new(db.on_other_connections()),
@@ -24,6 +25,7 @@ impl Engine {
             definitions: Default::default(),
             recent: Default::default(),
             drawing: Default::default(),
+            draws: Default::default(),
             sandbox: Arc::new(sandbox::Sandbox::hiding(location.folder().into_iter().collect())),
             export_slots: Arc::new(Semaphore::new(3)),
             purses: Default::default(),
@@ -44,13 +46,13 @@ impl Engine {
                     erasing::erase_overdue(&self).await?;
                     import::uploads::forget_expired(&self).await?;
                     submissions::forget_expired(&self).await?;
-                    standing::bring_up_to_date(&self.db).await?;
                 }
                 self.recent.tidy(&self.staff_db).await?;
-                removal::take_over(&self).await.and(removal::sweep(&self).await)
+                let removed = removal::take_over(&self).await.and(removal::sweep(&self).await);
+                removed.and(standing::bring_up_to_date(&self.staff_db).await)
             };
             let pause = match round.await {
-                Ok(_) => 1,
+                Ok(()) => 1,
                 Err(error) => {
                     tracing::error!(%error, "what is due to be deleted will be tried again");
                     10

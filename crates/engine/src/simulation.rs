@@ -115,6 +115,7 @@ impl Simulation<'_> {
         let (id, population) = (self.attempts.len() as i64, Some(population.to_owned()));
         self.attempts.push(AttemptRecord {
             unscored: Vec::new(),
+            first_brief: 0,
             id: AttemptId(id),
             respondent: RespondentId(id),
             label: None,
@@ -177,27 +178,11 @@ fn ease_of(question: &Question) -> f64 {
 
 /// With no score, it was not reached.
 fn answer(question: &Question, score: Option<Score>) -> AnswerRecord {
+    let state = if score.is_some() { AnswerState::Answered } else { AnswerState::NotReached };
+    let (id, level) = (question.id.clone().into(), question.level.clone().into());
+    let graded = |score| FinalScore { score, source: GradeSource::Person, is_old_rubric: false };
     AnswerRecord {
-        id: AnswerId(0),
-        item_id: ItemId(0),
-        question: question.id.clone().into(),
-        level: question.level.clone().into(),
-        state: if score.is_some() { AnswerState::Answered } else { AnswerState::NotReached },
-        pile: None,
-        graded: score.map(|score| FinalScore {
-            score,
-            source: GradeSource::Person,
-            is_old_rubric: false,
-        }),
-        is_under_review: false,
-        tags: None,
-        problem: None,
-        is_pending: false,
-        drawings: 0,
-        spent_ms: 0,
-        pasted: None,
-        away_ms: None,
-        asked: 0,
-        judged: None,
+        graded: score.map(graded),
+        ..AnswerRecord::new(AnswerId(0), ItemId(0), id, level, state)
     }
 }

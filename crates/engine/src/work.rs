@@ -83,6 +83,12 @@ pub(crate) async fn in_background<T: Send + 'static>(
     outcome.await.map_err(Error::internal)
 }
 
+/// Freeing a large study takes a tenth of a second, which nobody should wait for.
+pub(crate) fn drop_later(large: impl Send + 'static) {
+    // Failing that, it is dropped here.
+    let _ = std::thread::Builder::new().spawn(move || drop(large));
+}
+
 /// Ends the work of a `Lane` once nobody waits for it. Long loops call this, with no lock held.
 pub(crate) fn stop_if_abandoned() {
     if IS_ABANDONED.with(|own| own.get().is_some_and(|flag| flag.load(Ordering::Relaxed))) {

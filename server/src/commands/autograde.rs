@@ -23,7 +23,7 @@ pub fn grade_lines() -> Result<()> {
         let id = case.as_ref().ok().and_then(|case| case.get("id")).cloned();
         let verdict = case.and_then(|case| grade(&case, &sandbox)).unwrap_or_else(|error| {
             faulty += 1;
-            eprintln!("line {number}: {error:#}");
+            tell!("line {number}: {error:#}");
             Verdict::undecided(format!("{error:#}"))
         });
         let score = verdict.score.map(|score| {

@@ -15,13 +15,13 @@ pub async fn write(storage: &Storage, file: &Path) -> Result<()> {
     let contents = storage
         .with_engine(async |engine| Ok(backup::write(engine, Operator, file).await?))
         .await?;
-    eprintln!("Wrote {}. {}", file.display(), describe(&contents));
+    tell!("Wrote {}. {}", file.display(), describe(&contents));
     Ok(())
 }
 
 pub async fn restore(storage: &Storage, file: &Path) -> Result<()> {
     let contents = backup::restore(file, &storage.location()?).await?;
-    eprintln!("Restored {}. {}", file.display(), describe(&contents));
+    tell!("Restored {}. {}", file.display(), describe(&contents));
     Ok(())
 }
 

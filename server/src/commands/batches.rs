@@ -26,7 +26,7 @@ pub async fn rename(
     let (batch, renaming) =
         (which.required()?, Renaming { to: &population, from: from.as_deref(), pool });
     batches::rename(&permit(engine, &study).await?, batch, renaming).await?;
-    eprintln!("Renamed {batch}.");
+    tell!("Renamed {batch}.");
     Ok(())
 }
 
@@ -34,8 +34,8 @@ pub async fn set_aside(engine: &Engine, SetAside { study, which, undo }: SetAsid
     let batch = which.required()?;
     batches::set_aside(&permit(engine, &study).await?, batch, !undo).await?;
     match undo {
-        true => eprintln!("Brought back {batch}."),
-        false => eprintln!("Set {batch} aside. To bring it back, add --undo."),
+        true => tell!("Brought back {batch}."),
+        false => tell!("Set {batch} aside. To bring it back, add --undo."),
     }
     Ok(())
 }
@@ -55,13 +55,13 @@ pub async fn delete(
         .map_or_else(|| scope.name(&permit.study), |name| format!("the respondent {name}"));
     let what = format!("{name}: {}", erasing::extent(&permit, scope).await?);
     if !yes {
-        eprintln!("This would erase {what}. Nothing was changed. To erase it for good, add --yes.");
+        tell!("This would erase {what}. Nothing was changed. To erase it for good, add --yes.");
         return Ok(());
     }
     let is_swept = erasing::erase(&permit, scope).await?;
-    eprintln!("Erased {what}. Backups and files that were exported earlier still hold it.");
+    tell!("Erased {what}. Backups and files that were exported earlier still hold it.");
     if !is_swept {
-        eprintln!(
+        tell!(
             "The database is in use, so its files may still hold pieces of that. A server, or the \
             next command, clears them as soon as it can."
         );

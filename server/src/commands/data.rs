@@ -23,10 +23,10 @@ async fn change(permit: &Permit, Data { source, name, sheet, reset, .. }: Data) 
     } else if let Some(source) = source {
         let bytes = fetch(&source).await?;
         let report = data::load(permit, bytes, DataOptions { name, sheet }).await?;
-        report.remarks.iter().for_each(|remark| eprintln!("warning: {remark}"));
+        report.remarks.iter().for_each(|remark| tell!("warning: {remark}"));
         match report.is_new {
-            true => eprintln!("Loaded {} questions as {}.", report.rows, report.name),
-            false => eprintln!("These {} questions were loaded already.", report.rows),
+            true => tell!("Loaded {} questions as {}.", report.rows, report.name),
+            false => tell!("These {} questions were loaded already.", report.rows),
         }
     }
     let permit = permit.renewed().await?;

@@ -28,9 +28,14 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
         min_score,
         max_score,
     } = command;
+    app::web::return_freed_memory_at_once();
     let mut bytes = Vec::new();
     File::open(&file)
-        .and_then(|file| file.take(FILE_LIMIT as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| {
+            // A buffer that grew would be copied.
+            bytes.reserve_exact(file.metadata()?.len().min(FILE_LIMIT as u64) as usize + 1);
+            file.take(FILE_LIMIT as u64 + 1).read_to_end(&mut bytes)
+        })
         .with_context(|| format!("Cannot read {}", file.display()))?;
     let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let options =
@@ -45,7 +50,7 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
         .then(|| read(&Target::New { name: study.clone(), range: (min_score, max_score) }))
         .transpose()?;
     if dry_run && create && !storage.exists()? {
-        eprintln!("This was a dry run, so nothing was stored.");
+        tell!("This was a dry run, so nothing was stored.");
         return Ok(());
     }
     let store = async |engine: &Engine, import: import::Import| {
@@ -57,16 +62,16 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
             outcome.with_context(|| format!("Nothing was imported from {}", file.display()))?;
         let noun = import.noun();
         match (dry_run, added) {
-            (true, _) => eprintln!(
+            (true, _) => tell!(
                 "This was a dry run, so nothing was stored. New {noun}s: {added}; already \
                 there: {already_there}."
             ),
             (false, 0) if options.wave.is_some() || options.respondents.is_some() => {
-                eprintln!("{study} holds these rows already, and now has what you said of them.")
+                tell!("{study} holds these rows already, and now has what you said of them.")
             }
-            (false, 0) => eprintln!("{study} holds this table already, and was left as it is."),
+            (false, 0) => tell!("{study} holds this table already, and was left as it is."),
             (false, _) => {
-                eprintln!(
+                tell!(
                     "Imported into {study}. New {noun}s: {added}; already there: \
                     {already_there}. For its table, run `grasp export {study}`."
                 );
@@ -78,7 +83,7 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
     let into_existing = async |permit: &Permit| {
         let import = read(&Target::Existing(permit.study.clone().into()))?;
         for warning in import::warnings(permit, &import).await? {
-            eprintln!("warning: {warning}");
+            tell!("warning: {warning}");
         }
         store(&permit.engine, import).await
     };
@@ -96,9 +101,9 @@ pub async fn run(storage: &Storage, command: Import) -> Result<()> {
 fn described(
     Preview { shape, is_wide, columns, import, .. }: Preview,
 ) -> engine::Result<import::Import> {
-    eprintln!("Read as {shape}.");
+    tell!("Read as {shape}.");
     for column in columns.iter().filter(|column| is_wide && column.purpose != Use::Skip) {
-        eprintln!("  {} → {}", column.name(), column.purpose);
+        tell!("  {} → {}", column.name(), column.purpose);
     }
     let import = import?;
     if import.noun() == "grade" {
@@ -108,13 +113,13 @@ fn described(
         &import.summary;
     let populations: Vec<String> =
         populations.iter().map(|(name, size)| format!("{name} ({size})")).collect();
-    eprintln!("Respondents: {}", populations.join(", "));
-    eprintln!("Levels: {}", levels.join(", "));
-    eprintln!(
+    tell!("Respondents: {}", populations.join(", "));
+    tell!("Levels: {}", levels.join(", "));
+    tell!(
         "Answers: {answers}, of which {ungraded} are ungraded and {skipped} skipped\nGrades: {grades}"
     );
     for remark in remarks {
-        eprintln!("note: {remark}");
+        tell!("note: {remark}");
     }
     Ok(import)
 }

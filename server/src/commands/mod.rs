@@ -75,9 +75,9 @@ pub async fn dispatch(Cli { storage, serve, logging, command }: Cli) -> Result<(
                 .await?
             {
                 Change::Added => {
-                    eprintln!("Added the study demo, with {respondents} simulated respondents.")
+                    tell!("Added the study demo, with {respondents} simulated respondents.")
                 }
-                _ => eprintln!("The study demo is there already, and was left as it is."),
+                _ => tell!("The study demo is there already, and was left as it is."),
             }
             Ok(())
         }

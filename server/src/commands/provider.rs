@@ -23,7 +23,7 @@ pub async fn run(engine: &Engine, command: ProviderCommand) -> Result<()> {
                 key,
             };
             providers::add(engine, Operator, new).await?;
-            eprintln!("Added {name}. Try it with `grasp provider test {name}`.");
+            tell!("Added {name}. Try it with `grasp provider test {name}`.");
         }
         ProviderCommand::List => {
             for provider in providers::list(engine, Operator).await? {
@@ -46,7 +46,7 @@ pub async fn run(engine: &Engine, command: ProviderCommand) -> Result<()> {
         }
         ProviderCommand::Remove { name } => {
             providers::remove(engine, Operator, &name).await?;
-            eprintln!("Removed {name}.");
+            tell!("Removed {name}.");
         }
     }
     Ok(())

@@ -1,4 +1,3 @@
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -55,7 +54,7 @@ pub async fn serve(storage: &Storage, options: Serve, format: LogFormat) -> Resu
                 tokio::spawn(engine.for_staff().tidy()),
                 tokio::spawn(probe_sandbox(engine.clone())),
             ];
-            let router = crate::router(App { engine: engine.clone(), site: Arc::new(site) });
+            let router = crate::router(App::new(engine.clone(), site));
             let serving = app::web::serve(listener, router, Box::pin(stopped()));
             tokio::select! {
                 _ = async { tokio::join!(serving, &mut runs, &mut judge) } => {}
@@ -122,7 +121,7 @@ async fn announce(
             "\nCreate the admin account with this one-time link:\n\n    {origin}/setup/{token}\n"
         ));
     }
-    eprintln!("{}", lines.join("\n"));
+    tell!("{}", lines.join("\n"));
     Ok(())
 }
 

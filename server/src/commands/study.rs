@@ -35,7 +35,7 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
                     .await
                 })
                 .await?;
-            eprintln!("{study} is open, and takes people at /s/{study}.");
+            tell!("{study} is open, and takes people at /s/{study}.");
         }
         StudyCommand::Close { study } => {
             storage
@@ -43,7 +43,7 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
                     Ok(studies::set_open(&permit(engine, &study).await?, false).await?)
                 })
                 .await?;
-            eprintln!("{study} is closed.");
+            tell!("{study} is closed.");
         }
         StudyCommand::Recheck { study } => {
             storage.with_engine(async |engine| recheck(engine, &study).await).await?
@@ -57,7 +57,7 @@ pub async fn run(storage: &Storage, command: StudyCommand) -> Result<()> {
         StudyCommand::List => storage.with_engine(list).await?,
         StudyCommand::Check { file } => {
             let (_, study) = read(&file)?;
-            eprintln!(
+            tell!(
                 "{file} is a valid study: {}, with {} questions on {} forms.",
                 study.name,
                 study.questions.len(),
@@ -97,7 +97,7 @@ pub async fn with_built_in<T>(
     let permit = permit(engine, name).await?;
     let outcome = work(&permit).await;
     if is_added && is_kept && outcome.is_ok() {
-        eprintln!("Added the built-in study {name}.");
+        tell!("Added the built-in study {name}.");
     } else if is_added {
         erasing::take_back(&permit).await?;
     }
@@ -155,7 +155,7 @@ fn generate(path: &str) -> Result<()> {
     fs::write(&beside, StudyFile::parse(&written)?.with_items_of(&study))
         .and_then(|()| fs::rename(&beside, path))
         .with_context(|| format!("Cannot write {path}"))?;
-    eprintln!("{path} now holds its items, and can be added where there is no sandbox.");
+    tell!("{path} now holds its items, and can be added where there is no sandbox.");
     Ok(())
 }
 
@@ -197,26 +197,26 @@ async fn add(engine: &Engine, source: &str, ruling: Option<Ruling>) -> Result<()
     };
     let (name, permit) = (&study.name, permit(engine, &study.name).await?);
     match change {
-        Change::Added => eprintln!("Added {name}. To take people, run `grasp study open {name}`."),
+        Change::Added => tell!("Added {name}. To take people, run `grasp study open {name}`."),
         Change::Unchanged
             if ruling.is_some_and(|said| said.earlier_answers.is_some() || said.grades_stand) =>
         {
-            eprintln!(
+            tell!(
                 "{name} is unchanged, and nothing waits to be decided. To change an earlier decision, see \
              /studies/{name}/design."
             )
         }
-        Change::Unchanged => eprintln!("{name} is there already, unchanged."),
-        Change::Updated => eprintln!("Updated {name}, which is now at version {}.", study.version),
+        Change::Unchanged => tell!("{name} is there already, unchanged."),
+        Change::Updated => tell!("Updated {name}, which is now at version {}.", study.version),
         Change::Decided => {
-            eprintln!("{name} is unchanged, and its earlier answers are now decided.")
+            tell!("{name} is unchanged, and its earlier answers are now decided.")
         }
     }
     if matches!(change, Change::Updated | Change::Decided) {
         checking::finish_study(&permit).await?;
         let grading::OldRubrics { kept, queued_again } = grading::old_rubrics(&permit).await?;
         if kept + queued_again > 0 {
-            eprintln!(
+            tell!(
                 "Answers that people graded under an earlier rubric, key or note are marked. Back in the \
                  queue: {queued_again}. Not queued, which you can do at /studies/{name}/grade: {kept}."
             );
@@ -225,13 +225,13 @@ async fn add(engine: &Engine, source: &str, ruling: Option<Ruling>) -> Result<()
     for question in
         studies::newly_reworded(&permit).await?.iter().filter(|_| change == Change::Updated)
     {
-        eprintln!(
+        tell!(
             "{question} is reworded, so results take it for another question. If that was only a correction, run this \
              command again with `--update --earlier-answers correct`."
         );
     }
     for Doubt { question, answers } in studies::doubts(&permit).await? {
-        eprintln!(
+        tell!(
             "warning: {question} has new wording, and what is right has changed, so its earlier answers \
              ({answers}) count as ungraded. Run this command again with `--update --earlier-answers correct` \
              if that is a correction, or `--update --earlier-answers keep` if it is another question."
@@ -244,9 +244,10 @@ async fn print_touched(engine: &Engine, source: &str) -> Result<()> {
     let name = quiz::Definition::parse_accepted(source)?.name;
     let Ok(permit) = access::permit(engine, Operator, &name).await else { return Ok(()) };
     for (question, touched) in Revision::of(&permit, source.to_owned()).await?.touched().await? {
-        eprintln!(
+        tell!(
             "This touches question {question}. Earlier answers: {}; grades: {}.",
-            touched.answers, touched.grades
+            touched.answers,
+            touched.grades
         );
     }
     Ok(())
@@ -274,10 +275,10 @@ async fn erase_on(engine: &Engine, study: &str, date: &str) -> Result<()> {
     let date = Some(date).filter(|date| *date != "never");
     erasing::set_date(&permit(engine, study).await?, date).await?;
     match date {
-        Some(date) => eprintln!(
+        Some(date) => tell!(
             "On {date}, {study} will close, and its participants' data will be erased for good."
         ),
-        None => eprintln!("The participants' data of {study} is kept until someone erases it."),
+        None => tell!("The participants' data of {study} is kept until someone erases it."),
     }
     Ok(())
 }
@@ -285,14 +286,14 @@ async fn erase_on(engine: &Engine, study: &str, date: &str) -> Result<()> {
 async fn recheck(engine: &Engine, study: &str) -> Result<()> {
     let permit = permit(engine, study).await?;
     let queued = checking::check_again(&permit).await?;
-    eprintln!("Checking {queued} answers again.");
+    tell!("Checking {queued} answers again.");
     Ok(checking::finish_study(&permit).await?)
 }
 
 async fn list(engine: &Engine) -> Result<()> {
     let studies = access::studies_of(engine, Operator).await?;
     if studies.is_empty() {
-        eprintln!("There are no studies yet. Try `grasp study add algorithms`.");
+        tell!("There are no studies yet. Try `grasp study add algorithms`.");
     }
     for (study, _) in studies {
         let state = if study.is_open() { "open" } else { "closed" };
@@ -319,6 +320,6 @@ async fn eject(storage: &Storage, name: &str, dir: &Path) -> Result<()> {
         .and_then(|()| File::create_new(&path))
         .and_then(|mut file| file.write_all(source.as_bytes()))
         .with_context(|| format!("Cannot write {}; choose another folder", path.display()))?;
-    eprintln!("Wrote {}.", path.display());
+    tell!("Wrote {}.", path.display());
     Ok(())
 }

@@ -20,14 +20,14 @@ pub async fn run(engine: &Engine, command: UserCommand) -> Result<()> {
             for permit in &permits {
                 accounts::members::add(permit, &account).await?;
             }
-            eprintln!("Added the {} {}.", role.word(), account.name);
+            tell!("Added the {} {}.", role.word(), account.name);
             if role != Role::Admin && studies.is_empty() {
-                eprintln!("They are in no study yet: send them an invitation from its Grade page.");
+                tell!("They are in no study yet: send them an invitation from its Grade page.");
             }
         }
         UserCommand::ResetPassword { name } => {
             accounts::resets::reset_password(engine, Operator, &name, &read_password()?).await?;
-            eprintln!("{name} has a new password, and is signed out everywhere.");
+            tell!("{name} has a new password, and is signed out everywhere.");
         }
     }
     Ok(())

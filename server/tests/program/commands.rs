@@ -142,3 +142,15 @@ fn figures_the_report_and_the_archive_are_written_and_say_that_the_demo_is_simul
     assert!(grasp.fails("export demo --table all --output kept.csv").contains("xlsx"));
     assert!(!grasp.folder().join("kept.csv").exists());
 }
+
+#[test]
+fn a_command_does_all_its_work_when_nobody_reads_its_messages() {
+    let grasp = Grasp::new();
+    std::fs::write(grasp.folder().join("in.csv"), harness::long_table(10)).unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(
+        grasp.command("import mine in.csv --create").stderr(writer).status().unwrap().success()
+    );
+    assert_eq!(grasp.table_of("mine", "answers").len(), 10);
+}

@@ -1,7 +1,6 @@
 //! Every route of `routes.txt`, as every kind of caller.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use app::web::{App, Site};
 use engine::{Engine, Location};
@@ -55,14 +54,10 @@ async fn the_list_has_every_route_of_the_router() {
     let engine =
         Engine::open(&Location::Folder(folder.path().into()), Default::default()).await.unwrap();
     let leptos = leptos::config::get_config_from_str(include_str!("../../../Leptos.toml")).unwrap();
-    let site = Arc::new(Site {
-        leptos,
-        asset_root: String::new(),
-        missing_browser_half: None,
-        public_origin: None,
-    });
+    let site =
+        Site { leptos, asset_root: String::new(), missing_browser_half: None, public_origin: None };
     // axum lists its routes nowhere else.
-    let described = format!("{:?}", grasp::router(App { engine, site }));
+    let described = format!("{:?}", grasp::router(App::new(engine, site)));
     let paths = described
         .split("fallback_router")
         .next()

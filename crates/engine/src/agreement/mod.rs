@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use quiz::{Level, Score};
+use rustc_hash::{FxHashMap, FxHashSet};
 use stats::{Estimate, Summary, Undefined};
 
 use crate::access::Permit;
@@ -18,7 +19,7 @@ use crate::model::{Grade, GradeSource, Pile, Study};
 use crate::records::{self, AnswerRecord, AttemptRecord, QUESTION};
 use crate::results::{Factors, View};
 use crate::standing::{counting, independent};
-use crate::work::side_by_side;
+use crate::work::{drop_later, side_by_side};
 use crate::{Lane, Result, standing};
 use measures::GradedUnit;
 
@@ -60,15 +61,22 @@ pub struct JudgeAgreement {
 }
 
 /// The independent grades of each pile that has two or more.
-type Paired<'a> = BTreeMap<Pile, Vec<&'a Grade>>;
-type Piles = BTreeSet<Pile>;
+struct Paired<'a> {
+    /// In order of pile.
+    grades: Vec<Vec<&'a Grade>>,
+    places: FxHashMap<Pile, usize>,
+}
+
+/// By their places among the paired ones, in order.
+type PairedPiles = Vec<usize>;
 
 pub async fn agreement(permit: &Permit) -> Result<Arc<Agreement>> {
     let (db, study) = (permit.db(), permit.study.id);
     let reading = Box::pin(async {
         let _turn = Lane::Loading.turn().await?;
         let newest = permit.of_now().await?.study;
-        read(&mut standing::snapshot(db, study).await?, newest, View::default()).await.map(Arc::new)
+        let mut snapshot = standing::twinned_snapshot(db, study).await?;
+        read(&mut snapshot, newest, View::default()).await.map(Arc::new)
     });
     standing::catch_up(db, study).await?;
     permit.engine.recent.get_or_make(db, study.to_string(), reading).await
@@ -79,8 +87,12 @@ pub(crate) async fn read(
     study: Study,
     view: View,
 ) -> Result<Agreement> {
-    let mut attempts = records::load(snapshot, &study).await?;
-    let ledger = ledger::of_study(snapshot, study.id).await?;
+    let id = study.id;
+    let reading = snapshot.read_both(
+        move |snapshot| ledger::of_study(snapshot, id),
+        async |snapshot| records::load_bare(snapshot, &study).await,
+    );
+    let (ledger, mut attempts) = reading.await?;
     let view = view.checked(&study, &Factors::of(&study, &attempts))?;
     view.apply(&study, &mut attempts);
     let by = view.by;
@@ -89,14 +101,16 @@ pub(crate) async fn read(
     Lane::Results
         .run(move || {
             let (paired, graded) = by_people(&attempts, &ledger);
-            let units = units(paired.values(), |grade| grade.score.map(Score::to_f64));
-            Agreement {
+            let units = units(paired.grades.iter(), |grade| grade.score.map(Score::to_f64));
+            let agreement = Agreement {
                 levels: levels(&study, &attempts, &paired, &by, span),
                 graders: graders(&units, graded, span),
                 pairs: pairs(&units),
                 judges: judges(&attempts, &ledger.compared, span),
                 by,
-            }
+            };
+            drop_later((attempts, ledger));
+            agreement
         })
         .await
 }
@@ -110,10 +124,9 @@ fn by_people<'a>(
     attempts: &[AttemptRecord],
     ledger: &'a Readings,
 ) -> (Paired<'a>, BTreeMap<&'a str, usize>) {
-    let mut in_view =
-        Vec::from_iter(attempts.iter().flat_map(piles_of).map(|(_, pile)| pile.clone()));
-    in_view.sort_unstable();
-    let is_in_view = |pile: &Pile| in_view.binary_search(pile).is_ok();
+    let piles = Vec::from_iter(attempts.iter().flat_map(piles_of).map(|(_, pile)| pile.clone()));
+    let in_view = FxHashSet::from_iter(piles);
+    let is_in_view = |pile: &Pile| in_view.contains(pile);
     let (mut paired, mut graded) = (Vec::new(), BTreeMap::new());
     for (_, grader) in ledger.lone.iter().filter(|(pile, _)| is_in_view(pile)) {
         *graded.entry(grader.as_str()).or_default() += 1;
@@ -127,7 +140,9 @@ fn by_people<'a>(
             paired.push((pile.clone(), grades));
         }
     }
-    (Paired::from_iter(paired), graded)
+    paired.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    let (piles, grades): (Vec<Pile>, _) = paired.into_iter().unzip();
+    (Paired { grades, places: piles.into_iter().zip(0..).collect() }, graded)
 }
 
 fn units<'a>(
@@ -145,21 +160,25 @@ fn levels(
     by: &[String],
     span: f64,
 ) -> Vec<LevelAgreement> {
-    let mut splits = BTreeMap::<Vec<String>, BTreeMap<(&str, &str), Piles>>::new();
+    let mut splits = BTreeMap::<Vec<String>, FxHashMap<(&str, &str), PairedPiles>>::new();
     for attempt in attempts {
         let questions = splits.entry(attempt.split(study, by)).or_default();
         for (answer, pile) in piles_of(attempt) {
             let piles = questions.entry((&answer.level, &answer.question)).or_default();
-            piles.extend(paired.contains_key(pile).then(|| pile.clone()));
+            piles.extend(paired.places.get(pile));
         }
     }
-    let mut groups = BTreeMap::<(Vec<String>, _), Vec<&Piles>>::new();
+    for piles in splits.values_mut().flat_map(|questions| questions.values_mut()) {
+        piles.sort_unstable();
+        piles.dedup();
+    }
+    let mut groups = BTreeMap::<(Vec<String>, _), Vec<&PairedPiles>>::new();
     if by.is_empty() {
         groups.insert((Vec::new(), Level::order(Level::ALL)), Vec::new());
     }
     let by_question = by.iter().position(|name| name == QUESTION);
     for (split, questions) in &splits {
-        for (&(level, question), piles) in questions {
+        for (&(level, question), piles) in BTreeMap::from_iter(questions) {
             let mut split = split.clone();
             if let Some(place) = by_question {
                 split[place] = question.to_owned();
@@ -177,19 +196,23 @@ fn levels(
 fn at_level<'a>(
     split: &[String],
     level: &str,
-    questions: &[&Piles],
+    questions: &[&PairedPiles],
     paired: &'a Paired<'a>,
     span: f64,
 ) -> LevelAgreement {
-    let scored = |piles: &Piles| {
-        units(piles.iter().map(|pile| &paired[pile]), |grade| grade.score.map(Score::to_f64))
+    let scored = |piles: &PairedPiles| {
+        units(piles.iter().map(|&pile| &paired.grades[pile]), |grade| {
+            grade.score.map(Score::to_f64)
+        })
     };
-    let scores = |piles: &&Piles| -> Vec<Vec<f64>> {
+    let scores = |piles: &&PairedPiles| -> Vec<Vec<f64>> {
         let without_names = |unit: GradedUnit| unit.into_iter().map(|(_, score)| score).collect();
         scored(piles).into_iter().map(without_names).collect()
     };
-    let piles: Piles = questions.iter().copied().flatten().cloned().collect();
-    let grades = Vec::from_iter(piles.iter().map(|pile| &paired[pile]));
+    let mut piles = Vec::from_iter(questions.iter().copied().flatten().copied());
+    piles.sort();
+    piles.dedup();
+    let grades = Vec::from_iter(piles.iter().map(|&pile| &paired.grades[pile]));
     let mut axes = BTreeSet::new();
     axes.extend(grades.iter().copied().flatten().flat_map(|grade| grade.axes.keys()));
     let of_axis = |axis: &String| {
@@ -245,6 +268,9 @@ fn judges(attempts: &[AttemptRecord], ledger: &GradesByPile, span: f64) -> Vec<J
     let is_judged =
         |grades: &[Grade]| grades.iter().any(|grade| grade.source == GradeSource::Judge);
     let judged = HashMap::<_, _>::from_iter(ledger.iter().filter(|(_, grades)| is_judged(grades)));
+    if judged.is_empty() {
+        return Vec::new();
+    }
     let mut scores = BTreeMap::<(&str, &str), BTreeMap<&Pile, (f64, f64)>>::new();
     for attempt in attempts {
         let population = attempt.shown_as.as_deref().unwrap_or_default();

@@ -36,8 +36,9 @@ pub async fn draw(
 pub(super) async fn deal(engine: &Engine, attempt: &mut Attempt, form: &str) -> Result<()> {
     // The update makes two devices take turns.
     const HOLD: &str = "
-        UPDATE attempts SET clock_started_at = CASE WHEN time_limit IS NOT NULL THEN COALESCE(clock_started_at, $1) END
-        WHERE id = $2";
+        UPDATE attempts SET touches = touches + 1,
+            clock_started_at = CASE WHEN time_limit IS NOT NULL THEN COALESCE(clock_started_at, $1) END
+        WHERE id = $2 RETURNING touches = $3 + 1";
     const IS_DUE: &str = "
         SELECT 1 FROM attempts WHERE id = $1 AND form = $2 AND NOT EXISTS (SELECT 1 FROM answers WHERE attempt_id = $1)";
     let (id, study) = (attempt.id, attempt.study.id);
@@ -47,11 +48,11 @@ pub(super) async fn deal(engine: &Engine, attempt: &mut Attempt, form: &str) -> 
     };
     let now = engine.now();
     let dealing = engine.db.write(async |transaction| {
-        transaction.queue(sql!(HOLD, now, id));
-        match transaction.has(sql!(IS_DUE, id, form)).await? {
-            true => store::hand_out(transaction, study, id, &drawn),
-            false => Ok(()),
-        }
+        // If nobody has touched it, it is as `find` saw it.
+        let is_due = transaction.optional(sql!(HOLD, now, id, attempt.touches)).await?
+            == Some(true)
+            || transaction.has(sql!(IS_DUE, id, form)).await?;
+        if is_due { store::hand_out(transaction, study, id, &drawn) } else { Ok(()) }
     });
     dealing.await?;
     attempt.question_count = drawn.items.len() as i64;
@@ -64,7 +65,7 @@ pub(super) async fn deal(engine: &Engine, attempt: &mut Attempt, form: &str) -> 
 async fn take_back_form(engine: &Engine, attempt: &Attempt, form: &str) -> Result<()> {
     const BACK: &str = "
         UPDATE attempts SET stage = 'background', form = NULL, form_set = NULL, conditions = '{}',
-            self_ratings = '{}', self_rating = NULL
+            self_ratings = '{}', self_rating = NULL, touches = touches + 1
         WHERE id = $1 AND form = $2";
     const FREE: &str = "UPDATE places SET attempt_id = NULL, held_until = 1 WHERE attempt_id = $1";
     let taking = engine.db.write(async |transaction| {

@@ -13,7 +13,8 @@ use serde::Deserialize;
 use tokio::sync::Semaphore;
 
 use super::Attempt;
-use super::answering::{finished, no_such_question};
+use super::answering::no_such_question;
+use super::saving::finished;
 use crate::access::Seat;
 use crate::db::{Json, Statement, sql};
 use crate::error::ensure;
@@ -47,6 +48,9 @@ pub async fn change(
     removed: &[&str],
 ) -> Result<()> {
     const ITEM: &str = "SELECT content FROM answers JOIN items ON items.id = item_id WHERE attempt_id = $1 AND position = $2";
+    // The update also makes this attempt's requests take turns.
+    const TOUCH: &str = "
+        UPDATE attempts SET touches = touches + 1, last_active_at = $1 WHERE id = $2 AND stage <> 'finished'";
     const STORED: &str = "
         SELECT stage, answers.id, item_id, text, drawings FROM answers JOIN attempts ON attempts.id = attempt_id
         WHERE attempt_id = $1 AND answers.position = $2";
@@ -74,7 +78,7 @@ pub async fn change(
     let added = added.map(|jpeg| (token::hash(&jpeg), STANDARD.encode(jpeg)));
     let now = engine.now();
     let changing = engine.db.write(async |transaction| {
-        transaction.queue(attempt.touch(now, None));
+        transaction.queue(sql!(TOUCH, now, attempt.id));
         let found = transaction.optional(sql!(STORED, attempt.id, position)).await?;
         let DrawnOn { stage, id, item_id, text, drawings } = found.ok_or(Error::Withdrawn)?;
         let mut hashes = drawings.0.clone();

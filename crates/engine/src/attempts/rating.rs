@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use quiz::{Conditions, SelfRating};
+use quiz::SelfRating;
 
 use super::Attempt;
-use super::person::assign_form;
-use crate::db::{Transaction, json, sql};
+use super::assigning::Assigning;
 use crate::model::Stage;
 use crate::{Engine, Error, Result};
 
@@ -20,44 +19,37 @@ pub async fn rate(
     subject: &str,
     step: Option<u32>,
 ) -> Result<()> {
-    const SO_FAR: &str = "
-        SELECT stage, conditions, self_ratings, population
-        FROM attempts JOIN respondents ON respondents.id = respondent_id WHERE attempts.id = $1";
-    const RATE: &str = "UPDATE attempts SET self_ratings = $1, self_rating = $2 WHERE id = $3";
     let Some(rating) = &attempt.definition.self_rating else { return Ok(()) };
     let step = step
         .filter(|step| (1..=rating.steps.len()).contains(&(*step as usize)))
         .ok_or_else(|| Error::invalid("Please choose the statement that fits you best."))?;
     attempt.require_open()?;
-    engine
-        .db
-        .write_in_line(async |transaction| {
-            transaction.queue(attempt.touch(engine.now(), None));
-            let found = transaction.optional(sql!(SO_FAR, attempt.id)).await?;
-            let (stage, mut conditions, mut ratings, population): (
-                Stage,
-                Conditions,
-                Ratings,
-                Option<String>,
-            ) = found.ok_or(Error::Withdrawn)?;
-            let asked = conditions.insert(rating.condition.clone(), subject.to_owned());
-            let was_asked = asked.as_deref() == Some(subject) || ratings.contains_key(subject);
-            let (Stage::SelfRating, true, Some(population)) = (stage, was_asked, population) else {
-                return Ok(());
-            };
-            take_back(rating, &mut ratings, subject);
-            ratings.insert(subject.to_owned(), step);
-            let reroute = rating.reroute(subject, step);
-            let kept = reroute.is_none().then_some(step);
-            transaction.queue(sql!(RATE, json(&ratings)?, kept, attempt.id));
-            match reroute {
-                Some(value) => ask_for(transaction, attempt, &rating.condition, value),
-                None => {
-                    assign_form(transaction, attempt, &population, &conditions, engine.now()).await
-                }
-            }
-        })
-        .await
+    let mut tries = attempt.tries();
+    loop {
+        let attempt = tries.next(engine).await?;
+        let (mut conditions, mut ratings) =
+            (attempt.conditions.clone(), attempt.self_ratings.clone());
+        let asked = conditions.insert(rating.condition.clone(), subject.to_owned());
+        let was_asked = asked.as_deref() == Some(subject) || ratings.contains_key(subject);
+        let (Stage::SelfRating, true, Some(population)) =
+            (attempt.stage, was_asked, &attempt.population)
+        else {
+            return Ok(());
+        };
+        take_back(rating, &mut ratings, subject);
+        ratings.insert(subject.to_owned(), step);
+        let reroute = rating.reroute(subject, step);
+        let (kept, rest) = (reroute.is_none().then_some(step), Vec::new());
+        let assigning =
+            Assigning { engine, attempt, population, ratings: &ratings, rating: kept, rest };
+        let is_stored = match reroute {
+            Some(value) => assigning.subject(&rating.condition, value).await?,
+            None => assigning.random_form(&conditions).await?,
+        };
+        if is_stored {
+            return Ok(());
+        }
+    }
 }
 
 fn take_back<'a>(rating: &'a SelfRating, ratings: &mut Ratings, mut subject: &'a str) {
@@ -75,15 +67,4 @@ impl Attempt {
             ratings.find(|&(earlier, &step)| rating.reroute(earlier, step) == Some(subject));
         earlier.map(|(earlier, _)| earlier.as_str())
     }
-}
-
-pub(super) fn ask_for(
-    transaction: &mut Transaction,
-    attempt: &Attempt,
-    condition: &str,
-    value: &str,
-) -> Result<()> {
-    const ASK: &str = "UPDATE attempts SET conditions = $1, stage = 'self_rating' WHERE id = $2";
-    transaction.queue(sql!(ASK, json(&BTreeMap::from([(condition, value)]))?, attempt.id));
-    Ok(())
 }

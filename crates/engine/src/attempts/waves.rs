@@ -4,10 +4,9 @@ use quiz::Conditions;
 use serde::Deserialize;
 
 use super::{Attempt, Door};
-use crate::Result;
 use crate::db::{Transaction, sql};
 use crate::model::{AttemptId, RespondentId, Study};
-use crate::token;
+use crate::{Engine, Result, token};
 
 /// Their first attempt.
 #[derive(Deserialize)]
@@ -46,17 +45,10 @@ pub async fn first_through(
 }
 
 /// The first in which they got a form, if that was an earlier one.
-pub async fn first_before(
-    transaction: &mut Transaction,
-    attempt: &Attempt,
-) -> Result<Option<FirstWave>> {
+pub async fn first_before(engine: &Engine, attempt: &Attempt) -> Result<Option<FirstWave>> {
+    const FIRST: &str = first_where!("(respondent_id = $1 OR person = $1) AND form IS NOT NULL");
     let Some(person) = attempt.person else { return Ok(None) };
-    transaction
-        .optional(sql!(
-            first_where!("(respondent_id = $1 OR person = $1) AND form IS NOT NULL"),
-            person
-        ))
-        .await
+    engine.db.optional(sql!(FIRST, person)).await
 }
 
 /// With the attempt itself.

@@ -8,10 +8,10 @@ use std::time::Duration;
 use quiz::Definition;
 
 use crate::access::Permit;
-use crate::db::{json, sql};
+use crate::db::json;
 use crate::error::ensure;
 use crate::model::{Caller, Role, Study, data_hashes};
-use crate::{Error, Lane, Result, studies, token};
+use crate::{Error, Lane, Result, data_sets, studies, token};
 
 const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
 
@@ -35,8 +35,6 @@ pub struct DataOptions {
 
 /// A study that has attempts gets a new version, so they keep their questions.
 pub async fn load(permit: &Permit, bytes: Vec<u8>, options: DataOptions) -> Result<DataReport> {
-    const ADD: &str =
-        "INSERT INTO data_sets (hash, content) VALUES ($1, $2) ON CONFLICT DO NOTHING";
     let study = &permit.study;
     let name = choose(study, options.name)?;
     let answers = study.definition.answers_in(&name);
@@ -47,7 +45,7 @@ pub async fn load(permit: &Permit, bytes: Vec<u8>, options: DataOptions) -> Resu
     let (hash, mut hashes) = (token::hash(&content), data_hashes(&study.definition));
     let is_new = hashes.insert(name.clone(), hash.clone()).as_ref() != Some(&hash);
     if is_new {
-        permit.db().change(sql!(ADD, hash, content)).await?;
+        data_sets::store(permit.db(), &hash, &content).await?;
         let version = studies::replace_data(permit, &hashes).await?.version;
         remarks.extend((version > study.version).then(|| {
             format!(

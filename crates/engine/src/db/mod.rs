@@ -2,6 +2,8 @@
 
 mod bulk;
 pub mod copy;
+mod guarded;
+mod lookups;
 mod migrate;
 mod postgres;
 mod row;
@@ -11,8 +13,9 @@ mod sqlite;
 mod statement;
 mod steps;
 mod transaction;
+mod twins;
 
-pub use row::{Datum, Json, Row};
+pub use row::{Datum, Json, Row, decode};
 pub use scratch::Scratch;
 pub use shared::Shared;
 pub use sqlite::{BACKUP_MARK, SqliteFile, has_writes_in_log};
@@ -163,19 +166,6 @@ impl Database {
         let outcome = work(&mut transaction).await?;
         transaction.commit().await?;
         Ok(outcome)
-    }
-
-    /// For a write that waits for a lock which a whole class may want. Few such take a connection
-    /// at once, so that some are left for those who are saving.
-    pub async fn write_in_line<T>(
-        &self,
-        work: impl AsyncFnOnce(&mut Transaction) -> Result<T>,
-    ) -> Result<T> {
-        let _place = match self {
-            Self::Sqlite(_) => None,
-            Self::Postgres(pool) => Some(pool.place_in_line().await?),
-        };
-        self.write(work).await
     }
 
     /// A write of one statement, in one round trip. Gives the number of rows that it changed.

@@ -4,22 +4,28 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use sqlx::pool::PoolConnection;
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgQueryResult, PgRow};
-use sqlx::{AssertSqlSafe, Column, Connection, Executor, PgConnection, PgPool, Row as _, TypeInfo};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+use sqlx::postgres::types::Oid;
+use sqlx::postgres::{PgArguments, PgConnectOptions, PgPoolOptions, PgQueryResult, PgRow};
+use sqlx::query::Query;
+use sqlx::{AssertSqlSafe, Column, Connection, Executor, PgConnection, PgPool, Row as _};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::lookups::Lookups;
 use super::row::{self, Sink};
 use super::{Bound, Datum, Row, Statement};
 use crate::{Error, Result};
 
 /// Students have this many, and so do staff, which is more than their snapshots can take.
 const CONNECTIONS: u32 = 12;
-/// How many of them may wait for a lock that is much wanted.
-const IN_LINE: usize = 4;
 /// How long a request waits for a connection, and so for a database that is down.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A connection that has lain idle for longer is tried before it is used.
 const FRESH: Duration = Duration::from_secs(1);
+
+const BOOL: Oid = Oid(16);
+const INT8: Oid = Oid(20);
+const INT4: Oid = Oid(23);
+const TEXT: Oid = Oid(25);
 
 type Pooled = PoolConnection<sqlx::Postgres>;
 
@@ -29,7 +35,7 @@ pub struct Postgres {
     /// would nearly double the round trips.
     warm: Mutex<Vec<(Pooled, Instant)>>,
     turns: Arc<Semaphore>,
-    line: Semaphore,
+    pub(super) lookups: Lookups,
 }
 
 /// A connection, for one statement or one transaction.
@@ -60,9 +66,10 @@ impl Postgres {
 
     pub fn with_other_connections(&self) -> Arc<Self> {
         // Compiling a query takes longer than it saves, and one query should not take every core.
+        // With the usual memory, counting a large study's piles would go through the disk.
         Self::new(
             (*self.pool.connect_options()).clone(),
-            "SET jit = off; SET max_parallel_workers_per_gather = 0",
+            "SET jit = off; SET max_parallel_workers_per_gather = 0; SET work_mem = '64MB'",
         )
     }
 
@@ -75,7 +82,7 @@ impl Postgres {
             pool: pool.connect_lazy_with(options),
             warm: Mutex::default(),
             turns: Arc::new(Semaphore::new(CONNECTIONS as usize)),
-            line: Semaphore::new(IN_LINE),
+            lookups: Lookups::default(),
         })
     }
 
@@ -92,11 +99,6 @@ impl Postgres {
         let held = tokio::time::timeout(PATIENCE, taking).await;
         let held = Some(held.unwrap_or(Err(sqlx::Error::PoolTimedOut))?);
         Ok(Loan { home: self.clone(), held, is_ready: true, is_in_transaction: false })
-    }
-
-    pub async fn place_in_line(&self) -> Result<SemaphorePermit<'_>> {
-        let place = tokio::time::timeout(2 * PATIENCE, self.line.acquire()).await;
-        place.map_err(|_| sqlx::Error::PoolTimedOut)?.map_err(Error::internal)
     }
 
     /// Any that has lain idle goes back to the pool, which tries it before it is used.
@@ -129,6 +131,15 @@ impl Loan {
         self.is_ready = true;
         Ok(changed)
     }
+
+    /// For rows that another task is to read.
+    pub(super) async fn fetch(&mut self, query: Statement) -> Result<Vec<PgRow>> {
+        let (connection, _) = self.held.as_mut().ok_or(sqlx::Error::PoolClosed)?;
+        self.is_ready = false;
+        let rows = connection.fetch_all(bound(query)).await?;
+        self.is_ready = true;
+        Ok(rows)
+    }
 }
 
 impl Drop for Loan {
@@ -154,23 +165,24 @@ impl Drop for Loan {
 }
 
 async fn send(connection: &mut PgConnection, statement: Statement, sink: Sink<'_>) -> Result<u64> {
-    let (text, values) = (AssertSqlSafe(statement.text), statement.values);
     // Only without parameters may a text hold several statements, as a migration does.
-    let steps = if values.is_empty() {
-        connection.fetch_many(text)
+    let steps = if statement.values.is_empty() {
+        connection.fetch_many(AssertSqlSafe(statement.text))
     } else {
-        connection.fetch_many(values.into_iter().fold(
-            sqlx::query(text),
-            |query, value| match value {
-                Bound::Integer(value) => query.bind(value),
-                Bound::Text(value) => query.bind(value),
-                Bound::Boolean(value) => query.bind(value),
-                Bound::Integers(values) => query.bind(values),
-                Bound::Texts(values) => query.bind(values),
-            },
-        ))
+        connection.fetch_many(bound(statement))
     };
     row::drain(steps, PgQueryResult::rows_affected, sink).await
+}
+
+fn bound(statement: Statement) -> Query<'static, sqlx::Postgres, PgArguments> {
+    let query = sqlx::query(AssertSqlSafe(statement.text));
+    statement.values.into_iter().fold(query, |query, value| match value {
+        Bound::Integer(value) => query.bind(value),
+        Bound::Text(value) => query.bind(value),
+        Bound::Boolean(value) => query.bind(value),
+        Bound::Integers(values) => query.bind(values),
+        Bound::Texts(values) => query.bind(values),
+    })
 }
 
 impl Row for PgRow {
@@ -183,10 +195,14 @@ impl Row for PgRow {
     }
 
     fn datum(&self, column: usize) -> sqlx::Result<Datum<'_>> {
-        let number = match self.try_column(column)?.type_info().name() {
-            "INT8" => self.try_get_unchecked(column)?,
-            "INT4" => self.try_get_unchecked::<Option<i32>, _>(column)?.map(i64::from),
-            "BOOL" => self.try_get_unchecked::<Option<bool>, _>(column)?.map(i64::from),
+        let number = match self.try_column(column)?.type_info().oid() {
+            Some(INT8) => self.try_get_unchecked(column)?,
+            Some(INT4) => self.try_get_unchecked::<Option<i32>, _>(column)?.map(i64::from),
+            Some(BOOL) => self.try_get_unchecked::<Option<bool>, _>(column)?.map(i64::from),
+            Some(TEXT) => {
+                let text = self.try_get_unchecked::<Option<_>, _>(column)?;
+                return Ok(text.map_or(Datum::Null, Datum::Text));
+            }
             _ => return Ok(self.try_get::<Option<_>, _>(column)?.map_or(Datum::Null, Datum::Text)),
         };
         Ok(number.map_or(Datum::Null, Datum::Integer))

@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::stream::BoxStream;
 use futures::{FutureExt, TryStreamExt};
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{DeserializeOwned, DeserializeSeed, Error as _, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Error as Misfit;
 use sqlx::Either;
@@ -40,7 +40,7 @@ pub type Sink<'a> = &'a mut (dyn FnMut(&dyn Row) -> Result<()> + Send);
 #[derive(Deserialize)]
 pub struct Json<T>(pub T);
 
-pub fn decode<T: DeserializeOwned>(row: &dyn Row) -> Result<T> {
+pub fn decode<'a, T: Deserialize<'a>>(row: &'a dyn Row) -> Result<T> {
     Ok(T::deserialize(&mut Columns { row, next: 0, fields: None })?)
 }
 

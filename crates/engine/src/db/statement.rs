@@ -7,7 +7,8 @@ use serde::Serialize;
 use crate::Result;
 use crate::model::{
     AccountId, ActivityId, AnswerId, ApiTokenId, AttemptId, BlindId, GradeId, ImportId, ItemId,
-    JudgeCallId, JudgingId, LinkSetId, Pile, RespondentId, RubricId, RunId, StudyId, VersionId,
+    JudgeCallId, JudgingId, LinkSetId, Pile, PlaceId, RespondentId, RubricId, RunId, StudyId,
+    TaskId, VersionId,
 };
 
 /// `sql!(TEXT, first, second)` binds `$1` and `$2`. Only a constant can be the text, so nobody's
@@ -24,6 +25,7 @@ macro_rules! values {
 
 pub(crate) use {sql, values};
 
+#[derive(Clone)]
 pub struct Statement {
     pub(super) text: Cow<'static, str>,
     pub(super) values: Vec<Bound>,
@@ -91,9 +93,9 @@ parameters! {
     Pile => |this| Bound::Text(this.map(Pile::name));
     [Pile] => |this| Bound::Texts(listed(this, Pile::name));
     [String] => |this| Bound::Texts(listed(this, String::clone));
-    [AnswerId], [AttemptId], [RespondentId], [ItemId], [GradeId] => |this| Bound::Integers(listed(this, |id| id.0));
+    [AnswerId], [AttemptId], [RespondentId], [ItemId], [GradeId], [PlaceId] => |this| Bound::Integers(listed(this, |id| id.0));
     AccountId, ApiTokenId, StudyId, VersionId, RubricId, LinkSetId, ItemId, RunId, RespondentId,
-    AttemptId, AnswerId, BlindId, GradeId, JudgingId, JudgeCallId, ImportId, ActivityId
+    AttemptId, AnswerId, BlindId, GradeId, JudgingId, JudgeCallId, ImportId, ActivityId, TaskId
         => |this| Bound::Integer(this.map(|id| id.0));
 }
 

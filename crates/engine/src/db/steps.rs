@@ -63,6 +63,11 @@ impl Database {
 }
 
 impl Steps<'_> {
+    /// For rows that take several statements each.
+    pub fn of_heavy_rows(self) -> Self {
+        Self { size: SMALLEST, ..self }
+    }
+
     /// How many rows the next step should take.
     pub fn size(&self) -> usize {
         self.size

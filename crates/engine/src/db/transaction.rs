@@ -15,6 +15,8 @@ pub struct Transaction {
     queued: Vec<Statement>,
     /// A statement failed or was given up, after which the database may have undone the rest.
     is_broken: bool,
+    /// See `Database::twinned`.
+    pub(super) twin: Option<Box<Self>>,
 }
 
 enum Channel {
@@ -36,14 +38,14 @@ impl Transaction {
                     (Channel::Postgres(pool.lend().await?, "BEGIN"), Vec::new())
                 }
             };
-            Ok(Self { channel, queued, is_broken: false })
+            Ok(Self { channel, queued, is_broken: false, twin: None })
         })
     }
 
     pub(super) async fn begin_step(database: &Database) -> Result<Self> {
         let Database::Sqlite(sqlite) = database else { return Self::begin(database).await };
         let channel = Channel::Writer(sqlite.writer.turn_alone().await?);
-        Ok(Self { channel, queued: Vec::new(), is_broken: false })
+        Ok(Self { channel, queued: Vec::new(), is_broken: false, twin: None })
     }
 
     pub(super) async fn snapshot(database: &Database) -> Result<Self> {
@@ -54,7 +56,7 @@ impl Transaction {
             }
             Database::Postgres(pool) => (Channel::Postgres(pool.lend().await?, BEGIN), vec![]),
         };
-        Ok(Self { channel, queued, is_broken: false })
+        Ok(Self { channel, queued, is_broken: false, twin: None })
     }
 
     pub(super) fn is_on_postgres(&self) -> bool {
@@ -88,15 +90,8 @@ impl Transaction {
         self.scan(query, &mut |row| row::decode(row).map(&mut take)).await
     }
 
-    pub async fn try_each<T: DeserializeOwned>(
-        &mut self,
-        query: Statement,
-        mut take: impl FnMut(T) -> Result<()> + Send,
-    ) -> Result<()> {
-        self.scan(query, &mut |row| take(row::decode(row)?)).await
-    }
-
-    fn scan<'a>(&'a mut self, query: Statement, sink: Sink<'a>) -> BoxFuture<'a, Result<()>> {
+    /// The same, for a reader that can fail, or that borrows texts from the row with `decode`.
+    pub fn scan<'a>(&'a mut self, query: Statement, sink: Sink<'a>) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
             if matches!(self.channel, Channel::Reader(_)) {
                 self.send(None, &mut |_| Ok(())).await?;

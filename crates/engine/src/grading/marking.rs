@@ -154,15 +154,13 @@ impl Act<'_> {
         sheet: &Sheet,
         work: impl AsyncFnOnce(&mut Transaction) -> Result<()>,
     ) -> Result<()> {
-        self.seat
-            .db()
-            .write(async |transaction| {
-                standing::lock(transaction, sheet.study.id);
-                work(transaction).await?;
-                standing::refresh(transaction, sheet.study.id, std::slice::from_ref(&sheet.pile))
-                    .await
-            })
-            .await
+        let (db, study) = (self.seat.db(), sheet.study.id);
+        let writing = db.write(async |transaction| {
+            standing::lock(transaction, study);
+            work(transaction).await?;
+            standing::refresh(transaction, study, std::slice::from_ref(&sheet.pile)).await
+        });
+        if writing.await? { Ok(()) } else { standing::catch_up(db, study).await }
     }
 
     async fn run(self, sheet: &Sheet, statements: Vec<Statement>) -> Result<()> {

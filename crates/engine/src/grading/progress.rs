@@ -48,14 +48,21 @@ pub async fn progress(seat: &Seat) -> Result<Vec<LevelProgress>> {
                  WHEN 'nothing' THEN CASE
                      WHEN NOT is_settled THEN 3 WHEN NOT is_written THEN 7 WHEN NOT is_checked THEN 6 ELSE 8 END
                  ELSE CASE WHEN NOT is_written THEN 7 WHEN NOT is_checked THEN 6 ELSE 5 END END) AS state
-             FROM gradable GROUP BY level, question, pile
-         ) AS piles GROUP BY level, state ORDER BY level"
+             FROM gradable WHERE (pile < '8') = $3 GROUP BY level, question, pile
+         ) AS piles GROUP BY level, state"
     );
-    let query = sql!(COUNTS, seat.study.id, seat.study.idle_since());
+    let [first, second] =
+        [true, false].map(|half| sql!(COUNTS, seat.study.id, seat.study.idle_since(), half));
+    let mut snapshot = seat.db().twinned(seat.db().snapshot()).await?;
+    let counting = snapshot.read_both(
+        |snapshot| Box::pin(snapshot.all::<(String, u8, i64)>(first)),
+        async |snapshot| snapshot.all(second).await,
+    );
+    let (mut rows, more) = counting.await?;
+    rows.extend(more);
+    rows.sort();
     let mut levels = Vec::<LevelProgress>::new();
-    let mut snapshot = seat.db().snapshot().await?;
-    snapshot.map_file().await?;
-    for (level, state, piles) in snapshot.all::<(String, u8, i64)>(query).await? {
+    for (level, state, piles) in rows {
         let mut counts = levels
             .pop_if(|last| last.level == level)
             .unwrap_or(LevelProgress { level, ..LevelProgress::default() });

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::access::Permit;
 use crate::db::sql;
 use crate::error::ensure;
+use crate::standing::{Piles, Task};
 use crate::{Result, activity, standing};
 
 /// Piles whose final score rests on a rubric, a key or notes that have since changed.
@@ -17,9 +18,6 @@ pub struct OldRubrics {
 pub async fn set_double_percent(permit: &Permit, percent: i64) -> Result<()> {
     const SET: &str =
         "UPDATE studies SET double_percent = $1 WHERE id = $2 AND double_percent <> $1";
-    const GRADED: &str = "
-        SELECT DISTINCT pile FROM grades
-        WHERE source = 'person' AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)";
     ensure((0..=100).contains(&percent), "The share that is marked twice is from 0 to 100%.")?;
     let study = permit.study.id;
     permit
@@ -29,7 +27,7 @@ pub async fn set_double_percent(permit: &Permit, percent: i64) -> Result<()> {
             if transaction.change(sql!(SET, percent, study)).await? == 0 {
                 return Ok(());
             }
-            standing::refresh_found(transaction, study, sql!(GRADED, study)).await
+            Task::Refresh(Piles::GradedByPeople).leave(transaction, study)
         })
         .await?;
     standing::catch_up(permit.db(), study).await
@@ -40,9 +38,6 @@ pub async fn set_counted_judge(permit: &Permit, judge: Option<&str>) -> Result<(
     const SET: &str =
         "UPDATE studies SET counted_judge = $1 WHERE id = $2 AND counted_judge IS DISTINCT FROM $1";
     const TRIED: &str = "SELECT 1 FROM judgings WHERE study_id = $1 AND model = $2";
-    const JUDGED: &str = "
-        SELECT DISTINCT pile FROM grades
-        WHERE source = 'judge' AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)";
     let study = permit.study.id;
     permit
         .db()
@@ -55,7 +50,7 @@ pub async fn set_counted_judge(permit: &Permit, judge: Option<&str>) -> Result<(
             }
             let what = format!("Set the judge that counts to {}", judge.unwrap_or("none"));
             transaction.queue(activity::note(permit, what));
-            standing::refresh_found(transaction, study, sql!(JUDGED, study)).await
+            Task::Refresh(Piles::Judged).leave(transaction, study)
         })
         .await?;
     standing::catch_up(permit.db(), study).await
@@ -78,16 +73,13 @@ pub async fn requeue(permit: &Permit) -> Result<()> {
         UPDATE rubrics SET is_requeued = TRUE WHERE study_id = $1 AND version < (
             SELECT MAX(version) FROM rubrics AS others
             WHERE others.study_id = $1 AND others.name = rubrics.name)";
-    const REDO: &str = "
-        UPDATE grades SET is_to_redo = TRUE
-        WHERE is_outdated AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1)";
     permit
         .db()
         .write(async |transaction| {
             standing::lock(transaction, permit.study.id);
             transaction.queue(sql!(REQUEUE, permit.study.id));
-            transaction.queue(sql!(REDO, permit.study.id));
-            standing::refresh_old_rubrics(transaction, permit.study.id).await
+            Task::RedoOutdated.leave(transaction, permit.study.id)?;
+            Task::Refresh(Piles::GradedEarlier).leave(transaction, permit.study.id)
         })
         .await?;
     standing::catch_up(permit.db(), permit.study.id).await

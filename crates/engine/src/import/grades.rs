@@ -187,7 +187,7 @@ pub async fn store(permit: &Permit, grades: &[GivenGrade]) -> Result<usize> {
         steps.commit(transaction).await?;
         added += part.len();
     }
-    Ok(added)
+    standing::catch_up(db, study.id).await.map(|()| added)
 }
 
 async fn add(transaction: &mut Transaction, study: &Study, fresh: &[FreshGrade<'_>]) -> Result<()> {
@@ -214,4 +214,5 @@ async fn add(transaction: &mut Transaction, study: &Study, fresh: &[FreshGrade<'
         &Vec::from_iter(fresh.iter().map(|grade| grade.pile.clone())),
     )
     .await
+    .map(drop)
 }

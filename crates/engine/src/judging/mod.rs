@@ -16,7 +16,7 @@ use crate::grading::with_gradable;
 use crate::model::{AnswerId, JudgingId, StudyId, is_name};
 use crate::providers::{self, ProviderChoice, Route};
 use crate::time::Millis;
-use crate::{Engine, Error, Result, activity};
+use crate::{Engine, Error, Result, activity, standing};
 
 #[derive(Default)]
 pub struct NewJudging {
@@ -81,6 +81,7 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         ));
     }
     providers::connect(engine, &route).await?;
+    standing::catch_up(&engine.db, study.id).await?;
     // Or what it grades before it ends would be on this list too.
     refuse_if_at_work(&mut engine.db.snapshot().await?, study.id).await?;
     let unjudged: Vec<AnswerId> =

@@ -157,7 +157,7 @@ impl Judge<'_> {
             };
             let grade = grade.marked(&rubric.definition, &judgement.mark)?;
             ledger::add(transaction, &[grade], self.engine.now())?;
-            standing::refresh(transaction, study.id, call.pile.as_slice()).await
+            standing::refresh(transaction, study.id, call.pile.as_slice()).await.map(drop)
         });
         storing.await
     }

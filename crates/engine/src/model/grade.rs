@@ -8,7 +8,7 @@ use strum::{IntoStaticStr, VariantArray};
 use super::{AnswerId, GradeId, Role};
 use crate::time::Millis;
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, IntoStaticStr, VariantArray)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum GradeSource {

@@ -19,4 +19,4 @@ macro_rules! ids {
 
 ids!(AccountId, ApiTokenId, StudyId, VersionId, RubricId, LinkSetId, ItemId, RunId);
 ids!(RespondentId, AttemptId, AnswerId, BlindId, GradeId, JudgingId, JudgeCallId);
-ids!(ImportId, ActivityId);
+ids!(ImportId, ActivityId, TaskId, PlaceId);

@@ -1,7 +1,7 @@
 use std::num::ParseIntError;
 
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{ItemId, StudyId};
 use crate::token;
@@ -11,11 +11,19 @@ const LENGTH: usize = 32;
 /// Names the identical answers to one item, which are graded once. It is a hash, so it also gives
 /// a stable shuffle and a fair draw for double marking.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// A `u128` is otherwise aligned to 16 bytes, which would pad every record of a large study.
+#[repr(Rust, packed(8))]
 pub struct Pile(u128);
 
 impl<'de> Deserialize<'de> for Pile {
     fn deserialize<D: Deserializer<'de>>(stored: D) -> Result<Self, D::Error> {
         Self::named(<&str>::deserialize(stored)?).map_err(D::Error::custom)
+    }
+}
+
+impl Serialize for Pile {
+    fn serialize<S: Serializer>(&self, stored: S) -> Result<S::Ok, S::Error> {
+        stored.serialize_str(&self.name())
     }
 }
 
@@ -38,7 +46,10 @@ impl Drawings {
 
 impl Pile {
     fn named(name: &str) -> Result<Self, ParseIntError> {
-        u128::from_str_radix(name, 16).map(Self)
+        // Reading all the digits as one number takes several times as long.
+        let (high, low) = name.split_at_checked(LENGTH / 2).unwrap_or_default();
+        let (high, low) = (u64::from_str_radix(high, 16)?, u64::from_str_radix(low, 16)?);
+        Ok(Self(u128::from(high) << 64 | u128::from(low)))
     }
 
     fn hash_of(text: String) -> Self {
@@ -75,7 +86,7 @@ impl Pile {
     }
 
     pub fn name(&self) -> String {
-        format!("{:032x}", self.0)
+        format!("{:032x}", { self.0 })
     }
 
     /// The last eight digits decide, so raising the share keeps every pile that was drawn already.

@@ -4,19 +4,57 @@ use std::collections::HashMap;
 
 use quiz::{Item, Random};
 
-use super::standings::{self, StandingKey};
+use super::standings::{self, StandingKey, Standings};
 use super::{AnswerRecord, AttemptRecord, Exclusion, Judgement, scoring};
-use crate::db::{Json, Shared, Transaction, sql};
-use crate::model::{AnswerId, AttemptId, GradeId, Study, not_set_aside};
+use crate::db::{Json, Row, Shared, Transaction, decode, sql};
+use crate::model::{AnswerId, AttemptId, Study, not_set_aside};
 use crate::standing::judged_answers;
 use crate::{Busy, Result, off_thread};
 
 /// The first and the last attempt.
 pub type Span = (AttemptId, AttemptId);
 
-pub async fn load(snapshot: &mut Transaction, study: &Study) -> Result<Vec<AttemptRecord>> {
-    snapshot.map_file().await?;
-    within(snapshot, study, (AttemptId(0), AttemptId(i64::MAX))).await
+pub(super) const WHOLE: Span = (AttemptId(0), AttemptId(i64::MAX));
+
+/// Attempts with their answers, and the key of each scored answer's standing.
+type BareRecords = (Vec<AttemptRecord>, Vec<Option<StandingKey>>);
+
+pub fn load<'a>(snapshot: &'a mut Transaction, study: &'a Study) -> Busy<'a, Vec<AttemptRecord>> {
+    // The standings and the attempts after this one take about as long to read as those up to it.
+    const DIVIDE: &str = "
+        SELECT id FROM attempts WHERE study_id = $1
+        ORDER BY id LIMIT 1 OFFSET (SELECT COUNT(*) * 7 / 10 FROM attempts WHERE study_id = $1)";
+    Box::pin(async move {
+        snapshot.map_file().await?;
+        let divide: AttemptId = snapshot.optional(sql!(DIVIDE, study.id)).await?.unwrap_or(WHOLE.0);
+        let (own, rest) = (study.clone(), (AttemptId(divide.0 + 1), WHOLE.1));
+        let reading = snapshot.read_both(
+            move |snapshot| {
+                Box::pin(async move {
+                    let standings = standings::read(snapshot, own.id, WHOLE).await?;
+                    Ok((standings, bare(snapshot, &own, rest).await?))
+                })
+            },
+            async |snapshot| bare(snapshot, study, (WHOLE.0, divide)).await,
+        );
+        let ((standings, later), mut all) = reading.await?;
+        all.0.extend(later.0);
+        all.1.extend(later.1);
+        scored(snapshot, study, WHOLE, all, standings).await
+    })
+}
+
+/// With no scores, flags or exclusions by rule.
+pub fn load_bare<'a>(
+    snapshot: &'a mut Transaction,
+    study: &'a Study,
+) -> Busy<'a, Vec<AttemptRecord>> {
+    Box::pin(async move {
+        snapshot.map_file().await?;
+        let (mut attempts, _) = bare(snapshot, study, WHOLE).await?;
+        attempts.retain(AttemptRecord::has_begun);
+        Ok(attempts)
+    })
 }
 
 pub fn within<'a>(
@@ -25,12 +63,32 @@ pub fn within<'a>(
     span: Span,
 ) -> Busy<'a, Vec<AttemptRecord>> {
     Box::pin(async move {
-        let mut attempts = attempts(snapshot, study, span).await?;
-        add_answers(snapshot, study, span, &mut attempts).await?;
-        add_attention(snapshot, study, span, &mut attempts).await?;
-        let definition = study.definition.clone();
-        off_thread(move || scoring::apply_rules(&definition, attempts)).await
+        let standings = standings::read(snapshot, study.id, span).await?;
+        let records = bare(snapshot, study, span).await?;
+        scored(snapshot, study, span, records, standings).await
     })
+}
+
+async fn bare(snapshot: &mut Transaction, study: &Study, span: Span) -> Result<BareRecords> {
+    let mut attempts = attempts(snapshot, study, span).await?;
+    let keys = add_answers(snapshot, study, span, &mut attempts).await?;
+    Ok((attempts, keys))
+}
+
+async fn scored(
+    snapshot: &mut Transaction,
+    study: &Study,
+    span: Span,
+    (mut attempts, keys): BareRecords,
+    standings: Standings,
+) -> Result<Vec<AttemptRecord>> {
+    add_attention(snapshot, study, span, &mut attempts).await?;
+    let definition = study.definition.clone();
+    let scoring = off_thread(move || {
+        standings.give(&mut attempts, &keys);
+        scoring::apply_rules(&definition, attempts)
+    });
+    scoring.await
 }
 
 async fn attempts(
@@ -52,8 +110,9 @@ async fn attempts(
         WHERE attempts.study_id = $1 AND attempts.id BETWEEN $2 AND $3
         AND NOT is_preview AND ", not_set_aside!(), " ORDER BY attempts.id");
     let (mut attempts, mut texts, mut ratings) = (Vec::new(), Shared::default(), Shared::default());
-    let add = |row: (Option<String>, String, String, String, AttemptRecord)| {
-        let (reason, conditions, background, self_ratings, attempt) = row;
+    let mut add = |row: &dyn Row| {
+        let (reason, conditions, background, self_ratings, attempt): (Option<String>, _, _, _, _) =
+            decode(row)?;
         attempts.push(AttemptRecord {
             exclusion: reason.map(Exclusion::ByHand),
             conditions: texts.parsed(conditions)?,
@@ -63,16 +122,17 @@ async fn attempts(
         });
         Ok(())
     };
-    snapshot.try_each(sql!(ATTEMPTS, study.id, first, last), add).await?;
+    snapshot.scan(sql!(ATTEMPTS, study.id, first, last), &mut add).await?;
     Ok(attempts)
 }
 
+/// Gives the key of each scored answer's standing.
 async fn add_answers(
     snapshot: &mut Transaction,
     study: &Study,
     (first, last): Span,
     attempts: &mut [AttemptRecord],
-) -> Result<()> {
+) -> Result<Vec<Option<StandingKey>>> {
     const ANSWERS: &str = "
         SELECT attempt_id, CASE WHEN $4 THEN (SELECT pairing_key FROM items WHERE id = item_id) END,
             check_id, question, level, answers.id, item_id, state, pile, spent_ms, pasted, away_ms
@@ -84,40 +144,56 @@ async fn add_answers(
         WHERE answers.id = answer_id AND study_id + 0 = $1 AND attempt_id BETWEEN $2 AND $3 GROUP BY answer_id";
     let drawn =
         HashMap::<AnswerId, u8>::from_iter(snapshot.all(sql!(DRAWN, study.id, first, last)).await?);
-    let (mut names, mut checks, mut usual_count) = (Shared::default(), Vec::new(), 0);
-    let add = |row: (AttemptId, Option<String>, GradeId, String, String, AnswerRecord)| {
-        let (attempt, key, check, question, level, answer) = row;
+    let (mut names, mut keys) = (Shared::default(), Vec::new());
+    let (mut index, mut usual_count) = (0, 0);
+    let mut add = |row: &dyn Row| {
+        let (
+            attempt,
+            key,
+            check,
+            question,
+            level,
+            id,
+            item_id,
+            state,
+            pile,
+            spent_ms,
+            pasted,
+            away_ms,
+        ) = decode(row)?;
+        // Both come in order of attempt.
+        while attempts.get(index).is_some_and(|own| own.id < attempt) {
+            index += 1;
+        }
         // The answers of a preview, or of what is set aside, have no attempt here.
-        let Ok(index) = attempts.binary_search_by_key(&attempt, |attempt| attempt.id) else {
-            return;
+        let Some(own) = attempts.get_mut(index).filter(|own| own.id == attempt) else {
+            return Ok(());
         };
         let answer = AnswerRecord {
-            problem: key.map(|key| Random::derive(0, &key, 0) as i64),
-            drawings: drawn.get(&answer.id).copied().unwrap_or_default(),
-            question: names.text(question),
-            level: names.text(level),
-            ..answer
+            pile,
+            spent_ms,
+            pasted,
+            away_ms,
+            problem: Option::map(key, |key: &str| Random::derive(0, key, 0) as i64),
+            drawings: drawn.get(&id).copied().unwrap_or_default(),
+            ..AnswerRecord::new(id, item_id, names.text(question), names.text(level), state)
         };
-        let AttemptRecord { answers, unscored, .. } = &mut attempts[index];
         if answer.level.is_empty() {
-            return unscored.push(answer);
+            own.unscored.push(answer);
+            return Ok(());
         }
         // Most have as many as the one before, and a list that grows would leave room to spare.
-        if answers.is_empty() {
-            answers.reserve_exact(usual_count);
+        if own.answers.is_empty() {
+            own.answers.reserve_exact(usual_count);
         }
-        answers.push(answer);
-        usual_count = answers.len();
-        checks.push(check);
+        keys.push(answer.pile.clone().map(|pile| (check, pile)));
+        own.answers.push(answer);
+        usual_count = own.answers.len();
+        Ok(())
     };
     let is_by_problem = study.definition.unit == quiz::Unit::Question;
-    snapshot.each(sql!(ANSWERS, study.id, first, last, is_by_problem), add).await?;
-    let scored = attempts.iter_mut().flat_map(|attempt| &mut attempt.answers);
-    let keyed = scored.zip(checks).filter_map(|(answer, check)| {
-        let key: StandingKey = (check, answer.pile.clone()?);
-        Some((key, answer))
-    });
-    standings::add(snapshot, study, (first, last), keyed.collect()).await
+    snapshot.scan(sql!(ANSWERS, study.id, first, last, is_by_problem), &mut add).await?;
+    Ok(keys)
 }
 
 /// By the options that each person was shown. A skip fails too.

@@ -5,10 +5,11 @@ mod loading;
 mod scoring;
 mod standings;
 
-pub use loading::{Span, add_judged, load, span_after, within};
+pub use loading::{Span, add_judged, load, load_bare, span_after, within};
 pub use scoring::apply_rules;
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use quiz::analysis::ALL_PEOPLE;
@@ -77,6 +78,9 @@ pub struct AttemptRecord {
     /// To the questions that have no level.
     #[serde(skip)]
     pub unscored: Vec<AnswerRecord>,
+    /// Where its answers begin among the results' briefs.
+    #[serde(skip)]
+    pub first_brief: usize,
 }
 
 pub enum Exclusion {
@@ -85,41 +89,30 @@ pub enum Exclusion {
     ByHand(String),
 }
 
-#[derive(Deserialize)]
 pub struct AnswerRecord {
     pub id: AnswerId,
     pub item_id: ItemId,
-    #[serde(skip)]
     pub question: Arc<String>,
-    #[serde(skip)]
     pub level: Arc<String>,
     pub state: AnswerState,
     pub pile: Option<Pile>,
-    #[serde(skip)]
     pub graded: Option<FinalScore>,
     /// It waits for adjudication, or to be graded again.
-    #[serde(skip)]
     pub is_under_review: bool,
-    #[serde(skip)]
     pub tags: Option<Arc<Vec<Vec<String>>>>,
     /// 0 unless a person gave it here.
     pub spent_ms: u32,
     pub pasted: Option<u32>,
     pub away_ms: Option<u32>,
     /// The same for all answers to one problem, in a study whose unit is the question.
-    #[serde(skip)]
     pub problem: Option<i64>,
     /// It counts only if an earlier answer, not yet graded, turns out to be right.
-    #[serde(skip)]
     pub is_pending: bool,
     /// Its question's place in the results' list.
-    #[serde(skip)]
     pub asked: usize,
     /// How many photos and sketches it has.
-    #[serde(skip)]
     pub drawings: u8,
     /// See `add_judged`.
-    #[serde(skip)]
     pub judged: Option<Judgement>,
 }
 
@@ -191,6 +184,19 @@ impl AttemptRecord {
             _ => self.conditions.get(factor).cloned().or_else(answer),
         };
         value.unwrap_or_default()
+    }
+
+    /// Two attempts with one likeness have the same `value_of` every factor, and are people or models alike.
+    pub fn likeness(&self) -> impl Hash + Eq {
+        let shared = (Arc::as_ptr(&self.conditions).addr(), Arc::as_ptr(&self.background).addr());
+        let who = (&self.population, self.kind.word(), self.is_said_to_be_person);
+        let batch = (self.study_version, self.run_id, self.import_id, &self.wave);
+        (shared, who, batch, &self.form, &self.form_set)
+    }
+
+    /// False for a session whose run paused before its first call, perhaps over a misspelt model.
+    fn has_begun(&self) -> bool {
+        self.kind != RespondentKind::Model || self.met().next().is_some()
     }
 
     /// What an imported table called them, or else their number.
@@ -287,6 +293,34 @@ impl AttemptRecord {
 }
 
 impl AnswerRecord {
+    pub fn new(
+        id: AnswerId,
+        item_id: ItemId,
+        question: Arc<String>,
+        level: Arc<String>,
+        state: AnswerState,
+    ) -> Self {
+        Self {
+            id,
+            item_id,
+            question,
+            level,
+            state,
+            pile: None,
+            graded: None,
+            is_under_review: false,
+            tags: None,
+            spent_ms: 0,
+            pasted: None,
+            away_ms: None,
+            problem: None,
+            is_pending: false,
+            asked: 0,
+            drawings: 0,
+            judged: None,
+        }
+    }
+
     /// From each person who read it.
     pub fn tags(&self) -> &[Vec<String>] {
         self.tags.as_deref().map_or(&[], Vec::as_slice)

@@ -29,15 +29,7 @@ pub fn apply_rules(
             attempt.exclusion = Some(Exclusion::Rule(rule));
         }
     }
-    // The run paused before such a session's first call, perhaps over a misspelt model.
-    attempts.retain(|attempt| {
-        attempt.kind != RespondentKind::Model
-            || attempt
-                .answers
-                .iter()
-                .chain(&attempt.unscored)
-                .any(|answer| answer.state != AnswerState::NotReached)
-    });
+    attempts.retain(AttemptRecord::has_begun);
     attempts
 }
 

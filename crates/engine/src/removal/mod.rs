@@ -89,16 +89,21 @@ impl Removal {
 
     /// Begins a step, of the addition or of the removal, and renews the lease.
     pub async fn step(&self, steps: &mut Steps<'_>) -> Result<Transaction> {
-        const RENEW: &str = "UPDATE removals SET held_until = $1 WHERE holder = $2";
         let mut transaction = steps.begin().await?;
-        lock(&mut transaction, self.study);
+        self.renew(&mut transaction).await.map(|()| transaction)
+    }
+
+    /// For a step that is part of several additions.
+    pub async fn renew(&self, transaction: &mut Transaction) -> Result<()> {
+        const RENEW: &str = "UPDATE removals SET held_until = $1 WHERE holder = $2";
+        lock(transaction, self.study);
         match transaction.change(sql!(RENEW, self.engine.now() + LEASE, self.holder)).await? {
             0 => Err(Error::Conflict(
                 "This was broken off, because the study’s data was erased meanwhile or the work stood still \
                  for 20 seconds. See what the study has now, and try again."
                     .into(),
             )),
-            _ => Ok(transaction),
+            _ => Ok(()),
         }
     }
 

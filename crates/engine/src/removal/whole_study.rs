@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::Removal;
 use crate::db::{Statement, Transaction, sql};
 use crate::model::{StudyId, VersionId, data_hashes};
-use crate::{Engine, Result, catalogue};
+use crate::{Engine, Result, catalogue, data_sets};
 
 /// In an order that the foreign keys allow.
-const REMOVAL: [&str; 18] = [
+const REMOVAL: [&str; 19] = [
     "DELETE FROM removals WHERE study_id = $1",
+    "DELETE FROM backlog WHERE study_id = $1",
     "DELETE FROM grading_leases WHERE study_id = $1",
     "DELETE FROM judgings WHERE study_id = $1",
     "DELETE FROM audit_strata WHERE study_id = $1",
@@ -64,10 +65,8 @@ pub async fn unshared_files(engine: &Engine, study: StudyId) -> Result<Vec<State
         hashes = &hashes - &files_of(engine, sql!(OTHERS, study)).await?;
     }
     let hashes = Vec::from_iter(hashes);
-    Ok(vec![
-        sql!("DELETE FROM images WHERE hash = ANY($1)", hashes[..]),
-        sql!("DELETE FROM data_sets WHERE hash = ANY($1)", hashes[..]),
-    ])
+    let images = sql!("DELETE FROM images WHERE hash = ANY($1)", hashes[..]);
+    Ok(hashes.iter().map(|hash| data_sets::removal(hash)).chain([images]).collect())
 }
 
 async fn files_of(engine: &Engine, versions: Statement) -> Result<BTreeSet<String>> {

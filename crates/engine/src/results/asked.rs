@@ -1,8 +1,9 @@
 //! What two answers must share to be answers to the same question.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use quiz::{Conditions, Level};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corrections::Wordings;
 use crate::records::AttemptRecord;
@@ -34,10 +35,11 @@ pub fn index(attempts: &mut [AttemptRecord], wordings: &Wordings) -> Vec<Asked> 
     let names_any = |attempt: &&AttemptRecord| {
         attempt.answers.iter().any(|answer| answer.question != answer.level)
     };
+    let imported = attempts.iter().filter(|attempt| attempt.import_id.is_some());
     let with_names =
-        HashSet::<_>::from_iter(attempts.iter().filter(names_any).map(|attempt| attempt.import_id));
-    let mut conditions = BTreeMap::new();
-    let (mut first_seen, mut keys, mut places) = (HashMap::new(), Vec::new(), Vec::new());
+        FxHashSet::from_iter(imported.filter(names_any).map(|attempt| attempt.import_id));
+    let mut conditions = FxHashMap::default();
+    let (mut first_seen, mut keys, mut places) = (FxHashMap::default(), Vec::new(), Vec::new());
     for attempt in attempts.iter() {
         let next = conditions.len();
         let own_conditions = *conditions.entry(&attempt.conditions).or_insert(next);

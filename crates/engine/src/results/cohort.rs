@@ -7,8 +7,9 @@ use quiz::{Conditions, Level};
 
 use super::Results;
 use super::asked::Asked;
+use super::briefs::Brief;
 use crate::model::WAVE;
-use crate::records::{AnswerRecord, AttemptRecord, Counting, QUESTION};
+use crate::records::{AttemptRecord, Counting, QUESTION};
 
 /// For people who were imported without one, beside others who have one.
 const NO_WAVE: &str = "(none)";
@@ -22,11 +23,18 @@ pub struct Cohort<'a> {
     pub counting: Counting,
     /// The name of the only question whose answers count.
     pub question: Option<&'a str>,
-    /// Each level is picked from these, without a visit to the others' records.
-    answers: OnceLock<Vec<CohortAnswer<'a>>>,
+    listed: OnceLock<Listed<'a>>,
 }
 
-type CohortAnswer<'a> = (&'a AttemptRecord, &'a AnswerRecord, &'a Asked);
+/// A cohort's answers, from which each level is picked.
+#[derive(Clone, Default)]
+struct Listed<'a> {
+    answers: Vec<(&'a AttemptRecord, &'a Brief)>,
+    /// Each one's `asked`, apart, since picking goes through all of them.
+    places: Vec<u32>,
+    /// How many are to each question of the results' list.
+    counts: Vec<usize>,
+}
 
 impl Results {
     /// Everyone who is counted, as one nameless cohort for each value of the split. Respondents
@@ -64,7 +72,7 @@ impl Results {
             attempts,
             counting,
             question: None,
-            answers: OnceLock::new(),
+            listed: OnceLock::new(),
         };
         splits.into_iter().map(cohort).collect()
     }
@@ -87,11 +95,15 @@ impl<'a> Cohort<'a> {
     }
 
     fn part(&self, name: String, attempts: Vec<&'a AttemptRecord>) -> Self {
-        Self { name, attempts, split: self.split.clone(), answers: OnceLock::new(), ..*self }
+        Self { name, attempts, split: self.split.clone(), listed: OnceLock::new(), ..*self }
     }
 
     pub fn those(&self, name: String, belongs: impl Fn(&AttemptRecord) -> bool) -> Self {
         self.part(name, self.attempts.iter().copied().filter(|attempt| belongs(attempt)).collect())
+    }
+
+    pub fn nobody(&self, name: String) -> Self {
+        self.part(name, Vec::new())
     }
 
     pub fn meeting(&self, conditions: &Conditions) -> Self {
@@ -121,10 +133,11 @@ impl<'a> Cohort<'a> {
     /// One for each question that it met, in order of level.
     pub fn questions(&self) -> Vec<Self> {
         let mut parts = BTreeMap::<&str, (usize, Vec<&AttemptRecord>)>::new();
-        for (attempt, answer, asked) in self.answers() {
-            let (first, attempts) = parts.entry(&asked.name).or_insert((answer.asked, Vec::new()));
-            *first = answer.asked.min(*first);
-            if attempts.last().is_none_or(|last| last.id != attempt.id) {
+        for &(attempt, brief) in &self.listed().answers {
+            let asked = &self.results.asked[brief.asked as usize];
+            let (first, attempts) = parts.entry(&asked.name).or_insert((asked.place, Vec::new()));
+            *first = asked.place.min(*first);
+            if attempts.last().is_none_or(|last| !std::ptr::eq(*last, attempt)) {
                 attempts.push(attempt);
             }
         }
@@ -137,23 +150,48 @@ impl<'a> Cohort<'a> {
         parts.into_iter().map(part).collect()
     }
 
-    pub fn answers(&self) -> impl Iterator<Item = CohortAnswer<'a>> {
-        let listed = self.answers.get_or_init(|| {
-            let (list, question) = (&self.results.asked, self.question);
-            let of_attempt = move |&attempt: &&'a AttemptRecord| {
-                attempt.answers.iter().map(move |answer| (attempt, answer, &list[answer.asked]))
-            };
-            let all = self.attempts.iter().flat_map(of_attempt);
-            all.filter(|(.., asked)| question.is_none_or(|name| asked.name == name)).collect()
-        });
-        listed.iter().copied()
+    fn listed(&self) -> &Listed<'a> {
+        self.listed.get_or_init(|| {
+            let Results { asked, briefs, .. } = self.results;
+            let is_meant = |asked: &Asked| self.question.is_none_or(|name| asked.name == name);
+            let is_meant = Vec::from_iter(asked.iter().map(is_meant));
+            let mut listed = Listed { counts: vec![0; asked.len()], ..Listed::default() };
+            for &attempt in &self.attempts {
+                let own = &briefs[attempt.first_brief..][..attempt.answers.len()];
+                for brief in own.iter().filter(|brief| is_meant[brief.asked as usize]) {
+                    listed.answers.push((attempt, brief));
+                    listed.places.push(brief.asked);
+                    listed.counts[brief.asked as usize] += 1;
+                }
+            }
+            listed
+        })
+    }
+
+    /// Its answers to the questions that are wanted, and how many those are.
+    pub fn answers_to(
+        &self,
+        is_wanted: impl Fn(&Asked) -> bool,
+    ) -> (impl Iterator<Item = (&'a AttemptRecord, &'a Brief)>, usize) {
+        let Listed { answers, places, counts } = self.listed();
+        let is_wanted = Vec::from_iter(self.results.asked.iter().map(is_wanted));
+        let count =
+            counts.iter().zip(&is_wanted).filter(|(_, is)| **is).map(|(count, _)| count).sum();
+        let wanted =
+            answers.iter().zip(places).filter(move |(_, place)| is_wanted[**place as usize]);
+        (wanted.map(|(answer, _)| *answer), count)
+    }
+
+    /// The questions that it met, in order of level.
+    pub fn asked(&self) -> impl Iterator<Item = &'a Asked> {
+        let counted = self.results.asked.iter().zip(&self.listed().counts);
+        counted.filter(|(_, count)| **count > 0).map(|(asked, _)| asked)
     }
 
     /// The levels that it met and those that pool them, in order, each with whether it is a pool.
     /// One question's answers are not pooled.
     pub fn levels(&self) -> Vec<(&'a str, bool)> {
-        let places = distinct(self.answers().map(|(.., asked)| asked.place));
-        let met = distinct(places.into_iter().map(|place| &*self.results.asked[place].level));
+        let met = distinct(self.asked().map(|asked| &*asked.level));
         let pools =
             met.iter().flat_map(|level| Level::pool_of(level).into_iter().chain([Level::ALL]));
         let pools = pools.filter(|_| self.question.is_none()).map(|pool| (pool, true));

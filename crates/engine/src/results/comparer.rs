@@ -1,15 +1,17 @@
 //! Makes each kind of comparison.
 
 use quiz::{Level, Unit};
+use rustc_hash::FxHashSet;
 use stats::Precision;
 
+use super::asked::Asked;
 use super::cohort::{Cohort, distinct};
 use super::comparison::correct;
 use super::grounds::{Grounds, Step};
 use super::means::{Filled, Sum, terms};
 use super::mix::Mix;
 use super::pairing::{BY_PROBLEM, BY_REPLAY, BY_SEED, Difference, Sides};
-use super::sample::{Entry, Sample, Weighting};
+use super::sample::{Entry, Sample};
 use super::{Comparison, Contrast, Results};
 use crate::model::WAVE;
 use crate::work::stop_if_abandoned;
@@ -49,14 +51,11 @@ impl Comparer<'_> {
             return Sides::matched(samples, BY_PROBLEM, |entry| mix.place(entry));
         }
         let place = |entry: &Entry<'a>| (&entry.attempt.form, mix.place(entry));
-        let attempts =
-            || samples.iter().flat_map(|sample| &sample.entries).map(|entry| entry.attempt);
-        if attempts().any(|attempt| attempt.replay_of.is_some()) {
+        let has_any =
+            |sample: &&Sample, is_so: fn(&Entry) -> bool| sample.entries.iter().any(is_so);
+        if samples.iter().any(|sample| has_any(sample, |entry| entry.brief.is_of_replay)) {
             Sides::matched(samples, BY_REPLAY, place)
-        } else if samples
-            .iter()
-            .all(|sample| sample.entries.iter().any(|entry| BY_SEED(entry).is_some()))
-        {
+        } else if samples.iter().all(|sample| has_any(sample, |entry| entry.brief.is_of_model)) {
             Sides::matched(samples, BY_SEED, place)
         } else {
             None
@@ -150,9 +149,10 @@ impl Comparer<'_> {
 
     /// Over all levels, with each track's own slope and the steps that are clear by themselves.
     pub fn slope(self, cohort: &Cohort) -> Option<Comparison> {
-        let mut slope = self.slope_along(cohort, None)?;
+        let whole = cohort.at(&numbered_steps(cohort));
+        let mut slope = self.slope_along(cohort, &whole, None)?;
         let estimator = Self { with_tests: false, ..self };
-        for track in estimator.track_slopes(cohort) {
+        for track in estimator.slopes_of_tracks(cohort, &whole) {
             slope
                 .grounds
                 .track_slopes
@@ -175,28 +175,40 @@ impl Comparer<'_> {
     }
 
     pub fn track_slopes(self, cohort: &Cohort) -> Vec<Comparison> {
+        self.slopes_of_tracks(cohort, &cohort.at(&numbered_steps(cohort)))
+    }
+
+    /// `whole` is its sample at all the numbered levels, here and below.
+    fn slopes_of_tracks(self, cohort: &Cohort, whole: &Sample) -> Vec<Comparison> {
         let tracked =
             cohort.levels().into_iter().filter(|(level, _)| Level::pool_of(level).is_some());
         let tracks = distinct(tracked.filter_map(|(level, _)| level.chars().last()));
         let slopes = tracks.iter().filter(|_| tracks.len() > 1);
-        slopes.filter_map(|&track| self.slope_along(cohort, Some(track))).collect()
+        slopes.filter_map(|&track| self.slope_along(cohort, whole, Some(track))).collect()
     }
 
     /// One slope for each respondent who has answers at two numbered levels, and on the track if there is one.
-    fn slope_along(self, cohort: &Cohort, track: Option<char>) -> Option<Comparison> {
-        let whole = cohort.at(&numbered_steps(cohort));
-        let has_tracks = |entry: &Entry| Level::pool_of(&entry.asked.level).is_some();
-        let is_on_track =
-            |entry: &Entry| track.is_none_or(|track| entry.asked.level.ends_with(track));
-        let on_track = whole.entries.iter().filter(|entry| has_tracks(entry) && is_on_track(entry));
-        let takers = distinct(on_track.map(|entry| entry.unit));
+    fn slope_along(
+        self,
+        cohort: &Cohort,
+        whole: &Sample,
+        track: Option<char>,
+    ) -> Option<Comparison> {
+        let has_tracks = |asked: &Asked| Level::pool_of(&asked.level).is_some();
+        let is_on_track = |asked: &Asked| track.is_none_or(|track| asked.level.ends_with(track));
+        let takers = track.map(|_| {
+            let (answers, _) = cohort.answers_to(|asked| has_tracks(asked) && is_on_track(asked));
+            let counted = answers.filter(|(_, brief)| brief.is_entry(cohort.counting));
+            FxHashSet::from_iter(counted.map(|(_, brief)| brief.unit))
+        });
         let (mut numbers, mut parts) = (Vec::new(), Vec::new());
         for step in numbered_steps(cohort) {
-            let sample = whole.derived(Weighting::Plain, |entry| {
-                let counts = (track.is_none() || takers.contains(&entry.unit))
-                    && (!has_tracks(entry) || is_on_track(entry));
-                (counts && entry.asked.step() == step).then_some(*entry)
+            let mut sample = cohort.at_questions(|asked| {
+                asked.step() == step && (!has_tracks(asked) || is_on_track(asked))
             });
+            if let Some(takers) = &takers {
+                sample = sample.of_units(|unit| takers.contains(&unit));
+            }
             if let Some(part) = sample.filled() {
                 numbers.push(Level::number(&step)? as f64);
                 parts.push(part);
@@ -212,7 +224,7 @@ impl Comparer<'_> {
         };
         let size = sum.0.iter().map(|(_, filled)| filled.size()).max()?;
         let level = track.map_or(Level::ALL.to_owned(), |track| format!("track {track}"));
-        let grounds = Grounds::of([(&cohort.label(), &whole)]);
+        let grounds = Grounds::of([(&cohort.label(), whole)]);
         let base = about([cohort; 2], &level, Some(Contrast::Slope), grounds);
         Some(self.finish(Comparison { n_a: size, n_b: size, is_paired, ..base }, &sum))
     }

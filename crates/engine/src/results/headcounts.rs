@@ -56,7 +56,8 @@ pub fn count(study: &Study, attempts: &[AttemptRecord], counting: Counting) -> V
         // A wave's own set is never pooled with another wave's.
         let has_own_set =
             study.recruiting.wave(attempt.wave.as_deref()).is_some_and(|wave| wave.forms.is_some());
-        count.form_sets.extend(attempt.form_set.clone().filter(|_| !has_own_set));
+        let is_new = |set: &&String| !has_own_set && !count.form_sets.contains(*set);
+        count.form_sets.extend(attempt.form_set.as_ref().filter(is_new).cloned());
         for (flag, flagged) in flags.iter().zip(&mut count.flagged) {
             *flagged += usize::from(attempt.flags.contains(flag));
         }
@@ -86,7 +87,8 @@ impl Results {
             SkipRule::LowestScore => SkipRule::LeftOut,
             SkipRule::LeftOut => SkipRule::LowestScore,
         };
-        let reported = self.cells_by(&[]);
+        let reported =
+            if self.view.by.is_empty() { self.cells.clone() } else { self.cells_by(&[]) };
         let shift = |cell: &Cell| {
             let before = reported
                 .iter()
@@ -95,27 +97,31 @@ impl Results {
         };
         let has_flags = self.attempts.iter().any(|attempt| !attempt.flags.is_empty());
         let by_flags = View { without_flagged: !self.view.without_flagged, ..self.view.clone() };
-        [
-            self.view.clone(),
+        let others = [
             View { with_excluded: !self.view.with_excluded, ..self.view.clone() },
             View { skipped: Some(other_rule), ..self.view.clone() },
-        ]
-        .into_iter()
-        .chain(has_flags.then_some(by_flags))
-        .map(|view| {
-            let cells = self.cells_under(&[], view.counting(&self.study));
-            let row = |cells: &[Cell]| {
-                let shifts = cells.iter().filter(|cell| !cell.is_pooled).filter_map(shift);
-                let largest = shifts
-                    .filter(|(_, by)| by.abs() > 1e-9)
-                    .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
-                Some((cells.iter().find(|cell| cell.level == Level::ALL)?.clone(), largest))
-            };
-            Sensitivity {
-                view,
-                rows: cells.chunk_by(|a, b| a.population == b.population).filter_map(row).collect(),
-            }
-        })
-        .collect()
+        ];
+        let others = others.into_iter().chain(has_flags.then_some(by_flags));
+        let others = others.map(|view| (self.cells_under(&[], view.counting(&self.study)), view));
+        [(reported.clone(), self.view.clone())]
+            .into_iter()
+            .chain(others)
+            .map(|(cells, view)| {
+                let row = |cells: &[Cell]| {
+                    let shifts = cells.iter().filter(|cell| !cell.is_pooled).filter_map(shift);
+                    let largest = shifts
+                        .filter(|(_, by)| by.abs() > 1e-9)
+                        .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+                    Some((cells.iter().find(|cell| cell.level == Level::ALL)?.clone(), largest))
+                };
+                Sensitivity {
+                    view,
+                    rows: cells
+                        .chunk_by(|a, b| a.population == b.population)
+                        .filter_map(row)
+                        .collect(),
+                }
+            })
+            .collect()
     }
 }

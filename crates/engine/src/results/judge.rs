@@ -33,14 +33,14 @@ impl Results {
 
 fn judged_cell(cohort: &Cohort, level: (&str, bool)) -> Option<JudgedCell> {
     let sample = Some(cohort.at(&[level.0])).filter(|sample| sample.tally.judged > 0)?;
-    let judged = sample.entries.iter().filter(|entry| entry.answer.judged.is_some()).count();
+    let judged = sample.entries.iter().filter(|entry| entry.answer().judged.is_some()).count();
     let sampled = sample.entries.iter().filter(|entry| entry.is_sampled()).count();
     let scores = sample
         .entries
         .iter()
-        .filter_map(|entry| entry.answer.judged.map(|judged| judged.score).or(entry.score));
+        .filter_map(|entry| entry.answer().judged.map(|judged| judged.score).or(entry.score));
     let mut order = Vec::from_iter(
-        sample.entries.iter().filter_map(|entry| Some((entry.answer.judged?.place, entry))),
+        sample.entries.iter().filter_map(|entry| Some((entry.answer().judged?.place, entry))),
     );
     order.sort_by_key(|(place, _)| *place);
     let needed =

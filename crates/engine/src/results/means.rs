@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use stats::{Correction, Estimate, Judged, Range, Summary, Term};
 
 use super::Interval;
@@ -210,11 +211,14 @@ fn combine(
     }
     scores.sort_by_key(|(_, added, _)| added.unit);
     let (mut units, mut limit) = (Vec::new(), 0.0_f64);
+    let (mut met, mut known) = (Vec::new(), FxHashMap::<Vec<usize>, _>::default());
     for own in scores.chunk_by(|a, b| a.1.unit == b.1.unit) {
-        let Some(coefficients) = coefficients(&Vec::from_iter(own.iter().map(|(part, ..)| *part)))
-        else {
-            continue;
-        };
+        met.clear();
+        met.extend(own.iter().map(|(part, ..)| *part));
+        if !known.contains_key(&met) {
+            known.insert(met.clone(), coefficients(&met));
+        }
+        let Some(coefficients) = &known[&met] else { continue };
         let mut sum = UnitScore { unit: own[0].1.unit, score: 0.0, weight: 0.0 };
         for (coefficient, (_, added, taken)) in coefficients.iter().zip(own) {
             sum.score += coefficient * if *coefficient > 0.0 { added.score } else { taken.score };

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use super::asked::Asked;
 use super::cohort::distinct;
 use super::sample::{Entry, Sample, Totals, Weighting};
@@ -10,7 +12,7 @@ pub struct Mix<'a> {
     /// In order of level.
     pub questions: Vec<MixedQuestion<'a>>,
     /// From a place in the study's list to one here.
-    places: BTreeMap<usize, usize>,
+    places: FxHashMap<usize, usize>,
     /// Some level's answers count as one question, because a table did not name them.
     pub has_unnamed: bool,
 }
@@ -66,7 +68,8 @@ impl<'a> Mix<'a> {
             );
         }
         all.sort_by_key(|(place, ..)| *place);
-        let (mut found, mut places, mut questions) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        let (mut found, mut places, mut questions) =
+            (BTreeMap::new(), FxHashMap::default(), Vec::new());
         for (place, side, asked, totals) in all {
             let own = *found.entry(key(asked)).or_insert_with(|| {
                 questions.push(MixedQuestion { asked, sides: Default::default(), weight: 0.0 });

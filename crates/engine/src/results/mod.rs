@@ -1,6 +1,7 @@
 //! From final scores to the tables and figures that a paper prints.
 
 mod asked;
+mod briefs;
 mod charts;
 mod cohort;
 mod comparer;
@@ -60,6 +61,7 @@ use crate::model::{Hashes, Study, is_whole};
 use crate::records::{self, AttemptRecord, Counting};
 use crate::{Busy, Lane, Result, standing};
 use asked::Asked;
+use briefs::Brief;
 
 const MOST_SPLITS: usize = 40;
 const MOST_SPLITS_BY_QUESTION: usize = 2000;
@@ -86,6 +88,7 @@ pub struct Results {
     asked: Vec<Asked>,
     /// Those that pass the view's filters, excluded or not.
     attempts: Vec<AttemptRecord>,
+    briefs: Vec<Brief>,
     counting: Counting,
     /// Three pages show them.
     findings: OnceLock<Vec<Finding>>,
@@ -96,7 +99,8 @@ pub async fn results(permit: &Permit, view: View) -> Result<Arc<Results>> {
     let reading = Box::pin(async {
         let _turn = Lane::Loading.turn().await?;
         let permit = permit.of_now().await?;
-        read(&mut standing::snapshot(permit.db(), permit.study.id).await?, &permit, view).await
+        let mut snapshot = standing::twinned_snapshot(permit.db(), permit.study.id).await?;
+        read(&mut snapshot, &permit, view).await
     });
     standing::catch_up(permit.db(), permit.study.id).await?;
     permit.engine.recent.get_or_make(permit.db(), name, reading).await
@@ -208,6 +212,7 @@ impl Results {
             factors,
             roster,
             asked,
+            briefs: briefs::list(&mut attempts),
             attempts,
             counting,
             findings: OnceLock::new(),

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::cohort::distinct;
 use super::means::Filled;
 use super::sample::{Entry, Sample, Weighting};
-use crate::model::RespondentKind;
 
 /// What an answer shares with those of its partner.
 pub type Partner = fn(&Entry) -> Option<i64>;
 
 /// A person, and each session that replays them.
 pub const BY_REPLAY: Partner = |entry| Some(entry.attempt.replay_of.unwrap_or(entry.attempt.id).0);
-pub const BY_SEED: Partner =
-    |entry| (entry.attempt.kind == RespondentKind::Model).then_some(entry.attempt.seed);
-pub const BY_PROBLEM: Partner = |entry| entry.answer.problem;
+pub const BY_SEED: Partner = |entry| entry.brief.is_of_model.then_some(entry.attempt.seed);
+pub const BY_PROBLEM: Partner = |entry| entry.brief.has_problem.then_some(entry.brief.unit);
 
 /// Two samples to set against each other.
 pub struct Sides<'a> {
@@ -59,7 +59,8 @@ impl<'a> Sides<'a> {
     /// everyone. Otherwise on those who met only one, since the rest would make the sides dependent.
     pub fn within([a, b]: [&Sample<'a>; 2]) -> Self {
         let (first, second) = (a.units(), b.units());
-        let both = &first & &second;
+        let of_first = FxHashSet::from_iter(&first);
+        let both = FxHashSet::from_iter(second.iter().filter(|unit| of_first.contains(unit)));
         let alone = [first.len() - both.len(), second.len() - both.len()];
         // A judge's correction holds for a mean, and for no one respondent.
         let is_corrected = a.is_corrected() || b.is_corrected();

@@ -13,15 +13,22 @@ impl Results {
         let test_all = || {
             let splits = self.splits(&self.view.by);
             let hypotheses = &self.study.definition.hypotheses;
-            side_by_side(hypotheses, |hypothesis| self.finding(hypothesis, &splits))
+            let tests =
+                hypotheses.iter().flat_map(|one| one.tests.iter().map(move |test| (one, test)));
+            let parts = side_by_side(&Vec::from_iter(tests), |(hypothesis, test)| {
+                self.part_of_finding(hypothesis, test, &splits)
+            });
+            let mut parts = parts.into_iter();
+            let whole = |one: &Hypothesis| self.finding(one, parts.by_ref().take(one.tests.len()));
+            hypotheses.iter().map(whole).collect()
         };
         self.findings.get_or_init(test_all).clone()
     }
 
-    fn finding<'a>(&'a self, hypothesis: &Hypothesis, splits: &[Cohort<'a>]) -> Finding {
+    fn finding(&self, hypothesis: &Hypothesis, parts: impl Iterator<Item = Finding>) -> Finding {
         let Hypothesis { id, statement, tests } = hypothesis;
         let View { filters, groups, by, .. } = &self.view;
-        let finding = Finding {
+        let mut finding = Finding {
             id: id.clone(),
             statement: statement.clone(),
             expects_nothing: tests.iter().all(|test| test.expect.is_none()),
@@ -30,21 +37,32 @@ impl Results {
                 || by.iter().any(|name| name != QUESTION && name != crate::model::WAVE),
             ..Finding::default()
         };
-        let mut planner = Planner { results: self, finding, expected: None };
-        for test in tests {
-            let across =
-                matches!(test.compares, Compared::Waves { .. }).then(|| self.splits_across_waves());
-            across
-                .as_deref()
-                .unwrap_or(splits)
-                .iter()
-                .for_each(|everyone| planner.make(everyone, test));
+        for part in parts {
+            finding.rows.extend(part.rows);
+            finding.gaps.extend(part.gaps);
+            finding.needs_order |= part.needs_order;
         }
-        let mut finding = planner.finding;
         correct(&mut finding.rows);
         finding.gaps.sort();
         finding.gaps.dedup();
         finding
+    }
+
+    /// The rows and gaps of one of its tests.
+    fn part_of_finding<'a>(
+        &'a self,
+        hypothesis: &Hypothesis,
+        test: &PlannedTest,
+        splits: &[Cohort<'a>],
+    ) -> Finding {
+        let finding = Finding { id: hypothesis.id.clone(), ..Finding::default() };
+        let mut planner = Planner { results: self, finding, expected: None };
+        let across =
+            matches!(test.compares, Compared::Waves { .. }).then(|| self.splits_across_waves());
+        for everyone in across.as_deref().unwrap_or(splits) {
+            planner.make(everyone, test);
+        }
+        planner.finding
     }
 }
 

@@ -1,8 +1,9 @@
 //! How each question behaved in each population.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use quiz::Level;
+use rustc_hash::FxHashMap;
 use stats::Estimate;
 
 use super::cohort::Cohort;
@@ -25,7 +26,7 @@ pub struct QuestionCell {
 }
 
 /// Each respondent's mean at each level, with its tracks pooled.
-type StepScores<'a> = HashMap<i64, Vec<(&'a str, f64)>>;
+type StepScores<'a> = FxHashMap<i64, Vec<(&'a str, f64)>>;
 
 impl Results {
     /// In order of split, question and population.
@@ -57,7 +58,7 @@ impl Results {
         level: &str,
         steps: &StepScores,
     ) -> Option<QuestionCell> {
-        let (.., asked) = cohort.answers().find(|(.., asked)| asked.level == level)?;
+        let asked = cohort.asked().find(|asked| asked.level == level)?;
         let sample = cohort.at(&[level]);
         let cell = Cell::of(cohort, &sample, (level, false));
         let with_rest = |(respondent, own): (&i64, &Vec<(&str, f64)>)| {
@@ -69,11 +70,7 @@ impl Results {
         let is_graded = cell.mean().is_some() && cell.tally.judged == 0;
         let pairs = Vec::from_iter(own.iter().filter_map(with_rest).filter(|_| is_graded));
         let read = Vec::from_iter(
-            sample
-                .entries
-                .iter()
-                .map(|entry| entry.answer)
-                .filter(|answer| !answer.tags().is_empty()),
+            sample.entries.iter().filter(|entry| entry.brief.is_read).map(|entry| entry.answer()),
         );
         let share = |tag: &quiz::Tag| {
             stats::mean(&Vec::from_iter(
@@ -95,10 +92,10 @@ impl Results {
 /// Of the scores that are known.
 pub(super) fn step_scores<'a>(sample: &Sample<'a>) -> StepScores<'a> {
     let mut scored = Vec::from_iter(sample.entries.iter().filter_map(|entry| {
-        Some((entry.attempt.respondent.0, entry.answer.asked, entry.asked.step(), entry.score?))
+        Some((entry.attempt.respondent.0, entry.asked.place, entry.asked.step(), entry.score?))
     }));
     scored.sort_by_key(|&(respondent, place, ..)| (respondent, place));
-    let mut steps = StepScores::new();
+    let mut steps = StepScores::default();
     for step in scored.chunk_by(|a, b| (a.0, a.2) == (b.0, b.2)) {
         let mean = step.iter().map(|(.., score)| score).sum::<f64>() / step.len() as f64;
         steps.entry(step[0].0).or_default().push((step[0].2, mean));

@@ -3,12 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use quiz::{Level, Score};
+use quiz::Level;
+use rustc_hash::FxHashMap;
 use stats::{FEWEST_SAMPLED, Range};
 
 use super::asked::Asked;
+use super::briefs::Brief;
 use super::cohort::{Cohort, distinct};
-use crate::model::{AnswerState, Pile};
+use crate::model::AnswerState;
 use crate::records::{AnswerRecord, AttemptRecord};
 use crate::work::stop_if_abandoned;
 
@@ -19,6 +21,7 @@ pub struct Sample<'a> {
     pub weighting: Weighting,
     /// Only of one that a cohort gave.
     pub tally: Tally,
+    is_corrected: bool,
     totals: OnceCell<BTreeMap<usize, (&'a Asked, Totals)>>,
     commonest_text: OnceCell<usize>,
 }
@@ -35,7 +38,7 @@ pub enum Weighting {
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     pub attempt: &'a AttemptRecord,
-    pub answer: &'a AnswerRecord,
+    pub brief: &'a Brief,
     pub asked: &'a Asked,
     pub unit: i64,
     pub weight: f64,
@@ -80,51 +83,57 @@ pub struct Totals {
 
 impl<'a> Cohort<'a> {
     pub fn at(&self, levels: &[impl AsRef<str>]) -> Sample<'a> {
+        self.at_questions(|asked| {
+            levels.iter().any(|pool| Level::is_in(&asked.level, pool.as_ref()))
+        })
+    }
+
+    pub fn at_questions(&self, is_wanted: impl Fn(&Asked) -> bool) -> Sample<'a> {
         stop_if_abandoned();
-        let is_at =
-            |asked: &Asked| levels.iter().any(|pool| Level::is_in(&asked.level, pool.as_ref()));
-        let is_wanted = Vec::from_iter(self.results.asked.iter().map(is_at));
-        let wanted = || self.answers().filter(|(.., asked)| is_wanted[asked.place]);
+        let (wanted, count) = self.answers_to(is_wanted);
         let (mut tally, mut last_lost) = (Tally::default(), None);
-        let mut entries = Vec::with_capacity(wanted().count());
-        for (attempt, answer, asked) in wanted() {
-            tally.add(answer);
-            if matches!(answer.state, AnswerState::Failed | AnswerState::NotReached) {
+        let mut entries = Vec::with_capacity(count);
+        for (attempt, brief) in wanted {
+            tally.add(brief);
+            if matches!(brief.state, AnswerState::Failed | AnswerState::NotReached) {
                 tally.lost += usize::from(last_lost.replace(attempt.id) != Some(attempt.id));
             }
-            let score = self.counting.score(answer).map(Score::to_f64);
-            if score.is_some() || answer.is_ungraded() {
+            let score = brief.score(self.counting);
+            if brief.is_entry(self.counting) {
+                let judged = score
+                    .filter(|_| brief.has_judgement)
+                    .and_then(|_| brief.answer(attempt).judged);
                 entries.push(Entry {
                     attempt,
-                    answer,
-                    asked,
-                    unit: attempt.unit_of(answer),
+                    brief,
+                    asked: &self.results.asked[brief.asked as usize],
+                    unit: brief.unit,
                     weight: 1.0,
                     share: 1.0,
-                    judge: score.and(answer.judged).map(|judged| judged.score),
-                    score: score.filter(|_| !answer.is_judged()),
+                    judge: judged.map(|judged| judged.score),
+                    score: score.filter(|_| !brief.is_judged),
                 });
             }
         }
         let sample = Sample::new(entries, self.results.range(), Weighting::Plain);
         for entry in sample.entries.iter().filter(|entry| entry.is_ungraded()) {
             tally.ungraded += 1;
-            tally.unsampled += usize::from(entry.answer.is_judged());
+            tally.unsampled += usize::from(entry.brief.is_judged);
         }
         Sample { tally, ..sample }
     }
 }
 
 impl Tally {
-    fn add(&mut self, answer: &AnswerRecord) {
+    fn add(&mut self, answer: &Brief) {
         self.skipped += usize::from(answer.state == AnswerState::Skipped);
         self.failed += usize::from(answer.state == AnswerState::Failed);
         self.not_reached += usize::from(answer.state == AnswerState::NotReached);
         self.not_asked += usize::from(answer.state == AnswerState::NotAsked);
-        self.under_review += usize::from(answer.has_score_under_review());
-        self.judged += usize::from(answer.is_judged());
-        self.old_rubric += usize::from(answer.is_old_rubric());
-        self.drawn += usize::from(answer.drawings > 0);
+        self.under_review += usize::from(answer.is_under_review);
+        self.judged += usize::from(answer.is_judged);
+        self.old_rubric += usize::from(answer.is_old_rubric);
+        self.drawn += usize::from(answer.is_drawn);
     }
 
     pub fn is_provisional(&self) -> bool {
@@ -133,6 +142,11 @@ impl Tally {
 }
 
 impl<'a> Entry<'a> {
+    /// Slow in a large study, where `brief` is not.
+    pub fn answer(&self) -> &'a AnswerRecord {
+        self.brief.answer(self.attempt)
+    }
+
     pub fn is_ungraded(&self) -> bool {
         self.score.is_none() && self.judge.is_none()
     }
@@ -143,7 +157,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn is_sampled(&self) -> bool {
-        self.score.is_some() && self.answer.judged.is_some_and(|judged| judged.is_sampled)
+        self.score.is_some() && self.answer().judged.is_some_and(|judged| judged.is_sampled)
     }
 }
 
@@ -154,13 +168,23 @@ impl<'a> Sample<'a> {
         if !entries.is_sorted_by_key(key) {
             entries.sort_by_key(key);
         }
+        let mut has_judge = false;
         for repeats in entries.chunk_by_mut(|a, b| key(a) == key(b)) {
             let share = 1.0 / repeats.len() as f64;
             repeats.iter_mut().for_each(|entry| entry.share = share);
+            has_judge |= repeats.iter().any(|entry| entry.judge.is_some());
         }
-        drop_unusable_judgements(&mut entries);
+        let is_corrected = has_judge && drop_unusable_judgements(&mut entries);
         let (totals, commonest_text) = Default::default();
-        Self { entries, range, weighting, tally: Tally::default(), totals, commonest_text }
+        Self {
+            entries,
+            range,
+            weighting,
+            tally: Tally::default(),
+            is_corrected,
+            totals,
+            commonest_text,
+        }
     }
 
     /// Of the entries that `changed` keeps.
@@ -178,39 +202,45 @@ impl<'a> Sample<'a> {
         self.derived(self.weighting, |entry| is_kept(entry.unit).then_some(*entry))
     }
 
-    pub fn units(&self) -> BTreeSet<i64> {
-        self.entries.iter().map(|entry| entry.unit).collect()
+    /// In order.
+    pub fn units(&self) -> Vec<i64> {
+        let mut units = Vec::from_iter(self.entries.iter().map(|entry| entry.unit));
+        units.dedup();
+        units
     }
 
     /// Whether its mean rests on a judge.
     pub fn is_corrected(&self) -> bool {
-        self.entries.iter().any(|entry| entry.judge.is_some())
+        self.is_corrected
     }
 
     /// The questions, or where they are the unit the problems.
     pub fn questions(&self) -> BTreeSet<Result<i64, &'a str>> {
-        distinct(self.entries.iter().map(|entry| entry.answer.problem.ok_or(&*entry.asked.name)))
+        match self.entries.first().is_some_and(|entry| entry.brief.has_problem) {
+            true => distinct(self.entries.iter().map(|entry| Ok(entry.brief.unit))),
+            false => self.totals().values().map(|(asked, _)| Err(&*asked.name)).collect(),
+        }
     }
 
     /// By the question's place in the study's list.
     pub fn totals(&self) -> &BTreeMap<usize, (&'a Asked, Totals)> {
         self.totals.get_or_init(|| {
-            let mut all = BTreeMap::new();
+            let mut all = FxHashMap::default();
             for &Entry { asked, share, score, .. } in &self.entries {
                 let (_, totals) = all.entry(asked.place).or_insert((asked, Totals::default()));
                 let (scored, score) = score.map_or((0.0, 0.0), |score| (share, score));
                 let (sum, squares) = (scored * score, scored * score * score);
                 totals.add(Totals { met: share, scored, sum, squares });
             }
-            all
+            all.into_iter().collect()
         })
     }
 
     /// How many of its answers have the commonest text.
     pub fn commonest_text(&self) -> usize {
         *self.commonest_text.get_or_init(|| {
-            let piles = self.entries.iter().filter_map(|entry| entry.answer.pile.as_ref());
-            let mut numbers = Vec::from_iter(piles.map(Pile::number));
+            let mut numbers =
+                Vec::from_iter(self.entries.iter().filter_map(|entry| entry.brief.pile_number()));
             numbers.sort_unstable();
             numbers.chunk_by(u64::eq).map(<[u64]>::len).max().unwrap_or(0)
         })
@@ -231,7 +261,8 @@ impl Totals {
 }
 
 /// A judge is of no use where people have graded everything, and not to be trusted where they have sampled too little.
-fn drop_unusable_judgements(entries: &mut [Entry]) {
+/// Says whether any judgement is left.
+fn drop_unusable_judgements(entries: &mut [Entry]) -> bool {
     let mut strata = BTreeMap::<_, (usize, bool)>::new();
     for entry in entries.iter().filter(|entry| entry.judge.is_some()) {
         let (sampled, is_needed) = strata.entry(entry.stratum()).or_default();
@@ -242,4 +273,5 @@ fn drop_unusable_judgements(entries: &mut [Entry]) {
         let (sampled, is_needed) = strata[&entry.stratum()];
         entry.judge = entry.judge.filter(|_| is_needed && sampled >= FEWEST_SAMPLED);
     }
+    entries.iter().any(|entry| entry.judge.is_some())
 }

@@ -3,6 +3,7 @@
 use quiz::{Level, Score};
 
 use super::Results;
+use super::cohort::Cohort;
 use crate::db::sql;
 use crate::model::{AnswerState, AttemptId};
 use crate::{Engine, Result};
@@ -31,14 +32,13 @@ impl Results {
     ) -> Result<(usize, Vec<TracedAnswer>)> {
         let splits = self.splits_to_questions(&self.view.by, self.counting);
         let cohorts = splits.iter().filter(|everyone| everyone.split == split);
-        let in_cell =
-            cohorts.flat_map(|everyone| everyone.answers()).filter(|(attempt, answer, _)| {
-                attempt.shown_as.as_deref() == Some(population)
-                    && Level::is_in(&answer.level, level)
-            });
-        let answers = Vec::from_iter(in_cell);
+        let mut answers = Vec::new();
+        for cohort in cohorts.flat_map(Cohort::populations).filter(|one| one.name == population) {
+            answers.extend(cohort.answers_to(|asked| Level::is_in(&asked.level, level)).0);
+        }
         let mut traced = Vec::new();
-        for (attempt, answer, asked) in answers.chunks(ANSWERS_PAGE).nth(page).unwrap_or_default() {
+        for (attempt, brief) in answers.chunks(ANSWERS_PAGE).nth(page).unwrap_or_default() {
+            let (answer, asked) = (brief.answer(attempt), &self.asked[brief.asked as usize]);
             let excerpt = sql!("SELECT substr(text, 1, 120) FROM answers WHERE id = $1", answer.id);
             traced.push(TracedAnswer {
                 attempt_id: attempt.id,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use quiz::SkipRule;
 use quiz::analysis::ALL_PEOPLE;
+use rustc_hash::FxHashSet;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::cohort::distinct;
@@ -59,12 +60,13 @@ pub struct Factors {
 impl Factors {
     pub(crate) fn of(study: &Study, attempts: &[AttemptRecord]) -> Self {
         let definition = &study.definition;
-        let mut factors = Self::default();
+        let (mut factors, mut seen) = (Self::default(), FxHashSet::default());
+        let unlike = Vec::from_iter(attempts.iter().filter(|one| seen.insert(one.likeness())));
         let background = definition.background.iter().map(|question| question.id.as_str());
         let conditions = definition.conditions.keys().map(String::as_str);
         for name in [POPULATION, FORM, FORM_SET, STUDY_VERSION, RUN, IMPORT]
             .into_iter()
-            .chain(attempts.iter().any(|attempt| attempt.wave.is_some()).then_some(WAVE))
+            .chain(unlike.iter().any(|attempt| attempt.wave.is_some()).then_some(WAVE))
             .chain(conditions)
             .chain(background)
         {
@@ -73,12 +75,14 @@ impl Factors {
                 .get(name)
                 .into_iter()
                 .flat_map(|values| values.keys().cloned());
-            let values =
-                attempts.iter().map(|attempt| attempt.value_of(study, name)).chain(declared);
+            let values = unlike.iter().map(|attempt| attempt.value_of(study, name)).chain(declared);
             factors.values.insert(name.to_owned(), distinct(values));
         }
         let answers = attempts.iter().flat_map(|attempt| &attempt.answers);
-        let questions = distinct(answers.map(|answer| &*answer.question));
+        let mut questions = FxHashSet::default();
+        for answer in answers {
+            questions.insert(&*answer.question);
+        }
         factors.values.insert(QUESTION.to_owned(), questions.into_iter().cloned().collect());
         for (name, members) in &definition.groups {
             let members = members.iter().chain([name]).map(|member| study.population(member));
@@ -86,7 +90,7 @@ impl Factors {
                 members.filter(|member| factors.values[POPULATION].contains(member)).collect();
             factors.groups.insert(name.clone(), present);
         }
-        let people = attempts.iter().filter(|attempt| attempt.is_person(study));
+        let people = unlike.iter().filter(|attempt| attempt.is_person(study));
         factors.groups.insert(
             ALL_PEOPLE.into(),
             distinct(people.filter_map(|person| person.population.clone())),

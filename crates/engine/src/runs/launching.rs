@@ -4,7 +4,8 @@ use super::{NewRun, Plan, Run, Status, driver_for, list, of_launch, replay};
 use crate::access::Permit;
 use crate::db::{Transaction, json, sql};
 use crate::error::{ensure, invalid};
-use crate::model::{Caller, RunId, Study};
+use crate::model::{Batch, Caller, RunId, Study};
+use crate::removal::{self, Removal, Scope};
 use crate::time::Millis;
 use crate::{Error, Result, Word, activity, providers};
 
@@ -34,20 +35,72 @@ pub async fn start(permit: &Permit, requests: Vec<NewRun>) -> Result<Vec<Run>> {
         }
         providers::connect(engine, &plan.route).await?;
     }
-    let started = engine.db.write(async |transaction| {
-        let (mut launch, now) = (None, engine.now());
-        for plan in &plans {
-            let id =
-                insert(transaction, study, plan, Status::Running, permit.caller(), now).await?;
-            let launch = *launch.get_or_insert(id);
-            transaction.queue(sql!("UPDATE runs SET launch_id = $1 WHERE id = $2", launch, id));
-            let what = format!("Started run {id}, of {}", plan.settings.model);
-            transaction.queue(activity::note(permit, what));
-            replay::hand_out(transaction, study.id, id, plan, now).await?;
+    let is_replay = plans.iter().any(|plan| !plan.replayed.is_empty());
+    let recording = engine.db.write(async |transaction| {
+        let (mut ids, mut hidden, now) = (Vec::new(), Vec::new(), engine.now());
+        if is_replay {
+            removal::lock(transaction, study.id);
         }
-        launch.ok_or_else(|| Error::internal("A launch has no run."))
+        for plan in &plans {
+            let id = insert(transaction, study, plan, Status::Paused, permit.caller(), now).await?;
+            ids.push(id);
+            if is_replay {
+                let scope = Scope::Batch(Batch::Run(id));
+                hidden.push(Removal::of_added(engine, transaction, study.id, scope).await?);
+            }
+        }
+        if !is_replay {
+            set_going(transaction, permit, &ids, &plans);
+        }
+        Ok((ids, hidden))
     });
-    engine.db.all(of_launch(engine, started.await?)).await
+    let (ids, hidden) = recording.await?;
+    if is_replay && let Err(error) = fill_and_show(permit, &ids, &plans, &hidden).await {
+        for removal in hidden {
+            removal.give_up().await;
+        }
+        return Err(error);
+    }
+    engine.db.all(of_launch(engine, ids[0])).await
+}
+
+/// Replays get all their sessions at the start, so that a person who withdraws later leaves no gap.
+async fn fill_and_show(
+    permit: &Permit,
+    ids: &[RunId],
+    plans: &[Plan],
+    hidden: &[Removal],
+) -> Result<()> {
+    let mut sessions = Vec::new();
+    for (&run, plan) in ids.iter().zip(plans) {
+        sessions.extend((0..plan.replayed.len()).map(|index| (run, plan, index)));
+    }
+    let (mut steps, mut left) = (permit.db().steps().of_heavy_rows(), &sessions[..]);
+    while let Some(part) = steps.take(&mut left) {
+        let mut transaction = steps.begin().await?;
+        for removal in hidden {
+            removal.renew(&mut transaction).await?;
+        }
+        for &(run, plan, index) in part {
+            replay::hand_out(&mut transaction, &permit.study, run, plan, index).await?;
+        }
+        if left.is_empty() {
+            hidden.iter().for_each(|removal| removal.call_off(&mut transaction));
+            set_going(&mut transaction, permit, ids, plans);
+        }
+        steps.commit(transaction).await?;
+    }
+    Ok(())
+}
+
+fn set_going(transaction: &mut Transaction, permit: &Permit, ids: &[RunId], plans: &[Plan]) {
+    const GO: &str =
+        "UPDATE runs SET status = 'running', launch_id = $1, created_at = $2 WHERE id = $3";
+    for (id, plan) in ids.iter().zip(plans) {
+        transaction.queue(sql!(GO, ids[0], permit.engine.now(), id));
+        let what = format!("Started run {id}, of {}", plan.settings.model);
+        transaction.queue(activity::note(permit, what));
+    }
 }
 
 /// At least one. The requests differ only in `OWN_SETTINGS`.

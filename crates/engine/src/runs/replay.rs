@@ -7,9 +7,8 @@ use quiz::{Conditions, Ticket};
 use super::Plan;
 use crate::attempts::store::{NewAttempt, Taker};
 use crate::db::{Transaction, sql};
-use crate::model::{AnswerId, RespondentKind, RunId, Study, StudyId};
+use crate::model::{AnswerId, RespondentKind, RunId, Study};
 use crate::records::{self, AttemptRecord};
-use crate::time::Millis;
 use crate::{Engine, Error, Result, token};
 
 /// The attempts of those who are counted in a population or a group.
@@ -41,13 +40,13 @@ pub async fn people(
     }
 }
 
-/// All at the start, so that a person who withdraws later leaves no gap in the run.
+/// Adds the session that replays the plan's person at `index`.
 pub async fn hand_out(
     transaction: &mut Transaction,
-    study: StudyId,
+    study: &Study,
     run: RunId,
     plan: &Plan,
-    now: Millis,
+    index: usize,
 ) -> Result<()> {
     const THEIRS: &str = "SELECT study_version_id, seed FROM attempts WHERE id = $1";
     const SAME_FORM: &str = "
@@ -62,19 +61,22 @@ pub async fn hand_out(
         SELECT $1, position, item_id, study_id, level, question, $2, 'not_reached', ''
         FROM answers WHERE id = $3";
     const ANSWERS: &str = "SELECT id FROM answers WHERE attempt_id = $1 ORDER BY position";
-    for (index, &person) in (0..).zip(&plan.replayed) {
-        let gone = || Error::Conflict("Someone withdrew just now. Start the run again.".into());
-        let (version, seed) = transaction.optional(sql!(THEIRS, person)).await?.ok_or_else(gone)?;
-        let (taker, population) = (Taker::Session { run, index }, Some(plan.population.as_str()));
-        let ticket = Ticket::stored(seed, &[]);
-        let id = NewAttempt { study, version, taker, population, ticket, consent: None }
-            .insert(transaction, now)
-            .await?;
-        transaction.queue(sql!(SAME_FORM, id, person));
-        transaction.queue(sql!(SAME_EXAMPLES, id, person));
-        for answer in transaction.all::<AnswerId>(sql!(ANSWERS, person)).await? {
-            transaction.queue(sql!(SAME_QUESTION, id, token::random_id(), answer));
-        }
+    let person = plan.replayed[index];
+    let gone = || Error::Conflict("Someone withdrew just now. Start the run again.".into());
+    let (version, seed) = transaction.optional(sql!(THEIRS, person)).await?.ok_or_else(gone)?;
+    let session = NewAttempt {
+        study: study.id,
+        version,
+        taker: Taker::Session { run, index: index as u64 },
+        population: Some(&plan.population),
+        ticket: Ticket::stored(seed, &[]),
+        consent: None,
+    };
+    let id = session.insert(transaction, study.as_of).await?;
+    transaction.queue(sql!(SAME_FORM, id, person));
+    transaction.queue(sql!(SAME_EXAMPLES, id, person));
+    for answer in transaction.all::<AnswerId>(sql!(ANSWERS, person)).await? {
+        transaction.queue(sql!(SAME_QUESTION, id, token::random_id(), answer));
     }
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! Stores each answer's standing whenever anything that decides it has changed. Queues, counts and
 //! results read it through `answers LEFT JOIN standings USING (check_id, pile)`.
 
+mod backlog;
 mod catching_up;
 mod rule;
 
-pub use catching_up::{bring_up_to_date, catch_up, snapshot};
+pub use backlog::{Piles, Task};
+pub use catching_up::{adopt_rule, bring_up_to_date, catch_up, snapshot, twinned_snapshot};
 pub use rule::{Need, counting, history, independent};
 
 use std::collections::{BTreeSet, HashSet};
@@ -12,7 +14,7 @@ use std::collections::{BTreeSet, HashSet};
 use quiz::Score;
 use serde::{Deserialize, Deserializer};
 
-use crate::db::{Statement, Transaction, json, sql, values};
+use crate::db::{Transaction, json, sql, values};
 use crate::ledger::{self, with_grade};
 use crate::model::{
     AnswerId, FinalScore, Grade, GradeId, GradeSource, Pile, StudyId, score_in_row,
@@ -24,7 +26,7 @@ use rule::{Evidence, Standing};
 pub const RULE: i64 = 2;
 const PILES_AT_ONCE: usize = 1000;
 /// To refresh more in one transaction would keep students waiting.
-pub const MOST_AT_ONCE: usize = 1000;
+const CHECKS_AT_ONCE: usize = 2000;
 
 /// How many of a judge's answers people grade in each population and level, before more of any.
 pub const SAMPLE_ROUND: usize = 15;
@@ -69,11 +71,12 @@ pub fn lock(transaction: &mut Transaction, study: StudyId) {
 }
 
 /// After a change to the grades or flags of these piles, or to what those were given under.
+/// False if they have so many checked answers that some are left to the backlog.
 pub fn refresh<'a>(
     transaction: &'a mut Transaction,
     study: StudyId,
     piles: &'a [Pile],
-) -> Busy<'a, ()> {
+) -> Busy<'a, bool> {
     Box::pin(async move {
         const CHECKS: &str = with_grade!(
             "answers.pile, is_audited",
@@ -81,45 +84,17 @@ pub fn refresh<'a>(
             "grades.id = check_id AND answers.pile = ANY($1)"
         );
         lock(transaction, study);
+        let mut is_done = true;
         for piles in piles.chunks(PILES_AT_ONCE) {
-            let checks = transaction.all(sql!(CHECKS, piles)).await?;
+            let checks = transaction.all(sql!(CHECKS, piles).limited(CHECKS_AT_ONCE)).await?;
+            if checks.len() == CHECKS_AT_ONCE {
+                Task::RefreshChecked(piles.to_vec()).leave(transaction, study)?;
+                is_done = false;
+            }
             store(transaction, study, piles, checks).await?;
         }
-        Ok(())
+        Ok(is_done)
     })
-}
-
-/// The same, or if there are many it marks the study. So `catch_up` must follow the commit.
-pub async fn refresh_or_mark(
-    transaction: &mut Transaction,
-    study: StudyId,
-    piles: &[Pile],
-) -> Result<()> {
-    if piles.len() <= MOST_AT_ONCE {
-        return refresh(transaction, study, piles).await;
-    }
-    transaction.queue(catching_up::mark(study));
-    Ok(())
-}
-
-/// As `refresh_or_mark`, for the piles that a query gives.
-pub async fn refresh_found(
-    transaction: &mut Transaction,
-    study: StudyId,
-    piles: Statement,
-) -> Result<()> {
-    lock(transaction, study);
-    let piles = transaction.all(piles.limited(MOST_AT_ONCE + 1)).await?;
-    refresh_or_mark(transaction, study, &piles).await
-}
-
-/// After a new version of a rubric, or once the answers under earlier ones are queued again.
-pub async fn refresh_old_rubrics(transaction: &mut Transaction, study: StudyId) -> Result<()> {
-    const PILES: &str = "
-        SELECT DISTINCT pile FROM grades JOIN rubrics ON rubrics.id = rubric_id
-        WHERE study_id = $1 AND pile IS NOT NULL AND (is_outdated OR version < (
-            SELECT MAX(version) FROM rubrics AS newest WHERE study_id = $1 AND name = rubrics.name))";
-    refresh_found(transaction, study, sql!(PILES, study)).await
 }
 
 /// After these answers have been checked. The rest of their piles, which may be large, stay.

@@ -126,6 +126,8 @@ pub(super) async fn history(permit: &Permit) -> Result<History> {
     const FIRST: &str =
         "SELECT MIN(study_version_id) FROM attempts WHERE study_id = $1 AND NOT is_preview";
     let Permit { engine, study, .. } = permit;
+    // What an edit does is worked out from the doubts that the one before it left.
+    standing::catch_up(&engine.db, study.id).await?;
     let first: Option<VersionId> = engine.db.one(sql!(FIRST, study.id)).await?;
     History::since(engine, study, first.unwrap_or(study.version_id)).await
 }

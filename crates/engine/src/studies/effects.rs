@@ -6,11 +6,10 @@ use serde::Deserialize;
 
 use crate::corrections::{AskedItem, History};
 use crate::db::{Transaction, sql};
-use crate::model::{ItemId, Pile, Study};
+use crate::model::{ItemId, Study};
+use crate::standing::{Piles, Task};
 use crate::time::Millis;
-use crate::{Busy, Engine, Lane, standing};
-
-const ITEMS_AT_ONCE: usize = 1000;
+use crate::{Busy, Engine, Lane, Result, standing};
 
 /// What has changed for one item.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -99,57 +98,31 @@ fn effect(answered: &AnsweredItem, histories: &[History; 2]) -> Option<Effect> {
 
 /// Checkers' scores are made again. Others' are marked, and under a new key go back to the graders.
 /// `standing::catch_up` must follow the commit.
-pub fn apply<'a>(
-    transaction: &'a mut Transaction,
-    study: &'a Study,
-    effects: &'a [Effect],
+pub async fn apply(
+    transaction: &mut Transaction,
+    study: &Study,
+    effects: &[Effect],
     grades_stand: bool,
     now: Millis,
-) -> Busy<'a, ()> {
-    const CHECK_AGAIN: &str = "
-        UPDATE answers SET check_due_at = $1, check_id = CASE WHEN $2 THEN 0 ELSE check_id END
-        WHERE item_id = ANY($3) AND pile IS NOT NULL";
-    const DOUBT: &str = "UPDATE items SET is_in_doubt = $1 WHERE id = ANY($2)";
-    const OUTDATE: &str = "
-        UPDATE grades SET is_outdated = TRUE, is_to_redo = is_to_redo OR $1
-        WHERE pile IS NOT NULL AND answer_id IN (SELECT id FROM answers WHERE item_id = ANY($2))";
-    const PILES: &str = "
-        SELECT pile FROM answers WHERE item_id = ANY($1) AND pile IS NOT NULL
-        UNION SELECT grades.pile FROM answers JOIN grades ON answer_id = answers.id
-            WHERE item_id = ANY($1) AND grades.pile IS NOT NULL";
-    Box::pin(async move {
-        let items = |is_meant: &dyn Fn(&Effect) -> bool| -> Vec<Vec<ItemId>> {
-            let meant = effects.iter().filter(|effect| is_meant(effect)).map(|effect| effect.item);
-            let meant = Vec::from_iter(BTreeSet::from_iter(meant));
-            meant.chunks(ITEMS_AT_ONCE).map(<[ItemId]>::to_vec).collect()
-        };
-        // A check that is under way must not bring back a doubt that has been settled.
-        for items in items(&|it| it.has_checker && it.was_in_doubt != it.is_in_doubt) {
-            transaction.queue(sql!(CHECK_AGAIN, now, false, items[..]));
-        }
-        for items in items(&|it| it.changes.checker || it.changes.rubric && it.has_checker) {
-            transaction.queue(sql!(CHECK_AGAIN, now, true, items[..]));
-        }
-        standing::lock(transaction, study.id);
-        for is_in_doubt in [false, true] {
-            for items in
-                items(&|it| it.is_in_doubt == is_in_doubt && it.was_in_doubt != is_in_doubt)
-            {
-                transaction.queue(sql!(DOUBT, is_in_doubt, items[..]));
-            }
-        }
-        for items in items(&|it| it.changes.guidance && !grades_stand) {
-            transaction.queue(sql!(OUTDATE, false, items[..]));
-        }
-        for items in items(&|it| it.changes.key) {
-            transaction.queue(sql!(OUTDATE, true, items[..]));
-        }
-        let mut piles = Vec::new();
-        for items in items(&|_| true) {
-            if piles.len() <= standing::MOST_AT_ONCE {
-                piles.extend(transaction.all::<Pile>(sql!(PILES, items[..])).await?);
-            }
-        }
-        standing::refresh_or_mark(transaction, study.id, &piles).await
-    })
+) -> Result<()> {
+    standing::lock(transaction, study.id);
+    let last_grade = transaction.one(sql!("SELECT COALESCE(MAX(id), 0) FROM grades")).await?;
+    let mut leave = |is_meant: &dyn Fn(&Effect) -> bool, task: &dyn Fn(Vec<ItemId>) -> Task| {
+        let meant = effects.iter().filter(|effect| is_meant(effect)).map(|effect| effect.item);
+        let items = Vec::from_iter(BTreeSet::from_iter(meant));
+        if items.is_empty() { Ok(()) } else { task(items).leave(transaction, study.id) }
+    };
+    let check_again =
+        |drops_check| move |items| Task::CheckAgain { items, drops_check, due_at: now };
+    let outdate = |is_to_redo| move |items| Task::Outdate { items, is_to_redo, last_grade };
+    // A check that is under way must not bring back a doubt that has been settled.
+    leave(&|it| it.has_checker && it.was_in_doubt != it.is_in_doubt, &check_again(false))?;
+    leave(&|it| it.changes.checker || it.changes.rubric && it.has_checker, &check_again(true))?;
+    for is_in_doubt in [false, true] {
+        let is_new = |it: &Effect| it.is_in_doubt == is_in_doubt && it.was_in_doubt != is_in_doubt;
+        leave(&is_new, &|items| Task::SetDoubt { items, is_in_doubt })?;
+    }
+    leave(&|it| it.changes.guidance && !grades_stand, &outdate(false))?;
+    leave(&|it| it.changes.key, &outdate(true))?;
+    leave(&|_| true, &|items| Task::Refresh(Piles::OfItems(items)))
 }

@@ -21,6 +21,7 @@ use crate::db::{Transaction, json, sql};
 use crate::error::ensure;
 use crate::model::{Caller, Hashes, Role, Study, StudyId, VersionId};
 use crate::removal::{Removal, Scope};
+use crate::standing::{Piles, Task};
 use crate::time::{self, Millis};
 use crate::{Engine, Error, Lane, Result, activity, standing, token};
 
@@ -237,7 +238,7 @@ impl<'a> NewStudy<'a> {
             has_replaced_a_rubric |= version > 1;
         }
         if has_replaced_a_rubric {
-            standing::refresh_old_rubrics(transaction, study).await?;
+            Task::Refresh(Piles::GradedEarlier).leave(transaction, study)?;
         }
         Ok(id)
     }

@@ -192,3 +192,21 @@ async fn previews_count_nowhere_and_others_who_leave_do_not_unbalance_a_populati
     }
     assert_eq!(finishers.into_values().collect::<Vec<_>>(), [5; 6]);
 }
+
+#[tokio::test]
+async fn a_class_that_arrives_at_once_through_two_servers_and_sends_twice_is_exactly_balanced() {
+    let lab = Lab::new().await;
+    let other = Engine::open(&lab.location, Default::default()).await.unwrap();
+    let arrive = async |number: usize| {
+        let student = Student::consenting(&lab.engine).await;
+        let engine = if number.is_multiple_of(3) { &lab.engine } else { &other };
+        let again = Student { engine: engine.clone(), token: student.token.clone() };
+        let population = ["doctoral", "undergraduate"][number % 2];
+        tokio::join!(student.give_background(population), again.give_background(population));
+        (population, student.attempt().await.conditions["algorithm"].clone())
+    };
+    let mut assigned = futures::future::join_all((0..120).map(arrive)).await;
+    assigned.sort();
+    assert_eq!(Vec::from_iter(assigned.chunk_by(|a, b| a == b).map(<[_]>::len)), [30; 4]);
+    assert_eq!(lab.execute("SELECT outcome FROM places WHERE held_until > 0").await.len(), 120);
+}

@@ -163,3 +163,14 @@ async fn a_judge_has_room_to_think_outlasts_an_outage_and_keeps_to_its_cap() {
         );
     }
 }
+
+#[tokio::test]
+async fn more_answers_than_one_step_takes_are_each_queued_once() {
+    let ((lab, admin), server) = (lab(&[]).await, parrot().await);
+    let rows =
+        String::from_iter((0..450).map(|index| format!("r{index},pilot,gcd,text {index}\n")));
+    lab.import(&format!("respondent,population,question,answer\n{rows}")).await.unwrap();
+    assert_eq!(judging::start(&lab.permit_of(&admin).await, request(&server)).await.unwrap(), 450);
+    let queued = "SELECT MIN(text) FROM judge_calls JOIN answers ON answers.id = answer_id GROUP BY answer_id HAVING COUNT(*) = 1";
+    assert_eq!(lab.execute(queued).await.len(), 450);
+}

@@ -6,10 +6,15 @@ use engine::attempts::{self, Move};
 use engine::erasing::{self, Scope};
 use engine::export::TableName;
 use engine::model::Caller::Operator;
-use engine::model::{Batch, ImportId};
+use engine::model::{Batch, Duty, ImportId, Role};
+use engine::runs::{self, NewRun};
 use engine::{Engine, Environment, access, batches, checking, demo, grading};
+use futures::future::{join_all, try_join_all};
 
+use crate::correcting;
 use crate::lab::*;
+use crate::mock_server::MockServer;
+use crate::runs::request;
 
 const RESPONDENTS: usize = 600;
 
@@ -188,6 +193,93 @@ async fn a_change_to_very_many_standings_is_whole_before_anyone_reads_them() {
     assert!(lab.count(DUE).await < 2 * RESPONDENTS);
     table_of(&lab.engine, "mine", TableName::Levels, "").await;
     assert_eq!(lab.count(DUE).await, 2 * RESPONDENTS);
+}
+
+#[tokio::test]
+async fn an_edit_that_is_broken_off_reaches_every_earlier_grade_and_no_later_one() {
+    const OUTDATED: &str = "SELECT grader FROM grades WHERE is_outdated";
+    let lab = Lab::with_source(&correcting::study(correcting::WRONG)).await;
+    let rows = String::from_iter((0..RESPONDENTS).map(|index| format!("r{index},pilot,sum,5,2\n")));
+    lab.import(&format!("respondent,population,question,answer,score\n{rows}")).await.unwrap();
+    lab.check().await;
+    let ta = lab.member("ta", Role::Grader).await;
+
+    let right = correcting::study(&correcting::WRONG.replace("= 5", "= 4"));
+    lab.break_off(lab.edit(&right, &Default::default()), "SELECT task FROM backlog").await;
+    assert!(lab.count(OUTDATED).await < RESPONDENTS);
+    lab.score(&ta, &lab.sheet_of(&ta, Duty::Grade, 1).await, 0).await;
+
+    lab.table(TableName::Levels).await;
+    assert_eq!(lab.execute(OUTDATED).await, ["imported"; RESPONDENTS]);
+    assert_eq!(lab.progress().await[0].checking as usize, RESPONDENTS - 1);
+    assert_eq!(lab.count("SELECT task FROM backlog").await, 0);
+}
+
+#[tokio::test]
+async fn a_grade_reaches_all_of_a_pile_that_is_too_large_for_one_transaction() {
+    const SIZE: usize = 2050;
+    let lab = Lab::with_source(&correcting::study(correcting::WRONG)).await;
+    let rows = String::from_iter((0..SIZE).map(|index| format!("r{index},pilot,sum,5\n")));
+    lab.import(&format!("respondent,population,question,answer\n{rows}")).await.unwrap();
+    lab.check().await;
+    let ta = lab.member("ta", Role::Grader).await;
+    lab.score(&ta, &lab.sheet_of(&ta, Duty::Grade, 1).await, 1).await;
+    const GRADED: &str = "SELECT source FROM answers JOIN standings USING (check_id, pile) WHERE score_numerator = 1";
+    assert_eq!(lab.execute(GRADED).await, ["person"; SIZE]);
+}
+
+#[tokio::test]
+async fn half_a_replay_is_no_run_and_leaves_no_row() {
+    const PEOPLE: usize = 70;
+    const SESSIONS: &str = "SELECT stage FROM attempts WHERE run_id IS NOT NULL";
+    let (lab, server) = (Lab::with_one_question("", "").await, MockServer::start().await);
+    lab.collect(&["3"; PEOPLE]).await;
+    let permit = lab.permit().await;
+    let replay = |model: &str| NewRun {
+        replay: Some("people".into()),
+        model: Some(model.into()),
+        population: None,
+        ..request(&server, 0)
+    };
+    lab.break_off(runs::start(&permit, vec![replay("a"), replay("b")]), SESSIONS).await;
+    assert!(runs::list(&permit).await.unwrap().is_empty());
+    assert_eq!(lab.count("SELECT status FROM runs WHERE status = 'running'").await, 0);
+    lab.tidy_later().await;
+    assert_eq!((lab.count(SESSIONS).await, lab.count("SELECT status FROM runs").await), (0, 0));
+
+    let started = runs::start(&permit, vec![replay("a"), replay("b")]).await.unwrap();
+    assert_eq!(Vec::from_iter(started.iter().map(|run| run.is_moving())), [true; 2]);
+    assert_eq!(lab.count(SESSIONS).await, 2 * PEOPLE);
+}
+
+#[tokio::test]
+async fn a_class_that_saves_at_once_from_two_devices_each_gets_its_own_newest_texts() {
+    let lab = Lab::with_one_question("", "").await;
+    let take = async |number: usize| {
+        let student = Student::consenting(&lab.engine).await;
+        let save = |edit| student.save(1, typed(&format!("{number} {edit}"), 1, edit), Move::Stay);
+        try_join_all([2, 4, 1, 3].map(save)).await.unwrap();
+        let posed = attempts::question(&lab.engine, &student.attempt().await, 1).await;
+        assert_eq!(posed.unwrap().saved.text, format!("{number} 4"));
+    };
+    join_all((0..40).map(take)).await;
+}
+
+#[tokio::test]
+async fn a_save_that_races_the_finish_is_stored_or_refused() {
+    let lab = Lab::with_one_question("", "").await;
+    for _ in 0..20 {
+        let student = Student::consenting(&lab.engine).await;
+        let (attempt, edit, nothing) = (student.attempt().await, typed("3", 1, 1), typed("", 2, 1));
+        let (finished, saved) = tokio::join!(
+            attempts::save_feedback(&lab.engine, &attempt, &nothing, Move::Forward),
+            attempts::save_answer(&lab.engine, &attempt, 1, &edit, None, Move::Stay),
+        );
+        finished.unwrap();
+        let stored =
+            lab.execute("SELECT state || text FROM answers ORDER BY id DESC LIMIT 1").await;
+        assert_eq!(stored, [if saved.is_ok() { "answered3" } else { "skipped" }]);
+    }
 }
 
 #[tokio::test]

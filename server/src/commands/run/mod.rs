@@ -59,7 +59,7 @@ async fn start(permit: &Permit, requests: Vec<NewRun>, dry_run: bool) -> Result<
     let most = estimate.most.and_then(|most| most.cost);
     let most =
         most.map(|most| format!(" If every reply reaches its limit, that becomes {most:.4}."));
-    eprintln!(
+    tell!(
         "{} calls, of roughly {}.{}",
         estimate.calls,
         size(estimate.likely),
@@ -76,22 +76,19 @@ async fn carry_out(engine: &Engine, all: &[Run]) -> Result<()> {
             |people| format!("replaying {people}"),
         );
         let (sessions, model) = (counted(plan.sessions, "session"), &plan.settings.model);
-        eprintln!(
-            "Run {id}: {sessions} of {model} on {}, {items}, {}.",
-            study.name,
-            settings(plan)
-        );
+        tell!("Run {id}: {sessions} of {model} on {}, {items}, {}.", study.name, settings(plan));
     }
     if let Some(run) = all.iter().find(|run| run.can_be_updated(&study)) {
-        eprintln!(
+        tell!(
             "warning: This run asks version {} of the study, which is now at version {}. To give that to the \
              sessions that have not begun, stop it and add --newest-version to --resume.",
-            run.study_version, study.version
+            run.study_version,
+            study.version
         );
     }
     let cap = all[0].plan.limits.spending_cap;
-    cap.inspect(|cap| eprintln!("The spending cap is {cap}."));
-    eprintln!("If it stops, go on with `grasp run --resume {}`.", all[0].id);
+    cap.inspect(|cap| tell!("The spending cap is {cap}."));
+    tell!("If it stops, go on with `grasp run --resume {}`.", all[0].id);
 
     // Answers are checked while the next calls are waited for. The task ends with the command.
     tokio::spawn(checking::supervise(engine.clone(), Some(all[0].study_id)));
@@ -110,7 +107,7 @@ async fn interruption(engine: &Engine, run: &Run) -> Result<()> {
     stop_requested().await;
     if run.plan.limits.spending_cap.is_some() {
         runs::pause(engine, Operator, run.id).await?;
-        eprintln!(
+        tell!(
             "Pausing once the calls under way have ended. Press Ctrl-C again to drop them, which counts them at their worst case."
         );
         stop_requested().await;
@@ -136,17 +133,17 @@ async fn conclude(engine: &Engine, all: &[Run]) -> Result<()> {
     let mut problems = Vec::new();
     for run in all {
         let progress = runs::progress(engine, run).await?;
-        eprintln!("{}{}", name(run, all), describe(run, &progress));
+        tell!("{}{}", name(run, all), describe(run, &progress));
         for notice in run.notice.iter().flat_map(|notices| notices.lines()) {
-            eprintln!("warning: {notice}");
+            tell!("warning: {notice}");
         }
         problems.extend(problem(run, &progress).map(|problem| name(run, all) + &problem));
     }
     if spent.tokens.input > 0 {
         let is_estimated = all.iter().any(|run| run.estimated_calls > 0);
-        eprintln!("It has used {}{}.", if is_estimated { "roughly " } else { "" }, size(spent));
+        tell!("It has used {}{}.", if is_estimated { "roughly " } else { "" }, size(spent));
         if all.iter().all(|run| run.status != Status::Running) {
-            eprintln!("Running the checkers.");
+            tell!("Running the checkers.");
             let permit = permit(engine, &all[0].study).await?;
             tokio::select! {
                 checked = checking::finish_study(&permit) => checked?,
@@ -158,7 +155,7 @@ async fn conclude(engine: &Engine, all: &[Run]) -> Result<()> {
         }
     }
     ensure!(problems.is_empty(), problems.join("\n"));
-    eprintln!("Finished. Grade what the checkers left at /studies/{}/grade.", all[0].study);
+    tell!("Finished. Grade what the checkers left at /studies/{}/grade.", all[0].study);
     Ok(())
 }
 
@@ -174,7 +171,7 @@ pub fn conditions(pairs: Vec<(String, String)>) -> Result<Conditions> {
 
 async fn stopped(engine: &Engine, run: &Run) -> Result<()> {
     for run in runs::together(engine, run).await? {
-        eprintln!("Run {} is {}.", run.id, run.status.word());
+        tell!("Run {} is {}.", run.id, run.status.word());
     }
     Ok(())
 }

@@ -39,7 +39,7 @@ pub async fn show(engine: &Engine, all: &[Run]) -> Result<()> {
             let notes = String::from_iter(notes.map(|note| format!("\n  {note}")));
             let message = format!("{}{}{notes}", name(run, all), describe(run, &progress));
             if is_logged && *logged != message {
-                eprintln!("{} {message}", engine::time::iso_8601(engine.now()));
+                tell!("{} {message}", engine::time::iso_8601(engine.now()));
                 logged.clone_from(&message);
                 logged_at = Instant::now();
             }

@@ -16,8 +16,14 @@ use crate::{Error, Result};
 
 pub(super) struct InPlace(Connection);
 
+/// Of the columns, end to end, since a student's lookup has dozens and only one row.
+struct ColumnNames {
+    text: String,
+    ends: Vec<usize>,
+}
+
 struct Scanned<'a> {
-    names: &'a [String],
+    names: &'a ColumnNames,
     row: &'a rusqlite::Row<'a>,
 }
 
@@ -49,11 +55,22 @@ impl InPlace {
 
     /// Gives the number of rows that it changed.
     pub fn run(&self, statement: &Statement, sink: Sink<'_>) -> Result<u64> {
-        let (mut text, mut values) = (String::new(), Vec::new());
+        let (mut text, mut values) = (
+            String::with_capacity(statement.text.len() + 1),
+            Vec::with_capacity(statement.values.len()),
+        );
         append(&mut text, &mut values, statement);
         let values = values.into_iter().map(value).collect::<Result<Vec<_>>>()?;
         let mut prepared = self.0.prepare_cached(&text)?;
-        let names = Vec::from_iter(prepared.column_names().map(str::to_owned));
+        let width = prepared.column_count();
+        let mut names = ColumnNames {
+            text: String::with_capacity(16 * width),
+            ends: Vec::with_capacity(width),
+        };
+        for name in prepared.column_names() {
+            names.text += name;
+            names.ends.push(names.text.len());
+        }
         let mut rows = prepared.query(rusqlite::params_from_iter(values))?;
         while let Some(row) = rows.next()? {
             sink(&Scanned { names: &names, row })?;
@@ -74,11 +91,12 @@ fn value(bound: Bound) -> Result<Value> {
 
 impl Row for Scanned<'_> {
     fn width(&self) -> usize {
-        self.names.len()
+        self.names.ends.len()
     }
 
     fn name(&self, column: usize) -> &str {
-        &self.names[column]
+        let ColumnNames { text, ends } = self.names;
+        &text[column.checked_sub(1).map_or(0, |before| ends[before])..ends[column]]
     }
 
     fn datum(&self, column: usize) -> sqlx::Result<Datum<'_>> {

@@ -11,7 +11,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 use super::cohort::Cohort;
 use super::means::Sum;
 use super::sample::Sample;
-use super::{Kind, Measured, Member, Results};
+use super::{Kind, Measured, Member, Results, Tally};
 use crate::work::side_by_side;
 use crate::{Error, Result, Word, word};
 
@@ -164,11 +164,13 @@ impl Results {
         everyone: &Cohort,
         points: impl Fn(&Cohort) -> Vec<Option<Point>>,
     ) -> Panel {
+        let populations = everyone.populations();
         let series = |member: &Member| {
-            let cohort = everyone.those(member.name.clone(), |attempt| {
-                attempt.shown_as.as_ref() == Some(&member.name)
-            });
-            Series { name: member.label.clone(), look: member.look(), points: points(&cohort) }
+            let points = match populations.iter().find(|cohort| cohort.name == member.name) {
+                Some(cohort) => points(cohort),
+                None => points(&everyone.nobody(member.name.clone())),
+            };
+            Series { name: member.label.clone(), look: member.look(), points }
         };
         let mut letters = title.chars();
         let title =
@@ -192,12 +194,15 @@ impl Results {
     fn mean_point(&self, sample: &Sample) -> Option<Point> {
         let filled = sample.filled().filter(|filled| filled.size() > 0)?;
         let n = filled.size();
-        let mut measured = Sum::of(filled).measure(self.view.interval);
+        Some(self.point_of(Sum::of(filled).measure(self.view.interval), n, sample.tally))
+    }
+
+    fn point_of(&self, mut measured: Measured, n: usize, tally: Tally) -> Point {
         if self.view.standard_errors {
             let both = measured.value.zip(measured.standard_error);
             measured.interval = both.map(|(value, error)| (value - error, value + error));
         }
-        Some(Point { n: Some(n), ..measured_point(measured, sample.tally.is_provisional()) })
+        Point { n: Some(n), ..measured_point(measured, tally.is_provisional()) }
     }
 
     fn score_axis(&self) -> Axis {

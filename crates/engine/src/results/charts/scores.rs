@@ -6,7 +6,7 @@ use quiz::{Level, Score};
 
 use super::{Sketch, bare_point, bars, unless_empty};
 use crate::results::cohort::Cohort;
-use crate::results::{Kind, Results};
+use crate::results::{Cell, Kind, Results};
 
 pub const NO_SCORES: &str = "The chart appears once someone who is counted has a graded answer.";
 
@@ -24,7 +24,7 @@ pub fn means(results: &Results, by: &[String]) -> Sketch {
     let panel = |everyone: &Cohort| {
         let mut panel =
             results.panel(results.split_name(by, &everyone.split), everyone, |cohort| {
-                mean_points(results, cohort, &levels)
+                population_points(results, by, cohort, &levels)
             });
         panel.overlay = overlay(results, by, &everyone.split, &levels);
         panel
@@ -65,7 +65,7 @@ fn by_step(results: &Results, title: &str, is_drawn: impl Fn(&str) -> bool) -> S
     let mut steps = Vec::from_iter(plain_levels(results).into_iter().map(Level::step));
     steps.dedup();
     let panels = results.panels(|cohort| match is_drawn(&cohort.name) {
-        true => mean_points(results, cohort, &steps),
+        true => population_points(results, &results.view.by, cohort, &steps),
         false => vec![None; steps.len()],
     });
     let chart = bars(results.score_axis(), "Level", categories(results, &steps), panels);
@@ -191,6 +191,25 @@ fn mean_points(results: &Results, cohort: &Cohort, levels: &[&str]) -> Vec<Optio
     levels.iter().map(|level| results.mean_point(&cohort.at(&[level]))).collect()
 }
 
+/// The same for a whole population in a split, which the table may have worked out already.
+fn population_points(
+    results: &Results,
+    by: &[String],
+    cohort: &Cohort,
+    levels: &[&str],
+) -> Vec<Option<Point>> {
+    if by != results.view.by || results.view.is_by_question() {
+        return mean_points(results, cohort, levels);
+    }
+    let is_own = |cell: &&Cell| cell.population == cohort.name && cell.split == cohort.split;
+    let own = Vec::from_iter(results.cells.iter().filter(is_own));
+    let point = |level: &&str| {
+        let cell = own.iter().find(|cell| cell.level == *level && cell.n > 0)?;
+        Some(results.point_of(cell.measured?, cell.n, cell.tally))
+    };
+    levels.iter().map(point).collect()
+}
+
 fn categories(results: &Results, levels: &[&str]) -> Vec<(String, String)> {
     let name = |id: &str| {
         let tracks = results
@@ -225,14 +244,15 @@ pub fn distribution(results: &Results) -> Sketch {
     let (lowest, highest) = results.study.definition.score_range();
     let middle = Score::mean(&[lowest, highest]).unwrap_or_default();
     // The ends and the middle are bins of their own, so a scale of 0, 1 and 2 is shown exactly.
-    let bin = |score: Score| {
+    let [lowest, middle, highest] = [lowest, middle, highest].map(Score::to_f64);
+    let bin = |score: f64| {
         [score > lowest, score >= middle, score > middle, score >= highest]
             .into_iter()
             .filter(|&is| is)
             .count()
     };
     let [lowest_name, middle_name, highest_name] =
-        [lowest, middle, highest].map(|score| score.to_f64().to_string());
+        [lowest, middle, highest].map(|score| score.to_string());
     let mut bins = vec![
         lowest_name.clone(),
         format!("between {lowest_name} and {middle_name}"),
@@ -247,8 +267,7 @@ pub fn distribution(results: &Results) -> Sketch {
         let row = |&level: &&str| {
             let (sample, mut counts) = (cohort.at(&[level]), vec![0; bins.len()]);
             for entry in &sample.entries {
-                let score = entry.score.and(cohort.counting.score(entry.answer));
-                counts[score.map_or(bins.len() - 1, bin)] += 1;
+                counts[entry.score.map_or(bins.len() - 1, bin)] += 1;
             }
             let mark = if sample.tally.is_provisional() { "†" } else { "" };
             (format!("{level}{mark}"), counts)

@@ -116,8 +116,8 @@ pub fn tags(results: &Results) -> Option<Sketch> {
 
 fn tag_rate(results: &Results, cohort: &Cohort, tag: &String) -> Option<Point> {
     let scored = cohort.at(&[Level::ALL]);
-    let tagged = scored.entries.iter().filter_map(|entry| {
-        let (score, unit) = (Some(entry.answer.share_tagged(tag)?), entry.attempt.respondent.0);
+    let tagged = scored.entries.iter().filter(|entry| entry.brief.is_read).filter_map(|entry| {
+        let (score, unit) = (Some(entry.answer().share_tagged(tag)?), entry.attempt.respondent.0);
         Some(Entry { score, unit, judge: None, ..*entry })
     });
     let mut rates = Sample::new(tagged.collect(), (0.0, 1.0), Weighting::Plain);
