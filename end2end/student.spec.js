@@ -110,7 +110,7 @@ for (const javaScriptEnabled of [true, false]) {
   });
 }
 
-test("the first page transfers under 120 KB", async ({ visitor }) => {
+test("up to a self-saving question, a release transfers under 120 KB", async ({ visitor }) => {
   const page = await visitor();
   const network = await page.context().newCDPSession(page);
   let bytes = 0;
@@ -123,5 +123,6 @@ test("the first page transfers under 120 KB", async ({ visitor }) => {
   await expect(page.getByText("Saves as you type")).toBeVisible();
   console.log(`First page: ${firstPage} bytes. Everything up to a working first question: ${bytes} bytes.`);
   expect(firstPage).toBeGreaterThan(2000);
-  expect(firstPage).toBeLessThan(120_000);
+  // The debug build's script is not optimised for size.
+  expect(bytes).toBeLessThan(process.env.GRASP_BINARY?.includes("release") ? 120_000 : 180_000);
 });

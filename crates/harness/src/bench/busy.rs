@@ -6,6 +6,7 @@ use futures::future::join_all;
 use harness::{Browser, Grasp, Model, Server, Student, long_table};
 use tokio::time::{Instant, sleep};
 
+use crate::large_edits::{self, grade_identical, replay_demo};
 use crate::pages::{DOWNLOADS, RESULTS_PAGES};
 use crate::researchers::timed;
 use crate::students::Typing;
@@ -56,6 +57,7 @@ pub async fn busy(grasp: &Grasp) -> Figures {
     let (table, smaller) = (long_table(500_000), long_table(100_000));
     std::fs::write(grasp.folder().join("in.csv"), table).unwrap();
     std::fs::write(grasp.folder().join("slow.toml"), slow_study("")).unwrap();
+    large_edits::prepare(grasp);
     let server = grasp.serve();
     for line in [
         "user add admin --role admin",
@@ -80,6 +82,13 @@ pub async fn busy(grasp: &Grasp) -> Figures {
     timeline.add("12 results pages at once", read_together(&admin)).await;
     timeline.add("backup", timed(grasp, "backup copy")).await;
     timeline.add("erasing 500,000 answers", erase(&mut admin)).await;
+    timeline.add("a grade for 20,000 identical answers", grade_identical(&mut admin)).await;
+    timeline
+        .add("renaming 70,000", timed(grasp, "rename sums --import 1 --population other"))
+        .await;
+    timeline.add("a data set of 47 MB", timed(grasp, "data word-problems problems.csv")).await;
+    timeline.add("queueing a replay of the demo", replay_demo(grasp, &mut admin)).await;
+    timeline.add("a new key for 70,000", timed(grasp, "study add right.toml --update")).await;
     timeline.add("recheck of the demo", recheck(&mut admin)).await;
 
     let peak = server.process.peak_mb().unwrap();

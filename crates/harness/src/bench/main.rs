@@ -3,6 +3,7 @@
 
 mod busy;
 mod checkers;
+mod large_edits;
 mod pages;
 mod researchers;
 mod students;
