@@ -9,7 +9,7 @@ use super::{Attempt, places};
 use crate::db::{Statement, json, sql};
 use crate::model::Stage;
 use crate::populations::EVERYONE;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, removal};
 
 const LONGEST_BACKGROUND_ANSWER: usize = 200;
 
@@ -67,7 +67,7 @@ async fn correct(
     const TOUCH: &str = "UPDATE attempts SET touches = touches + 1, last_active_at = $3 WHERE id = $1 AND touches = $2";
     let correcting = engine.db.write(async |transaction| {
         let now = engine.now();
-        places::lock(transaction, attempt.study_version_id);
+        removal::lock_attempts(transaction, attempt.study.id);
         let is_stored =
             transaction.change_if(sql!(TOUCH, attempt.id, attempt.touches, now), rest).await?;
         if is_stored {

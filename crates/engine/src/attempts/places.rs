@@ -16,7 +16,7 @@ use crate::context::Draw;
 use crate::db::{Statement, Transaction, sql, values};
 use crate::model::{ABANDONED_AFTER, AttemptId, PlaceId, VersionId};
 use crate::time::Millis;
-use crate::{Engine, Error, Result, token};
+use crate::{Engine, Error, Result, removal, token};
 
 const DRAWS_AT_ONCE: usize = 100;
 
@@ -54,18 +54,17 @@ pub async fn draw(engine: &Engine, attempt: &Attempt, draw: Draw) -> Result<bool
             is_stored = &mut told => return is_stored.unwrap_or(Ok(false)),
             turn = line.turn.lock() => turn,
         };
-        let mut taken = {
+        let taken = {
             let mut waiting = waiting();
             let count = waiting.len().min(DRAWS_AT_ONCE);
             Vec::from_iter(waiting.drain(..count))
         };
-        // In the order in which others hold several attempts, or the two could deadlock.
-        taken.sort_by_key(|(draw, _)| draw.attempt);
         let (draws, replies): (Vec<Draw>, Vec<_>) = taken.into_iter().unzip();
-        let stored = engine
-            .db
-            .write(async |transaction| draw_all(transaction, version, draws, engine.now()).await)
-            .await;
+        let drawing = engine.db.write(async |transaction| {
+            removal::lock_attempts(transaction, attempt.study.id);
+            draw_all(transaction, version, draws, engine.now()).await
+        });
+        let stored = drawing.await;
         for (place, reply) in replies.into_iter().enumerate() {
             // Someone who has gone needs no answer.
             let _ = reply.send(stored.as_ref().map(|stored| stored[place]).map_err(Error::clone));
@@ -89,7 +88,6 @@ async fn draw_all(
     const REMOVE: &str = "DELETE FROM places WHERE id = ANY($1)";
     const ADD: &str = "
         INSERT INTO places (study_version_id, population, lottery, outcome, attempt_id, held_until) VALUES ...";
-    lock(transaction, version);
     let (mut urns, mut stored) = (BTreeMap::new(), Vec::new());
     for Draw { attempt, population, lottery, outcomes, rest } in draws {
         let urn = match urns.entry((population, lottery)) {
@@ -125,7 +123,7 @@ async fn draw_all(
 }
 
 /// For someone who has corrected their population. They keep what they were assigned, so that
-/// nobody can shop for another outcome, and fill a like place there if one is open. Call `lock` first.
+/// nobody can shop for another outcome, and fill a like place there if one is open. Call `lock_attempts` first.
 pub async fn move_to(
     transaction: &mut Transaction,
     attempt: &Attempt,
@@ -151,11 +149,6 @@ pub async fn move_to(
             .queue(sql!(FILL, now, idle, attempt.id, until, version, population, lottery, outcome));
     }
     Ok(())
-}
-
-/// It comes before any lock on a row of `attempts`.
-pub fn lock(transaction: &mut Transaction, version: VersionId) {
-    transaction.lock(&format!("places of version {version}"));
 }
 
 pub fn fill_for_good(attempt: AttemptId) -> Statement {

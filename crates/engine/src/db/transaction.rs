@@ -7,6 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::postgres::Loan;
 use super::row::{self, Sink};
 use super::sqlite::{Reader, WriterTurn};
+use super::twins::Twin;
 use super::{Database, Statement, missing_row, sql};
 use crate::{Error, Result};
 
@@ -16,7 +17,7 @@ pub struct Transaction {
     /// A statement failed or was given up, after which the database may have undone the rest.
     is_broken: bool,
     /// See `Database::twinned`.
-    pub(super) twin: Option<Box<Self>>,
+    pub(super) twin: Option<Box<Twin>>,
 }
 
 enum Channel {

@@ -1,27 +1,42 @@
 //! Two snapshots of one moment, so that a large study can be read on two cores.
 
+use tokio::sync::{Semaphore, SemaphorePermit};
+
 use super::{Database, Transaction, sql};
 use crate::work::on_own_thread;
 use crate::{Busy, Result};
 
+/// Making one takes three connections at once, so many readers could leave each other with none.
+static TWINS: Semaphore = Semaphore::const_new(2);
+
+pub(super) struct Twin {
+    snapshot: Transaction,
+    _turn: SemaphorePermit<'static>,
+}
+
 impl Database {
-    /// The snapshot that `opening` gives. It gets no twin if anyone writes meanwhile, so a class keeps a core.
+    /// The snapshot that `opening` gives. It gets no twin if others have them, nor if anyone writes
+    /// meanwhile, so a class keeps a core.
     pub async fn twinned(
         &self,
         opening: impl Future<Output = Result<Transaction>>,
     ) -> Result<Transaction> {
+        let Ok(turn) = TWINS.try_acquire() else { return ready(opening.await?).await };
         let before = self.state().await?;
-        let (mut snapshot, mut twin) = (opening.await?, self.snapshot().await?);
-        for each in [&mut snapshot, &mut twin] {
-            each.map_file().await?;
-            // The first read fixes its moment.
-            each.has(sql!("SELECT version FROM migrations")).await?;
-        }
+        let mut snapshot = ready(opening.await?).await?;
+        let twin = ready(self.snapshot().await?).await?;
         if self.state().await? == before {
-            snapshot.twin = Some(Box::new(twin));
+            snapshot.twin = Some(Box::new(Twin { snapshot: twin, _turn: turn }));
         }
         Ok(snapshot)
     }
+}
+
+async fn ready(mut snapshot: Transaction) -> Result<Transaction> {
+    snapshot.map_file().await?;
+    // The first read fixes its moment.
+    snapshot.has(sql!("SELECT version FROM migrations")).await?;
+    Ok(snapshot)
 }
 
 impl Transaction {
@@ -34,7 +49,7 @@ impl Transaction {
         let Some(mut twin) = self.twin.take() else {
             return Ok((first(self).await?, second(self).await?));
         };
-        let aside = on_own_thread(async move { first(&mut twin).await });
+        let aside = on_own_thread(async move { first(&mut twin.snapshot).await });
         let (first, second) = futures::future::join(aside, second(self)).await;
         Ok((first??, second?))
     }

@@ -11,7 +11,7 @@ use crate::access::Permit;
 use crate::db::{Json, Transaction, json, sql};
 use crate::error::ensure;
 use crate::model::{Recruiting, Study, WAVE};
-use crate::{Error, Result, activity};
+use crate::{Error, Result, activity, removal};
 
 const MOST_MINUTES: u32 = 24 * 60;
 
@@ -94,6 +94,7 @@ async fn place_in_waves(
         )));
     }
     if let Some(first) = recruiting.waves.first() {
+        removal::lock_attempts(transaction, study.id);
         transaction.queue(sql!(ATTEMPTS, study.id, first.name));
         transaction.queue(sql!(LINKS, study.id, first.name));
     }

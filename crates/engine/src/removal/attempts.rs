@@ -36,6 +36,11 @@ const OF_ATTEMPTS: [&str; 4] = [
     "DELETE FROM attempts WHERE id = ANY($1)",
 ];
 
+/// Whoever holds several of a study's attempts, or changes its places, takes this before any of their rows.
+pub fn lock_attempts(transaction: &mut Transaction, study: StudyId) {
+    transaction.lock(&format!("attempts of study {study}"));
+}
+
 /// Gives the number that were still there.
 pub fn attempts<'a>(
     transaction: &'a mut Transaction,
@@ -49,6 +54,7 @@ pub fn attempts<'a>(
         "UPDATE places SET attempt_id = NULL, held_until = 1 WHERE attempt_id = ANY($1)";
     const THEIRS: &str = "SELECT id FROM answers WHERE attempt_id = ANY($1)";
     Box::pin(async move {
+        lock_attempts(transaction, study);
         let respondents: Vec<RespondentId> = transaction.all(sql!(HOLD, *attempts)).await?;
         transaction.queue(sql!(FREE_PLACES, *attempts));
         let theirs: Vec<AnswerId> = transaction.all(sql!(THEIRS, *attempts)).await?;

@@ -8,7 +8,7 @@ mod scope;
 mod sweep;
 pub mod whole_study;
 
-pub use attempts::attempts;
+pub use attempts::{attempts, lock_attempts};
 pub use scope::Scope;
 pub(crate) use scope::with_doomed;
 pub use sweep::{ask_for_sweep, sweep, sweep_soon};

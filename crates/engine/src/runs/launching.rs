@@ -1,8 +1,8 @@
 //! Starts one run for each model, all on the same items and under one cap.
 
-use super::{NewRun, Plan, Run, Status, driver_for, list, of_launch, replay};
+use super::{NewRun, Plan, Run, Status, driver_for, of_launch, replay};
 use crate::access::Permit;
-use crate::db::{Transaction, json, sql};
+use crate::db::{Json, Transaction, json, sql};
 use crate::error::{ensure, invalid};
 use crate::model::{Batch, Caller, RunId, Study};
 use crate::removal::{self, Removal, Scope};
@@ -139,14 +139,19 @@ pub(crate) async fn check_not_pooled(
     plan: &Plan,
     own: Option<RunId>,
 ) -> Result<()> {
-    let is_pooled = |other: &Run| {
-        Some(other.id) != own
-            && other.plan.population == plan.population
-            && other.plan.settings.model != plan.settings.model
+    // With the replays that are still being added, which no list shows.
+    const PLANS: &str = "
+        SELECT id, plan FROM runs WHERE study_id = $1
+            AND id NOT IN (SELECT subject FROM removals WHERE kind = 'run' AND NOT is_addition)
+        ORDER BY id DESC";
+    let is_pooled = |(id, Json(other)): &(RunId, Json<Plan>)| {
+        Some(*id) != own
+            && other.population == plan.population
+            && other.settings.model != plan.settings.model
     };
-    match list(permit).await?.into_iter().find(is_pooled) {
-        Some(Run { plan, .. }) => {
-            Err(Error::WouldPool { population: plan.population, model: plan.settings.model })
+    match permit.db().all(sql!(PLANS, permit.study.id)).await?.into_iter().find(is_pooled) {
+        Some((_, Json(other))) => {
+            Err(Error::WouldPool { population: other.population, model: other.settings.model })
         }
         None => Ok(()),
     }

@@ -8,7 +8,7 @@ use engine::export::TableName;
 use engine::model::Caller::Operator;
 use engine::model::{Batch, Duty, ImportId, Role};
 use engine::runs::{self, NewRun};
-use engine::{Engine, Environment, access, batches, checking, demo, grading};
+use engine::{Engine, Environment, Error, access, batches, checking, demo, grading};
 use futures::future::{join_all, try_join_all};
 
 use crate::correcting;
@@ -244,6 +244,8 @@ async fn half_a_replay_is_no_run_and_leaves_no_row() {
     lab.break_off(runs::start(&permit, vec![replay("a"), replay("b")]), SESSIONS).await;
     assert!(runs::list(&permit).await.unwrap().is_empty());
     assert_eq!(lab.count("SELECT status FROM runs WHERE status = 'running'").await, 0);
+    let other = NewRun { population: Some("a".into()), ..replay("c") };
+    assert!(matches!(runs::start(&permit, vec![other]).await, Err(Error::WouldPool { .. })));
     lab.tidy_later().await;
     assert_eq!((lab.count(SESSIONS).await, lab.count("SELECT status FROM runs").await), (0, 0));
 
@@ -266,20 +268,27 @@ async fn a_class_that_saves_at_once_from_two_devices_each_gets_its_own_newest_te
 }
 
 #[tokio::test]
-async fn a_save_that_races_the_finish_is_stored_or_refused() {
+async fn of_two_devices_that_save_over_one_version_at_once_one_is_refused() {
     let lab = Lab::with_one_question("", "").await;
-    for _ in 0..20 {
-        let student = Student::consenting(&lab.engine).await;
-        let (attempt, edit, nothing) = (student.attempt().await, typed("3", 1, 1), typed("", 2, 1));
-        let (finished, saved) = tokio::join!(
-            attempts::save_feedback(&lab.engine, &attempt, &nothing, Move::Forward),
-            attempts::save_answer(&lab.engine, &attempt, 1, &edit, None, Move::Stay),
-        );
-        finished.unwrap();
-        let stored =
-            lab.execute("SELECT state || text FROM answers ORDER BY id DESC LIMIT 1").await;
-        assert_eq!(stored, [if saved.is_ok() { "answered3" } else { "skipped" }]);
+    for _ in 0..10 {
+        let attempt = Student::consenting(&lab.engine).await.attempt().await;
+        let edits = [typed("left", 1, 1), typed("right", 2, 1)];
+        let save = |edit| attempts::save_answer(&lab.engine, &attempt, 1, edit, None, Move::Stay);
+        let kept = match tokio::join!(save(&edits[0]), save(&edits[1])) {
+            (Ok(()), Err(Error::EditedElsewhere { .. })) => "left",
+            (Err(Error::EditedElsewhere { .. }), Ok(())) => "right",
+            both => panic!("{both:?}"),
+        };
+        assert_eq!(lab.execute("SELECT text FROM answers ORDER BY id DESC LIMIT 1").await, [kept]);
     }
+}
+
+#[tokio::test]
+async fn more_readers_than_connections_all_get_their_counts() {
+    let lab = Lab::with_one_question("", "").await;
+    lab.collect(&["3"]).await;
+    let counts = join_all((0..40).map(async |_| lab.progress().await[0].waiting)).await;
+    assert_eq!(counts, [1; 40]);
 }
 
 #[tokio::test]

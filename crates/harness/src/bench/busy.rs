@@ -88,7 +88,9 @@ pub async fn busy(grasp: &Grasp) -> Figures {
         .await;
     timeline.add("a data set of 47 MB", timed(grasp, "data word-problems problems.csv")).await;
     timeline.add("queueing a replay of the demo", replay_demo(grasp, &mut admin)).await;
-    timeline.add("a new key for 70,000", timed(grasp, "study add right.toml --update")).await;
+    timeline
+        .add("a new key for 50,000 graded answers", timed(grasp, "study add right.toml --update"))
+        .await;
     timeline.add("recheck of the demo", recheck(&mut admin)).await;
 
     let peak = server.process.peak_mb().unwrap();

@@ -9,15 +9,19 @@ use crate::researchers::timed;
 const GRADED: usize = 50_000;
 const IDENTICAL: usize = 20_000;
 
+/// The desk begins with `common`, since that has the lower level.
 fn sums(key: u32) -> String {
-    format!(
-        "name = 'sums'\ntitle = 'Simulated'\nconsent = 'Yes.'\ndefault_forms = 'all'\naudit_share = 0
-        levels = [{{ id = '1', name = 'One' }}]
-        rubrics.plain.scale = [{{ score = 0, label = 'No' }}, {{ score = 2, label = 'Yes' }}]
-        forms = [{{ id = 'only', set = 'all', questions = ['sum'] }}]
-        [[questions]]\nid = 'sum'\nlevel = '1'\nrubric = 'plain'\nprompt = 'What is 2 + 2?'
-        reference = 'Add them.'\nchecker = 'number'\nkey = {key}\n"
-    )
+    let question = |id: &str, level: u32, key: u32| {
+        format!(
+            "[[questions]]\nid = '{id}'\nlevel = '{level}'\nrubric = 'plain'
+            prompt = 'What is {level} + 2?'\nreference = 'Add them.'\nchecker = 'number'\nkey = {key}\n"
+        )
+    };
+    let head = "name = 'sums'\ntitle = 'Simulated'\nconsent = 'Yes.'\ndefault_forms = 'all'
+        levels = [{ id = '1', name = 'One' }, { id = '2', name = 'Two' }]
+        rubrics.plain.scale = [{ score = 0, label = 'No' }, { score = 2, label = 'Yes' }]
+        forms = [{ id = 'only', set = 'all', questions = ['common', 'sum'] }]\n";
+    head.to_owned() + &question("common", 1, 3) + &question("sum", 2, key)
 }
 
 /// The study `sums`, with every answer checked, and the files that the actions read.
@@ -25,7 +29,7 @@ pub fn prepare(grasp: &Grasp) {
     let write = |name: &str, text: String| std::fs::write(grasp.folder().join(name), text).unwrap();
     let answer = |index: usize| match index < GRADED {
         true => format!("r{index},simulated,sum,{index},2\n"),
-        false => format!("r{index},simulated,sum,Either four or so,\n"),
+        false => format!("r{index},simulated,common,Either four or so,\n"),
     };
     let answers = String::from_iter((0..GRADED + IDENTICAL).map(answer));
     write("sums.csv", format!("respondent,population,question,answer,score\n{answers}"));
