@@ -25,7 +25,7 @@ pub async fn check_again(permit: Permit) -> Reply {
 
 pub async fn page(seat: &Seat, invitation: Option<(Role, String)>) -> Reply {
     let study = &seat.study;
-    let (levels, own) = tokio::try_join!(grading::progress(seat), grading::workload(seat))?;
+    let (levels, own) = grading::progress(seat).await?;
     let progress = progress(study, &levels, own);
     let Some(permit) = seat.permit() else {
         let body = html! { <h1>{study.definition.title.as_str()}</h1> {progress} };

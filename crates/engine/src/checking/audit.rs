@@ -65,26 +65,30 @@ struct CheckedAnswer {
 pub fn audit(permit: &Permit) -> Busy<'_, Audit> {
     Box::pin(async move {
         const CHECKED: &str = concat!("
-            SELECT answers.pile, attempt_id, question, COALESCE(population, '') AS population,
-                is_audited, is_certain, score_numerator, score_denominator
-            FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
-                JOIN respondents ON respondents.id = respondent_id
-            WHERE answers.study_id = $1 AND check_id <> 0 AND ", not_set_aside!(), " ORDER BY answers.id");
-        const READ_BY_PEOPLE: &str = "
-            SELECT DISTINCT pile, score_numerator, score_denominator
-            FROM answers JOIN standings USING (check_id, pile)
-            WHERE study_id = $1 AND check_id <> 0 AND source IN ('person', 'adjudication') AND NOT is_requeued";
+            SELECT people.score_numerator AS top, people.score_denominator AS bottom, checked.*
+            FROM (SELECT answers.id, check_id, answers.pile, attempt_id, question, is_audited,
+                    COALESCE(population, '') AS population, is_certain, score_numerator, score_denominator
+                FROM answers JOIN grades ON grades.id = check_id JOIN attempts ON attempts.id = attempt_id
+                    JOIN respondents ON respondents.id = respondent_id
+                WHERE answers.study_id = $1 AND check_id <> 0 AND ", not_set_aside!(), ") AS checked
+            LEFT JOIN standings AS people ON people.check_id = checked.check_id AND people.pile = checked.pile
+                AND source IN ('person', 'adjudication') AND NOT is_requeued
+            ORDER BY checked.id");
         let mut snapshot = permit.db().snapshot().await?;
-        let mut answers = Vec::new();
-        snapshot.each(sql!(CHECKED, permit.study.id), |answer| answers.push(answer)).await?;
-        let read: Vec<(Pile, i64, i64)> =
-            snapshot.all(sql!(READ_BY_PEOPLE, permit.study.id)).await?;
-        let piles: Vec<Pile> = read.iter().map(|(pile, ..)| pile.clone()).collect();
-        let grades = ledger::of_piles(&mut snapshot, &piles).await?;
-        let scores = read
-            .into_iter()
-            .filter_map(|(pile, top, bottom)| Some((pile, Score::fraction(top, bottom)?)));
-        let scores = scores.collect();
+        snapshot.map_file().await?;
+        let (mut answers, mut scores, mut audited) = (Vec::new(), HashMap::new(), Vec::new());
+        let add = |(top, bottom, answer): (Option<i64>, Option<i64>, CheckedAnswer)| {
+            let by_people = top.zip(bottom).and_then(|(top, bottom)| Score::fraction(top, bottom));
+            if let Some(score) = by_people {
+                scores.insert(answer.pile.clone(), score);
+                audited.extend((answer.is_audited == Some(true)).then(|| answer.pile.clone()));
+            }
+            answers.push(answer);
+        };
+        snapshot.each(sql!(CHECKED, permit.study.id), add).await?;
+        audited.sort();
+        audited.dedup();
+        let grades = ledger::of_piles(&mut snapshot, &audited).await?;
         off_thread(move || summed(answers, &grades, scores)).await
     })
 }

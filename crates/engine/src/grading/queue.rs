@@ -14,28 +14,28 @@ use crate::{Result, Word};
 const LEASE: Millis = 10 * MINUTE;
 const MOST_HELD: usize = 100;
 
-/// Adds `due`: what someone named `$4` could take up for the duty `$3`. Graders go by name, since
-/// imported ones have no account. A returned answer waits for the account that flagged it.
-macro_rules! with_due {
-    ($extent:ident, $($query:expr),+) => {
-        with_gradable!(
-            $extent,
-            ", due AS NOT MATERIALIZED (SELECT * FROM gradable WHERE CASE WHEN $3 = 'grade'
-                 THEN CASE need WHEN 'first_grade' THEN TRUE WHEN 'second_grade' THEN first_grader <> $4 ELSE FALSE END
-                     AND is_checked AND is_written AND (need <> 'first_grade' OR COALESCE((
-                         SELECT account_id FROM flags WHERE pile = gradable.pile AND held_until > $6
-                         ORDER BY flags.id DESC LIMIT 1), $5) = $5)
-                 ELSE need = 'adjudication' END) ",
-            $($query),+
-        )
+/// The condition that someone named `$4` could take up a row of `gradable` for the duty `$3`. Graders go by
+/// name, since imported ones have no account. A returned answer waits for the account that flagged it.
+macro_rules! is_due {
+    () => {
+        "CASE WHEN $3 = 'grade'
+             THEN CASE need WHEN 'first_grade' THEN TRUE WHEN 'second_grade' THEN first_grader <> $4 ELSE FALSE END
+                 AND is_checked AND is_written AND (need <> 'first_grade' OR COALESCE((
+                     SELECT account_id FROM flags WHERE pile = gradable.pile AND held_until > $6
+                     ORDER BY flags.id DESC LIMIT 1), $5) = $5)
+             ELSE need = 'adjudication' END"
     };
 }
+pub(super) use is_due;
 
 /// A query for a `Candidate`, as the account `$5` finds it at the time `$6`.
 macro_rules! candidate {
     ($clauses:literal) => {
-        with_due!(
+        with_gradable!(
             few,
+            ", due AS NOT MATERIALIZED (SELECT * FROM gradable WHERE ",
+            is_due!(),
+            ") ",
             "SELECT blind_id, level, question, pile, need, (SELECT COUNT(*) FROM grading_leases
                  WHERE pile = due.pile AND duty = $3 AND account_id <> $5 AND expires_at > $6) AS holders
              FROM due ",
@@ -45,13 +45,6 @@ macro_rules! candidate {
 }
 
 const ONE: &str = candidate!("WHERE blind_id = $7");
-
-/// One person's queue, in piles.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-pub struct Workload {
-    pub done: i64,
-    pub left: i64,
-}
 
 #[derive(Default, Deserialize)]
 struct Spot {
@@ -121,19 +114,6 @@ pub async fn release(seat: &Seat, held: &[BlindId]) -> Result<()> {
     seat.db().change_all(held.iter().take(MOST_HELD).map(release).collect()).await
 }
 
-pub async fn workload(seat: &Seat) -> Result<Workload> {
-    const COUNTS: &str = with_due!(
-        all,
-        r#"SELECT (SELECT COUNT(DISTINCT pile) FROM due) AS "left", COUNT(DISTINCT pile) AS done
-           FROM grades WHERE account_id = $5 AND source = $7 AND taken_back_at IS NULL
-               AND rubric_id IN (SELECT id FROM rubrics WHERE study_id = $1 AND NOT is_requeued)
-               AND NOT is_to_redo"#
-    );
-    let mut snapshot = seat.db().snapshot().await?;
-    snapshot.map_file().await?;
-    snapshot.one(query(seat, COUNTS, values![seat.duty.source().word()])).await
-}
-
 impl Candidate {
     fn is_free(&self, seat: &Seat) -> bool {
         let needs_two = self.need == Need::FirstGrade
@@ -143,7 +123,7 @@ impl Candidate {
 }
 
 /// `more` are the parameters from `$7`.
-fn query(seat: &Seat, text: &'static str, more: Vec<Bound>) -> Statement {
+pub(super) fn query(seat: &Seat, text: &'static str, more: Vec<Bound>) -> Statement {
     let Seat { engine, study, account, duty, .. } = seat;
     let own =
         values![study.id, study.idle_since(), duty.word(), account.name, account.id, engine.now()];

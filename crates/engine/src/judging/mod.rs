@@ -59,7 +59,7 @@ pub async fn start(permit: &Permit, request: NewJudging) -> Result<u64> {
         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
     const UNJUDGED: &str = with_gradable!(
         all,
-        "SELECT MIN(id) FROM gradable WHERE is_written AND is_checked AND NOT is_settled
+        "SELECT MIN(id) FROM gradable WHERE NOT is_left_out AND is_written AND is_checked AND NOT is_settled
              AND need <> 'decision'
              AND (SELECT text <> '' AND drawings = '' FROM answers WHERE answers.id = gradable.id)
              AND NOT EXISTS (SELECT 1 FROM grades CROSS JOIN rubrics

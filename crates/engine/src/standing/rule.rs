@@ -31,7 +31,7 @@ pub struct Standing<'a> {
     pub is_settled: bool,
     pub need: Need,
     /// Whoever alone has graded it, and so cannot give a second grade. One is due after all if
-    /// enough answers come to share the text; see `with_gradable`.
+    /// enough answers come to share the text; see `with_gradable` and `grading::progress`.
     pub first_grader: Option<&'a str>,
     /// From each person who read it.
     pub tags: Vec<&'a [String]>,

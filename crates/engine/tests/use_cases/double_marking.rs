@@ -37,7 +37,7 @@ async fn the_second_grader_sees_nothing_of_the_first_and_a_point_apart_is_adjudi
     assert!(lab.next(&lead, Duty::Grade).await.is_none());
     for (account, disputes) in [(&first, 0), (&lead, 2)] {
         assert_eq!(
-            grading::progress(&lab.seat(account, Duty::Grade).await).await.unwrap()[0]
+            grading::progress(&lab.seat(account, Duty::Grade).await).await.unwrap().0[0]
                 .to_adjudicate,
             disputes
         );

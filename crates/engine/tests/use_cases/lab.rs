@@ -88,6 +88,7 @@ pub async fn progress_of(engine: &Engine, study: &str) -> Vec<LevelProgress> {
     grading::progress(&access::seat(engine, &admin, study, Duty::Grade).await.unwrap())
         .await
         .unwrap()
+        .0
 }
 
 pub async fn eventually(holds: impl AsyncFn() -> bool) {

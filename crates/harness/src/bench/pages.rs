@@ -14,7 +14,7 @@ pub const RESULTS_PAGES: [&str; 6] = [
     "results/counted",
     "results/downloads",
 ];
-const OTHER_PAGES: [&str; 10] = [
+const OTHER_PAGES: [&str; 11] = [
     "results/populations",
     "design",
     "plan",
@@ -22,6 +22,7 @@ const OTHER_PAGES: [&str; 10] = [
     "recruiting",
     "records",
     "grade",
+    "grade/next",
     "settled",
     "agreement",
     "judge",
