@@ -15,6 +15,9 @@ pub fn read(headers: &HeaderMap, name: &str) -> Option<String> {
     // Other programs on the same host may have set cookies that are not ASCII.
     headers.get_all(COOKIE).iter().find_map(|header| {
         let header = String::from_utf8_lossy(header.as_bytes());
+        if !header.contains(name) {
+            return None;
+        }
         Cookie::split_parse(header)
             .flatten()
             .find(|cookie| cookie.name() == name)

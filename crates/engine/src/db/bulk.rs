@@ -71,6 +71,13 @@ impl Transaction {
         }
     }
 
+    /// Before writing rows that lie together, for a process that holds a large table meanwhile.
+    pub fn spare_room(&mut self) {
+        if !self.is_on_postgres() {
+            self.queue(sql!("PRAGMA cache_size = -9000"));
+        }
+    }
+
     pub fn update_statistics(&mut self, new_rows: usize) {
         if new_rows >= MANY_ROWS && self.is_on_postgres() {
             self.queue(sql!(ANALYZE));

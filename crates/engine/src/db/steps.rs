@@ -80,7 +80,9 @@ impl Steps<'_> {
 
     pub async fn begin(&mut self) -> Result<Transaction> {
         let mut transaction = Transaction::begin_step(self.database).await?;
-        if self.aim == WHILE_QUIET && !self.is_in_order {
+        if self.is_in_order {
+            transaction.spare_room();
+        } else if self.aim == WHILE_QUIET {
             transaction.make_room();
         }
         self.began = Instant::now();

@@ -57,8 +57,8 @@ struct ReservedIds {
     answers: Vec<i64>,
     /// Where each respondent's begin among the `answers`.
     first_answers: Vec<usize>,
-    /// In a later wave, who they were in their first.
-    people: Vec<Option<i64>>,
+    /// For each who is in a later wave, who they were in their first.
+    people: HashMap<i64, i64>,
 }
 
 async fn reserve_ids(engine: &Engine, study: &Study, all: &[&Respondent]) -> Result<ReservedIds> {
@@ -82,9 +82,9 @@ async fn reserve_ids(engine: &Engine, study: &Study, all: &[&Respondent]) -> Res
         respondent.wave.as_ref()?;
         let first =
             known.entry((respondent.population.clone(), respondent.label.clone())).or_insert(id);
-        Some(*first).filter(|first| *first != id)
+        (*first != id).then_some((id, *first))
     };
-    let people = all.iter().zip(&respondents).map(person).collect();
+    let people = all.iter().zip(&respondents).filter_map(person).collect();
     Ok(ReservedIds { respondents, attempts, answers, first_answers, people })
 }
 
@@ -196,7 +196,7 @@ impl Adding<'_> {
                 last_active,
                 self.id,
                 wave,
-                self.ids.people[place]
+                self.ids.people.get(&id)
             ]);
         }
         transaction.queue_rows(RESPONDENTS, respondents);

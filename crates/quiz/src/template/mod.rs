@@ -10,6 +10,10 @@ use crate::{Error, Result, listed};
 pub use metering::{ALLOWANCE, Metered, Outcome, RUNAWAY, is_runaway};
 
 pub fn render(template: &str, values: &Map<String, Value>) -> Result<String> {
+    // Most notes and references have no tag, and every student's items are rendered.
+    if !template.contains('{') {
+        return Ok(template.trim().to_owned());
+    }
     let source = Metered::new(template);
     let rendered = source
         .compile(ALLOWANCE)

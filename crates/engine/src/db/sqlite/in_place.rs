@@ -1,11 +1,12 @@
 //! Runs statements on the caller's thread. sqlx wakes another thread for each and copies each value
 //! back, which takes several times as long as finding it.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::types::{Value, ValueRef};
+use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, OpenFlags};
 use sqlx::sqlite::LockedSqliteHandle;
 
@@ -55,13 +56,25 @@ impl InPlace {
 
     /// Gives the number of rows that it changed.
     pub fn run(&self, statement: &Statement, sink: Sink<'_>) -> Result<u64> {
-        let (mut text, mut values) = (
-            String::with_capacity(statement.text.len() + 1),
-            Vec::with_capacity(statement.values.len()),
-        );
-        append(&mut text, &mut values, statement);
-        let values = values.into_iter().map(value).collect::<Result<Vec<_>>>()?;
-        let mut prepared = self.0.prepare_cached(&text)?;
+        let is_list = |value: &Bound| matches!(value, Bound::Integers(_) | Bound::Texts(_));
+        let (mut text, mut values) = (String::new(), Vec::new());
+        // SQLite reads `$1` by itself, which is quick unless a statement was composed of many rows.
+        let (text, values) = match &statement.text {
+            Cow::Borrowed(own) if !statement.values.iter().any(is_list) => {
+                (*own, &statement.values)
+            }
+            _ => {
+                append(&mut text, &mut values, statement);
+                (text.as_str(), &values)
+            }
+        };
+        let mut prepared = self.0.prepare_cached(text)?;
+        for place in 1..=prepared.parameter_count() {
+            let number = prepared.parameter_name(place).and_then(|name| name[1..].parse().ok());
+            let value = values.get(number.unwrap_or(place) - 1);
+            let value = value.ok_or_else(|| Error::internal("A statement lacks a value."))?;
+            prepared.raw_bind_parameter(place, for_sqlite(value)?)?;
+        }
         let width = prepared.column_count();
         let mut names = ColumnNames {
             text: String::with_capacity(16 * width),
@@ -71,7 +84,7 @@ impl InPlace {
             names.text += name;
             names.ends.push(names.text.len());
         }
-        let mut rows = prepared.query(rusqlite::params_from_iter(values))?;
+        let mut rows = prepared.raw_query();
         while let Some(row) = rows.next()? {
             sink(&Scanned { names: &names, row })?;
         }
@@ -79,13 +92,13 @@ impl InPlace {
     }
 }
 
-fn value(bound: Bound) -> Result<Value> {
+fn for_sqlite(bound: &Bound) -> Result<ToSqlOutput<'_>> {
     Ok(match bound {
-        Bound::Integer(value) => value.into(),
-        Bound::Text(value) => value.into(),
-        Bound::Boolean(value) => value.into(),
-        Bound::Integers(values) => json(&values)?.into(),
-        Bound::Texts(values) => json(&values)?.into(),
+        Bound::Integer(value) => ToSqlOutput::Owned((*value).into()),
+        Bound::Text(value) => ToSqlOutput::Borrowed(value.as_deref().into()),
+        Bound::Boolean(value) => ToSqlOutput::Owned((*value).into()),
+        Bound::Integers(values) => json(values)?.into(),
+        Bound::Texts(values) => json(values)?.into(),
     })
 }
 
