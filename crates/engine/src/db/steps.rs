@@ -15,7 +15,7 @@ const LARGEST_IN_ORDER: usize = 2000;
 const BESIDE_STUDENTS: Duration = Duration::from_millis(60);
 /// Longer steps write far fewer pages in all. Whoever comes first waits for one, at their consent.
 const WHILE_QUIET: Duration = Duration::from_secs(1);
-/// There it holds up only those who write to the same rows.
+/// There it holds up only those who need the same rows or locks, which a save never does.
 const ON_POSTGRES: Duration = Duration::from_millis(200);
 /// Long enough for another process, which tries each millisecond, to get SQLite's lock.
 const PAUSE: Duration = Duration::from_millis(3);

@@ -16,7 +16,7 @@ pub(super) struct Twin {
 
 impl Database {
     /// The snapshot that `opening` gives. It gets no twin if others have them, nor if anyone writes
-    /// meanwhile, so a class keeps a core.
+    /// while the two are being opened.
     pub async fn twinned(
         &self,
         opening: impl Future<Output = Result<Transaction>>,

@@ -97,7 +97,14 @@ async fn store_newcomers(permit: &Permit, import: &Import) -> Result<usize> {
         let newcomers = newcomers(&mut snapshot, study, import).await?;
         drop(snapshot);
         if newcomers.is_empty() {
-            return engine.db.change_all(describe_earlier(study, import, 0)).await.map(|()| 0);
+            let describing = engine.db.write(async |transaction| {
+                removal::lock(transaction, study.id);
+                describe_earlier(study, import, 0)
+                    .into_iter()
+                    .for_each(|change| transaction.queue(change));
+                Ok(0)
+            });
+            return describing.await;
         }
         let beginning = engine.db.write(async |transaction| {
             removal::lock(transaction, study.id);

@@ -36,7 +36,8 @@ const OF_ATTEMPTS: [&str; 4] = [
     "DELETE FROM attempts WHERE id = ANY($1)",
 ];
 
-/// Whoever holds several of a study's attempts, or changes its places, takes this before any of their rows.
+/// For draws, corrections of a population, removals and a first wave, which hold many attempts or places.
+/// It comes after `removal::lock`, and before any row of `attempts`.
 pub fn lock_attempts(transaction: &mut Transaction, study: StudyId) {
     transaction.lock(&format!("attempts of study {study}"));
 }
