@@ -59,6 +59,7 @@ use crate::db::{Transaction, sql};
 use crate::error::ensure;
 use crate::model::{Hashes, Study, is_whole};
 use crate::records::{self, AttemptRecord, Counting};
+use crate::work::drop_later;
 use crate::{Busy, Lane, Result, standing};
 use asked::Asked;
 use briefs::Brief;
@@ -151,13 +152,9 @@ pub(crate) fn read<'a>(
     })
 }
 
-/// Freeing a large study takes a tenth of a second, which students should not wait for.
 impl Drop for Results {
     fn drop(&mut self) {
-        let attempts = std::mem::take(&mut self.attempts);
-        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            runtime.spawn_blocking(move || drop(attempts));
-        }
+        drop_later(std::mem::take(&mut self.attempts));
     }
 }
 
